@@ -1,0 +1,1 @@
+"""The door for Python programs: `evaluate` and its kin."""

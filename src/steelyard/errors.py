@@ -1,0 +1,21 @@
+"""The one error that bad input raises, and helpers for its wording."""
+
+from collections.abc import Sequence
+
+
+class InputError(ValueError):
+    """Bad input. The message says what is wrong, where, and how to mend it.
+
+    Messages name options in backticks as Python spells them (`missing="drop"`, `positive=`);
+    the command respells those as its flags.
+    """
+
+
+def listing(values: Sequence[object], most: int = 8) -> str:
+    """The first few values for a message; `repr` keeps users' control characters inert."""
+    shown = ", ".join(repr(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

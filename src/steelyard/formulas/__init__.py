@@ -1,0 +1,1 @@
+"""Each metric, once, as a pure function of a summary, over any leading axes."""

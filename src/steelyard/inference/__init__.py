@@ -1,0 +1,1 @@
+"""Intervals, paired tests, threshold choice and calibration."""

@@ -1,0 +1,1 @@
+"""scikit-learn's metrics, by the same names and arguments."""

@@ -1,0 +1,46 @@
+"""One column of users' data, whatever container or file it came from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Label = bool | int | float | str
+Task = Literal["binary", "multiclass", "regression"]
+
+
+def position(row: int) -> str:
+    return f"position {row}"
+
+
+@dataclass(slots=True)
+class Column:
+    """Numbers or booleans as they are, or codes into `categories`.
+
+    `name` is how messages refer to it. A row is missing where `absent` is set (its value is then
+    any valid one) or where it is NaN. Categories are distinct, in any order, and may be unused.
+    `locate` turns a row's index into words, such as "line 7 of scores.csv".
+    """
+
+    name: str
+    values: Array
+    categories: list[Label] | None = None
+    absent: NDArray[np.bool_] | None = None
+    locate: Callable[[int], str] = position
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, kept: NDArray[np.intp]) -> "Column":
+        """These rows, which messages still locate where they first stood."""
+        locate = self.locate
+        return replace(
+            self,
+            values=self.values[kept],
+            absent=None if self.absent is None else self.absent[kept],
+            locate=lambda row: locate(int(kept[row])),
+        )

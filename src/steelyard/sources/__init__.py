@@ -1,0 +1,1 @@
+"""Files, estimators and engines, to rows or summaries."""

@@ -1,0 +1,1 @@
+"""One pass from rows to something mergeable."""
