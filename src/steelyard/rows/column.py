@@ -23,7 +23,8 @@ class Column:
 
     `name` is how messages refer to it. A row is missing where `absent` is set (its value is then
     any valid one) or where it is NaN. Categories are distinct, in any order, and may be unused.
-    `locate` turns a row's index into words, such as "line 7 of scores.csv".
+    `locate` turns a row's index into words, such as "line 7 of scores.csv". `nominal` marks a column
+    that its owner declared categorical, and `headers` names the columns where `values` is a matrix.
     """
 
     name: str
@@ -31,6 +32,8 @@ class Column:
     categories: list[Label] | None = None
     absent: NDArray[np.bool_] | None = None
     locate: Callable[[int], str] = position
+    nominal: bool = False
+    headers: list[Label] | None = None
 
     def __len__(self) -> int:
         return len(self.values)

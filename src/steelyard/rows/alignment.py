@@ -1,0 +1,39 @@
+"""Whether columns line up row by row."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from steelyard.errors import InputError, counted
+from steelyard.rows.column import Column
+
+
+def check_lengths(columns: Sequence[Column]) -> None:
+    first = columns[0]
+    for column in columns[1:]:
+        if len(column) != len(first):
+            raise InputError(
+                f"{first.name} has {counted(len(first), 'row')} but {column.name} has {len(column):,}. "
+                "Give one value for each row, in the same order."
+            )
+    if not len(first):
+        raise InputError(f"{first.name} has no rows. Give at least one row to evaluate.")
+
+
+def reordered_pair(containers: Mapping[str, Any]) -> tuple[str, str] | None:
+    """The names of two pandas objects that hold the same ids in different orders, if any do."""
+    indexed = [(name, values.index) for name, values in containers.items() if hasattr(values, "iloc")]
+    for later, (name, index) in enumerate(indexed):
+        for earlier_name, earlier in indexed[:later]:
+            if len(index) != len(earlier) or index.equals(earlier):
+                continue
+            if index.isin(earlier).all() and earlier.isin(index).all():
+                return earlier_name, name
+    return None
+
+
+def reordered_message(first: str, second: str) -> str:
+    return (
+        f"{first} and {second} have the same index in another order, so it is unclear which rows belong "
+        "together. To match them by id, pass second.loc[first.index]; to match them by position, pass "
+        "second.to_numpy()."
+    )

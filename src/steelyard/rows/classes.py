@@ -1,0 +1,145 @@
+"""Which classes there are, in which order, and which one is positive."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from steelyard.errors import InputError, listing
+from steelyard.limits import MAX_CLASSES
+from steelyard.rows.column import Label, Task
+from steelyard.rows.containers import plain
+from steelyard.rows.names import find_label, folded, untyped
+
+Labels = Iterable[Label] | Mapping[Label, str]
+
+_CONVENTIONS: tuple[list[Label], ...] = ([0, 1], [-1, 1])
+
+
+@dataclass(frozen=True)
+class Classes:
+    """`labels` and their display `names` by code; `order` lists the codes as the user wants them shown.
+
+    In a binary task the positive class has code 1.
+    """
+
+    labels: list[Label]
+    names: list[str]
+    order: list[int]
+    positive: Label | None
+
+    @property
+    def code_of(self) -> dict[Label, int]:
+        return {label: code for code, label in enumerate(self.labels)}
+
+
+def tidy(label: Label) -> Label:
+    """1.0 and 1 are one label, shown as 1."""
+    return int(label) if isinstance(label, float) and label.is_integer() else label
+
+
+def seen_labels(by_column: Sequence[tuple[str, Iterable[Label]]], listed: bool) -> list[Label]:
+    """The sorted labels of the truth (first) and the predictions, once they are known to belong together."""
+    columns = [(name, list(labels)) for name, labels in by_column]
+    for name, labels in columns:
+        if len(labels) > MAX_CLASSES:
+            raise InputError(
+                f"{name} has {len(labels):,} different labels, and the limit is {MAX_CLASSES:,} classes. "
+                'Is it an id? If it is a quantity, pass `task="regression"`.'
+            )
+    truth_name, truth = columns[0]
+    for name, labels in columns[1:]:
+        has_text = isinstance(truth[0], str) or isinstance(labels[0], str)
+        if has_text and not listed and set(truth).isdisjoint(labels):
+            raise InputError(
+                f"{truth_name} holds {listing(truth, 5)} and {name} holds {listing(labels, 5)}: they have "
+                "no label in common. Spell the classes alike in both; a probability goes in `score=`."
+            )
+    seen = list(dict.fromkeys(tidy(label) for _, labels in columns for label in labels))
+    text = [label for label in seen if isinstance(label, str)]
+    if 0 < len(text) < len(seen):
+        number = next(label for label in seen if not isinstance(label, str))
+        raise InputError(
+            f"The labels mix text ({text[0]!r}) with numbers ({number!r}). Make them all one kind."
+        )
+    if not listed:
+        check_spellings(text, "If they are different classes, list every class in `labels=`.")
+    return sorted(seen)
+
+
+def check_spellings(labels: Iterable[Label], otherwise: str) -> None:
+    first_spelling: dict[str, Label] = {}
+    for label in labels:
+        first = first_spelling.setdefault(folded(label), label)
+        if first != label:
+            raise InputError(
+                f"The labels {first!r} and {label!r} differ only in case or spaces. Spell them alike. {otherwise}"
+            )
+
+
+def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
+    """The user's `labels=` as the data spells them, in order, with their display names."""
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        raise InputError("`labels=` must be a list of labels, or a dict from labels to display names.")
+    names = labels if isinstance(labels, Mapping) else {}
+    known = {label: label for label in seen}
+    listed: dict[Label, str] = {}
+    for entry in labels:
+        given = plain(entry)
+        if given is None:
+            raise InputError("`labels=` holds a missing value. List only real classes.")
+        typed = str(given) if isinstance(seen[0], str) else tidy(untyped(given))
+        label = known.get(typed, typed)
+        if label in listed:
+            raise InputError(f"`labels=` lists {label!r} twice. List each class once.")
+        listed[label] = str(names.get(entry, label))
+    if unlisted := [label for label in seen if label not in listed]:
+        raise InputError(f"`labels=` leaves out {listing(unlisted)}, which the rows hold. List every class.")
+    if len(set(listed.values())) < len(listed):
+        raise InputError("`labels=` gives two classes the same name. Give each its own.")
+    if len(listed) > MAX_CLASSES:
+        raise InputError(f"`labels=` lists {len(listed):,} classes, and the limit is {MAX_CLASSES:,}.")
+    return listed
+
+
+def choose_classes(named: dict[Label, str], positive: object, task: Task | None, scored: bool) -> Classes:
+    """Settle the classes from the labels in display order. `scored` says that a model has one score a row."""
+    convention = next((pair for pair in _CONVENTIONS if set(named) <= set(pair)), None)
+    if convention and len(named) == 1:
+        boolean = isinstance(next(iter(named)), bool)
+        pair = [False, True] if boolean else convention
+        named = {label: named.get(label, str(label)) for label in pair}
+    labels = list(named)
+    if task == "multiclass" and (scored or positive is not None):
+        raise InputError(
+            '`task="multiclass"` takes neither `positive=` nor `score=`. Use `pred=` or `proba=`.'
+        )
+    wants_binary = scored or positive is not None or task == "binary"
+    if task == "multiclass" or not (wants_binary or convention):
+        return Classes(labels, list(named.values()), list(range(len(labels))), None)
+    if len(labels) > 2:
+        raise InputError(
+            f"A positive class and `score=` need two classes, but there are {len(labels):,}: {listing(labels)}. "
+            "For more classes give `pred=` or `proba=` and no `positive=`; or recode the truth to two."
+        )
+    if positive is None and not convention:
+        raise InputError(
+            f"Which class is positive? The labels are {listing(labels)}. Name the one that a high score "
+            f"stands for, as in `positive={labels[-1]!r}` or `positive={labels[0]!r}`."
+        )
+    chosen = _find_positive(1 if positive is None else positive, named)
+    if len(labels) == 1:
+        named = {f"not {chosen}": f"not {named[chosen]}", **named}
+    coded = sorted(named, key=lambda label: label == chosen)
+    return Classes(coded, [named[label] for label in coded], [coded.index(label) for label in named], chosen)
+
+
+def _find_positive(positive: object, named: dict[Label, str]) -> Label:
+    wanted = plain(positive)
+    found = None if wanted is None else find_label(wanted, list(named))
+    if found is None:
+        found = next((label for label, name in named.items() if name == wanted), None)
+    if found is None:
+        raise InputError(
+            f"`positive={wanted!r}` is not among the labels, which are {listing(list(named))}. Name one of "
+            "them or, if no row has the positive class, list both classes in `labels=`."
+        )
+    return found

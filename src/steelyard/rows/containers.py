@@ -1,0 +1,196 @@
+"""Lists, NumPy, pandas, Polars, Arrow and tensors, each to a `Column`, without copying where possible."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence, Set
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.rows.codes import code_type, hash_codes
+from steelyard.rows.column import Array, Column, Label
+
+# Floats skip whole numbers from here on.
+_EXACT_FLOATS = 2.0**53
+
+
+def is_frame(values: object) -> bool:
+    return hasattr(values, "columns")
+
+
+def as_column(values: Any, name: str) -> Column:
+    """One value a row. A table of one column counts as that column."""
+    column = as_table(values, name)
+    if column.values.ndim == 1:
+        return column
+    if column.values.shape[1:] != (1,):
+        raise InputError(f"{name} must hold one value a row, but its shape is {column.values.shape}.")
+    column.values = column.values[:, 0]
+    return column
+
+
+def as_table(values: Any, name: str) -> Column:
+    """A column of any shape: a matrix stays a matrix, and a frame becomes one."""
+    if isinstance(values, np.ndarray):
+        return _from_numpy(values, name)
+    if isinstance(values, list | tuple):
+        return _from_sequence(values, name)
+    if isinstance(values, Column):
+        return values
+    if is_frame(values):
+        return _from_frame(values, name)
+    if hasattr(values, "factorize"):
+        return _from_pandas(values, name)
+    if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
+        return _from_arrow(values, name)
+    if hasattr(values, "detach"):  # A tensor, perhaps with gradients or in a type that NumPy lacks.
+        tensor = values.detach()
+        return _from_numpy(np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor), name)
+    if hasattr(values, "__array__"):
+        return _from_numpy(np.asarray(values), name)
+    if isinstance(values, str):
+        raise InputError(f"{name} is the text {values!r}. To read a column of that name, pass `data=` too.")
+    if isinstance(values, Iterable) and not isinstance(values, Mapping | Set | bytes):
+        return _from_sequence(list(values), name)
+    raise InputError(f"{name} must be a list, an array or a column, not {type(values).__name__}.")
+
+
+def plain(value: object) -> Label | None:
+    """A Python label for any scalar, or None where it stands for a missing value."""
+    if isinstance(value, np.generic) and value.dtype.kind not in "Mm":
+        value = value.item()
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, Real | Decimal):
+        return None if math.isnan(value) else float(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return None if value != value else str(value)
+
+
+def _coded(name: str, codes: Array, distinct: Sequence[object], nominal: bool = False) -> Column:
+    """A column from codes into raw values, where -1 or a missing value's code marks a missing row."""
+    labels = [plain(value) for value in distinct]
+    categories = list(dict.fromkeys(label for label in labels if label is not None))
+    if len(categories) < len(labels):
+        code_of: dict[Label | None, int] = {label: code for code, label in enumerate(categories)}
+        codes = np.array([code_of.get(label, -1) for label in [*labels, None]])[codes]
+    if codes.dtype.kind == "u" or codes.min(initial=0) >= 0:
+        return Column(name, codes, categories, nominal=nominal)
+    absent = (codes < 0).reshape(len(codes), -1).any(axis=1)
+    return Column(name, np.maximum(codes, 0), categories or [0], absent, nominal=nominal)
+
+
+def _from_objects(values: Sequence[Any], name: str) -> Column:
+    try:
+        code_of = {value: code for code, value in enumerate(dict.fromkeys(values))}
+    except TypeError:
+        raise InputError(
+            f"The rows of {name} are not all of one length. Give each row as many values."
+        ) from None
+    codes = np.fromiter(map(code_of.__getitem__, values), code_type(len(code_of)), len(values))
+    return _coded(name, codes, list(code_of))
+
+
+def _from_sequence(values: Sequence[Any], name: str) -> Column:
+    if len(values) and isinstance(values[0], str):
+        return _from_objects(values, name)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        return _from_objects(values, name)
+    # NumPy turns a mixed list into text, and large whole numbers beside a float into floats.
+    rounded = array.dtype.kind == "f" and array.size and np.fmax.reduce(abs(array), None) >= _EXACT_FLOATS
+    return _from_numpy(np.array(values, object) if rounded or array.dtype.kind in "US" else array, name)
+
+
+def _from_numpy(array: Array, name: str) -> Column:
+    if array.ndim == 0:
+        raise InputError(f"{name} is the single value {array.item()!r}. Give one value a row.")
+    if type(array) is not np.ndarray:
+        column = _from_numpy(np.asarray(array), name)
+        if isinstance(array, np.ma.MaskedArray) and array.mask.any():
+            masked = array.mask.reshape(len(array), -1).any(axis=1)
+            column.absent = masked if column.absent is None else masked | column.absent
+        return column
+    kind = array.dtype.kind
+    if kind in "biuf":
+        return Column(name, array if array.dtype.isnative else array.astype(array.dtype.newbyteorder()))
+    if kind in "cV":
+        raise InputError(f"{name} holds {array.dtype} values. Give real numbers or labels.")
+    if kind in "OT":
+        column = _from_objects(array.ravel().tolist(), name)
+        if array.ndim == 1:
+            return column
+        codes = (
+            column.values if column.absent is None else np.where(column.absent, -1, column.values.astype(int))
+        )
+        return _coded(name, codes.reshape(array.shape), column.categories or [])
+    codes, distinct = hash_codes(array.ravel())
+    return _coded(name, codes.reshape(array.shape), list(distinct))
+
+
+def _from_pandas(series: Any, name: str) -> Column:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufc":
+        return _from_numpy(series.to_numpy(), name)
+    if dtype.name == "category":
+        categorical = getattr(series, "array", series)
+        return _coded(name, categorical.codes, categorical.categories.tolist(), nominal=True)
+    if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
+        absent = np.asarray(series.isna())
+        filled = series.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
+        return Column(name, filled, absent=absent if absent.any() else None)
+    try:
+        codes, distinct = series.factorize()
+    except TypeError:  # Each cell holds a list.
+        return _from_sequence(series.tolist(), name)
+    return _coded(name, codes, distinct.tolist())
+
+
+def _from_arrow(values: Any, name: str) -> Column:
+    import polars as pl
+
+    series = values if isinstance(values, pl.Series) else pl.Series(values)
+    dtype = series.dtype
+    if dtype.is_nested() or dtype == pl.Object:
+        return _from_sequence(series.to_list(), name)
+    absent = series.is_null().to_numpy() if series.has_nulls() else None
+    if dtype.is_numeric() or dtype == pl.Boolean:
+        numbers = series.cast(pl.Float64) if dtype.is_decimal() else series
+        return Column(
+            name, (numbers if absent is None else numbers.fill_null(strategy="zero")).to_numpy(), None, absent
+        )
+    if not isinstance(dtype, pl.Enum):
+        text = series.cast(pl.String)
+        series = text.cast(pl.Enum(text.unique().drop_nulls()))
+    categories = series.dtype.categories.to_list()  # type: ignore[attr-defined]
+    return Column(name, series.to_physical().fill_null(0).to_numpy(), categories or [0], absent, nominal=True)
+
+
+def frame_columns(frame: Any) -> dict[Any, Any]:
+    """Each column of any data frame, in its library's own type."""
+    import narwhals as nw
+
+    try:
+        table = nw.from_native(frame, eager_only=True)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"This {type(frame).__name__} cannot be read as a table: {error}") from None
+    return {series.name: series.to_native() for series in table.iter_columns()}
+
+
+def _from_frame(frame: Any, name: str) -> Column:
+    columns = frame_columns(frame)
+    if len(columns) == 1:
+        return as_table(*columns.values(), name)
+    table = _from_numpy(np.asarray(frame), name)
+    table.headers = list(columns)
+    return table

@@ -1,0 +1,155 @@
+"""The arguments that stand for columns, sorted into models and roles."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from steelyard.errors import InputError, listing
+from steelyard.limits import MAX_MODELS
+from steelyard.rows.alignment import reordered_message, reordered_pair
+from steelyard.rows.column import Column
+from steelyard.rows.containers import as_column, as_table
+from steelyard.rows.numbers import as_floats
+
+UNNAMED_MODEL = "model"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What the user gave for each role: a column's name or its values, and after `as_columns` a `Column`.
+
+    `pred`, `score` and `proba` are keyed by model, `by` by its title, and `extras` by the option it serves.
+    """
+
+    truth: Any
+    pred: dict[str, Any]
+    score: dict[str, Any]
+    proba: dict[str, Any]
+    by: dict[str, Any]
+    extras: dict[str, Any]
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.pred | self.score | self.proba)
+
+    def items(self) -> Iterator[tuple[str, str, Any]]:
+        """Each input as (option, key, value)."""
+        yield "truth", "", self.truth
+        for option in ("pred", "score", "proba", "by"):
+            yield from ((option, key, value) for key, value in getattr(self, option).items())
+        yield from ((option, "", value) for option, value in self.extras.items())
+
+    def map(self, change: Callable[[str, str, Any], Any]) -> "Inputs":
+        changed: dict[str, Any] = {field.name: {} for field in fields(self)}
+        for option, key, value in self.items():
+            if option == "truth":
+                changed[option] = change(option, key, value)
+            elif option in self.extras:
+                changed["extras"][option] = change(option, key, value)
+            else:
+                changed[option][key] = change(option, key, value)
+        return Inputs(**changed)
+
+    def as_columns(self, table: Mapping[str, Any]) -> "Inputs":
+        """Look names up in `table`, and turn every input into a `Column`."""
+        containers: dict[str, Any] = {}
+
+        def read(option: str, key: str, value: Any) -> Column:
+            several = key and len(getattr(self, option)) > 1
+            title = f"{option} {key!r}" if several else option
+            if table and isinstance(value, str):
+                title, value = f"column {value!r}", table[value]
+            elif table and is_names(value) and option == "proba":
+                return _side_by_side([read("score", key, name) for name in value], value, title)
+            containers[title] = value
+            if option == "proba":
+                return as_table(value, title)
+            return _one_score(as_table(value, title)) if option == "score" else as_column(value, title)
+
+        columns = self.map(read)
+        if pair := reordered_pair(containers):
+            raise InputError(reordered_message(*pair))
+        return columns
+
+
+def is_names(value: object) -> bool:
+    return isinstance(value, list | tuple) and len(value) > 0 and all(isinstance(item, str) for item in value)
+
+
+def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: bool, **extras: Any) -> Inputs:
+    """`named` says that there is a table, so that a list of texts is a list of its columns."""
+    if score is not None and proba is not None:
+        raise InputError("Give `score=` (one number a row) or `proba=` (one column a class), not both.")
+    preds = _by_name(pred, "pred", named, UNNAMED_MODEL)
+    scores = _by_name(score, "score", named, UNNAMED_MODEL)
+    probas = _by_name(proba, "proba", False, UNNAMED_MODEL)
+    if not (preds or scores or probas):
+        raise InputError(
+            "There is nothing to evaluate. Give `pred=` (labels or numbers), `score=` or `proba=`."
+        )
+    if preds and (scores or probas):
+        by_key = isinstance(pred, Mapping) and isinstance(score if scores else proba, Mapping)
+        preds, ranked = _paired(preds, scores or probas, by_key)
+        scores, probas = (ranked, {}) if scores else ({}, ranked)
+    given = {option: value for option, value in extras.items() if value is not None}
+    inputs = Inputs(truth, preds, scores, probas, _by_name(by, "by", named, "slice"), given)
+    if len(inputs.models) > MAX_MODELS:
+        raise InputError(f"There are {len(inputs.models):,} models, and the limit is {MAX_MODELS}.")
+    return inputs
+
+
+def own_name(value: object, default: str) -> str:
+    name = value if isinstance(value, str) else getattr(value, "name", None)
+    return name if isinstance(name, str) and name else default
+
+
+def _by_name(value: Any, option: str, named: bool, default: str) -> dict[str, Any]:
+    if value is None:
+        return {}
+    if isinstance(value, Mapping):
+        return {str(key): item for key, item in value.items()}
+    if not (named and is_names(value)):
+        return {own_name(value, default): value}
+    if len(set(value)) < len(value):
+        raise InputError(f"`{option}=` names a column twice: {listing(value)}. Name each once.")
+    return {name: name for name in value}
+
+
+def _paired(
+    preds: dict[str, Any], ranked: dict[str, Any], by_key: bool
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    if preds.keys() == ranked.keys():
+        return preds, ranked
+    if by_key or len(preds) != len(ranked):
+        raise InputError(
+            f"`pred=` has {listing(list(preds))} but the scores have {listing(list(ranked))}. "
+            "Give each model both, under the same key or in the same order."
+        )
+    names = list(ranked if list(preds) == [UNNAMED_MODEL] else preds)
+    return dict(zip(names, preds.values(), strict=True)), dict(zip(names, ranked.values(), strict=True))
+
+
+def _one_score(table: Column) -> Column:
+    if table.values.ndim == 2 and table.values.shape[1] > 1:
+        raise InputError(
+            f"{table.name} has {table.values.shape[1]} columns, but a score is one number a row. "
+            "Pass one column for each class as `proba=`, or several models as a dict."
+        )
+    return as_column(table, table.name)
+
+
+def _side_by_side(columns: list[Column], names: list[str], title: str) -> Column:
+    parts = []
+    for column in columns:
+        numbers = as_floats(column) if column.categories else column.values
+        parts.append(numbers if column.absent is None else np.where(column.absent, np.nan, numbers))
+    return replace(
+        columns[0],
+        name=title,
+        values=np.array(parts, float).T,
+        categories=None,
+        absent=None,
+        headers=list(names),
+    )

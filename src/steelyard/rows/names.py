@@ -1,0 +1,53 @@
+"""Matching what users type to the columns and labels that exist."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+from steelyard.errors import InputError, listing
+from steelyard.rows.column import Label
+
+Name = TypeVar("Name")
+
+_PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})(\.[0-9]+)?")
+
+
+def folded(name: object) -> str:
+    """A name without its case and spaces."""
+    return "".join(str(name).split()).casefold()
+
+
+def find_column(name: object, available: Sequence[Name]) -> Name:
+    """The column of this name or, failing that, the only one that differs from it in case or spaces."""
+    matches = [column for column in available if column == name]
+    matches = matches or [column for column in available if folded(column) == folded(name)]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise InputError(f"Several columns match {name!r}: {listing(matches)}. Give each its own name.")
+    spellings = {folded(column): column for column in available}
+    near = [spellings[match] for match in difflib.get_close_matches(folded(name), spellings)]
+    hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
+    raise InputError(f"There is no column {name!r}.{hint} The columns are {listing(available, 20)}.")
+
+
+def untyped(label: Label) -> Label:
+    """The number or boolean that a typed label spells, else the label itself."""
+    if not isinstance(label, str):
+        return label
+    text = label.strip().casefold()
+    if text in ("true", "false"):
+        return text == "true"
+    if number := _PLAIN_NUMBER.fullmatch(text):
+        return float(text) if number[2] else int(text)
+    return label
+
+
+def find_label(wanted: Label, labels: Sequence[Label]) -> Label | None:
+    """The label meant by `wanted`, which a command line can only give as text."""
+    for spelling in (lambda label: label, untyped, folded):
+        matches = [label for label in labels if spelling(label) == spelling(wanted)]
+        if len(matches) == 1:
+            return matches[0]
+    return None

@@ -1,0 +1,48 @@
+"""Columns as plain floats, and the checks on their values."""
+
+import numpy as np
+
+from steelyard.errors import InputError, counted
+from steelyard.rows.column import Array, Column
+
+
+def refuse(column: Column, faulty: Array, what: str, mend: str) -> None:
+    """Raise where any row is faulty, with their count and the first one's place."""
+    rows = faulty if faulty.ndim == 1 else faulty.any(axis=1)
+    if rows.any():
+        count, first = np.count_nonzero(rows), column.locate(int(rows.argmax()))
+        where = f"at {first}" if count == 1 else f"the first at {first}"
+        raise InputError(f"{column.name} has {counted(int(count), what)}, {where}. {mend}")
+
+
+def missing_rows(column: Column) -> Array | None:
+    """Which rows hold no value, or None where all do."""
+    values, missing = column.values, column.absent
+    # One NaN makes the minimum NaN, which is found without a mask as long as the column.
+    if values.dtype.kind == "f" and values.size and np.isnan(values.min()):
+        nan = np.isnan(values).reshape(len(values), -1).any(axis=1)
+        missing = nan if missing is None else missing | nan
+    return missing if missing is not None and missing.any() else None
+
+
+def holds_text(column: Column) -> bool:
+    return column.categories is not None and any(isinstance(label, str) for label in column.categories)
+
+
+def as_numbers(column: Column) -> Array:
+    """The column's finite numbers, in their own type where it has one."""
+    values, categories = column.values, column.categories
+    if categories is not None:
+        is_text = np.array([isinstance(label, str) for label in categories], bool)[values]
+        if is_text.any():
+            example = categories[values[is_text][0]]
+            refuse(column, is_text, "text value", f"It must hold numbers, and {example!r} is text.")
+        values = np.array([0 if isinstance(label, str) else label for label in categories], float)[values]
+    if values.dtype.kind == "f" and values.size and not np.isfinite([values.min(), values.max()]).all():
+        refuse(column, ~np.isfinite(values), "infinite value", "Replace each with a finite number.")
+    return values
+
+
+def as_floats(column: Column) -> Array:
+    """The column's finite numbers in float64, where nothing wraps or overflows."""
+    return as_numbers(column).astype(np.float64, copy=False)

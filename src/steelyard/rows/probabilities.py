@@ -1,0 +1,101 @@
+"""A table with one probability for each class: its checks, and which column is whose."""
+
+import os
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from steelyard.errors import InputError, listing
+from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.names import untyped
+from steelyard.rows.numbers import as_floats, refuse
+
+Words = tuple[str, ...]
+
+# A number with its sign, a run of letters, or one character of a script that has no spaces.
+_WORD = re.compile(
+    r"(?:(?<![^\W_])-)?\d+(?:\.\d*[1-9])?|[\u2e80-\U0010ffff]|[^\W\d_\u2e80-\U0010ffff]+|[+<>=]"
+)
+
+
+def as_probabilities(table: Column) -> Array:
+    """The table's values, once each row is known to be a distribution."""
+    if table.values.ndim != 2 or table.values.shape[1] < 2:
+        raise InputError(
+            f"{table.name} must have a column for each class. One number a row goes in `score=`."
+        )
+    values = as_floats(table)
+    if values.min() < 0 or values.max() > 1:
+        mend = "Each must be between 0 and 1; apply softmax to logits first."
+        refuse(table, (values < 0) | (values > 1), "impossible row", mend)
+    # Room for probabilities that were saved with two decimals.
+    tolerance = min(0.005 * values.shape[1], 0.03) + 1e-9
+    sums = values.sum(axis=1)
+    off = np.abs(sums - 1) > tolerance
+    if off.any():
+        mend = (
+            f"Its probabilities sum to {sums[off.argmax()]:.6g}, not to 1. Give one column for every class."
+        )
+        refuse(table, off, "incomplete row", mend)
+    return values
+
+
+def column_labels(table: Column, labels: Sequence[Label], listed: bool) -> list[Label]:
+    """The label of each column. A named column may add a class that no row has."""
+    width = table.values.shape[1]
+    headers = [str(header) for header in table.headers or range(width)]
+    in_sequence = headers == [str(place) for place in range(width)]
+    matches = [None] * width if in_sequence else _match(headers, labels)
+    matched = [label for label in matches if label is not None]
+    if len(set(matched)) == len(matched) == len(labels) and (len(labels) == width or not listed):
+        stems = _stems(headers)
+        spell = str if isinstance(labels[0], str) else untyped
+        found = [spell(stem) if label is None else label for label, stem in zip(matches, stems, strict=True)]
+        if len(set(found)) == width and len({isinstance(label, str) for label in found}) == 1:
+            return found
+    if not in_sequence and (matched or not listed):
+        raise InputError(
+            f"The columns of {table.name} ({listing(headers)}) do not match the labels ({listing(labels)}). "
+            "Name each column after its class, as in 'cat' or 'prob_cat'."
+            + ("" if matched else " Or give the classes in the columns' order in `labels=`.")
+        )
+    if width != len(labels):
+        raise InputError(
+            f"{table.name} has {width} columns, but the labels are {listing(labels)}. "
+            "Give every class, in the columns' order, in `labels=`."
+        )
+    return list(labels)
+
+
+def _words(text: object) -> Words:
+    return tuple(_WORD.findall(re.sub(r"(?<=\d)\.0+\b", "", str(text).casefold())))
+
+
+def _stems(headers: Sequence[str]) -> list[str]:
+    """The headers without the words that they all begin or end with."""
+    prefix = re.sub(r"[^\W_]+$", "", os.path.commonprefix(list(headers)))
+    suffix = re.sub(r"[^\W_]+$", "", os.path.commonprefix([header[::-1] for header in headers]))
+    return [header[len(prefix) : len(header) - len(suffix)] or header for header in headers]
+
+
+def _match(headers: Sequence[str], labels: Sequence[Label]) -> list[Label | None]:
+    by_text = {str(label): label for label in labels}
+    by_words = {_words(label): label for label in labels}
+    stems = _stems(headers)
+    for names in (headers, stems):
+        if by_text.keys() <= set(names):
+            return [by_text.get(name) for name in names]
+    return [
+        by_words[_words(header)] if _words(header) in by_words else _longest_within(_words(stem), by_words)
+        for header, stem in zip(headers, stems, strict=True)
+    ]
+
+
+def _longest_within(words: Words, labels: dict[Words, Label]) -> Label | None:
+    """The label that covers the most of these words, so that 'prob_not_spam' is not taken for 'spam'."""
+    for length in range(len(words), 0, -1):
+        spans = {words[start : start + length] for start in range(len(words) - length + 1)}
+        if found := spans & labels.keys():
+            return labels[found.pop()] if len(found) == 1 else None
+    return None

@@ -1,0 +1,62 @@
+"""Whether the columns are classes or quantities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.rows.codes import factorize
+from steelyard.rows.column import Column
+from steelyard.rows.numbers import as_numbers, holds_text
+
+_MOST_IMPLIED_CLASSES = 20
+# Most columns show what they are in their first rows, which spares a pass over all of them.
+_GLANCE = 1_000
+
+
+def is_fractional(column: Column) -> bool:
+    if column.categories is not None:
+        return any(isinstance(label, float) and not label.is_integer() for label in column.categories)
+    values = column.values
+    return values.dtype.kind == "f" and any(
+        (part != np.floor(part)).any() for part in (values[:_GLANCE], values)
+    )
+
+
+def _is_boolean(column: Column) -> bool:
+    return column.values.dtype.kind == "b" or any(
+        isinstance(label, bool) for label in column.categories or []
+    )
+
+
+def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
+    """Judge from the truth and the `pred` columns, where nothing else says."""
+    columns = [truth, *predictions]
+    if any(holds_text(column) or _is_boolean(column) for column in columns):
+        return False
+    fractional = [column for column in columns if is_fractional(column)]
+    if not fractional:
+        distinct = {label for column in columns for label in factorize(column)[1].values()}
+        if len(distinct) > _MOST_IMPLIED_CLASSES:
+            raise InputError(
+                f"{truth.name} and the predictions hold {len(distinct):,} different whole numbers, which could "
+                'be classes or quantities. Say which with `task="multiclass"` or `task="regression"`.'
+            )
+        return False
+    if fractional[0] is not truth and np.isin(as_numbers(truth), (0, 1)).all():
+        check_not_scores([column for column in fractional if _within_unit(column)])
+    return True
+
+
+def _within_unit(column: Column) -> bool:
+    values = as_numbers(column)
+    return bool(values.min() >= 0 and values.max() <= 1)
+
+
+def check_not_scores(predictions: Sequence[Column]) -> None:
+    for column in predictions:
+        if not holds_text(column) and is_fractional(column):
+            raise InputError(
+                f"{column.name} holds fractions, but the truth holds classes. Pass probabilities or scores "
+                'as `score=`, not `pred=`. If these are quantities, pass `task="regression"`.'
+            )

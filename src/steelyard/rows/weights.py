@@ -1,0 +1,64 @@
+"""How much each row counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.limits import MAX_MAGNITUDE
+from steelyard.rows.column import Array, Column, Floats
+from steelyard.rows.numbers import as_floats, refuse
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A sampling weight w and a count of repeats f for each row; None stands for all ones."""
+
+    weight: Floats | None = None
+    frequency: Floats | None = None
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        """f·w, the row's share in a value."""
+        if self.weight is None or self.frequency is None:
+            return self.frequency if self.weight is None else self.weight
+        return self.weight * self.frequency
+
+    @cached_property
+    def square(self) -> Floats | None:
+        """f·w², the row's share in a variance. None where that equals `mass`."""
+        return None if self.weight is None or self.mass is None else self.weight * self.mass
+
+    def take(self, rows: Array | slice) -> "Weights":
+        return Weights(*(None if part is None else part[rows] for part in (self.weight, self.frequency)))
+
+    def count(self, length: int) -> int:
+        """How many rows `length` lines stand for."""
+        return length if self.frequency is None else int(self.frequency.sum())
+
+
+UNWEIGHTED = Weights()
+
+
+def as_weight(column: Column) -> Floats:
+    values = as_floats(column)
+    if values.min() < 0:
+        refuse(column, values < 0, "negative value", "A row cannot count for less than nothing.")
+    return values
+
+
+def read_weights(weight: Column | None, frequency: Column | None) -> Weights:
+    weights = Weights(*(None if column is None else as_weight(column) for column in (weight, frequency)))
+    if frequency is not None and (repeats := weights.frequency) is not None:
+        refuse(
+            frequency, repeats != np.floor(repeats), "fractional value", "Sampling weights go in `weight=`."
+        )
+        refuse(frequency, repeats > 2.0**53, "huge value", "A count must be under 2**53.")
+    if weights.mass is not None and not weights.mass.any():
+        raise InputError("Every row has a weight or a count of zero, so no rows are left to evaluate.")
+    if weight is not None and weights.weight is not None:
+        largest = weights.weight.max()
+        if not 1 / MAX_MAGNITUDE < largest < MAX_MAGNITUDE:
+            raise InputError(f"{weight.name} peaks at {largest:g}. Scale the weights to be nearer to 1.")
+    return weights
