@@ -1,0 +1,63 @@
+"""Tables from files as people save them. Polars is imported on first use.
+
+A path is a local file, a folder of parts, a glob, or "-" for standard input. Several files are one
+table, row after row.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from steelyard.rows.column import Column
+from steelyard.sources.files.options import FileOptions
+from steelyard.sources.files.paths import Paths
+from steelyard.sources.wanted import Wanted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+__all__ = ["FileOptions", "Paths", "column_names", "read_blocks", "read_frame", "read_table"]
+
+_DETECT = FileOptions()
+
+
+def column_names(paths: Paths, options: FileOptions = _DETECT) -> list[str]:
+    """Those of the first file."""
+    from steelyard.sources.files import formats
+
+    return formats.open_sources(paths, options)[0].names
+
+
+def read_table(paths: Paths, wanted: Wanted, options: FileOptions = _DETECT) -> dict[str, Column]:
+    """The wanted columns, under the names that they were asked for by."""
+    from steelyard.sources.files import formats, gathering
+
+    return gathering.whole_columns(formats.open_sources(paths, options, wanted.names), wanted)
+
+
+def read_blocks(
+    paths: Paths,
+    wanted: Wanted,
+    options: FileOptions = _DETECT,
+    progress: Callable[[float], None] | None = None,
+) -> Iterator[dict[str, Column]]:
+    """The rows of `read_table`, a block at a time, in memory that grows only with the distinct labels.
+
+    Columns of text take a first pass, so that every block has the same categories. `progress` is
+    called with the share of the work that is done, from 0 to 1.
+    """
+    from steelyard.sources.files import formats, gathering
+
+    sources = formats.open_sources(paths, options, wanted.names)
+    return gathering.column_blocks(sources, wanted, progress or (lambda _: None))
+
+
+def read_frame(paths: Paths, options: FileOptions = _DETECT) -> "pl.DataFrame":
+    """Every column that has a value, each typed on its own: numbers if all its cells are, else text."""
+    import polars as pl
+
+    from steelyard.sources.files import formats, gathering
+
+    sources = formats.open_sources(paths, options)
+    columns = gathering.whole_columns(sources, Wanted((), groups=tuple(sources[0].flat_names())))
+    series = [gathering.as_series(name, column) for name, column in columns.items()]
+    return pl.DataFrame([column for column in series if column.null_count() < len(column)])

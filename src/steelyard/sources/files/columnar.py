@@ -1,0 +1,54 @@
+"""Parquet and Arrow, which have types of their own."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import polars as pl
+
+from steelyard.errors import InputError
+from steelyard.sources.files.source import Block, Places, Source
+
+BLOCK_ROWS = 1 << 19
+
+
+class Columnar(Source):
+    def __init__(self, name: str, scan: Callable[[], pl.LazyFrame]) -> None:
+        self.name = name
+        with self._reading():
+            self.frame = scan()
+            schema = self.frame.collect_schema()
+        self.names, self.types = schema.names(), schema.dtypes()
+
+    def flat_names(self) -> list[str]:
+        return [name for name, dtype in zip(self.names, self.types, strict=True) if not dtype.is_nested()]
+
+    def has_numbers_at(self, position: int) -> bool:
+        return self.types[position].is_numeric() or self.types[position] == pl.Boolean
+
+    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+        for at in positions:
+            if self.types[at].is_nested():
+                raise InputError(
+                    f"Column {self.names[at]!r} of {self.name} holds several values a row. "
+                    "Save each as a column of its own."
+                )
+        with self._reading():
+            total, start = self.frame.select(pl.len()).collect().item(), 0
+            for batch in self.frame.select(map(self._cells, positions)).collect_batches(
+                chunk_size=BLOCK_ROWS
+            ):
+                if batch.height:
+                    places = Places("row", self.name, range(start + 1, start + batch.height + 1))
+                    start += batch.height
+                    yield Block(dict(zip(positions, batch, strict=True)), places, start / total)
+
+    def _cells(self, position: int) -> pl.Expr:
+        return pl.nth(position) if self.has_numbers_at(position) else pl.nth(position).cast(pl.String)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            reason = str(error).partition("\n")[0]
+            raise InputError(f"{self.name} is damaged or cut off ({reason!r}). Save it again.") from None

@@ -1,0 +1,90 @@
+"""A text file as chunks of whole lines in UTF-8, each ending in a line feed."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+from steelyard.errors import InputError
+from steelyard.sources.files.paths import File
+
+FIRST_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 22
+LONGEST_ROW = 1 << 26
+
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_SAMPLE_BYTES = 1 << 16
+
+
+def line_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float]]:
+    """Each chunk, with the share of the file read so far."""
+    rest = b""
+    for chunk, done in utf8_chunks(file, encoding):
+        chunk = rest + chunk
+        # A last carriage return may be half of a line end.
+        end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
+        rest = chunk[end:]
+        if len(rest) > LONGEST_ROW:
+            raise InputError(f"{file.name} has a line of over {LONGEST_ROW >> 20} MB, which is the limit.")
+        if end:
+            yield _with_line_feeds(chunk[:end]), done
+    if rest:
+        yield _with_line_feeds(rest + b"\n"), 1.0
+
+
+def utf8_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float]]:
+    decoder = None
+    with file.open() as (stream, done):
+        chunk, first = stream.read(FIRST_BYTES), True
+        while chunk:
+            if encoding is None and not chunk.isascii():
+                chunk += stream.read(_SAMPLE_BYTES)
+                encoding = _detect(chunk, file.name)
+            following = stream.read(BLOCK_BYTES)
+            if encoding is not None and codecs.lookup(encoding).name != "utf-8":
+                decoder = decoder or codecs.getincrementaldecoder(encoding)()
+                try:
+                    chunk = decoder.decode(chunk, final=not following).encode()
+                except UnicodeError:
+                    raise wrong_encoding(file.name, encoding) from None
+            if first and b"\0" in chunk[:1024]:
+                raise _not_text(file.name)
+            yield chunk.removeprefix(codecs.BOM_UTF8) if first else chunk, done()
+            chunk, first = following, False
+
+
+def wrong_encoding(where: str, encoding: str = "UTF-8") -> InputError:
+    return InputError(
+        f"{where} is not valid {encoding} text. Name its encoding with `encoding=`, or save it as UTF-8."
+    )
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(
+        f"{name} is not CSV, JSON, Excel, Parquet or Arrow, or is in an unusual encoding. "
+        "Save it as one of those, or name the encoding with `encoding=`."
+    )
+
+
+def _detect(chunk: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(_sample(chunk), cp_isolation=_ENCODINGS, threshold=0.5).best()
+    if match is None:
+        raise _not_text(name)
+    return match.encoding
+
+
+def _sample(chunk: bytes) -> bytes:
+    """Whole characters, from the first line that is not ASCII."""
+    if len(chunk) <= _SAMPLE_BYTES:
+        return chunk
+    start = chunk.rfind(b"\n", 0, len(chunk) - len(chunk.lstrip(bytes(range(128))))) + 1
+    sample = chunk[start : start + _SAMPLE_BYTES]
+    # These bytes are never the first half of a character, except in UTF-16, which has two bytes a unit.
+    whole = re.match(rb"(?s).*[\n\r ,]", sample)
+    end = whole.end() if whole and len(sample) == _SAMPLE_BYTES else len(sample)
+    return sample[: end + end % 2 if b"\0" in sample else end]
+
+
+def _with_line_feeds(chunk: bytes) -> bytes:
+    return chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk

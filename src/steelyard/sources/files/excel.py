@@ -1,0 +1,87 @@
+"""Workbooks: Excel's and OpenDocument's."""
+
+from collections.abc import Iterator, Sequence
+
+import fastexcel
+import numpy as np
+import polars as pl
+
+from steelyard.errors import InputError, listing
+from steelyard.sources.files import layout
+from steelyard.sources.files.options import FileOptions
+from steelyard.sources.files.source import Block, Places, Source
+
+
+class Sheet(Source):
+    def __init__(self, name: str, content: bytes, options: FileOptions, expected: Sequence[str]) -> None:
+        try:
+            book = fastexcel.read_excel(content)
+            title = _named_sheet(book.sheet_names, options.sheet, name) or _only_sheet(book, expected, name)
+            self.grid = _grid(book, title)
+        except fastexcel.FastExcelError:
+            raise InputError(
+                f"{name} is not a workbook that can be opened: it may be damaged, locked by a password, "
+                "or a zip archive. Unpack it, or save it again."
+            ) from None
+        self.name = name if len(book.sheet_names) == 1 else f"sheet {title!r} of {name}"
+        rows = _sample(self.grid)
+        header_row = layout.find_header(rows, expected)
+        if header_row is None:
+            raise InputError(f"{self.name} is empty.")
+        self.header, self.rows_above_data = rows[header_row], header_row + 1
+        self.names = layout.header_names(self.header)
+
+    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+        body = self.grid.slice(self.rows_above_data)
+        kept = ~layout.idle_rows(body, self.header)
+        body = body.filter(kept)
+        places = Places("row", self.name, np.flatnonzero(kept) + self.rows_above_data + 1)
+        layout.refuse_totals(body.to_series(), places)
+        if body.height:
+            yield Block({at: body.to_series(at) for at in positions}, places, 1.0)
+
+
+def _named_sheet(titles: list[str], typed: str | None, name: str) -> str | None:
+    if typed is None or typed in titles:
+        return typed
+    spellings = {str(number): title for number, title in enumerate(titles, 1)}
+    spellings |= {layout.fold(title): title for title in titles}
+    if layout.fold(typed) not in spellings:
+        raise InputError(f"{name} has no sheet {typed!r}. Give `sheet=` one of {listing(titles, 20)}.")
+    return spellings[layout.fold(typed)]
+
+
+def _only_sheet(book: fastexcel.ExcelReader, expected: Sequence[str], name: str) -> str:
+    """The one visible sheet with the expected columns, else the one with a table."""
+    titles = book.sheet_names
+    if not titles:
+        raise InputError(f"{name} is empty.")
+    if len(titles) == 1:
+        return titles[0]
+    sheets = [_load(book, title, "string", layout.SAMPLE_ROWS) for title in titles]
+    samples = {sheet.name: _sample(sheet.to_polars()) for sheet in sheets if sheet.visible == "visible"}
+    fitting = [title for title, rows in samples.items() if layout.row_naming(rows, expected) is not None]
+    fitting = fitting or [title for title, rows in samples.items() if len(rows) > 1 and len(rows[0]) > 1]
+    if len(fitting) > 1:
+        raise InputError(f"{name} has tables on the sheets {listing(fitting, 20)}. Choose one with `sheet=`.")
+    return (fitting or titles)[0]
+
+
+def _load(
+    book: fastexcel.ExcelReader, title: str, dtype: fastexcel.DType, rows: int | None = None
+) -> fastexcel.ExcelSheet:
+    return book.load_sheet(title, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
+
+
+def _grid(book: fastexcel.ExcelReader, title: str) -> pl.DataFrame:
+    """Every cell as text. The library rounds numbers that it turns to text, so those are read again."""
+    texts, numbers = _load(book, title, "string").to_polars(), _load(book, title, "float").to_polars()
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+        columns.append(number.cast(pl.String).zip_with(rounded, text))
+    return pl.DataFrame(columns)
+
+
+def _sample(grid: pl.DataFrame) -> list[list[str]]:
+    return [[(cell or "").strip() for cell in row] for row in grid.head(layout.SAMPLE_ROWS).rows()]

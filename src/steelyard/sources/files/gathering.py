@@ -1,0 +1,99 @@
+"""Blocks put together into whole columns, or handed on one at a time."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from steelyard.errors import InputError
+from steelyard.rows.column import Column
+from steelyard.sources.files.plan import Piece, Plan, RetypedError
+from steelyard.sources.files.source import Places, Source
+from steelyard.sources.wanted import Wanted
+
+
+class _Pile:
+    """A column's pieces. Floats grow in place, as joining them at the end would double the peak."""
+
+    def __init__(self) -> None:
+        self.floats = bytearray()
+        self.others: list[Piece] = []
+
+    def add(self, piece: Piece) -> None:
+        if isinstance(piece, np.ndarray) and piece.dtype == np.float64:
+            self.floats += piece.data
+        else:
+            self.others.append(piece)
+
+    def whole(self) -> Piece:
+        if not self.others:
+            return np.frombuffer(self.floats)
+        if isinstance(self.others[0], np.ndarray):
+            return np.concatenate(self.others)
+        return pl.concat(
+            [pl.DataFrame({"": part}) for part in self.others], how="vertical_relaxed"
+        ).to_series()
+
+
+def whole_columns(sources: Sequence[Source], wanted: Wanted) -> dict[str, Column]:
+    plan = Plan(sources, wanted)
+    while True:
+        with suppress(RetypedError):
+            return _gather(plan)
+
+
+def _gather(plan: Plan) -> dict[str, Column]:
+    piles = {name: _Pile() for name in plan.wanted.names}
+    starts = [0]
+    places: list[Places] = []
+    for pieces, block_places, _ in plan.survey(plan.families):
+        for name, piece in pieces.items():
+            piles[name].add(piece)
+        places.append(block_places)
+        starts.append(starts[-1] + len(block_places.numbers))
+    if not places:
+        raise _no_rows(plan.sources)
+
+    def locate(row: int) -> str:
+        block = bisect_right(starts, row) - 1
+        return places[block](row - starts[block])
+
+    return {name: plan.column(name, piles.pop(name).whole(), locate) for name in plan.wanted.names}
+
+
+def column_blocks(
+    sources: Sequence[Source], wanted: Wanted, progress: Callable[[float], None]
+) -> Iterator[dict[str, Column]]:
+    plan = Plan(sources, wanted)
+    done = 0.0
+    # A group that was taken for numbers may yet turn out to be text; other numbers need no first pass.
+    while unsure := [
+        f for f in plan.families if f.reading == "labels" or (f.reading, f.role) == ("floats", "group")
+    ]:
+        with suppress(RetypedError):
+            for _, _, share in plan.survey(unsure):
+                progress(done := max(done, share / 3))
+            break
+    empty = True
+    for pieces, places, share in plan.scan(plan.families):
+        yield {name: plan.column(name, pieces[name], places) for name in wanted.names}
+        progress(done + (1 - done) * share)
+        empty = False
+    if empty:
+        raise _no_rows(sources)
+    progress(1.0)
+
+
+def as_series(name: str, column: Column) -> pl.Series:
+    if column.categories is None:
+        series = pl.Series(name, column.values, nan_to_null=True)
+    else:
+        series = pl.Series(name, column.categories).gather(column.values)
+    return series if column.absent is None else series.scatter(np.flatnonzero(column.absent), None)
+
+
+def _no_rows(sources: Sequence[Source]) -> InputError:
+    subject = f"{sources[0].name} has" if len(sources) == 1 else f"The {len(sources)} files have"
+    return InputError(f"{subject} column names but no rows.")

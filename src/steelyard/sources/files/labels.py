@@ -1,0 +1,135 @@
+"""The distinct spellings in some columns, and the labels that they stand for."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from steelyard.rows.column import Array, Column, Label
+from steelyard.sources.files import numbers
+
+_MOST_CLASSES = 20
+_EXACT_FLOATS = 2**53
+_INVISIBLE = r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$"
+
+
+class Vocabulary:
+    """Gives each spelling a code as blocks arrive, and counts it in each column."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._categories = pl.Categories.random()
+        # Polars forgets the codes once no series uses them.
+        self._anchor = pl.Series([""], dtype=pl.Categorical(self._categories))
+        self._counts = {name: np.zeros(1, np.int64) for name in names}
+
+    def __len__(self) -> int:
+        return max(map(len, self._counts.values()))
+
+    def encode(self, name: str, cells: pl.Series) -> Array:
+        codes = cells.cast(pl.String).cast(self._anchor.dtype).to_physical().fill_null(0).to_numpy()
+        counts = np.bincount(codes, minlength=len(self._counts[name]))
+        counts[: len(self._counts[name])] += self._counts[name]
+        self._counts[name] = counts
+        return codes.astype(np.min_scalar_type(len(counts)))
+
+    def spellings(self) -> "Spellings":
+        size = len(self)
+        counts = np.array([np.pad(counts, (0, size - len(counts))) for counts in self._counts.values()])
+        return Spellings(self._categories.to_series().head(size), counts)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What each code of a vocabulary stands for."""
+
+    values: Array
+    categories: list[Label] | None
+    absent: Array
+
+    def column(self, name: str, codes: Array, locate: Callable[[int], str]) -> Column:
+        absent = self.absent[codes] if self.absent[1:].any() else codes == 0
+        return Column(name, self.values[codes], self.categories, absent if absent.any() else None, locate)
+
+
+class Spellings:
+    def __init__(self, raw: pl.Series, counts: Array) -> None:
+        self.text = raw.str.replace_all(_INVISIBLE, "")
+        self.counts = counts
+        """Columns by spellings."""
+        tidied = numbers.tidy(self.text)
+        value = numbers.values_with(".", tidied).fill_null(numbers.values_with(",", tidied))
+        self.missing = numbers.means_missing(self.text).to_numpy()
+        self.is_number = value.is_not_null().to_numpy()
+        self.is_word = ~self.is_number & ~self.missing
+        self.padded = bool(tidied.str.contains(r"^[+-]?0[0-9]+$").any())
+        self.whole = _whole_numbers(self.text, tidied)
+        self.is_fraction = (
+            self.is_number & (self.whole.is_null() & ~tidied.str.contains("^-?[0-9]+$")).to_numpy()
+        )
+        self.fit_floats = not (self.whole.abs() > _EXACT_FLOATS).any()
+
+    def are_all_quantities(self) -> bool:
+        return bool(self.is_fraction.any() and not self.is_word.any())
+
+    def are_quantities(self, many: bool) -> bool:
+        """Whether outcomes are meant as numbers, so that a word among them is a mistake."""
+        numeric, words = self.counts[:, self.is_number].sum(axis=1), self.counts[:, self.is_word].sum(axis=1)
+        mostly_numeric = self.counts[numeric > words].any(axis=0)
+        if (mostly_numeric & self.is_fraction).any():
+            return True
+        if self.padded or not self.fit_floats:
+            return False
+        if (mostly_numeric & self.is_number).sum() > _MOST_CLASSES:
+            return bool(many or words.any())
+        # A class occurs often, or in both truth and prediction; a slip or a note does neither.
+        in_one_column = (self.counts > 0).sum(axis=0) == 1
+        rare = self.counts.sum(axis=0) <= max(1, numeric.sum() // 100)
+        has_slip = (self.is_word & in_one_column & rare).any()
+        return bool(has_slip and self.is_number.sum() > 1 and numeric.sum() >= 5 * words.sum())
+
+    def labels(self, merge: bool) -> Labels:
+        """Whole numbers or booleans if all are, else text; `merge` unites spellings of one word."""
+        absent, meant = self.missing, self.whole
+        if self.padded or not self.is_number.any() or (meant.is_null().to_numpy() & ~absent).any():
+            meant = self._united() if merge else self.text
+            absent = ((self.text == "") | self.text.str.contains(numbers.SPREADSHEET_ERROR)).to_numpy()
+        elif self.text.filter(~absent).str.to_lowercase().is_in(["true", "false"]).all():
+            meant = meant.cast(pl.Boolean)
+        if absent.all():
+            return Labels(np.zeros(len(absent), np.uint8), None, absent)
+        distinct = meant.filter(~absent).unique().sort()
+        codes = distinct.search_sorted(meant).to_numpy() * ~absent
+        return Labels(codes.astype(np.min_scalar_type(len(distinct))), distinct.to_list(), absent)
+
+    def _united(self) -> pl.Series:
+        """`yes ` becomes `Yes` if that is commoner, unless truth and prediction each use both."""
+        totals, words = self.counts.sum(axis=0), self.text.to_list()
+        alike: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for code, word in enumerate(words):
+            key = " ".join(unicodedata.normalize("NFKC", word).casefold().split())
+            alike[re.sub(r"^(-?[0-9]+)\.0+$", r"\1", key)][word].append(code)
+        for key, forms in alike.items():
+            if len(forms) == 1:
+                continue
+            shared = [form for form, codes in forms.items() if self.counts[:, codes].any(axis=1).sum() > 1]
+            if len(shared) < 2 or key.isdigit():
+                usual = max(sorted(forms), key=lambda form: totals[forms[form]].sum())
+                for codes in forms.values():
+                    for code in codes:
+                        words[code] = usual
+        return pl.Series(words, dtype=pl.String)
+
+
+def _whole_numbers(text: pl.Series, tidied: pl.Series) -> pl.Series:
+    """Exact however large; null for anything else. `$5` and `(5)` are amounts, not the label 5."""
+    exact = tidied.str.replace(r"(\.0{0,2}|\.0{4,}|,00?)$|^([01])\.000$", "${2}").cast(
+        pl.Int128, strict=False
+    )
+    near = tidied.cast(pl.Float64, strict=False)
+    spelt_out = (near == near.round()) & (near.abs() < _EXACT_FLOATS) & tidied.str.contains("e")
+    whole = exact.fill_null(near.set(~spelt_out.fill_null(False), None).cast(pl.Int128))
+    return whole.set(text.str.contains(r"[\p{Sc}(%]"), None)

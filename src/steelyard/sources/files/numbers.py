@@ -1,0 +1,103 @@
+"""Numbers as people and spreadsheets write them."""
+
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from steelyard.errors import InputError, counted
+from steelyard.rows.column import Floats
+from steelyard.sources.files.source import Source
+
+SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)$"
+_MISSING = ["", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", "nil", "missing", r"\n"]
+_MISSING += ["?", ".", "-", "--", "–", "—", "缺失"]
+_PATTERNS = {
+    ".": r"^[+-]?(([0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]*)?(e[+-]?[0-9]+)?|inf|infinity)$",
+    ",": r"^[+-]?(([0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?(e[+-]?[0-9]+)?|inf|infinity)$",
+}
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+class NotANumberError(InputError):
+    pass
+
+
+def means_missing(cells: pl.Series) -> pl.Series:
+    """Which cells stand for a missing value, where they stand among numbers."""
+    cells = cells.str.strip_chars()
+    return (cells.str.to_lowercase().is_in(_MISSING) | cells.str.contains(SPREADSHEET_ERROR)).fill_null(True)
+
+
+def tidy(cells: pl.Series) -> pl.Series:
+    """Numbers down to their sign, digits, points, commas and exponent."""
+    return (
+        cells.str.normalize("NFKC")
+        .str.to_lowercase()
+        .str.replace_many(["−", "\u200b", "\ufeff"], ["-", "", ""])
+        .str.strip_chars()
+        .replace({"true": "1", "false": "0"})
+        .str.replace(r"^\((.+)\)$", "-${1}")
+        .str.replace(r"^([+-]?)\p{Sc} ?| ?\p{Sc}$", "${1}")
+        .str.replace_all(r"\b[ '’]([0-9]{3})\b", "${1}")
+        .str.replace(r" ?%$", "e-2")
+    )
+
+
+def values_with(mark: str, tidied: pl.Series) -> pl.Series:
+    """Each cell's value with this decimal mark, or null where it has none."""
+    plain = tidied.str.replace_all(_OTHER_MARK[mark], "", literal=True).str.replace(mark, ".", literal=True)
+    return plain.cast(pl.Float64, strict=False).set(
+        ~tidied.str.contains(_PATTERNS[mark]).fill_null(False), None
+    )
+
+
+def settle_decimal(source: Source, columns: Sequence[pl.Series], locate: Callable[[int], str]) -> None:
+    """Fix a file's decimal mark by the first block that shows one."""
+    votes, doubt = {".": 0, ",": 0}, None
+    for cells in columns:
+        rows = cells.str.contains("[.,．，]").arg_true()
+        tidied = tidy(cells.gather(rows))
+        point, comma = values_with(".", tidied).is_not_null(), values_with(",", tidied).is_not_null()
+        votes["."] += int((point & ~comma).sum())
+        votes[","] += int((comma & ~point).sum())
+        either = point & comma
+        # Where semicolons separate, a point often marks thousands; elsewhere it is a decimal point.
+        doubtful = either if source.separator == ";" else either & tidied.str.contains(",", literal=True)
+        if doubtful.any():
+            row = rows[doubtful.arg_true()[0]]
+            doubt = doubt or f"{cells[row]!r} in {locate(row)}"
+        elif either.any():
+            source.decimal = "."
+    if any(votes.values()):
+        source.decimal = max(votes, key=votes.__getitem__)
+    elif doubt:
+        raise InputError(
+            f"{doubt} may have three decimals or a thousands separator. "
+            'Say which sign marks decimals: `decimal="."` or `decimal=","`.'
+        )
+
+
+def to_floats(cells: pl.Series, mark: str, name: str, locate: Callable[[int], str], advice: str) -> Floats:
+    """NaN where a cell is missing."""
+    if cells.dtype != pl.String:
+        return cells.cast(pl.Float64).to_numpy()
+    values = cells.cast(pl.Float64, strict=False) if mark == "." else cells.clear(len(cells)).cast(pl.Float64)
+    if values.null_count() > cells.null_count():
+        rows = values.is_null().arg_true()
+        odd = cells.gather(rows)
+        read = values_with(mark, tidy(odd))
+        unread = read.is_null().arg_true()
+        wrong = rows.gather(unread.filter(~means_missing(odd.gather(unread))))
+        if len(wrong):
+            cell = cells[wrong[0]]
+            if values_with(_OTHER_MARK[mark], tidy(pl.Series([cell]))).item() is not None:
+                advice = (
+                    f" Other numbers in the file have {mark!r} as their decimal mark; use one throughout."
+                )
+            more = f" (nor {'is' if len(wrong) == 2 else 'are'} {counted(len(wrong) - 1, 'cell')} below it)"
+            raise NotANumberError(
+                f"{cell[:60]!r} in {name}, {locate(wrong[0])}, is not a number"
+                f"{more if len(wrong) > 1 else ''}. Correct it, or empty it to mark it missing.{advice}"
+            )
+        values = values.scatter(rows, read)
+    return values.to_numpy()

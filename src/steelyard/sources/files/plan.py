@@ -1,0 +1,141 @@
+"""Type the wanted columns from all of their cells, in as few passes as the cells allow."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from steelyard.rows.column import Array, Column
+from steelyard.rows.containers import as_column
+from steelyard.sources.files import numbers
+from steelyard.sources.files.labels import Labels, Vocabulary
+from steelyard.sources.files.source import Places, Source
+from steelyard.sources.wanted import Wanted
+
+Piece = Array | pl.Series
+"""One block of one column: floats, a vocabulary's codes, or a series that came typed."""
+
+MANY_SPELLINGS = 4096
+
+_IF_NOT_REGRESSION = (
+    ' If these are class labels, set `task="multiclass"`; if one column holds scores, use `score=`.'
+)
+
+
+class RetypedError(Exception):
+    """Some columns are not what they seemed, so the pass must start again."""
+
+
+@dataclass
+class Family:
+    """Columns that are typed together. They are read as labels until they prove to be quantities."""
+
+    names: list[str]
+    role: Literal["outcome", "number", "group"]
+    reading: Literal["labels", "floats", "typed"]
+    settled: bool
+    vocabulary: Vocabulary = field(init=False)
+    labels: Labels = field(init=False)
+    next_review: int = MANY_SPELLINGS
+
+    def review(self, last: bool) -> bool:
+        """Whether the reading has changed, given the spellings so far."""
+        if self.reading != "labels" or not (
+            last or (not self.settled and len(self.vocabulary) > self.next_review)
+        ):
+            return False
+        self.next_review = 4 * len(self.vocabulary)
+        spellings = self.vocabulary.spellings()
+        is_outcome = self.role == "outcome"
+        many = len(self.vocabulary) > MANY_SPELLINGS
+        if not self.settled and (
+            spellings.are_quantities(many) if is_outcome else spellings.are_all_quantities()
+        ):
+            self.reading = "floats"
+            return True
+        if last:
+            self.labels = spellings.labels(merge=is_outcome)
+        return False
+
+
+class Plan:
+    def __init__(self, sources: Sequence[Source], wanted: Wanted) -> None:
+        self.sources, self.wanted = sources, wanted
+        self.positions = [{name: source.position(name) for name in wanted.names} for source in sources]
+        self.families = list(self._families())
+        self.family_of = {name: family for family in self.families for name in family.names}
+
+    def _families(self) -> Iterator[Family]:
+        wanted = self.wanted
+        outcomes = list(dict.fromkeys(wanted.outcomes))
+        if outcomes and wanted.task == "regression":
+            yield Family(outcomes, "number", "floats", settled=True)
+        elif outcomes:
+            yield Family(outcomes, "outcome", self._first_reading(outcomes), settled=wanted.task is not None)
+        for name in wanted.names[len(outcomes) :]:
+            if name in wanted.numbers:
+                yield Family([name], "number", "floats", settled=True)
+            else:
+                yield Family([name], "group", self._first_reading([name]), settled=False)
+
+    def _first_reading(self, names: Sequence[str]) -> Literal["labels", "typed"]:
+        pairs = zip(self.sources, self.positions, strict=True)
+        typed = all(source.has_numbers_at(at[name]) for source, at in pairs for name in names)
+        return "typed" if typed else "labels"
+
+    def survey(self, families: Sequence[Family]) -> Iterator[tuple[dict[str, Piece], Places, float]]:
+        """A pass that learns the labels. It raises `RetypedError` if it has to be made again."""
+        for family in families:
+            family.vocabulary = Vocabulary(family.names)
+        for scanned in self.scan(families):
+            self._review(families, last=False)
+            yield scanned
+        self._review(families, last=True)
+
+    def scan(self, families: Sequence[Family]) -> Iterator[tuple[dict[str, Piece], Places, float]]:
+        """Each block's pieces and places, and the share of all files read so far."""
+        names = [name for family in families for name in family.names]
+        as_floats = [name for name in names if self.family_of[name].reading == "floats"]
+        for index, (source, at) in enumerate(zip(self.sources, self.positions, strict=True)):
+            for block in source.blocks(sorted({at[name] for name in names})):
+                cells = {name: block.cells[at[name]] for name in names}
+                if source.decimal is None:
+                    numbers.settle_decimal(source, [cells[name] for name in as_floats], block.places)
+                pieces = {name: self._piece(name, cells[name], source, block.places) for name in names}
+                yield pieces, block.places, (index + block.done) / len(self.sources)
+
+    def column(self, name: str, piece: Piece, locate: Callable[[int], str]) -> Column:
+        if isinstance(piece, pl.Series):
+            return replace(as_column(piece, _title(name)), locate=locate)
+        family = self.family_of[name]
+        if family.reading == "floats":
+            return Column(_title(name), piece, locate=locate)
+        column = family.labels.column(_title(name), piece, locate)
+        if name in self.wanted.numbers and column.categories and not isinstance(column.categories[0], str):
+            return replace(column, values=np.array(column.categories, float)[column.values], categories=None)
+        return column
+
+    def _piece(self, name: str, cells: pl.Series, source: Source, places: Places) -> Piece:
+        family = self.family_of[name]
+        if family.reading == "typed":
+            return cells
+        if family.reading == "labels":
+            return family.vocabulary.encode(name, cells)
+        advice = _IF_NOT_REGRESSION if family.role == "outcome" else ""
+        try:
+            return numbers.to_floats(cells, source.decimal or ".", _title(name), places, advice)
+        except numbers.NotANumberError:
+            if family.role != "group":
+                raise
+            family.reading, family.settled = "labels", True
+            raise RetypedError from None
+
+    def _review(self, families: Sequence[Family], last: bool) -> None:
+        if sum(family.review(last) for family in families):
+            raise RetypedError
+
+
+def _title(name: str) -> str:
+    return f"column {name!r}"
