@@ -71,7 +71,8 @@ def check_spellings(labels: Iterable[Label], otherwise: str) -> None:
         first = first_spelling.setdefault(folded(label), label)
         if first != label:
             raise InputError(
-                f"The labels {first!r} and {label!r} differ only in case or spaces. Spell them alike. {otherwise}"
+                f"The labels {first!r} and {label!r} differ only in case or spaces. "
+                f"Spell them alike. {otherwise}"
             )
 
 
@@ -117,7 +118,7 @@ def choose_classes(named: dict[Label, str], positive: object, task: Task | None,
         return Classes(labels, list(named.values()), list(range(len(labels))), None)
     if len(labels) > 2:
         raise InputError(
-            f"A positive class and `score=` need two classes, but there are {len(labels):,}: {listing(labels)}. "
+            f"A positive class and `score=` need two classes, but the labels are {listing(labels)}. "
             "For more classes give `pred=` or `proba=` and no `positive=`; or recode the truth to two."
         )
     if positive is None and not convention:

@@ -11,6 +11,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.rows.codes import code_type, hash_codes
 from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.numbers import rows_with
 
 # Floats skip whole numbers from here on.
 _EXACT_FLOATS = 2.0**53
@@ -85,7 +86,7 @@ def _coded(name: str, codes: Array, distinct: Sequence[object], nominal: bool = 
         codes = np.array([code_of.get(label, -1) for label in [*labels, None]])[codes]
     if codes.dtype.kind == "u" or codes.min(initial=0) >= 0:
         return Column(name, codes, categories, nominal=nominal)
-    absent = (codes < 0).reshape(len(codes), -1).any(axis=1)
+    absent = rows_with(codes < 0)
     return Column(name, np.maximum(codes, 0), categories or [0], absent, nominal=nominal)
 
 
@@ -118,7 +119,7 @@ def _from_numpy(array: Array, name: str) -> Column:
     if type(array) is not np.ndarray:
         column = _from_numpy(np.asarray(array), name)
         if isinstance(array, np.ma.MaskedArray) and array.mask.any():
-            masked = array.mask.reshape(len(array), -1).any(axis=1)
+            masked = rows_with(np.ma.getmaskarray(array))
             column.absent = masked if column.absent is None else masked | column.absent
         return column
     kind = array.dtype.kind
@@ -190,7 +191,7 @@ def frame_columns(frame: Any) -> dict[Any, Any]:
 def _from_frame(frame: Any, name: str) -> Column:
     columns = frame_columns(frame)
     if len(columns) == 1:
-        return as_table(*columns.values(), name)
+        return as_table(columns.popitem()[1], name)
     table = _from_numpy(np.asarray(frame), name)
     table.headers = list(columns)
     return table

@@ -6,9 +6,14 @@ from steelyard.errors import InputError, counted
 from steelyard.rows.column import Array, Column
 
 
+def rows_with(cells: Array) -> Array:
+    """Which rows of a column or a table have a marked cell."""
+    return cells if cells.ndim == 1 else np.asarray(cells.reshape(len(cells), -1).any(axis=1))
+
+
 def refuse(column: Column, faulty: Array, what: str, mend: str) -> None:
     """Raise where any row is faulty, with their count and the first one's place."""
-    rows = faulty if faulty.ndim == 1 else faulty.any(axis=1)
+    rows = rows_with(faulty)
     if rows.any():
         count, first = np.count_nonzero(rows), column.locate(int(rows.argmax()))
         where = f"at {first}" if count == 1 else f"the first at {first}"
@@ -20,7 +25,7 @@ def missing_rows(column: Column) -> Array | None:
     values, missing = column.values, column.absent
     # One NaN makes the minimum NaN, which is found without a mask as long as the column.
     if values.dtype.kind == "f" and values.size and np.isnan(values.min()):
-        nan = np.isnan(values).reshape(len(values), -1).any(axis=1)
+        nan = rows_with(np.isnan(values))
         missing = nan if missing is None else missing | nan
     return missing if missing is not None and missing.any() else None
 

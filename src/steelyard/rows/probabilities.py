@@ -1,8 +1,8 @@
 """A table with one probability for each class: its checks, and which column is whose."""
 
-import os
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -72,10 +72,15 @@ def _words(text: object) -> Words:
     return tuple(_WORD.findall(re.sub(r"(?<=\d)\.0+\b", "", str(text).casefold())))
 
 
+def _shared_start(texts: Sequence[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
+
+
 def _stems(headers: Sequence[str]) -> list[str]:
     """The headers without the words that they all begin or end with."""
-    prefix = re.sub(r"[^\W_]+$", "", os.path.commonprefix(list(headers)))
-    suffix = re.sub(r"[^\W_]+$", "", os.path.commonprefix([header[::-1] for header in headers]))
+    prefix = re.sub(r"[^\W_]+$", "", _shared_start(headers))
+    suffix = re.sub(r"[^\W_]+$", "", _shared_start([header[::-1] for header in headers]))
     return [header[len(prefix) : len(header) - len(suffix)] or header for header in headers]
 
 

@@ -1,7 +1,7 @@
 """Every column of one evaluation, validated, encoded and aligned."""
 
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Literal, get_args
 
 import numpy as np
@@ -10,7 +10,7 @@ from steelyard.errors import InputError
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels
-from steelyard.rows.codes import factorize, recode
+from steelyard.rows.codes import code_type, factorize, recode
 from steelyard.rows.column import Array, Column, Floats, Label, Task
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
@@ -29,6 +29,14 @@ class Predictions:
     pred: Array | None = None
     score: Array | None = None
     proba: Floats | None = None
+
+    @cached_property
+    def predicted(self) -> Array | None:
+        """`pred`, or else the likeliest class of `proba`."""
+        if self.pred is not None or self.proba is None:
+            return self.pred
+        likeliest: Array = self.proba.argmax(axis=1).astype(code_type(self.proba.shape[1]))
+        return likeliest
 
     def take(self, rows: Array) -> "Predictions":
         return Predictions(
@@ -151,9 +159,7 @@ def _wants_regression(columns: Inputs, reading: Reading) -> bool:
 
 def _quantities(columns: Inputs, reading: Reading) -> Rows:
     if columns.score or columns.proba or reading.labels is not None or reading.positive is not None:
-        raise InputError(
-            "Regression takes its predictions as `pred=`, and no `score=`, `proba=`, `labels=` or `positive=`."
-        )
+        raise InputError("Regression takes `pred=`, and no `score=`, `proba=`, `labels=` or `positive=`.")
     models = {name: Predictions(_quantity(column)) for name, column in columns.pred.items()}
     return Rows("regression", _quantity(columns.truth), None, models)
 

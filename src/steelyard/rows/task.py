@@ -39,8 +39,9 @@ def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
         distinct = {label for column in columns for label in factorize(column)[1].values()}
         if len(distinct) > _MOST_IMPLIED_CLASSES:
             raise InputError(
-                f"{truth.name} and the predictions hold {len(distinct):,} different whole numbers, which could "
-                'be classes or quantities. Say which with `task="multiclass"` or `task="regression"`.'
+                f"{truth.name} and the predictions hold {len(distinct):,} different whole numbers, "
+                "which could be classes or quantities. "
+                'Say which with `task="multiclass"` or `task="regression"`.'
             )
         return False
     if fractional[0] is not truth and np.isin(as_numbers(truth), (0, 1)).all():

@@ -1,0 +1,43 @@
+"""Metrics of how scores order the rows. Each is NaN where a class that it needs has no rows."""
+
+import numpy as np
+
+from steelyard.formulas.counts import class_mean, ratio
+from steelyard.rows.column import Floats
+from steelyard.summaries.walk import RankSums
+
+
+def roc_auc(sums: RankSums) -> Floats:
+    """The chance that a positive outranks a negative, ties counting half (Hanley and McNeil, 1982)."""
+    pairs = sums.positives * sums.negatives
+    return ratio(np.maximum(pairs - sums.misordered, 0), pairs)
+
+
+def average_precision(sums: RankSums) -> Floats:
+    """The precision at each positive's score, averaged: a sum of steps, since trapezoids overstate it."""
+    return np.minimum(ratio(sums.precision_sum, sums.positives), 1)
+
+
+def ks(sums: RankSums) -> Floats:
+    """The Kolmogorov-Smirnov distance between the two classes' scores."""
+    return np.minimum(sums.gap, 1)
+
+
+def pair_aucs(sums: RankSums) -> Floats:
+    """The AUC of each class's column against each other class."""
+    aucs = roc_auc(sums)
+    return np.where(np.eye(aucs.shape[-1], dtype=bool), np.nan, aucs)
+
+
+def rest_aucs(sums: RankSums) -> Floats:
+    """The AUC of each class's column against all other rows."""
+    return class_mean(pair_aucs(sums), sums.negatives)
+
+
+def roc_auc_ovr(sums: RankSums) -> Floats:
+    return class_mean(rest_aucs(sums))
+
+
+def roc_auc_ovo(sums: RankSums) -> Floats:
+    """Hand and Till's (2001) mean over all pairs of classes."""
+    return class_mean(class_mean(pair_aucs(sums)))

@@ -1,0 +1,139 @@
+"""One model's rows as summaries, and the evidence that its metrics read from them."""
+
+import operator
+from dataclasses import dataclass, field
+from functools import partial, reduce
+
+import numpy as np
+
+from steelyard.rows.column import Floats, Task
+from steelyard.rows.rows import Rows
+from steelyard.summaries import losses
+from steelyard.summaries.confusion import Confusion, Counts
+from steelyard.summaries.errors import Errors
+from steelyard.summaries.moments import Moments, moments_of
+from steelyard.summaries.ranks import Ranking, Ranks, rank_columns
+from steelyard.summaries.scatter import Scatter
+from steelyard.summaries.walk import RankSums, walk, walk_pairs
+
+
+@dataclass(frozen=True)
+class ProbabilityLosses:
+    """Exact and bounded. `clipped` is the mass of rows whose true class was given no chance at all."""
+
+    log_loss: Moments
+    brier: Moments
+    clipped: float
+
+    def __add__(self, other: "ProbabilityLosses") -> "ProbabilityLosses":
+        return ProbabilityLosses(
+            self.log_loss + other.log_loss, self.brier + other.brier, self.clipped + other.clipped
+        )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the formulas read; a metric whose part is None does not apply."""
+
+    task: Task
+    confusion: Confusion | None = None
+    ranks: RankSums | None = None
+    probabilities: ProbabilityLosses | None = None
+    errors: Errors | None = None
+    error_sizes: Ranking | None = None
+
+    @property
+    def counts(self) -> Counts | None:
+        return None if self.confusion is None else self.confusion.counts
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    """Everything but `rankings` is bounded in size, and merges with `+`.
+
+    `rankings` holds a binary task's one score, a multiclass task's column for each class, or a
+    regression's absolute errors (class 1 where the truth is above the prediction).
+    """
+
+    task: Task
+    rankings: list[Ranking] = field(default_factory=list)
+    confusion: Confusion | None = None
+    probabilities: ProbabilityLosses | None = None
+    errors: Errors | None = None
+    scatter: Scatter | None = None
+    score_type: str = "float64"
+
+    @property
+    def score(self) -> Ranking | None:
+        return self.rankings[0] if self.task == "binary" and self.rankings else None
+
+    @property
+    def scores_are_probabilities(self) -> bool:
+        return self.score is not None and self.score.extent[0] >= 0 and self.score.extent[1] <= 1
+
+    def cutoff(self, threshold: float) -> float:
+        """A float32 score of 0.7 lies on the threshold 0.7, though as a float64 it is just below."""
+        with np.errstate(over="ignore"):
+            return min(threshold, float(np.dtype(self.score_type).type(threshold)))
+
+    def evidence(self, cutoff: float | None, as_probabilities: bool) -> Evidence:
+        """A slice takes both arguments from the whole, so that it is judged by the same rules."""
+        if self.task == "regression":
+            return Evidence(self.task, errors=self.errors, error_sizes=self.rankings[0])
+        if self.score is None:
+            ranks = walk_pairs(self.rankings) if self.rankings else None
+            return Evidence(self.task, self.confusion, ranks, self.probabilities)
+        confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff)
+        probabilities = reduce(operator.add, self.score.map(_score_losses)) if as_probabilities else None
+        return Evidence(self.task, confusion, walk(self.score), probabilities)
+
+
+def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSummary:
+    model, truth, weights = rows.models[name], rows.truth, rows.weights
+    if rows.classes is None:
+        assert model.pred is not None
+        sizes = Ranks.of(
+            (truth > model.pred).view(np.uint8), losses.absolute_error(truth, model.pred), 2, weights
+        )
+        scatter = Scatter.of(truth, model.pred, weights) if for_plots else None
+        return ModelSummary(rows.task, [sizes], errors=Errors.of(truth, model.pred, weights), scatter=scatter)
+    classes = len(rows.classes.labels)
+    predicted = model.predicted
+    confusion = None if predicted is None else Confusion.of(truth, predicted, classes, weights)
+    if model.score is not None:
+        score_type = model.score.dtype.name if model.score.dtype.char in "ef" else "float64"
+        return ModelSummary(
+            rows.task, [Ranks.of(truth, model.score, 2, weights)], confusion, score_type=score_type
+        )
+    if model.proba is None:
+        return ModelSummary(rows.task, [], confusion)
+    chances = losses.chance_of_truth(truth, model.proba)
+    brier = moments_of(losses.squared_distance, truth, model.proba, mass=weights.mass, square=weights.square)
+    probabilities = _losses(chances, brier, weights.mass, weights.square)
+    return ModelSummary(rows.task, [*rank_columns(truth, model.proba, weights)], confusion, probabilities)
+
+
+def confusion_at(score: Ranking, cutoff: float) -> Confusion:
+    """The confusion matrix of flagging each row with `score >= cutoff`."""
+    mass, square = (
+        np.column_stack([part[:, 0] - part[:, 1], part[:, 1]]).ravel()
+        for part in score.flagged(np.array([-np.inf, cutoff]))
+    )
+    return Confusion.of_table(mass, 2, None if np.array_equal(mass, square) else square)
+
+
+def _losses(chances: Floats, brier: Moments, mass: Floats | None, square: Floats | None) -> ProbabilityLosses:
+    hopeless = chances < losses.SMALLEST_PROBABILITY
+    clipped = np.count_nonzero(hopeless) if mass is None else mass[hopeless].sum()
+    return ProbabilityLosses(
+        moments_of(losses.surprise, chances, mass=mass, square=square), brier, float(clipped)
+    )
+
+
+def _score_losses(part: Ranks) -> ProbabilityLosses:
+    def of_class(code: int) -> ProbabilityLosses:
+        scores, mass, square = part.run(code)
+        brier = moments_of(partial(losses.squared_error, code), scores, mass=mass, square=square)
+        return _losses(scores if code else 1 - scores, brier, mass, square)
+
+    return of_class(0) + of_class(1)

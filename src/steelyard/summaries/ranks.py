@@ -1,0 +1,205 @@
+"""Scores sorted within each true class: all that a ranking metric, a curve or a threshold needs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from steelyard.jit import in_threads
+from steelyard.rows.column import Array, Floats
+from steelyard.rows.weights import UNWEIGHTED, Weights
+from steelyard.summaries.searching import (
+    amounts_from,
+    class_sums,
+    first_distinct,
+    highest_cutoffs,
+    running_sums,
+)
+from steelyard.summaries.sorting import class_starts, grouped, sort_with_order
+
+Outcome = TypeVar("Outcome")
+
+
+class Run(NamedTuple):
+    """One class's scores, rising, with their masses and squares (see `Weights`)."""
+
+    scores: Floats
+    mass: Floats | None
+    square: Floats | None
+
+
+class Flagged(NamedTuple):
+    """The mass and the squared weights with `score >= threshold`, by class and then by threshold."""
+
+    mass: Floats
+    square: Floats
+
+
+class Ranking(ABC):
+    """Exact, and as large as the distinct scores are many, so it may lie on disk or on a cluster.
+
+    Everything is read through `map`, in parts that cover disjoint ranges of the score.
+    """
+
+    @abstractmethod
+    def map(self, work: Callable[["Ranks"], Outcome]) -> list[Outcome]:
+        """`work` on each part, from the highest scores down. Equal scores are never in two parts."""
+
+    @cached_property
+    def whole(self) -> Flagged:
+        """The mass and the squared weights of each class."""
+        parts = self.map(lambda part: part.own)
+        return Flagged(*np.sum(parts, axis=0))
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The lowest score and the highest."""
+        ends = self.map(lambda part: [run.scores[[0, -1]] for run in part.runs() if len(run.scores)])
+        scores = np.concatenate([pair for part in ends for pair in part])
+        return float(scores.min()), float(scores.max())
+
+    def flagged(self, thresholds: Floats) -> Flagged:
+        return Flagged(*np.sum(self.map(lambda part: part.flagged_here(thresholds)), axis=0))
+
+    def cutoffs(self, masses: Floats, classes: Sequence[int] = (0, 1)) -> Floats:
+        """For each mass, the highest score that flags at least that much of these classes; else -inf."""
+        chosen = np.array(classes, np.int64)
+
+        def within(part: Ranks) -> Floats:
+            left = masses - part.mass_above[chosen].sum()
+            return highest_cutoffs(part.scores, part.starts, part.mass_from, chosen, left)
+
+        highest: Floats = np.max(self.map(within), axis=0)
+        return highest
+
+    def distinct(self, most: int) -> Floats | None:
+        """The distinct scores, rising, or None where there are more than `most`."""
+        parts = self.map(
+            lambda part: np.concatenate([first_distinct(run.scores, most + 1) for run in part.runs()])
+        )
+        scores = np.unique(np.concatenate(parts))
+        return scores if len(scores) <= most else None
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks(Ranking):
+    """A ranking in memory, or one part of a larger one.
+
+    Class k's scores are `scores[starts[k]:starts[k + 1]]`, rising; they may repeat. `mass` is None where
+    every entry counts once. A part knows each class's mass `above` it, and its `totals` in the whole.
+    """
+
+    scores: Floats
+    starts: Array
+    mass: Floats | None = None
+    square: Floats | None = None
+    above: Floats | None = None
+    totals: Floats | None = None
+
+    @classmethod
+    def of(cls, truth: Array, scores: Array, classes: int = 2, weights: Weights = UNWEIGHTED) -> "Ranks":
+        return cls.of_entries(truth, scores, classes, weights.mass, weights.square)
+
+    @classmethod
+    def of_entries(
+        cls, truth: Array, scores: Array, classes: int, mass: Floats | None, square: Floats | None
+    ) -> "Ranks":
+        if scores.dtype.char not in "fd":
+            scores = scores.astype(np.float64)
+        starts = class_starts(truth, classes)
+        carried = (None if part is None else grouped(part, truth, starts) for part in (mass, square))
+        ranks = cls(grouped(scores, truth, starts), starts, *carried)
+        in_threads(_sort_in_place, ranks.runs(), len(truth))
+        return ranks
+
+    @classmethod
+    def merged(cls, parts: Sequence["Ranks"]) -> "Ranks":
+        """The ranking of all the parts' rows."""
+        truth = np.concatenate([part.truth() for part in parts])
+        mass = square = None
+        if any(part.mass is not None for part in parts):
+            mass = np.concatenate([part.masses() for part in parts])
+        if any(part.square is not None for part in parts):
+            square = np.concatenate([part.masses() if part.square is None else part.square for part in parts])
+        scores = np.concatenate([part.scores for part in parts])
+        return cls.of_entries(truth, scores, parts[0].classes, mass, square)
+
+    def map(self, work: Callable[["Ranks"], Outcome]) -> list[Outcome]:
+        return [work(self)]
+
+    @property
+    def classes(self) -> int:
+        return len(self.starts) - 1
+
+    def truth(self) -> Array:
+        """The class of each entry."""
+        return np.repeat(np.arange(self.classes, dtype=np.int32), np.diff(self.starts))
+
+    def masses(self) -> Floats:
+        return np.ones(len(self.scores)) if self.mass is None else self.mass
+
+    def run(self, code: int) -> Run:
+        span = slice(self.starts[code], self.starts[code + 1])
+        mass, square = self.mass, self.square
+        return Run(
+            self.scores[span], None if mass is None else mass[span], None if square is None else square[span]
+        )
+
+    def runs(self) -> list[Run]:
+        return [self.run(code) for code in range(self.classes)]
+
+    @cached_property
+    def own(self) -> Flagged:
+        """The mass and the squared weights of each class in this part."""
+        mass = class_sums(self.mass, self.starts)
+        return Flagged(mass, mass if self.square is None else class_sums(self.square, self.starts))
+
+    @property
+    def mass_above(self) -> Floats:
+        return np.zeros(self.classes) if self.above is None else self.above
+
+    @property
+    def mass_in_all(self) -> Floats:
+        return self.own.mass if self.totals is None else self.totals
+
+    @cached_property
+    def mass_from(self) -> Floats | None:
+        """The mass from each entry to the top of its class in this part."""
+        return None if self.mass is None else running_sums(self.mass, self.starts)
+
+    @cached_property
+    def square_from(self) -> Floats | None:
+        return None if self.square is None else running_sums(self.square, self.starts)
+
+    def flagged_here(self, thresholds: Floats) -> Flagged:
+        """As `flagged`, without the parts above this one."""
+        mass = amounts_from(self.scores, self.starts, self.mass_from, thresholds)
+        weighted = self.square is not None
+        return Flagged(
+            mass, amounts_from(self.scores, self.starts, self.square_from, thresholds) if weighted else mass
+        )
+
+
+def rank_columns(truth: Array, table: Floats, weights: Weights) -> list[Ranks]:
+    """The ranks of each column of a table that has a column for each class."""
+    classes = table.shape[1]
+    if weights.mass is not None or len(truth) > 1000 * classes:
+        return [Ranks.of(truth, np.ascontiguousarray(column), classes, weights) for column in table.T]
+    # With many small classes, sorting one class in all columns at once spares classes² calls.
+    starts = class_starts(truth, classes)
+    columns = np.ascontiguousarray(table[np.argsort(truth)].T)
+    in_threads(lambda code: columns[:, starts[code] : starts[code + 1]].sort(), range(classes), table.size)
+    return [Ranks(column, starts) for column in columns]
+
+
+def _sort_in_place(run: Run) -> None:
+    if run.mass is None:
+        run.scores.sort()
+        return
+    run.scores[:], order = sort_with_order(run.scores)
+    for carried in (run.mass, run.square):
+        if carried is not None:
+            carried[:] = carried.take(order)

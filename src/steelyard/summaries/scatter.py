@@ -1,0 +1,47 @@
+"""What the plots of a regression are drawn from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from steelyard.jit import in_threads
+from steelyard.rows.column import Floats
+from steelyard.rows.weights import Weights
+from steelyard.summaries.histogram import Histogram
+
+MOST_PAIRS = 2_000
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The truth and the residual, each against the prediction; and the rows themselves while they are few."""
+
+    truth: Histogram
+    residuals: Histogram
+    pairs: Floats | None
+
+    @classmethod
+    def of(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Scatter":
+        pairs = None
+        if weights.count(len(truth)) <= MOST_PAIRS:
+            repeats = 1 if weights.frequency is None else weights.frequency.astype(int)
+            pairs = _in_order(np.repeat(np.column_stack([truth, predicted]), repeats, axis=0))
+        against = in_threads(
+            lambda y: Histogram.of(predicted, y, weights.mass), (truth, truth - predicted), len(truth)
+        )
+        return cls(against[0], against[1], pairs)
+
+    def __add__(self, other: "Scatter") -> "Scatter":
+        pairs = None
+        if (
+            self.pairs is not None
+            and other.pairs is not None
+            and len(self.pairs) + len(other.pairs) <= MOST_PAIRS
+        ):
+            pairs = _in_order(np.concatenate([self.pairs, other.pairs]))
+        return Scatter(self.truth + other.truth, self.residuals + other.residuals, pairs)
+
+
+def _in_order(pairs: Floats) -> Floats:
+    """Sorted, so that a report tells nothing of the rows' order."""
+    return pairs[np.lexsort(pairs.T[::-1])]

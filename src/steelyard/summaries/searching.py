@@ -1,0 +1,88 @@
+"""Kernels that look amounts and scores up in runs of sorted scores."""
+
+import numpy as np
+
+from steelyard.jit import kernel
+from steelyard.rows.column import Array, Floats
+
+
+@kernel
+def class_sums(amounts: Floats | None, starts: Array) -> Floats:
+    sums = np.zeros(len(starts) - 1)
+    for code in range(len(sums)):
+        if amounts is None:
+            sums[code] = starts[code + 1] - starts[code]
+        else:  # From the top, as every other pass adds them, so that a whole class comes to exactly this.
+            total = 0.0
+            for entry in range(starts[code + 1] - 1, starts[code] - 1, -1):
+                total += amounts[entry]
+            sums[code] = total
+    return sums
+
+
+@kernel
+def running_sums(amounts: Floats, starts: Array) -> Floats:
+    sums = np.empty(len(amounts))
+    for code in range(len(starts) - 1):
+        total = 0.0
+        for entry in range(starts[code + 1] - 1, starts[code] - 1, -1):
+            total += amounts[entry]
+            sums[entry] = total
+    return sums
+
+
+@kernel
+def _amount_from(scores: Floats, start: int, stop: int, sums_from: Floats | None, threshold: float) -> float:
+    low, high = start, stop
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if scores[middle] < threshold else (low, middle)
+    if sums_from is None:
+        return float(stop - low)
+    return float(sums_from[low]) if low < stop else 0.0
+
+
+@kernel
+def amounts_from(scores: Floats, starts: Array, sums_from: Floats | None, thresholds: Floats) -> Floats:
+    amounts = np.empty((len(starts) - 1, len(thresholds)))
+    for code in range(len(starts) - 1):
+        for at in range(len(thresholds)):
+            amounts[code, at] = _amount_from(
+                scores, starts[code], starts[code + 1], sums_from, thresholds[at]
+            )
+    return amounts
+
+
+@kernel
+def highest_cutoffs(
+    scores: Floats, starts: Array, sums_from: Floats | None, chosen: Array, masses: Floats
+) -> Floats:
+    cutoffs = np.empty(len(masses))
+    for at in range(len(masses)):
+        best = -np.inf
+        for code in chosen:
+            low, high = starts[code], starts[code + 1]
+            while low < high:
+                middle = (low + high) >> 1
+                flagged = 0.0
+                for other in chosen:
+                    flagged += _amount_from(
+                        scores, starts[other], starts[other + 1], sums_from, scores[middle]
+                    )
+                low, high = (middle + 1, high) if flagged >= masses[at] else (low, middle)
+            if low > starts[code]:
+                best = max(best, scores[low - 1])
+        cutoffs[at] = best
+    return cutoffs
+
+
+@kernel
+def first_distinct(rising: Floats, most: int) -> Floats:
+    found, count = np.empty(min(most, len(rising))), 0
+    for score in rising:
+        if count == 0 or score != found[count - 1]:
+            if count == most:
+                break
+            found[count] = score
+            count += 1
+    return found[:count]

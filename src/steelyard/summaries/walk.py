@@ -1,0 +1,200 @@
+"""One walk down the sorted scores, which gathers the sums behind AUC, average precision and KS."""
+
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from steelyard.jit import kernel
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.ranks import Ranking, Ranks
+
+
+class Spread(NamedTuple):
+    """Σw², Σw²x and Σw²x² of some value x over one class's rows."""
+
+    square: Floats
+    first: Floats
+    second: Floats
+
+    def shifted(self, by: Floats) -> "Spread":
+        """The same sums of x + by."""
+        return Spread(
+            self.square, self.first + by * self.square, self.second + by * (2 * self.first + by * self.square)
+        )
+
+    def around(self, centre: Floats) -> Floats:
+        """Σw²(x − centre)²."""
+        return np.maximum(self.shifted(-centre).second, 0)
+
+    def plus(self, other: "Spread") -> "Spread":
+        return Spread(*map(np.add, self, other))
+
+
+class RankSums(NamedTuple):
+    """Sums over one range of scores, for a positive class against a negative one. Exact and bounded.
+
+    With several classes the fields have leading axes: [positive class, negative class].
+    """
+
+    positives: Floats
+    negatives: Floats
+    misordered: Floats
+    """The mass of pairs in which the negative outranks the positive; a tie counts half."""
+    outranked: Spread
+    """Over positives, of the negative mass that outranks each: DeLong's placements, unscaled."""
+    outranking: Spread
+    """Over negatives, of the positive mass that each outranks."""
+    precision_sum: Floats
+    """Over positives, of the precision at each one's score."""
+    gain: Floats
+    """How much `precision_sum` grows with one more positive above this whole range."""
+    loss: Floats
+    """How much it shrinks with one more negative there."""
+    positive_pull: Spread
+    """Over positives, of the precision at each less the `gain` above it. Add `gain` for its influence."""
+    negative_pull: Spread
+    """Over negatives, of the `loss` above each. Subtract `loss` for its influence."""
+    gap: Floats
+    """The largest distance between the true and false positive rates, met at `gap_tp` and `gap_fp`."""
+    gap_tp: Floats
+    gap_fp: Floats
+
+    def then(self, lower: "RankSums") -> "RankSums":
+        """The sums over this range and the next one down."""
+        wider = lower.gap > self.gap
+        return RankSums(
+            self.positives,
+            self.negatives,
+            self.misordered + lower.misordered,
+            self.outranked.plus(lower.outranked),
+            self.outranking.plus(lower.outranking),
+            self.precision_sum + lower.precision_sum,
+            self.gain + lower.gain,
+            self.loss + lower.loss,
+            self.positive_pull.plus(lower.positive_pull.shifted(-self.gain)),
+            self.negative_pull.plus(lower.negative_pull.shifted(self.loss)),
+            np.where(wider, lower.gap, self.gap),
+            np.where(wider, lower.gap_tp, self.gap_tp),
+            np.where(wider, lower.gap_fp, self.gap_fp),
+        )
+
+    @classmethod
+    def of_table(cls, table: Floats) -> "RankSums":
+        """From the kernel's output, whose first axis is the field."""
+        (positives, negatives, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp) = table[:9]
+        outranked, outranking, positive_pull, negative_pull = (
+            Spread(*table[at : at + 3]) for at in (9, 12, 15, 18)
+        )
+        return cls(
+            positives, negatives, misordered, outranked, outranking, precision_sum,
+            gain, loss, positive_pull, negative_pull, gap, gap_tp, gap_fp,
+        )  # fmt: skip
+
+
+_FIELDS = 21
+Sums = tuple[float, float, float]
+
+
+@kernel
+def _with(sums: Sums, square: float, value: float) -> Sums:
+    return sums[0] + square, sums[1] + square * value, sums[2] + square * value * value
+
+
+@kernel
+def _take(
+    scores: Floats,
+    mass: Floats | None,
+    square: Floats | None,
+    top: int,
+    bottom: int,
+    cut: float,
+    so_far: float,
+) -> tuple[int, float, float]:
+    """Step down past the scores at or above `cut`: the new top, the mass so far, and their squares."""
+    first, squares = top, 0.0
+    while top > bottom and scores[top - 1] >= cut:
+        top -= 1
+        if mass is not None:
+            so_far += mass[top]
+            squares += mass[top] if square is None else square[top]
+    if mass is None:
+        return top, so_far + (first - top), float(first - top)
+    return top, so_far, squares
+
+
+@kernel
+def _walk(
+    scores: Floats, starts: Array, mass: Floats | None, square: Floats | None,
+    above: Floats, totals: Floats, positive: int, negatives: Array,
+) -> Floats:  # fmt: skip
+    table = np.zeros((_FIELDS, len(negatives)))
+    for column, negative in enumerate(negatives):
+        all_positive, all_negative = totals[positive], totals[negative]
+        tp, fp = above[positive], above[negative]
+        at, end = starts[positive + 1], starts[positive]
+        other, other_end = starts[negative + 1], starts[negative]
+        misordered = precision_sum = gain = loss = gap = gap_tp = gap_fp = 0.0
+        outranked = outranking = positive_pull = negative_pull = (0.0, 0.0, 0.0)
+        while True:
+            score = scores[at - 1] if at > end else -np.inf
+            # The negatives strictly between the last positive score and this one.
+            other, fp_before, squares = _take(scores, mass, square, other, other_end, _next_up(score), fp)
+            outranking = _with(outranking, squares, all_positive - tp)
+            negative_pull = _with(negative_pull, squares, loss)
+            if at == end:
+                break
+            tp_before = tp
+            at, tp, positive_squares = _take(scores, mass, square, at, end, score, tp)
+            other, fp, tied_squares = _take(scores, mass, square, other, other_end, score, fp_before)
+            here, passed = tp - tp_before, (fp + fp_before) / 2
+            misordered += here * passed
+            outranked = _with(outranked, positive_squares, passed)
+            outranking = _with(outranking, tied_squares, all_positive - (tp + tp_before) / 2)
+            per_row = 1 / (tp + fp) if tp + fp > 0 else 0.0
+            precision = tp * per_row if fp > 0 else 1.0
+            precision_sum += here * precision
+            positive_pull = _with(positive_pull, positive_squares, precision - gain)
+            negative_pull = _with(negative_pull, tied_squares, loss)
+            gain += here * (1 - precision) * per_row
+            loss += here * precision * per_row
+            for at_tp, at_fp in ((tp_before, fp_before), (tp, fp)):
+                distance = abs(at_tp * all_negative - at_fp * all_positive)
+                if distance > gap:
+                    gap, gap_tp, gap_fp = distance, at_tp, at_fp
+        gap /= all_positive * all_negative
+        plain = (all_positive, all_negative, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp)
+        for field, value in enumerate(plain + outranked + outranking + positive_pull + negative_pull):
+            table[field, column] = value
+    return table
+
+
+@kernel
+def _next_up(score: float) -> float:
+    bits = np.float64(score + 0.0).view(np.int64)
+    return float(np.int64(bits + (1 if bits >= 0 else -1)).view(np.float64))
+
+
+def _walk_against(ranking: Ranking, positive: int, negatives: Array) -> RankSums:
+    def walk_part(part: Ranks) -> Floats:
+        entries = (part.scores, part.starts, part.mass, part.square)
+        table = _walk(*entries, part.mass_above, part.mass_in_all, positive, negatives.reshape(-1))
+        return table.reshape(_FIELDS, *negatives.shape)
+
+    return reduce(RankSums.then, map(RankSums.of_table, ranking.map(walk_part)))
+
+
+def walk(ranking: Ranking) -> RankSums:
+    """Class 1 against class 0."""
+    return _walk_against(ranking, 1, np.array(0))
+
+
+def walk_pairs(rankings: list[Ranking]) -> RankSums:
+    """Each class, by its own column, against every class. The diagonal means nothing."""
+    everyone = np.arange(len(rankings))
+    rows = [_walk_against(ranking, code, everyone) for code, ranking in enumerate(rankings)]
+    stacked: list[Any] = [
+        Spread(*np.stack(field, axis=1)) if isinstance(field[0], Spread) else np.stack(field)
+        for field in zip(*rows, strict=True)
+    ]
+    return RankSums(*stacked)
