@@ -29,9 +29,9 @@ def column_names(paths: Paths, options: FileOptions = _DETECT) -> list[str]:
 
 def read_table(paths: Paths, wanted: Wanted, options: FileOptions = _DETECT) -> dict[str, Column]:
     """The wanted columns, under the names that they were asked for by."""
-    from steelyard.sources.files import formats, gathering
+    from steelyard.sources.files import formats, gathering, plan
 
-    return gathering.whole_columns(formats.open_sources(paths, options, wanted.names), wanted)
+    return gathering.whole_columns(plan.Plan(formats.open_sources(paths, options, wanted.names), wanted))
 
 
 def read_blocks(
@@ -45,19 +45,20 @@ def read_blocks(
     Columns of text take a first pass, so that every block has the same categories. `progress` is
     called with the share of the work that is done, from 0 to 1.
     """
-    from steelyard.sources.files import formats, gathering
+    from steelyard.sources.files import formats, gathering, plan
 
     sources = formats.open_sources(paths, options, wanted.names)
-    return gathering.column_blocks(sources, wanted, progress or (lambda _: None))
+    return gathering.column_blocks(plan.Plan(sources, wanted), progress or (lambda _: None))
 
 
 def read_frame(paths: Paths, options: FileOptions = _DETECT) -> "pl.DataFrame":
     """Every column that has a value, each typed on its own: numbers if all its cells are, else text."""
     import polars as pl
 
-    from steelyard.sources.files import formats, gathering
+    from steelyard.sources.files import formats, gathering, plan
 
     sources = formats.open_sources(paths, options)
-    columns = gathering.whole_columns(sources, Wanted((), groups=tuple(sources[0].flat_names())))
+    wanted = Wanted((), groups=tuple(sources[0].flat_names()))
+    columns = gathering.whole_columns(plan.Plan(sources, wanted))
     series = [gathering.as_series(name, column) for name, column in columns.items()]
     return pl.DataFrame([column for column in series if column.null_count() < len(column)])

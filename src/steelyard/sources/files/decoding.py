@@ -1,6 +1,7 @@
 """A text file as chunks of whole lines in UTF-8, each ending in a line feed."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 
@@ -19,19 +20,18 @@ def line_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float
     """Each chunk, with the share of the file read so far."""
     rest = b""
     for chunk, done in utf8_chunks(file, encoding):
-        chunk = rest + chunk
         # A last carriage return may be half of a line end.
-        end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
-        rest = chunk[end:]
+        end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
+        if end:
+            yield _with_line_feeds(rest + memoryview(chunk)[:end]), done
+            rest = b""
+        rest += chunk[end:]
         if len(rest) > LONGEST_ROW:
             raise InputError(f"{file.name} has a line of over {LONGEST_ROW >> 20} MB, which is the limit.")
-        if end:
-            yield _with_line_feeds(chunk[:end]), done
-    if rest:
-        yield _with_line_feeds(rest + b"\n"), 1.0
 
 
 def utf8_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float]]:
+    """The text, cut anywhere, with a line feed at its end."""
     decoder = None
     with file.open() as (stream, done):
         chunk, first = stream.read(FIRST_BYTES), True
@@ -48,6 +48,8 @@ def utf8_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float
                     raise wrong_encoding(file.name, encoding) from None
             if first and b"\0" in chunk[:1024]:
                 raise _not_text(file.name)
+            if not following and not chunk.endswith(b"\n"):
+                chunk += b"\n"
             yield chunk.removeprefix(codecs.BOM_UTF8) if first else chunk, done()
             chunk, first = following, False
 
@@ -68,10 +70,11 @@ def _not_text(name: str) -> InputError:
 def _detect(chunk: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(_sample(chunk), cp_isolation=_ENCODINGS, threshold=0.5).best()
-    if match is None:
+    # Tables score as messy prose, so none is dropped for that; and valid UTF-8 is hardly ever chance.
+    matches = from_bytes(_sample(chunk), cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not matches:
         raise _not_text(name)
-    return match.encoding
+    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
 
 
 def _sample(chunk: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """CSV, TSV and their kin."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -37,7 +37,8 @@ class Delimited(Source):
         self.names = layout.header_names(self.header)
 
     def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
-        line, rest, to_skip, last = 1, b"", self.rows_above_data, None
+        line, rest, to_skip = 1, b"", self.rows_above_data
+        foot: deque[tuple[pl.Series, Places]] = deque(maxlen=2)
         for chunk, done in line_chunks(self.file, self.encoding):
             text, rest, starts = mend_quotes(rest + chunk, self.separator), b"", None
             if to_skip or b'"' in text:
@@ -55,12 +56,11 @@ class Delimited(Source):
                 break
             frame, places = self._data_rows(frame, text, numbers)
             if frame.height:
-                last = frame["0"], places
+                foot.append((frame["0"], places))
                 yield Block({at: frame[str(at)] for at in positions}, places, done)
         if rest:
             raise self._open_quote(line)
-        if last:
-            layout.refuse_totals(*last)
+        layout.refuse_totals(foot)
 
     def _parse(self, text: bytes, line: int, positions: Sequence[int]) -> pl.DataFrame:
         """Columns as text, named by position. The one past the header's last shows rows that are too long."""

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from steelyard.errors import InputError, listing
+from steelyard.rows.names import folded
 from steelyard.sources.files import layout
 from steelyard.sources.files.options import FileOptions
 from steelyard.sources.files.source import Block, Places, Source
@@ -36,7 +37,7 @@ class Sheet(Source):
         kept = ~layout.idle_rows(body, self.header)
         body = body.filter(kept)
         places = Places("row", self.name, np.flatnonzero(kept) + self.rows_above_data + 1)
-        layout.refuse_totals(body.to_series(), places)
+        layout.refuse_totals([(body.to_series(), places)])
         if body.height:
             yield Block({at: body.to_series(at) for at in positions}, places, 1.0)
 
@@ -45,10 +46,10 @@ def _named_sheet(titles: list[str], typed: str | None, name: str) -> str | None:
     if typed is None or typed in titles:
         return typed
     spellings = {str(number): title for number, title in enumerate(titles, 1)}
-    spellings |= {layout.fold(title): title for title in titles}
-    if layout.fold(typed) not in spellings:
+    spellings |= {folded(title): title for title in titles}
+    if folded(typed) not in spellings:
         raise InputError(f"{name} has no sheet {typed!r}. Give `sheet=` one of {listing(titles, 20)}.")
-    return spellings[layout.fold(typed)]
+    return spellings[folded(typed)]
 
 
 def _only_sheet(book: fastexcel.ExcelReader, expected: Sequence[str], name: str) -> str:

@@ -11,7 +11,22 @@ from steelyard.errors import InputError
 from steelyard.rows.column import Column
 from steelyard.sources.files.plan import Piece, Plan, RetypedError
 from steelyard.sources.files.source import Places, Source
-from steelyard.sources.wanted import Wanted
+
+
+class _Whereabouts:
+    """Where each row of a whole column stands, from the places of its blocks."""
+
+    def __init__(self) -> None:
+        self.starts = [0]
+        self.places: list[Places] = []
+
+    def add(self, places: Places) -> None:
+        self.places.append(places)
+        self.starts.append(self.starts[-1] + len(places.numbers))
+
+    def __call__(self, row: int) -> str:
+        block = bisect_right(self.starts, row) - 1
+        return self.places[block](row - self.starts[block])
 
 
 class _Pile:
@@ -20,8 +35,10 @@ class _Pile:
     def __init__(self) -> None:
         self.floats = bytearray()
         self.others: list[Piece] = []
+        self.locate = _Whereabouts()
 
-    def add(self, piece: Piece) -> None:
+    def add(self, piece: Piece, places: Places) -> None:
+        self.locate.add(places)
         if isinstance(piece, np.ndarray) and piece.dtype == np.float64:
             self.floats += piece.data
         else:
@@ -32,41 +49,33 @@ class _Pile:
             return np.frombuffer(self.floats)
         if isinstance(self.others[0], np.ndarray):
             return np.concatenate(self.others)
-        return pl.concat(
-            [pl.DataFrame({"": part}) for part in self.others], how="vertical_relaxed"
-        ).to_series()
+        parts = [pl.DataFrame({"": part}) for part in self.others]
+        return pl.concat(parts, how="vertical_relaxed").to_series()
 
 
-def whole_columns(sources: Sequence[Source], wanted: Wanted) -> dict[str, Column]:
-    plan = Plan(sources, wanted)
+def whole_columns(plan: Plan) -> dict[str, Column]:
     while True:
         with suppress(RetypedError):
             return _gather(plan)
 
 
 def _gather(plan: Plan) -> dict[str, Column]:
-    piles = {name: _Pile() for name in plan.wanted.names}
-    starts = [0]
-    places: list[Places] = []
-    for pieces, block_places, _ in plan.survey(plan.families):
+    piles = {name: _Pile() for name in plan.family_of}
+    for pieces, places, _ in plan.survey(plan.families):
         for name, piece in pieces.items():
-            piles[name].add(piece)
-        places.append(block_places)
-        starts.append(starts[-1] + len(block_places.numbers))
-    if not places:
-        raise _no_rows(plan.sources)
+            piles[name].add(piece, places)
+    columns = {}
+    for name in plan.family_of:
+        pile = piles.pop(name)
+        if not pile.locate.places:
+            raise _no_rows(
+                [each for each, at in zip(plan.sources, plan.positions, strict=True) if name in at]
+            )
+        columns[name] = plan.column(name, pile.whole(), pile.locate)
+    return columns
 
-    def locate(row: int) -> str:
-        block = bisect_right(starts, row) - 1
-        return places[block](row - starts[block])
 
-    return {name: plan.column(name, piles.pop(name).whole(), locate) for name in plan.wanted.names}
-
-
-def column_blocks(
-    sources: Sequence[Source], wanted: Wanted, progress: Callable[[float], None]
-) -> Iterator[dict[str, Column]]:
-    plan = Plan(sources, wanted)
+def column_blocks(plan: Plan, progress: Callable[[float], None]) -> Iterator[dict[str, Column]]:
     done = 0.0
     # A group that was taken for numbers may yet turn out to be text; other numbers need no first pass.
     while unsure := [
@@ -78,11 +87,11 @@ def column_blocks(
             break
     empty = True
     for pieces, places, share in plan.scan(plan.families):
-        yield {name: plan.column(name, pieces[name], places) for name in wanted.names}
+        yield {name: plan.column(name, pieces[name], places) for name in pieces}
         progress(done + (1 - done) * share)
         empty = False
     if empty:
-        raise _no_rows(sources)
+        raise _no_rows(plan.sources)
     progress(1.0)
 
 

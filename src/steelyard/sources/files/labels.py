@@ -5,11 +5,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.names import folded
 from steelyard.sources.files import numbers
 
 _MOST_CLASSES = 20
@@ -106,22 +108,26 @@ class Spellings:
         return Labels(codes.astype(np.min_scalar_type(len(distinct))), distinct.to_list(), absent)
 
     def _united(self) -> pl.Series:
-        """`yes ` becomes `Yes` if that is commoner, unless truth and prediction each use both."""
+        """Each word in its commonest spelling, where the others are plainly slips."""
         totals, words = self.counts.sum(axis=0), self.text.to_list()
         alike: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for code, word in enumerate(words):
-            key = " ".join(unicodedata.normalize("NFKC", word).casefold().split())
+            key = folded(unicodedata.normalize("NFKC", word))
             alike[re.sub(r"^(-?[0-9]+)\.0+$", r"\1", key)][word].append(code)
+        two_classes = len(alike.keys() - {""}) == 2
         for key, forms in alike.items():
-            if len(forms) == 1:
-                continue
-            shared = [form for form, codes in forms.items() if self.counts[:, codes].any(axis=1).sum() > 1]
-            if len(shared) < 2 or key.isdigit():
+            if len(forms) > 1 and self._are_one_label(key, list(forms.values()), two_classes):
                 usual = max(sorted(forms), key=lambda form: totals[forms[form]].sum())
-                for codes in forms.values():
-                    for code in codes:
-                        words[code] = usual
+                for code in chain(*forms.values()):
+                    words[code] = usual
         return pl.Series(words, dtype=pl.String)
+
+    def _are_one_label(self, key: str, forms: list[list[int]], two_classes: bool) -> bool:
+        """`a` and `A`, or `Aa` and `AA`, can be classes of their own. The rows layer asks about those."""
+        used = np.array([self.counts[:, codes].any(axis=1) for codes in forms])
+        if key.isdigit() or used.sum(axis=0).max() == 1:
+            return True
+        return bool((used.sum(axis=1) > 1).sum() < 2 and (two_classes or len(key) > 2))
 
 
 def _whole_numbers(text: pl.Series, tidied: pl.Series) -> pl.Series:

@@ -8,6 +8,7 @@ import polars as pl
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Array
+from steelyard.rows.names import folded
 
 SAMPLE_ROWS = 200
 
@@ -16,14 +17,10 @@ _TOTALS = re.compile(
 )
 
 
-def fold(name: str) -> str:
-    return "".join(name.casefold().split())
-
-
 def row_naming(rows: Sequence[Sequence[str]], expected: Sequence[str]) -> int | None:
     """The first row that holds all these column names."""
-    names = set(map(fold, expected))
-    return next((at for at, row in enumerate(rows) if names and names <= set(map(fold, row))), None)
+    names = set(map(folded, expected))
+    return next((at for at, row in enumerate(rows) if names and names <= set(map(folded, row))), None)
 
 
 def find_header(rows: Sequence[Sequence[str]], expected: Sequence[str]) -> int | None:
@@ -54,11 +51,13 @@ def idle_rows(frame: pl.DataFrame, header: Sequence[str]) -> Array:
     return frame.select(blank | (repeats & (len(header) > 1))).to_series().to_numpy()
 
 
-def refuse_totals(first_column: pl.Series, locate: Callable[[int], str]) -> None:
-    """A totals row at the foot would pass for data. A word that also occurs above it is a label."""
-    for row in range(len(first_column))[-3:]:
-        cell = first_column[row] or ""
-        if _TOTALS.fullmatch(fold(cell)) and (first_column == cell).sum() == 1:
+def refuse_totals(foot: Sequence[tuple[pl.Series, Callable[[int], str]]]) -> None:
+    """A totals row would pass for data. `foot` is the first column of the table's last blocks."""
+    last_rows = [(cells, locate, row) for cells, locate in foot for row in range(len(cells))[-3:]][-3:]
+    for cells, locate, row in last_rows:
+        cell = cells[row] or ""
+        # A word that also occurs above is a label.
+        if _TOTALS.fullmatch(folded(cell)) and sum((part == cell).sum() for part, _ in foot) == 1:
             raise InputError(
                 f"{locate(row)} looks like a totals row ({cell!r}), which is not data. Delete that row."
             )

@@ -1,6 +1,7 @@
 """Type the wanted columns from all of their cells, in as few passes as the cells allow."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,7 +12,7 @@ from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_column
 from steelyard.sources.files import numbers
 from steelyard.sources.files.labels import Labels, Vocabulary
-from steelyard.sources.files.source import Places, Source
+from steelyard.sources.files.source import Block, Places, Source
 from steelyard.sources.wanted import Wanted
 
 Piece = Array | pl.Series
@@ -61,10 +62,25 @@ class Family:
 
 
 class Plan:
-    def __init__(self, sources: Sequence[Source], wanted: Wanted) -> None:
+    """`positions` says which columns each source holds, and where; by default each holds them all.
+
+    `ids` are further columns, typed together so that their codes can be matched.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        wanted: Wanted,
+        positions: Sequence[dict[str, int]] = (),
+        ids: Sequence[str] = (),
+    ) -> None:
         self.sources, self.wanted = sources, wanted
-        self.positions = [{name: source.position(name) for name in wanted.names} for source in sources]
+        self.positions = positions or [
+            {name: each.position(name) for name in wanted.names} for each in sources
+        ]
         self.families = list(self._families())
+        if ids:
+            self.families.append(Family(list(ids), "group", "labels", settled=True))
         self.family_of = {name: family for family in self.families for name in family.names}
 
     def _families(self) -> Iterator[Family]:
@@ -82,7 +98,7 @@ class Plan:
 
     def _first_reading(self, names: Sequence[str]) -> Literal["labels", "typed"]:
         pairs = zip(self.sources, self.positions, strict=True)
-        typed = all(source.has_numbers_at(at[name]) for source, at in pairs for name in names)
+        typed = all(source.has_numbers_at(at[name]) for source, at in pairs for name in names if name in at)
         return "typed" if typed else "labels"
 
     def survey(self, families: Sequence[Family]) -> Iterator[tuple[dict[str, Piece], Places, float]]:
@@ -96,10 +112,11 @@ class Plan:
 
     def scan(self, families: Sequence[Family]) -> Iterator[tuple[dict[str, Piece], Places, float]]:
         """Each block's pieces and places, and the share of all files read so far."""
-        names = [name for family in families for name in family.names]
-        as_floats = [name for name in names if self.family_of[name].reading == "floats"]
+        asked = [name for family in families for name in family.names]
         for index, (source, at) in enumerate(zip(self.sources, self.positions, strict=True)):
-            for block in source.blocks(sorted({at[name] for name in names})):
+            names = [name for name in asked if name in at]
+            as_floats = [name for name in names if self.family_of[name].reading == "floats"]
+            for block in _read_ahead(source.blocks(sorted({at[name] for name in names}))):
                 cells = {name: block.cells[at[name]] for name in names}
                 if source.decimal is None:
                     numbers.settle_decimal(source, [cells[name] for name in as_floats], block.places)
@@ -135,6 +152,15 @@ class Plan:
     def _review(self, families: Sequence[Family], last: bool) -> None:
         if sum(family.review(last) for family in families):
             raise RetypedError
+
+
+def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Parse the next block while this one is typed."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while block := coming.result():
+            coming = pool.submit(next, blocks, None)
+            yield block
 
 
 def _title(name: str) -> str:

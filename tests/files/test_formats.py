@@ -1,0 +1,145 @@
+"""Other formats, several files, and reading in blocks."""
+
+import gzip
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import xlsxwriter
+
+from steelyard.errors import InputError
+from steelyard.sources.files import columnar, read_blocks, read_frame, read_table
+from steelyard.sources.wanted import Wanted
+
+TABLE = {"y": ["猫", "狗", "007"], "s": [1 / 3, 1.25e-12, None], "g": [1, 2, 2]}
+WANTED = Wanted(("y",), ("s",), ("g",))
+
+
+def workbook(**sheets):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 0, row)
+    return content.getvalue()
+
+
+def written(method):
+    content = io.BytesIO()
+    getattr(pl.DataFrame(TABLE), method)(content)
+    return content.getvalue()
+
+
+def is_table(columns):
+    """Workbooks keep 16 digits, and pandas writes 15 to JSON."""
+    y, s, g = columns
+    return (
+        (y, g) == (TABLE["y"], TABLE["g"]) and s[2] is None and np.allclose(s[:2], TABLE["s"][:2], 1e-14, 0)
+    )
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("kind", ["csv", "parquet", "ipc", "ipc_stream", "json", "ndjson", "excel"])
+def test_every_format_gives_the_same(read, kind, pack):
+    assert is_table(read(pack(written(f"write_{kind}")), "y", "s", "g"))
+
+
+@pytest.mark.parametrize("indent", [0, 2])
+@pytest.mark.parametrize("orient", ["records", "columns", "split", "table"])
+def test_json_as_pandas_writes_it(read, orient, indent):
+    content = pd.DataFrame(TABLE).to_json(orient=orient, indent=indent, double_precision=15)
+    assert is_table(read(content, "y", "s", "g"))
+
+
+def test_json_as_python_writes_it(read):
+    assert read('{"y": [true, false], "p": [NaN, 1]}') == [[1, 0], [None, 1]]
+    assert read('{"y": 1, "p": "1", "x": [1]}\n\n{"y": 0}\n') == [[1, 0], [1, None]]
+    with pytest.raises(InputError, match=r"line 3 of t\.csv is not valid JSON"):
+        read('{"y": 1, "p": 1}\n\n{"y": 0, "p"\n')
+
+
+def test_a_sheet_with_a_title_and_gaps(save, cells):
+    rows = [[], [None, "Results"], [], [None, "y", "s"], [None, True, 0.5], [], [None, 0, "80%"]]
+    columns = read_table([save(workbook(data=rows), "t.xlsx")], Wanted(("y",), ("s",)))
+    assert [cells(column) for column in columns.values()] == [[1, 0], [0.5, 0.8]]
+    assert [columns["y"].locate(row) for row in (0, 1)] == ["row 5 of t.xlsx", "row 7 of t.xlsx"]
+
+
+def test_a_sheet_is_chosen_only_where_there_is_no_doubt(read):
+    one, two = [["y", "p"], [1, 1]], [["y", "p"], [2, 2]]
+    assert read(workbook(notes=[["a", "b"], [1, 2]], empty=[], data=two)) == [[2], [2]]
+    with pytest.raises(InputError, match=r"'train', 'test'.*`sheet=`"):
+        read(workbook(train=one, test=two))
+    for sheet in ["test", "TEST", "2"]:
+        assert read(workbook(train=one, test=two), sheet=sheet) == [[2], [2]]
+    with pytest.raises(InputError, match="no sheet 'tset'"):
+        read(workbook(train=one, test=two), sheet="tset")
+
+
+def test_several_files_are_one_table(save, cells):
+    save("y,p\n1,1\n", "parts/a.csv")
+    save("P;Y\n0,0;1\n", "parts/b.csv")
+    save("", "parts/_SUCCESS")
+    pl.DataFrame({"y": [False], "p": [0.0]}).write_parquet("parts/c.parquet")
+    for paths in (["parts"], ["parts/*.*"], ["parts/[ab].csv", "parts/c.parquet"]):
+        columns = read_table(paths, Wanted(("y", "p")))
+        assert [cells(column) for column in columns.values()] == [[1, 1, 0], [1, 0, 0]]
+    assert columns["y"].locate(1) == "line 2 of parts/b.csv"
+    with pytest.raises(InputError, match="given twice"):
+        read_table(["parts", "parts/a.csv"], Wanted(("y",)))
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "ipc"])
+def test_a_real_name_is_no_pattern(save, cells, kind):
+    save("y\nother\n", "run1")
+    assert cells(read_table([save(written(f"write_{kind}"), "run[1]")], WANTED)["y"]) == TABLE["y"]
+
+
+def test_a_missing_file(save):
+    with pytest.raises(InputError, match="no file at 'nowhere/\\*'"):
+        read_table(["nowhere/*"], WANTED)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_standard_input_can_be_read_twice(monkeypatch, cells, kind):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(written(f"write_{kind}"))))
+    assert read_frame(["-"]).to_dict(as_series=False) == TABLE
+    assert cells(read_table(["-"], WANTED)["y"]) == TABLE["y"]
+
+
+def test_a_frame_types_each_column_alone(save):
+    frame = read_frame([save("a;b;c;d;e;\n1;0,5;TRUE;12;007;\nNA;2%;FALSE;A/5;8;\n")])
+    assert frame.schema == {"a": pl.Int64, "b": pl.Float64, "c": pl.Boolean, "d": pl.String, "e": pl.String}
+    assert frame.rows() == [(1, 0.5, True, "12", "007"), (None, 0.02, False, "A/5", "8")]
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "ndjson"])
+@pytest.mark.parametrize("last", ["1", "2.5", "01"])
+def test_blocks_add_up_to_the_table(save, small_blocks, monkeypatch, cells, kind, last):
+    monkeypatch.setattr(columnar, "BLOCK_ROWS", 50)
+    random = np.random.default_rng(0)
+    frame = pl.DataFrame(
+        {"y": [*"01" * 100, last], "s": random.random(201), "g": random.choice([*"abcdefgh"], 201)}
+    )
+    for part, rows in [("a", frame[:120]), ("b", frame[120:])]:
+        getattr(rows, f"write_{kind}")(part)
+    shares = []
+    blocks = list(read_blocks(["a", "b"], WANTED, progress=shares.append))
+    assert len(blocks) > 3
+    assert shares == sorted(shares)
+    assert shares[0] < shares[-1] == 1
+    for name, whole in read_table(["a", "b"], WANTED).items():
+        parts = [block[name] for block in blocks]
+        assert [cell for part in parts for cell in cells(part)] == cells(whole)
+        assert all(part.categories == whole.categories for part in parts)
+        assert parts[-1].locate(len(parts[-1]) - 1) == whole.locate(200)
+
+
+def test_polars_is_imported_on_first_use():
+    code = "import sys, steelyard.sources.files; sys.exit('polars' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,0 +1,138 @@
+"""Delimited text as people, Windows and spreadsheets save it."""
+
+import bz2
+import gzip
+import lzma
+
+import pytest
+
+from steelyard.errors import InputError
+from steelyard.sources.files import FileOptions, column_names, read_table
+from steelyard.sources.wanted import Wanted
+
+CLEAN = "id,y,p\n1,cat,cat\n2,dog,cat\n3,dog,dog\n"
+EXPECTED = [["cat", "dog", "dog"], ["cat", "cat", "dog"]]
+
+SAVED = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "doubled cr": CLEAN.replace("\n", "\r\r\n"),
+    "mixed line ends": CLEAN.replace("\n", "\r", 2),
+    "no last line end": CLEAN.strip(),
+    "bom": "\ufeff" + CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes after spaces": CLEAN.replace(",", ", ").replace("cat", '"cat"'),
+    "last separator": CLEAN.replace("\n", ",\n"),
+    "last separator in rows": CLEAN.replace("t\n", "t,\n"),
+    "blank rows": "\n\n" + CLEAN.replace("\n2", "\n\n  \n,,\n2") + "\n,,\n",
+    "title": "Results, second run\n\n" + CLEAN,
+    "padded title": "Results,,\n,,\n" + CLEAN,
+    "details": "Exported:,2024-05-01\nBy:,lab 2\n" + CLEAN,
+    "group names": "Row,Animal,\n" + CLEAN,
+    "appended files": CLEAN.replace("\n3", "\nid,y,p\n3"),
+    "line break in a cell": CLEAN.replace("2,", '"a\n""b"",\nc",'),
+    "loose quotes": CLEAN.replace("1,", '5" disk,').replace("3,", '3" disk,'),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "utf-16": CLEAN.encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_same_as_the_clean_file(read, content):
+    assert read(content) == EXPECTED
+    assert column_names(["t.csv"])[:3] == ["id", "y", "p"]
+
+
+def test_names_match_whatever_their_case_or_spaces(read):
+    assert read(CLEAN.replace("id,y,p", "ID, Y ,P ")) == EXPECTED
+
+
+def test_an_unnamed_index_column(save):
+    assert column_names([save(CLEAN.replace("id", ""))]) == ["column 1", "y", "p"]
+
+
+@pytest.mark.parametrize("repeats", [1, 30_000])
+@pytest.mark.parametrize(
+    ("encoding", "one", "other"),
+    [
+        *((encoding, "猫", "狗") for encoding in ["gbk", "utf-8", "utf-8-sig", "utf-16"]),
+        ("cp1252", "café", "thé"),
+        ("utf-8", "✓", "✗"),
+        ("utf-8", "é", "è"),
+        ("utf-8", "да", "нет"),
+    ],
+)
+def test_encodings(read, encoding, one, other, repeats):
+    content = "y,p\n" + f"{one},{one}\n{other},{one}\n" * repeats
+    assert read(content.encode(encoding)) == [[one, other] * repeats, [one, one] * repeats]
+
+
+def test_chinese_excel(read):
+    assert read("真实,预测\n猫,猫\n狗,猫".encode("gbk"), "真实 预测") == [["猫", "狗"], ["猫", "猫"]]
+
+
+def test_an_encoding_that_shows_late(read):
+    assert read(("y,p\n" + "a,a\n" * 100_000 + "恶性,良性\n").encode("gbk"))[0][-1] == "恶性"
+
+
+def test_a_named_encoding(read):
+    assert read("y,p\n貓,狗".encode("big5"), encoding="big5") == [["貓"], ["狗"]]
+    with pytest.raises(InputError, match=r"line 2 .*`encoding=`"):
+        read("y,p\n貓,狗".encode("big5"), encoding="utf-8")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_rows_are_located_on_their_true_lines(save, small_blocks, cells, end):
+    text = "A title\n\nnote,line\n"
+    for row in range(200):
+        text += "\n" * (row % 7 == 0)
+        note = ['"two\nlines"', "plain", '"a,""b"""', "plain", '2" nail'][row % 5] if row < 120 else "plain"
+        text += f"{note},{text.count(chr(10)) + 1}\n"
+    column = read_table([save(text.replace("\n", end))], Wanted((), ("line",)))["line"]
+    assert [column.locate(row) for row in range(200)] == [
+        f"line {line:.0f} of t.csv" for line in cells(column)
+    ]
+
+
+def test_a_row_with_only_other_cells_is_missing_not_blank(read):
+    assert read("y,p,note\n1,1,a\n,,b\n,,\n0,0,c") == [[1, None, 0]] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "t.csv is empty"),
+        (" \n\n", "t.csv is empty"),
+        ("y,p\n", "no rows"),
+        ("y,p\n1,1\n0,0,5\n", "line 3 .* more cells"),
+        ("name,y,p,z\nLee, Ann,1,1,0\n", "line 2 .* more cells"),
+        ('y,p\n1,1\n"0,0\n1,1\n', "line 3 .* never closed"),
+        ("y,p,y\n1,1,0\n", "more than one column named 'y'"),
+        ("y,pp\n1,1\n", "t.csv: There is no column 'p'. Did you mean 'pp'"),
+        ("id,y,p\n1,1.5,2\n2,2.5,2\nTotal,4,4\n", "line 4 .* totals row"),
+        ("id,y,p\n1,1.5,2\n2,2.5,2\n合计,4,4\n", "line 4 .* totals row"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not CSV"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged or cut off"),
+    ],
+)
+def test_refusals_name_the_cause(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_a_label_may_be_called_total(read):
+    assert read("y,p\ntotal,total\npartial,total\ntotal,partial")[0] == ["total", "partial", "total"]
+
+
+@pytest.mark.parametrize(
+    "option", [{"encoding": "hex"}, {"encoding": "no"}, {"separator": "::"}, {"decimal": ";"}]
+)
+def test_bad_options(option):
+    with pytest.raises(InputError, match=f"`{next(iter(option))}=`"):
+        FileOptions(**option)
