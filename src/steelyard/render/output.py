@@ -32,7 +32,7 @@ def write_whole(path: PathLike) -> Iterator[Path]:
             draft.replace(target)
     except OSError as error:
         raise InputError(
-            f"Cannot write {str(path)!r}: {error.strerror or error}. Choose a folder that exists and has room."
+            f"Cannot write {str(path)!r}: {error.strerror or error}. Choose a writable folder with room."
         ) from None
 
 

@@ -33,7 +33,10 @@ class ProbabilityLosses:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the formulas read; a metric whose part is None does not apply."""
+    """What the formulas read; a metric whose part is None does not apply.
+
+    `rankings` and `cutoff` are what `ranks` and `confusion` came from, for tests that go back to the rows.
+    """
 
     task: Task
     confusion: Confusion | None = None
@@ -41,6 +44,8 @@ class Evidence:
     probabilities: ProbabilityLosses | None = None
     errors: Errors | None = None
     error_sizes: Ranking | None = None
+    rankings: list[Ranking] = field(default_factory=list)
+    cutoff: float | None = None
 
     @property
     def counts(self) -> Counts | None:
@@ -82,10 +87,12 @@ class ModelSummary:
             return Evidence(self.task, errors=self.errors, error_sizes=self.rankings[0])
         if self.score is None:
             ranks = walk_pairs(self.rankings) if self.rankings else None
-            return Evidence(self.task, self.confusion, ranks, self.probabilities)
+            return Evidence(self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings)
         confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff)
         probabilities = reduce(operator.add, self.score.map(_score_losses)) if as_probabilities else None
-        return Evidence(self.task, confusion, walk(self.score), probabilities)
+        return Evidence(
+            self.task, confusion, walk(self.score), probabilities, rankings=self.rankings, cutoff=cutoff
+        )
 
 
 def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSummary:

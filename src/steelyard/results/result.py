@@ -1,0 +1,174 @@
+"""A report as plain data: the fields are the keys of its JSON. It holds no ids and no rows."""
+
+from dataclasses import dataclass, field
+from math import nan
+from typing import Literal
+
+from steelyard.inference.answers import Amount, Comparison, Decile, NetBenefit, ReliabilityBin, Threshold
+from steelyard.inference.estimate import Estimate
+from steelyard.rows.column import Label, Task
+
+Language = Literal["en", "zh"]
+Detail = Label | list[Label]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matrix:
+    """Rows are the truth. A large matrix has no `counts`, only `cells`: (row, column, count) where not zero."""
+
+    labels: list[Label]
+    counts: list[list[Amount]] | None = None
+    cells: list[tuple[int, int, Amount]] | None = None
+
+    def entries(self) -> list[tuple[int, int, Amount]]:
+        """The cells that hold rows, in either form."""
+        rows = enumerate(self.counts or [])
+        return self.cells or [
+            (row, at, count) for row, counts in rows for at, count in enumerate(counts) if count
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassResult:
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    support: Amount
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    """Exact counts with `score >= threshold`, for falling thresholds; the last flags every row.
+
+    Every distinct score is there, up to 1,000. Past that: the operating point, 100 even steps, and
+    quantiles. `effective` holds the negatives' and positives' worth in independent rows, for bands.
+    `missed_cost` is the cost of the positives left unflagged, where each has its own.
+    """
+
+    thresholds: list[float]
+    tp: list[Amount]
+    fp: list[Amount]
+    effective: tuple[float, float]
+    missed_cost: list[float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    """`counts[i][j]` rows have a prediction in bin i of `x_edges`, and the other value in bin j of `y_edges`."""
+
+    x_edges: list[float]
+    y_edges: list[float]
+    counts: list[list[Amount]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curves:
+    """All that plots need, at a fixed size. Metrics never come from it."""
+
+    score: Curve | None = None
+    net_benefit: NetBenefit | None = None
+    classes: dict[str, Curve] = field(default_factory=dict)
+    """Each class against the rest, with `proba` and up to 20 classes."""
+    truth: Grid | None = None
+    residuals: Grid | None = None
+    """A residual is the truth less the prediction."""
+    pairs: list[tuple[float, float]] | None = None
+    """(truth, prediction), up to 2,000 rows."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelResult:
+    metrics: dict[str, Estimate]
+    """In the registry's order, or only those of `metrics=` in theirs."""
+    diagnostics: dict[str, Estimate] = field(default_factory=dict)
+    """Where they apply: `accuracy_gain` (over always guessing the majority), `gini`, `psi`, `cost` (per row),
+    `calibration_error`, `calibration_slope`, `calibration_intercept` and `mean_residual`."""
+    confusion: Matrix | None = None
+    classes: dict[str, ClassResult] = field(default_factory=dict)
+    """By `str(label)`, in the order of `Result.labels`."""
+    averaged: list[Label] | None = None
+    """In a multiclass task, the classes that occur in the truth or the predictions, which averages cover."""
+    threshold: Threshold | None = None
+    """None where `pred` gives the counts, or where scores outside [0, 1] were given no threshold."""
+    curves: Curves = field(default_factory=Curves)
+    reliability: list[ReliabilityBin] = field(default_factory=list)
+    deciles: list[Decile] = field(default_factory=list)
+    folds: dict[str, list[float | None]] = field(default_factory=dict)
+    """After cross-validation, each metric in each fold."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slice:
+    """Its models have metrics and, with up to 20 classes, counts. `weak` names those that do worse here."""
+
+    rows: int
+    models: dict[str, ModelResult]
+    weak: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """Always guessing `guess`: the majority class (with the class shares as probabilities), or the mean."""
+
+    guess: Label
+    metrics: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """`message` is worded from `code`, `model` and `details`, so a saved report can be told in any language."""
+
+    code: str
+    message: str = ""
+    model: str | None = None
+    details: dict[str, Detail] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One requirement on one model, judged on the one-sided `bound` at the report's level."""
+
+    model: str
+    metric: str
+    operator: Literal[">=", "<=", ">", "<"]
+    target: float
+    bound: float = nan
+    passed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    schema: Literal[1] = 1
+    task: Task
+    rows: int
+    positive: Label | None = None
+    """None outside a binary task. Two classes with no positive named are a multiclass task."""
+    level: float
+    lang: Language = "en"
+    verdict: str = ""
+    """Like each finding's message, in `lang`."""
+    truth: str | None = None
+    """The name of the truth's column, where it has one."""
+    labels: list[Label] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    """What to call each of `labels`."""
+    support: list[Amount] = field(default_factory=list)
+    """How many rows truly have each of `labels`."""
+    primary: str
+    """The metric that the verdict rests on. Every model has it."""
+    dropped: int = 0
+    """Rows left out for a missing value."""
+    effective_rows: float | None = None
+    """With sampling weights: what the rows are worth in unweighted ones."""
+    clusters: int | None = None
+    prevalence: float | None = None
+    """Where set, `precision`, `npv` and `cost` are restated for a population with this share of positives."""
+    baseline: Baseline
+    models: dict[str, ModelResult]
+    comparisons: list[Comparison] = field(default_factory=list)
+    slices: dict[str, dict[str, Slice]] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+
+    def name_of(self, label: Label) -> str:
+        return self.names[self.labels.index(label)]

@@ -1,0 +1,37 @@
+"""Every summary that one report needs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from steelyard.rows.classes import Classes
+from steelyard.rows.column import Task
+from steelyard.rows.rows import Rows
+from steelyard.summaries.model import ModelSummary, summarize_model
+
+
+@dataclass(frozen=True)
+class Summaries:
+    """Each model on the same rows; `slices` holds the same for each value of each `by` column."""
+
+    task: Task
+    classes: Classes | None
+    rows: int
+    models: dict[str, ModelSummary]
+    slices: dict[str, dict[str, "Summaries"]] = field(default_factory=dict)
+    dropped: int = 0
+    weighted: bool = False
+
+
+def summarize_rows(rows: Rows, for_plots: bool = True) -> Summaries:
+    with np.errstate(over="ignore", invalid="ignore"):  # A percentage of a zero truth, which no metric reads.
+        models = {name: summarize_model(rows, name, for_plots) for name in rows.models}
+    slices = {
+        title: {
+            name: summarize_rows(rows.take(members), False) for name, members in slicing.members().items()
+        }
+        for title, slicing in rows.slicings.items()
+    }
+    return Summaries(
+        rows.task, rows.classes, rows.count, models, slices, rows.dropped, rows.weights.weight is not None
+    )
