@@ -1,0 +1,77 @@
+"""Numbers as people read them. What is undefined shows as a dash."""
+
+import math
+
+from steelyard.inference.estimate import Estimate
+
+UNDEFINED = "–"
+_MOST_DECIMALS = 8
+# These are in the target's unit, or another with no natural scale, so they keep significant digits.
+_UNSCALED = {"mse", "rmse", "mae", "median_absolute_error", "max_error", "mean_residual", "cost"}
+
+
+def amount(count: float) -> str:
+    """A count of rows, which weights may have made fractional."""
+    return f"{count:,.0f}" if count == round(count) or count >= 100 else f"{count:.3g}"
+
+
+def significant(value: float, digits: int = 4) -> str:
+    if not math.isfinite(value):
+        return _fixed(value, 0)
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value + 0.0:.{digits}g}"
+
+
+def cutoff(value: float) -> str:
+    """A threshold in full, since a rounded one would flag other rows."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """Never rounds to 0% or 100% what is not."""
+    if not math.isfinite(share):
+        return _fixed(share, 0)
+    while decimals < _MOST_DECIMALS and share not in (0, 1) and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{100 * share:,.{decimals}f}".removesuffix(".0") + "%"
+
+
+def level(share: float) -> str:
+    """A share that the user chose, as they wrote it."""
+    return f"{100 * share:.10g}%"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else _fixed(p, 3)
+
+
+def number(value: float, metric: str = "") -> str:
+    return alike(metric, value)[0]
+
+
+def interval(estimate: Estimate, metric: str = "") -> str:
+    """`0.890 [0.861, 0.914]`, or the value alone where it has no bounds."""
+    value, low, high = alike(metric, estimate.value, estimate.low, estimate.high)
+    return value if math.isnan(estimate.low) else f"{value} [{low}, {high}]"
+
+
+def alike(metric: str, *values: float) -> list[str]:
+    """Values to the same decimals: enough to tell them from each other, and from a perfect 0 or 1."""
+    finite = {value for value in values if math.isfinite(value)}
+    size = max(map(abs, finite), default=0)
+    if size >= 1e12 or 0 < size < 1e-5:
+        return [f"{value:.3e}" if math.isfinite(value) else _fixed(value, 0) for value in values]
+    decimals = 3
+    if size >= 10 or (size and metric in _UNSCALED):
+        decimals = max(0, 3 - math.floor(math.log10(size)))
+    # A bound a rounding error away from its value is not worth more digits.
+    apart = {round(value, _MOST_DECIMALS) for value in finite} | {0, 1}
+    for more in range(decimals, _MOST_DECIMALS + 1):
+        if len({round(value, more) for value in apart}) == len(apart):
+            return [_fixed(value, more) for value in values]
+    return [_fixed(value, decimals) for value in values]
+
+
+def _fixed(value: float, decimals: int) -> str:
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    return UNDEFINED if math.isnan(value) else f"{value:z,.{decimals}f}"

@@ -1,0 +1,57 @@
+"""The parts that sentences share: names, lists, and spacing in either language."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from steelyard.render.inert import plain
+from steelyard.render.words import has, say
+from steelyard.results.result import Language, Result
+from steelyard.rows.column import Label
+
+
+def metric_name(key: str, lang: Language) -> str:
+    """As in the middle of a sentence. A key from a later release stands for itself."""
+    return say(f"names.metric.{key}", lang) if has(f"names.metric.{key}") else plain(key)
+
+
+def metric_title(key: str, lang: Language) -> str:
+    return capital(metric_name(key, lang))
+
+
+def method_name(method: str, lang: Language) -> str:
+    return say(f"methods.{method}", lang) if has(f"methods.{method}") else plain(method)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def quoted(value: object, lang: Language) -> str:
+    return say("names.join.quoted", lang, text=plain(value))
+
+
+def class_name(result: Result, label: Label, lang: Language) -> str:
+    """Quoted. A bare number or boolean says little, so it comes with its column: “churn = 1”."""
+    name = result.name_of(label) if label in result.labels else str(label)
+    bare = result.truth and name == str(label) and not isinstance(label, str)
+    return quoted(f"{result.truth} = {name}" if bare else name, lang)
+
+
+def listed(items: Sequence[str], lang: Language, most: int = 5) -> str:
+    comma = say("names.join.comma", lang)
+    if len(items) > most:
+        first = comma.join(items[:most])
+        return say("names.join.more", lang, first=first, more=len(items) - most, count=len(items))
+    if len(items) < 2:
+        return "".join(items)
+    return say("names.join.last", lang, first=comma.join(items[:-1]), last=items[-1])
+
+
+_HAN, _LATIN = "[\u4e00-\u9fff]", "[A-Za-z0-9%²`]"
+_QUOTED_OR_SEAM = re.compile(f"(“[^”]*”|`[^`]*`)|(?<={_HAN})(?={_LATIN})|(?<={_LATIN})(?={_HAN})")
+
+
+def paragraph(sentences: Iterable[str], lang: Language) -> str:
+    """Sentences in a row. Chinese gets a space where it meets Latin letters, except in users' quoted text."""
+    text = say("names.join.space", lang).join(filter(None, sentences))
+    return _QUOTED_OR_SEAM.sub(lambda found: found[1] or " ", text) if lang == "zh" else text
