@@ -22,6 +22,8 @@ def typed(columns):
         ("y,p\n01,1\n1,1.0\n001,001", ["01", "1", "001"], ["1", "1", "001"]),
         (f"y,p\n{2**53},{2**53 + 1}\n{2**70},1", [2**53, 2**70], [2**53 + 1, 1]),
         ("y,p\nYes,Yes\nyes ,No\nNo,\u00a0No", ["Yes", "Yes", "No"], ["Yes", "No", "No"]),
+        ("y,p\na,a\nA,b\nc,c", ["a", "A", "c"], ["a", "b", "c"]),
+        ("y,p\nA,a\nB,c\nC,c", ["A", "B", "c"], ["A", "c", "c"]),
         ("y,p\na,a\nA,A", ["a", "A"], ["a", "A"]),
         ("y,p\n1,2\n2,other\nother,1", [*"12", "other"], ["2", "other", "1"]),
         ("y,p\n1,NA\n?,0\n,1", [1, None, None], [None, 0, 1]),
@@ -41,6 +43,7 @@ def test_outcomes_are_typed_together(read, content, y, p):
         (" 1e-3 ", 0.001),
         ("−2.5", -2.5),
         ("(2.5)", -2.5),
+        ("2.5-", -2.5),
         ("０．５", 0.5),
         ("$1,234.50", 1234.5),
         ("-¥12", -12),
@@ -62,6 +65,14 @@ def test_numbers_as_people_write_them(read, cell, value):
 def test_a_cell_that_is_no_number_is_refused_with_its_line(read, cell):
     with pytest.raises(InputError, match=r"column 's', line 3 of t\.csv, is not a number"):
         read(f'y,s\n0,1\n1,"{cell}"', "y", "s")
+
+
+def test_fractions_as_classes(read):
+    assert read("y,p\n0.5,0.50\n10,NA", task="multiclass") == [[0.5, 10], [0.5, None]]
+
+
+def test_text_that_looks_the_same_is_the_same(read):
+    assert read("y,g\n1,caf\u00e9 2\n1,cafe\u0301\u00a02", "y", groups="g")[1] == ["caf\u00e9 2"] * 2
 
 
 def test_european_excel(read):

@@ -70,6 +70,13 @@ def test_a_sheet_with_a_title_and_gaps(save, cells):
     assert [columns["y"].locate(row) for row in (0, 1)] == ["row 5 of t.xlsx", "row 7 of t.xlsx"]
 
 
+def test_decimal_commas_in_a_sheet_never_change_its_numbers(read):
+    assert read(workbook(data=[["y", "p"], ["1,5", 2]])) == [[1.5], [2]]
+    assert read(workbook(data=[["y", "p"], [1.234, 2]]), decimal=",") == [[1.234], [2]]
+    with pytest.raises(InputError, match="decimal mark"):
+        read(workbook(data=[["y", "p"], [1.234, "1,5"]]))
+
+
 def test_a_sheet_is_chosen_only_where_there_is_no_doubt(read):
     one, two = [["y", "p"], [1, 1]], [["y", "p"], [2, 2]]
     assert read(workbook(notes=[["a", "b"], [1, 2]], empty=[], data=two)) == [[2], [2]]

@@ -24,6 +24,7 @@ SAVED = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "fence": f"```csv\n{CLEAN}```\n",
     "spaces": CLEAN.replace(",", " , "),
     "quotes after spaces": CLEAN.replace(",", ", ").replace("cat", '"cat"'),
     "last separator": CLEAN.replace("\n", ",\n"),

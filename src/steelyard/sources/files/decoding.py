@@ -46,7 +46,7 @@ def utf8_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float
                     chunk = decoder.decode(chunk, final=not following).encode()
                 except UnicodeError:
                     raise wrong_encoding(file.name, encoding) from None
-            if first and b"\0" in chunk[:1024]:
+            if first and chunk.count(0, 0, 1024) > 2:
                 raise _not_text(file.name)
             if not following and not chunk.endswith(b"\n"):
                 chunk += b"\n"

@@ -101,7 +101,7 @@ class Delimited(Source):
     def _may_have_idle_rows(self, frame: pl.DataFrame) -> bool:
         """A quick look at one column: a cell of spaces sorts before any visible sign."""
         cells, name = frame[:, -1], self.header[int(frame.columns[-1])]
-        if cells.has_nulls() or cells.str.ends_with(name).any():
+        if cells.has_nulls() or cells.str.ends_with(name).any() or len(self.header) == 1:
             return bool(len(cells))
         return bool((cells.filter(cells < "!").str.strip_chars() == "").any())
 

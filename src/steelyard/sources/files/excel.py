@@ -25,6 +25,7 @@ class Sheet(Source):
                 "or a zip archive. Unpack it, or save it again."
             ) from None
         self.name = name if len(book.sheet_names) == 1 else f"sheet {title!r} of {name}"
+        self.decimal = options.decimal
         rows = _sample(self.grid)
         header_row = layout.find_header(rows, expected)
         if header_row is None:
@@ -38,6 +39,9 @@ class Sheet(Source):
         body = body.filter(kept)
         places = Places("row", self.name, np.flatnonzero(kept) + self.rows_above_data + 1)
         layout.refuse_totals([(body.to_series(), places)])
+        # A cell that holds a number has come out with a point; only text can have a decimal comma.
+        if any((body.to_series(at).cast(pl.Float64, strict=False) % 1 > 0).any() for at in positions):
+            self.decimal = "."
         if body.height:
             yield Block({at: body.to_series(at) for at in positions}, places, 1.0)
 

@@ -59,7 +59,7 @@ class Labels:
 
 class Spellings:
     def __init__(self, raw: pl.Series, counts: Array) -> None:
-        self.text = raw.str.replace_all(_INVISIBLE, "")
+        self.text = raw.str.replace_all(_INVISIBLE, "").str.replace_all("\u00a0", " ").str.normalize("NFC")
         self.counts = counts
         """Columns by spellings."""
         tidied = numbers.tidy(self.text)
@@ -94,8 +94,10 @@ class Spellings:
         return bool(has_slip and self.is_number.sum() > 1 and numeric.sum() >= 5 * words.sum())
 
     def labels(self, merge: bool) -> Labels:
-        """Whole numbers or booleans if all are, else text; `merge` unites spellings of one word."""
+        """Numbers or booleans if all are, else text; `merge` unites spellings of one word."""
         absent, meant = self.missing, self.whole
+        if self.is_fraction.any():
+            meant = self.text.cast(pl.Float64, strict=False)
         if self.padded or not self.is_number.any() or (meant.is_null().to_numpy() & ~absent).any():
             meant = self._united() if merge else self.text
             absent = ((self.text == "") | self.text.str.contains(numbers.SPREADSHEET_ERROR)).to_numpy()
@@ -138,4 +140,4 @@ def _whole_numbers(text: pl.Series, tidied: pl.Series) -> pl.Series:
     near = tidied.cast(pl.Float64, strict=False)
     spelt_out = (near == near.round()) & (near.abs() < _EXACT_FLOATS) & tidied.str.contains("e")
     whole = exact.fill_null(near.set(~spelt_out.fill_null(False), None).cast(pl.Int128))
-    return whole.set(text.str.contains(r"[\p{Sc}(%]"), None)
+    return whole.set(text.str.contains(r"[\p{Sc}(%]|-$"), None)

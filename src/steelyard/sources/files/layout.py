@@ -43,8 +43,8 @@ def header_names(header: Sequence[str]) -> list[str]:
 
 
 def idle_rows(frame: pl.DataFrame, header: Sequence[str]) -> Array:
-    """Which rows are blank, or repeat the header as files do that were appended to each other."""
-    blank = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
+    """Which rows are blank, close a Markdown fence, or repeat the header as appended files do."""
+    blank = pl.all_horizontal(pl.all().str.strip_chars().fill_null("").is_in(["", "```"]))
     repeats = pl.all_horizontal(
         pl.nth(at).str.strip_chars(" \t\ufeff").fill_null("") == name for at, name in enumerate(header)
     )

@@ -37,6 +37,7 @@ def tidy(cells: pl.Series) -> pl.Series:
         .str.strip_chars()
         .replace({"true": "1", "false": "0"})
         .str.replace(r"^\((.+)\)$", "-${1}")
+        .str.replace(r"^([0-9][0-9.,]*)-$", "-${1}")
         .str.replace(r"^([+-]?)\p{Sc} ?| ?\p{Sc}$", "${1}")
         .str.replace_all(r"\b[ '’]([0-9]{3})\b", "${1}")
         .str.replace(r" ?%$", "e-2")
@@ -81,7 +82,9 @@ def to_floats(cells: pl.Series, mark: str, name: str, locate: Callable[[int], st
     """NaN where a cell is missing."""
     if cells.dtype != pl.String:
         return cells.cast(pl.Float64).to_numpy()
-    values = cells.cast(pl.Float64, strict=False) if mark == "." else cells.clear(len(cells)).cast(pl.Float64)
+    # Most cells are plain, and only the others need tidying.
+    plain = cells if mark == "." else cells.str.replace_many([".", ","], ["_", "."])
+    values = plain.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():
         rows = values.is_null().arg_true()
         odd = cells.gather(rows)
