@@ -88,6 +88,12 @@ def test_a_sheet_is_chosen_only_where_there_is_no_doubt(read):
         read(workbook(train=one, test=two), sheet="tset")
 
 
+def test_a_stray_cell_in_the_far_corner(read):
+    rows = [["y", "p"], [1, 1], *[[]] * 999_997, [None] * 16_383 + ["x"]]
+    with pytest.raises(InputError, match="reaches to cell XFD1000000"):
+        read(workbook(data=rows))
+
+
 def test_several_files_are_one_table(save, cells):
     save("y,p\n1,1\n", "parts/a.csv")
     save("P;Y\n0,0;1\n", "parts/b.csv")

@@ -1,6 +1,11 @@
 """Workbooks: Excel's and OpenDocument's."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from io import BytesIO
+from zipfile import ZipFile
 
 import fastexcel
 import numpy as np
@@ -12,9 +17,12 @@ from steelyard.sources.files import layout
 from steelyard.sources.files.options import FileOptions
 from steelyard.sources.files.source import Block, Places, Source
 
+MOST_CELLS = 100_000_000
+
 
 class Sheet(Source):
     def __init__(self, name: str, content: bytes, options: FileOptions, expected: Sequence[str]) -> None:
+        _check_extent(content, name)
         try:
             book = fastexcel.read_excel(content)
             title = _named_sheet(book.sheet_names, options.sheet, name) or _only_sheet(book, expected, name)
@@ -44,6 +52,21 @@ class Sheet(Source):
             self.decimal = "."
         if body.height:
             yield Block({at: body.to_series(at) for at in positions}, places, 1.0)
+
+
+def _check_extent(content: bytes, name: str) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell in a far corner would exhaust the memory."""
+    heads = []
+    # Older formats are no archives, and damage is reported when the sheet is loaded.
+    with suppress(Exception), ZipFile(BytesIO(content)) as archive:
+        heads = [archive.open(part).read(4096) for part in archive.namelist() if "worksheets/" in part]
+    for letters, rows in re.findall(r'dimension ref="\w+:([A-Z]{1,3})([0-9]{1,9})"', str(heads)):
+        columns = reduce(lambda count, letter: 26 * count + ord(letter) - ord("A") + 1, letters, 0)
+        if columns * int(rows) > MOST_CELLS:
+            raise InputError(
+                f"A sheet of {name} reaches to cell {letters}{rows}, and the limit is {MOST_CELLS:,} cells. "
+                "Delete the rows and columns beyond the table, or save it as CSV."
+            )
 
 
 def _named_sheet(titles: list[str], typed: str | None, name: str) -> str | None:
