@@ -1,9 +1,11 @@
 """How kernels are compiled and spread over threads."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,6 +17,8 @@ Outcome = TypeVar("Outcome")
 THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 # Under this many rows, starting threads costs more than they save.
 ROWS_FOR_THREADS = 200_000
+# Rows for each call of a kernel that does little but read them.
+LONG_BLOCK = 1 << 19
 
 
 def _compiled(function: Function, **options: Any) -> Function:
@@ -38,5 +42,34 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int
     """`work` on each item, in order. The pool lives for one call, so a forked child inherits none."""
     if rows < ROWS_FOR_THREADS or THREADS == 1:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(work, items))
+    waiting = deque(enumerate(items))
+    done: list[Any] = [None] * len(waiting)
+
+    def serve() -> None:
+        try:
+            while job := _next_job(waiting):
+                done[job[0]] = work(job[1])
+        finally:  # After an error or an interrupt, the other threads stop too.
+            waiting.clear()
+
+    with ThreadPoolExecutor(THREADS - 1) as pool:
+        # The copied context carries NumPy's error state.
+        others = [pool.submit(copy_context().run, serve) for _ in range(min(THREADS, len(done)) - 1)]
+        serve()
+    for other in others:
+        other.result()
+    return done
+
+
+def _next_job(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+def in_blocks(work: Callable[[slice], Outcome], rows: int, block: int = LONG_BLOCK) -> list[Outcome]:
+    """`work` on each block of rows. The blocks do not depend on the threads, so neither does rounding."""
+    if rows <= block:
+        return [work(slice(None))]
+    return in_threads(work, [slice(start, start + block) for start in range(0, rows, block)], rows)

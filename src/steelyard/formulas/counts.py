@@ -12,6 +12,8 @@ CountFormula = Callable[[Counts], Floats]
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
+    if isinstance(bottom, float) and bottom:  # One number, as most calls have, needs no array.
+        return top / bottom
     return top / np.where(bottom == 0, np.nan, bottom)
 
 
@@ -62,10 +64,11 @@ def lr_negative(counts: Counts) -> Floats:
 accuracy = recall.after(Counts.pooled)
 
 
-def class_mean(values: Floats, weights: Floats | float = 1.0) -> Floats:
+def class_mean(values: Floats, weights: Floats | None = None) -> Floats:
     """The mean over the classes for which the value is defined."""
-    defined = ~np.isnan(values)
-    return ratio((np.where(defined, values, 0) * weights).sum(axis=-1), (defined * weights).sum(axis=-1))
+    shares = values == values if weights is None else (values == values) * weights
+    total = np.add.reduce(np.where(shares, values, 0.0) * shares, axis=-1)
+    return ratio(total, np.add.reduce(shares, axis=-1, dtype=np.float64))
 
 
 def macro(formula: CountFormula) -> CountFormula:
@@ -81,7 +84,7 @@ balanced_accuracy = macro(recall)
 
 def _agreement(counts: Counts) -> Floats:
     """The covariance of the true and predicted class indicators, times the squared total."""
-    agreement: Floats = (counts.tp * counts.tn - counts.fp * counts.fn).sum(axis=-1)
+    agreement: Floats = np.add.reduce(counts.tp * counts.tn - counts.fp * counts.fn, axis=-1)
     return agreement
 
 
@@ -89,14 +92,28 @@ def mcc(counts: Counts) -> Floats:
     """Matthews' correlation, in Gorodkin's form for any number of classes."""
     tp, fp, fn, tn = counts
     actual, predicted = _impurity(tp + fn, fp + tn), _impurity(tp + fp, fn + tn)
-    return np.clip(ratio(_agreement(counts), np.sqrt(actual * predicted)), -1, 1)
+    return _correlation(_agreement(counts), np.sqrt(actual * predicted))
 
 
 def kappa(counts: Counts) -> Floats:
     """Cohen's kappa: the agreement beyond chance, as a share of the most there could be."""
-    return np.clip(ratio(_agreement(counts), _impurity(counts.actual, counts.fn + counts.tn)), -1, 1)
+    return _correlation(_agreement(counts), _impurity(counts.actual, counts.fn + counts.tn))
+
+
+def weighted_kappa(matrix: Floats, power: int) -> Floats:
+    """Kappa for ordered classes, from the matrix: a mistake costs its distance to this power."""
+    places = np.arange(matrix.shape[-1], dtype=np.float64)
+    costs = np.abs(places[:, None] - places) ** power
+    actual, predicted = matrix.sum(axis=-1), matrix.sum(axis=-2)
+    observed = (matrix * costs).sum(axis=(-2, -1)) * actual.sum(axis=-1)
+    return 1 - ratio(observed, (actual @ costs * predicted).sum(axis=-1))
+
+
+def _correlation(top: Floats, bottom: Floats) -> Floats:
+    """A ratio that only rounding could take beyond ±1."""
+    return ratio(top, np.maximum(bottom, abs(top)))
 
 
 def _impurity(inside: Floats, outside: Floats) -> Floats:
-    impurity: Floats = (inside * outside).sum(axis=-1)
+    impurity: Floats = np.add.reduce(inside * outside, axis=-1)
     return impurity

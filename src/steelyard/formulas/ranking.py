@@ -1,9 +1,12 @@
 """Metrics of how scores order the rows. Each is NaN where a class that it needs has no rows."""
 
+import math
+
 import numpy as np
 
 from steelyard.formulas.counts import class_mean, ratio
 from steelyard.rows.column import Floats
+from steelyard.summaries.curve import Curve, trapezoids
 from steelyard.summaries.walk import RankSums
 
 
@@ -11,6 +14,20 @@ def roc_auc(sums: RankSums) -> Floats:
     """The chance that a positive outranks a negative, ties counting half (Hanley and McNeil, 1982)."""
     pairs = sums.positives * sums.negatives
     return ratio(np.maximum(pairs - sums.misordered, 0), pairs)
+
+
+def partial_auc(curve: Curve, max_fpr: float) -> float:
+    """The area up to a false positive rate, rescaled so that chance scores ½ and the best 1 (McClish)."""
+    negatives, positives = float(curve.fp[-1]), float(curve.tp[-1])
+    if not (negatives and positives):
+        return math.nan
+    edge = max_fpr * negatives
+    inside = int(curve.fp.searchsorted(edge))
+    fp, tp = curve.fp[inside - 1 : inside + 1], curve.tp[inside - 1 : inside + 1]
+    last_step = (edge - fp[0]) * (tp[0] + np.interp(edge, fp, tp)) / 2
+    area = (trapezoids(curve.fp[:inside], curve.tp[:inside])[0] + last_step) / (negatives * positives)
+    chance = max_fpr**2 / 2
+    return float(1 + (area - chance) / (max_fpr - chance)) / 2
 
 
 def average_precision(sums: RankSums) -> Floats:

@@ -5,10 +5,8 @@ import math
 import numpy as np
 
 from steelyard.summaries.errors import Errors
+from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Ranking
-
-# Sums of weights that should be equal may differ by rounding, though never by this share of the total.
-_ROUNDING = 1e-12
 
 
 def mse(errors: Errors) -> float:
@@ -39,11 +37,15 @@ def truth_variance(errors: Errors) -> float:
 
 def r2(errors: Errors) -> float:
     """The share of the mean's squared error that the model removes. Undefined for a constant truth."""
-    variance = truth_variance(errors)
-    return 1 - mse(errors) / variance if variance else math.nan
+    return skill(mse(errors), truth_variance(errors))
+
+
+def skill(loss: float, baseline: float) -> float:
+    """The share of a baseline's loss that a model removes: R² and every D². Undefined where it has none."""
+    return 1 - loss / baseline if baseline else math.nan
 
 
 def median_absolute_error(sizes: Ranking) -> float:
     """Midway between the two middle errors, where half the mass ends exactly between them."""
-    halves = sizes.whole.mass.sum() * np.array([0.5 - _ROUNDING, 0.5 + _ROUNDING])
+    halves = sizes.whole.mass.sum() * np.array([0.5 - ROUNDING, 0.5 + ROUNDING])
     return float(sizes.cutoffs(halves).mean())

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from steelyard.jit import kernel
+from steelyard.jit import in_blocks, kernel
 from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.numbers import for_kernels
 
 
 def code_type(count: int) -> type[np.integer[Any]]:
@@ -13,15 +14,34 @@ def code_type(count: int) -> type[np.integer[Any]]:
     return np.uint8 if count <= 256 else np.int32
 
 
+# A set of small labels is one word, in which bit k stands for the label k - 1. Two bits are flags.
+_OTHER_BYTE, _NO_BYTE = 61, 62
+_LABEL_TYPES: dict[str, Any] = {"b": bool, "i": int, "u": int, "f": float}
+
+
 @kernel
-def _narrow(values: Array, narrow: Array) -> bool:
-    """Copy into signed bytes, and say whether every value fitted."""
-    fitted = True
+def _narrow(values: Array, narrow: Array) -> int:
+    """Copy into bytes, and return the set of values met. It has no branch, so it vectorises."""
+    seen = 0
     for row in range(len(values)):
         value = values[row]
-        narrow[row] = value if -128 <= value <= 127 else 0
-        fitted &= narrow[row] == value
-    return fitted
+        byte = np.int64(value if (value >= -128) & (value <= 127) else 0)
+        narrow[row] = byte
+        bit = min(np.uint64(byte + 1), np.uint64(_OTHER_BYTE))
+        seen |= 1 << (np.int64(bit) if byte == value else _NO_BYTE)  # type: ignore[assignment]
+    return seen
+
+
+def _as_bytes(values: Array) -> tuple[Array, list[int]] | None:
+    """Each value as a byte, and the values that occur; None unless all are whole and from -128 to 127."""
+    codes, seen = np.empty(len(values), np.uint8), 0
+    for part in in_blocks(lambda rows: _narrow(values[rows], codes[rows]), len(values)):
+        seen |= part
+    if seen >> _NO_BYTE:
+        return None
+    if seen >> _OTHER_BYTE:
+        return codes, np.flatnonzero(_present(codes, 256)).astype(np.int8).tolist()
+    return codes, [bit - 1 for bit in range(seen.bit_length()) if seen >> bit & 1]
 
 
 @kernel
@@ -77,37 +97,37 @@ def _widened(values: Array) -> Array:
 
 def factorize(column: Column) -> tuple[Array, dict[int, Label]]:
     """A code for each row, and the label of each code that occurs."""
-    values = column.values
-    if column.categories is not None:
-        codes = values.astype(code_type(len(column.categories)), copy=False)
-        used = np.flatnonzero(_present(codes, len(column.categories))).tolist()
-        return codes, {code: column.categories[code] for code in used}
-    if values.dtype.kind == "f" and values.itemsize not in (4, 8):
-        values = values.astype(np.float64)
-    narrow = np.empty(len(values), np.int8)
-    if _narrow(values, narrow):
-        codes = narrow.view(np.uint8)
-        used_codes = np.flatnonzero(_present(codes, 256))
-        labels = used_codes.astype(np.int8).astype(values.dtype)
-        return codes, dict(zip(used_codes.tolist(), labels.tolist(), strict=True))
+    values, categories = column.values, column.categories
+    if categories is not None:
+        if len(categories) <= 128 and (small := _as_bytes(values)):
+            return small[0], {code: categories[code] for code in small[1]}
+        codes = values.astype(code_type(len(categories)), copy=False)
+        used = np.flatnonzero(_present(codes, len(categories))).tolist()
+        return codes, {code: categories[code] for code in used}
+    values = for_kernels(values)
+    if small := _as_bytes(values):
+        label = _LABEL_TYPES[values.dtype.kind]
+        return small[0], {value & 255: label(value) for value in small[1]}
     codes, distinct = hash_codes(values)
     return codes, dict(enumerate(distinct.tolist()))
 
 
 @kernel
-def _look_up(table: Array, codes: Array) -> Array:
-    found = np.empty(len(codes), table.dtype)
+def _look_up(table: Array, codes: Array, found: Array) -> None:
     for row in range(len(codes)):
-        found[row] = table[codes[row]]
-    return found
+        found[row] = table[np.uint32(codes[row])]
 
 
-def recode(codes: Array, labels: dict[int, Label], code_of: dict[Label, int]) -> Array:
-    """Turn the codes that `factorize` gave into those of a shared list of labels."""
-    width = code_type(len(code_of))
+def recode(
+    codes: Array, labels: dict[int, Label], code_of: dict[Label, int], classes: int | None = None
+) -> Array:
+    """Turn the codes that `factorize` gave into those of a shared list of labels, or of fewer `classes`."""
+    width = code_type(len(code_of) if classes is None else classes)
     wanted = [code_of[label] for label in labels.values()]
     if wanted == list(labels):
         return codes.astype(width, copy=False)
     table = np.zeros(max(labels) + 1, width)
     table[list(labels)] = wanted
-    return _look_up(table, codes)
+    found = np.empty(len(codes), width)
+    in_blocks(lambda rows: _look_up(table, codes[rows], found[rows]), len(codes))
+    return found

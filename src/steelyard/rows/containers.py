@@ -14,7 +14,7 @@ from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.numbers import rows_with
 
 # Floats skip whole numbers from here on.
-_EXACT_FLOATS = 2.0**53
+EXACT_FLOATS = 2.0**53
 
 
 def is_frame(values: object) -> bool:
@@ -109,7 +109,7 @@ def _from_sequence(values: Sequence[Any], name: str) -> Column:
     except ValueError:
         return _from_objects(values, name)
     # NumPy turns a mixed list into text, and large whole numbers beside a float into floats.
-    rounded = array.dtype.kind == "f" and array.size and np.fmax.reduce(abs(array), None) >= _EXACT_FLOATS
+    rounded = array.dtype.kind == "f" and array.size and np.fmax.reduce(abs(array), None) >= EXACT_FLOATS
     return _from_numpy(np.array(values, object) if rounded or array.dtype.kind in "US" else array, name)
 
 

@@ -1,9 +1,48 @@
 """Columns as plain floats, and the checks on their values."""
 
+import sys
+
 import numpy as np
 
 from steelyard.errors import InputError, counted
+from steelyard.jit import LONG_BLOCK, in_blocks, kernel
 from steelyard.rows.column import Array, Column
+
+LARGEST = sys.float_info.max
+
+
+@kernel
+def _within(values: Array, low: float, high: float) -> bool:
+    outside = 0
+    for row in range(len(values)):
+        outside += not (values[row] >= low) & (values[row] <= high)
+    return outside == 0
+
+
+def within(values: Array, low: float = -LARGEST, high: float = LARGEST) -> bool:
+    """Whether every value is in the closed range, which NaN never is. By default: whether all are finite."""
+    flat = for_kernels(values if values.ndim == 1 else values.ravel("K"))
+    if len(flat) <= LONG_BLOCK:
+        return _within(flat, low, high)
+    return all(in_blocks(lambda rows: _within(flat[rows], low, high), len(flat)))
+
+
+@kernel
+def _zeros(values: Array) -> int:
+    zeros = 0
+    for row in range(len(values)):
+        zeros += values[row] == 0
+    return zeros
+
+
+def has_zero(values: Array) -> bool:
+    flat = values.ravel("K")
+    return any(in_blocks(lambda rows: _zeros(flat[rows]), len(flat)))
+
+
+def for_kernels(values: Array) -> Array:
+    """Numba has neither half nor extended floats."""
+    return values.astype(np.float64) if values.dtype.char in "eg" else values
 
 
 def rows_with(cells: Array) -> Array:
@@ -43,7 +82,7 @@ def as_numbers(column: Column) -> Array:
             example = categories[values[is_text][0]]
             refuse(column, is_text, "text value", f"It must hold numbers, and {example!r} is text.")
         values = np.array([0 if isinstance(label, str) else label for label in categories], float)[values]
-    if values.dtype.kind == "f" and values.size and not np.isfinite([values.min(), values.max()]).all():
+    if values.dtype.kind == "f" and not within(values):
         refuse(column, ~np.isfinite(values), "infinite value", "Replace each with a finite number.")
     return values
 

@@ -1,17 +1,18 @@
 """Which classes were taken for which."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.jit import kernel
+from steelyard.jit import LONG_BLOCK, in_blocks, kernel, summing_kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.weights import UNWEIGHTED, Weights
 
 # A table of every pair of classes is used only while it is this small, or smaller than the rows.
 _SMALL_TABLE = 1 << 16
+_FEW_CLASSES = 32
 
 
 class Counts(NamedTuple):
@@ -28,6 +29,21 @@ class Counts(NamedTuple):
         return cls(*(np.stack(pair, axis=-1) for pair in ((tn, tp), (fn, fp), (fp, fn), (tp, tn))))
 
     @classmethod
+    def of(cls, truth: Array, predicted: Array, classes: int, mass: Floats | None) -> "Counts":
+        """From rows or cells, in memory that grows only with the classes."""
+        cells = np.zeros((4, classes))
+        if classes <= _FEW_CLASSES and len(truth) > classes * classes:
+            truth, predicted, mass = *_every_cell(classes), tally(truth, predicted, classes, mass)
+        _margins(truth, predicted, mass, cells)
+        return cls(cells[0], cells[1], cells[2], cells[3])
+
+    @classmethod
+    def of_matrix(cls, matrix: Floats) -> "Counts":
+        """From confusion matrices in the last two axes."""
+        wrong = matrix * (1 - np.eye(matrix.shape[-1]))
+        return cls.from_margins(matrix.diagonal(0, -2, -1), wrong.sum(axis=-2), wrong.sum(axis=-1))
+
+    @classmethod
     def from_margins(cls, tp: Floats, fp: Floats, fn: Floats) -> "Counts":
         if tp.shape[-1] == 2:  # Exact, where subtracting weights would leave rounding in an empty cell.
             return cls(tp, fp, fn, tp[..., ::-1])
@@ -42,24 +58,68 @@ class Counts(NamedTuple):
         return self.tp + self.fp
 
     def of_class(self, code: int) -> "Counts":
-        return Counts(*(cell[..., code] for cell in self))
+        at = code if self.tp.ndim == 1 else (..., code)  # Plain numbers are quicker than arrays of no axis.
+        return Counts(self.tp[at], self.fp[at], self.fn[at], self.tn[at])
 
     def pooled(self) -> "Counts":
         """The cells summed over the classes, as a micro average takes them."""
-        return Counts(*(cell.sum(axis=-1) for cell in self))
+        return Counts(*(np.add.reduce(cell, axis=-1) for cell in self))
+
+
+@cache
+def _every_cell(classes: int) -> tuple[Array, Array]:
+    truth, predicted = np.indices((classes, classes), np.uint8).reshape(2, -1)
+    return truth, predicted
 
 
 @kernel
-def _tally(truth: Array, predicted: Array, classes: int, mass: Floats | None) -> Floats:
-    # Four tables in turn, so that a run of equal rows does not wait on one counter.
-    lanes = 4 if classes <= 32 else 1
-    tables = np.zeros((lanes, classes * classes))
+def _margins(truth: Array, predicted: Array, mass: Floats | None, cells: Floats) -> None:
     for row in range(len(truth)):
-        tables[row & (lanes - 1), truth[row] * classes + predicted[row]] += 1.0 if mass is None else mass[row]
-    for lane in range(1, lanes):
-        for cell in range(classes * classes):
-            tables[0, cell] += tables[lane, cell]
-    return tables[0]  # type: ignore[no-any-return]
+        amount = 1.0 if mass is None else mass[row]
+        wrong = amount * (truth[row] != predicted[row])
+        cells[0, truth[row]] += amount - wrong
+        cells[1, predicted[row]] += wrong
+        cells[2, truth[row]] += wrong
+    classes, total = cells.shape[1], 0.0
+    for code in range(classes):
+        total += cells[0, code] + cells[2, code]
+    for code in range(classes):
+        rest = total - (cells[0, code] + cells[2, code]) - cells[1, code]
+        cells[3, code] = cells[0, 1 - code] if classes == 2 else max(rest, 0.0)
+
+
+@summing_kernel
+def _tally_two(truth: Array, predicted: Array, mass: Floats | None, table: Floats) -> None:
+    tn = fp = fn = tp = 0.0
+    for row in range(len(truth)):
+        amount, cell = 1.0 if mass is None else mass[row], 2 * truth[row] + predicted[row]
+        tn += amount if cell == 0 else 0.0
+        fp += amount if cell == 1 else 0.0
+        fn += amount if cell == 2 else 0.0
+        tp += amount if cell == 3 else 0.0
+    table[0], table[1], table[2], table[3] = tn, fp, fn, tp
+
+
+@kernel
+def _tally_many(truth: Array, predicted: Array, classes: int, mass: Floats | None, table: Floats) -> None:
+    for row in range(len(truth)):
+        table[np.uint64(truth[row] * classes + predicted[row])] += 1.0 if mass is None else mass[row]
+
+
+def tally(truth: Array, predicted: Array, classes: int, mass: Floats | None) -> Floats:
+    """The whole confusion matrix, flattened, with the truth in its rows."""
+    if len(truth) > LONG_BLOCK and classes * classes <= _SMALL_TABLE:
+        parts = in_blocks(
+            lambda rows: tally(truth[rows], predicted[rows], classes, None if mass is None else mass[rows]),
+            len(truth),
+        )
+        return sum(parts[1:], parts[0])
+    table = np.zeros(classes * classes)
+    if classes == 2:
+        _tally_two(truth, predicted, mass, table)
+    else:
+        _tally_many(truth, predicted, classes, mass, table)
+    return table
 
 
 @dataclass(frozen=True)
@@ -85,8 +145,8 @@ class Confusion:
     ) -> "Confusion":
         """From rows, or from cells that may repeat."""
         if classes * classes <= max(_SMALL_TABLE, len(truth)):
-            table = _tally(truth, predicted, classes, mass)
-            squares = None if square is None else _tally(truth, predicted, classes, square)
+            table = tally(truth, predicted, classes, mass)
+            squares = None if square is None else tally(truth, predicted, classes, square)
             return cls.of_table(table, classes, squares)
         keys = truth.astype(np.int64) * classes + predicted
         if mass is None:
@@ -126,11 +186,7 @@ class Confusion:
 
     def counts_of(self, cells: Floats) -> Counts:
         """The counts that other amounts in the same cells, such as `squares`, would give."""
-        right = cells * (self.truth == self.predicted)
-        wrong = cells - right
-        margins = ((self.truth, right), (self.predicted, wrong), (self.truth, wrong))
-        tp, fp, fn = (np.bincount(codes, part, self.classes).astype(np.float64) for codes, part in margins)
-        return Counts.from_margins(tp, fp, fn)
+        return Counts.of(self.truth, self.predicted, self.classes, cells)
 
     def dense(self) -> Floats:
         matrix = np.zeros((self.classes, self.classes))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from steelyard.jit import kernel, summing_kernel
 from steelyard.rows.column import Array, Floats
 
 # Reports clip here whatever the input's type, so that float32 and float64 give one answer.
@@ -26,18 +27,91 @@ def percentage_error(truth: Floats, predicted: Floats, floor: float = 0.0) -> Fl
     return np.abs(truth - predicted) / np.maximum(np.abs(truth), floor)
 
 
+def pinball(truth: Floats, predicted: Floats, quantile: float) -> Floats:
+    """Each unit too low costs `quantile`, and each unit too high costs the rest of 1."""
+    error = truth - predicted
+    return np.maximum(quantile * error, (quantile - 1) * error)
+
+
+def squared_log_error(truth: Floats, predicted: Floats) -> Floats:
+    return squared_error(np.log1p(truth), np.log1p(predicted))
+
+
+def deviance(truth: Floats, predicted: Floats, power: float) -> Floats:
+    """Tweedie's unit deviance, for any power but 0 (the squared error): 1 is Poisson's, 2 the gamma's."""
+    if power == 1:  # The floor makes 0·log(0) zero.
+        halves = truth * np.log(np.maximum(truth / predicted, 1e-300)) - truth + predicted
+    elif power == 2:
+        share = truth / predicted
+        halves = share - np.log(share) - 1
+    else:
+        own = (np.maximum(truth, 0) if power < 0 else truth) ** (2 - power)
+        return _tweedie(truth, predicted, own, predicted ** (1 - power), power)
+    deviances: Floats = 2 * halves
+    return deviances
+
+
+@kernel
+def _tweedie(truth: Floats, predicted: Floats, own: Floats, slope: Floats, power: float) -> Floats:
+    """All but the powers, which NumPy takes several times faster than Numba."""
+    first, second = 2 / (1 - power), 2 / (2 - power)
+    return own * (first * second / 2) + slope * (predicted * second - truth * first)
+
+
+def hinge(truth: Array, decision: Floats) -> Floats:
+    """For a truth of 0 or 1."""
+    shortfall: Floats = np.maximum(1 - (2 * truth - 1) * decision, 0)
+    return shortfall
+
+
 def surprise(probability: Floats, floor: float = SMALLEST_PROBABILITY) -> Floats:
     """The log loss of a row, from the probability that its true class was given."""
     return -np.log(np.clip(probability, floor, 1 - floor))
 
 
+@kernel
 def chance_of_truth(truth: Array, table: Floats) -> Floats:
-    return table[np.arange(len(truth)), truth]
+    """From a column for each class, or from the one column of class 1."""
+    chances = np.empty(len(truth))
+    for row in range(len(truth)):
+        if table.ndim == 1:
+            chances[row] = table[row] if truth[row] else 1.0 - table[row]
+        else:
+            chances[row] = table[row, truth[row]]
+    return chances
 
 
+@summing_kernel
 def squared_distance(truth: Array, table: Floats) -> Floats:
     """The Brier loss of a row, summed over the classes. With two classes it is halved, as for a score."""
-    gaps = table.copy()
-    gaps[np.arange(len(truth)), truth] -= 1
-    distances: Floats = np.einsum("ij,ij->i", gaps, gaps)
-    return distances / 2 if table.shape[1] == 2 else distances
+    distances = np.empty(len(truth))
+    for row in range(len(truth)):
+        distance = 0.0
+        for code in range(table.shape[1]):
+            distance += (table[row, code] - np.float64(code == truth[row])) ** 2
+        distances[row] = distance / 2 if table.shape[1] == 2 else distance
+    return distances
+
+
+@kernel
+def lead(truth: Array, table: Floats) -> Floats:
+    """How far the true class's score is above the best of the others."""
+    leads = np.empty(len(truth))
+    for row in range(len(truth)):
+        rival = -np.inf
+        for code in range(table.shape[1]):
+            rival = max(rival, table[row, code] if code != truth[row] else -np.inf)
+        leads[row] = table[row, truth[row]] - rival
+    return leads
+
+
+@kernel
+def among_top(truth: Array, table: Floats, count: int) -> Floats:
+    """1 where the true class has one of the `count` highest scores. In a tie, the later class is ahead."""
+    hits = np.empty(len(truth))
+    for row in range(len(truth)):
+        own, ahead = table[row, truth[row]], 0
+        for code in range(table.shape[1]):
+            ahead += (table[row, code] > own) | ((table[row, code] == own) & (code > truth[row]))
+        hits[row] = ahead < count
+    return hits

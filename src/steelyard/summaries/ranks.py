@@ -18,7 +18,7 @@ from steelyard.summaries.searching import (
     highest_cutoffs,
     running_sums,
 )
-from steelyard.summaries.sorting import class_starts, grouped, sort_with_order
+from steelyard.summaries.sorting import class_starts, order_by_class, sort_by_class, taken
 
 Outcome = TypeVar("Outcome")
 
@@ -110,10 +110,10 @@ class Ranks(Ranking):
         if scores.dtype.char not in "fd":
             scores = scores.astype(np.float64)
         starts = class_starts(truth, classes)
-        carried = (None if part is None else grouped(part, truth, starts) for part in (mass, square))
-        ranks = cls(grouped(scores, truth, starts), starts, *carried)
-        in_threads(_sort_in_place, ranks.runs(), len(truth))
-        return ranks
+        if mass is None:
+            return cls(sort_by_class(scores, truth, starts), starts)
+        rising, order = order_by_class(scores, truth, starts)
+        return cls(rising, starts, taken(mass, order), None if square is None else taken(square, order))
 
     @classmethod
     def merged(cls, parts: Sequence["Ranks"]) -> "Ranks":
@@ -193,13 +193,3 @@ def rank_columns(truth: Array, table: Floats, weights: Weights) -> list[Ranks]:
     columns = np.ascontiguousarray(table[np.argsort(truth)].T)
     in_threads(lambda code: columns[:, starts[code] : starts[code + 1]].sort(), range(classes), table.size)
     return [Ranks(column, starts) for column in columns]
-
-
-def _sort_in_place(run: Run) -> None:
-    if run.mass is None:
-        run.scores.sort()
-        return
-    run.scores[:], order = sort_with_order(run.scores)
-    for carried in (run.mass, run.square):
-        if carried is not None:
-            carried[:] = carried.take(order)

@@ -1,9 +1,16 @@
 """Sorting with `np.sort`, which is vectorised, where `argsort` and Numba's sort are several times slower."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from steelyard.jit import kernel
+from steelyard.jit import ROWS_FOR_THREADS, in_blocks, in_threads, kernel
 from steelyard.rows.column import Array, Floats
+
+# From this many values on, it pays to look whether they are in order already.
+_WORTH_A_LOOK = 4096
+# Insertion mends a run up to this long.
+_SHORT_RUN = 64
 
 
 @kernel
@@ -24,77 +31,140 @@ def class_starts(codes: Array, classes: int) -> Array:
 
 
 @kernel
-def grouped(values: Array, codes: Array, starts: Array) -> Floats:
-    """The values as float64, class by class. Adding zero makes -0.0 and 0.0 one value."""
-    out = np.empty(len(values))
+def _group(values: Array, codes: Array, starts: Array, out: Array) -> None:
+    """Copy the values class by class. Adding zero makes -0.0 and 0.0 one value."""
     if len(starts) == 3:  # Two cursors stay in registers.
         negative, positive = 0, starts[1]
         for row in range(len(values)):
-            code = int(codes[row])
-            out[negative + code * (positive - negative)] = values[row] + 0.0
+            code = np.int64(codes[row])
+            out[np.uint64(negative + (-code & (positive - negative)))] = values[row] + 0
             positive += code
-            negative += 1 - code
-        return out
+            negative += 1 - code  # type: ignore[assignment]
+        return
     cursors = starts.copy()
     for row in range(len(values)):
-        out[cursors[codes[row]]] = values[row] + 0.0
+        out[cursors[codes[row]]] = values[row] + 0
         cursors[codes[row]] += 1
-    return out
 
 
 @kernel
-def _packed(bits: Array, index_bits: int) -> tuple[Array, int]:
-    """Keys that sort as the floats with these bits do, with each one's index in its lowest bits."""
-    keys = np.empty(len(bits), np.uint64)
-    lowest, highest = np.uint64(0xFFFFFFFFFFFFFFFF), np.uint64(0)
-    for row in range(len(bits)):
-        key = np.uint64(bits[row] ^ ((bits[row] >> 63) | np.int64(-(2**63))))
-        keys[row] = key
-        lowest, highest = min(lowest, key), max(highest, key)
-    lost = 0
-    while (highest - lowest) >> np.uint64(lost) >> np.uint64(64 - index_bits):
-        lost += 1
-    for row in range(len(bits)):
-        keys[row] = (keys[row] - lowest) >> np.uint64(lost) << np.uint64(index_bits) | np.uint64(row)
-    return keys, lost
-
-
-@kernel
-def _mend(keys: Array, index_bits: int, values: Floats, order: Array) -> list[tuple[int, int]]:
-    """Sort each short run that packing made equal, and return the long ones that are out of order."""
-    unsorted = [(0, 0)][:0]
+def _is_rising(values: Array) -> bool:
     row = 1
-    while row < len(keys):
-        if values[row] >= values[row - 1]:
-            row += 1
-            continue
-        head = keys[row] >> np.uint64(index_bits)
-        start, stop = row - 1, row + 1
-        while start > 0 and keys[start - 1] >> np.uint64(index_bits) == head:
-            start -= 1
-        while stop < len(keys) and keys[stop] >> np.uint64(index_bits) == head:
-            stop += 1
-        if stop - start > 64:
-            unsorted.append((start, stop))
-        else:
+    while row < len(values) and values[row - 1] <= values[row]:
+        row += 1
+    return row >= len(values)
+
+
+def _sort(run: Array) -> None:
+    if len(run) < _WORTH_A_LOOK:
+        run.sort()
+    elif run[0] > run[-1] and _is_rising(run[::-1]):
+        run[:] = run[::-1]
+    elif not _is_rising(run):
+        run.sort()
+
+
+def _sort_classes(values: Array, starts: Array) -> None:
+    runs = [values[start:stop] for start, stop in pairwise(starts.tolist())]
+    if len(values) < ROWS_FOR_THREADS:
+        for run in runs:
+            _sort(run)
+    else:
+        in_threads(_sort, runs, len(values))
+
+
+def sort_by_class(values: Array, codes: Array, starts: Array) -> Floats:
+    """The values as float64, class by class and rising within each."""
+    rising = np.empty(len(values))  # NumPy asks for huge pages; a kernel's own arrays fault more often.
+    _group(values, codes, starts, rising)
+    _sort_classes(rising, starts)
+    return rising
+
+
+@kernel
+def _key(value: float) -> np.int64:
+    """A whole number that sorts as the float does."""
+    bits = np.float64(value + 0.0).view(np.int64)
+    return bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)
+
+
+@kernel
+def _pack(values: Array, index_bits: int, keys: Array) -> None:
+    """Keys with as much of each value as fits above its index."""
+    lowest, highest = _key(np.inf), _key(-np.inf)
+    for row in range(len(values)):
+        lowest, highest = min(lowest, _key(values[row])), max(highest, _key(values[row]))
+    lost = np.uint64(0)
+    while np.uint64(highest - lowest) >> lost >> np.uint64(63 - index_bits):
+        lost += np.uint64(1)
+    for row in range(len(values)):
+        keys[row] = np.int64(np.uint64(_key(values[row]) - lowest) >> lost) << index_bits | row
+
+
+@kernel
+def _unpack(keys: Array, index_bits: int, values: Array, rising: Floats, order: Array) -> None:
+    for row in range(len(keys)):
+        order[row] = keys[row] & ((1 << index_bits) - 1)
+        rising[row] = values[np.uint64(order[row])] + 0.0
+
+
+@kernel
+def _mend(
+    keys: Array, index_bits: int, starts: Array, values: Floats, order: Array, row: int
+) -> tuple[int, int]:
+    """From `row` on, sort each short run that packing made equal. Stops at a long one, and returns it."""
+    for code in range(len(starts) - 1):
+        first, end = starts[code], starts[code + 1]
+        row = max(row, first + 1)
+        while row < end:
+            if values[np.uint64(row)] >= values[np.uint64(row - 1)]:
+                row += 1
+                continue
+            head, start, stop = keys[row] >> index_bits, row - 1, row + 1
+            while start > first and keys[start - 1] >> index_bits == head:
+                start -= 1
+            while stop < end and keys[stop] >> index_bits == head:
+                stop += 1
+            if stop - start > _SHORT_RUN:
+                return start, stop
             for later in range(row, stop):
                 while later > start and values[later] < values[later - 1]:
                     values[later], values[later - 1] = values[later - 1], values[later]
                     order[later], order[later - 1] = order[later - 1], order[later]
                     later -= 1
-        row = stop
-    return unsorted
+            row = stop
+    return 0, 0
+
+
+def order_by_class(values: Array, codes: Array | None, starts: Array) -> tuple[Floats, Array]:
+    """As `sort_by_class`, with the index that each value had. Without codes there is one class."""
+    rows = len(values)
+    index_bits = max(rows.bit_length(), 1)
+    keys, order, rising = np.empty(rows, np.int64), np.empty(rows, np.int64), np.empty(rows)
+    if codes is None:
+        _pack(values, index_bits, keys)
+    else:
+        _pack(values, index_bits, order)
+        _group(order, codes, starts, keys)
+    _sort_classes(keys, starts)
+    in_blocks(lambda span: _unpack(keys[span], index_bits, values, rising[span], order[span]), rows)
+    start, stop = _mend(keys, index_bits, starts, rising, order, 0)
+    while stop:
+        rising[start:stop], within = sort_with_order(rising[start:stop])
+        order[start:stop] = order[start:stop][within]
+        start, stop = _mend(keys, index_bits, starts, rising, order, stop)
+    return rising, order
 
 
 def sort_with_order(values: Floats) -> tuple[Floats, Array]:
-    """The contiguous values in rising order, and the index that each had."""
-    index_bits = max(len(values).bit_length(), 1)
-    keys, lost = _packed(values.view(np.int64), index_bits)
-    keys.sort()
-    order = (keys & np.uint64((1 << index_bits) - 1)).view(np.int64)
-    rising = values.take(order)
-    if lost:
-        for start, stop in _mend(keys, index_bits, rising, order):
-            rising[start:stop], within = sort_with_order(rising[start:stop])
-            order[start:stop] = order[start:stop][within]
-    return rising, order
+    """The values in rising order, and the index that each had."""
+    return order_by_class(values, None, np.array([0, len(values)]))
+
+
+def taken(values: Floats, order: Array) -> Floats:
+    """`values[order]`, on several threads."""
+    if len(order) < ROWS_FOR_THREADS:
+        return values.take(order)
+    source, out = np.ascontiguousarray(values), np.empty(len(order))
+    in_blocks(lambda span: source.take(order[span], out=out[span], mode="clip"), len(order))
+    return out

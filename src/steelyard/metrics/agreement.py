@@ -1,0 +1,162 @@
+"""Metrics that sum up the whole confusion matrix in one number."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from steelyard.errors import InputError, listing
+from steelyard.formulas import counts as formulas
+from steelyard.metrics.complaints import (
+    ArgumentError,
+    check_choice,
+    check_flag,
+    check_number,
+    warn,
+    warn_undefined,
+)
+from steelyard.metrics.outcomes import Multilabel, one_label_each, read_outcomes, returned
+from steelyard.metrics.reading import Values, listed
+from steelyard.rows.column import Floats
+
+
+def accuracy_score(
+    y_true: Values, y_pred: Values, *, normalize: bool = True, sample_weight: Values = None
+) -> Any:
+    """The share of rows that are right, or their number. A multilabel row needs all its labels right.
+
+    >>> accuracy_score(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"])
+    0.75
+    """
+    check_flag("normalize", normalize)
+    right, wrong = read_outcomes(y_true, y_pred, sample_weight).agreement()
+    return returned(right / (right + wrong) if normalize else right)
+
+
+def zero_one_loss(
+    y_true: Values, y_pred: Values, *, normalize: bool = True, sample_weight: Values = None
+) -> Any:
+    """The share of rows that are wrong, or their number."""
+    check_flag("normalize", normalize)
+    right, wrong = read_outcomes(y_true, y_pred, sample_weight).agreement()
+    return returned(wrong / (right + wrong) if normalize else wrong)
+
+
+def hamming_loss(y_true: Values, y_pred: Values, *, sample_weight: Values = None) -> Any:
+    """The share of labels that are wrong. Each label of a multilabel row counts by itself."""
+    outcomes = read_outcomes(y_true, y_pred, sample_weight)
+    if isinstance(outcomes, Multilabel):
+        tp, fp, fn, tn = outcomes.counts().pooled()
+        right, wrong = tp + tn, fp + fn
+    else:
+        right, wrong = outcomes.agreement()
+    return returned(wrong / (right + wrong))
+
+
+def balanced_accuracy_score(
+    y_true: Values, y_pred: Values, *, sample_weight: Values = None, adjusted: bool = False
+) -> Any:
+    """The mean recall of the true classes. `adjusted` rescales it so that chance scores 0.
+
+    >>> balanced_accuracy_score([0, 0, 0, 1], [0, 0, 0, 0])
+    0.5
+    """
+    check_flag("adjusted", adjusted)
+    counts = one_label_each(read_outcomes(y_true, y_pred, sample_weight)).counts()
+    present = counts.actual > 0
+    if np.count_nonzero(present) < present.size:
+        warn("y_pred has classes that y_true lacks. They have no recall, so the mean leaves them out.")
+    score = formulas.balanced_accuracy(counts)
+    if adjusted:
+        classes = present.sum(axis=-1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            score = (score * classes - 1) / (classes - 1)
+    return returned(score)
+
+
+def matthews_corrcoef(y_true: Values, y_pred: Values, *, sample_weight: Values = None) -> Any:
+    """The correlation of true and predicted classes, from -1 to 1; 0 where either has only one class.
+
+    With two classes it is (TP·TN − FP·FN) / √((TP+FP)(TP+FN)(TN+FP)(TN+FN)).
+
+    >>> matthews_corrcoef([1, 1, 1, 0, 0, 0], [1, 1, 0, 0, 0, 1])
+    0.3333333333333333
+    """
+    return _or_else(formulas.mcc(one_label_each(read_outcomes(y_true, y_pred, sample_weight)).counts()), 0.0)
+
+
+def cohen_kappa_score(
+    y1: Values,
+    y2: Values,
+    *,
+    labels: Values = None,
+    weights: str | None = None,
+    sample_weight: Values = None,
+    replace_undefined_by: float = np.nan,
+) -> Any:
+    """Agreement beyond chance: (observed − expected) / (1 − expected).
+
+    For ordered classes, `weights` of "linear" or "quadratic" makes a far miss cost more than a near one.
+
+    >>> cohen_kappa_score([0, 0, 1, 1], [0, 1, 1, 1])
+    0.5
+    """
+    check_choice("weights", weights, (None, "linear", "quadratic"))
+    if replace_undefined_by == replace_undefined_by:
+        check_number("replace_undefined_by", replace_undefined_by, -1, 1)
+    outcomes = one_label_each(read_outcomes(y1, y2, sample_weight, ("y1", "y2"))).among(labels)
+    if weights is None:
+        kappa = formulas.kappa(outcomes.counts())
+    else:
+        kappa = formulas.weighted_kappa(outcomes.matrix(), 1 if weights == "linear" else 2)
+    return _or_else(kappa, replace_undefined_by, "Kappa is undefined: the rows hold fewer than two labels.")
+
+
+def class_likelihood_ratios(
+    y_true: Values,
+    y_pred: Values,
+    *,
+    labels: Values = None,
+    sample_weight: Values = None,
+    replace_undefined_by: float | dict[str, float] = np.nan,
+) -> tuple[Any, Any]:
+    """LR+ = recall / FPR and LR− = FNR / specificity. `labels` is [negative, positive].
+
+    >>> class_likelihood_ratios([1, 1, 0, 0, 0, 0], [1, 0, 1, 0, 0, 0])
+    (2.0, 0.6666666666666666)
+    """
+    for_positive, for_negative = _replacements(replace_undefined_by)
+    outcomes = one_label_each(read_outcomes(y_true, y_pred, sample_weight))
+    classes = outcomes.labels if labels is None else listed(labels)
+    if len(outcomes.labels) > 2 or len(classes) != 2:
+        raise InputError(
+            f"Likelihood ratios need two classes, but the labels are {listing(outcomes.labels)}. "
+            "Where one is absent, pass `labels=[negative, positive]`."
+        )
+    counts = outcomes.among(labels).counts().of_class(1)
+    if np.count_nonzero(counts.actual) < counts.actual.size:
+        warn_undefined("y_true has no positive rows, so neither likelihood ratio is defined.")
+        for_positive = np.where(counts.fp, np.nan, for_positive)
+        for_negative = np.where(counts.tn, np.nan, for_negative)
+    return (
+        _or_else(formulas.lr_positive(counts), for_positive, "LR+ is undefined: it divides by zero."),
+        _or_else(formulas.lr_negative(counts), for_negative, "LR- is undefined: it divides by zero."),
+    )
+
+
+def _replacements(given: Any) -> tuple[Any, Any]:
+    pair = (given.get("LR+"), given.get("LR-")) if isinstance(given, dict) else (given, given)
+    if not all(isinstance(value, int | float) for value in pair) or pair[0] < 1 or pair[1] < 0 or pair[1] > 1:
+        raise ArgumentError(
+            '`replace_undefined_by=` must be NaN, 1.0, or a dict with "LR+" (1 or more) and "LR-" (0 to 1).'
+        )
+    return pair
+
+
+def _or_else(value: Floats, replacement: Any, reason: str = "") -> Any:
+    if isinstance(value, float) and not math.isnan(value):
+        return float(value)
+    undefined = np.isnan(value)
+    if reason and undefined.any():
+        warn_undefined(f"{reason} Choose what stands for it with `replace_undefined_by=`.")
+    return returned(np.where(undefined, replacement, value))

@@ -1,0 +1,200 @@
+"""True and predicted labels, ready to count: one label a row, or a table of several."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from steelyard.errors import InputError, listing
+from steelyard.metrics.reading import (
+    Values,
+    check_shapes,
+    coded_labels,
+    in_order,
+    indicators,
+    is_sparse_table,
+    listed,
+    read,
+    read_pair,
+    read_weight,
+)
+from steelyard.rows.codes import recode
+from steelyard.rows.column import Array, Column, Floats, Label
+from steelyard.summaries.confusion import Counts, tally
+
+
+@dataclass(slots=True)
+class Outcomes:
+    """Codes into the sorted `labels`. In a sweep the entries are cells, and `mass` is [threshold, cell]."""
+
+    labels: list[Label]
+    truth: Array
+    predicted: Array
+    mass: Floats | None
+    whole: bool
+    weighted: bool
+    in_truth: list[Label]
+    in_predicted: list[Label]
+
+    @classmethod
+    def of(cls, truth: Column, predicted: Column, mass: Floats | None, whole: bool) -> "Outcomes":
+        (true_codes, true), (said_codes, said) = coded_labels(truth), coded_labels(predicted)
+        in_truth, in_predicted = list(true.values()), list(said.values())
+        labels = in_order(in_truth + in_predicted)
+        code_of = {label: code for code, label in enumerate(labels)}
+        codes = recode(true_codes, true, code_of), recode(said_codes, said, code_of)
+        return cls(labels, *codes, mass, whole, mass is not None, in_truth, in_predicted)
+
+    def matrix(self) -> Floats:
+        size = len(self.labels)
+        if self.mass is None or self.mass.ndim == 1:
+            return tally(self.truth, self.predicted, size, self.mass).reshape(size, size)
+        # The thresholds stay innermost in memory, where NumPy is quick.
+        matrices = np.zeros((size, size, len(self.mass)))
+        matrices[self.truth, self.predicted] = self.mass.T
+        return matrices.transpose(2, 0, 1)
+
+    def counts(self, labels: list[Label] | None = None) -> Counts:
+        """Each of these classes against all other rows."""
+        if self.mass is None or self.mass.ndim == 1:
+            counts = Counts.of(self.truth, self.predicted, len(self.labels), self.mass)
+        else:
+            counts = Counts.of_matrix(self.matrix())
+        if labels is None:
+            return counts
+        code_of = {label: code for code, label in enumerate(self.labels)}
+        codes = [code_of.get(label, -1) for label in labels]
+        if -1 in codes:  # To a class that no row has, every row is a true negative.
+            total = counts.actual.sum(axis=-1, keepdims=True)
+            unseen = (*[np.zeros_like(total)] * 3, total)
+            counts = Counts(*(np.concatenate(pair, axis=-1) for pair in zip(counts, unseen, strict=True)))
+        return Counts(*(cell[..., codes] for cell in counts))
+
+    def agreement(self) -> tuple[Floats, Floats]:
+        """The mass of the rows that are right, and of those that are wrong."""
+        counts = self.counts()
+        return np.add.reduce(counts.tp, axis=-1), np.add.reduce(counts.fn, axis=-1)
+
+    def among(self, labels: Values) -> "Outcomes":
+        """Only the rows whose two labels are both listed, with the classes in the listed order."""
+        if labels is None:
+            return self
+        chosen = listed(labels)
+        if set(chosen).isdisjoint(self.in_truth):
+            raise InputError(f"`labels=` lists none of the true labels, which are {listing(self.in_truth)}.")
+        if chosen == self.labels:
+            return self
+        code_of = {label: code for code, label in enumerate(chosen)}
+        known = dict(enumerate(self.labels))
+        # An unlisted label takes a code of its own, past the listed ones.
+        codes = {label: code_of.get(label, len(chosen)) for label in self.labels}
+        truth, predicted = (
+            recode(part, known, codes, len(chosen) + 1) for part in (self.truth, self.predicted)
+        )
+        mass = self.mass
+        if len(chosen) in codes.values():
+            kept = np.flatnonzero(np.maximum(truth, predicted) < len(chosen))
+            truth, predicted, mass = truth[kept], predicted[kept], None if mass is None else mass[..., kept]
+        return replace(self, labels=chosen, truth=truth, predicted=predicted, mass=mass)
+
+
+@dataclass(slots=True)
+class Multilabel:
+    """Two boolean tables with a column for each label, both dense or both sparse."""
+
+    truth: Any
+    predicted: Any
+    mass: Floats | None
+    whole: bool
+
+    @property
+    def weighted(self) -> bool:
+        return self.mass is not None
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(range(self.truth.shape[1]))
+
+    def counts(self, labels: list[Label] | None = None, by_row: bool = False) -> Counts:
+        """For each label or, without weights, for each row."""
+        truth, predicted = self.truth, self.predicted
+        if labels is not None:
+            if not set(labels) <= set(self.labels):
+                raise InputError(f"`labels=` must list columns, from 0 to {truth.shape[1] - 1}.")
+            columns = np.array(labels, int)
+            truth, predicted = truth[:, columns], predicted[:, columns]
+        missed = truth > predicted
+        tables = (truth > missed, predicted > truth, missed)
+        if by_row:
+            tables = (tables[0].T, tables[1].T, tables[2].T)
+        length = tables[0].shape[0]
+        tp, fp, fn = (_column_sums(table, None) for table in tables)
+        tn = length - tp - fp - fn
+        if self.mass is None or by_row:
+            return Counts(tp, fp, fn, tn)
+        tp, fp, fn = (_column_sums(table, self.mass) for table in tables)
+        # Subtracting weights would leave rounding in an empty cell.
+        return Counts(tp, fp, fn, np.maximum(self.mass.sum() - tp - fp - fn, 0) * (tn > 0))
+
+    def agreement(self) -> tuple[Floats, Floats]:
+        """A row is right only where all its labels are."""
+        wrong = _column_sums((self.truth != self.predicted).T, None) > 0
+        right, mistaken = tally(np.zeros(len(wrong), np.uint8), wrong.view(np.uint8), 2, self.mass)[:2]
+        return right, mistaken
+
+
+def _column_sums(table: Any, mass: Floats | None) -> Floats:
+    weights = np.ones(table.shape[0]) if mass is None else mass
+    sums: Floats = np.einsum("i,ij->j", weights, table) if isinstance(table, np.ndarray) else weights @ table
+    return sums
+
+
+def read_outcomes(
+    y_true: Values, y_pred: Values, sample_weight: Values, names: tuple[str, str] = ("y_true", "y_pred")
+) -> Outcomes | Multilabel:
+    if type(y_true) is Outcomes:  # `metric_at_thresholds` has counted already.
+        return y_true
+    if is_sparse_table(y_true) or is_sparse_table(y_pred):
+        return _read_sparse(y_true, y_pred, sample_weight)
+    truth, predicted, mass, whole, _ = read_pair(y_true, y_pred, sample_weight, names[1], names[0])
+    if truth.values.ndim == predicted.values.ndim == 1:
+        return Outcomes.of(truth, predicted, mass, whole)
+    check_shapes(truth.values, predicted.values, names[1])
+    return Multilabel(indicators(truth), indicators(predicted), mass, whole)
+
+
+def one_label_each(outcomes: Outcomes | Multilabel) -> Outcomes:
+    if isinstance(outcomes, Multilabel):
+        raise InputError("This metric takes one label a row. For one-hot rows, pass `.argmax(axis=1)`.")
+    return outcomes
+
+
+def _read_sparse(y_true: Values, y_pred: Values, sample_weight: Values) -> Multilabel:
+    truth, predicted = _sparse_indicators(y_true, "y_true"), _sparse_indicators(y_pred, "y_pred")
+    check_shapes(truth, predicted, "y_pred")
+    if not truth.shape[0]:
+        raise InputError("y_true has no rows. Give at least one row to evaluate.")
+    if sample_weight is None:
+        return Multilabel(truth, predicted, None, True)
+    return Multilabel(truth, predicted, *read_weight(sample_weight, Column("y_true", truth.indptr[1:]))[:2])
+
+
+def _sparse_indicators(values: Values, name: str) -> Any:
+    from scipy.sparse import csr_array
+
+    if not is_sparse_table(values):
+        return csr_array(indicators(read(values, name)))
+    table = csr_array(values, copy=True)
+    table.sum_duplicates()
+    table.data = indicators(Column(name, table.data))
+    return table
+
+
+def returned(value: Any) -> Any:
+    """One number as a Python float; anything longer as it is."""
+    return value if isinstance(value, np.ndarray) and value.ndim else float(value)
+
+
+def as_counted(amounts: Floats, whole: bool) -> Array:
+    """Whole numbers where the weights are whole and their sums fit."""
+    return amounts.astype(np.int64) if whole and amounts.max() < 2.0**63 else amounts

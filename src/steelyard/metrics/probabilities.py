@@ -1,0 +1,253 @@
+"""Mean losses of probabilities and decision values."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from steelyard.formulas.regression import skill
+from steelyard.metrics.complaints import (
+    ArgumentError,
+    check_choice,
+    check_flag,
+    check_whole,
+    warn,
+    warn_undefined,
+)
+from steelyard.metrics.outputs import too_few_rows
+from steelyard.metrics.reading import (
+    Pair,
+    Values,
+    check_shapes,
+    finite_numbers,
+    indicators,
+    numbers_within,
+    read_pair,
+)
+from steelyard.metrics.scores import Truth
+from steelyard.rows.column import Array, Column, Floats
+from steelyard.rows.numbers import within
+from steelyard.summaries import losses
+from steelyard.summaries.confusion import Counts
+from steelyard.summaries.totals import HINGE, SQUARED, total_of
+
+
+class _Forecast(NamedTuple):
+    """`truth` is codes or a boolean table; `chances` is a table, or the chance of class 1."""
+
+    truth: Array
+    chances: Array
+    mass: Floats | None
+    floor: float
+
+    def log_loss(self) -> tuple[float, float]:
+        """The sum, and the rows' mass."""
+        truth, chances, mass, floor = self
+
+        def at(rows: slice) -> Floats:
+            if truth.ndim == 1:
+                return losses.surprise(losses.chance_of_truth(truth[rows], chances[rows]), floor)
+            surprises = losses.surprise(chances[rows].astype(np.float64), floor)
+            return np.einsum("ij,ij->i", truth[rows], surprises)  # type: ignore[no-any-return]
+
+        return total_of(at, len(truth), mass)
+
+    def brier(self) -> float:
+        """Summed over the classes, and halved where there are two."""
+        truth, chances, mass, _ = self
+        if chances.ndim == 1:
+            return SQUARED.means(truth[None], chances[None], mass)[0]
+        if truth.ndim == 2:
+            return sum(SQUARED.means(truth.T, chances.T, mass)) / (2 if self.classes == 2 else 1)
+        total, whole = total_of(
+            lambda rows: losses.squared_distance(truth[rows], chances[rows]), len(truth), mass
+        )
+        return total / whole
+
+    @property
+    def classes(self) -> int:
+        return 2 if self.chances.ndim == 1 else self.chances.shape[1]
+
+    def shares(self) -> Floats:
+        """Each class's share of the rows: the forecast of one who knows nothing else."""
+        if self.truth.ndim == 2:
+            return np.average(self.truth, axis=0, weights=self.mass)  # type: ignore[no-any-return]
+        amounts = Counts.of(self.truth, self.truth, self.classes, self.mass).tp
+        return amounts / np.add.reduce(amounts)  # type: ignore[no-any-return]
+
+
+def _read_chances(column: Column) -> tuple[Array, float]:
+    """The probabilities, and the precision of their type."""
+    chances = numbers_within(column, 0.0, 1.0, "impossible probability", "Each must be between 0 and 1.")
+    dtype = column.values.dtype
+    precision = float(np.finfo(dtype).eps) if dtype.char in "ef" else losses.SMALLEST_PROBABILITY
+    if chances.ndim == 2:
+        slack = math.sqrt(precision)
+        if not within(np.einsum("ij->i", chances, dtype=np.float64), 1 - slack, 1 + slack):
+            warn(f"Some rows of {column.name} do not sum to 1, as probabilities should.")
+    return chances, precision
+
+
+def _by_class(pair: Pair, labels: Values) -> _Forecast:
+    chances, floor = _read_chances(pair.output)
+    if pair.truth.values.ndim == 1:
+        truth = Truth(pair.truth)
+        return _Forecast(truth.codes(truth.classes(labels, pair.output)), chances, pair.mass, floor)
+    marks = indicators(pair.truth)
+    table = chances if chances.ndim == 2 else np.column_stack([1 - chances, chances])
+    check_shapes(marks, table, "y_proba")
+    return _Forecast(marks, table, pair.mass, floor)
+
+
+def _by_positive(pair: Pair, pos_label: Any, labels: Values) -> _Forecast:
+    if pair.output.values.ndim == 2:
+        return _by_class(pair, labels)
+    truth = Truth(pair.truth)
+    truth.check_two("y_proba")
+    if pos_label is None and not (truth.conventional or isinstance(truth.labels[0], str)):
+        pos_label = truth.labels[-1]
+    chances, floor = _read_chances(pair.output)
+    return _Forecast(truth.marks(truth.positive(pos_label)), chances, pair.mass, floor)
+
+
+def _either_name(y_proba: Values, y_pred: Values) -> Values:
+    if y_proba is not None and y_pred is not None:
+        raise ArgumentError("`y_pred=` is another name for `y_proba=`. Give only one.")
+    return y_pred if y_proba is None else y_proba
+
+
+def log_loss(
+    y_true: Values,
+    y_proba: Values = None,
+    *,
+    normalize: bool = True,
+    sample_weight: Values = None,
+    labels: Values = None,
+    y_pred: Values = None,
+) -> float:
+    """The mean of −ln(the probability given to the true class), clipped at its type's precision.
+
+    Columns are in the labels' sorted order unless named after them; a single one is the greater label's.
+
+    >>> round(log_loss(["pear", "fig"], [[0.1, 0.9], [0.8, 0.2]]), 6)
+    0.164252
+    """
+    check_flag("normalize", normalize)
+    pair = read_pair(y_true, _either_name(y_proba, y_pred), sample_weight, "y_proba")
+    total, whole = _by_class(pair, labels).log_loss()
+    return total / whole if normalize else total
+
+
+def brier_score_loss(
+    y_true: Values,
+    y_proba: Values,
+    *,
+    sample_weight: Values = None,
+    pos_label: Any = None,
+    labels: Values = None,
+    scale_by_half: bool | str = "auto",
+) -> float:
+    """The mean of Σ (probability − outcome)² over the classes; by default, halved for two classes.
+
+    >>> brier_score_loss([0, 1], [0.5, 1.0])
+    0.125
+    """
+    check_choice("scale_by_half", scale_by_half, ("auto", True, False))
+    forecast = _by_positive(read_pair(y_true, y_proba, sample_weight, "y_proba"), pos_label, labels)
+    if scale_by_half == "auto":
+        return forecast.brier()
+    return forecast.brier() * (2 if forecast.classes == 2 else 1) / (2 if scale_by_half else 1)
+
+
+def d2_log_loss_score(
+    y_true: Values,
+    y_proba: Values = None,
+    *,
+    sample_weight: Values = None,
+    labels: Values = None,
+    y_pred: Values = None,
+) -> float:
+    """1 − log loss / the log loss of always forecasting the classes' shares."""
+    pair = read_pair(y_true, _either_name(y_proba, y_pred), sample_weight, "y_proba")
+    if too_few_rows(pair.truth):
+        return math.nan
+    forecast = _by_class(pair, labels)
+    (total, whole), shares = forecast.log_loss(), forecast.shares()
+    return _skill(total / whole, float(shares @ losses.surprise(shares)) if _varies(shares) else 0)
+
+
+def d2_brier_score(
+    y_true: Values,
+    y_proba: Values,
+    *,
+    sample_weight: Values = None,
+    pos_label: Any = None,
+    labels: Values = None,
+) -> float:
+    """The Brier skill score: 1 − Brier score / that of always forecasting the classes' shares."""
+    pair = read_pair(y_true, y_proba, sample_weight, "y_proba")
+    if too_few_rows(pair.truth):
+        return math.nan
+    forecast = _by_positive(pair, pos_label, labels)
+    shares = forecast.shares()
+    return _skill(forecast.brier(), float(shares @ (1 - shares)) / (2 if forecast.classes == 2 else 1))
+
+
+def _varies(shares: Floats) -> bool:
+    return bool(shares @ (1 - shares))
+
+
+def _skill(loss: float, baseline: float) -> float:
+    if not baseline:
+        warn_undefined("D² is undefined where y_true has only one class.")
+    return skill(loss, baseline)
+
+
+def hinge_loss(
+    y_true: Values, pred_decision: Values, *, labels: Values = None, sample_weight: Values = None
+) -> float:
+    """The mean of max(0, 1 − margin). With more classes, the margin is the true class's lead.
+
+    >>> hinge_loss([-1, 1], [-2.0, 0.5])
+    0.25
+    """
+    pair = read_pair(y_true, pred_decision, sample_weight, "pred_decision")
+    truth, decisions = Truth(pair.truth), finite_numbers(pair.output)
+    if labels is None and decisions.ndim == 1 and truth.conventional:
+        codes = truth.marks(1)
+    else:
+        codes = truth.codes(truth.classes(None if labels is None else np.unique(labels), pair.output))
+    if decisions.ndim == 2:
+        codes, decisions = np.ones(len(codes), np.uint8), losses.lead(codes, decisions)
+    return HINGE.means(codes[None], decisions[None], pair.mass)[0]
+
+
+def top_k_accuracy_score(
+    y_true: Values,
+    y_score: Values,
+    *,
+    k: int = 2,
+    normalize: bool = True,
+    sample_weight: Values = None,
+    labels: Values = None,
+) -> float:
+    """The share of rows whose true class has one of the `k` highest scores, or their number.
+
+    >>> top_k_accuracy_score([0, 1, 2], [[0.5, 0.3, 0.2], [0.5, 0.3, 0.2], [0.5, 0.3, 0.2]], k=2)
+    0.6666666666666666
+    """
+    check_flag("normalize", normalize)
+    k = check_whole("k", k, 1)
+    pair = read_pair(y_true, y_score, sample_weight, "y_score")
+    truth, scores = Truth(pair.truth), finite_numbers(pair.output)
+    classes = truth.classes(labels, pair.output, must_be_sorted=True)
+    codes = truth.codes(classes)
+    if k >= len(classes):
+        warn_undefined(f"With {len(classes)} classes, every row is among the top {k}.")
+    if scores.ndim == 1:  # The greater class is ahead only above the midpoint, so it takes the first column.
+        midpoint = np.full(len(scores), 0.5 if within(scores, 0.0, 1.0) else 0.0)
+        codes, scores = 1 - codes, np.column_stack([scores, midpoint])
+    total, whole = total_of(
+        lambda rows: losses.among_top(codes[rows], scores[rows], k), len(codes), pair.mass
+    )
+    return total / whole if normalize else total

@@ -1,0 +1,224 @@
+"""Metrics of how scores order the rows."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.formulas import ranking as formulas
+from steelyard.formulas.counts import class_mean
+from steelyard.jit import in_threads
+from steelyard.metrics.complaints import ArgumentError, check_choice, check_number, warn, warn_undefined
+from steelyard.metrics.outcomes import returned
+from steelyard.metrics.reading import (
+    Pair,
+    Values,
+    check_shapes,
+    indicators,
+    is_sparse_table,
+    read_pair,
+    unknown_positive,
+)
+from steelyard.metrics.scores import Truth, binary_ranks, orderable, ranks_of
+from steelyard.rows.column import Array
+from steelyard.rows.numbers import refuse
+from steelyard.rows.weights import UNWEIGHTED
+from steelyard.summaries.curve import Curve
+from steelyard.summaries.ranks import Ranks, rank_columns
+from steelyard.summaries.walk import walk, walk_pairs
+
+_AVERAGES = ("macro", "micro", "weighted", "samples", None)
+# A ranking's value, or NaN where it has none.
+Measure = Callable[[Ranks], float]
+
+
+def roc_auc_score(
+    y_true: Values,
+    y_score: Values,
+    *,
+    average: str | None = "macro",
+    sample_weight: Values = None,
+    max_fpr: float | None = None,
+    multi_class: str = "raise",
+    labels: Values = None,
+    pos_label: Any = None,
+) -> Any:
+    """The area under the ROC curve: the chance that a positive outscores a negative, ties counting half.
+
+    The positive class is `pos_label`, else the greater label. For more classes give a column of
+    probabilities each, and `multi_class` "ovr" (each against the rest) or "ovo" (each pair).
+
+    >>> roc_auc_score(["fraud", "fraud", "ok", "ok"], [0.9, 0.4, 0.5, 0.1], pos_label="fraud")
+    0.75
+    """
+    check_choice("average", average, _AVERAGES)
+    check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
+    measure: Measure = _roc_auc
+    if max_fpr is not None and max_fpr != 1:
+        measure = partial(_partial_auc, check_number("max_fpr", max_fpr, math.ulp(0), 1))
+    pair = _read_scored(y_true, y_score, sample_weight)
+    if pair.output.values.ndim == pair.truth.values.ndim == 1:
+        return _auc_or_warn(measure(_read_binary(pair, pos_label)))
+    if pos_label is not None:
+        raise InputError("`pos_label=` needs two classes, and one score a row.")
+    if pair.truth.values.ndim == 2:
+        return _auc_or_warn(_averaged(measure, indicators(pair.truth), pair, average))
+    if pair.output.values.shape[1] == 2:
+        raise InputError("With two classes, y_score is one number a row: pass the positive class's column.")
+    if measure is not _roc_auc:
+        raise InputError("`max_fpr=` needs two classes, or multilabel input.")
+    return _auc_or_warn(_multiclass_auc(pair, labels, multi_class, average))
+
+
+def average_precision_score(
+    y_true: Values,
+    y_score: Values,
+    *,
+    average: str | None = "macro",
+    pos_label: Any = 1,
+    sample_weight: Values = None,
+) -> Any:
+    """Σ (recall gained)·(precision) over the thresholds: the steps under the precision-recall curve.
+
+    >>> round(average_precision_score([0, 1, 0, 1], [0.2, 0.5, 0.5, 0.8]), 4)
+    0.8333
+    """
+    check_choice("average", average, _AVERAGES)
+    pair = _read_scored(y_true, y_score, sample_weight)
+    if pair.output.values.ndim == pair.truth.values.ndim == 1:
+        return _precision_or_zero(_average_precision(_read_binary(pair, pos_label)))
+    if pos_label != 1:
+        raise InputError("`pos_label=` needs two classes, and one score a row.")
+    if pair.truth.values.ndim == 2:
+        marks = indicators(pair.truth)
+    else:
+        truth = Truth(pair.truth)
+        if len(truth.labels) <= 2:
+            raise InputError(
+                "With two classes, y_score is one number a row: pass the positive class's column."
+            )
+        marks = _one_hot(truth.codes(truth.classes(None, pair.output)), len(truth.labels))
+    return _averaged(_average_precision, marks, pair, average, _precision_or_zero)
+
+
+def ks_score(
+    y_true: Values, y_score: Values, *, pos_label: Any = None, sample_weight: Values = None
+) -> float:
+    """The Kolmogorov-Smirnov statistic: the largest |TPR − FPR| over the thresholds.
+
+    >>> ks_score([0, 0, 1, 1], [0.1, 0.6, 0.5, 0.9])
+    0.5
+    """
+    ranks = _read_binary(read_pair(y_true, y_score, sample_weight, "y_score"), pos_label)
+    value = float(formulas.ks(walk(ranks)))
+    if math.isnan(value):
+        warn_undefined("KS is undefined where y_true has only one class.")
+    return value
+
+
+def _read_scored(y_true: Values, y_score: Values, sample_weight: Values) -> Pair:
+    return read_pair(
+        y_true.toarray() if is_sparse_table(y_true) else y_true, y_score, sample_weight, "y_score"
+    )
+
+
+def _read_binary(pair: Pair, pos_label: Any) -> Ranks:
+    truth = Truth(pair.truth)
+    truth.check_two("y_score")
+    if pos_label is None:
+        pos_label = truth.labels[-1]
+    elif len(truth.labels) == 2 and pos_label not in truth.labels:
+        raise unknown_positive(pos_label, truth.labels)
+    return binary_ranks(pair, truth.marks(pos_label))
+
+
+def _roc_auc(ranks: Ranks) -> float:
+    return float(formulas.roc_auc(walk(ranks)))
+
+
+def _partial_auc(max_fpr: float, ranks: Ranks) -> float:
+    return formulas.partial_auc(Curve.of(ranks), max_fpr)
+
+
+def _average_precision(ranks: Ranks) -> float:
+    return float(formulas.average_precision(walk(ranks)))
+
+
+def _auc_or_warn(value: Any) -> Any:
+    if math.isnan(value) if isinstance(value, float) else np.isnan(value).any():
+        warn_undefined("ROC AUC is undefined where y_true has only one class.")
+    return value
+
+
+def _precision_or_zero(value: float) -> float:
+    if not math.isnan(value):
+        return value
+    warn("y_true has no positive rows, so average precision is set to 0.")
+    return 0.0
+
+
+def _one_hot(codes: Array, classes: int) -> Array:
+    marks: Array = (codes == np.arange(classes, dtype=codes.dtype)[:, None]).T
+    return marks
+
+
+def _averaged(
+    measure: Measure, marks: Array, pair: Pair, average: str | None, settle: Callable[[float], float] = float
+) -> Any:
+    """A measure over the columns of a boolean table. `settle` decides on a value that is undefined."""
+    scores, mass = orderable(pair.output)[0], pair.mass
+    check_shapes(marks, scores, "y_score")
+    if average == "micro":
+        repeated = None if mass is None else mass.repeat(marks.shape[1])
+        return settle(
+            measure(ranks_of(marks.ravel().view(np.uint8), scores.ravel(), repeated, pair.has_zeros))
+        )
+    weights = None
+    if average == "samples":
+        marks, scores, weights, mass = marks.T, scores.T, mass, None
+    elif average == "weighted":
+        weights = marks.sum(axis=0) if mass is None else np.einsum("i,ij->j", mass, marks)
+        if not weights.any():
+            return 0.0
+
+    def of_column(column: int) -> float:
+        flags, values = (np.ascontiguousarray(table[:, column]) for table in (marks, scores))
+        return measure(ranks_of(flags.view(np.uint8), values, mass, pair.has_zeros))
+
+    # Many short columns would only contend for the interpreter.
+    rows = marks.size if len(marks) > 5000 else 0
+    values = np.array([settle(value) for value in in_threads(of_column, range(marks.shape[1]), rows)])
+    if average is None:
+        return values
+    return returned(
+        values.mean() if weights is None else values[weights > 0] @ weights[weights > 0] / weights.sum()
+    )
+
+
+def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str | None) -> Any:
+    if multi_class == "raise":
+        raise InputError('For more than two classes, choose `multi_class="ovr"` or `multi_class="ovo"`.')
+    if average == "samples" or (multi_class, average) == ("ovo", "micro"):
+        raise ArgumentError(f'`average="{average}"` does not go with `multi_class="{multi_class}"`.')
+    truth, table = Truth(pair.truth), orderable(pair.output)[0]
+    classes = truth.classes(labels, pair.output, must_be_sorted=True)
+    off = np.abs(np.einsum("ij->i", table, dtype=np.float64) - 1) > _tolerance(pair.output.values)
+    refuse(pair.output, off, "incomplete row", "Each row's probabilities must sum to 1.")
+    codes = truth.codes(classes)
+    if multi_class == "ovr":
+        return _averaged(_roc_auc, _one_hot(codes, len(classes)), pair, average)
+    if pair.mass is not None:
+        raise InputError('`multi_class="ovo"` takes no `sample_weight=`. Use "ovr".')
+    if average is None:
+        raise NotImplementedError('`multi_class="ovo"` has no value for each class. Choose an `average=`.')
+    sums = walk_pairs([*rank_columns(codes, table.astype(np.float64, copy=False), UNWEIGHTED)])
+    if average == "macro":
+        return returned(formulas.roc_auc_ovo(sums))
+    return returned(class_mean(formulas.pair_aucs(sums).ravel(), (sums.positives + sums.negatives).ravel()))
+
+
+def _tolerance(table: Array) -> float:
+    return 1e-2 if table.dtype == np.float16 else 1.001e-5

@@ -1,0 +1,207 @@
+"""scikit-learn's arguments as checked columns."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from steelyard.errors import InputError, listing
+from steelyard.metrics.complaints import ArgumentError, warn
+from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
+from steelyard.rows.codes import factorize
+from steelyard.rows.column import Array, Column, Floats, Label
+from steelyard.rows.containers import as_table, plain
+from steelyard.rows.numbers import as_numbers, for_kernels, missing_rows, refuse, within
+from steelyard.rows.weights import as_weight
+
+# A list, an array, a tensor, a column or a frame; for multilabel input, a sparse matrix too.
+Values = Any
+
+_SMALLEST = math.ulp(0)
+
+
+class Pair(NamedTuple):
+    """The truth and what a model said, row by row. `whole` says that sums of the weights are whole."""
+
+    truth: Column
+    output: Column
+    mass: Floats | None = None
+    whole: bool = True
+    has_zeros: bool = False
+
+
+def read_pair(
+    y_true: Values, output: Values, sample_weight: Values, name: str = "y_pred", truth_name: str = "y_true"
+) -> Pair:
+    truth, said = read(y_true, truth_name), read(output, name)
+    if len(truth.values) != len(said.values) or not len(truth.values):
+        check_lengths([truth, said])
+    if hasattr(y_true, "iloc") or hasattr(output, "iloc"):
+        _check_order({truth_name: y_true, name: output, "sample_weight": sample_weight})
+    if sample_weight is None:
+        return Pair(truth, said)
+    return Pair(truth, said, *read_weight(sample_weight, truth))
+
+
+def read(values: Values, name: str) -> Column:
+    """A column or a table. A table of one column counts as that column."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind != "S":
+        column = as_table(values, name)
+    else:
+        column = _read_container(values, name)
+    if column.absent is not None:
+        refuse_missing(column)
+    return column
+
+
+def _read_container(values: Values, name: str) -> Column:
+    if hasattr(values, "tocsr"):
+        raise ArgumentError(f"{name} is sparse, which only multilabel indicators may be. Use `.toarray()`.")
+    if isinstance(values, str | dict | set) or not hasattr(values, "__len__"):
+        raise ArgumentError(f"{name} must be a list, an array or a column, not {type(values).__name__}.")
+    listed = isinstance(values, list | tuple | np.ndarray) and getattr(values, "ndim", 1) and len(values)
+    if listed and isinstance(values[0], bytes):
+        raise ArgumentError(f"{name} holds bytes. Decode them to text.")
+    column = as_table(values, name)
+    shape = column.values.shape
+    if len(shape) > 2 or shape[1:] == (0,):
+        raise InputError(f"{name} must be a column or a table, but its shape is {shape}.")
+    if shape[1:] == (1,):
+        column.values = column.values[:, 0]
+    return column
+
+
+def _check_order(containers: dict[str, Values]) -> None:
+    containers = {name: values for name, values in containers.items() if hasattr(values, "index")}
+    while pair := reordered_pair(containers):
+        numbered = [name for name in pair if _is_default(containers[name].index)]
+        if not numbered:
+            raise InputError(reordered_message(*pair))
+        warn(f"{pair[0]} and {pair[1]} have the same index in another order. Rows are matched by position.")
+        del containers[numbered[0]]
+
+
+def _is_default(index: Any) -> bool:
+    return bool(np.array_equal(index, np.arange(len(index))))
+
+
+def read_weight(sample_weight: Values, truth: Column) -> tuple[Floats, bool, bool]:
+    """The last three fields of a `Pair`."""
+    column = read(sample_weight, "sample_weight")
+    values = one_a_row(column).values
+    if len(values) != len(truth.values):
+        check_lengths([truth, column])
+    whole = values.dtype.kind != "f" and column.categories is None
+    if column.categories is None and within(values, _SMALLEST):
+        return values.astype(np.float64, copy=False), whole, False
+    refuse_missing(column)
+    mass = as_weight(column)
+    if not mass.any():
+        raise InputError("Every sample_weight is zero, so no rows are left to evaluate.")
+    return mass, whole, True
+
+
+def one_a_row(column: Column) -> Column:
+    if column.values.ndim != 1:
+        raise InputError(f"{column.name} must hold one value a row, but its shape is {column.values.shape}.")
+    return column
+
+
+def check_shapes(truth: Any, output: Any, name: str) -> None:
+    if truth.shape != output.shape:
+        raise InputError(
+            f"y_true has the shape {truth.shape} but {name} has {output.shape}. They must match."
+        )
+
+
+def refuse_missing(column: Column) -> None:
+    if (missing := missing_rows(column)) is not None:
+        refuse(column, missing, "missing value", "Fill or drop such rows first.")
+
+
+def unchecked_numbers(column: Column) -> Array:
+    """For a pass that will itself notice a value that is not finite."""
+    return for_kernels(column.values) if column.categories is None else as_numbers(column)
+
+
+def finite_numbers(column: Column) -> Array:
+    values = unchecked_numbers(column)
+    if not within(values):
+        refuse_missing(column)
+        as_numbers(column)
+    return values
+
+
+def numbers_within(column: Column, low: float, high: float, what: str, mend: str) -> Array:
+    values = unchecked_numbers(column)
+    if not within(values, low, high):
+        wide = finite_numbers(column).astype(np.float64)
+        refuse(column, (wide < low) | (wide > high), what, mend)
+    return values
+
+
+def coded_labels(column: Column) -> tuple[Array, dict[int, Label]]:
+    """As `factorize`, for a column that must hold classes."""
+    values = one_a_row(column).values
+    if values.dtype.kind == "f":  # A look at the first rows spares hashing a column of scores.
+        _check_whole(column, values[:16].tolist())
+    codes, labels = factorize(column)
+    if values.dtype.kind == "f" or column.categories is not None:
+        _check_whole(column, labels.values())
+    return codes, labels
+
+
+def _check_whole(column: Column, labels: Iterable[Label]) -> None:
+    for label in labels:
+        if isinstance(label, float) and not label.is_integer():
+            refuse_missing(column)
+            raise InputError(
+                f"{column.name} must hold classes, but it has the value {label!r}. "
+                "Turn scores into classes first, as in `scores >= 0.5`."
+            )
+
+
+def in_order(labels: Iterable[Label]) -> list[Label]:
+    distinct = list(dict.fromkeys(labels))
+    try:
+        return sorted(distinct)
+    except TypeError:
+        text = next(label for label in distinct if isinstance(label, str))
+        number = next(label for label in distinct if not isinstance(label, str))
+        raise ArgumentError(
+            f"The labels mix text ({text!r}) with numbers ({number!r}). Make them all one kind."
+        ) from None
+
+
+def listed(labels: Values) -> list[Label]:
+    """The user's `labels=`."""
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        raise ArgumentError(f"`labels=` must be a list of labels, not {labels!r}.")
+    given = [plain(label) for label in (labels.tolist() if hasattr(labels, "tolist") else labels)]
+    if not given or None in given:
+        raise InputError("`labels=` must list at least one class, and no missing value.")
+    return [label for label in given if label is not None]
+
+
+def unknown_positive(pos_label: object, labels: list[Label]) -> InputError:
+    return InputError(f"`pos_label={pos_label!r}` is not a label. Choose from {listing(labels)}.")
+
+
+def is_sparse_table(values: Values) -> bool:
+    return hasattr(values, "tocsr") and values.ndim == 2 and values.shape[1] > 1
+
+
+def indicators(column: Column) -> Array:
+    """A multilabel table as booleans."""
+    values = unchecked_numbers(column)
+    if values.dtype.kind == "b":
+        return values
+    marked: Array = values == 1
+    unmarked = values.size - np.count_nonzero(marked)
+    if np.count_nonzero(values == 0) != unmarked and np.count_nonzero(values == -1) != unmarked:
+        refuse_missing(column)
+        raise InputError(
+            f"{column.name} has several columns, so it must mark each row's labels with 0 and 1."
+        )
+    return marked

@@ -1,0 +1,77 @@
+"""Any metric of labels at every threshold of a score."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from steelyard.metrics import agreement, matrices, per_class
+from steelyard.metrics.complaints import ArgumentError
+from steelyard.metrics.curves import as_scores, curve_of
+from steelyard.metrics.outcomes import Outcomes
+from steelyard.metrics.reading import Pair, Values, finite_numbers, read_pair
+from steelyard.metrics.scores import Truth
+from steelyard.rows.column import Array, Column, Floats, Label
+from steelyard.summaries.curve import Curve
+
+# The functions of these modules take `Outcomes` for many thresholds at once.
+_SWEEPING = (agreement.__name__, matrices.__name__, per_class.__name__)
+_THRESHOLDS_AT_ONCE = 1 << 14
+
+
+def metric_at_thresholds(
+    y_true: Values,
+    y_score: Values,
+    metric_func: Callable[..., Any],
+    *,
+    sample_weight: Values = None,
+    metric_params: dict[str, Any] | None = None,
+) -> tuple[Array, Array]:
+    """`metric_func(y_true, y_score >= threshold)` and the thresholds, from the highest score down.
+
+    One of steelyard's metrics of labels costs one sort. Any other function is called for each threshold.
+
+    >>> from steelyard.metrics import recall_score
+    >>> [part.tolist() for part in metric_at_thresholds([1, 0, 1], [0.3, 0.5, 0.8], recall_score)]
+    [[0.5, 0.5, 1.0], [0.8, 0.5, 0.3]]
+    """
+    if not callable(metric_func):
+        raise ArgumentError(f"`metric_func=` must be a function such as f1_score, not {metric_func!r}.")
+    pair = read_pair(y_true, y_score, sample_weight, "y_score")
+    truth = Truth(pair.truth)
+    curve, levels = curve_of(pair, truth.marks(truth.labels[-1]))
+    thresholds = as_scores(curve.thresholds[1:], pair, levels)
+    metric = partial(metric_func, **(metric_params or {}))
+    ours = getattr(metric.func, "__module__", None) in _SWEEPING and not hasattr(metric.func, "__wrapped__")
+    if ours and len(truth.labels) <= 2 and "sample_weight" not in metric.keywords:
+        parts = [metric(outcomes, None) for outcomes in _sweep(curve, truth.labels, pair)]
+        return np.concatenate([_threshold_first(part) for part in parts]), thresholds
+    if pair.mass is not None:
+        metric = partial(metric, sample_weight=pair.mass)
+    labels, scores = np.asarray(y_true).ravel(), finite_numbers(pair.output)
+    return np.array([metric(labels, (scores >= cut).astype(np.int32)) for cut in thresholds]), thresholds
+
+
+def _sweep(curve: Curve, labels: list[Label], pair: Pair) -> Iterator[Outcomes]:
+    """Blocks of thresholds. The lowest comes alone, since there no row is predicted to be 0."""
+    truth = np.array([0, 0, 1, 1] if len(labels) == 2 else [0, 0], np.uint8)
+
+    def outcomes(rows: slice, cells: slice) -> Outcomes:
+        fp, tp = curve.fp[rows], curve.tp[rows]
+        mass: Floats = np.array([curve.fp[-1] - fp, fp, curve.tp[-1] - tp, tp])[-len(truth) :]
+        flags = Column("y_pred", (np.arange(len(truth)) % 2)[cells])
+        coded = Outcomes.of(Column("y_true", truth[cells], labels), flags, mass[cells].T, pair.whole)
+        return replace(coded, weighted=pair.mass is not None)
+
+    last = len(curve.tp) - 1
+    for start in range(1, last, _THRESHOLDS_AT_ONCE):
+        yield outcomes(slice(start, min(start + _THRESHOLDS_AT_ONCE, last)), slice(None))
+    yield outcomes(slice(last, None), slice(1, None, 2))
+
+
+def _threshold_first(values: Any) -> Array:
+    if not isinstance(values, tuple):
+        return np.asarray(values)
+    return np.stack([np.full(len(values[0]), None) if part is None else part for part in values], axis=1)

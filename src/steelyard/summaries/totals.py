@@ -1,0 +1,122 @@
+"""The plain sum of a loss over rows, for a value that needs no interval."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from steelyard.jit import LONG_BLOCK, in_blocks, kernel, summing_kernel
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries import losses
+
+# Rows at a time for NumPy, so that a loss and its temporaries stay in the processor's cache.
+_CACHED_BLOCK = 1 << 15
+
+
+class Fused:
+    """Means of an arithmetic loss in one compiled pass. A value that is not finite makes its mean so."""
+
+    def __init__(self, loss: Callable[..., Any]) -> None:
+        # Only the sum may be reordered, never the loss's own arithmetic.
+        register_jitable(fastmath=False, error_model="numpy")(loss)
+
+        def sums(truth: Array, predicted: Array, mass: Floats | None, options: Any, out: Floats) -> float:
+            whole = 0.0
+            for output in range(len(truth)):
+                total = whole = 0.0
+                for row in range(truth.shape[1]):
+                    guess = predicted[output] if predicted.ndim == 1 else predicted[output, row]
+                    amount = 1.0 if mass is None else mass[row]
+                    total += amount * loss(np.float64(truth[output, row]), np.float64(guess), *options)
+                    whole += amount
+                out[output] = total
+            return whole
+
+        sums.__qualname__ = f"sums_of_{loss.__name__}"  # Its name in Numba's cache.
+        self._sums = summing_kernel(sums)
+
+    def means(self, truth: Array, predicted: Array, mass: Floats | None, *options: float) -> list[float]:
+        """One mean for each output. Both arrays are [output, row], or `predicted` is one guess an output."""
+        outputs, rows = truth.shape
+        if truth.size <= LONG_BLOCK:
+            totals = np.empty(outputs)
+            whole = self._sums(truth, predicted, mass, options, totals)
+            return [total / whole for total in totals.tolist()]
+
+        def block(span: slice) -> tuple[Floats, float]:
+            guesses, part = predicted if predicted.ndim == 1 else predicted[:, span], np.empty(outputs)
+            return part, self._sums(truth[:, span], guesses, _part(mass, span), options, part)
+
+        parts, masses = zip(*in_blocks(block, rows, max(LONG_BLOCK // outputs, 64)), strict=True)
+        return list(map(float, np.sum(parts, axis=0) / sum(masses)))
+
+
+RESIDUAL = Fused(losses.residual)
+SQUARED = Fused(losses.squared_error)
+ABSOLUTE = Fused(losses.absolute_error)
+PERCENTAGE = Fused(losses.percentage_error)
+PINBALL = Fused(losses.pinball)
+HINGE = Fused(losses.hinge)
+
+
+def means_of(values: Array, mass: Floats | None) -> Floats:
+    """The mean of each output. Measured from one of the values, that of a constant is exact."""
+    pivots = values[:, 0 if mass is None or mass[0] else mass.argmax()].astype(np.float64)
+    return pivots + RESIDUAL.means(values, pivots, mass)
+
+
+def variances_of(values: Array, mass: Floats | None) -> list[float]:
+    return SQUARED.means(values, means_of(values, mass), mass)
+
+
+@kernel
+def _largest_error_bits(truth: Array, predicted: Array) -> int:
+    # The bits of a size sort as it does, with NaN on top, and a maximum of whole numbers vectorises.
+    largest = 0
+    for row in range(len(truth)):
+        size = losses.absolute_error(np.float64(truth[row]), np.float64(predicted[row]))  # type: ignore[arg-type]
+        largest = max(largest, np.float64(size).view(np.int64))  # type: ignore[assignment]
+    return largest
+
+
+def largest_error(truth: Array, predicted: Array) -> float:
+    bits = max(in_blocks(lambda rows: _largest_error_bits(truth[rows], predicted[rows]), len(truth)))
+    return float(np.int64(bits).view(np.float64))
+
+
+@summing_kernel
+def _weighted_sum(values: Floats, mass: Floats | None) -> tuple[float, float]:
+    total = whole = 0.0
+    for row in range(len(values)):
+        amount = 1.0 if mass is None else mass[row]
+        total += amount * values[row]
+        whole += amount
+    return total, whole
+
+
+def total_of(losses_at: Callable[[slice], Floats], rows: int, mass: Floats | None) -> tuple[float, float]:
+    """The sum of any loss, given for a block of rows at a time, and the rows' mass."""
+    if rows <= _CACHED_BLOCK:
+        return _weighted_sum(losses_at(slice(None)), mass)
+    parts = in_blocks(lambda span: _weighted_sum(losses_at(span), _part(mass, span)), rows, _CACHED_BLOCK)
+    totals, masses = zip(*parts, strict=True)
+    return sum(totals), sum(masses)
+
+
+def mean_of(
+    loss: Callable[[Floats, Floats], Floats], truth: Array, predicted: Array, mass: Floats | None
+) -> float:
+    """The mean of a loss with logarithms or powers, which NumPy takes several times faster than Numba."""
+
+    def at(rows: slice) -> Floats:
+        return loss(
+            truth[rows].astype(np.float64, copy=False), predicted[rows].astype(np.float64, copy=False)
+        )
+
+    total, whole = total_of(at, len(truth), mass)
+    return total / whole
+
+
+def _part(mass: Floats | None, span: slice) -> Floats | None:
+    return None if mass is None else mass[span]
