@@ -1,0 +1,89 @@
+"""Which model is better: paired tests on the same rows, for every pair of models."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+
+import numpy as np
+
+from steelyard.formulas import counts
+from steelyard.formulas.registry import METRICS
+from steelyard.inference.answers import Comparison
+from steelyard.inference.clusters import Clusters
+from steelyard.inference.comparisons.spread import Spread, over_clusters, over_rows
+from steelyard.inference.comparisons.tests import Outcome, holm, mcnemar, rows_needed, studentised
+from steelyard.inference.estimate import Settings
+from steelyard.inference.influence import Influences
+from steelyard.rows.column import Floats
+from steelyard.rows.rows import Rows
+from steelyard.summaries.model import Evidence
+
+# With fewer degrees of freedom, the normal curve that DeLong's test uses finds too many differences.
+_DELONG_FREEDOM = 60
+# A difference this small beside the values is rounding.
+_ROUNDING = 1e-13
+
+
+def compare_models(
+    rows: Rows, evidences: Mapping[str, Evidence], keys: Iterable[str], settings: Settings
+) -> list[Comparison]:
+    """For each metric that a test fits, each pair of the models in which it is defined."""
+    models = [Influences(rows, name, evidence) for name, evidence in evidences.items()]
+    clusters = None if rows.clusters is None else Clusters.of(rows.clusters, rows.weights)
+    if clusters is not None and clusters.count == rows.count:
+        clusters = None
+    comparisons = []
+    for key in dict.fromkeys(keys):
+        if len(having := [model for model in models if model.exists(key)]) > 1:
+            comparisons += _compare(having, key, clusters, settings)
+    return comparisons
+
+
+def _compare(
+    models: list[Influences], key: str, clusters: Clusters | None, settings: Settings
+) -> list[Comparison]:
+    metric, rows = METRICS[key], models[0].rows
+    values = np.array([metric.value(model.evidence) for model in models])
+    first, second = (values[side] for side in np.triu_indices(len(models), 1))
+    difference = np.where(np.abs(first - second) > _ROUNDING * np.abs(first), first - second, 0)
+    spread = over_rows(models, key) if clusters is None else over_clusters(models, key, clusters)
+    method = "clustered-t" if clusters is not None else _method(rows, key, spread, settings)
+    low, high, p = _test(method, key, difference, spread, rows.count, settings.level)
+    widest, adjusted = metric.high - metric.low, holm(p)
+    numbers = np.array([difference, np.maximum(low, -widest), np.minimum(high, widest), p, adjusted])
+    needed = rows_needed(p, adjusted, rows.count, settings.level)
+    fields = ("difference", "low", "high", "p", "p_adjusted")
+    return [
+        Comparison(
+            a=a.name,
+            b=b.name,
+            metric=key,
+            method=method,
+            rows_needed=more,
+            **dict(zip(fields, found, strict=True)),
+        )
+        for (a, b), found, more in zip(combinations(models, 2), numbers.T.tolist(), needed, strict=True)
+    ]
+
+
+def _method(rows: Rows, key: str, spread: Spread, settings: Settings) -> str:
+    weight = rows.weights.weight
+    if METRICS[key].formula is counts.accuracy and (weight is None or weight.min() == weight.max()):
+        return "mcnemar-midp"
+    if key == "roc_auc" and (spread.freedom[0] >= _DELONG_FREEDOM or settings.interval == "delong"):
+        return "delong"
+    return "paired-t"
+
+
+def _test(method: str, key: str, difference: Floats, spread: Spread, rows: int, level: float) -> Outcome:
+    variance, skew, freedom, unseen = spread
+    if method == "mcnemar-midp":
+        lead = np.rint(difference * rows)
+        discordant = variance / (1 + 1 / freedom) * rows**2 + lead**2 / rows
+        behind = np.rint((discordant - lead) / 2)
+        return mcnemar(behind + lead, behind, rows, level)
+    if method == "delong":
+        skew, freedom = np.zeros_like(skew), np.full_like(freedom, np.inf)
+    # Counts move in whole steps, of which a sample may show too few. Other metrics need this only for ties.
+    in_steps = METRICS[key].reads in ("counts", "error_sizes") or key == "ks"
+    padded = variance + unseen * (in_steps | (variance <= _ROUNDING**2 * unseen * rows))
+    return studentised(difference, np.sqrt(padded), skew * (variance / padded) ** 1.5, freedom, level)

@@ -1,0 +1,47 @@
+"""The sums of powers of the gap between two models' influences, for every pair at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from steelyard.inference.influence import ByRow
+from steelyard.jit import in_blocks, summing_kernel
+from steelyard.rows.column import Floats
+
+# Rows at a time: enough to make NumPy's calls worth their cost, and within those, few enough for the cache.
+_BLOCK, _TILE = 1 << 15, 1 << 10
+
+
+@summing_kernel
+def _add_powers(table: Floats, repeats: Floats, sums: Floats) -> None:
+    # A Gram matrix would give the squares alone, and lose them to cancellation where two models nearly agree.
+    for start in range(0, len(repeats), _TILE):
+        times, pair = repeats[start : start + _TILE], 0
+        for a in range(len(table)):
+            for b in range(a + 1, len(table)):
+                first, second = table[a, start : start + _TILE], table[b, start : start + _TILE]
+                squares = cubes = fourths = 0.0
+                for unit in range(len(times)):
+                    gap = first[unit] - second[unit]
+                    square = times[unit] * gap * gap
+                    squares += square
+                    cubes += square * gap
+                    fourths += square * gap * gap
+                sums[pair, 0] += squares
+                sums[pair, 1] += cubes
+                sums[pair, 2] += fourths
+                pair += 1
+
+
+def gap_powers(influences: Sequence[ByRow], units: int, scale: ByRow, repeats: Floats | None) -> Floats:
+    """For each pair in order, Σd², Σd³ and Σd⁴, where d is the gap on one independent unit, times `scale`."""
+
+    def block(span: slice) -> Floats:
+        table = np.array([influence(span) for influence in influences])
+        table *= scale(span)
+        sums = np.zeros((len(table) * (len(table) - 1) // 2, 3))
+        _add_powers(table, np.ones(table.shape[1]) if repeats is None else repeats[span].copy(), sums)
+        return sums
+
+    powers: Floats = np.sum(in_blocks(block, units, _BLOCK), axis=0)
+    return powers

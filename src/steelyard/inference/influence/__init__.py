@@ -1,0 +1,217 @@
+"""Each row's influence on a metric: the derivative of the metric by the row's mass.
+
+A metric's variance is the sum of its squared weighted influences, over rows or over whole clusters, and the
+influence on a difference between models is the difference of the influences.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from steelyard.formulas import counts, regression
+from steelyard.formulas.counts import Proportion
+from steelyard.formulas.ranking import pair_aucs
+from steelyard.formulas.registry import METRICS
+from steelyard.inference.influence.placements import (
+    Placements,
+    auc_slopes,
+    precision_slopes,
+    shares_outranked,
+)
+from steelyard.inference.influence.slopes import Slopes
+from steelyard.rows.column import Array, Floats
+from steelyard.rows.rows import Rows
+from steelyard.summaries import losses
+from steelyard.summaries.confusion import Counts
+from steelyard.summaries.model import Evidence
+from steelyard.summaries.quantiles import ROUNDING
+
+# Values for any span of the rows, so that a long table can be read a block at a time.
+ByRow = Callable[[slice], Floats]
+EVERY_ROW = slice(None)
+
+_ERROR_LOSSES: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "mae": losses.absolute_error,
+    "mape": losses.percentage_error,
+}
+_BALANCED = {"balanced_accuracy", "mcc", "kappa", "lr_positive", "lr_negative"}
+_F1_TRIALS = counts.jaccard.after(lambda both: both.of_class(1))
+
+
+@dataclass(frozen=True)
+class Influences:
+    """Of one model's rows."""
+
+    rows: Rows
+    name: str
+    evidence: Evidence
+
+    def exists(self, key: str) -> bool:
+        """A maximum has no influence to speak of, nor has a metric that is undefined."""
+        metric = METRICS[key]
+        return (
+            key != "max_error"
+            and metric.applies(self.evidence)
+            and math.isfinite(metric.value(self.evidence))
+        )
+
+    def on(self, key: str) -> ByRow:
+        metric = METRICS[key]
+        value = metric.value(self.evidence)
+        if metric.reads == "counts":
+            return self._by_cell(self.slopes(key), self.predicted)
+        if metric.reads == "error_sizes":
+            return self._on_median(value)
+        if metric.reads != "ranks":
+            return self._on_mean(key, value)
+        if key == "ks":
+            return self._on_ks()
+        if self.rows.task == "multiclass":
+            return self._on_class_aucs(key == "roc_auc_ovo").__getitem__
+        places = self.placements.places
+        slopes_of = auc_slopes if key == "roc_auc" else precision_slopes
+        slopes = slopes_of(self.placements.sums(self.rows.weights.mass), value)
+        return lambda span: slopes.take(places[span])
+
+    def reach_kind(self, key: str) -> str:
+        """Metrics of one kind have one `reach`. Only in a kind named after its key does the model matter."""
+        metric = METRICS[key]
+        if key in _BALANCED or key.endswith("_macro") or metric.reads == "ranks":
+            return "balanced"
+        return (
+            key if self.rows.task == "binary" and metric.reads == "counts" and key != "accuracy" else "even"
+        )
+
+    def reach(self, key: str) -> ByRow:
+        """How much say each row has, right or wrong, in any unit: a negative has none in recall."""
+        truth, kind = self.rows.truth, self.reach_kind(key)
+        if kind == "even":
+            return lambda span: np.ones(len(truth[span]))
+        if kind == "balanced":
+            shares = counts.ratio(self.total * np.ones(1), self.class_masses)
+            return lambda span: shares.take(truth[span])
+        formula = METRICS[key].formula
+        parts = (formula if isinstance(formula, Proportion) else _F1_TRIALS).parts
+        return self._by_cell(Slopes.of(lambda both: parts(both)[1], self.counts), self.predicted)
+
+    def slopes(self, key: str) -> Slopes:
+        return Slopes.of(METRICS[key].formula, self.counts)
+
+    def losses(self, key: str) -> ByRow:
+        """What each row costs, for a metric that rests on a mean."""
+        truth, model = self.rows.truth, self.rows.models[self.name]
+        if self.rows.task == "regression":
+            loss, predicted = _ERROR_LOSSES.get(key, losses.squared_error), self.predicted
+            return lambda span: loss(truth[span], predicted[span])
+        if (table := model.proba) is not None:
+            if key == "brier":
+                return lambda span: losses.squared_distance(truth[span], table[span])
+            return lambda span: losses.surprise(losses.chance_of_truth(truth[span], table[span]))
+        scores = self.scores
+        if key == "brier":
+            return lambda span: losses.squared_error(truth[span].astype(np.float64), scores[span])
+        return lambda span: losses.surprise(losses.chance_of_truth(truth[span], scores[span]))
+
+    @property
+    def counts(self) -> Counts:
+        assert self.evidence.counts is not None
+        return self.evidence.counts
+
+    @property
+    def scores(self) -> Array:
+        scores = self.rows.models[self.name].score
+        assert scores is not None
+        return scores
+
+    @cached_property
+    def predicted(self) -> Array:
+        if self.evidence.cutoff is not None:
+            return self._flagged(self.evidence.cutoff)
+        predicted = self.rows.models[self.name].predicted
+        assert predicted is not None
+        return predicted
+
+    @cached_property
+    def placements(self) -> Placements:
+        return Placements.of(self.scores, self.rows.truth == 1)
+
+    @cached_property
+    def total(self) -> float:
+        mass = self.rows.weights.mass
+        return len(self.rows.truth) if mass is None else float(mass.sum())
+
+    @cached_property
+    def class_masses(self) -> Floats:
+        return self.evidence.rankings[0].whole.mass if self.evidence.rankings else self.counts.actual
+
+    def _flagged(self, cutoff: float) -> Array:
+        flagged: Array = (self.scores >= np.float64(cutoff)).view(np.uint8)
+        return flagged
+
+    def _by_cell(self, slopes: Slopes, predicted: Array) -> ByRow:
+        return lambda span: slopes.at(self.rows.truth[span], predicted[span])
+
+    def _on_mean(self, key: str, value: float) -> ByRow:
+        loss, errors = self.losses(key), self.evidence.errors
+        if key == "r2":
+            assert errors is not None
+            truth, centre = self.rows.truth, errors.truth.mean
+            spread = regression.truth_variance(errors) * self.total
+            return lambda span: (
+                ((1 - value) * losses.squared_error(centre, truth[span]) - loss(span)) / spread
+            )
+        mean, scale = (value**2, 0.5 / value) if key == "rmse" and value else (value, 1.0)
+        return lambda span: (loss(span) - mean) * (scale / self.total)
+
+    def _on_median(self, median: float) -> ByRow:
+        sizes, loss, step = self.evidence.error_sizes, self.losses("mae"), self.median_step()
+        assert sizes is not None
+        # Rows at the median itself lean whichever way balances the rest.
+        from_median, past = sizes.flagged(np.array([median, np.nextafter(median, np.inf)])).mass.sum(axis=0)
+        lean = (self.total / 2 - past) / (from_median - past) if from_median > past else 0.5
+        sides = (np.array([0, lean, 1]) - 0.5) * step
+        return lambda span: sides.take(np.sign(loss(span) - median).astype(np.intp) + 1)
+
+    def median_step(self) -> float:
+        """How far one row moves the median by crossing it, from the quantiles around it (Woodruff)."""
+        sizes = self.evidence.error_sizes
+        assert sizes is not None
+        half_width = min(math.sqrt(sizes.whole.square.sum()), 0.45 * self.total)
+        high, low = sizes.cutoffs(self.total / 2 + np.array([-1, 1]) * half_width * (1 + 1e3 * ROUNDING))
+        return float(high - low) / (2 * half_width)
+
+    def _on_ks(self) -> ByRow:
+        """KS is the size of Youden's index at the cut where that is largest."""
+        sums = self.evidence.ranks
+        assert sums is not None
+        flagged = np.array([sums.gap_tp + sums.gap_fp - ROUNDING * self.total])
+        cells = Counts.binary(
+            sums.gap_tp, sums.gap_fp, sums.positives - sums.gap_tp, sums.negatives - sums.gap_fp
+        )
+        slopes = Slopes.of(lambda both: abs(counts.youden(both.of_class(1))), cells)
+        return self._by_cell(slopes, self._flagged(self.evidence.rankings[0].cutoffs(flagged)[0]))
+
+    def _on_class_aucs(self, by_pair: bool) -> Floats:
+        """Each class's column against the rest. By pairs, each other class counts alike among the rest."""
+        truth, mass, table = self.rows.truth, self.rows.weights.mass, self.rows.models[self.name].proba
+        assert table is not None
+        assert self.evidence.ranks is not None
+        sizes, aucs = self.class_masses, np.nan_to_num(pair_aucs(self.evidence.ranks))
+        (present,) = sizes.nonzero()
+        worth = np.nan_to_num(counts.ratio(np.ones(1), sizes)) if by_pair else np.ones(len(sizes))
+        amounts = worth[truth] * (1 if mass is None else mass) if by_pair else mass
+        rivals = (worth * sizes) @ (1 - np.eye(len(sizes)))
+        own_aucs = aucs @ (worth * sizes) / rivals
+        influence = np.zeros(len(truth))
+        for code in present:
+            positive = truth == code
+            placements = Placements.of(table[:, code], positive)
+            wrong = shares_outranked(placements.sums(amounts)).take(placements.places)
+            centres = aucs[code].copy() if by_pair else np.full(len(sizes), own_aucs[code])
+            scales = worth / rivals[code]
+            centres[code], scales[code] = own_aucs[code], 1 / sizes[code]
+            influence += ((1 - centres).take(truth) - wrong) * scales.take(truth)
+        return influence / len(present)

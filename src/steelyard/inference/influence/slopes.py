@@ -1,0 +1,96 @@
+"""The gradient of any formula of counts, found by running the formula on numbers that carry their slopes."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from steelyard.formulas.counts import CountFormula
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.confusion import Counts
+
+# The derivative of each operation by each of its arguments.
+_PARTIALS: dict[Any, Callable[..., tuple[Any, ...]]] = {
+    np.add: lambda a, b: (1.0, 1.0),
+    np.subtract: lambda a, b: (1.0, -1.0),
+    np.multiply: lambda a, b: (b, a),
+    np.divide: lambda a, b: (1 / b, -a / b / b),
+    np.maximum: lambda a, b: (a >= b, a < b),
+    np.minimum: lambda a, b: (a <= b, a > b),
+    np.absolute: lambda a: (np.sign(a),),
+    np.sqrt: lambda a: (0.5 / np.sqrt(a),),
+}
+
+
+class _Sloped(NDArrayOperatorsMixin):
+    """A value for each class, or one for all, and its `slope` by [kind of cell, class].
+
+    A class's own value depends on that class's cells alone. So a sum over the classes keeps the very same
+    slopes, and the cost grows with the classes, where finite differences would cost their square.
+    """
+
+    def __init__(self, value: Any, slope: Floats) -> None:
+        self.value, self.slope = value, slope
+
+    @property
+    def ndim(self) -> int:
+        return np.ndim(self.value)
+
+    def __getitem__(self, code: int) -> "_Sloped":
+        return _Sloped(self.value[code], self.slope * (np.arange(len(self.value)) == code))
+
+    def __array_ufunc__(self, operation: Any, method: str, *arguments: Any, **options: Any) -> Any:
+        if method == "reduce" and operation is np.add:
+            return _Sloped(np.add.reduce(self.value, **options), self.slope)
+        values = [_plain(argument) for argument in arguments]
+        value = operation(*values)
+        if value.dtype == bool:
+            return value
+        slope: Any = 0.0
+        for argument, partial in zip(arguments, _PARTIALS[operation](*values), strict=True):
+            if isinstance(argument, _Sloped):
+                assert argument.value.shape == value.shape, "a total may not be spread back over the classes"
+                slope = slope + argument.slope * partial
+        return _Sloped(value, slope)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        if function is not np.where:
+            return NotImplemented
+        condition, choices = _plain(arguments[0]), arguments[1:]
+        slopes = (choice.slope if isinstance(choice, _Sloped) else 0.0 for choice in choices)
+        return _Sloped(np.where(condition, *map(_plain, choices)), np.where(condition, *slopes))
+
+
+def _plain(number: Any) -> Any:
+    return number.value if isinstance(number, _Sloped) else number
+
+
+class Slopes(NamedTuple):
+    """By class, how a metric moves with one more row: `right`, or `missed` and `taken` for another class."""
+
+    right: Floats
+    missed: Floats
+    taken: Floats
+
+    @classmethod
+    def of(cls, formula: CountFormula, counts: Counts) -> "Slopes":
+        seeds = np.repeat(np.eye(4)[:, :, None], len(counts.tp), axis=2)
+        sloped: Any = map(_Sloped, counts, seeds)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            tp, fp, fn, tn = cast(_Sloped, formula(Counts(*sloped))).slope
+        others = tn.sum() - tn  # A row is a true negative of every class that it does not touch.
+        return cls(tp + others, fn + others, fp - tn)
+
+    def at(self, truth: Array, predicted: Array) -> Floats:
+        classes = len(self.right)
+        if classes * classes < len(truth):
+            cells = self.at(*np.divmod(np.arange(classes * classes), classes))
+            return cells.take(truth.astype(np.intp) * classes + predicted)
+        return np.where(truth == predicted, self.right[truth], self.missed[truth] + self.taken[predicted])
+
+    def flips(self, counts: Counts) -> Floats:
+        """For each class that has rows, how far the metric moves when one turns from wrong to right."""
+        elsewhere = (self.taken.sum() - self.taken) / max(len(self.taken) - 1, 1)
+        steps: Floats = (self.right - self.missed - elsewhere)[counts.actual > 0]
+        return steps
