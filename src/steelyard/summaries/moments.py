@@ -51,6 +51,8 @@ class Moments:
         low, high = float(values.min()), float(values.max())
         # Measured from one of the values, a constant column has exactly that mean and no spread.
         total, offset, *_ = _power_sums(values, mass, low)
+        if not total:
+            return NO_ROWS
         mean = low + offset / total
         sums = _power_sums(values, mass, mean)
         return cls(

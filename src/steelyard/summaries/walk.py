@@ -9,6 +9,9 @@ from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.ranks import Ranking, Ranks
 
+# Of peaks that differ only by rounding the first counts, so that scaled weights find the same one.
+_CLEARLY = 1 + 1e-11
+
 
 class Spread(NamedTuple):
     """Σw², Σw²x and Σw²x² of some value x over one class's rows."""
@@ -62,7 +65,7 @@ class RankSums(NamedTuple):
 
     def then(self, lower: "RankSums") -> "RankSums":
         """The sums over this range and the next one down."""
-        wider = lower.gap > self.gap
+        wider = lower.gap > self.gap * _CLEARLY
         return RankSums(
             self.positives,
             self.negatives,
@@ -160,7 +163,7 @@ def _walk(
             loss += here * precision * per_row
             for at_tp, at_fp in ((tp_before, fp_before), (tp, fp)):
                 distance = abs(at_tp * all_negative - at_fp * all_positive)
-                if distance > gap:
+                if distance > gap * _CLEARLY:
                     gap, gap_tp, gap_fp = distance, at_tp, at_fp
         gap /= all_positive * all_negative
         plain = (all_positive, all_negative, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp)

@@ -1,0 +1,123 @@
+"""Every metric of one model with its interval: which family of `intervals` serves which."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
+
+import numpy as np
+
+from steelyard.formulas import counts
+from steelyard.formulas.counts import Proportion
+from steelyard.formulas.registry import METRICS
+from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.intervals import auc, ranking, regression
+from steelyard.inference.intervals.critical import INDEPENDENT, critical, within
+from steelyard.inference.intervals.dirichlet import estimate_by_draws
+from steelyard.inference.intervals.means import Sample, estimate_loss
+from steelyard.inference.intervals.proportions import Shares, f1_bounds, share_bounds
+from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.model import Evidence
+
+_POSITIVE_JACCARD = counts.jaccard.after(lambda both: both.of_class(1))
+_OF_ERRORS = {
+    "mse": regression.estimate_mse,
+    "rmse": regression.estimate_rmse,
+    "mae": regression.estimate_mae,
+    "mape": regression.estimate_mape,
+    "r2": regression.estimate_r2,
+}
+# The log loss of a row whose true class was given one chance in twenty.
+_BLUNDER = math.log(20)
+
+
+def estimate_metrics(
+    evidence: Evidence,
+    keys: Iterable[str],
+    settings: Settings,
+    designs: Mapping[str, Design] = MappingProxyType({}),
+) -> dict[str, Estimate]:
+    """The metrics in the order of `keys`, each of which must apply. `designs` allows for clusters."""
+    estimates = {key: Estimate(METRICS[key].value(evidence)) for key in keys}
+    if settings.interval == "none":
+        return estimates
+    values = {key: bare.value for key, bare in estimates.items() if math.isfinite(bare.value)}
+    of_counts = {key: value for key, value in values.items() if METRICS[key].reads == "counts"}
+    if of_counts and evidence.confusion is not None:
+        estimates |= _of_counts(evidence.confusion, of_counts, settings, designs)
+    for key, value in values.items():
+        if key == "max_error":  # No sample bounds the largest error that is yet to come.
+            continue
+        metric = METRICS[key]
+        if key not in of_counts:
+            estimates[key] = _of_rows(evidence, key, value, settings, designs.get(key, INDEPENDENT))
+        estimates[key] = within(estimates[key], metric.low, metric.high)
+    return estimates
+
+
+def _of_counts(
+    confusion: Confusion, values: Mapping[str, float], settings: Settings, designs: Mapping[str, Design]
+) -> dict[str, Estimate]:
+    # These metrics pool the classes, so the extra rows must not grow with them.
+    shares = Shares.of(confusion, extra_rows=min(2 / confusion.classes, 1))
+    estimates = {}
+    drawn: dict[Design, dict[str, float]] = defaultdict(dict)
+    for key, value in values.items():
+        design = designs.get(key, INDEPENDENT)
+        formula = _POSITIVE_JACCARD if key == "f1" else METRICS[key].formula
+        if not isinstance(formula, Proportion):
+            drawn[design][key] = value
+            continue
+        bounds, method = (f1_bounds, "wilson-f1") if key == "f1" else (share_bounds, "wilson")
+        share, size = shares.read(formula)
+        low, high, se = bounds(float(share), float(size), critical(settings.level, design))
+        estimates[key] = Estimate(value, low, high, se * math.sqrt(design.inflation), method)
+    for design, alike in drawn.items():
+        estimates |= estimate_by_draws(confusion, alike, settings, design)
+    return estimates
+
+
+def _of_rows(evidence: Evidence, key: str, value: float, settings: Settings, design: Design) -> Estimate:
+    level = settings.level
+    if (errors := evidence.errors) is not None and evidence.error_sizes is not None:
+        if key == "median_absolute_error":
+            return regression.estimate_median(value, evidence.error_sizes, errors, level, design)
+        return _OF_ERRORS[key](errors, level, design)
+    if (losses := evidence.probabilities) is not None and key == "log_loss":
+        return estimate_loss(Sample.of(losses.log_loss), level, design, _BLUNDER)
+    if losses is not None and key == "brier":
+        worst = 2.0 if len(evidence.rankings) > 2 else 1.0
+        return within(estimate_loss(Sample.of(losses.brier), level, design, worst, bounded=True), 0.0, worst)
+    assert evidence.ranks is not None
+    if key == "roc_auc":
+        return auc.estimate_auc(value, evidence.ranks, settings, design)
+    if key in ("roc_auc_ovr", "roc_auc_ovo"):
+        return auc.estimate_mean_auc(value, evidence.ranks, key == "roc_auc_ovr", level, design)
+    family = {"average_precision": ranking.estimate_average_precision, "ks": ranking.estimate_ks}[key]
+    return family(value, evidence.ranks, level, design)
+
+
+def estimate_classes(
+    confusion: Confusion, settings: Settings, designs: Mapping[str, Sequence[Design]] = MappingProxyType({})
+) -> dict[str, list[Estimate]]:
+    """Under "precision", "recall" and "f1", an estimate for each class code. `designs` has the same shape."""
+    shares, estimates = Shares.of(confusion), {}
+    for key, formula, proportion, bounds, method in (
+        ("precision", counts.precision, counts.precision, share_bounds, "wilson"),
+        ("recall", counts.recall, counts.recall, share_bounds, "wilson"),
+        ("f1", counts.f_score, counts.jaccard, f1_bounds, "wilson-f1"),
+    ):
+        values = formula(confusion.counts)
+        if settings.interval == "none":
+            estimates[key] = [Estimate(value) for value in values.tolist()]
+            continue
+        chosen = designs.get(key, [INDEPENDENT])
+        share, size = shares.read(proportion)
+        z = np.array([critical(settings.level, design) for design in chosen])
+        low, high, se = bounds(share, np.where(size > 0, size, np.nan), z)
+        se *= np.sqrt([design.inflation for design in chosen])
+        estimates[key] = [
+            Estimate() if math.isnan(numbers[0]) else within(Estimate(*numbers, method), 0.0, 1.0)
+            for numbers in zip(values.tolist(), low.tolist(), high.tolist(), se.tolist(), strict=True)
+        ]
+    return estimates

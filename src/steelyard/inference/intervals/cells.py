@@ -1,0 +1,136 @@
+"""Confusion matrices that the rows leave plausible: Dirichlet draws of the cells, at a cost linear in classes.
+
+A Dirichlet draw is a set of independent gamma draws, and no metric minds their total. Classes are drawn in an
+order that their counts decide, so neither the labels' names nor their order changes a draw.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from steelyard.inference.intervals.proportions import typical_weights
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.confusion import Confusion, Counts
+
+# The heaviest mistakes are drawn cell by cell; the others are pooled by true and by predicted class.
+_SINGLE_CELLS = 256
+_VALUES_A_BATCH = 1 << 17
+
+
+def draw_counts(confusion: Confusion, inflation: float, replicates: int, seed: int) -> Iterator[Counts]:
+    """Batches of counts, [replicate, class], of the classes that occur, as if rows were `inflation` times fewer."""
+    counts = confusion.counts
+    (present,) = (counts.actual + counts.fp).nonzero()
+    cells = (_Pair if len(present) == 2 else _Many)(confusion, present, inflation)
+    rng = np.random.default_rng(seed)
+    batch = max(_VALUES_A_BATCH // len(present), 1)
+    for done in range(0, replicates, batch):
+        yield cells.draw(rng, min(batch, replicates - done))
+
+
+def _rounded(values: Floats) -> Floats:
+    """Without the last digits, which depend on the order of the rows and the scale of the weights."""
+    return values.astype(np.float32).astype(np.float64)
+
+
+class _Gammas:
+    """For each cell, the gamma with its mass and variance, after `prior` typical rows are added to it."""
+
+    def __init__(self, mass: Floats, square: Floats, typical: Floats, prior: Floats, inflation: float):
+        extra = np.maximum(prior, 1e-9) * typical
+        unit = inflation * (square + extra * typical) / (mass + extra)
+        rows = mass / unit + prior
+        self.shape = _rounded(rows)[:, None]
+        self.scale = unit[:, None] * np.divide(
+            rows[:, None], self.shape, where=self.shape > 0, out=self.shape * 0
+        )
+
+    def draw(self, rng: np.random.Generator, replicates: int) -> Floats:
+        draws = rng.standard_gamma(self.shape, (len(self.shape), replicates))
+        draws *= self.scale
+        return draws
+
+
+def _weighed(confusion: Confusion) -> tuple[Counts, Floats, Floats]:
+    """The counts of squared weights, and the typical weight within each class and outside it."""
+    if confusion.square is None:
+        ones = np.ones(confusion.classes)
+        return confusion.counts, ones, ones
+    return confusion.counts_of(confusion.square), *typical_weights(confusion)
+
+
+class _Pair:
+    """Two classes: four cells, each with Jeffreys' half a row."""
+
+    def __init__(self, confusion: Confusion, present: Array, inflation: float):
+        counts, (squares, own, _) = confusion.counts, _weighed(confusion)
+        table = np.array([counts.tp, counts.fn, squares.tp, squares.fn, own, own])[:, present]
+        first, second = _signatures(table[:4], confusion).T.tolist()
+        self.order = slice(None, None, 1 if first <= second else -1)
+        table = table[:, self.order]
+        mass, square, typical = table.reshape(3, 4)
+        prior = 0.5 * (table[[0, 0]] + table[1] > 0).ravel()
+        self.gammas = _Gammas(mass, square, typical, prior, inflation)
+
+    def draw(self, rng: np.random.Generator, replicates: int) -> Counts:
+        tp, fn = self.gammas.draw(rng, replicates).reshape(2, 2, replicates)[:, self.order]
+        return Counts(tp.T, fn[::-1].T, fn.T, tp[::-1].T)
+
+
+def _signatures(table: Floats, confusion: Confusion) -> Floats:
+    """A column a class, to sort and compare by: from rows of masses, then as many of squares."""
+    totals = np.repeat([confusion.mass.sum(), confusion.squares.sum()], len(table) // 2)
+    return _rounded(table / totals[:, None])
+
+
+class _Many:
+    """Each class's hits, misses and false alarms. A cell drawn singly is one class's miss and another's alarm."""
+
+    def __init__(self, confusion: Confusion, present: Array, inflation: float):
+        counts, (squares, own, rest) = confusion.counts, _weighed(confusion)
+        signatures = _signatures(np.array([*counts[:3], *squares[:3]])[:, present], confusion)
+        by_counts = np.lexsort(signatures)
+        order, classes = present[by_counts], len(present)
+        place = np.zeros(confusion.classes, np.intp)
+        place[order] = np.arange(classes)
+        truth, predicted = place[confusion.truth], place[confusion.predicted]
+        single = _single_cells(truth, predicted, confusion.mass, _stands_alone(signatures[:, by_counts]))
+
+        def amounts(cells: Floats) -> Floats:
+            pooled = cells.copy()
+            pooled[single] = 0
+            return np.concatenate([*Counts.of(truth, predicted, classes, pooled)[:3], cells[single]])
+
+        own, occurs = own[order], counts.actual[order] > 0
+        typical = np.concatenate([own, rest[order], own, own[truth[single]]])
+        hit, mistake = priors(classes)
+        prior = np.concatenate(
+            [hit * occurs, np.full(classes, mistake), mistake * occurs, np.zeros(len(single))]
+        )
+        self.gammas = _Gammas(amounts(confusion.mass), amounts(confusion.squares), typical, prior, inflation)
+        everyone = np.arange(classes)[:, None]
+        self.misses, self.alarms = (1.0 * (side[single] == everyone) for side in (truth, predicted))
+
+    def draw(self, rng: np.random.Generator, replicates: int) -> Counts:
+        classes = len(self.misses)
+        tp, fp, fn, single = np.split(self.gammas.draw(rng, replicates), classes * np.arange(1, 4))
+        fp *= fn.sum(axis=0) / np.maximum(fp.sum(axis=0), 1e-300)  # Each miss is some class's false alarm.
+        return Counts.from_margins(tp.T, (fp + self.alarms @ single).T, (fn + self.misses @ single).T)
+
+
+def priors(classes: int) -> tuple[float, float]:
+    """The rows added to each class's hits, and to its mistakes of either kind."""
+    return min(1 / classes, 0.5), min(0.84 / classes**0.75, 0.5)
+
+
+def _stands_alone(sorted_signatures: Floats) -> Array:
+    differs = np.pad(np.diff(sorted_signatures).any(axis=0), 1, constant_values=True)
+    alone: Array = differs[:-1] & differs[1:]
+    return alone
+
+
+def _single_cells(truth: Array, predicted: Array, mass: Floats, alone: Array) -> Array:
+    """The heaviest mistakes between classes that their counts identify; only labels tell the others apart."""
+    (cells,) = ((truth != predicted) & alone[truth] & alone[predicted]).nonzero()
+    heaviest = np.lexsort([truth[cells], predicted[cells], -_rounded(mass[cells] / mass.sum())])
+    return cells[heaviest[:_SINGLE_CELLS]]

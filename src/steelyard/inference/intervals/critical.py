@@ -1,0 +1,40 @@
+"""How many standard errors an interval reaches, and what every interval promises."""
+
+import math
+from functools import lru_cache
+
+from steelyard.inference.estimate import Design, Estimate
+
+INDEPENDENT = Design()
+
+
+@lru_cache(maxsize=4096)
+def student(level: float, freedom: float = math.inf) -> float:
+    """The two-sided quantile of Student's t, which is the normal one at infinite freedom."""
+    tail = (1 - level) / 2
+    if freedom == math.inf:
+        from statistics import NormalDist  # Spares a report without means the import of SciPy.
+
+        return -NormalDist().inv_cdf(tail)
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(max(freedom, 1.0), tail))
+
+
+def critical(level: float, design: Design = INDEPENDENT, freedom: float = math.inf) -> float:
+    """The reach of an interval, in the standard errors that independent rows would have."""
+    return student(level, min(freedom, design.freedom)) * math.sqrt(design.inflation)
+
+
+def unseen_share(size: float, z: float) -> float:
+    """The share of rows that a sample of this size may have missed altogether: Wilson's bound at zero."""
+    return z * z / (size + z * z)
+
+
+def within(estimate: Estimate, lowest: float, highest: float) -> Estimate:
+    """The estimate with an interval that holds it, stays in the range and, despite rounding, has a width."""
+    value = estimate.value
+    low = min(estimate.low, math.nextafter(value, -math.inf))
+    high = max(estimate.high, math.nextafter(value, math.inf))
+    low, high = max(low, min(lowest, value)), min(high, max(highest, value))
+    return Estimate(value, float(low), float(high), float(estimate.se), estimate.method)

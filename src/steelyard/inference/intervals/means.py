@@ -1,0 +1,73 @@
+"""The interval of a mean, studentised and allowing for skew.
+
+A skewed sample that misses its tail has both too low a mean and too low a variance. So, as in Wilson's interval,
+each bound uses the variance that would hold there, which grows with the mean by the third cumulant over the second.
+"""
+
+import math
+from typing import NamedTuple
+
+from steelyard.inference.estimate import Design, Estimate
+from steelyard.inference.intervals.critical import INDEPENDENT, critical, student, unseen_share
+from steelyard.summaries.moments import Moments
+
+_MOST_HIDDEN = 3.0
+
+
+class Sample(NamedTuple):
+    """A mean, its standard error for independent rows, their effective number, and their skewness."""
+
+    mean: float
+    se: float
+    size: float
+    skewness: float
+
+    @classmethod
+    def of(cls, moments: Moments) -> "Sample":
+        square, _, second, third = moments.sums[1, :4].tolist()
+        size = moments.mass**2 / square
+        if second / square <= 0:
+            return cls(moments.mean, 0.0, size, 0.0)
+        se = math.sqrt(second * size / max(size - 1, 1)) / moments.mass
+        return cls(moments.mean, se, size, third / second / math.sqrt(second / square))
+
+    def reaches(self, level: float, design: Design, bounded: bool = False) -> tuple[float, float]:
+        """How far the interval goes below the mean, and above it."""
+        t = critical(level, design, self.size - 1)
+        skewness = abs(self.skewness)
+        lean = student(level) ** 2 * design.inflation * skewness / math.sqrt(self.size) / 2
+        # A very skewed sample understates its population's skew, unless the values have a ceiling.
+        hidden = 1.0 if bounded else min(max(skewness - 1, 1.0), _MOST_HIDDEN)
+        short = self.se * (math.hypot(lean / 2, t) - lean / 2)
+        long = self.se * (math.hypot(lean * hidden, t) + lean * hidden)
+        return (short, long) if self.skewness >= 0 else (long, short)
+
+
+def estimate_mean(
+    moments: Moments, level: float, design: Design = INDEPENDENT, unit: float = 1.0
+) -> Estimate:
+    """For values of either sign. Where all are zero, the interval allows for unseen ones of size `unit`."""
+    if not moments.mass:
+        return Estimate()
+    sample = Sample.of(moments)
+    below, above = sample.reaches(level, design)
+    if not sample.se:
+        below = above = (abs(sample.mean) or unit) * unseen_share(sample.size, critical(level, design))
+    return _estimate(sample, sample.mean - below, sample.mean + above, design)
+
+
+def estimate_loss(
+    sample: Sample, level: float, design: Design, blunder: float, bounded: bool = False
+) -> Estimate:
+    """For values that cannot be negative. The interval allows for unseen rows that each cost `blunder`."""
+    mean = sample.mean
+    below, above = sample.reaches(level, design, bounded)
+    unseen = unseen_share(sample.size, critical(level, design))
+    high = mean + max(above, unseen * mean, unseen * (blunder - mean))
+    # Where the lower reach would pass zero, it is as long as the upper one on the scale of logarithms.
+    low = max(mean - below, mean * (mean / high)) if high else 0.0
+    return _estimate(sample, min(low, mean * (1 - unseen)), high, design)
+
+
+def _estimate(sample: Sample, low: float, high: float, design: Design) -> Estimate:
+    return Estimate(sample.mean, low, high, sample.se * math.sqrt(design.inflation), "skew-t")

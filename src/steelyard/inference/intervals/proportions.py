@@ -1,0 +1,83 @@
+"""Wilson's (1927) score interval, for shares of rows and for F1."""
+
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from steelyard.formulas.counts import Proportion, ratio
+from steelyard.rows.column import Floats
+from steelyard.summaries.confusion import Confusion, Counts
+
+Numbers = TypeVar("Numbers", float, Floats)
+
+
+def wilson(share: Numbers, size: Numbers | float, z: Numbers | float) -> tuple[Numbers, Numbers]:
+    """The bounds of a share of `size` effective rows, for numbers or arrays. NaN gives NaN."""
+    pull = z * z / size
+    spread = (pull * (abs(share * (1 - share)) + pull / 4)) ** 0.5
+    # The roots in the form that is exact at 0 and at 1.
+    return share**2 / (share + pull / 2 + spread), 1 - (1 - share) ** 2 / (1 - share + pull / 2 + spread)
+
+
+def effective_size(mass: Floats, square: Floats) -> Floats:
+    """Kish's (Σw)²/Σw²: as many unweighted rows would be as precise. NaN where there are none."""
+    return ratio(mass * mass, square)
+
+
+def typical_weights(confusion: Confusion) -> tuple[Floats, Floats]:
+    """Σw²/Σw over the rows of each true class, and over all other rows; over all rows where those are none."""
+    mass, square = confusion.counts.actual, confusion.counts_of(confusion.squares).actual
+    overall = square.sum() / mass.sum()
+    own = np.divide(square, mass, out=np.full_like(mass, overall), where=mass > 0)
+    rest_mass, rest_square = _sum_of_others(mass), _sum_of_others(square)
+    return own, np.divide(rest_square, rest_mass, out=np.full_like(mass, overall), where=rest_mass > 0)
+
+
+def _sum_of_others(values: Floats) -> Floats:
+    """Without subtracting from the total, which would lose small weights beside large ones."""
+    padded = np.pad(values, 1)
+    others: Floats = padded.cumsum()[:-2] + padded[::-1].cumsum()[::-1][2:]
+    return others
+
+
+class Shares(NamedTuple):
+    """The counts, and with weights what tells how heavy the rows of each cell are."""
+
+    counts: Counts
+    weighing: tuple[Counts, Counts] | None
+
+    @classmethod
+    def of(cls, confusion: Confusion, extra_rows: float = 1.0) -> "Shares":
+        """Each cell is weighed with `extra_rows` typical rows of its class, as it may hold few or none."""
+        counts = confusion.counts
+        if confusion.square is None:
+            return cls(counts, None)
+        own, rest = typical_weights(confusion)
+        typical = np.array([own, rest, own, rest])
+        mass = np.array(counts) + extra_rows * typical
+        square = np.array(confusion.counts_of(confusion.square)) + extra_rows * typical**2
+        return cls(counts, (Counts(*mass), Counts(*square)))
+
+    def read(self, proportion: Proportion) -> tuple[Floats, Floats]:
+        """The share, and the size n at which share·(1 − share)/n is its variance."""
+        hits, trials = proportion.parts(self.counts)
+        share = ratio(hits, trials)
+        if self.weighing is None:
+            return share, trials
+        (hit_mass, mass), (hit_square, square) = map(proportion.parts, self.weighing)
+        hit_weight = hit_square / hit_mass
+        miss_weight = np.maximum(square - hit_square, 1e-12 * square) / np.maximum(
+            mass - hit_mass, 1e-12 * mass
+        )
+        return share, trials / ((1 - share) * hit_weight + share * miss_weight)
+
+
+def share_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
+    """Wilson's bounds, and the standard error."""
+    return *wilson(share, size, z), (abs(share * (1 - share)) / size) ** 0.5
+
+
+def f1_bounds(jaccard: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
+    """F1 is 2J/(1 + J) of the share J = TP/(TP + FP + FN), so J's bounds carry over."""
+    low, high, se = share_bounds(jaccard, size, z)
+    return 2 * low / (1 + low), 2 * high / (1 + high), 2 * se / (1 + jaccard) ** 2

@@ -1,0 +1,91 @@
+"""Intervals of a regression's metrics."""
+
+import math
+
+import numpy as np
+
+from steelyard.formulas.regression import truth_variance
+from steelyard.inference.estimate import Design, Estimate
+from steelyard.inference.intervals.critical import critical, unseen_share
+from steelyard.inference.intervals.means import Sample, estimate_loss
+from steelyard.summaries.errors import Errors
+from steelyard.summaries.moments import Moments
+from steelyard.summaries.ranks import Ranking
+
+# The skewness of squared deviations, as a multiple of their coefficient of variation: a gamma has 2.
+_SKEW_OF_SQUARES = 3.0
+
+
+def _unit(errors: Errors) -> float:
+    """The size of an error that matters, for a sample that shows none."""
+    return errors.absolute.mean or math.sqrt(truth_variance(errors)) or abs(errors.truth.mean) or 1.0
+
+
+def _mean_error(moments: Moments, unit: float, level: float, design: Design) -> Estimate:
+    return estimate_loss(Sample.of(moments), level, design, blunder=0.0 if moments.mean else unit)
+
+
+def estimate_mae(errors: Errors, level: float, design: Design) -> Estimate:
+    return _mean_error(errors.absolute, _unit(errors), level, design)
+
+
+def estimate_mape(errors: Errors, level: float, design: Design) -> Estimate:
+    return _mean_error(errors.percentage, 1.0, level, design)
+
+
+def estimate_mse(errors: Errors, level: float, design: Design) -> Estimate:
+    return _mean_error(errors.squared, _unit(errors) ** 2, level, design)
+
+
+def estimate_rmse(errors: Errors, level: float, design: Design) -> Estimate:
+    mse = estimate_mse(errors, level, design)
+    value, low, high = map(math.sqrt, (mse.value, mse.low, mse.high))
+    return Estimate(value, low, high, mse.se / (2 * value) if value else 0.0, mse.method)
+
+
+def estimate_r2(errors: Errors, level: float, design: Design) -> Estimate:
+    """1 − R² is a ratio of two means. Their intervals add on the scale of logarithms, less what they share."""
+    mse, variance = estimate_mse(errors, level, design), truth_variance(errors)
+    unexplained = mse.value / variance
+    if not mse.low:
+        return Estimate(1 - unexplained, 1 - mse.high / variance, 1.0, 0.0, "variance-ratio")
+    of_errors, of_truth, shared = _relative_variances(errors, variance)
+    size = errors.truth.mass**2 / errors.truth.square
+    se = math.sqrt(of_truth)
+    spread = estimate_loss(Sample(1.0, se, size, _SKEW_OF_SQUARES * se * math.sqrt(size)), level, design, 0.0)
+    apart, together = of_errors + of_truth, max(of_errors + of_truth - 2 * shared, 0.0)
+    kept = math.sqrt(together / apart) if apart > 1e-12 / size else 0.0
+    least = unseen_share(size, critical(level, design))
+    down = max(kept * math.hypot(math.log(mse.low / mse.value), math.log(spread.high)), least)
+    up = max(kept * math.hypot(math.log(mse.high / mse.value), math.log(spread.low)), least)
+    low, high = 1 - unexplained * math.exp(up), 1 - unexplained * math.exp(-down)
+    se = unexplained * kept * math.sqrt(apart * design.inflation)
+    return Estimate(1 - unexplained, low, high, se, "variance-ratio")
+
+
+def _relative_variances(errors: Errors, variance: float) -> tuple[float, float, float]:
+    """The variances of log MSE and of the log of the truth's variance, and their covariance."""
+    truth, mse, mass = errors.truth, errors.squared.mean, errors.truth.mass
+    square, _, second, _, fourth = truth.sums[1].tolist()
+    of_truth = fourth / variance / variance - 2 * second / variance + square
+    of_errors = float(errors.squared.sums[1, 2]) / mse / mse
+    joint = errors.truth_by_error
+    both = float(joint.about(truth.mean)[0, 2]) if joint.mass else 0.0
+    shared = both / mse / variance - joint.mass / mse - second / variance + square
+    return of_errors / mass**2, max(of_truth, 0.0) / mass**2, shared / mass**2
+
+
+def estimate_median(value: float, sizes: Ranking, errors: Errors, level: float, design: Design) -> Estimate:
+    """Between the order statistics that a sign test would not reject."""
+    mass = errors.truth.mass
+    size, z = mass**2 / errors.truth.square, critical(level, design)
+    half = z / (2 * math.sqrt(size)) + 0.5 / size
+    if half < 0.5:
+        low, high = sizes.cutoffs(mass * np.array([0.5 + half, 0.5 - half])).tolist()
+    else:  # Too few rows to enclose the median.
+        low, high = 0.0, errors.absolute.high * (1 + z * z / size)
+    se = (high - low) / (2 * z) * math.sqrt(design.inflation)
+    if low == high:
+        reach = (value or _unit(errors)) * unseen_share(size, z)
+        low, high = value - reach, value + reach
+    return Estimate(value, low, high, se, "order-statistics")
