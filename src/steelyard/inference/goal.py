@@ -1,11 +1,37 @@
 """What a threshold should achieve."""
 
+import math
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any
+
+from steelyard.errors import InputError
+from steelyard.limits import MAX_MAGNITUDE
+
+_MAXIMIZED = ("f1", "fbeta", "youden")
+_PROMISES = ("min_recall", "min_precision", "max_fpr")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Goal:
+    """What a threshold should achieve: pass one as `threshold=`, with one aim.
+
+    maximize
+        "f1", "youden" (recall less the false positive rate), or "fbeta", in which recall is `beta`
+        times as important as precision.
+    min_recall, min_precision, max_fpr
+        A promise about new rows, kept with the report's `level` as its probability. Where the rows are
+        too few for it, the report says how many it takes.
+    budget
+        Flag at most this many rows (an int), or this share of them (a float below 1).
+    cost_fp, cost_fn
+        What a false alarm and a miss cost; the threshold makes their sum least. `cost_fn` may also be a
+        column, or its name, with what missing each row would cost.
+
+    >>> Goal(min_recall=0.9).aim
+    'min_recall'
+    """
+
     maximize: str | None = None
     beta: float = 1
     min_recall: float | None = None
@@ -14,3 +40,94 @@ class Goal:
     budget: int | float | None = None
     cost_fp: float | None = None
     cost_fn: Any = None
+
+    def __post_init__(self) -> None:
+        aims = self._aims()
+        if not aims:
+            raise InputError(
+                'A goal needs an aim: `maximize="f1"`, `min_recall=`, `min_precision=`, `max_fpr=`, '
+                "`budget=`, or `cost_fp=` with `cost_fn=`."
+            )
+        if len(aims) > 1:
+            given = " and ".join("costs" if aim == "cost" else f"`{aim}=`" for aim in aims)
+            raise InputError(
+                f"A goal has one aim, but this one has {given}. Keep one, and check the rest with `require=`."
+            )
+        for option, value in self._tidied().items():
+            object.__setattr__(self, option, value)
+
+    @property
+    def aim(self) -> str:
+        """The option that is set, or "cost"."""
+        return self._aims()[0]
+
+    @property
+    def cost_column(self) -> Any:
+        """`cost_fn` where it is a column or a column's name, else None."""
+        return None if isinstance(self.cost_fn, Real) else self.cost_fn
+
+    def _aims(self) -> list[str]:
+        aims = [aim for aim in ("maximize", *_PROMISES, "budget") if getattr(self, aim) is not None]
+        return aims if self.cost_fp is None and self.cost_fn is None else [*aims, "cost"]
+
+    def _tidied(self) -> dict[str, Any]:
+        """The aim's options, checked, as plain Python values."""
+        aim, beta = self.aim, _positive("beta", self.beta)
+        maximize = _maximized(self.maximize) if aim == "maximize" else None
+        if beta != 1 and maximize not in ("f1", "fbeta"):
+            raise InputError('`beta=` goes with `maximize="fbeta"` only.')
+        if aim == "maximize":
+            return {"maximize": maximize if beta == 1 else "fbeta", "beta": beta}
+        if aim == "budget":
+            return {"budget": _budget(self.budget)}
+        if aim != "cost":
+            return {aim: _promised(aim, getattr(self, aim))}
+        if self.cost_fp is None or self.cost_fn is None:
+            raise InputError("Give both costs: `cost_fp=` for a false alarm and `cost_fn=` for a miss.")
+        cost_fn = _positive("cost_fn", self.cost_fn) if self.cost_column is None else self.cost_fn
+        return {"cost_fp": _positive("cost_fp", self.cost_fp), "cost_fn": cost_fn}
+
+
+def _number(value: object) -> float:
+    """NaN, which fails every check of a range, for whatever is no number."""
+    return float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+
+
+def _maximized(name: object) -> str:
+    folded = str(name).lower().replace("-", "").replace("_", "")
+    if folded not in _MAXIMIZED:
+        raise InputError(f"`maximize=` must be f1, fbeta or youden, not {name!r}.")
+    return folded
+
+
+def _positive(option: str, value: object) -> float:
+    number = _number(value)
+    if not 0 < number < math.inf:
+        raise InputError(f"`{option}=` must be a number above 0, not {value!r}.")
+    if not 1 / MAX_MAGNITUDE < number < MAX_MAGNITUDE:
+        raise InputError(f"`{option}=` is {number:g}. Scale it to be nearer to 1.")
+    return number
+
+
+def _promised(option: str, value: object) -> float:
+    number, example = _number(value), 0.05 if option == "max_fpr" else 0.95
+    if number == round(example):
+        raise InputError(
+            f"No number of rows can promise a `{option}=` of {number:g} on new ones. Ask for {example}, say."
+        )
+    if not 0 < number < 1:
+        raise InputError(f"`{option}=` is a share between 0 and 1, such as {example}, not {value!r}.")
+    return number
+
+
+def _budget(value: object) -> int | float:
+    number = _number(value)
+    if 0 < number < 1:
+        return number
+    if number == 1 and not isinstance(value, Integral):
+        raise InputError("A `budget=` of 1.0 could be one row or all. Give 1, or a share below 1.")
+    if not (number >= 1 and number.is_integer()):
+        raise InputError(
+            f"`budget=` is a count of rows, such as 200, or a share below 1, such as 0.05, not {value!r}."
+        )
+    return int(number)

@@ -1,0 +1,76 @@
+"""Rows of like score, gathered into bands for calibration and for credit scoring."""
+
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.inference.answers import Amount
+from steelyard.jit import summing_kernel
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.quantiles import ROUNDING
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks
+
+_TENTHS = np.arange(1, 11) / 10
+
+
+class Bands(NamedTuple):
+    """By class and then by band, from the highest scores down. `scored` sums mass times score."""
+
+    mass: Floats
+    square: Floats
+    scored: Floats
+
+
+def decile_edges(ranking: Ranking) -> Floats:
+    """The lowest score of each tenth of the rows, falling. Equal scores stay together, so there may be fewer.
+
+    A tie that runs far past the end of a tenth begins a band of its own.
+    """
+    total = ranking.whole.mass.sum()
+    slack = ROUNDING * total
+    edges = ranking.cutoffs(_TENTHS * total - slack)
+    edges[-1] = ranking.extent[0]
+    reached = ranking.flagged(np.concatenate([edges, np.nextafter(edges, np.inf)])).mass.sum(axis=0)
+    through, above = reached[: len(edges)], reached[len(edges) :]
+    overrun = (through > (_TENTHS + 0.05) * total + slack) & (above > (_TENTHS - 0.1) * total + slack)
+    if overrun.any():
+        edges = np.concatenate([edges, ranking.cutoffs(above[overrun] - slack)])
+    return np.array(sorted(set(edges.tolist()), reverse=True))
+
+
+def bands_from(ranking: Ranking, edges: Floats) -> Bands:
+    """`edges` fall, and each is the lowest score that its band may hold."""
+    return Bands(*reduce(np.add, ranking.map(partial(_bands_within, edges))))
+
+
+def amounts(masses: Floats, whole: Flagged) -> list[Amount]:
+    """Whole numbers, unless rows are weighted."""
+    weighted = whole.square is not whole.mass and whole.square.tolist() != whole.mass.tolist()
+    listed: list[Amount] = (masses if weighted else masses.round().astype(np.int64)).tolist()
+    return listed
+
+
+def _bands_within(edges: Floats, part: Ranks) -> Floats:
+    return _sums(part.scores, part.starts, part.mass, part.square, edges)
+
+
+@summing_kernel
+def _sums(scores: Floats, starts: Array, mass: Floats | None, square: Floats | None, edges: Floats) -> Floats:
+    sums = np.zeros((3, 2, len(edges)))
+    for code in range(2):
+        stop = starts[code + 1]
+        for band in range(len(edges)):
+            start, end = starts[code], stop
+            while start < end:
+                middle = (start + end) >> 1
+                start, end = (middle + 1, end) if scores[middle] < edges[band] else (start, middle)
+            masses = squares = scored = 0.0
+            for entry in range(np.uint64(start), np.uint64(stop)):
+                amount = 1.0 if mass is None else mass[entry]
+                masses += amount
+                squares += amount if square is None else square[entry]
+                scored += amount * scores[entry]
+            sums[0, code, band], sums[1, code, band], sums[2, code, band] = masses, squares, scored
+            stop = start
+    return sums

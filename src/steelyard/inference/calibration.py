@@ -1,0 +1,106 @@
+"""Whether scores can be read as probabilities, and what acting on them would gain."""
+
+import math
+
+import numpy as np
+
+from steelyard.inference.answers import NetBenefit, ReliabilityBin
+from steelyard.inference.bands import Bands, amounts, bands_from, decile_edges
+from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.intervals.proportions import share_bounds
+from steelyard.inference.logistic import fit_line, logit_edges
+from steelyard.inference.margins import class_scales, class_weights, design_of, standard_errors
+from steelyard.rows.rows import Rows
+from steelyard.summaries.ranks import Flagged, Ranking
+
+# Up to this many distinct scores, the logistic fit reads each one; past it, narrow bands of them.
+_MOST_EXACT = 2000
+# A calibration error matters from this part of the rarer class's share.
+_MATERIAL = 0.1
+_THRESHOLDS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
+
+
+def calibrate(
+    ranking: Ranking, settings: Settings, design: Design
+) -> tuple[list[ReliabilityBin], dict[str, Estimate]]:
+    """The reliability curve by tenths of the rows, rising, and its error, slope and intercept."""
+    tenths = decile_edges(ranking)
+    distinct = ranking.distinct(_MOST_EXACT)
+    edges = (logit_edges(tenths, ranking.extent[1]) if distinct is None else distinct)[::-1].copy()
+    fine = bands_from(ranking, edges)
+    firsts = len(edges) - edges[::-1].searchsorted(tenths[:-1])
+    bands = Bands(*np.add.reduceat(fine, [0, *firsts], axis=-1)[..., ::-1])
+    z = standard_errors(settings, design.freedom)
+    estimates = {"calibration_error": _error(bands, z, design)}
+    for key, (value, se) in zip(("slope", "intercept"), fit_line(fine, design.inflation), strict=True):
+        estimates[f"calibration_{key}"] = _estimate(value, value - z * se, value + z * se, se, "logistic")
+    return _reliability(bands, ranking, z, design), estimates
+
+
+def calibration_design(rows: Rows, name: str) -> Design:
+    """What clusters do to the gaps between the truth and the score."""
+    score = rows.models[name].score
+    if rows.clusters is None or score is None:
+        return Design()
+    return design_of(rows, rows.truth - score.astype(np.float64), np.ones(len(score)))
+
+
+def _estimate(value: float, low: float, high: float, se: float, method: str) -> Estimate:
+    return Estimate(value) if math.isnan(low) else Estimate(value, low, high, se, method)
+
+
+def _reliability(bands: Bands, ranking: Ranking, z: float, design: Design) -> list[ReliabilityBin]:
+    mass = bands.mass.sum(axis=0)
+    observed = bands.mass[1] / mass
+    # A band may hold few rows of a class, or none, so one typical row helps to tell what they weigh.
+    typical = class_weights(ranking.whole)[:, None]
+    weights = (bands.square + typical**2) / (bands.mass + typical)
+    size = mass / ((1 - observed) * weights[1] + observed * weights[0]) / design.inflation
+    columns = np.array([observed, *share_bounds(observed, size, z)]).T.tolist()
+    scores = (bands.scored.sum(axis=0) / mass).clip(0, 1).tolist()
+    return [
+        ReliabilityBin(rows=rows, score=score, observed=_estimate(value, low, high, se, "wilson"))
+        for rows, score, (value, low, high, se) in zip(
+            amounts(mass, ranking.whole), scores, columns, strict=True
+        )
+    ]
+
+
+def _error(bands: Bands, z: float, design: Design) -> Estimate:
+    """The mean gap between a band's score and its share of positives, which chance alone keeps above 0."""
+    mass, total = bands.mass.sum(axis=0), bands.mass.sum()
+    score = (bands.scored.sum(axis=0) / mass).clip(0, 1)
+    gaps = np.abs(bands.mass[1] - mass * score) / total
+    seen = (1 - score) ** 2 * bands.square[1] + score**2 * bands.square[0]
+    # Were the scores true; a band with no positives shows no variance of its own.
+    weights = class_weights(Flagged(bands.mass.sum(axis=1), bands.square.sum(axis=1)))
+    promised = mass * score * (1 - score) * ((1 - score) * weights[1] + score * weights[0])
+    variances = design.inflation * np.maximum(seen, promised) / total**2
+    noise = np.sqrt(variances)
+    chance = math.sqrt(2 / math.pi) * float(noise[gaps < 3 * noise].sum())
+    value = float(gaps.sum())
+    se = math.sqrt(max(float(variances.sum()), design.inflation * (float(weights.max()) / total) ** 2))
+    return _estimate(value, max(value - chance - z * se, 0.0), min(value + z * se, 1.0), se, "noise-adjusted")
+
+
+def is_miscalibrated(bins: list[ReliabilityBin], error: Estimate) -> bool:
+    """Whether the error is surely more than a tenth of the rarer class's share, as seen or as scored."""
+    total = sum(band.rows for band in bins)
+    observed = sum(band.rows * band.observed.value for band in bins) / total
+    scored = sum(band.rows * band.score for band in bins) / total
+    return error.low > _MATERIAL * max(min(observed, 1 - observed), min(scored, 1 - scored))
+
+
+def net_benefit(ranking: Ranking, prevalence: float | None) -> NetBenefit:
+    """Vickers and Elkin's decision curve, for the population where `prevalence` is given."""
+    mass = ranking.whole.mass
+    scales = class_scales(mass, prevalence)
+    per_row = scales / (scales @ mass)
+    odds = _THRESHOLDS / (1 - _THRESHOLDS)
+    fp, tp = ranking.flagged(_THRESHOLDS).mass * per_row[:, None]
+    negatives, positives = mass * per_row
+    return NetBenefit(
+        thresholds=_THRESHOLDS.tolist(),
+        model=(tp - fp * odds).tolist(),
+        flag_all=(positives - negatives * odds).tolist(),
+    )

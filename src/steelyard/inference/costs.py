@@ -1,0 +1,146 @@
+"""What a threshold's errors cost."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.goal import Goal
+from steelyard.inference.margins import class_scales, class_weights, design_of, margins, standard_errors
+from steelyard.rows.column import Floats
+from steelyard.rows.rows import Rows
+from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.model import Evidence
+from steelyard.summaries.ranks import Flagged, Ranks
+
+
+class Misses(NamedTuple):
+    """Σ weight·cost and its square over the positives left unflagged, and over all positives."""
+
+    mass: float
+    square: float
+    all_mass: float
+    all_square: float
+
+    @classmethod
+    def beside(cls, priced: Ranks, flagged: Flagged) -> "Misses":
+        """From the priced positives, and the last channel of what is flagged."""
+        whole = np.array(priced.whole)[:, 1]
+        return cls(*np.maximum(whole - np.array(flagged)[:, -1], 0), *whole)
+
+
+def priced_positives(goal: Goal, rows: Rows | None, name: str) -> Ranks | None:
+    """Where each miss has its own cost, the positives ranked with that cost in their mass."""
+    if goal.cost_column is None:
+        return None
+    if rows is None or rows.miss_costs is None:
+        raise InputError(
+            "A `cost_fn=` column needs the rows themselves, which a summary does not keep. "
+            "Give one cost for all misses."
+        )
+    return _priced(rows, name)
+
+
+def _priced(rows: Rows, name: str) -> Ranks:
+    score = rows.models[name].score
+    assert score is not None
+    assert rows.miss_costs is not None
+    positives = np.flatnonzero(rows.truth)
+    weights, costs = rows.weights.take(positives), rows.miss_costs[positives]
+    mass = costs if weights.mass is None else costs * weights.mass
+    square = mass * costs if weights.weight is None else mass * costs * weights.weight
+    return Ranks.of_entries(rows.truth[positives], score[positives], 2, mass, square)
+
+
+def missed_cost(rows: Rows, name: str, thresholds: Floats) -> Floats:
+    """At each threshold, what the positives below it cost, by `rows.miss_costs`."""
+    priced = _priced(rows, name)
+    missed: Floats = priced.whole.mass[1] - priced.flagged(thresholds).mass[1]
+    return missed
+
+
+def cost_per_row(
+    goal: Goal,
+    evidence: Evidence,
+    settings: Settings,
+    *,
+    prevalence: float | None = None,
+    rows: Rows | None = None,
+    name: str = "",
+) -> Estimate:
+    """The mean cost of the errors at the evidence's cutoff."""
+    assert evidence.confusion is not None
+    assert evidence.cutoff is not None
+    priced = priced_positives(goal, rows, name)
+    misses = None if priced is None else misses_at(priced, evidence.cutoff)
+    design = cost_design(goal, evidence, prevalence, rows, name)
+    return mean_cost(goal, evidence.confusion, misses, prevalence, settings, design)
+
+
+def misses_at(priced: Ranks, cutoff: float) -> Misses:
+    mass, square = priced.flagged(np.array([cutoff]))
+    return Misses.beside(priced, Flagged(mass[:, 0], square[:, 0]))
+
+
+def cost_design(
+    goal: Goal, evidence: Evidence, prevalence: float | None, rows: Rows | None, name: str
+) -> Design:
+    if rows is None or rows.clusters is None:
+        return Design()
+    score, positive = rows.models[name].score, rows.truth == 1
+    assert score is not None
+    assert evidence.cutoff is not None
+    miss = goal.cost_fn if goal.cost_column is None else rows.miss_costs
+    prices = np.where(positive, np.asarray(miss), np.asarray(goal.cost_fp))
+    costs = prices * (positive != (score >= np.float64(evidence.cutoff)))
+    mass, weights = evidence.rankings[0].whole.mass, rows.weights.mass
+    if prevalence is None or not mass.all():
+        return design_of(rows, costs - np.average(costs, weights=weights), prices)
+    means = np.bincount(rows.truth, costs if weights is None else costs * weights) / mass
+    scales = class_scales(mass, prevalence)[rows.truth]
+    return design_of(rows, (costs - means[rows.truth]) * scales, prices * scales)
+
+
+def mean_cost(
+    goal: Goal,
+    confusion: Confusion,
+    misses: Misses | None,
+    prevalence: float | None,
+    settings: Settings,
+    design: Design,
+) -> Estimate:
+    """With Fay and Feuer's gamma interval, whose upper end allows for one more error of the dearer kind."""
+    from scipy.special import gammaincinv, ndtr
+
+    whole, flagged = margins(confusion)
+    if prevalence is not None and not whole.mass.all():
+        return Estimate()
+    wrong_mass, wrong_square = (
+        np.array([part[0], every[1] - part[1]]) for every, part in zip(whole, flagged, strict=True)
+    )
+    prices = np.array([goal.cost_fp, goal.cost_fn if misses is None else 1.0])
+    costs, squares, typical = wrong_mass * prices, wrong_square * prices**2, class_weights(whole) * prices
+    if misses is not None:
+        costs[1], squares[1] = misses.mass, misses.square
+        typical[1] = misses.all_square / misses.all_mass if misses.all_mass else 0
+    per_row = class_scales(whole.mass, prevalence) / whole.mass.sum()
+    value, z = float(per_row @ costs), standard_errors(settings, design.freedom)
+    if math.isnan(z):
+        return Estimate(value)
+    # A stated prevalence is not sampled, so then each class varies about its own mean.
+    centres = value if prevalence is None else costs / whole.mass
+    crossed = np.divide(costs * wrong_square, wrong_mass, out=np.zeros(2), where=wrong_mass > 0)
+    spread = float(per_row**2 @ (squares - 2 * centres * crossed + centres**2 * whole.square))
+    one_error = float(per_row**2 @ squares) / value if value else 0.0
+    variance = design.inflation * max(spread, one_error**2 / 2)
+    unseen, tail = design.inflation * float((per_row * typical).max()), ndtr(-z)
+
+    def quantile(mean: float, variance: float, share: float) -> float:
+        return float(gammaincinv(mean**2 / variance, share)) * variance / mean if mean else 0.0
+
+    low, high = quantile(value, variance, tail), quantile(value + unseen, variance + unseen**2, 1 - tail)
+    if misses is None:
+        high = min(high, float(prices.max()))
+    return Estimate(value, min(low, value), max(high, value), math.sqrt(variance), "gamma")

@@ -1,0 +1,74 @@
+"""The measures of credit scoring: the decile table, Gini and the population stability index."""
+
+import math
+
+import numpy as np
+
+from steelyard.formulas.counts import ratio
+from steelyard.inference.answers import Decile
+from steelyard.inference.bands import amounts, decile_edges
+from steelyard.inference.estimate import Estimate, Settings
+from steelyard.inference.margins import standard_errors
+from steelyard.rows.column import Floats
+from steelyard.summaries.ranks import Ranking
+
+
+def deciles(ranking: Ranking) -> list[Decile]:
+    edges = decile_edges(ranking)
+    reached = ranking.flagged(edges).mass
+    within = reached.copy()
+    within[:, 1:] -= reached[:, :-1]
+    rows = within.sum(axis=0)
+    rates = within[1] / rows
+    false_rates, gains = ratio(reached, reached[:, -1:])
+    lifts = ratio(rates * rows.sum(), reached[1, -1])
+    table = np.array([edges, rates, lifts, gains, np.abs(gains - false_rates)]).T.tolist()
+    return [
+        Decile(lowest_score=edge, rows=size, positives=positives, rate=rate, lift=lift, gain=gain, ks=ks)
+        for size, positives, (edge, rate, lift, gain, ks) in zip(
+            amounts(rows, ranking.whole), amounts(within[1], ranking.whole), table, strict=True
+        )
+    ]
+
+
+def gini(auc: Estimate) -> Estimate:
+    """Somers' D, or the accuracy ratio: twice the AUC, less one."""
+    return Estimate(2 * auc.value - 1, 2 * auc.low - 1, 2 * auc.high - 1, 2 * auc.se, auc.method)
+
+
+def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
+    """Σ (a − r)·ln(a/r) over the reference's tenths, whose ends are open. An empty one holds half a row."""
+    edges = np.append(decile_edges(reference)[:-1], -np.inf)
+    if len(edges) == 1:  # A constant reference: what lies above it, on it and below it.
+        edges = np.array([np.nextafter(reference.extent[1], np.inf), reference.extent[0], -np.inf])
+    (actual, rows), (expected, reference_rows) = _shares(ranking, edges), _shares(reference, edges)
+    occupied = actual + expected > 0
+    actual, expected = (
+        np.where(shares > 0, shares, 0.5 / size)[occupied]
+        for shares, size in ((actual, rows), (expected, reference_rows))
+    )
+    logs = np.log(actual / expected)
+    value, z = float((actual - expected) @ logs), standard_errors(settings)
+    if math.isnan(z):
+        return Estimate(value)
+    # With no shift at all, the index is `scale` times a chi-squared variable.
+    scale, freedom = 1 / rows + 1 / reference_rows, max(len(logs) - 1, 1)
+    variance = _variance(logs - expected / actual, actual) / rows
+    variance += _variance(logs + actual / expected, expected) / reference_rows
+    growth, floor = max(variance / value if value > 1e-12 else 0, 4 * scale), 2 * freedom * scale**2
+    # Every true index t within z standard errors, √(growth·t + floor), of the value less chance's part.
+    unbiased = max(value - freedom * scale, 0)
+    centre = unbiased + z * z * growth / 2
+    reach = math.sqrt(centre**2 - unbiased**2 + z * z * floor)
+    se = math.sqrt(growth * unbiased + floor)
+    return Estimate(value, max(centre - reach, 0), max(centre + reach, value), se, "noise-adjusted")
+
+
+def _shares(ranking: Ranking, edges: Floats) -> tuple[Floats, float]:
+    """The share of the rows in each band, and what they are all worth in equal rows."""
+    mass, square = (part.sum(axis=0) for part in ranking.flagged(edges))
+    return np.diff(mass, prepend=0) / mass[-1], float(mass[-1] ** 2 / square[-1])
+
+
+def _variance(values: Floats, shares: Floats) -> float:
+    return float(shares @ (values - shares @ values) ** 2)

@@ -1,0 +1,84 @@
+"""The logistic regression of the truth on a probability's logit: a calibration slope and intercept."""
+
+import math
+
+import numpy as np
+
+from steelyard.inference.bands import Bands
+from steelyard.jit import kernel
+from steelyard.rows.column import Floats
+from steelyard.summaries.losses import SMALLEST_PROBABILITY
+
+_BANDS = 2048
+_UNDEFINED = [(math.nan, math.nan)] * 2
+
+
+def _logit(probabilities: Floats) -> Floats:
+    clipped = probabilities.clip(SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
+    logits: Floats = np.log(clipped / (1 - clipped))
+    return logits
+
+
+def logit_edges(tenths: Floats, highest: float) -> Floats:
+    """Rising edges that hold the falling `tenths`: even in logit over all scores, and again over the bulk."""
+    lowest, top, bulk_low, bulk_top = _logit(np.array([tenths[-1], highest, tenths[-2:][0], tenths[0]]))
+    logits = np.concatenate([np.linspace(lowest, top, _BANDS), np.linspace(bulk_low, bulk_top, _BANDS)])
+    return np.unique(np.concatenate([tenths, np.maximum(1 / (1 + np.exp(-logits)), tenths[-1])]))
+
+
+def fit_line(bands: Bands, inflation: float) -> list[tuple[float, float]]:
+    """The slope and the intercept, each with its standard error; NaN where the classes do not overlap."""
+    held = bands.mass > 0
+    mass, split = bands.mass[held], int(np.count_nonzero(held[0]))
+    logits = _logit(bands.scored[held] / mass)
+    if not (0 < split < len(mass) and min(logits[0] - logits[-1], logits[split] - logits[split - 1]) > 1e-9):
+        return _UNDEFINED
+    total = mass.sum()
+    slope, slope_variance, intercept, intercept_variance = _newton(
+        logits, split, mass / total, bands.square[held] * (inflation / total**2)
+    )
+    return [(slope, math.sqrt(slope_variance)), (intercept, math.sqrt(intercept_variance))]
+
+
+@kernel
+def _newton(logits: Floats, split: int, mass: Floats, square: Floats) -> tuple[float, float, float, float]:
+    """Points from `split` on are positive. Steps that overshoot are halved; variances are the sandwich's."""
+    slope = slope_step = intercept_step = 0.0
+    intercept = math.log(mass[split:].sum() / mass[:split].sum())
+    loss_before = np.inf
+    for _ in range(200):
+        # About the centre of curvature the two parameters part, and no matrix need be solved.
+        curvature = centre = spread = level_pull = slope_pull = loss = 0.0
+        meat = meat_first = meat_second = 0.0
+        for point in range(len(logits)):
+            x, sign = logits[point], 1.0 if point >= split else -1.0
+            margin = sign * (intercept + slope * x)
+            tail = math.exp(-abs(margin))
+            miss = (tail if margin > 0 else 1.0) / (1 + tail)
+            loss += mass[point] * (math.log1p(tail) + max(-margin, 0.0))
+            bend = mass[point] * tail / (1 + tail) ** 2
+            if bend > 0:
+                curvature += bend
+                offset = x - centre
+                centre += offset * bend / curvature
+                spread += bend * offset * (x - centre)
+            x -= logits[split]
+            level_pull += sign * mass[point] * miss
+            slope_pull += sign * mass[point] * miss * x
+            noise = square[point] * miss * miss
+            meat, meat_first, meat_second = meat + noise, meat_first + noise * x, meat_second + noise * x * x
+        if not loss <= loss_before * (1 + 1e-12):
+            slope_step, intercept_step = slope_step / 2, intercept_step / 2
+            slope, intercept = slope - slope_step, intercept - intercept_step
+            continue
+        shift = centre - logits[split]
+        slope_pull -= shift * level_pull
+        slope_step = slope_pull / spread
+        intercept_step = level_pull / curvature - centre * slope_step
+        slope, intercept, loss_before = slope + slope_step, intercept + intercept_step, loss
+        if slope_pull * slope_step + level_pull**2 / curvature < 1e-20 * loss:
+            slope_variance = max(meat_second - shift * (2 * meat_first - shift * meat), 0.0) / spread**2
+            together = (meat_first - shift * meat) / (spread * curvature)
+            intercept_variance = meat / curvature**2 - centre * (2 * together - centre * slope_variance)
+            return slope, slope_variance, intercept, max(intercept_variance, 0.0)
+    return np.nan, np.nan, np.nan, np.nan

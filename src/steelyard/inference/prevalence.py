@@ -1,0 +1,60 @@
+"""Metrics restated for a population with another share of positives than the sample's."""
+
+import math
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from steelyard.formulas import counts
+from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.intervals.proportions import Shares, wilson
+from steelyard.inference.margins import standard_errors
+from steelyard.rows.column import Floats
+from steelyard.summaries.confusion import Confusion, Counts
+
+_ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
+_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def restate(
+    confusion: Confusion, prevalence: float, settings: Settings, designs: Mapping[str, Design]
+) -> dict[str, Estimate]:
+    """Precision and NPV by Bayes' rule, from the sample's recall and specificity."""
+    return restated(
+        {"precision": counts.precision, "npv": counts.npv}, confusion, prevalence, settings, designs
+    )
+
+
+def restated(
+    formulas: Mapping[str, Callable[[Counts], Floats]],
+    confusion: Confusion,
+    prevalence: float,
+    settings: Settings,
+    designs: Mapping[str, Design],
+) -> dict[str, Estimate]:
+    """Each formula's range over the pairs of rates that a score test of both would accept.
+
+    For precision and NPV that is Koopman's interval for a ratio of proportions, which holds at empty cells.
+    """
+    if not confusion.counts.actual.all():
+        return dict.fromkeys(formulas, Estimate())
+    rates, sizes = Shares.of(confusion).read(counts.recall)
+    by_class = [designs.get(key, Design()) for key in ("specificity", "recall")]
+    sizes = sizes / np.array([design.inflation for design in by_class])
+    reach = np.array([[standard_errors(settings, design.freedom)] for design in by_class]) * _CIRCLE
+    ends = wilson(rates[:, None], sizes[:, None], np.abs(reach) + 1e-9)
+    # The first pair is the sample's own, and the next two step a little, for the standard error.
+    steps = np.diag(1e-6 * np.sqrt(rates * (1 - rates) / sizes))
+    tnr, tpr = np.column_stack([rates, rates[:, None] + steps, np.where(reach < 0, *ends)])
+    shares = Counts(
+        prevalence * tpr, (1 - prevalence) * (1 - tnr), prevalence * (1 - tpr), (1 - prevalence) * tnr
+    )
+    return {key: _spanning(formula(shares)) for key, formula in formulas.items()}
+
+
+def _spanning(values: Floats) -> Estimate:
+    value = float(values[0])
+    if math.isnan(value) or np.isnan(values[3:]).all():
+        return Estimate(value)
+    se = 1e6 * math.hypot(*(values[1:3] - value))
+    return Estimate(value, float(np.fmin.reduce(values)), float(np.fmax.reduce(values)), se, "koopman")

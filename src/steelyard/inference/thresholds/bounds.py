@@ -1,0 +1,106 @@
+"""The one-sided bound behind both a goal's promise and a gate's check.
+
+It is Clopper and Pearson's. With weights, hits and misses are each taken as a gamma variable with their
+own mass and squared weights, and the one miss that the method adds has a typical weight.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.formulas.counts import ratio
+from steelyard.inference.estimate import Design, Settings
+from steelyard.inference.margins import class_scales, class_weights, margins
+from steelyard.rows.column import Floats
+from steelyard.summaries.model import Evidence
+from steelyard.summaries.ranks import Flagged
+
+
+class Trials(NamedTuple):
+    """Hits and misses in independent rows; `worth` is a hit's weight over a miss's."""
+
+    hits: Floats
+    misses: Floats
+    """With one more than was seen."""
+    worth: Floats
+
+    def bound(self, level: float) -> Floats:
+        """The lower bound on the share of hits."""
+        from scipy.special import betaincinv
+
+        share = betaincinv(self.hits, self.misses, 1 - level)
+        return np.where(self.hits > 0, self.worth * share / (self.worth * share + 1 - share), 0.0)
+
+    def risk(self, target: float) -> Floats:
+        """The p-value against a share of `target` or less: under 1 − level where `bound` is above it."""
+        from scipy.special import betainc
+
+        share = target / (target + (1 - target) * self.worth)
+        return np.where(self.hits > 0, betainc(self.hits, self.misses, share), 1.0)
+
+
+class Sample(NamedTuple):
+    """Each class in all, the factor by which clusters shrink it, and what restates its mass."""
+
+    whole: Flagged
+    shrinkage: float
+    scales: Floats
+
+    @classmethod
+    def of(cls, whole: Flagged, design: Design, level: float, prevalence: float | None) -> "Sample":
+        from scipy.special import ndtri, stdtrit
+
+        # Few clusters count as fewer rows still, as Korn and Graubard do for survey proportions.
+        few = math.isfinite(design.freedom) and level != 0.5
+        widening = float(stdtrit(design.freedom, level) / ndtri(level)) if few else 1.0
+        return cls(whole, design.inflation * widening**2, class_scales(whole.mass, prevalence))
+
+    @property
+    def weights(self) -> Floats:
+        return class_weights(self.whole)
+
+    def rows(self, code: int) -> float:
+        """What a class is worth in independent rows."""
+        return float(self.whole.mass[code] / self.weights[code] / self.shrinkage)
+
+    def trials(self, key: str, flagged: Flagged) -> Trials:
+        """Of "recall", "specificity" or "precision", at each threshold."""
+        mass, square = flagged
+        if key == "precision":
+            # The negatives flagged so far tell best what the next would weigh.
+            seen = np.where(mass[0] > 0, ratio(mass[0] ** 2, square[0]), 0)
+            unseen = (mass[0] + self.weights[0]) / (seen + 1)
+            hits, misses, worth = self._trials((mass[1], square[1]), (mass[0], square[0]), unseen)
+            return Trials(hits, misses, worth * self.scales[1] / self.scales[0])
+        code = int(key == "recall")
+        inside = (mass[code], square[code])
+        outside = (self.whole.mass[code] - mass[code], self.whole.square[code] - square[code])
+        hit, missed = (inside, outside) if code else (outside, inside)
+        return self._trials(hit, missed, self.weights[code])
+
+    def _trials(self, hit: tuple[Floats, Floats], missed: tuple[Floats, Floats], unseen: Floats) -> Trials:
+        shrinkage = self.shrinkage
+        miss_mass = missed[0] + shrinkage * unseen
+        miss_weight = shrinkage * (missed[1] + shrinkage * unseen**2) / miss_mass
+        hit_weight = shrinkage * ratio(hit[1], hit[0])
+        return Trials(ratio(hit[0], hit_weight), miss_mass / miss_weight, hit_weight / miss_weight)
+
+
+def rows_needed(target: float, risk: float) -> int:
+    """The fewest rows that show a share to be above `target`, if every one is a hit."""
+    return math.floor(math.log(risk) / math.log(target)) + 1
+
+
+def guaranteed_bound(
+    key: str, evidence: Evidence, settings: Settings, design: Design, prevalence: float | None
+) -> float:
+    """The lower bound on recall, specificity or precision, or the upper on fpr. NaN where undefined."""
+    if key == "fpr":
+        return 1 - guaranteed_bound("specificity", evidence, settings, design, prevalence)
+    assert evidence.confusion is not None
+    whole, flagged = margins(evidence.confusion)
+    if not (flagged.mass.any() if key == "precision" else whole.mass[int(key == "recall")]):
+        return math.nan
+    sample = Sample.of(whole, design, settings.level, prevalence)
+    return float(sample.trials(key, flagged).bound(settings.level))

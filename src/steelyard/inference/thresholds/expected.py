@@ -1,0 +1,76 @@
+"""What a chosen threshold should do on new rows."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from steelyard.formulas import counts
+from steelyard.formulas.counts import CountFormula, Proportion
+from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimates import estimate_metrics
+from steelyard.inference.goal import Goal
+from steelyard.inference.margins import class_weights
+from steelyard.inference.prevalence import restated
+from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.model import Evidence
+from steelyard.summaries.ranks import Flagged
+
+KEYS = ["recall", "precision", "f1", "fpr"]
+_flagged_share = Proportion(lambda c: (c.predicted, c.predicted + c.fn + c.tn))
+
+
+def confusion_of(whole: Flagged, flagged: Flagged) -> Confusion:
+    """From each class in all and its flagged part, which after averaging may be a hair too large."""
+    mass, square = (
+        np.column_stack([np.where(every - part[:2] > 1e-12 * every, every - part[:2], 0), part[:2]]).ravel()
+        for every, part in zip(whole, flagged, strict=True)
+    )
+    return Confusion.of_table(mass, 2, square)
+
+
+def with_next_row(goal: Goal, whole: Flagged, flagged: Flagged) -> Flagged:
+    """A threshold at the kth of n scores has k/(n + 1) of new ones above it, and (k + 1)/(n + 1) at most."""
+    code = int(goal.min_recall is not None)
+    weight = class_weights(whole)[code]
+    amounts, totals = np.array(flagged), np.array(whole)[:, code]
+    kept = totals[0] / (totals[0] + weight)
+    amounts[:, code] = kept * amounts[:, code] + (0 if code else (1 - kept) * totals)
+    return Flagged(*amounts)
+
+
+def estimates_of(
+    goal: Goal, confusion: Confusion, prevalence: float | None, settings: Settings, designs: dict[str, Design]
+) -> dict[str, Estimate]:
+    """The four usual metrics, and the goal's aim where the counts alone give it."""
+    estimates = estimate_metrics(Evidence("binary", confusion), KEYS, settings, designs)
+    if goal.maximize == "youden":  # Any prevalence gives the same index.
+        estimates |= restated({"youden": counts.youden}, confusion, 0.5, settings, designs)
+    if prevalence is not None:
+        formulas: dict[str, CountFormula] = {"precision": counts.precision, "f1": counts.f_score}
+        if goal.maximize == "fbeta":
+            formulas["fbeta"] = partial(counts.f_score, beta=goal.beta)
+        if goal.budget is not None:
+            formulas["flagged_share"] = _flagged_share
+        return estimates | restated(formulas, confusion, prevalence, settings, designs)
+    if goal.maximize == "fbeta":
+        estimates["fbeta"] = _f_beta(confusion, goal.beta, settings, designs)
+    if goal.budget is not None:
+        estimates["flagged_share"] = _share_flagged(confusion, settings, designs)
+    return estimates
+
+
+def _f_beta(confusion: Confusion, beta: float, settings: Settings, designs: dict[str, Design]) -> Estimate:
+    """It is the F1 of the same rows, with misses and false alarms weighted anew."""
+    miss = 2 * beta**2 / (1 + beta**2)
+    tilt = np.array([[1, 2 / (1 + beta**2)], [miss, 1]])[confusion.truth, confusion.predicted]
+    tilted = replace(confusion, mass=confusion.mass * tilt, square=confusion.squares * tilt**2)
+    return estimate_metrics(Evidence("binary", tilted), ["f1"], settings, designs)["f1"]
+
+
+def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, Design]) -> Estimate:
+    """It is the recall of the same flags, were every row positive."""
+    everyone = np.ones_like(confusion.truth)
+    merged = Confusion.of_cells(everyone, confusion.predicted, 2, confusion.mass, confusion.square)
+    widest = max(designs.values(), default=Design())
+    return estimate_metrics(Evidence("binary", merged), ["recall"], settings, {"recall": widest})["recall"]

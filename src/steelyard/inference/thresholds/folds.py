@@ -1,0 +1,81 @@
+"""Cross-fitting: each row is judged by the threshold that the other folds would have chosen.
+
+Rows between two candidate thresholds are alike to every rule, so folds are drawn on those cells.
+"""
+
+import numpy as np
+
+from steelyard.formulas.counts import ratio
+from steelyard.inference.thresholds.rules import Tuning
+from steelyard.rows.column import Array, Floats
+from steelyard.rows.rows import Rows
+from steelyard.summaries.ranks import Flagged, Ranking
+
+_FOLDS = 10
+_REPEATS = 10
+# Clusters are dealt once into this many hands, and each repeat deals the hands into folds.
+_HANDS = 60
+
+
+def held_out(
+    tuning: Tuning, ranking: Ranking, priced: Ranking | None, rows: Rows | None, name: str, seed: int
+) -> Flagged:
+    """The amounts flagged when held out: of negatives, of positives, and of what missing these costs."""
+    rng = np.random.default_rng(seed)
+    if rows is None or rows.clusters is None:
+        folds = _folds_of_rows(tuning.cuts, ranking, priced, rng)
+    else:
+        folds = _folds_of_clusters(tuning.cuts, rows, name, priced is not None, rng)
+    # The axes are: mass or square, channel, repeat, fold, cut.
+    held = folds.cumsum(axis=-1)
+    training = (folds.sum(axis=3, keepdims=True) - folds).cumsum(axis=-1)
+    held, training = (part.reshape(2, 3, -1, len(tuning.cuts)) for part in (held, training))
+    picks = tuning.pick(Flagged(*training))
+    return Flagged(*held[:, :, np.arange(len(picks)), picks].sum(axis=-1) / _REPEATS)
+
+
+def _folds_of_rows(
+    cuts: Floats, ranking: Ranking, priced: Ranking | None, rng: np.random.Generator
+) -> Floats:
+    """Each cell counts as the number of equal rows that has its mass and its squared weights."""
+    flagged = np.array(ranking.flagged(cuts))
+    gained = flagged if priced is None else np.array(priced.flagged(cuts))
+    cells = np.diff(np.concatenate([flagged, gained[:, 1:]], axis=1), prepend=0)
+    sizes = np.nan_to_num(ratio(cells[0] ** 2, cells[1]), nan=1).round(6).round().clip(1, 2.0**53)
+    sizes[1] = np.where(cells[0, 2] > 0, sizes[1:].min(axis=0), sizes[1])
+    dealt = rng.multinomial(sizes[:2].astype(np.int64), np.full(_FOLDS, 1 / _FOLDS), (_REPEATS, 2, len(cuts)))
+    shares = (dealt / sizes[:2, :, None]).transpose(1, 0, 3, 2)[[0, 1, 1]]
+    folds: Floats = cells[:, :, None, None] * shares
+    return folds
+
+
+def _folds_of_clusters(cuts: Floats, rows: Rows, name: str, priced: bool, rng: np.random.Generator) -> Floats:
+    score, mass = rows.models[name].score, rows.weights.mass
+    assert score is not None
+    assert rows.clusters is not None
+    mass = np.ones(len(score)) if mass is None else mass
+    square = mass if rows.weights.square is None else rows.weights.square
+    costs = rows.miss_costs if priced and rows.miss_costs is not None else np.ones(len(score))
+    cell = (rows.truth.astype(np.int64) + 1) * len(cuts) - np.searchsorted(cuts[::-1], score, "right")
+    hand, hands = _deal(rows.clusters, rng.random(2 * len(cuts))[cell] * mass * (1 + costs * rows.truth), rng)
+    place = cell * hands + hand
+
+    def tally(amounts: Floats) -> Array:
+        return np.bincount(place, amounts, 2 * len(cuts) * hands).reshape(2, len(cuts), hands)
+
+    table = np.array([[*tally(mass), tally(mass * costs)[1]], [*tally(square), tally(square * costs**2)[1]]])
+    fold_count = min(_FOLDS, hands)
+    fold_of = rng.permuted(np.tile(np.arange(hands) % fold_count, (_REPEATS, 1)), axis=1)
+    folds: Floats = np.moveaxis(np.tensordot(table, np.eye(fold_count)[fold_of], (3, 1)), 2, -1)
+    return folds
+
+
+def _deal(clusters: Array, marks: Floats, rng: np.random.Generator) -> tuple[Array, int]:
+    """Each row's hand. Clusters line up by what they hold, since their codes follow the rows' order."""
+    codes = clusters.astype(np.intp)
+    totals = np.bincount(codes, marks)
+    present = np.flatnonzero(totals)
+    hands = min(_HANDS, len(present))
+    hand_of = np.zeros(len(totals), np.int64)
+    hand_of[present[np.argsort(totals[present])]] = rng.permutation(len(present)) % hands
+    return hand_of[codes], hands

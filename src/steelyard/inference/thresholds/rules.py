@@ -1,0 +1,133 @@
+"""How each kind of goal chooses its threshold."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.formulas.counts import f_score, youden
+from steelyard.inference.answers import Amount, Shortfall
+from steelyard.inference.goal import Goal
+from steelyard.inference.thresholds.bounds import Sample, rows_needed
+from steelyard.inference.thresholds.search import (
+    Merit,
+    above_all,
+    best_cut,
+    first_best,
+    scores_reaching,
+    turning_point,
+)
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.confusion import Counts
+from steelyard.summaries.quantiles import ROUNDING
+from steelyard.summaries.ranks import Flagged, Ranking
+
+_STEPS = np.linspace(0, 1, 257)[1:]
+_NEAR = np.geomspace(1e-8, 0.1, 128)
+
+
+class Tuning(NamedTuple):
+    """How to choose again among some `cuts`, which fall and end at -inf, on each fold's training rows.
+
+    `pick` takes the flagged amounts by (negatives, positives, what missing these costs), fold and cut.
+    """
+
+    cuts: Floats
+    pick: Callable[[Flagged], Array]
+
+
+class Choice(NamedTuple):
+    cut: float
+    shortfall: Shortfall | None = None
+    left_tied: Amount = 0
+    tuning: Tuning | None = None
+
+
+def _merit(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: Floats) -> Floats:
+    """`totals` are the most that `fp` and `gained` can be."""
+    tp, fp, fn, tn = (
+        gained * scales[1],
+        fp * scales[0],
+        (totals[1] - gained) * scales[1],
+        (totals[0] - fp) * scales[0],
+    )
+    if goal.cost_fp is not None:
+        miss = goal.cost_fn if goal.cost_column is None else 1.0
+        of_flagging_all = goal.cost_fp * (fp + tn)
+        of_flagging_none = miss * (tp + fn)
+        unit = np.minimum(of_flagging_all, of_flagging_none)
+        saving: Floats = -(goal.cost_fp * fp + miss * fn) / np.where(unit > 0, unit, 1)
+        return saving
+    counts = Counts(tp, fp, fn, tn)
+    merit = youden(counts) if goal.maximize == "youden" else f_score(counts, goal.beta)
+    return np.where(np.isnan(merit), 0, merit)
+
+
+def best(goal: Goal, ranking: Ranking, sample: Sample, priced: Ranking | None) -> Choice:
+    """The greatest F-score or Youden index, or the least cost."""
+    negatives, positives = sample.whole.mass
+    totals = np.array([negatives, positives if priced is None else priced.whole.mass[1]])
+    merit: Merit = partial(_merit, goal, totals, sample.scales)
+    cut = best_cut(ranking, merit, priced)
+    if not (negatives and positives):
+        return Choice(cut, Shortfall(kind="negatives" if positives else "positives", have=0, needed=1))
+
+    def pick(training: Flagged) -> Array:
+        fp, _, gained = training.mass
+        totals = np.array([fp[:, -1:], gained[:, -1:]])
+        return first_best(_merit(goal, totals, sample.scales, gained, fp)[:, :-1])
+
+    # Other folds' choices fall near this one, so there every positive's score is a candidate.
+    reached = ranking.flagged(np.array([cut])).mass[1, 0] / positives
+    shares = np.concatenate([_STEPS, reached - _NEAR, [reached], reached + _NEAR]).clip(0, 1)
+    cuts = scores_reaching(ranking, np.unique(shares) * positives, (1,))
+    return Choice(cut, tuning=Tuning(np.concatenate([[np.inf], cuts, [-np.inf]]), pick))
+
+
+def least_recall(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
+    """The highest threshold that keeps the promise; else the highest that flags every positive."""
+
+    def unsafe(flagged: Flagged) -> Array:
+        return sample.trials("recall", flagged).risk(target) >= 1 - level
+
+    _, cut = turning_point(ranking, unsafe, np.inf)
+    if cut > -np.inf:
+        return Choice(cut)
+    lowest = min(ranking.map(lambda part: part.run(1).scores[:1].min(initial=np.inf)))
+    shortfall = _too_few(1, sample, rows_needed(target, 1 - level))
+    return Choice(float(lowest) if lowest < np.inf else ranking.extent[0], shortfall)
+
+
+def most_fpr(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
+    """The lowest threshold that keeps the promise; else the lowest that flags no negative."""
+
+    def safe(flagged: Flagged) -> Array:
+        return sample.trials("specificity", flagged).risk(1 - target) < 1 - level
+
+    nothing = above_all(ranking)
+    if safe(Flagged(np.zeros(2), np.zeros(2))):
+        return Choice(turning_point(ranking, safe, nothing)[0])
+    cut, _ = turning_point(ranking, lambda flagged: flagged.mass[0] == 0, nothing)
+    shortfall = _too_few(0, sample, rows_needed(1 - target, 1 - level))
+    return Choice(cut if sample.whole.mass[0] else nothing, shortfall)
+
+
+def _too_few(code: int, sample: Sample, needed: int) -> Shortfall:
+    have = min(math.floor(sample.rows(code) * (1 + ROUNDING)), needed - 1)
+    return Shortfall(kind="positives" if code else "negatives", have=have, needed=needed)
+
+
+def within_budget(budget: float, ranking: Ranking, sample: Sample, count: int) -> Choice:
+    """The lowest threshold that flags no more than the budget. A count is of these rows, as a share."""
+    scales, share = (sample.scales, budget) if budget < 1 else (np.ones(2), budget / count)
+    allowed = share * (scales @ sample.whole.mass) * (1 + ROUNDING)
+    cut, below = turning_point(ranking, lambda flagged: scales @ flagged.mass <= allowed, above_all(ranking))
+    mass, square = ranking.flagged(np.array([cut, below]))
+    tied, squares = np.diff(mass)[:, 0], np.diff(square).sum()
+    # A tie matters only where one of its rows alone would still have fitted.
+    if below == -np.inf or scales @ (mass[:, 0] + tied * squares / tied.sum() ** 2) > allowed:
+        return Choice(cut)
+    weighted = not np.array_equal(*sample.whole)
+    return Choice(cut, left_tied=float(tied.sum()) if weighted else round(tied.sum()))
