@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +43,7 @@ def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> 
     """
     if len(paths) < 2:
         raise InputError("`on=` matches the rows of two or more files, but one was given.")
+    wanted = replace(wanted, groups=tuple(name for name in wanted.groups if name != on))
     sides = [_Side(os.fspath(path), open_sources([path], options, [on]), {}) for path in paths]
     owners = {name: _claim(name, on, sides) for name in wanted.names}
     for side in sides:

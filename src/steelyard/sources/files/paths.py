@@ -63,36 +63,53 @@ def find_files(paths: Paths) -> list[File]:
     return files
 
 
+def stored_files(paths: Paths) -> list[Path]:
+    """The files on disk that these paths stand for. Pipes are left unread."""
+    typed = [os.fspath(path) for path in paths]
+    return [path for each in typed if each != "-" for path in _local_paths(each) if path.is_file()]
+
+
 def _expand(typed: str) -> list[File]:
     if typed == "-":
         return [_standard_input(sys.stdin.buffer)]
-    try:
-        path = Path(typed).expanduser()
-        matches = [path] if typed and path.exists() else _matches(path) if typed else []
-        files = [file for match in matches for file in _files_at(match)]
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"Cannot read {typed!r}: {getattr(error, 'strerror', error)}.") from None
-    if not files:
+    paths = _local_paths(typed)
+    if not paths:
         advice = "Only local files are read: download it first." if "://" in typed else "Check the path."
         raise InputError(f"There is no file at {typed!r}. {advice}")
-    return files
+    return [_file_at(path) for path in paths]
 
 
-def _matches(pattern: Path) -> list[Path]:
-    found = glob.glob(str(pattern), recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
-    return [path for path in sorted(map(Path, found)) if path.is_file() and not path.name.startswith("~$")]
+def _local_paths(typed: str) -> list[Path]:
+    try:
+        path = Path(typed).expanduser()
+        if typed and path.exists():
+            return _parts(path)
+        found = glob.glob(str(path), recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
+        # Excel keeps a file named ~$... beside each open workbook.
+        return [
+            each for each in sorted(map(Path, found)) if each.is_file() and not each.name.startswith("~$")
+        ]
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"Cannot read {typed!r}: {getattr(error, 'strerror', error)}.") from None
 
 
-def _files_at(path: Path) -> list[File]:
+def _parts(path: Path) -> list[Path]:
+    """A folder stands for its parts, as Spark and Dask write them beside markers such as _SUCCESS."""
+    if not path.is_dir():
+        return [path]
+    entries = [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((".", "_", "~$"))]
+    return [part for entry in entries for part in _parts(entry)]
+
+
+def _file_at(path: Path) -> File:
     name = str(path) if str(path).isprintable() else repr(str(path))
     if path.is_file():
-        return [File(name, path.resolve())]
-    if path.is_dir():
-        # A folder of parts, as Spark and Dask write it, beside markers such as _SUCCESS.
-        parts = [part for part in sorted(path.iterdir()) if not part.name.startswith((".", "_", "~$"))]
-        return [file for part in parts for file in _files_at(part)]
-    with path.open("rb") as pipe:
-        return [_spooled(name, pipe)]
+        return File(name, path.resolve())
+    try:
+        with path.open("rb") as pipe:
+            return _spooled(name, pipe)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
 
 
 @lru_cache(maxsize=1)
