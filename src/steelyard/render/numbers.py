@@ -15,10 +15,10 @@ def amount(count: float) -> str:
     return f"{count:,.0f}" if count == round(count) or count >= 100 else f"{count:.3g}"
 
 
-def significant(value: float, digits: int = 4) -> str:
-    if not math.isfinite(value):
-        return _fixed(value, 0)
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value + 0.0:.{digits}g}"
+def roughly(count: int) -> str:
+    """Rounded up to two digits, for a count that is itself a guess."""
+    step = 10 ** max(0, len(str(count)) - 2)
+    return f"{-(-count // step) * step:,}"
 
 
 def cutoff(value: float) -> str:

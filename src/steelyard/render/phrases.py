@@ -1,11 +1,12 @@
 """The parts that sentences share: names, lists, and spacing in either language."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from steelyard.render import numbers
 from steelyard.render.inert import plain
 from steelyard.render.words import has, say
-from steelyard.results.result import Language, Result
+from steelyard.results.result import Check, Language, Result
 from steelyard.rows.column import Label
 
 
@@ -37,21 +38,34 @@ def class_name(result: Result, label: Label, lang: Language) -> str:
     return quoted(f"{result.truth} = {name}" if bare else name, lang)
 
 
-def listed(items: Sequence[str], lang: Language, most: int = 5) -> str:
+def requirement(check: Check, lang: Language) -> str:
+    return f"{metric_name(check.metric, lang)} {check.operator} {numbers.cutoff(check.target)}"
+
+
+def listed(items: Sequence[str], lang: Language, most: int = 5, last: str = "last") -> str:
+    """`last` names the word before the final item: "last" (and), "either" (or) or "also" (a long and)."""
     comma = say("names.join.comma", lang)
     if len(items) > most:
         first = comma.join(items[:most])
-        return say("names.join.more", lang, first=first, more=len(items) - most, count=len(items))
+        return say("names.join.more", lang, first=first, more=len(items) - most)
     if len(items) < 2:
         return "".join(items)
-    return say("names.join.last", lang, first=comma.join(items[:-1]), last=items[-1])
+    return say(f"names.join.{last}", lang, first=comma.join(items[:-1]), last=items[-1])
 
 
 _HAN, _LATIN = "[\u4e00-\u9fff]", "[A-Za-z0-9%²`]"
-_QUOTED_OR_SEAM = re.compile(f"(“[^”]*”|`[^`]*`)|(?<={_HAN})(?={_LATIN})|(?<={_LATIN})(?={_HAN})")
+_QUOTED_OR_SEAM = re.compile(f"(?<={_HAN})(?={_LATIN})|(?<={_LATIN})(?={_HAN})|(“[^”]*”|`[^`]*`)")
 
 
 def paragraph(sentences: Iterable[str], lang: Language) -> str:
     """Sentences in a row. Chinese gets a space where it meets Latin letters, except in users' quoted text."""
     text = say("names.join.space", lang).join(filter(None, sentences))
     return _QUOTED_OR_SEAM.sub(lambda found: found[1] or " ", text) if lang == "zh" else text
+
+
+def with_options(text: str, option: Callable[[str], str], other: Callable[[str], str] = str) -> str:
+    """Rewrite each option in backticks one way, and all else, users' quoted text included, another."""
+    pieces = re.split(r"(“[^”]*”|`[a-z_]+=[\w\"]*`)", text)
+    return "".join(
+        option(piece) if at % 2 and piece.startswith("`") else other(piece) for at, piece in enumerate(pieces)
+    )

@@ -1,0 +1,43 @@
+"""What the verdict and the tables both read off a result."""
+
+import math
+
+from steelyard.formulas.registry import METRICS
+from steelyard.inference.answers import Comparison
+from steelyard.inference.estimate import Estimate
+from steelyard.results.result import ModelResult, Result
+
+
+def estimate_of(model: ModelResult, key: str) -> Estimate:
+    """A metric or a diagnostic; undefined where the report has neither."""
+    return model.metrics.get(key) or model.diagnostics.get(key) or Estimate()
+
+
+def direction(key: str) -> int:
+    """1 where higher is better, else -1."""
+    lower_is_better = not METRICS[key].higher_is_better if key in METRICS else key == "cost"
+    return -1 if lower_is_better else 1
+
+
+def ranked(result: Result) -> list[str]:
+    """The models from the best value of the primary metric down. An order is no test."""
+
+    def merit(name: str) -> float:
+        value = estimate_of(result.models[name], result.primary).value
+        return -math.inf if math.isnan(value) else direction(result.primary) * value
+
+    return sorted(result.models, key=merit, reverse=True)
+
+
+def winner(comparison: Comparison, level: float) -> str | None:
+    """The better of the pair, only where the adjusted p says that they differ."""
+    lead = direction(comparison.metric) * comparison.difference
+    if not (comparison.p_adjusted < 1 - level and abs(lead) > 0):
+        return None
+    return comparison.a if lead > 0 else comparison.b
+
+
+def right_rows(model: ModelResult) -> float:
+    """How many rows lie on the confusion matrix's diagonal."""
+    cells = model.confusion.entries() if model.confusion else []
+    return sum(count for truth, predicted, count in cells if truth == predicted)

@@ -1,0 +1,47 @@
+"""A report as GitHub-flavoured Markdown, for a pull request or a wiki."""
+
+import re
+
+from steelyard.render.findings import message
+from steelyard.render.phrases import with_options
+from steelyard.render.tables import Table, heading, tables
+from steelyard.render.verdict import verdict
+from steelyard.render.words import say
+from steelyard.results.result import Language, Result
+
+# Markup, HTML, entities, mathematics, and what makes a bare address a link.
+_MARKUP = re.compile(r"[\\`*_\[\]<|~$&#@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+
+
+def to_markdown(result: Result, lang: Language) -> str:
+    blocks = [
+        f"# {say('tables.heading.report', lang)}",
+        " · ".join(map(_escaped, heading(result, lang))),
+        _sentence(verdict(result, lang)),
+    ]
+    if result.findings:
+        items = (
+            f"- {_sentence(message(one, result, lang))} ({_escaped(one.code)})" for one in result.findings
+        )
+        blocks += [f"## {say('tables.heading.findings', lang)}", "\n".join(items)]
+    for table in tables(result, lang, full=True):
+        blocks += [f"## {_escaped(table.title)}", _grid(table), *map(_sentence, table.notes)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _sentence(text: str) -> str:
+    return with_options(text, str, _escaped)
+
+
+def _grid(table: Table) -> str:
+    at = table.labels
+    lines = [
+        list(map(_escaped, table.header)),
+        [":--"] * at + ["--:"] * (len(table.header) - at),
+        *([*map(_escaped, row[:at]), *row[at:]] for row in table.rows),
+    ]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

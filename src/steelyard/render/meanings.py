@@ -1,0 +1,40 @@
+"""Each metric in a sentence, with the user's own counts."""
+
+import math
+
+from steelyard.render import numbers
+from steelyard.render.facts import right_rows
+from steelyard.render.phrases import class_name, paragraph
+from steelyard.render.words import has, say
+from steelyard.results.result import Language, ModelResult, Result
+
+_RESTATED = ("precision", "npv")
+
+
+def meanings(result: Result, model_name: str, lang: Language) -> dict[str, str]:
+    """For each of the model's metrics and diagnostics that is defined."""
+    model = result.models[model_name]
+    counts = _counts(result, model, lang)
+    sentences = {}
+    for key, estimate in (model.metrics | model.diagnostics).items():
+        entry = f"meanings.{key}_restated" if result.prevalence and key in _RESTATED else f"meanings.{key}"
+        if has(entry) and not math.isnan(value := estimate.value):
+            words = {"value": numbers.number(value, key), "share": numbers.percent(value)}
+            sentences[key] = paragraph([say(entry, lang, **words, **counts)], lang)
+    return sentences
+
+
+def _counts(result: Result, model: ModelResult, lang: Language) -> dict[str, str]:
+    amounts = {"total": sum(result.support), "right": right_rows(model)}
+    words = {"prevalence": numbers.level(result.prevalence or 0)}
+    if result.positive is not None:
+        words["positive"] = class_name(result, result.positive, lang)
+        if model.confusion:
+            at = model.confusion.labels.index(result.positive)
+            cells = {(truth == at, said == at): count for truth, said, count in model.confusion.entries()}
+            tn, fp, fn, tp = (
+                cells.get((truth, said), 0) for truth in (False, True) for said in (False, True)
+            )
+            amounts |= {"tp": tp, "fp": fp, "tn": tn, "positives": tp + fn, "negatives": tn + fp}
+            amounts |= {"flagged": tp + fp, "cleared": tn + fn}
+    return words | {name: numbers.amount(amount) for name, amount in amounts.items()}

@@ -1,0 +1,179 @@
+"""The verdict on one model: how good it is, and how it does against always guessing the same."""
+
+import math
+
+from steelyard.inference.estimate import Estimate
+from steelyard.render import numbers
+from steelyard.render.facts import direction, estimate_of, right_rows
+from steelyard.render.phrases import capital, class_name, metric_name, quoted
+from steelyard.render.words import say
+from steelyard.results.result import Language, ModelResult, Result
+
+_CHANCE = 0.5
+_AUC_GRADES = {"excellent": 0.9, "good": 0.8, "fair": 0.7, "weak": 0.0}
+_AUCS = {"roc_auc", "roc_auc_ovr", "roc_auc_ovo"}
+_ACCURACIES = {"accuracy", "precision_micro", "recall_micro", "f1_micro", "recall_weighted"}
+# These need no threshold, so accuracy says nothing of how they compare with guessing.
+_OF_SCORES = {"average_precision", "ks", "log_loss", "brier"}
+_IMBALANCE = 2
+
+
+def standing(result: Result, model: ModelResult, subject: str, lang: Language) -> list[str]:
+    opening = _opening(result, model, subject, lang)
+    if result.task == "regression":
+        return [opening, _sentence([_against_mean(result, model, lang)], lang)]
+    if model.confusion is None:
+        return [opening, say("verdict.no_threshold", lang) if result.task == "binary" else ""]
+    majority = _against_majority(result, model, lang)
+    if result.primary in _ACCURACIES and _imbalanced(result):
+        return [_rare_class(result, model, subject, lang), opening, _sentence([majority], lang)]
+    return [opening, _sentence([_catch(result, model, lang), majority], lang)]
+
+
+def _sentence(clauses: list[str], lang: Language) -> str:
+    text = say("names.join.clause", lang).join(filter(None, clauses))
+    return text and say("verdict.sentence", lang, text=capital(text))
+
+
+def _imbalanced(result: Result) -> bool:
+    present = [count for count in result.support if count]
+    return bool(present) and max(present) >= _IMBALANCE * min(present)
+
+
+def _opening(result: Result, model: ModelResult, subject: str, lang: Language) -> str:
+    key, estimate = result.primary, estimate_of(model, result.primary)
+    value, low, high = numbers.alike(key, estimate.value, estimate.low, estimate.high)
+    bounded = not math.isnan(estimate.low)
+    words = {"subject": subject, "metric": metric_name(key, lang), "job": _job(result, lang)}
+    if math.isnan(estimate.value):
+        return say("verdict.undefined", lang, **words)
+    form = "verdict.figure.bounded" if bounded else "verdict.figure.bare"
+    words["figure"] = say(form, lang, value=value, low=low, high=high, level=numbers.level(result.level))
+    if key in _AUCS:
+        grade = _grade(estimate, lang)
+        return say(f"verdict.auc.{_versus(estimate, _CHANCE)}", lang, grade=grade, **words)
+    guessed = result.baseline.metrics.get(key, math.nan)
+    if key in _OF_SCORES and math.isfinite(guessed):
+        words["versus"] = say(f"verdict.versus.{_versus(estimate, guessed, direction(key))}", lang)
+        return say("verdict.of_scores", lang, baseline=numbers.number(guessed, key), **words)
+    return say("verdict.plain", lang, **words)
+
+
+def _job(result: Result, lang: Language) -> str:
+    if result.task == "regression":
+        name = result.truth
+        return (
+            say("verdict.job.column", lang, column=quoted(name, lang))
+            if name
+            else say("verdict.job.value", lang)
+        )
+    if result.positive is not None:
+        return say("verdict.job.binary", lang, positive=class_name(result, result.positive, lang))
+    if len(result.labels) == 2:
+        first, second = (class_name(result, label, lang) for label in result.labels)
+        return say("verdict.job.pair", lang, first=first, second=second)
+    return say("verdict.job.classes", lang, count=len(result.labels))
+
+
+def _versus(estimate: Estimate, mark: float, sign: int = 1) -> str:
+    """Where the whole interval lies against a mark, or that it does not say."""
+    if math.isnan(estimate.low):
+        return "untested"
+    worst, best = sorted(sign * (bound - mark) for bound in (estimate.low, estimate.high))
+    return "better" if worst > 0 else "worse" if best < 0 else "unclear"
+
+
+def _grade(auc: Estimate, lang: Language) -> str:
+    low, high = (
+        say(
+            "verdict.grade." + next((name for name, floor in _AUC_GRADES.items() if bound >= floor), "weak"),
+            lang,
+        )
+        for bound in (auc.low, auc.high)
+    )
+    return low if low == high else say("verdict.grade.range", lang, low=low, high=high)
+
+
+def _catch(result: Result, model: ModelResult, lang: Language) -> str:
+    """What the model finds. A tuned threshold flatters these figures, so its goal speaks instead."""
+    if result.positive is None:
+        return _worst_class(result, model, lang)
+    found = model.classes.get(str(result.positive))
+    if found is None or not found.support or (model.threshold and model.threshold.goal):
+        return ""
+    at = (
+        say("verdict.catch.at", lang, threshold=numbers.cutoff(model.threshold.value))
+        if model.threshold
+        else ""
+    )
+    if math.isnan(found.precision.value):
+        return say("verdict.catch.nothing", lang, at=at)
+    words = {"at": at, "recall": numbers.percent(found.recall.value)}
+    if result.prevalence is None:
+        return say("verdict.catch.both", lang, precision=numbers.percent(found.precision.value), **words)
+    if "precision" not in model.metrics:
+        return say("verdict.catch.recall", lang, **words)
+    words["precision"] = numbers.percent(model.metrics["precision"].value)
+    return say("verdict.catch.restated", lang, prevalence=numbers.level(result.prevalence), **words)
+
+
+def _recalls(result: Result, model: ModelResult) -> list[tuple[float, float, int]]:
+    """(recall, support, position) of each class that has rows."""
+    classes = ((at, model.classes.get(str(label))) for at, label in enumerate(result.labels))
+    return [(own.recall.value, own.support, at) for at, own in classes if own and own.support]
+
+
+def _worst_class(result: Result, model: ModelResult, lang: Language) -> str:
+    recalls = _recalls(result, model)
+    if not recalls or min(recalls)[0] == max(recalls)[0]:
+        return ""
+    recall, _, at = min(recalls)
+    label = class_name(result, result.labels[at], lang)
+    return say("verdict.catch.worst", lang, label=label, recall=numbers.percent(recall))
+
+
+def _rare_class(result: Result, model: ModelResult, subject: str, lang: Language) -> str:
+    recalls = _recalls(result, model)
+    if not recalls:
+        return ""
+    recall, _, at = min(recalls, key=lambda of_class: of_class[1])
+    label = class_name(result, result.labels[at], lang)
+    return say("verdict.rare", lang, subject=subject, label=label, recall=numbers.percent(recall))
+
+
+def _against_majority(result: Result, model: ModelResult, lang: Language) -> str:
+    total = sum(result.support)
+    if not total:
+        return ""
+    accuracy, guessed = right_rows(model) / total, max(result.support) / total
+    versus = _versus(estimate_of(model, "accuracy_gain"), 0)
+    if versus != "worse" and (accuracy < guessed or math.isclose(accuracy, guessed)):
+        versus = "none"
+    return say(
+        "verdict.majority",
+        lang,
+        accuracy=numbers.percent(accuracy),
+        versus=say(f"verdict.versus.{versus}", lang),
+        guess=class_name(result, result.baseline.guess, lang),
+        baseline=numbers.percent(guessed),
+    )
+
+
+def _against_mean(result: Result, model: ModelResult, lang: Language) -> str:
+    """R² carries the comparison where the report has it; else the primary metric's own interval does."""
+    key, r2 = result.primary, estimate_of(model, "r2")
+    own, guessed = estimate_of(model, key), result.baseline.metrics.get(key, math.nan)
+    if math.isnan(own.value) or math.isnan(guessed):
+        return ""
+    by_r2 = key in ("mse", "rmse", "r2") and not math.isnan(r2.value)
+    versus = _versus(r2, 0) if by_r2 else _versus(own, guessed, direction(key))
+    if versus != "worse" and direction(key) * (own.value - guessed) <= 0:
+        versus = "none"
+    return say(
+        "verdict.mean.explained" if by_r2 and r2.value > 0 and versus != "unclear" else "verdict.mean.plain",
+        lang,
+        versus=say(f"verdict.versus.{versus}", lang),
+        metric=metric_name(key, lang),
+        baseline=numbers.number(guessed, key),
+        share=numbers.percent(r2.value),
+    )

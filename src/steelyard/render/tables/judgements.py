@@ -1,0 +1,61 @@
+"""Tables of judgements: model against model, and model against requirement."""
+
+from collections.abc import Iterator
+
+from steelyard.inference.answers import Comparison
+from steelyard.inference.estimate import Estimate
+from steelyard.render import numbers
+from steelyard.render.facts import ranked, winner
+from steelyard.render.inert import plain
+from steelyard.render.phrases import capital, metric_title, requirement
+from steelyard.render.tables.table import Table, View
+
+
+def comparisons(view: View) -> Iterator[Table]:
+    result = view.result
+    rank = {name: place for place, name in enumerate(ranked(result))}
+    ordered = sorted(result.comparisons, key=lambda test: test.metric != result.primary)
+    if len(ordered) > view.most_rows:
+        ordered.sort(key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]])))
+    rows = [_comparison(view, test) for test in ordered[: view.most_rows]]
+    columns = [
+        "metric",
+        "pair",
+        "better",
+        "difference",
+        "p_adjusted",
+        *(["p", "rows_needed"] if view.full else []),
+    ]
+    notes = [view.say("note.comparisons", alpha=f"{1 - result.level:.6g}")]
+    notes += view.cut_note("comparisons", len(rows), len(ordered))
+    header = [view.say(f"column.{key}") for key in columns]
+    yield Table("comparisons", view.say("title.comparisons"), header, rows, notes, labels=3)
+
+
+def _comparison(view: View, test: Comparison) -> list[str]:
+    better = winner(test, view.result.level)
+    row = [
+        metric_title(test.metric, view.lang),
+        f"{plain(test.a)} − {plain(test.b)}",
+        view.say("word.unclear") if better is None else plain(better),
+        numbers.interval(Estimate(test.difference, test.low, test.high), test.metric),
+        numbers.p_value(test.p_adjusted),
+    ]
+    needed = numbers.roughly(test.rows_needed) if test.rows_needed else ""
+    return [*row, numbers.p_value(test.p), needed] if view.full else row
+
+
+def checks(view: View) -> Iterator[Table]:
+    result = view.result
+    rows = [
+        [
+            *([plain(check.model)] if view.several else []),
+            capital(requirement(check, view.lang)),
+            view.say("word.passed" if check.passed else "word.failed"),
+            numbers.alike(check.metric, check.bound, check.target)[0],
+        ]
+        for check in result.checks
+    ]
+    header = [view.say(f"column.{key}") for key in ["model"] * view.several + ["check", "outcome", "bound"]]
+    notes = [view.say("note.checks", level=numbers.level(result.level))]
+    yield Table("checks", view.say("title.checks"), header, rows, notes, labels=len(header) - 1)

@@ -1,0 +1,69 @@
+"""A report for the terminal: what it is about, the verdict, the findings, then the tables."""
+
+from collections.abc import Callable, Iterator
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from steelyard.errors import as_flags
+from steelyard.render.columns import table_lines, wrap
+from steelyard.render.findings import message
+from steelyard.render.inert import plain
+from steelyard.render.phrases import with_options
+from steelyard.render.tables import heading, tables
+from steelyard.render.verdict import verdict
+from steelyard.render.words import say
+from steelyard.results.result import Language, Result
+
+_PLAIN_WIDTH = 80
+_WIDEST_PROSE = 100
+_NARROWEST = 20
+_BETWEEN_FACTS = " · "
+
+
+def print_report(result: Result, lang: Language, console: Console | None = None, flags: bool = False) -> None:
+    """`flags` spells options as the command does."""
+    console = console or Console()
+    lines = _lines(result, lang, max(console.width, _NARROWEST), as_flags if flags else str)
+    console.print(Text("\n").join(lines), soft_wrap=True)
+
+
+def report_text(result: Result, lang: Language) -> str:
+    return "\n".join(line.plain for line in _lines(result, lang, _PLAIN_WIDTH, str))
+
+
+def _lines(result: Result, lang: Language, width: int, spell: Callable[[str], str]) -> Iterator[Text]:
+    room = min(width, _WIDEST_PROSE)
+
+    def prose(text: str, style: str = "", indent: int = 0) -> list[Text]:
+        return [Text(line, style) for line in wrap(with_options(text, spell), room - indent)]
+
+    yield from (Text(line, "dim") for line in _packed(heading(result, lang), room))
+    yield Text()
+    yield from prose(verdict(result, lang), "bold")
+    if result.findings:
+        yield from (Text(), Text(say("tables.heading.findings", lang), "bold yellow"))
+    for finding in result.findings:
+        for at, line in enumerate(
+            prose(f"{message(finding, result, lang)} [{plain(finding.code)}]", indent=2)
+        ):
+            line.highlight_regex(r"\[[a-z-]+\]$", "dim")
+            yield Text.assemble(("  " if at else "! ", "yellow"), line)
+    for table in tables(result, lang):
+        yield Text()
+        yield from (Text(line, "bold cyan") for line in wrap(table.title, room))
+        yield from table_lines(table, width)
+        for note in table.notes:
+            yield from prose(note, "dim")
+
+
+def _packed(facts: list[str], width: int) -> list[str]:
+    """As many whole facts to a line as fit."""
+    lines: list[str] = []
+    for fact in facts:
+        if lines and cell_len(lines[-1] + _BETWEEN_FACTS + fact) <= width:
+            lines[-1] += _BETWEEN_FACTS + fact
+        else:
+            lines += wrap(fact, width)
+    return lines

@@ -1,0 +1,128 @@
+"""The few sentences that open a report: which model, how good, where to cut, and where it fails."""
+
+import math
+
+from steelyard.inference.answers import Comparison, Threshold
+from steelyard.render import numbers
+from steelyard.render.facts import estimate_of, ranked, winner
+from steelyard.render.goals import goal_name
+from steelyard.render.phrases import capital, listed, metric_name, paragraph, quoted, requirement
+from steelyard.render.standing import standing
+from steelyard.render.words import say
+from steelyard.results.result import Language, Result
+
+_MOST_NAMED = 3
+
+
+def verdict(result: Result, lang: Language) -> str:
+    leader = ranked(result)[0]
+    model = result.models[leader]
+    subject = _subject(result, leader, lang)
+    sentences = [
+        _contest(result, leader, lang),
+        *standing(result, model, subject, lang),
+        *_goal(model.threshold, lang),
+        *_weak_slices(result, lang),
+        _checks(result, lang),
+    ]
+    return paragraph(map(capital, sentences), lang)
+
+
+def _subject(result: Result, name: str, lang: Language) -> str:
+    return quoted(name, lang) if len(result.models) > 1 else say("verdict.the_model", lang)
+
+
+def _contest(result: Result, leader: str, lang: Language) -> str:
+    """The leader against each rival, on the adjusted p alone."""
+    if len(result.models) == 1 or math.isnan(estimate_of(result.models[leader], result.primary).value):
+        return ""
+    tests = {
+        test.b if test.a == leader else test.a: test
+        for test in result.comparisons
+        if test.metric == result.primary and leader in (test.a, test.b) and not math.isnan(test.p_adjusted)
+    }
+    words = {"leader": quoted(leader, lang), "metric": metric_name(result.primary, lang)}
+    if not tests:
+        return say("verdict.contest.untested", lang, count=len(result.models), **words)
+    beaten = [name for name, test in tests.items() if winner(test, result.level) == leader]
+    level_with = [name for name, test in tests.items() if winner(test, result.level) is None]
+    words |= {"beaten": _models(beaten, lang), "rivals": _models(level_with, lang, "either")}
+    if level_with:
+        more = _rows_needed([tests[name] for name in level_with], lang)
+        return say("verdict.contest.partly" if beaten else "verdict.contest.open", lang, more=more, **words)
+    p = numbers.p_value(max(test.p_adjusted for test in tests.values()))
+    stated = p.replace("<", "< ") if p.startswith("<") else f"{'=' if len(tests) == 1 else '≤'} {p}"
+    return say("verdict.contest.won", lang, p=stated, **words) if beaten else ""
+
+
+def _models(names: list[str], lang: Language, last: str = "last") -> str:
+    return listed([quoted(name, lang) for name in names], lang, _MOST_NAMED, last)
+
+
+def _rows_needed(tests: list[Comparison], lang: Language) -> str:
+    needed = [test.rows_needed for test in tests]
+    if None in needed:
+        return ""
+    return say("verdict.contest.more", lang, rows=numbers.roughly(max(filter(None, needed))))
+
+
+def _goal(threshold: Threshold | None, lang: Language) -> list[str]:
+    if threshold is None or threshold.goal is None:
+        return []
+    words = {"goal": goal_name(threshold.goal, lang), "threshold": numbers.cutoff(threshold.value)}
+    ties = numbers.amount(threshold.left_tied)
+    return [
+        say("verdict.cut.unsupported" if threshold.shortfall else "verdict.cut.met", lang, **words),
+        say("verdict.cut.ties", lang, count=ties) if threshold.left_tied else "",
+        _expectation(threshold, lang),
+    ]
+
+
+def _expectation(threshold: Threshold, lang: Language) -> str:
+    goal = threshold.goal
+    keys = ["recall", "fpr" if goal and goal.max_fpr is not None else "precision"]
+    if goal and (goal.maximize or goal.cost_fp is not None or goal.cost_fn is not None):
+        keys.insert(0, goal.maximize or "cost")
+    figures = [
+        f"{metric_name(key, lang)} {numbers.interval(estimate, key)}"
+        for key in keys
+        if (estimate := threshold.expected.get(key)) and not math.isnan(estimate.value)
+    ]
+    return say("verdict.cut.expect", lang, figures=listed(figures, lang, last="also")) if figures else ""
+
+
+def _weak_slices(result: Result, lang: Language) -> list[str]:
+    """Models that are weak in the same places share a sentence."""
+    places: dict[str, list[str]] = {}
+    for column, slices in result.slices.items():
+        for value, part in slices.items():
+            for name in part.weak:
+                places.setdefault(name, []).append(quoted(f"{column} = {value}", lang))
+    sharing: dict[str, list[str]] = {}
+    for name, where in places.items():
+        sharing.setdefault(listed(where, lang, _MOST_NAMED), []).append(name)
+    return [
+        say(
+            "verdict.weak",
+            lang,
+            subject=_models(names, lang) if len(names) > 1 else _subject(result, names[0], lang),
+            count=len(names),
+            where=where,
+        )
+        for where, names in list(sharing.items())[:_MOST_NAMED]
+    ]
+
+
+def _checks(result: Result, lang: Language) -> str:
+    failed = [
+        say("verdict.checks.of", lang, check=requirement(check, lang), model=quoted(check.model, lang))
+        if len(result.models) > 1
+        else requirement(check, lang)
+        for check in result.checks
+        if not check.passed
+    ]
+    if failed:
+        return say(
+            "verdict.checks.failed", lang, count=len(failed), checks=listed(failed, lang, _MOST_NAMED, "also")
+        )
+    return say("verdict.checks.passed", lang, count=len(result.checks)) if result.checks else ""
