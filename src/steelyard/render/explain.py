@@ -1,0 +1,111 @@
+"""What a metric means, and which one to watch in a situation."""
+
+import re
+import unicodedata
+from difflib import get_close_matches
+from functools import cache
+from typing import get_args
+
+from steelyard.errors import InputError, as_flags
+from steelyard.formulas.registry import METRICS
+from steelyard.render.phrases import listed, metric_name, metric_title, quoted
+from steelyard.render.words import entries, has, say
+from steelyard.results.result import Language
+
+_LANGUAGES: tuple[Language, ...] = get_args(Language)
+_WIDTH = 80
+_SETTINGS = {
+    "scores": ("roc_auc", "average_precision", "ks", "gini", "log_loss", "brier"),
+    "classes": tuple(key for key in METRICS if key.endswith(("_macro", "_micro", "_weighted"))),
+    "errors": (*(key for key, metric in METRICS.items() if "regression" in metric.tasks), "mean_residual"),
+    "counts": (
+        *(key for key, metric in METRICS.items() if metric.reads == "counts" and "binary" in metric.tasks),
+        *("accuracy_gain", "cost", "fbeta", "youden"),
+    ),
+}
+
+
+def metric_key(name: str) -> str | None:
+    """The key of a metric or diagnostic, from any of its names in either language."""
+    if name in METRICS:
+        return name
+    kind, key = _topics().get(_folded(name), ("", ""))
+    return key if kind == "metric" else None
+
+
+def explain(topic: str | None, lang: Language, flags: bool = False) -> str:
+    """Plain text, wrapped. With no topic, the list of topics. `flags` spells options as the command does."""
+    # Rich measures the text, and `metric_key` must not wait for it to load.
+    from steelyard.render.columns import wrap
+
+    if not topic:
+        return _contents(lang)
+    kind, key = _find(topic, lang)
+    paragraphs = (
+        _metric(key, lang)
+        if kind == "metric"
+        else [_title(kind, key, lang), say(f"advice.{kind}.{key}.text", lang)]
+    )
+    return "\n\n".join("\n".join(wrap(as_flags(text) if flags else text, _WIDTH)) for text in paragraphs)
+
+
+def _folded(name: str) -> str:
+    """Also without the `_score` that ends scikit-learn's names."""
+    return re.sub(r"_score$|[\s_']|-(?!$)", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _keys(kind: str) -> list[str]:
+    paths = (name.split(".") for name in entries("explain" if kind == "metric" else "advice"))
+    return list(dict.fromkeys(path[1] for path in paths if path[0] == kind))
+
+
+def _title(kind: str, key: str, lang: Language) -> str:
+    return metric_title(key, lang) if kind == "metric" else say(f"advice.{kind}.{key}.title", lang)
+
+
+def _aliases(kind: str, key: str, lang: Language) -> list[str]:
+    return say(f"aliases.{kind}.{key}", lang).split(", ") if has(f"aliases.{kind}.{key}") else []
+
+
+@cache
+def _topics() -> dict[str, tuple[str, str]]:
+    """(kind, key) by every folded name."""
+    return {
+        _folded(name): (kind, key)
+        for kind in ("metric", "situation", "term")
+        for key in _keys(kind)
+        for lang in _LANGUAGES
+        for name in (key, _title(kind, key, lang), *_aliases(kind, key, lang))
+    }
+
+
+def _find(topic: str, lang: Language) -> tuple[str, str]:
+    topics = _topics()
+    if found := topics.get(_folded(topic)):
+        return found
+    close = dict.fromkeys(topics[name] for name in get_close_matches(_folded(topic), topics))
+    near = [key if topic.isascii() else _title(kind, key, "zh") for kind, key in close]
+    key = "explain.part.near" if near else "explain.part.unknown"
+    raise InputError(say(key, lang, topic=quoted(topic, lang), near=listed(near, lang, last="either")))
+
+
+def _metric(key: str, lang: Language) -> list[str]:
+    parts = {part: say(f"explain.metric.{key}.{part}", lang) for part in ("formula", "example", "misleads")}
+    setting = [say(f"explain.setting.{name}", lang) for name, keys in _SETTINGS.items() if key in keys]
+    parts["example"] = say("names.join.space", lang).join([*setting, parts["example"]])
+    aliases = [*_aliases("metric", key, lang), *([metric_name(key, "en")] if lang != "en" else [])]
+    if aliases:
+        parts["aliases"] = say("names.join.comma", lang).join(aliases)
+    lines = (
+        say("explain.part.line", lang, part=say(f"explain.part.{part}", lang), text=text)
+        for part, text in parts.items()
+    )
+    return [f"{metric_title(key, lang)} ({key})", say(f"explain.metric.{key}.meaning", lang), *lines]
+
+
+def _contents(lang: Language) -> str:
+    blocks = [say("explain.part.usage", lang)]
+    for kind in ("situation", "metric", "term"):
+        lines = (f"  {key:<23}{_title(kind, key, lang)}" for key in _keys(kind))
+        blocks.append("\n".join([say(f"explain.part.{kind}", lang), *lines]))
+    return "\n\n".join(blocks)
