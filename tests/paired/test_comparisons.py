@@ -77,7 +77,7 @@ def test_a_mean_is_never_bolder_than_the_paired_t_test(sample, columns_of):
     columns = columns_of("regression", 400)
     a, b = (abs(columns["truth"] - pred) for pred in columns["pred"].values())
     (pair,) = compare(sample(**columns), ["mae"])
-    assert stats.ttest_rel(a, b).pvalue - 1e-12 <= pair.p <= stats.ttest_rel(a, b).pvalue + 0.01
+    assert stats.ttest_rel(a, b).pvalue - 1e-12 <= pair.p <= stats.ttest_rel(a, b).pvalue + 0.03
 
 
 def test_clusters_are_compared_by_their_means(sample, columns_of):
@@ -85,9 +85,8 @@ def test_clusters_are_compared_by_their_means(sample, columns_of):
     a, b = (abs(columns["truth"] - pred).reshape(20, 20).mean(1) for pred in columns["pred"].values())
     (pair,) = compare(sample(**columns, cluster=np.arange(400) // 20), ["mae"])
     low, high = stats.ttest_rel(a, b).confidence_interval()
-    # The allowance for skew widens one side only.
-    assert min(abs(pair.low - low), abs(pair.high - high)) < 1e-12
-    assert pair.high - pair.low == pytest.approx(high - low, rel=0.15)
+    assert pair.low < low < high < pair.high
+    assert pair.high - pair.low < 1.3 * (high - low)
 
 
 @pytest.mark.parametrize("level", [0.5, 0.9, 0.95, 0.999])
@@ -97,7 +96,10 @@ def test_interval_and_p_agree(level):
     difference, skew = rng.normal(0, 4, 5000), rng.uniform(-1, 1, 5000)
     for middle, (low, high, p) in [
         ((ahead - behind) / 80, mcnemar(ahead, behind, 80, level)),
-        (difference, studentised(difference, np.ones(5000), skew, rng.uniform(1, 50, 5000), level)),
+        (
+            difference,
+            studentised(difference, np.ones(5000), skew, rng.uniform(1, 50, 5000), level),
+        ),
     ]:
         clear = ~np.isclose(p, 1 - level)
         assert (((low > 0) | (high < 0)) == (p < 1 - level))[clear].all()

@@ -81,7 +81,7 @@ class Layout:
 
     @cached_property
     def units(self) -> Any:
-        return self.worth(self.reach**2)
+        return self.worth(self.squares)
 
     @cached_property
     def leverage(self) -> Floats:

@@ -21,6 +21,8 @@ from steelyard.summaries.model import Evidence
 _DELONG_FREEDOM = 60
 # A difference this small beside the values is rounding.
 _ROUNDING = 1e-13
+# A standard error that rests on k large gaps is raised by this much over √k; found by simulation.
+_SLACK = 0.375
 
 
 def compare_models(
@@ -45,12 +47,18 @@ def _compare(
     values = np.array([metric.value(model.evidence) for model in models])
     first, second = (values[side] for side in np.triu_indices(len(models), 1))
     difference = np.where(np.abs(first - second) > _ROUNDING * np.abs(first), first - second, 0)
-    spread = over_rows(models, key) if clusters is None else over_clusters(models, key, clusters)
+    # Two roots differ by the difference of their squares over their sum, so RMSE and MSE always agree.
+    tested, factor = ("mse", np.where(first + second, first + second, 1)) if key == "rmse" else (key, 1)
+    spread = over_rows(models, tested) if clusters is None else over_clusters(models, tested, clusters)
     method = "clustered-t" if clusters is not None else _method(rows, key, spread, settings)
-    low, high, p = _test(method, key, difference, spread, rows.count, settings.level)
+    low, high, p = _test(method, tested, difference * factor, spread, rows.count, settings.level)
     widest, adjusted = metric.high - metric.low, holm(p)
-    numbers = np.array([difference, np.maximum(low, -widest), np.minimum(high, widest), p, adjusted])
-    needed = rows_needed(p, adjusted, rows.count, settings.level)
+    numbers = np.array(
+        [difference, np.maximum(low / factor, -widest), np.minimum(high / factor, widest), p, adjusted]
+    )
+    needed = rows_needed(
+        difference * factor, spread.variance, adjusted >= 1 - settings.level, rows.count, settings.level
+    )
     fields = ("difference", "low", "high", "p", "p_adjusted")
     return [
         Comparison(
@@ -75,7 +83,7 @@ def _method(rows: Rows, key: str, spread: Spread, settings: Settings) -> str:
 
 
 def _test(method: str, key: str, difference: Floats, spread: Spread, rows: int, level: float) -> Outcome:
-    variance, skew, freedom, unseen = spread
+    variance, skew, witnesses, freedom, unseen = spread
     if method == "mcnemar-midp":
         lead = np.rint(difference * rows)
         discordant = variance / (1 + 1 / freedom) * rows**2 + lead**2 / rows
@@ -83,7 +91,10 @@ def _test(method: str, key: str, difference: Floats, spread: Spread, rows: int, 
         return mcnemar(behind + lead, behind, rows, level)
     if method == "delong":
         skew, freedom = np.zeros_like(skew), np.full_like(freedom, np.inf)
-    # Counts move in whole steps, of which a sample may show too few. Other metrics need this only for ties.
-    in_steps = METRICS[key].reads in ("counts", "error_sizes") or key == "ks"
-    padded = variance + unseen * (in_steps | (variance <= _ROUNDING**2 * unseen * rows))
-    return studentised(difference, np.sqrt(padded), skew * (variance / padded) ** 1.5, freedom, level)
+    reads = METRICS[key].reads
+    # Counts move in whole steps, of which a sample may show too few.
+    padded = variance + unseen * (reads in ("counts", "error_sizes") or key == "ks" or variance == 0)
+    se = np.sqrt(padded)
+    if method == "clustered-t" or reads in ("errors", "probabilities"):
+        se *= 1 + _SLACK / np.sqrt(np.maximum(witnesses, 1))
+    return studentised(difference, se, skew * (variance / padded) ** 1.5, freedom, level)

@@ -9,7 +9,7 @@ from steelyard.jit import in_blocks, summing_kernel
 from steelyard.rows.column import Floats
 
 # Rows at a time: enough to make NumPy's calls worth their cost, and within those, few enough for the cache.
-_BLOCK, _TILE = 1 << 15, 1 << 10
+BLOCK, _TILE = 1 << 15, 1 << 10
 
 
 @summing_kernel
@@ -43,5 +43,5 @@ def gap_powers(influences: Sequence[ByRow], units: int, scale: ByRow, repeats: F
         _add_powers(table, np.ones(table.shape[1]) if repeats is None else repeats[span].copy(), sums)
         return sums
 
-    powers: Floats = np.sum(in_blocks(block, units, _BLOCK), axis=0)
+    powers: Floats = np.sum(in_blocks(block, units, BLOCK), axis=0)
     return powers

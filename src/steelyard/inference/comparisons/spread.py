@@ -8,44 +8,44 @@ import numpy as np
 from steelyard.formulas.counts import ratio
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.clusters import CAUTION, Clusters, Layout
-from steelyard.inference.comparisons.gaps import gap_powers
+from steelyard.inference.comparisons.gaps import BLOCK, gap_powers
 from steelyard.inference.influence import EVERY_ROW, ByRow, Influences
 from steelyard.jit import in_blocks
 from steelyard.rows.column import Floats
-from steelyard.rows.weights import Weights
+from steelyard.rows.rows import Rows
+
+# A variance this small, beside that of one row's disagreement, is rounding.
+_NOISE = 1e-18
 
 
 class Spread(NamedTuple):
-    """For each pair: the `variance` and `skew` seen, and the variance of a disagreement yet `unseen`."""
+    """Each field has a value for each pair."""
 
     variance: Floats
     skew: Floats
+    witnesses: Floats
+    """How many rows or clusters, in effect, the variance comes from; 0 where there is none."""
     freedom: Floats
     unseen: Floats
+    """The variance that one more disagreement in favour of each model would add."""
 
 
 def over_rows(models: Sequence[Influences], key: str) -> Spread:
     rows = models[0].rows
-    weights, classes = rows.weights, _class_corrections(models[0]) if key == "roc_auc" else None
+    weights, steps = rows.weights, _steps(models, key)
+    unit = steps.max()  # Measured in it, fourth powers stay in range whatever the data's own unit.
+    by_class = _class_corrections(models[0]) if key == "roc_auc" else None
 
     def scale(span: slice) -> Floats:
-        weight = np.ones(1) if weights.weight is None else weights.weight[span]
-        return weight if classes is None else weight * classes.take(rows.truth[span])
+        weight: Floats = (np.ones(1) if weights.weight is None else weights.weight[span]) / unit
+        return weight if by_class is None else weight * by_class.take(rows.truth[span])
 
-    steps = _steps(models, key)
-    unit = steps.max()  # Measured in it, fourth powers stay in range whatever the data's own unit.
-    influences = [model.on(key) for model in models]
-    squares, cubes, _ = gap_powers(
-        influences, len(rows.truth), lambda span: scale(span) / unit, weights.frequency
-    ).T
-    units = _of_pairs(
-        np.minimum,
-        [_units(model.reach(key), weights, len(rows.truth)) for model in _distinct(models, key)],
-        len(models),
-    )
-    freedom = np.maximum(units - 1, 1)
-    variance = squares * unit**2 * (1 if classes is not None else 1 + 1 / freedom)
-    return Spread(variance, _skew(squares, cubes), freedom, _unseen(models, steps))
+    powers = gap_powers([model.on(key) for model in models], len(rows.truth), scale, weights.frequency)
+    units = [_units(model.reach(key), rows) for model in _distinct(models, key)]
+    spread = _spread(powers, unit, _of_pairs(np.minimum, units, len(models)), _unseen(models, steps))
+    if by_class is not None:
+        return spread
+    return spread._replace(variance=spread.variance * (1 + 1 / spread.freedom))
 
 
 def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) -> Spread:
@@ -54,20 +54,21 @@ def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) ->
     unit = steps.max()
     scale = 1 / np.sqrt(1 - np.max([layout.leverage for layout in layouts], axis=0)) / unit
     totals = [clusters.sums(model.on(key)(EVERY_ROW))[0].copy() for model in models]
-    squares, cubes, fourths = gap_powers(
-        [total.__getitem__ for total in totals], clusters.count, scale.__getitem__, None
-    ).T
+    powers = gap_powers([total.__getitem__ for total in totals], clusters.count, scale.__getitem__, None)
     units = _of_pairs(np.minimum, [layout.units for layout in layouts], len(models))
-    worst = _of_pairs(np.maximum, [layout.worst for layout in layouts], len(models))
+    spread = _spread(powers, unit, units, _unseen(models, steps))
     # Where few clusters show a disagreement, the next one might fill a whole cluster.
-    size = worst ** (CAUTION / (CAUTION + np.nan_to_num(ratio(squares**2, fourths))))
-    return Spread(
-        squares * unit**2, _skew(squares, cubes), np.maximum(units - 1, 1), _unseen(models, steps) * size**2
+    worst = _of_pairs(np.maximum, [layout.worst for layout in layouts], len(models))
+    return spread._replace(unseen=spread.unseen * worst ** (2 * CAUTION / (CAUTION + spread.witnesses)))
+
+
+def _spread(powers: Floats, unit: float, units: Floats, unseen: Floats) -> Spread:
+    squares, cubes, fourths = powers.T
+    seen = squares > _NOISE
+    skew, witnesses = (
+        np.where(seen, part, 0) for part in (ratio(cubes, squares**1.5), ratio(squares**2, fourths))
     )
-
-
-def _skew(squares: Floats, cubes: Floats) -> Floats:
-    return np.nan_to_num(ratio(cubes, squares**1.5))
+    return Spread(squares * seen * unit**2, skew, witnesses, np.maximum(units - 1, 1), unseen)
 
 
 def _distinct(models: Sequence[Influences], key: str) -> Sequence[Influences]:
@@ -76,22 +77,22 @@ def _distinct(models: Sequence[Influences], key: str) -> Sequence[Influences]:
 
 
 def _of_pairs(combine: np.ufunc, values: Sequence[float] | Floats, models: int) -> Floats:
-    each = np.broadcast_to(values, models)
-    first, second = np.triu_indices(models, 1)
-    combined: Floats = combine(each[first], each[second])
-    return combined
+    table = combine.outer(*[np.broadcast_to(values, models)] * 2)
+    pairs: Floats = table[~np.tri(models, dtype=bool)]
+    return pairs
 
 
-def _units(reach: ByRow, weights: Weights, rows: int) -> float:
-    """How many rows, in effect, a variance rests on (Satterthwaite)."""
+def _units(reach: ByRow, rows: Rows) -> float:
+    """How many rows, in effect, a variance rests on: after Satterthwaite for classes, Kish for weights."""
 
     def block(span: slice) -> tuple[float, float]:
-        shares = (reach(span) if weights.weight is None else reach(span) * weights.weight[span]) ** 2
-        repeated = shares if weights.frequency is None else shares * weights.frequency[span]
-        return repeated.sum(), np.einsum("i,i", repeated, shares)
+        weights, shares = rows.weights.take(span), reach(span) ** 2
+        first = shares if weights.mass is None else shares * weights.mass
+        second = first if weights.weight is None else first * weights.weight
+        return first.sum(), np.einsum("i,i", second, shares)
 
-    squares, fourths = np.sum(in_blocks(block, rows, 1 << 15), axis=0)
-    return float(squares**2 / fourths)
+    firsts, seconds = np.sum(in_blocks(block, len(rows.truth), BLOCK), axis=0)
+    return float(firsts**2 / seconds)
 
 
 def _class_corrections(model: Influences) -> Floats:
@@ -102,15 +103,15 @@ def _class_corrections(model: Influences) -> Floats:
 
 
 def _unseen(models: Sequence[Influences], steps: Floats) -> Floats:
-    """One more row in favour of each model."""
     weights = models[0].rows.weights
     typical_weight = 1.0 if weights.square is None else weights.square.sum() / models[0].total
     return _of_pairs(np.add, (steps * typical_weight) ** 2, len(models))
 
 
 def _steps(models: Sequence[Influences], key: str) -> Floats:
+    """A perfect model has no step of its own, and borrows another's."""
     steps = np.array([_step(model, key) for model in models])
-    return steps if steps.all() else np.where(steps > 0, steps, steps.max() or 1 / models[0].total)
+    return np.where(steps > 0, steps, steps.max() or 1 / models[0].total)
 
 
 def _step(model: Influences, key: str) -> float:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from steelyard.rows.column import Floats
+from steelyard.rows.column import Array, Floats
 
 _POWER = 0.8
+# Twice the skew seen, since the samples that mislead are those that missed part of the tail.
+_TAIL_GROWTH = 2.0
 
 
 class Outcome(NamedTuple):
@@ -20,19 +22,18 @@ class Outcome(NamedTuple):
 
 
 def studentised(difference: Floats, se: Floats, skew: Floats, freedom: Floats, level: float) -> Outcome:
-    """Student's t, or the same after Hall's (1992) transformation for skew, whichever claims less."""
-    bend, t = skew / 3, difference / se
-    straightened = t + bend * t**2 + bend**2 * t**3 / 3 + bend / 2
-    weaker = np.maximum(np.minimum(np.abs(t), straightened * np.sign(t)), 0)
+    """Student's t. Towards a long tail the variance grows, as in a score test."""
+    growth = _TAIL_GROWTH * skew
+    t = np.abs(difference) / se
+    t /= np.sqrt(1 + t * np.maximum(-np.sign(difference) * growth, 0))
     quantile = special.stdtrit(freedom, (1 + level) / 2)
 
     def margin(side: int) -> Floats:
-        target = side * quantile - bend / 2
-        root = np.cbrt(1 + 3 * bend * target)
-        widest: Floats = se * np.maximum(side * 3 * target / (root**2 + root + 1), quantile)
-        return widest
+        stretch = np.maximum(side * growth, 0) * quantile**2 / 2
+        whole: Floats = se * (stretch + np.hypot(stretch, quantile))
+        return whole
 
-    return Outcome(difference - margin(1), difference + margin(-1), 2 * special.stdtr(freedom, -weaker))
+    return Outcome(difference - margin(-1), difference + margin(1), 2 * special.stdtr(freedom, -t))
 
 
 def mcnemar(ahead: Floats, behind: Floats, rows: int, level: float) -> Outcome:
@@ -45,14 +46,9 @@ def mcnemar(ahead: Floats, behind: Floats, rows: int, level: float) -> Outcome:
     near, far = np.minimum(centre - margin, size), np.maximum(centre + margin, size)
     # On the borderline the two can differ, and there the test places the nearer bound.
     with np.errstate(divide="ignore", invalid="ignore"):
-        near = np.where((near > 0) == (p < 1 - level), near, size * (1 - z / _z_of(p)))
+        near = np.where((near > 0) == (p < 1 - level), near, size * (1 - z / np.abs(special.ndtri(p / 2))))
     leads = ahead >= behind
     return Outcome(np.where(leads, near, -far), np.where(leads, far, -near), p)
-
-
-def _z_of(p: Floats) -> Floats:
-    z: Floats = -special.ndtri(p / 2)
-    return z
 
 
 def holm(p: Floats) -> Floats:
@@ -63,13 +59,17 @@ def holm(p: Floats) -> Floats:
     return np.minimum(adjusted, 1)
 
 
-def rows_needed(p: Floats, adjusted: Floats, rows: int, level: float) -> list[int | None]:
+def rows_needed(
+    difference: Floats, variance: Floats, undecided: Array, rows: int, level: float
+) -> list[int | None]:
     """For each pair that these rows cannot tell apart: how many would, were the gap real."""
-    undecided = adjusted >= 1 - level
-    wanted = special.ndtri(1 - (1 - level) / 2 / max(undecided.sum(), 1)) + special.ndtri(_POWER)
+    critical = special.ndtri(1 - (1 - level) / 2 / max(undecided.sum(), 1))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        seen = np.minimum(np.abs(difference) / np.sqrt(variance), critical)
+    wanted = critical + special.ndtri(_POWER)
     return [
         _roughly(rows * (wanted / z) ** 2) if is_open and z > 1e-6 else None
-        for z, is_open in zip(_z_of(p).tolist(), undecided, strict=True)
+        for z, is_open in zip(seen, undecided, strict=True)
     ]
 
 
