@@ -1,5 +1,7 @@
 """The one error that bad input raises, and helpers for its wording."""
 
+import re
+import shlex
 from collections.abc import Sequence
 
 
@@ -19,3 +21,12 @@ def listing(values: Sequence[object], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def as_flags(text: str) -> str:
+    """Respell each option as the command's flag: `missing="drop"` becomes `--missing drop`."""
+
+    def flag(option: re.Match[str]) -> str:
+        return f"`--{option[1].replace('_', '-')} {shlex.quote(option[3]) if option[3] else ''}".strip() + "`"
+
+    return re.sub(r"""`([a-z_]+)=(["']?)([^`]*)\2`""", flag, text)

@@ -8,13 +8,16 @@ from steelyard.inference.answers import Amount, Comparison, Decile, NetBenefit, 
 from steelyard.inference.estimate import Estimate
 from steelyard.rows.column import Label, Task
 
+SCHEMA = 1
+
 Language = Literal["en", "zh"]
+Operator = Literal[">=", "<=", ">", "<"]
 Detail = Label | list[Label]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Matrix:
-    """Rows are the truth. A large matrix has no `counts`, only `cells`: (row, column, count) where not zero."""
+    """Rows are the truth. A large matrix has no `counts`, only its filled `cells`: (row, column, count)."""
 
     labels: list[Label]
     counts: list[list[Amount]] | None = None
@@ -54,7 +57,7 @@ class Curve:
 
 @dataclass(frozen=True, kw_only=True)
 class Grid:
-    """`counts[i][j]` rows have a prediction in bin i of `x_edges`, and the other value in bin j of `y_edges`."""
+    """`counts[i][j]` rows have their prediction in bin i of `x_edges`, the other value in j of `y_edges`."""
 
     x_edges: list[float]
     y_edges: list[float]
@@ -116,7 +119,7 @@ class Baseline:
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """`message` is worded from `code`, `model` and `details`, so a saved report can be told in any language."""
+    """`message` is worded from the other fields, so that a saved report can be told in any language."""
 
     code: str
     message: str = ""
@@ -130,7 +133,7 @@ class Check:
 
     model: str
     metric: str
-    operator: Literal[">=", "<=", ">", "<"]
+    operator: Operator
     target: float
     bound: float = nan
     passed: bool
@@ -138,7 +141,7 @@ class Check:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    schema: Literal[1] = 1
+    schema: int = SCHEMA
     task: Task
     rows: int
     positive: Label | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_CLASSES
@@ -9,6 +10,7 @@ from steelyard.rows.column import Label, Task
 from steelyard.rows.containers import plain
 from steelyard.rows.names import find_label, folded, untyped
 
+Item = TypeVar("Item")
 Labels = Iterable[Label] | Mapping[Label, str]
 
 _CONVENTIONS: tuple[list[Label], ...] = ([0, 1], [-1, 1])
@@ -25,6 +27,9 @@ class Classes:
     names: list[str]
     order: list[int]
     positive: Label | None
+
+    def in_order(self, by_code: Sequence[Item]) -> list[Item]:
+        return [by_code[code] for code in self.order]
 
     @property
     def code_of(self) -> dict[Label, int]:
@@ -87,7 +92,7 @@ def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
         given = plain(entry)
         if given is None:
             raise InputError("`labels=` holds a missing value. List only real classes.")
-        typed = str(given) if isinstance(seen[0], str) else tidy(untyped(given))
+        typed = str(given) if seen and isinstance(seen[0], str) else tidy(untyped(given))
         label = known.get(typed, typed)
         if label in listed:
             raise InputError(f"`labels=` lists {label!r} twice. List each class once.")

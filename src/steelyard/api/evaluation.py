@@ -1,0 +1,176 @@
+"""`evaluate` and `from_counts`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+from steelyard.api.options import Names, Seed, report_options
+from steelyard.api.reference import read_reference
+from steelyard.api.report import Report, worded
+from steelyard.errors import InputError
+from steelyard.inference.estimate import Interval
+from steelyard.inference.goal import Goal
+from steelyard.render.output import PathLike, check_not_input
+from steelyard.results.build import build_result
+from steelyard.results.options import Options, Thresholds, cuts_of
+from steelyard.results.result import Language
+from steelyard.rows.classes import Labels, choose_classes, listed_labels
+from steelyard.rows.column import Label, Task
+from steelyard.rows.inputs import own_name, sort_inputs
+from steelyard.rows.names import untyped
+from steelyard.rows.rows import Missing, Reading, Rows, read_rows
+from steelyard.sources.files import FileOptions
+from steelyard.sources.tables import Table, input_files
+from steelyard.summaries.summaries import Summaries, summarize_rows
+
+
+def evaluate(
+    truth: Any,
+    *,
+    pred: Any = None,
+    score: Any = None,
+    proba: Any = None,
+    data: Any = None,
+    positive: Label | None = None,
+    labels: Labels | None = None,
+    task: Task | None = None,
+    threshold: Thresholds = None,
+    by: Any = None,
+    weight: Any = None,
+    frequency: Any = None,
+    cluster: Any = None,
+    prevalence: float | None = None,
+    reference: Any = None,
+    metrics: Names = None,
+    require: Names = None,
+    level: float = 0.95,
+    interval: Interval = "auto",
+    replicates: int = 1000,
+    rng: Seed = 0,
+    missing: Missing = "error",
+    lang: Language = "en",
+    bins: int | None = None,
+    memory: int | str | None = None,
+    rows_out: PathLike | None = None,
+    on: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+) -> Report:
+    """Judge one model or several: every metric with an interval, a verdict, and findings.
+
+    Each column is a list, an array or a series, or the name of a column of `data`.
+
+    Args:
+        truth: What really happened: labels, or numbers for a regression.
+        pred: Predicted labels or numbers. A list of column names, or a dict, means several models.
+        score: One number a row, higher for the positive class. Several models as for `pred`.
+        proba: One column for each class. A list of column names is one model, and a dict several.
+        data: A data frame, a dict of columns, a path or a list of paths.
+        positive: The class to find. It is 1 or True for 0/1, -1/1 and boolean labels, and never guessed.
+        labels: The classes in order, or a dict that also gives them display names.
+        task: "binary", "multiclass" or "regression", where the columns leave it open.
+        threshold: A number, a `Goal`, or a dict of them by model. Rows with `score >= threshold` are
+            flagged. The default is 0.5 for scores within [0, 1].
+        by: One or more columns to slice the rows by. Numbers are cut at their quartiles.
+        weight: Sampling weights; their scale does not matter.
+        frequency: How many rows each line stands for.
+        cluster: The independent unit, such as the customer, where one gives several rows.
+        prevalence: The share of positives where the model will run. Restates precision, NPV and cost.
+        reference: Earlier scores, to measure the population's shift (PSI) against.
+        metrics: The metrics to report. The verdict rests on the first.
+        require: Requirements such as "recall>=0.8", judged on one-sided bounds; see `Report.passed`.
+        level: The confidence of intervals, tests and guarantees.
+        interval: "auto", "delong" for plain DeLong on the AUC, or "none" for values alone.
+        replicates: How many draws make an interval that has no closed form.
+        rng: The seed of those draws.
+        missing: "error", or "drop" to leave rows with a missing value out for all models alike.
+        lang: "en" or "zh".
+        bins: Rank scores in one pass with about this many bins, and report the error bound.
+        memory: How much to hold of large files, such as "1GB". The rest goes to a temporary folder.
+        rows_out: A CSV to write each row's outcome to, worst mistakes first.
+        on: Join the files of `data` by this id column, where they would be stacked.
+        sheet, encoding, separator, decimal: How to read files, where their content leaves doubt.
+
+    Raises:
+        InputError: With what is wrong, where, and how to mend it.
+
+    >>> report = evaluate([0, 0, 1, 1], score=[0.1, 0.4, 0.35, 0.8])
+    >>> report["roc_auc"].value
+    0.75
+    """
+    options = report_options(
+        threshold=threshold, prevalence=prevalence, metrics=metrics, require=require,
+        level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
+    )  # fmt: skip
+    reading = Reading(task, labels, positive, missing)
+    table = Table(data, FileOptions(encoding, sheet, separator, decimal), on)
+    files = input_files(data) + input_files(reference)
+    if rows_out is not None:
+        check_not_input(rows_out, files)
+    extras = {"weight": weight, "frequency": frequency, "cluster": cluster, "cost_fn": _miss_costs(threshold)}
+    inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
+    options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
+
+    ids = {"id": on} if on is not None and rows_out is not None else {}
+    columns = table.columns(replace(inputs, extras=inputs.extras | ids), task)
+    rows = read_rows(columns, reading)
+    summaries = summarize_rows(rows)
+    report = report_on(summaries, options, rows, files)
+    if rows_out is not None:
+        from steelyard.sources.outcomes import write_outcomes
+
+        chosen = {name: model.threshold for name, model in report.result.models.items()}
+        cutoffs = {name: summaries.models[name].cutoff(cut.value) for name, cut in chosen.items() if cut}
+        write_outcomes(rows_out, rows, cutoffs, columns.extras.get("id"))
+    return report
+
+
+def report_on(
+    summaries: Summaries, options: Options, rows: Rows | None = None, files: Sequence[PathLike] = ()
+) -> Report:
+    """`files` are the inputs, which the report then refuses to be saved over."""
+    return Report(worded(build_result(summaries, options, rows), options.lang), files)
+
+
+def _miss_costs(threshold: Thresholds) -> Any:
+    """The column, or its name, where a goal prices each miss on its own."""
+    costs = [cut.cost_column for cut in cuts_of(threshold) if isinstance(cut, Goal)]
+    columns = {cost if isinstance(cost, str) else id(cost): cost for cost in costs if cost is not None}
+    if len(columns) > 1:
+        raise InputError("The goals price a miss by different columns. Give them all the same `cost_fn=`.")
+    return next(iter(columns.values()), None)
+
+
+def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report:
+    """The report on a confusion matrix alone. `options` are those of `evaluate`.
+
+    `labels` names the two classes, and `positive` the one that `tp` counts.
+
+    >>> print(f"{from_counts(tp=45, fp=20, fn=5, tn=930)['recall']:.4f}")
+    0.9000 [0.7864, 0.9565]
+    """
+    counts = {"tn": tn, "fp": fp, "fn": fn, "tp": tp}
+    for name, count in counts.items():
+        if not (isinstance(count, Real) and 0 <= float(count) <= 2**53 and float(count).is_integer()):
+            raise InputError(f"`{name}=` is a count of rows, a whole number from 0 up, not {count!r}.")
+    if not any(counts.values()):
+        raise InputError("All four counts are zero, so there are no rows to evaluate.")
+    negative, positive = _two_labels(options.get("labels"), options.get("positive"))
+    options |= {"labels": options.get("labels") or [negative, positive], "positive": positive}
+    truth, pred = [negative, negative, positive, positive], [negative, positive, negative, positive]
+    return evaluate(truth, pred=pred, frequency=list(counts.values()), **options)
+
+
+def _two_labels(labels: Labels | None, positive: Label | None) -> tuple[Label, Label]:
+    if labels is None:
+        if positive is None or untyped(positive) in (0, 1):
+            return (1, 0) if positive is not None and untyped(positive) == 0 else (0, 1)
+        return f"not {positive}", str(positive)
+    named = listed_labels(labels, [])
+    if len(named) != 2:
+        raise InputError("Four counts have two classes, so `labels=` must list two.")
+    classes = choose_classes(named, positive, "binary", False)
+    return classes.labels[0], classes.labels[1]

@@ -1,0 +1,83 @@
+"""From the text of flags to the arguments of `evaluate`."""
+
+import re
+from dataclasses import fields
+from typing import Any
+
+from steelyard.errors import InputError
+from steelyard.inference.goal import Goal
+
+_COMMA = re.compile("[,，]")
+
+
+def as_options(flags: dict[str, Any]) -> dict[str, Any]:
+    """Flags that were not given are left out, so that the library's defaults hold."""
+    options = {name: value for name, value in flags.items() if value not in (None, [])}
+    goal = {field.name: options.pop(field.name) for field in fields(Goal) if field.name in options}
+    if goal and "threshold" in options:
+        raise InputError(
+            f"`threshold=` sets the threshold and `{next(iter(goal))}=` chooses it. Give one of them."
+        )
+    options = _parsed(options)
+    return options | {"threshold": Goal(**_parsed(goal))} if goal else options
+
+
+def _parsed(flags: dict[str, Any]) -> dict[str, Any]:
+    return {name: _PARSERS[name](value) if name in _PARSERS else value for name, value in flags.items()}
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in _COMMA.split(text) if item.strip()]
+
+
+def _number(text: str, option: str) -> float:
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise InputError(f"`{option}=` takes a number, not {text!r}.") from None
+
+
+def _labels(text: str) -> list[str] | dict[str, str]:
+    # The sign in a label such as <=50K gives no name.
+    pairs = [re.split(r"\s*(?<![<>=])=\s*", item, maxsplit=1) for item in _items(text)]
+    named = {pair[0]: pair[-1] for pair in pairs}
+    return named if len(named) == len(pairs) else [pair[0] for pair in pairs]
+
+
+def _probabilities(models: list[str]) -> dict[str, list[str]]:
+    named = {}
+    for place, text in enumerate(models, 1):
+        name, sign, rest = text.partition("=")
+        # In "y=cat,y=dog" the signs belong to the columns' names.
+        has_name = sign and "=" not in rest and not _COMMA.search(name) and not name.endswith(("<", ">"))
+        default = "model" if len(models) == 1 else f"model {place}"
+        named[name if has_name else default] = _items(rest if has_name else text)
+    if len(named) < len(models):
+        raise InputError("`proba=` gives two models the same name. Give each its own.")
+    return named
+
+
+def _thresholds(texts: list[str]) -> float | dict[str, float]:
+    by_model = {
+        name: _number(value, "threshold") for name, _, value in (text.rpartition("=") for text in texts)
+    }
+    if len(texts) > 1 and ("" in by_model or len(by_model) < len(texts)):
+        raise InputError("Give `threshold=` once for all models, or once for each as MODEL=NUMBER.")
+    return by_model.get("", by_model)
+
+
+def _amount_or_column(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+_PARSERS: dict[str, Any] = {
+    "labels": _labels,
+    "proba": _probabilities,
+    "threshold": _thresholds,
+    "metrics": lambda texts: [key for text in texts for key in _items(text)],
+    "budget": lambda text: int(text) if text.isdecimal() else _number(text, "budget"),
+    "cost_fn": _amount_or_column,
+}

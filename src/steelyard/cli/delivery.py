@@ -1,0 +1,54 @@
+"""Running a job and handing its report over: to the terminal, to files, and as the exit code."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import typer
+from numba.core import event
+
+from steelyard.api.report import Report, check_output
+from steelyard.errors import InputError
+from steelyard.render.inert import plain
+from steelyard.sources.tables import input_files
+
+
+class _FirstRunNotice(event.Listener):
+    """Explains the one slow run after installing."""
+
+    said = False
+
+    def on_start(self, _: object) -> None:
+        if not self.said and sys.stderr.isatty():
+            print("Compiling for this machine. Later runs start at once.", file=sys.stderr)
+        self.said = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def deliver(
+    job: Callable[[], Report], inputs: Sequence[str], outputs: Sequence[Path] | None, as_json: bool
+) -> None:
+    """Names that cannot be written are refused before the job, which may be long."""
+    outputs = outputs or []
+    for path in outputs:
+        check_output(path, input_files(list(inputs)))
+        if not path.expanduser().parent.is_dir():
+            raise InputError(
+                f"There is no folder {str(path.parent)!r} to write {path.name!r} in. Make it first."
+            )
+    with event.install_listener("numba:compile", _FirstRunNotice()):
+        report = job()
+    for path in outputs:
+        report.save(path)
+    if as_json:
+        sys.stdout.buffer.write(report.to_json().encode())
+    else:
+        from steelyard.render.terminal import print_report
+
+        print_report(report.result, report.result.lang, flags=True)
+    for path in outputs:
+        print(f"Wrote {plain(path)}", file=sys.stderr)
+    if not report.passed:
+        raise typer.Exit(1)

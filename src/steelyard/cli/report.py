@@ -1,0 +1,96 @@
+"""`steelyard report`."""
+
+import shlex
+import sys
+from typing import Any, NoReturn
+
+import typer
+
+from steelyard.cli import flags
+from steelyard.errors import InputError
+
+
+def report(
+    files: flags.Files,
+    truth: flags.Truth = None,
+    pred: flags.Pred = None,
+    score: flags.Score = None,
+    proba: flags.Proba = None,
+    by: flags.By = None,
+    positive: flags.Positive = None,
+    labels: flags.Labels = None,
+    task: flags.Task = None,
+    as_json: flags.Json = False,
+    output: flags.Output = None,
+    rows_out: flags.RowsOut = None,
+    lang: flags.Lang = None,
+    threshold: flags.Threshold = None,
+    maximize: flags.Maximize = None,
+    beta: flags.Beta = None,
+    min_recall: flags.MinRecall = None,
+    min_precision: flags.MinPrecision = None,
+    max_fpr: flags.MaxFpr = None,
+    budget: flags.Budget = None,
+    cost_fp: flags.CostFp = None,
+    cost_fn: flags.CostFn = None,
+    weight: flags.Weight = None,
+    frequency: flags.Frequency = None,
+    cluster: flags.Cluster = None,
+    prevalence: flags.Prevalence = None,
+    reference: flags.Reference = None,
+    missing: flags.Missing = None,
+    metrics: flags.Metrics = None,
+    require: flags.Require = None,
+    level: flags.Level = None,
+    interval: flags.Interval = None,
+    replicates: flags.Replicates = None,
+    rng: flags.Rng = None,
+    on: flags.On = None,
+    sheet: flags.Sheet = None,
+    encoding: flags.Encoding = None,
+    separator: flags.Separator = None,
+    decimal: flags.Decimal = None,
+    memory: flags.Memory = None,
+    bins: flags.Bins = None,
+) -> None:
+    """Judge the predictions in a file. With no column flags, list its columns and suggest a command."""
+    given = {name: value for name, value in locals().items() if name not in ("files", "as_json", "output")}
+    if truth is None or not (pred or score or proba):
+        _suggest(files, {name: given[name] for name in ("sheet", "encoding", "separator", "decimal")})
+
+    from steelyard.api.evaluation import evaluate
+    from steelyard.cli.arguments import as_options
+    from steelyard.cli.delivery import deliver
+
+    if rows_out is not None and rows_out.resolve() in [path.resolve() for path in output or []]:
+        raise InputError("`rows_out=` and `output=` name the same file. Give each its own.")
+    inputs = [*files, reference] if reference else files
+    deliver(lambda: evaluate(data=files, **as_options(given)), inputs, output, as_json)
+
+
+def _suggest(files: list[str], reading: dict[str, Any]) -> NoReturn:
+    from rich.cells import cell_len
+
+    from steelyard.render.inert import plain
+    from steelyard.sources.files import FileOptions
+    from steelyard.sources.suggest import suggest
+
+    suggestion = suggest(files, FileOptions(**reading))
+    width = max((cell_len(plain(column.name)) for column in suggestion.columns), default=0)
+    print("The columns are:")
+    for column in suggestion.columns:
+        name = plain(column.name)
+        name += " " * (width - cell_len(name))
+        print(f"  {name}  {column.kind:<11}  such as {plain(column.example)[:40]}")
+    kept = [word for name, value in reading.items() if value is not None for word in (f"--{name}", value)]
+    arguments = suggestion.arguments or ["--truth", "COLUMN", "--pred", "COLUMN"]
+    command = ["steelyard", "report", *files, *kept, *arguments]
+    choices = [["--positive", str(label)] for label in suggestion.positive_choices]
+    print("\nTry one of these, by the class that a high score stands for:" if choices else "\nTry:")
+    for choice in choices or [[]]:
+        print(f"  {plain(shlex.join(command + choice))}")
+    print(
+        "\nError: Name the truth with `--truth`, and a model with `--pred`, `--score` or `--proba`.",
+        file=sys.stderr,
+    )
+    raise typer.Exit(2)

@@ -1,0 +1,92 @@
+"""Whether the parts of a reopened result fit together, as everything that shows one assumes."""
+
+from steelyard.formulas.registry import METRICS
+from steelyard.results.result import Curve, Grid, Matrix, ModelResult, Result
+
+
+def _need(holds: object, what: str) -> None:
+    if not holds:
+        raise ValueError(what)
+
+
+def check_consistent(result: Result) -> None:
+    _need(result.models, "it has no model")
+    _need(0 < result.level < 1 and result.rows > 0, "its level or its count of rows is impossible")
+    _need(
+        len(result.labels) == len(result.names) == len(result.support),
+        "its labels and their names differ in number",
+    )
+    _need(len(set(result.labels)) == len(result.labels), "a label is listed twice")
+    _need(
+        (result.task == "binary") == (result.positive is not None), "its task and its positive class disagree"
+    )
+    if result.task == "binary":
+        _need(
+            len(result.labels) == 2 and result.positive in result.labels,
+            "its positive class is not one of two",
+        )
+    if result.task != "regression":
+        _need(result.baseline.guess in result.labels, "its majority class is no label")
+        _need(min(result.support) >= 0 < sum(result.support), "its classes have no rows")
+    named = {name for pair in result.comparisons for name in (pair.a, pair.b)}
+    named |= {check.model for check in result.checks} | {
+        finding.model for finding in result.findings if finding.model
+    }
+    _need(named <= result.models.keys(), "it speaks of a model that it lacks")
+    keys = {pair.metric for pair in result.comparisons} | {check.metric for check in result.checks}
+    _need(keys <= METRICS.keys(), "it names an unknown metric")
+    parts = [part.models for column in result.slices.values() for part in column.values()]
+    for models in (result.models, *parts):
+        _need(models.keys() == result.models.keys(), "a slice lacks a model")
+        for model in models.values():
+            _check_model(model, result)
+
+
+def _check_model(model: ModelResult, result: Result) -> None:
+    _need(result.primary in model.metrics, "a model lacks the main metric")
+    known = all(key in METRICS and result.task in METRICS[key].tasks for key in model.metrics)
+    _need(known, "it names an unknown metric")
+    texts = [str(label) for label in result.labels]
+    _need(not model.classes or list(model.classes) == texts, "a model's classes are not the labels")
+    _need(set(model.averaged or []) <= set(result.labels), "an average covers an unknown class")
+    _need(model.curves.classes.keys() <= set(texts), "a curve is of an unknown class")
+    if model.confusion is not None:
+        _check_matrix(model.confusion, result)
+    for curve in filter(None, (model.curves.score, *model.curves.classes.values())):
+        _check_curve(curve)
+    for grid in filter(None, (model.curves.truth, model.curves.residuals)):
+        _check_grid(grid)
+    if (benefit := model.curves.net_benefit) is not None:
+        _need(len(benefit.thresholds) == len(benefit.model) == len(benefit.flag_all), "a curve is cut short")
+
+
+def _check_matrix(matrix: Matrix, result: Result) -> None:
+    size = len(result.labels)
+    _need(matrix.labels == result.labels, "a confusion matrix has other labels")
+    _need(
+        matrix.counts is None or [len(row) for row in matrix.counts] == [size] * size,
+        "a matrix is not square",
+    )
+    entries = matrix.entries()
+    inside = all(0 <= row < size and 0 <= column < size and count > 0 for row, column, count in entries)
+    _need(entries and inside, "a confusion matrix has an impossible cell")
+
+
+def _check_curve(curve: Curve) -> None:
+    lengths = {len(part) for part in (curve.thresholds, curve.tp, curve.fp, curve.missed_cost or curve.tp)}
+    _need(len(lengths) == 1 and curve.thresholds, "a curve is cut short")
+    _need(curve.thresholds == sorted(curve.thresholds, reverse=True), "a curve is out of order")
+    _need(
+        min(*curve.tp, *curve.fp, *curve.effective) >= 0 < curve.tp[-1] + curve.fp[-1], "a curve has no rows"
+    )
+
+
+def _check_grid(grid: Grid) -> None:
+    shape = [len(grid.y_edges) - 1] * (len(grid.x_edges) - 1)
+    _need(
+        [len(row) for row in grid.counts] == shape and any(map(any, grid.counts)), "a histogram is cut short"
+    )
+    _need(
+        all(edges == sorted(set(edges)) for edges in (grid.x_edges, grid.y_edges)),
+        "a histogram is out of order",
+    )

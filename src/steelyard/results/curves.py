@@ -1,0 +1,85 @@
+"""What plots need, thinned to a fixed size."""
+
+import numpy as np
+
+from steelyard.inference.intervals.proportions import effective_size
+from steelyard.results.counts import amounts
+from steelyard.results.result import Curve, Curves, Grid
+from steelyard.rows.classes import Classes
+from steelyard.rows.column import Floats
+from steelyard.summaries.histogram import Histogram
+from steelyard.summaries.ranks import Ranking
+from steelyard.summaries.scatter import Scatter
+
+_MOST_THRESHOLDS = 1_000
+_MOST_CLASS_THRESHOLDS = 200
+_MOST_CLASS_CURVES = 20
+
+
+def _thresholds(ranking: Ranking, positive: int, most: int, cutoff: float | None) -> Floats:
+    """Falling thresholds: every score where they fit, else even steps and quantiles."""
+    marked = [] if cutoff is None else [cutoff]
+    if (scores := ranking.distinct(most)) is not None:
+        thresholds = np.unique(np.concatenate([scores, marked]))
+        if len(thresholds) <= most:
+            return thresholds[::-1].copy()
+    low, high = ranking.extent
+    steps = np.arange(most // 10 + 1) / (most // 10)
+    even = steps if low >= 0 and high <= 1 else low * (1 - steps) + high * steps
+    mass = ranking.whole.mass
+    # Quantiles off the round shares, where rounding in a sum of weights could tip the choice of row.
+    shares = (np.arange(most * 2 // 5) + 1 / np.pi) / (most * 2 // 5)
+    top = np.geomspace(1e-6, shares[1], most // 10 - 3)
+    of_all = ranking.cutoffs(mass.sum() * np.concatenate([top, shares]), range(len(mass)))
+    of_positives = ranking.cutoffs(mass[positive] * shares, [positive])
+    quantiles = np.unique(np.concatenate([of_all, of_positives]))
+    thresholds = np.concatenate([even, _shortened(quantiles[quantiles >= low])])
+    return np.unique(np.concatenate([thresholds[thresholds > low], [low], marked]))[::-1].copy()
+
+
+def _shortened(rising: Floats) -> Floats:
+    """Each rounded down to as few decimals as keep it close, so that a page can print it in full."""
+    gaps = np.diff(rising, prepend=-np.inf, append=np.inf)
+    with np.errstate(all="ignore"):
+        scale = 10 ** np.maximum(np.ceil(-np.log10(np.minimum(gaps[1:], gaps[:-1]))), 3)
+        short = np.floor(rising * scale) / scale
+    return np.where(np.isfinite(short), short, rising)
+
+
+def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS) -> Curve:
+    thresholds = _thresholds(ranking, positive, most, cutoff)
+    flagged = ranking.flagged(thresholds).mass
+    rest = np.arange(len(flagged)) != positive
+    sides = (np.array([part[rest].sum(), part[positive]]) for part in ranking.whole)
+    negatives, positives = np.nan_to_num(effective_size(*sides)).tolist()
+    return Curve(
+        thresholds=thresholds.tolist(),
+        tp=amounts(flagged[positive]),
+        fp=amounts(flagged[rest].sum(axis=0)),
+        effective=(negatives, positives),
+    )
+
+
+def class_curves(rankings: list[Ranking], classes: Classes) -> Curves:
+    codes = classes.order if 0 < len(rankings) <= _MOST_CLASS_CURVES else []
+    return Curves(
+        classes={
+            str(classes.labels[code]): curve(rankings[code], None, code, _MOST_CLASS_THRESHOLDS)
+            for code in codes
+        }
+    )
+
+
+def regression_curves(scatter: Scatter) -> Curves:
+    pairs = (
+        None if scatter.pairs is None else [(truth, predicted) for truth, predicted in scatter.pairs.tolist()]
+    )
+    return Curves(truth=_grid(scatter.truth), residuals=_grid(scatter.residuals), pairs=pairs)
+
+
+def _grid(histogram: Histogram) -> Grid:
+    return Grid(
+        x_edges=histogram.x.edges().tolist(),
+        y_edges=histogram.y.edges().tolist(),
+        counts=amounts(histogram.mass),
+    )

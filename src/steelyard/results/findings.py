@@ -1,0 +1,182 @@
+"""What a reader should know before trusting the numbers. A sound model on ample data has no findings."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from steelyard.formulas.counts import recall
+from steelyard.inference.estimate import Estimate
+from steelyard.results.counts import class_masses
+from steelyard.results.result import Detail, Finding, ModelResult
+from steelyard.rows.classes import Classes
+from steelyard.summaries.confusion import Counts
+from steelyard.summaries.histogram import Histogram
+from steelyard.summaries.model import Evidence, ModelSummary
+
+Found = Iterator[tuple[str, dict[str, Detail]]]
+
+# Under 30 rows, the interval of a recall near one half is wider than ±0.17.
+_FEW_OF_TWO_CLASSES = 30
+_FEW_OF_MANY_CLASSES = 10
+_FEW_CLUSTERS = 20
+_IMBALANCED = 0.7
+_NEARLY_PERFECT = 0.999
+_ROWS_TO_DOUBT_PERFECTION = 100
+_SHIFTED_PSI = 0.25
+_BIAS_PER_RMSE = 0.1
+_UNEVEN_RATIO = 1.8
+
+
+def sample_findings(evidence: Evidence, classes: Classes | None, clusters: int | None) -> list[Finding]:
+    """Those that concern the rows, whatever the model."""
+    findings = []
+    if classes is not None:
+        _, sizes = class_masses(evidence)
+        binary = evidence.task == "binary"
+        # From the last code, so that of two equal classes the positive one is named.
+        rarest = min((code for code in reversed(range(len(sizes))) if binary or sizes[code]), key=sizes.item)
+        if round(sizes[rarest]) < (_FEW_OF_TWO_CLASSES if binary else _FEW_OF_MANY_CLASSES):
+            details: dict[str, Detail] = {"label": classes.labels[rarest], "count": round(sizes[rarest])}
+            findings.append(Finding(code="too-few-positives", details=details))
+    if clusters is not None and clusters < _FEW_CLUSTERS:
+        findings.append(Finding(code="few-clusters", details={"count": clusters}))
+    return findings
+
+
+def model_findings(
+    name: str,
+    model: ModelResult,
+    summary: ModelSummary,
+    evidence: Evidence,
+    classes: Classes | None,
+    rows: int,
+) -> list[Finding]:
+    found = [*_too_good(model, evidence, rows), *_of_scores(model, evidence)]
+    if classes is None:
+        found += _of_residuals(model, summary, rows)
+    elif evidence.counts is not None:
+        found += _of_counts(model, evidence.counts, classes)
+    return [Finding(code=code, model=name, details=details) for code, details in found]
+
+
+def undefined_findings(
+    name: str, model: ModelResult, evidence: Evidence, classes: Classes | None
+) -> list[Finding]:
+    """Why each metric without a value has none, and which classes an average had to leave out."""
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for key, estimate in model.metrics.items():
+        if math.isnan(estimate.value):
+            by_reason[_reason(key, evidence)].append(key)
+    found: list[dict[str, Detail]] = [
+        {"metrics": [*keys], "reason": reason} for reason, keys in by_reason.items()
+    ]
+    for details in found:
+        if details["reason"] == "zero-truth" and evidence.errors is not None:
+            details["count"] = evidence.errors.zeros
+    if classes is not None and evidence.task == "multiclass":
+        absent = class_masses(evidence)[0] == 0
+        partial = [key for key in ("recall_macro", "roc_auc_ovr", "roc_auc_ovo") if key in model.metrics]
+        if absent.any() and partial:
+            labels = [classes.labels[code] for code in classes.order if absent[code]]
+            found.append({"metrics": [*partial], "reason": "absent-classes", "labels": labels})
+    return [Finding(code="undefined-metric", model=name, details=details) for details in found]
+
+
+def _reason(key: str, evidence: Evidence) -> str:
+    if evidence.task == "regression":
+        return "zero-truth" if key == "mape" else "constant-truth"
+    mass, _ = class_masses(evidence)
+    if evidence.task == "multiclass":
+        return "one-class" if np.count_nonzero(mass) < 2 else "one-prediction"
+    if key in ("precision", "npv") and evidence.counts is not None and not evidence.counts.predicted.all():
+        return "all-flagged" if evidence.counts.predicted[1] else "none-flagged"
+    if not mass.all():
+        return "no-negatives" if mass[1] else "no-positives"
+    assert evidence.counts is not None
+    if key == "mcc":
+        return "all-flagged" if evidence.counts.predicted[1] else "none-flagged"
+    return "no-false-positives" if key == "lr_positive" else "no-true-negatives"
+
+
+def _surely_below(estimate: Estimate, mark: float) -> bool:
+    return (estimate.value if math.isnan(estimate.high) else estimate.high) < mark
+
+
+def _surely_above(estimate: Estimate, mark: float) -> bool:
+    return (estimate.value if math.isnan(estimate.low) else estimate.low) > mark
+
+
+def _too_good(model: ModelResult, evidence: Evidence, rows: int) -> Found:
+    key = next(key for key in ("roc_auc", "roc_auc_ovr", "balanced_accuracy", "r2") if key in model.metrics)
+    # A handful of positives can be ranked perfectly by luck.
+    ample = (
+        evidence.task == "regression" or np.sort(class_masses(evidence)[1])[:-1].sum() >= _FEW_OF_TWO_CLASSES
+    )
+    if ample and rows >= _ROWS_TO_DOUBT_PERFECTION and model.metrics[key].value >= _NEARLY_PERFECT:
+        yield "too-good", {"metric": key, "value": model.metrics[key].value}
+
+
+def _of_scores(model: ModelResult, evidence: Evidence) -> Found:
+    if "roc_auc" in model.metrics:
+        if _surely_below(model.metrics["roc_auc"], 0.5):
+            yield "reversed-score", {"auc": model.metrics["roc_auc"].value}
+        score = evidence.rankings[0]
+        if score.extent in ((0, 1), (-1, 1)) and score.distinct(2) is not None:
+            yield "labels-as-scores", {}
+    if model.threshold is not None and model.threshold.shortfall is not None:
+        yield "goal-unsupported", {}
+    if (psi := model.diagnostics.get("psi")) and psi.value > _SHIFTED_PSI and _surely_above(psi, 0.1):
+        yield "population-shift", {"psi": psi.value}
+    if evidence.probabilities is not None and evidence.probabilities.clipped:
+        yield "clipped-probabilities", {"count": math.ceil(evidence.probabilities.clipped)}
+
+
+def _of_counts(model: ModelResult, counts: Counts, classes: Classes) -> Found:
+    actual, accuracy = counts.actual, model.metrics["accuracy"].value
+    rare = np.arange(len(actual)) != actual.argmax()
+    majority_share = float(actual.max() / actual.sum())
+    chosen = model.threshold is not None and model.threshold.goal is not None
+    misses_most = counts.tp[rare].sum() < actual[rare].sum() / 2
+    if min(accuracy, majority_share) >= _IMBALANCED and misses_most and not chosen:
+        recalls = np.where(rare, recall(counts), np.nan)
+        worst = int(np.nanargmin(recalls))
+        served: dict[str, Detail] = {"label": classes.labels[worst], "recall": float(recalls[worst])}
+        yield "accuracy-trap", {"accuracy": accuracy, "baseline": majority_share, **served}
+    ignored = ((actual > 0) & (counts.predicted == 0)).tolist()
+    if any(ignored):
+        yield (
+            "class-never-predicted",
+            {"labels": [classes.labels[code] for code in classes.order if ignored[code]]},
+        )
+
+
+def _of_residuals(model: ModelResult, summary: ModelSummary, rows: int) -> Found:
+    bias, material = model.diagnostics["mean_residual"], _BIAS_PER_RMSE * model.metrics["rmse"].value
+    if _surely_above(bias, material) or _surely_below(bias, -material):
+        yield "biased-residuals", {"mean": bias.value}
+    if summary.scatter is not None and summary.errors is not None:
+        worth = summary.errors.truth.mass / summary.errors.truth.square
+        yield from _uneven(summary.scatter.residuals, worth)
+
+
+def _uneven(residuals: Histogram, rows_per_mass: float) -> Found:
+    """Compare the residuals' mean deviation in the lowest and the highest third of the predictions."""
+    by_prediction = residuals.mass.sum(axis=1)
+    middles = (np.cumsum(by_prediction) - by_prediction / 2) / by_prediction.sum()
+    centres = residuals.y.edges()[:-1] + residuals.y.width / 2
+    spreads, variance = [], 0.0
+    for third in (middles < 1 / 3, middles > 2 / 3):
+        mass = residuals.mass[third].sum(axis=0)
+        if mass.sum() * rows_per_mass < _FEW_OF_TWO_CLASSES:
+            return
+        # No residual is known more finely than its bin.
+        deviations = np.maximum(abs(centres - np.average(centres, weights=mass)), residuals.y.width / 4)
+        spreads.append(float(np.average(deviations, weights=mass)))
+        variance += np.average((deviations / spreads[-1] - 1) ** 2, weights=mass) / (
+            mass.sum() * rows_per_mass
+        )
+    ratio = max(spreads) / min(spreads)
+    if ratio >= _UNEVEN_RATIO and math.log(ratio) > 3.3 * math.sqrt(variance):
+        yield "uneven-residuals", {"ratio": ratio, "larger": "high" if spreads[1] > spreads[0] else "low"}

@@ -1,0 +1,123 @@
+"""Everything that a report says of one model on all the rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.inference import calibration, costs, credit
+from steelyard.inference.answers import Threshold
+from steelyard.inference.estimate import Design
+from steelyard.inference.goal import Goal
+from steelyard.inference.thresholds import choose_threshold
+from steelyard.results.baseline import accuracy_gain, mean_residual
+from steelyard.results.counts import with_counts
+from steelyard.results.curves import class_curves, curve, regression_curves
+from steelyard.results.fit import Fit
+from steelyard.results.options import Options
+from steelyard.results.result import Curves, Detail, Finding, ModelResult
+from steelyard.rows.rows import Rows
+from steelyard.summaries.model import Evidence, ModelSummary, confusion_at
+from steelyard.summaries.ranks import Ranking
+from steelyard.summaries.summaries import Summaries
+
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Assessed:
+    """`result` has every metric that applies, since findings read more than the user may ask to see."""
+
+    fit: Fit
+    result: ModelResult
+    findings: list[Finding]
+
+    def showing(self, keys: list[str]) -> ModelResult:
+        return replace(self.result, metrics={key: self.result.metrics[key] for key in keys})
+
+
+def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
+    summary, classes = summaries.models[name], summaries.classes
+    evidence = summary.evidence(None, summary.scores_are_probabilities)
+    threshold = _threshold(name, summaries, evidence, options, rows)
+    if threshold is not None:
+        cutoff = threshold.value if threshold.goal else summary.cutoff(threshold.value)
+        evidence = replace(evidence, cutoff=cutoff, confusion=confusion_at(evidence.rankings[0], cutoff))
+    fit = Fit(evidence, options.settings, options.prevalence).clustered(rows, name)
+    model = with_counts(ModelResult(metrics=fit.estimates(fit.keys), threshold=threshold), fit, classes)
+    if evidence.confusion is not None:
+        model.diagnostics["accuracy_gain"] = accuracy_gain(evidence.confusion, fit, rows, name)
+    if evidence.errors is not None:
+        model.diagnostics["mean_residual"] = mean_residual(evidence.errors, fit, rows, name)
+    if summary.score is None:
+        return Assessed(fit, replace(model, curves=_curves(summary, summaries)), [])
+    model = _with_ranking(model, summary.score, fit, options, rows, name)
+    if evidence.probabilities is None:
+        return Assessed(fit, model, [])
+    return _with_calibration(model, summary.score, fit, rows, name)
+
+
+def _threshold(
+    name: str, summaries: Summaries, evidence: Evidence, options: Options, rows: Rows | None
+) -> Threshold | None:
+    summary, cut = summaries.models[name], options.cut_for(name)
+    if summary.score is None or summary.confusion is not None:
+        if cut is not None:
+            raise InputError(
+                "`threshold=` cuts the `score=` of two classes, where no `pred=` gives the counts. "
+                "Leave out one or the other."
+            )
+        return None
+    if isinstance(cut, Goal):
+        return choose_threshold(
+            cut,
+            evidence,
+            options.settings,
+            count=summaries.rows,
+            prevalence=options.prevalence,
+            rows=rows,
+            name=name,
+        )
+    if cut is None:
+        return Threshold(value=DEFAULT_THRESHOLD) if summary.scores_are_probabilities else None
+    return Threshold(value=float(cut))
+
+
+def _curves(summary: ModelSummary, summaries: Summaries) -> Curves:
+    if summaries.classes is not None:
+        return class_curves(summary.rankings, summaries.classes)
+    return Curves() if summary.scatter is None else regression_curves(summary.scatter)
+
+
+def _with_ranking(
+    model: ModelResult, score: Ranking, fit: Fit, options: Options, rows: Rows | None, name: str
+) -> ModelResult:
+    model.diagnostics["gini"] = credit.gini(model.metrics["roc_auc"])
+    if name in options.reference:
+        model.diagnostics["psi"] = credit.psi(score, options.reference[name], fit.settings)
+    points = curve(score, fit.evidence.cutoff)
+    inflation = fit.design("roc_auc").inflation
+    points = replace(points, effective=(points.effective[0] / inflation, points.effective[1] / inflation))
+    goal = options.cut_for(name)
+    if isinstance(goal, Goal) and goal.aim == "cost":
+        model.diagnostics["cost"] = costs.cost_per_row(
+            goal, fit.evidence, fit.settings, prevalence=fit.prevalence, rows=rows, name=name
+        )
+        if goal.cost_column is not None and rows is not None:
+            points = replace(
+                points, missed_cost=costs.missed_cost(rows, name, np.array(points.thresholds)).tolist()
+            )
+    return replace(model, curves=Curves(score=points), deciles=credit.deciles(score))
+
+
+def _with_calibration(model: ModelResult, score: Ranking, fit: Fit, rows: Rows | None, name: str) -> Assessed:
+    design = Design() if rows is None else calibration.calibration_design(rows, name)
+    bins, estimates = calibration.calibrate(score, fit.settings, design)
+    model.diagnostics.update(estimates)
+    findings = []
+    if calibration.is_miscalibrated(bins, estimates["calibration_error"]):
+        values = {key.removeprefix("calibration_"): estimate.value for key, estimate in estimates.items()}
+        details: dict[str, Detail] = {key: value for key, value in values.items() if np.isfinite(value)}
+        findings.append(Finding(code="miscalibrated", model=name, details=details))
+    curves = replace(model.curves, net_benefit=calibration.net_benefit(score, fit.prevalence))
+    return Assessed(fit, replace(model, reliability=bins, curves=curves), findings)

@@ -1,0 +1,96 @@
+"""What the user asked of a report, checked before any row is read."""
+
+import difflib
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import NamedTuple, cast, get_args
+
+from steelyard.errors import InputError, listing
+from steelyard.formulas.registry import METRICS
+from steelyard.inference.estimate import Settings
+from steelyard.inference.goal import Goal
+from steelyard.results.result import Language, Operator
+from steelyard.summaries.ranks import Ranking
+
+Cut = float | Goal
+Thresholds = Cut | Mapping[str, Cut] | None
+
+_REQUIREMENT = re.compile(r"\s*([\w ]+?)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)\s*")
+
+
+class Requirement(NamedTuple):
+    metric: str
+    operator: Operator
+    target: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """`reference` holds each model's scores on the population that it was built for."""
+
+    settings: Settings = field(default_factory=Settings)
+    threshold: Thresholds = None
+    prevalence: float | None = None
+    reference: Mapping[str, Ranking] = field(default_factory=dict)
+    metrics: list[str] = field(default_factory=list)
+    requirements: list[Requirement] = field(default_factory=list)
+    lang: Language = "en"
+    truth: str | None = None
+
+    def __post_init__(self) -> None:
+        check_language(self.lang)
+        if self.prevalence is not None and not (
+            isinstance(self.prevalence, Real) and 0 < self.prevalence < 1
+        ):
+            raise InputError(
+                f"`prevalence=` is a share between 0 and 1, such as 0.02, not {self.prevalence!r}."
+            )
+        if self.requirements and self.settings.interval == "none":
+            raise InputError('`require=` is judged on an interval, so it cannot go with `interval="none"`.')
+        if self.requirements and self.settings.level <= 0.5:
+            raise InputError("`require=` is judged on a one-sided bound, which needs a `level=` above 0.5.")
+        for cut in cuts_of(self.threshold):
+            if not (isinstance(cut, Goal) or (isinstance(cut, Real) and math.isfinite(cut))):
+                raise InputError(
+                    f"`threshold=` takes a number, a Goal, or a dict of them by model, not {cut!r}."
+                )
+
+    def cut_for(self, model: str) -> Cut | None:
+        return self.threshold.get(model) if isinstance(self.threshold, Mapping) else self.threshold
+
+
+def cuts_of(threshold: Thresholds) -> list[Cut]:
+    if isinstance(threshold, Mapping):
+        return list(threshold.values())
+    return [] if threshold is None else [threshold]
+
+
+def check_language(lang: str) -> Language:
+    if lang not in get_args(Language):
+        raise InputError(f"`lang=` must be en or zh, not {lang!r}.")
+    return cast(Language, lang)
+
+
+def check_models(option: str, by_model: Iterable[str], models: Collection[str]) -> None:
+    if unknown := [name for name in by_model if name not in models]:
+        raise InputError(f"`{option}=` names {listing(unknown)}, but the models are {listing(list(models))}.")
+
+
+def known_metric(key: str) -> str:
+    if key not in METRICS:
+        near = difflib.get_close_matches(key.lower(), METRICS) or list(METRICS)
+        raise InputError(f"There is no metric {key!r}. Choose from {listing(near, 40)}.")
+    return key
+
+
+def split_requirement(text: str) -> Requirement:
+    """The parts of a text such as "recall>=0.8", with the metric as it was typed."""
+    parts = _REQUIREMENT.fullmatch(str(text).replace("≥", ">=").replace("≤", "<="))
+    if parts is None:
+        raise InputError(
+            f'{text!r} is no requirement. Give a metric, a sign and a number: `require="recall>=0.8"`.'
+        )
+    return Requirement(parts[1], cast(Operator, parts[2]), float(parts[3]) / (100 if parts[4] else 1))

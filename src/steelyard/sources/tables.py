@@ -1,0 +1,91 @@
+"""The named columns of whatever `data=` is: files, a data frame or a dict."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from steelyard.errors import InputError
+from steelyard.rows.column import Task
+from steelyard.rows.containers import frame_columns, is_frame
+from steelyard.rows.inputs import Inputs, is_names
+from steelyard.rows.names import find_column
+from steelyard.sources.files import FileOptions, Paths, read_table
+from steelyard.sources.files.paths import find_files
+from steelyard.sources.wanted import Wanted
+
+_ROLES = {"truth": "outcomes", "pred": "outcomes", "by": "groups", "cluster": "groups", "id": "groups"}
+
+
+def wanted_by(inputs: Inputs, task: Task | None) -> Wanted:
+    names: dict[str, list[str]] = {"outcomes": [], "numbers": [], "groups": []}
+    for option, _, value in inputs.items():
+        if isinstance(value, str):
+            names[_ROLES.get(option, "numbers")].append(value)
+        elif option == "proba" and is_names(value):
+            names["numbers"] += value
+    return Wanted(tuple(names["outcomes"]), tuple(names["numbers"]), tuple(names["groups"]), task)
+
+
+def as_paths(data: object) -> Paths | None:
+    """The files that `data` names, if it names files."""
+    paths = data if isinstance(data, list | tuple) and data else [data]
+    return paths if all(isinstance(path, str | os.PathLike) for path in paths) else None  # type: ignore[return-value]
+
+
+def input_files(data: object) -> list[Path]:
+    """The files that `data` reads, with globs expanded, so that no output replaces one."""
+    paths = [Path(path).expanduser() for path in as_paths(data) or [] if path != "-"]
+    # Looking for a pipe's file would use the pipe up.
+    stored = [path for path in paths if path.is_file() or path.is_dir() or not path.exists()]
+    return [file.path for path in stored for file in find_files([path])]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data=` and the options for reading it. `on` joins files by that column; else they are stacked."""
+
+    data: Any
+    options: FileOptions = field(default_factory=FileOptions)
+    on: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.paths is None and (self.on is not None or self.options != FileOptions()):
+            raise InputError(
+                "`on=`, `sheet=`, `encoding=`, `separator=` and `decimal=` need files as `data=`."
+            )
+
+    @property
+    def paths(self) -> Paths | None:
+        return as_paths(self.data)
+
+    def columns(self, inputs: Inputs, task: Task | None) -> Inputs:
+        """The inputs with a `Column` in place of each name or container."""
+        if self.data is None:
+            return inputs.as_columns({})
+        wanted = wanted_by(inputs, task)
+        if not wanted.names:
+            raise InputError(
+                "`data=` is given, but no argument names a column of it. Name them, or leave it out."
+            )
+        return inputs.as_columns(self._read(wanted))
+
+    def _read(self, wanted: Wanted) -> Mapping[str, Any]:
+        if self.paths is None:
+            return columns_of(self.data, wanted.names)
+        if self.on is None:
+            return read_table(self.paths, wanted, self.options)
+        from steelyard.sources.join import read_joined
+
+        return read_joined(self.paths, self.on, wanted, self.options)
+
+
+def columns_of(data: Any, names: list[str]) -> dict[str, Any]:
+    if not (isinstance(data, Mapping) or is_frame(data)):
+        raise InputError(
+            f"`data=` takes a data frame, a dict of columns or a path, not {type(data).__name__}."
+        )
+    columns = data if isinstance(data, Mapping) else frame_columns(data)
+    available = list(columns)
+    return {name: columns[find_column(name, available)] for name in names}
