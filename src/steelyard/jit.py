@@ -33,6 +33,11 @@ def kernel(function: Function) -> Function:
     return _compiled(function)
 
 
+def inlined_kernel(function: Function) -> Function:
+    """A kernel that is compiled into each kernel that calls it."""
+    return _compiled(function, forceinline=True)
+
+
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, so that they vectorise. NaN and infinity still propagate."""
     return _compiled(function, fastmath={"reassoc", "contract"})

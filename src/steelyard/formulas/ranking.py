@@ -7,13 +7,13 @@ import numpy as np
 from steelyard.formulas.counts import class_mean, ratio
 from steelyard.rows.column import Floats
 from steelyard.summaries.curve import Curve, trapezoids
-from steelyard.summaries.walk import RankSums
+from steelyard.summaries.walk import RankSums, RankTotals
 
 
-def roc_auc(sums: RankSums) -> Floats:
+def roc_auc(sums: RankSums | RankTotals) -> Floats:
     """The chance that a positive outranks a negative, ties counting half (Hanley and McNeil, 1982)."""
     pairs = sums.positives * sums.negatives
-    return ratio(np.maximum(pairs - sums.misordered, 0), pairs)
+    return ratio(abs(pairs - sums.misordered), pairs)  # Rounding may leave a zero just below it.
 
 
 def partial_auc(curve: Curve, max_fpr: float) -> float:
@@ -30,12 +30,12 @@ def partial_auc(curve: Curve, max_fpr: float) -> float:
     return float(1 + (area - chance) / (max_fpr - chance)) / 2
 
 
-def average_precision(sums: RankSums) -> Floats:
+def average_precision(sums: RankSums | RankTotals) -> Floats:
     """The precision at each positive's score, averaged: a sum of steps, since trapezoids overstate it."""
-    return np.minimum(ratio(sums.precision_sum, sums.positives), 1)
+    return np.minimum(ratio(sums.precision_sum, sums.positives), 1.0)
 
 
-def ks(sums: RankSums) -> Floats:
+def ks(sums: RankSums | RankTotals) -> Floats:
     """The Kolmogorov-Smirnov distance between the two classes' scores."""
     return np.minimum(sums.gap, 1)
 

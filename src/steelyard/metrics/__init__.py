@@ -140,7 +140,7 @@ def __getattr__(name: str) -> Any:
 def _needs_scikit_learn(name: str) -> ImportError:
     # `from … import` would swallow the words of an AttributeError.
     return ImportError(
-        f"steelyard has no {name!r} of its own. If it is scikit-learn's, install that: pip install scikit-learn"
+        f"steelyard has no {name!r} of its own. If it is scikit-learn's, run: pip install scikit-learn"
     )
 
 

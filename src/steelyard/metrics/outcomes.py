@@ -34,16 +34,14 @@ class Outcomes:
     whole: bool
     weighted: bool
     in_truth: list[Label]
-    in_predicted: list[Label]
 
     @classmethod
     def of(cls, truth: Column, predicted: Column, mass: Floats | None, whole: bool) -> "Outcomes":
         (true_codes, true), (said_codes, said) = coded_labels(truth), coded_labels(predicted)
-        in_truth, in_predicted = list(true.values()), list(said.values())
-        labels = in_order(in_truth + in_predicted)
+        labels = in_order([*true.values(), *said.values()])
         code_of = {label: code for code, label in enumerate(labels)}
         codes = recode(true_codes, true, code_of), recode(said_codes, said, code_of)
-        return cls(labels, *codes, mass, whole, mass is not None, in_truth, in_predicted)
+        return cls(labels, *codes, mass, whole, mass is not None, list(true.values()))
 
     def matrix(self) -> Floats:
         size = len(self.labels)

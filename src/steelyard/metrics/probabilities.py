@@ -1,6 +1,7 @@
 """Mean losses of probabilities and decision values."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,12 +69,18 @@ class _Forecast(NamedTuple):
     def classes(self) -> int:
         return 2 if self.chances.ndim == 1 else self.chances.shape[1]
 
-    def shares(self) -> Floats:
-        """Each class's share of the rows: the forecast of one who knows nothing else."""
+    def skill(self, loss: Callable[["_Forecast"], float]) -> float:
+        """Against always forecasting each class's share of the rows."""
         if self.truth.ndim == 2:
-            return np.average(self.truth, axis=0, weights=self.mass)  # type: ignore[no-any-return]
-        amounts = Counts.of(self.truth, self.truth, self.classes, self.mass).tp
-        return amounts / np.add.reduce(amounts)  # type: ignore[no-any-return]
+            shares = np.average(self.truth, axis=0, weights=self.mass)
+        else:
+            amounts = Counts.of(self.truth, self.truth, self.classes, self.mass).tp
+            shares = amounts / np.add.reduce(amounts)
+        if not shares @ (1 - shares):
+            warn_undefined("D² is undefined where y_true has only one class.")
+            return math.nan
+        constant = np.broadcast_to(shares if self.chances.ndim == 2 else shares[1], self.chances.shape)
+        return skill(loss(self), loss(self._replace(chances=constant)))
 
 
 def _read_chances(column: Column) -> tuple[Array, float]:
@@ -89,10 +96,11 @@ def _read_chances(column: Column) -> tuple[Array, float]:
 
 
 def _by_class(pair: Pair, labels: Values) -> _Forecast:
-    chances, floor = _read_chances(pair.output)
     if pair.truth.values.ndim == 1:
-        truth = Truth(pair.truth)
-        return _Forecast(truth.codes(truth.classes(labels, pair.output)), chances, pair.mass, floor)
+        codes, output = Truth(pair.truth).beside(pair.output, labels)
+        chances, floor = _read_chances(output)
+        return _Forecast(codes, chances, pair.mass, floor)
+    chances, floor = _read_chances(pair.output)
     marks = indicators(pair.truth)
     table = chances if chances.ndim == 2 else np.column_stack([1 - chances, chances])
     check_shapes(marks, table, "y_proba")
@@ -171,9 +179,7 @@ def d2_log_loss_score(
     pair = read_pair(y_true, _either_name(y_proba, y_pred), sample_weight, "y_proba")
     if too_few_rows(pair.truth):
         return math.nan
-    forecast = _by_class(pair, labels)
-    (total, whole), shares = forecast.log_loss(), forecast.shares()
-    return _skill(total / whole, float(shares @ losses.surprise(shares)) if _varies(shares) else 0)
+    return _by_class(pair, labels).skill(lambda forecast: forecast.log_loss()[0])
 
 
 def d2_brier_score(
@@ -188,19 +194,7 @@ def d2_brier_score(
     pair = read_pair(y_true, y_proba, sample_weight, "y_proba")
     if too_few_rows(pair.truth):
         return math.nan
-    forecast = _by_positive(pair, pos_label, labels)
-    shares = forecast.shares()
-    return _skill(forecast.brier(), float(shares @ (1 - shares)) / (2 if forecast.classes == 2 else 1))
-
-
-def _varies(shares: Floats) -> bool:
-    return bool(shares @ (1 - shares))
-
-
-def _skill(loss: float, baseline: float) -> float:
-    if not baseline:
-        warn_undefined("D² is undefined where y_true has only one class.")
-    return skill(loss, baseline)
+    return _by_positive(pair, pos_label, labels).skill(_Forecast.brier)
 
 
 def hinge_loss(
@@ -212,11 +206,12 @@ def hinge_loss(
     0.25
     """
     pair = read_pair(y_true, pred_decision, sample_weight, "pred_decision")
-    truth, decisions = Truth(pair.truth), finite_numbers(pair.output)
-    if labels is None and decisions.ndim == 1 and truth.conventional:
+    truth, output = Truth(pair.truth), pair.output
+    if labels is None and output.values.ndim == 1 and truth.conventional:
         codes = truth.marks(1)
     else:
-        codes = truth.codes(truth.classes(None if labels is None else np.unique(labels), pair.output))
+        codes, output = truth.beside(output, None if labels is None else np.unique(labels))
+    decisions = finite_numbers(output)
     if decisions.ndim == 2:
         codes, decisions = np.ones(len(codes), np.uint8), losses.lead(codes, decisions)
     return HINGE.means(codes[None], decisions[None], pair.mass)[0]
@@ -239,14 +234,13 @@ def top_k_accuracy_score(
     check_flag("normalize", normalize)
     k = check_whole("k", k, 1)
     pair = read_pair(y_true, y_score, sample_weight, "y_score")
-    truth, scores = Truth(pair.truth), finite_numbers(pair.output)
-    classes = truth.classes(labels, pair.output, must_be_sorted=True)
-    codes = truth.codes(classes)
-    if k >= len(classes):
-        warn_undefined(f"With {len(classes)} classes, every row is among the top {k}.")
+    codes, output = Truth(pair.truth).beside(pair.output, labels, must_be_sorted=True)
+    scores = finite_numbers(output)
     if scores.ndim == 1:  # The greater class is ahead only above the midpoint, so it takes the first column.
         midpoint = np.full(len(scores), 0.5 if within(scores, 0.0, 1.0) else 0.0)
         codes, scores = 1 - codes, np.column_stack([scores, midpoint])
+    if k >= scores.shape[1]:
+        warn_undefined(f"With {scores.shape[1]} classes, every row is among the top {k}.")
     total, whole = total_of(
         lambda rows: losses.among_top(codes[rows], scores[rows], k), len(codes), pair.mass
     )

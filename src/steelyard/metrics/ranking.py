@@ -17,6 +17,7 @@ from steelyard.metrics.reading import (
     Pair,
     Values,
     check_shapes,
+    finite_numbers,
     indicators,
     is_sparse_table,
     read_pair,
@@ -28,7 +29,7 @@ from steelyard.rows.numbers import refuse
 from steelyard.rows.weights import UNWEIGHTED
 from steelyard.summaries.curve import Curve
 from steelyard.summaries.ranks import Ranks, rank_columns
-from steelyard.summaries.walk import walk, walk_pairs
+from steelyard.summaries.walk import walk_pairs, walk_totals
 
 _AVERAGES = ("macro", "micro", "weighted", "samples", None)
 # A ranking's value, or NaN where it has none.
@@ -100,7 +101,8 @@ def average_precision_score(
             raise InputError(
                 "With two classes, y_score is one number a row: pass the positive class's column."
             )
-        marks = _one_hot(truth.codes(truth.classes(None, pair.output)), len(truth.labels))
+        codes, output = truth.beside(pair.output, None)
+        marks, pair = _one_hot(codes, len(truth.labels)), pair._replace(output=output)
     return _averaged(_average_precision, marks, pair, average, _precision_or_zero)
 
 
@@ -113,7 +115,7 @@ def ks_score(
     0.5
     """
     ranks = _read_binary(read_pair(y_true, y_score, sample_weight, "y_score"), pos_label)
-    value = float(formulas.ks(walk(ranks)))
+    value = float(formulas.ks(walk_totals(ranks)))
     if math.isnan(value):
         warn_undefined("KS is undefined where y_true has only one class.")
     return value
@@ -136,7 +138,7 @@ def _read_binary(pair: Pair, pos_label: Any) -> Ranks:
 
 
 def _roc_auc(ranks: Ranks) -> float:
-    return float(formulas.roc_auc(walk(ranks)))
+    return float(formulas.roc_auc(walk_totals(ranks)))
 
 
 def _partial_auc(max_fpr: float, ranks: Ranks) -> float:
@@ -144,7 +146,7 @@ def _partial_auc(max_fpr: float, ranks: Ranks) -> float:
 
 
 def _average_precision(ranks: Ranks) -> float:
-    return float(formulas.average_precision(walk(ranks)))
+    return float(formulas.average_precision(walk_totals(ranks)))
 
 
 def _auc_or_warn(value: Any) -> Any:
@@ -203,13 +205,13 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
         raise InputError('For more than two classes, choose `multi_class="ovr"` or `multi_class="ovo"`.')
     if average == "samples" or (multi_class, average) == ("ovo", "micro"):
         raise ArgumentError(f'`average="{average}"` does not go with `multi_class="{multi_class}"`.')
-    truth, table = Truth(pair.truth), orderable(pair.output)[0]
-    classes = truth.classes(labels, pair.output, must_be_sorted=True)
-    off = np.abs(np.einsum("ij->i", table, dtype=np.float64) - 1) > _tolerance(pair.output.values)
-    refuse(pair.output, off, "incomplete row", "Each row's probabilities must sum to 1.")
-    codes = truth.codes(classes)
+    codes, output = Truth(pair.truth).beside(pair.output, labels, must_be_sorted=True)
+    table = finite_numbers(output)
+    tolerance = 1e-2 if output.values.dtype == np.float16 else 1.001e-5
+    off = np.abs(np.einsum("ij->i", table, dtype=np.float64) - 1) > tolerance
+    refuse(output, off, "incomplete row", "Each row's probabilities must sum to 1.")
     if multi_class == "ovr":
-        return _averaged(_roc_auc, _one_hot(codes, len(classes)), pair, average)
+        return _averaged(_roc_auc, _one_hot(codes, table.shape[1]), pair._replace(output=output), average)
     if pair.mass is not None:
         raise InputError('`multi_class="ovo"` takes no `sample_weight=`. Use "ovr".')
     if average is None:
@@ -218,7 +220,3 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
     if average == "macro":
         return returned(formulas.roc_auc_ovo(sums))
     return returned(class_mean(formulas.pair_aucs(sums).ravel(), (sums.positives + sums.negatives).ravel()))
-
-
-def _tolerance(table: Array) -> float:
-    return 1e-2 if table.dtype == np.float16 else 1.001e-5

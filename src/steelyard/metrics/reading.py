@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,8 @@ def read_pair(
         check_lengths([truth, said])
     if hasattr(y_true, "iloc") or hasattr(output, "iloc"):
         _check_order({truth_name: y_true, name: output, "sample_weight": sample_weight})
+    if truth.headers and said.headers and set(truth.headers) == set(said.headers):
+        said = by_name(said, said.headers, truth.headers)
     if sample_weight is None:
         return Pair(truth, said)
     return Pair(truth, said, *read_weight(sample_weight, truth))
@@ -70,6 +73,14 @@ def _read_container(values: Values, name: str) -> Column:
     if shape[1:] == (1,):
         column.values = column.values[:, 0]
     return column
+
+
+def by_name(table: Column, names: list[Label], wanted: list[Label]) -> Column:
+    """The table, whose columns have these names, with them in the wanted order."""
+    if names == wanted:
+        return table
+    place = {name: column for column, name in enumerate(names)}
+    return replace(table, values=table.values[:, [place[name] for name in wanted]], headers=wanted)
 
 
 def _check_order(containers: dict[str, Values]) -> None:

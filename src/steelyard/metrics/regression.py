@@ -110,7 +110,7 @@ def _squared_log_errors(outputs: Outputs) -> list[float]:
     for column in outputs.columns:
         numbers_within(column, _ABOVE_MINUS_ONE, LARGEST, "low value", "A log error needs values above -1.")
     return [
-        mean_of(losses.squared_log_error, outputs.truth[output], outputs.predicted[output], outputs.mass)
+        mean_of(losses.squared_log_error, outputs.mass, outputs.truth[output], outputs.predicted[output])
         for output in range(len(outputs.truth))
     ]
 
@@ -143,4 +143,4 @@ def deviance_of(outputs: Outputs, power: float) -> float:
     needs = "This deviance needs values of 0 or more." if power < 2 else _NEEDS_POSITIVE
     numbers_within(outputs.columns[0], lowest, LARGEST, "low value", needs)
     numbers_within(outputs.columns[1], _ABOVE_ZERO, LARGEST, "low value", _NEEDS_POSITIVE)
-    return mean_of(partial(losses.deviance, power=power), truth, predicted, outputs.mass)
+    return mean_of(partial(losses.deviance, power=power), outputs.mass, truth, predicted)

@@ -70,10 +70,9 @@ def _names(outcomes: Outcomes | Multilabel, chosen: list[Label] | None, target_n
                 raise InputError(f"{mismatch} Say which classes they name in `labels=`.")
             warn(mismatch)
         return list(target_names)
-    if chosen is None and isinstance(outcomes, Outcomes):
-        kinds = {type(outcomes.in_truth[0]), type(outcomes.in_predicted[0])}
-        if len(kinds) > 1:  # Both columns' labels are shown in the wider type.
-            labels = list(map(float if float in kinds else int, labels))
+    # A label that only the predictions have brings their type, where that is wider.
+    if chosen is None and len(kinds := set(map(type, labels))) > 1:
+        labels = list(map(float if float in kinds else int, labels))
     return [str(label) for label in labels]
 
 

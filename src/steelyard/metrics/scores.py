@@ -6,7 +6,16 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.metrics.complaints import warn
-from steelyard.metrics.reading import Pair, Values, coded_labels, finite_numbers, in_order, listed, one_a_row
+from steelyard.metrics.reading import (
+    Pair,
+    Values,
+    by_name,
+    coded_labels,
+    finite_numbers,
+    in_order,
+    listed,
+    one_a_row,
+)
 from steelyard.rows.codes import recode
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.containers import EXACT_FLOATS
@@ -30,15 +39,6 @@ class Truth:
             return self._codes
         return recode(self._codes, self._by_code, {label: int(label == positive) for label in self.labels}, 2)
 
-    def codes(self, labels: list[Label]) -> Array:
-        """Each row's place in these labels."""
-        code_of = {label: code for code, label in enumerate(labels)}
-        if unlisted := [label for label in self.labels if label not in code_of]:
-            raise InputError(
-                f"`labels=` leaves out {listing(unlisted)}, which y_true holds. List every class."
-            )
-        return recode(self._codes, self._by_code, code_of, len(labels))
-
     @property
     def conventional(self) -> bool:
         """Whether the labels are 0/1, -1/1 or booleans, where 1 is the positive class."""
@@ -58,39 +58,43 @@ class Truth:
                 f"{listing(self.labels)}."
             )
 
-    def classes(self, labels: Values, output: Column, must_be_sorted: bool = False) -> list[Label]:
-        """The class of each column of `output`, or the two classes of a single column."""
+    def beside(self, output: Column, labels: Values, must_be_sorted: bool = False) -> tuple[Array, Column]:
+        """Each row's code among the sorted classes, and `output` with its columns in that order."""
         given = self.labels if labels is None else listed(labels)
         classes = in_order(given)
         width = 2 if output.values.ndim == 1 else output.values.shape[1]
-        if named := _by_header(output, classes, labels is not None):
-            return named
-        if classes != given:
-            advice = f"The columns of {output.name} are taken in the order {listing(classes)}."
-            if must_be_sorted:
-                raise InputError(f"`labels=` must be sorted, with each class once. {advice}")
-            warn(f"`labels=` is not sorted. {advice}")
         if len(classes) != width:
             raise InputError(
                 f"{output.name} stands for {width} classes, but the labels are {listing(classes)}. Give a "
                 "column for each class and, where y_true lacks some, list them all in `labels=`."
             )
+        named = _by_header(output, classes)
+        if named != classes:
+            output = by_name(output, named, classes)
+        elif classes != given and output.headers != classes:
+            advice = f"The columns of {output.name} are taken in the order {listing(classes)}."
+            if must_be_sorted:
+                raise InputError(f"`labels=` must be sorted, with each class once. {advice}")
+            warn(f"`labels=` is not sorted. {advice}")
+        code_of = {label: code for code, label in enumerate(classes)}
+        if unlisted := [label for label in self.labels if label not in code_of]:
+            raise InputError(
+                f"`labels=` leaves out {listing(unlisted)}, which y_true holds. List every class."
+            )
+        return recode(self._codes, self._by_code, code_of), output
+
+
+def _by_header(table: Column, classes: list[Label]) -> list[Label]:
+    """The class of each column: by name where a frame's columns are named after them, else by position."""
+    if table.headers is None:
         return classes
-
-
-def _by_header(table: Column, classes: list[Label], are_listed: bool) -> list[Label] | None:
-    """The classes that a frame's columns are named after, if they are."""
-    if table.headers is None or len(table.headers) != len(classes):
-        return None
-    headers = table.headers
-    if set(headers) == set(classes):
-        return [classes[classes.index(header)] for header in headers]
+    if set(table.headers) == set(classes):
+        return table.headers
     try:
-        named = column_labels(table, classes, listed=True)
+        return column_labels(table, classes, listed=True)
     except InputError:
         warn(f"Only some columns of {table.name} are named after a class, so all are taken by position.")
-        return None
-    return named if named != classes or not are_listed else None
+        return classes
 
 
 def orderable(column: Column) -> tuple[Array, Array | None]:

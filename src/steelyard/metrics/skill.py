@@ -102,9 +102,8 @@ def d2_tweedie_score(
         mean = float(means_of(outputs.truth, outputs.mass)[0])
         if mean <= 0:
             raise InputError("This deviance needs the mean of y_true to be above 0.")
-        truth = outputs.truth[0]
-        loss = partial(losses.deviance, power=float(power))
-        baseline = mean_of(loss, truth, np.broadcast_to(mean, truth.shape), outputs.mass)
+        loss = partial(losses.deviance, predicted=mean, power=float(power))
+        baseline = mean_of(loss, outputs.mass, outputs.truth[0])
     elif power and (outputs.truth == outputs.predicted).all():  # Powers leave rounding in a zero deviance.
         error = 0.0
     return _skills([error], [baseline])[0]

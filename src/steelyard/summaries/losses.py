@@ -37,25 +37,39 @@ def squared_log_error(truth: Floats, predicted: Floats) -> Floats:
     return squared_error(np.log1p(truth), np.log1p(predicted))
 
 
-def deviance(truth: Floats, predicted: Floats, power: float) -> Floats:
-    """Tweedie's unit deviance, for any power but 0 (the squared error): 1 is Poisson's, 2 the gamma's."""
-    if power == 1:  # The floor makes 0·log(0) zero.
-        halves = truth * np.log(np.maximum(truth / predicted, 1e-300)) - truth + predicted
-    elif power == 2:
-        share = truth / predicted
-        halves = share - np.log(share) - 1
-    else:
-        own = (np.maximum(truth, 0) if power < 0 else truth) ** (2 - power)
-        return _tweedie(truth, predicted, own, predicted ** (1 - power), power)
-    deviances: Floats = 2 * halves
-    return deviances
+def deviance(truth: Floats, predicted: Floats | float, power: float) -> Floats:
+    """Tweedie's unit deviance, for any power but 0 (the squared error): 1 is Poisson's, 2 the gamma's.
+
+    NumPy takes the logarithms and powers, several times faster than Numba; a kernel does the rest at once.
+    """
+    if power in (1, 2):
+        logs = _share(truth, predicted)
+        return (_poisson if power == 1 else _gamma)(truth, predicted, np.log(logs, out=logs))
+    own = (np.maximum(truth, 0) if power < 0 else truth) ** (2 - power)
+    return _tweedie(truth, predicted, own, predicted ** (2 - power), power)
 
 
 @kernel
-def _tweedie(truth: Floats, predicted: Floats, own: Floats, slope: Floats, power: float) -> Floats:
-    """All but the powers, which NumPy takes several times faster than Numba."""
+def _share(truth: Floats, predicted: Floats | float) -> Floats:
+    return truth / predicted + (truth == 0)  # So that 0·ln(0) comes to zero.
+
+
+@kernel
+def _poisson(truth: Floats, predicted: Floats | float, logs: Floats) -> Floats:
+    return 2 * (truth * logs - truth + predicted)
+
+
+@kernel
+def _gamma(truth: Floats, predicted: Floats | float, logs: Floats) -> Floats:
+    return 2 * (truth / predicted - logs - 1)
+
+
+@kernel
+def _tweedie(
+    truth: Floats, predicted: Floats | float, own: Floats, other: Floats | float, power: float
+) -> Floats:
     first, second = 2 / (1 - power), 2 / (2 - power)
-    return own * (first * second / 2) + slope * (predicted * second - truth * first)
+    return own * (first * second / 2) + other * (second - truth / predicted * first)
 
 
 def hinge(truth: Array, decision: Floats) -> Floats:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from steelyard.rows.column import Floats
-from steelyard.summaries.sorting import sort_with_order, taken
+from steelyard.summaries.sorting import sort_with_weights
 
 # Sums of weights that should be equal may differ by rounding, though never by this share of the total.
 ROUNDING = 1e-12
@@ -14,8 +14,8 @@ ROUNDING = 1e-12
 def quantile(values: Floats, share: float, mass: Floats | None) -> float:
     """Midway between two values where the share ends exactly between them. Reorders `values`."""
     if mass is not None:
-        rising, order = sort_with_order(values)
-        reached = taken(mass, order).cumsum()
+        rising, reached, _ = sort_with_weights(values, None, np.array([0, len(values)]), mass, None)
+        np.add.accumulate(reached, out=reached)
         total = float(reached[-1])
         lower = reached.searchsorted(max((share - ROUNDING) * total, math.ulp(0)))
         upper = reached.searchsorted(min((share + ROUNDING) * total, total))

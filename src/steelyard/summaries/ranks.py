@@ -18,7 +18,7 @@ from steelyard.summaries.searching import (
     highest_cutoffs,
     running_sums,
 )
-from steelyard.summaries.sorting import class_starts, order_by_class, sort_by_class, taken
+from steelyard.summaries.sorting import class_starts, sort_by_class, sort_with_weights
 
 Outcome = TypeVar("Outcome")
 
@@ -112,8 +112,8 @@ class Ranks(Ranking):
         starts = class_starts(truth, classes)
         if mass is None:
             return cls(sort_by_class(scores, truth, starts), starts)
-        rising, order = order_by_class(scores, truth, starts)
-        return cls(rising, starts, taken(mass, order), None if square is None else taken(square, order))
+        rising, masses, squares = sort_with_weights(scores, truth, starts, mass, square)
+        return cls(rising, starts, masses, squares)
 
     @classmethod
     def merged(cls, parts: Sequence["Ranks"]) -> "Ranks":

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from steelyard.jit import ROWS_FOR_THREADS, in_blocks, in_threads, kernel
+from steelyard.jit import LONG_BLOCK, in_blocks, in_threads, kernel
 from steelyard.rows.column import Array, Floats
 
 # From this many values on, it pays to look whether they are in order already.
@@ -56,21 +56,19 @@ def _is_rising(values: Array) -> bool:
 
 
 def _sort(run: Array) -> None:
-    if len(run) < _WORTH_A_LOOK:
-        run.sort()
-    elif run[0] > run[-1] and _is_rising(run[::-1]):
+    if run.size > 1 and run[0] > run[-1] and _is_rising(run[::-1]):
         run[:] = run[::-1]
     elif not _is_rising(run):
         run.sort()
 
 
 def _sort_classes(values: Array, starts: Array) -> None:
-    runs = [values[start:stop] for start, stop in pairwise(starts.tolist())]
-    if len(values) < ROWS_FOR_THREADS:
-        for run in runs:
-            _sort(run)
-    else:
-        in_threads(_sort, runs, len(values))
+    bounds = pairwise(starts.tolist())
+    if len(values) >= _WORTH_A_LOOK:
+        in_threads(_sort, [values[start:stop] for start, stop in bounds], len(values))
+        return
+    for start, stop in bounds:
+        values[start:stop].sort()
 
 
 def sort_by_class(values: Array, codes: Array, starts: Array) -> Floats:
@@ -89,29 +87,38 @@ def _key(value: float) -> np.int64:
 
 
 @kernel
-def _pack(values: Array, index_bits: int, keys: Array) -> None:
-    """Keys with as much of each value as fits above its index."""
+def _pack(values: Array, codes: Array | None, starts: Array, index_bits: int, room: Floats) -> None:
+    """Fill `room[1]`, class by class, with keys that hold as much of each value as fits above its index."""
     lowest, highest = _key(np.inf), _key(-np.inf)
     for row in range(len(values)):
         lowest, highest = min(lowest, _key(values[row])), max(highest, _key(values[row]))
     lost = np.uint64(0)
     while np.uint64(highest - lowest) >> lost >> np.uint64(63 - index_bits):
         lost += np.uint64(1)
+    keys = room[1 if codes is None else 0].view(np.int64)
     for row in range(len(values)):
         keys[row] = np.int64(np.uint64(_key(values[row]) - lowest) >> lost) << index_bits | row
+    if codes is not None:
+        _group(keys, codes, starts, room[1].view(np.int64))
 
 
 @kernel
-def _unpack(keys: Array, index_bits: int, values: Array, rising: Floats, order: Array) -> None:
+def _fetch(keys: Array, index_bits: int, source: Array, out: Floats) -> None:
     for row in range(len(keys)):
-        order[row] = keys[row] & ((1 << index_bits) - 1)
-        rising[row] = values[np.uint64(order[row])] + 0.0
+        out[row] = source[np.uint64(keys[row] & ((1 << index_bits) - 1))] + 0.0
+
+
+def _fetched(keys: Array, index_bits: int, source: Array, out: Floats) -> Floats:
+    """The source's value at each key's index. `out` may be the keys' own memory."""
+    if len(keys) <= LONG_BLOCK:
+        _fetch(keys, index_bits, source, out)
+    else:
+        in_blocks(lambda rows: _fetch(keys[rows], index_bits, source, out[rows]), len(keys))
+    return out
 
 
 @kernel
-def _mend(
-    keys: Array, index_bits: int, starts: Array, values: Floats, order: Array, row: int
-) -> tuple[int, int]:
+def _mend(keys: Array, index_bits: int, starts: Array, values: Floats, row: int) -> tuple[int, int]:
     """From `row` on, sort each short run that packing made equal. Stops at a long one, and returns it."""
     for code in range(len(starts) - 1):
         first, end = starts[code], starts[code + 1]
@@ -130,41 +137,39 @@ def _mend(
             for later in range(row, stop):
                 while later > start and values[later] < values[later - 1]:
                     values[later], values[later - 1] = values[later - 1], values[later]
-                    order[later], order[later - 1] = order[later - 1], order[later]
+                    keys[later], keys[later - 1] = keys[later - 1], keys[later]
                     later -= 1
             row = stop
     return 0, 0
 
 
-def order_by_class(values: Array, codes: Array | None, starts: Array) -> tuple[Floats, Array]:
-    """As `sort_by_class`, with the index that each value had. Without codes there is one class."""
-    rows = len(values)
-    index_bits = max(rows.bit_length(), 1)
-    keys, order, rising = np.empty(rows, np.int64), np.empty(rows, np.int64), np.empty(rows)
-    if codes is None:
-        _pack(values, index_bits, keys)
-    else:
-        _pack(values, index_bits, order)
-        _group(order, codes, starts, keys)
+def _sort_keys(values: Array, codes: Array | None, starts: Array) -> tuple[Floats, Array, int]:
+    """The sorted values, and keys with the index of each in their lowest bits."""
+    index_bits = len(values).bit_length() or 1
+    room = np.empty((2, len(values)))  # Touching fresh memory costs as much as sorting it, so this is reused.
+    _pack(values, codes, starts, index_bits, room)
+    keys = room[1].view(np.int64)
     _sort_classes(keys, starts)
-    in_blocks(lambda span: _unpack(keys[span], index_bits, values, rising[span], order[span]), rows)
-    start, stop = _mend(keys, index_bits, starts, rising, order, 0)
+    rising = _fetched(keys, index_bits, values, room[0])
+    start, stop = _mend(keys, index_bits, starts, rising, 0)
     while stop:
         rising[start:stop], within = sort_with_order(rising[start:stop])
-        order[start:stop] = order[start:stop][within]
-        start, stop = _mend(keys, index_bits, starts, rising, order, stop)
-    return rising, order
+        keys[start:stop] = keys[start:stop][within]
+        start, stop = _mend(keys, index_bits, starts, rising, stop)
+    return rising, keys, index_bits
 
 
 def sort_with_order(values: Floats) -> tuple[Floats, Array]:
     """The values in rising order, and the index that each had."""
-    return order_by_class(values, None, np.array([0, len(values)]))
+    rising, keys, index_bits = _sort_keys(values, None, np.array([0, len(values)]))
+    keys &= (1 << index_bits) - 1
+    return rising, keys
 
 
-def taken(values: Floats, order: Array) -> Floats:
-    """`values[order]`, on several threads."""
-    if len(order) < ROWS_FOR_THREADS:
-        return values.take(order)
-    source, out = np.ascontiguousarray(values), np.empty(len(order))
-    in_blocks(lambda span: source.take(order[span], out=out[span], mode="clip"), len(order))
-    return out
+def sort_with_weights(
+    values: Array, codes: Array | None, starts: Array, mass: Floats, square: Floats | None
+) -> tuple[Floats, Floats, Floats | None]:
+    """As `sort_by_class`, with the mass and the square of each value. Without codes there is one class."""
+    rising, keys, index_bits = _sort_keys(values, codes, starts)
+    squares = None if square is None else _fetched(keys, index_bits, square, np.empty(len(keys)))
+    return rising, _fetched(keys, index_bits, mass, keys.view(np.float64)), squares

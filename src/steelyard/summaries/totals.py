@@ -104,17 +104,13 @@ def total_of(losses_at: Callable[[slice], Floats], rows: int, mass: Floats | Non
     return sum(totals), sum(masses)
 
 
-def mean_of(
-    loss: Callable[[Floats, Floats], Floats], truth: Array, predicted: Array, mass: Floats | None
-) -> float:
+def mean_of(loss: Callable[..., Floats], mass: Floats | None, *columns: Array) -> float:
     """The mean of a loss with logarithms or powers, which NumPy takes several times faster than Numba."""
 
     def at(rows: slice) -> Floats:
-        return loss(
-            truth[rows].astype(np.float64, copy=False), predicted[rows].astype(np.float64, copy=False)
-        )
+        return loss(*[column[rows].astype(np.float64, copy=False) for column in columns])
 
-    total, whole = total_of(at, len(truth), mass)
+    total, whole = total_of(at, len(columns[0]), mass)
     return total / whole
 
 

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from steelyard.jit import kernel
+from steelyard.jit import inlined_kernel, kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.ranks import Ranking, Ranks
+from steelyard.summaries.searching import class_sums
 
 # Of peaks that differ only by rounding the first counts, so that scaled weights find the same one.
 _CLEARLY = 1 + 1e-11
@@ -95,6 +96,16 @@ class RankSums(NamedTuple):
         )  # fmt: skip
 
 
+class RankTotals(NamedTuple):
+    """Those of the `RankSums` that the values need, without their intervals."""
+
+    positives: float
+    negatives: float
+    misordered: float
+    precision_sum: float
+    gap: float
+
+
 _FIELDS = 21
 Sums = tuple[float, float, float]
 
@@ -104,26 +115,64 @@ def _with(sums: Sums, square: float, value: float) -> Sums:
     return sums[0] + square, sums[1] + square * value, sums[2] + square * value * value
 
 
-@kernel
+@inlined_kernel
 def _take(
-    scores: Floats,
-    mass: Floats | None,
-    square: Floats | None,
-    top: int,
-    bottom: int,
-    cut: float,
-    so_far: float,
-) -> tuple[int, float, float]:
+    scores: Floats, mass: Floats | None, square: Floats | None, top: int, bottom: int, cut: float, so_far: float
+) -> tuple[int, float, float]:  # fmt: skip
     """Step down past the scores at or above `cut`: the new top, the mass so far, and their squares."""
     first, squares = top, 0.0
-    while top > bottom and scores[top - 1] >= cut:
+    while top > bottom and scores[np.uint64(top - 1)] >= cut:
         top -= 1
         if mass is not None:
-            so_far += mass[top]
-            squares += mass[top] if square is None else square[top]
+            so_far += mass[np.uint64(top)]
+            squares += mass[np.uint64(top)] if square is None else square[np.uint64(top)]
     if mass is None:
         return top, so_far + (first - top), float(first - top)
     return top, so_far, squares
+
+
+@inlined_kernel
+def _walk_pair(
+    scores: Floats, starts: Array, mass: Floats | None, square: Floats | None,
+    tp: float, fp: float, totals: Floats, positive: int, negative: int,
+) -> tuple[float, ...]:  # fmt: skip
+    """Every field, given the mass above. The compiler drops the sums that a caller leaves unread."""
+    all_positive, all_negative = totals[positive], totals[negative]
+    at, end = starts[positive + 1], starts[positive]
+    other, other_end = starts[negative + 1], starts[negative]
+    misordered = precision_sum = gain = loss = gap = gap_tp = gap_fp = 0.0
+    outranked = outranking = positive_pull = negative_pull = (0.0, 0.0, 0.0)
+    while True:
+        score = scores[np.uint64(at - 1)] if at > end else -np.inf
+        # The negatives strictly between the last positive score and this one.
+        other, fp_before, squares = _take(scores, mass, square, other, other_end, _next_up(score), fp)
+        outranking = _with(outranking, squares, all_positive - tp)
+        negative_pull = _with(negative_pull, squares, loss)
+        if at == end:
+            break
+        tp_before = tp
+        at, tp, positive_squares = _take(scores, mass, square, at, end, score, tp)
+        other, fp, tied_squares = _take(scores, mass, square, other, other_end, score, fp_before)
+        here, passed = tp - tp_before, (fp + fp_before) / 2
+        misordered += here * passed
+        outranked = _with(outranked, positive_squares, passed)
+        outranking = _with(outranking, tied_squares, all_positive - (tp + tp_before) / 2)
+        per_row = 1 / (tp + fp) if tp + fp > 0 else 0.0
+        precision = tp * per_row if fp > 0 else 1.0
+        precision_sum += here * precision
+        positive_pull = _with(positive_pull, positive_squares, precision - gain)
+        negative_pull = _with(negative_pull, tied_squares, loss)
+        gain += here * (1 - precision) * per_row
+        loss += here * precision * per_row
+        distance = abs(tp_before * all_negative - fp_before * all_positive)
+        if distance > gap * _CLEARLY:
+            gap, gap_tp, gap_fp = distance, tp_before, fp_before
+        distance = abs(tp * all_negative - fp * all_positive)
+        if distance > gap * _CLEARLY:
+            gap, gap_tp, gap_fp = distance, tp, fp
+    gap /= all_positive * all_negative
+    plain = (all_positive, all_negative, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp)
+    return plain + outranked + outranking + positive_pull + negative_pull
 
 
 @kernel
@@ -133,43 +182,18 @@ def _walk(
 ) -> Floats:  # fmt: skip
     table = np.zeros((_FIELDS, len(negatives)))
     for column, negative in enumerate(negatives):
-        all_positive, all_negative = totals[positive], totals[negative]
-        tp, fp = above[positive], above[negative]
-        at, end = starts[positive + 1], starts[positive]
-        other, other_end = starts[negative + 1], starts[negative]
-        misordered = precision_sum = gain = loss = gap = gap_tp = gap_fp = 0.0
-        outranked = outranking = positive_pull = negative_pull = (0.0, 0.0, 0.0)
-        while True:
-            score = scores[at - 1] if at > end else -np.inf
-            # The negatives strictly between the last positive score and this one.
-            other, fp_before, squares = _take(scores, mass, square, other, other_end, _next_up(score), fp)
-            outranking = _with(outranking, squares, all_positive - tp)
-            negative_pull = _with(negative_pull, squares, loss)
-            if at == end:
-                break
-            tp_before = tp
-            at, tp, positive_squares = _take(scores, mass, square, at, end, score, tp)
-            other, fp, tied_squares = _take(scores, mass, square, other, other_end, score, fp_before)
-            here, passed = tp - tp_before, (fp + fp_before) / 2
-            misordered += here * passed
-            outranked = _with(outranked, positive_squares, passed)
-            outranking = _with(outranking, tied_squares, all_positive - (tp + tp_before) / 2)
-            per_row = 1 / (tp + fp) if tp + fp > 0 else 0.0
-            precision = tp * per_row if fp > 0 else 1.0
-            precision_sum += here * precision
-            positive_pull = _with(positive_pull, positive_squares, precision - gain)
-            negative_pull = _with(negative_pull, tied_squares, loss)
-            gain += here * (1 - precision) * per_row
-            loss += here * precision * per_row
-            for at_tp, at_fp in ((tp_before, fp_before), (tp, fp)):
-                distance = abs(at_tp * all_negative - at_fp * all_positive)
-                if distance > gap * _CLEARLY:
-                    gap, gap_tp, gap_fp = distance, at_tp, at_fp
-        gap /= all_positive * all_negative
-        plain = (all_positive, all_negative, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp)
-        for field, value in enumerate(plain + outranked + outranking + positive_pull + negative_pull):
+        sums = _walk_pair(
+            scores, starts, mass, square, above[positive], above[negative], totals, positive, negative
+        )
+        for field, value in enumerate(sums):
             table[field, column] = value
     return table
+
+
+@kernel
+def _walk_totals(scores: Floats, starts: Array, mass: Floats | None) -> tuple[float, ...]:
+    sums = _walk_pair(scores, starts, mass, None, 0.0, 0.0, class_sums(mass, starts), 1, 0)
+    return sums[0], sums[1], sums[2], sums[3], sums[6]
 
 
 @kernel
@@ -190,6 +214,11 @@ def _walk_against(ranking: Ranking, positive: int, negatives: Array) -> RankSums
 def walk(ranking: Ranking) -> RankSums:
     """Class 1 against class 0."""
     return _walk_against(ranking, 1, np.array(0))
+
+
+def walk_totals(ranks: Ranks) -> RankTotals:
+    """As `walk`, for a whole ranking in memory."""
+    return RankTotals(*_walk_totals(ranks.scores, ranks.starts, ranks.mass))
 
 
 def walk_pairs(rankings: list[Ranking]) -> RankSums:
