@@ -61,6 +61,20 @@ def test_numbers_as_people_write_them(read, cell, value):
     assert read(f'y,s\n1,"{cell}"\n0,1', "y", "s")[1] == [value, 1]
 
 
+@pytest.mark.parametrize(
+    "cell", ["", "  ", " 2", "2 ", '"2"', "NA", "nan", "2%", "2x", "2 3", "1e", "0x2", "-", "+.5"]
+)
+def test_a_late_cell_reads_like_an_early_one(read, small_blocks, cell):
+    def outcome(above, below):
+        try:
+            return read("y,s\n" + "0,0.5\n" * above + f"1,{cell}\n \n" + "0,0.5\n" * below, "y", "s")[1]
+        except InputError as error:
+            return str(error).replace(f"line {above + 2} ", "")
+
+    early, late = outcome(0, 99), outcome(99, 0)
+    assert late == (early if isinstance(early, str) else early[::-1])
+
+
 @pytest.mark.parametrize("cell", ["about 3", "1_0", "1.2.3", "12,34,5", "0x10", "<0.01", "%", "1 2", "e5"])
 def test_a_cell_that_is_no_number_is_refused_with_its_line(read, cell):
     with pytest.raises(InputError, match=r"column 's', line 3 of t\.csv, is not a number"):

@@ -25,7 +25,7 @@ class Columnar(Source):
     def has_numbers_at(self, position: int) -> bool:
         return self.types[position].is_numeric() or self.types[position] == pl.Boolean
 
-    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
         for at in positions:
             if self.types[at].is_nested():
                 raise InputError(

@@ -22,6 +22,8 @@ _SEPARATORS = "\t;,|"
 
 class Delimited(Source):
     separator: str
+    plain_numbers = True
+    """Whether Polars could parse every number so far, which is quicker than going by way of text."""
 
     def __init__(self, file: File, options: FileOptions, expected: Sequence[str], start: bytes) -> None:
         self.file, self.name = file, file.name
@@ -36,7 +38,7 @@ class Delimited(Source):
         self.header, self.rows_above_data = rows[header_row], header_row + 1
         self.names = layout.header_names(self.header)
 
-    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
         line, rest, to_skip = 1, b"", self.rows_above_data
         foot: deque[tuple[pl.Series, Places]] = deque(maxlen=2)
         for chunk, done in line_chunks(self.file, self.encoding):
@@ -47,7 +49,7 @@ class Delimited(Source):
                 text, rest = text[ends[skipped] : ends[-1]], text[ends[-1] :]
                 starts, to_skip = line + lines[skipped:], to_skip - skipped
                 line = int(starts[0])
-            frame = self._parse(text, line, [0, *positions, len(self.header)])
+            frame = self._parse(text, line, [0, *positions, len(self.header)], numeric)
             numbers: range | Array = range(line, line + frame.height)
             if starts is not None and starts[-1] != line + frame.height:
                 numbers = starts[:-1]
@@ -60,20 +62,27 @@ class Delimited(Source):
                 yield Block({at: frame[str(at)] for at in positions}, places, done)
         if rest:
             raise self._open_quote(line)
-        layout.refuse_totals(foot)
+        layout.refuse_totals([part for part in foot if part[0].dtype == pl.String])
 
-    def _parse(self, text: bytes, line: int, positions: Sequence[int]) -> pl.DataFrame:
-        """Columns as text, named by position. The one past the header's last shows rows that are too long."""
+    def _parse(
+        self, text: bytes, line: int, positions: Sequence[int], numeric: Sequence[int] = ()
+    ) -> pl.DataFrame:
+        """Columns named by position. The one past the header's last shows rows that are too long."""
         own_header = self.separator.join(map(str, range(len(self.header) + 1))) + "\n"
+        floats = {str(at): pl.Float64 for at in numeric} if self.decimal == "." and self.plain_numbers else {}
         try:
             return pl.read_csv(
                 own_header.encode() + text,
                 separator=self.separator,
                 columns=sorted(set(positions)),
                 infer_schema=False,
+                schema_overrides=floats,
                 truncate_ragged_lines=True,
             )
         except pl.exceptions.PolarsError:
+            if floats:
+                self.plain_numbers = False
+                return self._parse(text, line, positions)
             try:
                 text.decode()
             except UnicodeDecodeError as error:
@@ -101,6 +110,8 @@ class Delimited(Source):
     def _may_have_idle_rows(self, frame: pl.DataFrame) -> bool:
         """A quick look at one column: a cell of spaces sorts before any visible sign."""
         cells, name = frame[:, -1], self.header[int(frame.columns[-1])]
+        if cells.dtype != pl.String:
+            return cells.has_nulls()
         if cells.has_nulls() or cells.str.ends_with(name).any() or len(self.header) == 1:
             return bool(len(cells))
         return bool((cells.filter(cells < "!").str.strip_chars() == "").any())

@@ -41,7 +41,7 @@ class Sheet(Source):
         self.header, self.rows_above_data = rows[header_row], header_row + 1
         self.names = layout.header_names(self.header)
 
-    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
         body = self.grid.slice(self.rows_above_data)
         kept = ~layout.idle_rows(body, self.header)
         body = body.filter(kept)

@@ -32,7 +32,7 @@ class JsonTable(Source):
     def flat_names(self) -> list[str]:
         return [name for name in self.names if name not in self.nested]
 
-    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
+    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
         for records, places, done in self._batches():
             yield Block({at: self._cells(records, self.names[at], places) for at in positions}, places, done)
 

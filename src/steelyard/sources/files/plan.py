@@ -116,7 +116,9 @@ class Plan:
         for index, (source, at) in enumerate(zip(self.sources, self.positions, strict=True)):
             names = [name for name in asked if name in at]
             as_floats = [name for name in names if self.family_of[name].reading == "floats"]
-            for block in _read_ahead(source.blocks(sorted({at[name] for name in names}))):
+            others = {at[name] for name in names if name not in as_floats}
+            numeric = {at[name] for name in as_floats} - others
+            for block in _read_ahead(source.blocks(sorted(numeric | others), sorted(numeric))):
                 cells = {name: block.cells[at[name]] for name in names}
                 if source.decimal is None:
                     numbers.settle_decimal(source, [cells[name] for name in as_floats], block.places)

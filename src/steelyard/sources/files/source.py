@@ -26,7 +26,7 @@ class Places:
 @dataclass(frozen=True)
 class Block:
     cells: dict[int, pl.Series]
-    """By column position: text, unless the format has types of its own."""
+    """By column position: text, unless the source could tell that they are numbers."""
     places: Places
     done: float
     """The share of the file read so far."""
@@ -42,8 +42,8 @@ class Source(ABC):
     separator: str | None = None
 
     @abstractmethod
-    def blocks(self, positions: Sequence[int]) -> Iterator[Block]:
-        """The data rows of these columns, from the start."""
+    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
+        """The data rows of these columns, from the start. The `numeric` ones may come as floats."""
 
     def flat_names(self) -> list[str]:
         """The columns that hold one value a row."""
