@@ -18,6 +18,8 @@ from steelyard.inference.intervals.means import Sample, estimate_loss
 from steelyard.inference.intervals.proportions import Shares, f1_bounds, share_bounds
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import Evidence
+from steelyard.summaries.moments import Moments
+from steelyard.summaries.walk import RankSums
 
 _POSITIVE_JACCARD = counts.jaccard.after(lambda both: both.of_class(1))
 _OF_ERRORS = {
@@ -27,8 +29,6 @@ _OF_ERRORS = {
     "mape": regression.estimate_mape,
     "r2": regression.estimate_r2,
 }
-# The log loss of a row whose true class was given one chance in twenty.
-_BLUNDER = math.log(20)
 
 
 def estimate_metrics(
@@ -83,18 +83,26 @@ def _of_rows(evidence: Evidence, key: str, value: float, settings: Settings, des
         if key == "median_absolute_error":
             return regression.estimate_median(value, evidence.error_sizes, errors, level, design)
         return _OF_ERRORS[key](errors, level, design)
+    assert evidence.ranks is not None
     if (losses := evidence.probabilities) is not None and key == "log_loss":
-        return estimate_loss(Sample.of(losses.log_loss), level, design, _BLUNDER)
+        return estimate_loss(
+            Sample.of(losses.log_loss), level, design, _blunder(evidence.ranks, losses.log_loss)
+        )
     if losses is not None and key == "brier":
         worst = 2.0 if len(evidence.rankings) > 2 else 1.0
         return within(estimate_loss(Sample.of(losses.brier), level, design, worst, bounded=True), 0.0, worst)
-    assert evidence.ranks is not None
     if key == "roc_auc":
         return auc.estimate_auc(value, evidence.ranks, settings, design)
     if key in ("roc_auc_ovr", "roc_auc_ovo"):
         return auc.estimate_mean_auc(value, evidence.ranks, key == "roc_auc_ovr", level, design)
     family = {"average_precision": ranking.estimate_average_precision, "ks": ranking.estimate_ks}[key]
     return family(value, evidence.ranks, level, design)
+
+
+def _blunder(ranks: RankSums, losses: Moments) -> float:
+    """The log loss of a confident mistake: one chance in 20 for two even classes, and less for a rare one."""
+    masses = np.append(ranks.positives, ranks.negatives)
+    return math.log(5) + 2 * math.log(losses.mass / masses[masses > 0].min())
 
 
 def estimate_classes(

@@ -1,15 +1,15 @@
 """All that a regression's metrics need from its rows."""
 
+import operator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 
-import numpy as np
-
+from steelyard.jit import in_blocks
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.column import Floats
 from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
-from steelyard.summaries.moments import Moments, moments_of
+from steelyard.summaries.moments import BLOCK, Moments
 
 
 @dataclass(frozen=True)
@@ -29,17 +29,24 @@ class Errors:
 
     @classmethod
     def of(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Errors":
-        measure = partial(moments_of, mass=weights.mass, square=weights.square)
-        zeros = np.flatnonzero(truth == 0)
-        square = weights.mass if weights.square is None else weights.square
+        def block(rows: slice) -> Errors:
+            return cls._of_block(truth[rows], predicted[rows], weights.take(rows))
+
+        return reduce(operator.add, in_blocks(block, len(truth), BLOCK))
+
+    @classmethod
+    def _of_block(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Errors":
+        measure = partial(Moments.of, mass=weights.mass, square=weights.square)
         squared = losses.squared_error(truth, predicted)
+        square = weights.mass if weights.square is None else weights.square
+        (zeros,) = (truth == 0).nonzero()
         return cls(
-            measure(np.asarray, truth),
-            measure(losses.residual, truth, predicted),
-            measure(losses.squared_error, truth, predicted),
-            measure(losses.absolute_error, truth, predicted),
-            measure(partial(losses.percentage_error, floor=1 / MAX_MAGNITUDE), truth, predicted),
-            moments_of(np.asarray, truth, mass=squared if square is None else squared * square, square=None),
+            measure(truth),
+            measure(losses.residual(truth, predicted)),
+            measure(squared),
+            measure(losses.absolute_error(truth, predicted)),
+            measure(losses.percentage_error(truth, predicted, floor=1 / MAX_MAGNITUDE)),
+            Moments.of(truth, squared if square is None else squared * square),
             weights.take(zeros).count(len(zeros)),
         )
 

@@ -8,7 +8,7 @@ from math import comb
 
 import numpy as np
 
-from steelyard.jit import in_threads, summing_kernel
+from steelyard.jit import in_blocks, summing_kernel
 from steelyard.rows.column import Array, Floats
 
 # Rows at a time, so that a loss and its temporaries stay in the processor's cache.
@@ -90,10 +90,8 @@ def moments_of(
 ) -> Moments:
     """The moments of `loss(*columns)`, computed a block of rows at a time."""
 
-    def block(start: int) -> Moments:
-        rows = slice(start, start + BLOCK)
+    def block(rows: slice) -> Moments:
         losses = loss(*(column[rows] for column in columns))
         return Moments.of(losses, *(None if part is None else part[rows] for part in (mass, square)))
 
-    length = len(columns[0])
-    return reduce(operator.add, in_threads(block, range(0, length, BLOCK), length), NO_ROWS)
+    return reduce(operator.add, in_blocks(block, len(columns[0]), BLOCK))

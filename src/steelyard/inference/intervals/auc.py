@@ -1,4 +1,4 @@
-"""Intervals of ROC AUC: Newcombe's (2006) score interval, scaled to the variance that DeLong's method finds."""
+"""Intervals of ROC AUC: Newcombe's (2006) score interval, scaled to DeLong's variance."""
 
 import math
 
@@ -14,7 +14,7 @@ from steelyard.summaries.walk import RankSums
 # Up to this many rows in the smaller class, a sample may well hold none of the hard cases.
 _FEW = 100
 # Assumed between a row's placements in other classes' columns, which the summaries do not hold.
-_CORRELATION = 0.25
+_CORRELATION = 0.1
 
 
 def class_sizes(sums: RankSums) -> tuple[Floats, Floats]:
@@ -80,7 +80,11 @@ def _score_interval(
 def estimate_mean_auc(
     value: float, sums: RankSums, against_rest: bool, level: float, design: Design
 ) -> Estimate:
-    """A mean of AUCs over pairs [column, other class]. A row counts in its own column and in all the others."""
+    """A mean of AUCs over pairs [column, other class].
+
+    A row counts as a positive in its own column and as a negative in the others. Those parts add as if they
+    were perfectly correlated, which errs on the wide side.
+    """
     mass, sizes = sums.positives[:, 0], class_sizes(sums)[0][:, 0]
     present = mass > 0
     shares = np.outer(present, mass if against_rest else present) * (1 - np.eye(len(mass)))

@@ -1,4 +1,4 @@
-"""Confusion matrices that the rows leave plausible: Dirichlet draws of the cells, at a cost linear in classes.
+"""Confusion matrices that the rows leave plausible, at a cost that is linear in the classes.
 
 A Dirichlet draw is a set of independent gamma draws, and no metric minds their total. Classes are drawn in an
 order that their counts decide, so neither the labels' names nor their order changes a draw.
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from steelyard.formulas.counts import ratio
 from steelyard.inference.intervals.proportions import typical_weights
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.confusion import Confusion, Counts
@@ -18,7 +19,7 @@ _VALUES_A_BATCH = 1 << 17
 
 
 def draw_counts(confusion: Confusion, inflation: float, replicates: int, seed: int) -> Iterator[Counts]:
-    """Batches of counts, [replicate, class], of the classes that occur, as if rows were `inflation` times fewer."""
+    """Batches of [replicate, class] for the classes that occur, as from `inflation` times fewer rows."""
     counts = confusion.counts
     (present,) = (counts.actual + counts.fp).nonzero()
     cells = (_Pair if len(present) == 2 else _Many)(confusion, present, inflation)
@@ -37,8 +38,8 @@ class _Gammas:
     """For each cell, the gamma with its mass and variance, after `prior` typical rows are added to it."""
 
     def __init__(self, mass: Floats, square: Floats, typical: Floats, prior: Floats, inflation: float):
-        extra = np.maximum(prior, 1e-9) * typical
-        unit = inflation * (square + extra * typical) / (mass + extra)
+        # A small cell may have missed the heavy rows, so none counts as lighter than is typical.
+        unit = inflation * np.fmax(ratio(square, mass), typical)
         rows = mass / unit + prior
         self.shape = _rounded(rows)[:, None]
         self.scale = unit[:, None] * np.divide(
@@ -84,7 +85,7 @@ def _signatures(table: Floats, confusion: Confusion) -> Floats:
 
 
 class _Many:
-    """Each class's hits, misses and false alarms. A cell drawn singly is one class's miss and another's alarm."""
+    """Each class's hits, misses and false alarms. A single cell is one class's miss and another's alarm."""
 
     def __init__(self, confusion: Confusion, present: Array, inflation: float):
         counts, (squares, own, rest) = confusion.counts, _weighed(confusion)
@@ -103,7 +104,7 @@ class _Many:
 
         own, occurs = own[order], counts.actual[order] > 0
         typical = np.concatenate([own, rest[order], own, own[truth[single]]])
-        hit, mistake = priors(classes)
+        hit, mistake = _priors(classes)
         prior = np.concatenate(
             [hit * occurs, np.full(classes, mistake), mistake * occurs, np.zeros(len(single))]
         )
@@ -118,9 +119,13 @@ class _Many:
         return Counts.from_margins(tp.T, (fp + self.alarms @ single).T, (fn + self.misses @ single).T)
 
 
-def priors(classes: int) -> tuple[float, float]:
-    """The rows added to each class's hits, and to its mistakes of either kind."""
-    return min(1 / classes, 0.5), min(0.84 / classes**0.75, 0.5)
+def _priors(classes: int) -> tuple[float, float]:
+    """The rows added to each class's hits, and to its mistakes of either kind: ½ with two classes.
+
+    They must shrink with the classes, since their pull on an average does not cancel as noise does.
+    """
+    share = min(2 / classes, 1.0)
+    return share / 2, share**0.75 / 2
 
 
 def _stands_alone(sorted_signatures: Floats) -> Array:
@@ -133,4 +138,5 @@ def _single_cells(truth: Array, predicted: Array, mass: Floats, alone: Array) ->
     """The heaviest mistakes between classes that their counts identify; only labels tell the others apart."""
     (cells,) = ((truth != predicted) & alone[truth] & alone[predicted]).nonzero()
     heaviest = np.lexsort([truth[cells], predicted[cells], -_rounded(mass[cells] / mass.sum())])
-    return cells[heaviest[:_SINGLE_CELLS]]
+    single: Array = cells[heaviest[:_SINGLE_CELLS]]
+    return single

@@ -26,13 +26,14 @@ def estimate_by_draws(
     tail = (1 - settings.level) / 2
     quantiles = _quantiles(draws, [tail, 0.16, 0.5, 0.84, 1 - tail])
     size = float(confusion.mass.sum() ** 2 / confusion.squares.sum())
-    sizes = _class_sizes(confusion) / design.inflation if confusion.classes > 2 else None
+    sizes = _class_sizes(confusion) / design.inflation
+    doubled = max(1 - 2 / len(sizes), 0.5)
 
     estimates = {}
     for (key, value), (low, below, middle, above, high) in zip(values.items(), quantiles, strict=True):
-        stretch, bias = 1.0, 0.0
-        if sizes is not None:
-            stretch, bias = _stretch(key, sizes), (middle - value) * max(1 - 2 / len(sizes), 0)
+        stretch = _stretch(key, sizes) if len(sizes) > 2 else 1.0
+        # A metric that is biased in small classes is so twice in the draws, which repeat the sampling.
+        bias = (middle - value) * doubled if METRICS[key].high < math.inf else 0.0
         low = middle - stretch * (middle - low) - 2 * max(bias, 0)
         high = middle + stretch * (high - middle) - 2 * min(bias, 0)
         if not high - low > 1e-12 * abs(value) + 1e-15:  # Such as kappa, with one true class.

@@ -1,7 +1,7 @@
 """The interval of a mean, studentised and allowing for skew.
 
-A skewed sample that misses its tail has both too low a mean and too low a variance. So, as in Wilson's interval,
-each bound uses the variance that would hold there, which grows with the mean by the third cumulant over the second.
+A skewed sample that misses its tail has both too low a mean and too low a variance. So, as in Wilson's
+interval, each bound uses the variance that would hold there, which moves with the mean as the skew says.
 """
 
 import math

@@ -25,7 +25,7 @@ def effective_size(mass: Floats, square: Floats) -> Floats:
 
 
 def typical_weights(confusion: Confusion) -> tuple[Floats, Floats]:
-    """Σw²/Σw over the rows of each true class, and over all other rows; over all rows where those are none."""
+    """Σw²/Σw of each true class, and of all the others. That of all rows stands in where there are none."""
     mass, square = confusion.counts.actual, confusion.counts_of(confusion.squares).actual
     overall = square.sum() / mass.sum()
     own = np.divide(square, mass, out=np.full_like(mass, overall), where=mass > 0)
@@ -48,14 +48,18 @@ class Shares(NamedTuple):
 
     @classmethod
     def of(cls, confusion: Confusion, extra_rows: float = 1.0) -> "Shares":
-        """Each cell is weighed with `extra_rows` typical rows of its class, as it may hold few or none."""
+        """A small cell may have missed the heavy rows, so none counts as lighter than its true class.
+
+        `extra_rows` typical rows give an empty cell a weight.
+        """
         counts = confusion.counts
         if confusion.square is None:
             return cls(counts, None)
         own, rest = typical_weights(confusion)
         typical = np.array([own, rest, own, rest])
         mass = np.array(counts) + extra_rows * typical
-        square = np.array(confusion.counts_of(confusion.square)) + extra_rows * typical**2
+        square = np.maximum(np.array(confusion.counts_of(confusion.square)), np.array(counts) * typical)
+        square += extra_rows * typical**2
         return cls(counts, (Counts(*mass), Counts(*square)))
 
     def read(self, proportion: Proportion) -> tuple[Floats, Floats]:
@@ -74,7 +78,8 @@ class Shares(NamedTuple):
 
 def share_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
     """Wilson's bounds, and the standard error."""
-    return *wilson(share, size, z), (abs(share * (1 - share)) / size) ** 0.5
+    low, high = wilson(share, size, z)
+    return low, high, (abs(share * (1 - share)) / size) ** 0.5
 
 
 def f1_bounds(jaccard: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:

@@ -17,7 +17,10 @@ _PEAK_ALLOWANCE = 1.5
 def estimate_average_precision(value: float, sums: RankSums, level: float, design: Design) -> Estimate:
     """Wilson's interval, at the size that gives the variance of the rows' influences."""
     mass, z = float(sums.positives), critical(level, design)
-    positives = mass**2 / float(sums.outranked.square)
+    of_positive = float(sums.outranked.square) / mass
+    of_negative = float(sums.outranking.square / sums.negatives) if sums.negatives else 0.0
+    # Where negatives weigh more, each one that the sample missed near the top costs more precision.
+    positives = mass / (of_positive + value * max(of_negative - of_positive, 0))
     pulls = sums.positive_pull.around(value - sums.gain) + sums.negative_pull.around(sums.loss)
     variance = float(pulls) / mass**2
     binomial = value * (1 - value) / positives

@@ -12,8 +12,10 @@ from steelyard.summaries.errors import Errors
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranking
 
-# The skewness of squared deviations, as a multiple of their coefficient of variation: a gamma has 2.
-_SKEW_OF_SQUARES = 3.0
+# The skewness of squared deviations over their coefficient of variation: 2 if normal, and more with a tail.
+_SKEW_OF_SQUARES = 3.75
+# On the scale of logarithms. Keeps the bound finite for two clusters at a level near 1.
+_FARTHEST = 100.0
 
 
 def _unit(errors: Errors) -> float:
@@ -44,21 +46,21 @@ def estimate_rmse(errors: Errors, level: float, design: Design) -> Estimate:
 
 
 def estimate_r2(errors: Errors, level: float, design: Design) -> Estimate:
-    """1 − R² is a ratio of two means. Their intervals add on the scale of logarithms, less what they share."""
+    """1 − R² is a ratio of two means. The reaches of their logarithms add, less what they share."""
     mse, variance = estimate_mse(errors, level, design), truth_variance(errors)
     unexplained = mse.value / variance
     if not mse.low:
         return Estimate(1 - unexplained, 1 - mse.high / variance, 1.0, 0.0, "variance-ratio")
     of_errors, of_truth, shared = _relative_variances(errors, variance)
     size = errors.truth.mass**2 / errors.truth.square
-    se = math.sqrt(of_truth)
-    spread = estimate_loss(Sample(1.0, se, size, _SKEW_OF_SQUARES * se * math.sqrt(size)), level, design, 0.0)
+    z, se = critical(level, design), math.sqrt(of_truth)
+    _, growth = Sample(1.0, se, size, _SKEW_OF_SQUARES * se * math.sqrt(size)).reaches(level, design)
     apart, together = of_errors + of_truth, max(of_errors + of_truth - 2 * shared, 0.0)
     kept = math.sqrt(together / apart) if apart > 1e-12 / size else 0.0
-    least = unseen_share(size, critical(level, design))
-    down = max(kept * math.hypot(math.log(mse.low / mse.value), math.log(spread.high)), least)
-    up = max(kept * math.hypot(math.log(mse.high / mse.value), math.log(spread.low)), least)
-    low, high = 1 - unexplained * math.exp(up), 1 - unexplained * math.exp(-down)
+    least = unseen_share(size, z)
+    down = max(kept * math.hypot(math.log(mse.low / mse.value), math.log1p(growth)), least)
+    up = max(kept * math.hypot(math.log(mse.high / mse.value), z * se), least)
+    low, high = 1 - unexplained * math.exp(min(up, _FARTHEST)), 1 - unexplained * math.exp(-down)
     se = unexplained * kept * math.sqrt(apart * design.inflation)
     return Estimate(1 - unexplained, low, high, se, "variance-ratio")
 

@@ -1,0 +1,163 @@
+"""How often each default 95% interval holds the true value: `python -m benchmarks.coverage [TABLE]...`."""
+
+import argparse
+import math
+import zlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import steelyard as sy
+from benchmarks.harness import print_table
+from benchmarks.populations import Binary, Labels, Probabilities, Regression, Thinned, Weighted
+
+TARGET, LOWER_TARGET, WIDEST = 0.92, 0.88, 1.10
+HEAVY_TAILED = ("mse", "r2")
+RANKING = ("roc_auc", "average_precision", "ks")
+
+
+class Setting(NamedTuple):
+    name: str
+    population: Any
+    rows: int
+    lenient: tuple[str, ...] = ()
+
+    def target(self, key):
+        return LOWER_TARGET if key in self.lenient else TARGET
+
+    def samples(self, trials):
+        rng = np.random.default_rng(zlib.crc32(f"{self.name} {self.rows}".encode()))
+        return (self.population.sample(rng, self.rows) for _ in range(trials))
+
+
+def _residuals(shape, r2, rows, predictions="normal"):
+    name = f"{shape} residuals, R² {r2}" + ("" if predictions == "normal" else f", {predictions} predictions")
+    heavy = rows < 1000 and {shape, predictions} & {"lognormal", "t(5)"}
+    return Setting(name, Regression(shape, r2, predictions), rows, HEAVY_TAILED if heavy else ())
+
+
+TABLES = {
+    "balanced": [
+        *(Setting(f"AUC {auc}", Binary(auc), rows) for auc in (0.5, 0.75, 0.9, 0.98) for rows in (100, 1000)),
+        *(Setting("accuracy 0.98", Binary(0.99816), rows) for rows in (100, 1000)),
+        Setting("AUC 0.98, half the spread", Binary(0.98, spread=0.5), 600),
+        Setting("AUC 0.95, a tenth hard", Binary(0.999, hard=0.1), 100, RANKING),
+    ],
+    "rare": [
+        *(Setting(f"2%, AUC {auc}", Binary(auc, 0.02), 1000) for auc in (0.75, 0.9, 0.98)),
+        *(Setting(f"2%, AUC {auc}, twice the spread", Binary(auc, 0.02, 2), 1000) for auc in (0.9, 0.98)),
+        Setting("2%, AUC 0.93, a tenth hard", Binary(0.98, 0.02, hard=0.1), 1000, RANKING),
+        Setting("2%, AUC 0.95, a tenth hard", Binary(0.999, 0.02, hard=0.1), 1000, RANKING),
+        Setting("10%, AUC 0.95, a tenth hard", Binary(0.999, 0.1, hard=0.1), 1000, RANKING),
+        Setting("10%, AUC 0.9", Binary(0.9, 0.1), 100),
+    ],
+    "weighted": [
+        *(
+            Setting(f"lognormal, AUC {auc}", Weighted(Binary(auc)), rows)
+            for auc in (0.8, 0.98)
+            for rows in (100, 1000)
+        ),
+        Setting("lognormal, 5%, AUC 0.95", Weighted(Binary(0.95, 0.05)), 1000),
+        *(Setting("thinned, 5%, AUC 0.95", Thinned(Binary(0.95, 0.05)), rows) for rows in (200, 1000)),
+    ],
+    "classes": [
+        *(
+            Setting(f"{classes} classes, accuracy {accuracy}", Labels(classes, accuracy), rows)
+            for classes, rows in ((3, 100), (3, 1000), (10, 100), (10, 1000))
+            for accuracy in (0.6, 0.98)
+        ),
+        Setting("10 classes in look-alike pairs, accuracy 0.8", Labels(10, 0.8, paired=True), 1000),
+        Setting("3 classes, lognormal weights, accuracy 0.8", Weighted(Labels(3, 0.8)), 300),
+    ],
+    "many-classes": [
+        Setting(f"100 classes, accuracy {accuracy}", Labels(100, accuracy), rows)
+        for accuracy, rows in ((0.6, 1000), (0.98, 1000), (0.8, 10_000))
+    ],
+    "probabilities": [
+        *(
+            Setting(f"{classes} classes, lead {lead}", Probabilities(classes, lead), rows)
+            for classes, rows in ((3, 100), (3, 1000), (10, 100), (10, 1000))
+            for lead in (1, 3)
+        ),
+        Setting("3 classes, lognormal weights, lead 2", Weighted(Probabilities(3, 2)), 300),
+        Setting("100 classes, lead 3", Probabilities(100, 3), 1000),
+    ],
+    "regression": [
+        *(_residuals("normal", r2, 100) for r2 in (0.05, 0.5, 0.95)),
+        _residuals("normal", 0.5, 1000),
+        *(
+            _residuals(shape, 0.8, rows)
+            for shape in ("exponential", "t(5)", "lognormal")
+            for rows in (100, 1000)
+        ),
+        *(_residuals("normal", 0.5, rows, "lognormal") for rows in (100, 1000)),
+        *(
+            Setting(f"{name} weights, {shape} residuals", weighing(Regression(shape, 0.8)), 300)
+            for name, weighing in (("lognormal", Weighted), ("thinned", Thinned))
+            for shape in ("normal", "exponential")
+        ),
+    ],
+}
+
+
+def coverage(setting, trials):
+    """For each metric, the share of samples whose interval holds the truth, among those that define it."""
+    truths = setting.population.values
+    held = {key: [] for key in truths}
+    for sample in setting.samples(trials):
+        report = sy.evaluate(**sample)
+        for key, truth in truths.items():
+            if not math.isnan((estimate := report[key]).value):
+                held[key].append(estimate.low <= truth <= estimate.high)
+    return {key: np.mean(hits) if len(hits) >= trials / 2 else math.nan for key, hits in held.items()}
+
+
+def auc_widths(setting, trials):
+    """The mean width of the default AUC interval, over that of DeLong's."""
+    estimates = [sy.evaluate(**sample)["roc_auc"] for sample in setting.samples(trials)]
+    return np.mean([auc.high - auc.low for auc in estimates]) / np.mean([3.92 * auc.se for auc in estimates])
+
+
+WIDTHS = [
+    *(Setting(f"AUC {auc}", Binary(auc), 600) for auc in (0.75, 0.9, 0.98)),
+    *(Setting(f"AUC 0.98, spread {spread}", Binary(0.98, spread=spread), 600) for spread in (0.5, 2)),
+    *(Setting(f"10%, AUC 0.98, spread {spread}", Binary(0.98, 0.1, spread), 3000) for spread in (0.5, 1, 2)),
+]
+
+
+def _cell(share, target):
+    if math.isnan(share):
+        return "–"
+    text = f"{100 * share:.1f}" + ("†" if target == LOWER_TARGET else "")
+    return text if share >= target else f"**{text} (miss)**"
+
+
+def _row(setting, trials):
+    cells = (_cell(share, setting.target(key)) for key, share in coverage(setting, trials).items())
+    return [setting.name, f"{setting.rows:,}", *cells]
+
+
+def _width_row(setting, trials):
+    wider = auc_widths(setting, trials)
+    return [
+        setting.name,
+        f"{setting.rows:,}",
+        f"{wider:.3f}" if wider <= WIDEST else f"**{wider:.3f} (miss)**",
+    ]
+
+
+def main(tables=(*TABLES, "widths"), trials=2000):
+    for name in tables:
+        print(f"### {name}, {trials:,} trials\n")
+        if name == "widths":
+            print_table(["setting", "rows", "width over DeLong's"], (_width_row(s, trials) for s in WIDTHS))
+        else:
+            keys = (f"`{key}`" for key in TABLES[name][0].population.values)
+            print_table(["setting", "rows", *keys], (_row(setting, trials) for setting in TABLES[name]))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=[*TABLES, "widths"])
+    parser.add_argument("--trials", type=int, default=2000)
+    main(**vars(parser.parse_args()))
