@@ -43,6 +43,8 @@ def standard_errors(settings: Settings, freedom: float = math.inf) -> float:
 def design_of(rows: Rows, influence: Floats, reach: Floats) -> Design:
     """What clusters do to a mean, from how far each row moves it and how far it could."""
     assert rows.clusters is not None
+    if not reach.any():
+        return Design()
     clusters = Clusters.of(rows.clusters, rows.weights)
     with np.errstate(divide="ignore", invalid="ignore"):
         return Layout(*clusters.sums(reach)).designs(*clusters.sums(influence))[0]

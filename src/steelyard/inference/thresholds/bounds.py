@@ -1,7 +1,8 @@
 """The one-sided bound behind both a goal's promise and a gate's check.
 
 It is Clopper and Pearson's. With weights, hits and misses are each taken as a gamma variable with their
-own mass and squared weights, and the one miss that the method adds has a typical weight.
+own mass and squared weights, and the one miss that the method adds weighs as much as a typical
+row of its class or, if that is more, a typical miss.
 """
 
 import math
@@ -80,7 +81,7 @@ class Sample(NamedTuple):
         return self._trials(hit, missed, self.weights[code])
 
     def _trials(self, hit: tuple[Floats, Floats], missed: tuple[Floats, Floats], unseen: Floats) -> Trials:
-        shrinkage = self.shrinkage
+        shrinkage, unseen = self.shrinkage, np.fmax(unseen, ratio(missed[1], missed[0]))
         miss_mass = missed[0] + shrinkage * unseen
         miss_weight = shrinkage * (missed[1] + shrinkage * unseen**2) / miss_mass
         hit_weight = shrinkage * ratio(hit[1], hit[0])

@@ -12,8 +12,8 @@ from steelyard.inference.costs import Misses, cost_design, mean_cost, priced_pos
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.goal import Goal
 from steelyard.inference.thresholds.bounds import Sample
-from steelyard.inference.thresholds.expected import KEYS, confusion_of, estimates_of, with_next_row
-from steelyard.inference.thresholds.folds import held_out
+from steelyard.inference.thresholds.expected import KEYS, confusion_of, corrected, estimates_of, with_next_row
+from steelyard.inference.thresholds.folds import amounts_at, optimism
 from steelyard.inference.thresholds.precision import least_precision
 from steelyard.inference.thresholds.rules import Choice, best, least_recall, most_fpr, within_budget
 from steelyard.rows.inputs import own_name
@@ -27,6 +27,9 @@ _PROMISES: dict[str, tuple[str, Rule]] = {
     "min_precision": ("precision", least_precision),
     "max_fpr": ("fpr", most_fpr),
 }
+# The optimism is itself estimated. Its variance, as a share of the metric's, falls with the cube root of the
+# rarer class's rows, as a tuned threshold's own error does; the factor is from simulation.
+_NOISE_OF_TUNING = 1.5
 
 
 @dataclass(frozen=True)
@@ -98,29 +101,36 @@ def _keep_promise(case: _Case) -> Choice:
 
 
 def _expected(case: _Case, choice: Choice, priced: Ranks | None) -> dict[str, Estimate]:
-    goal, whole, cut = case.goal, case.ranking.whole, np.array([choice.cut])
-    method = None
+    goal, whole = case.goal, case.ranking.whole
+    amounts, every = amounts_at(np.array([choice.cut, -np.inf]), case.ranking, priced).transpose(2, 0, 1)
+    unsteadiness = 1.0
     if choice.tuning is not None:
-        flagged = held_out(choice.tuning, case.ranking, priced, case.rows, case.name, case.settings.seed)
-        method = "cross-fitted"
-    else:
-        seen = np.array(case.ranking.flagged(cut))
-        flagged = Flagged(
-            *np.hstack([seen, seen if priced is None else priced.flagged(cut)])[:, [0, 1, 3], 0]
-        )
-        if goal.aim in ("min_recall", "max_fpr"):
-            flagged = with_next_row(goal, whole, flagged)
+        excess = optimism(choice.tuning, case.ranking, priced, case.rows, case.name, case.settings.seed)
+        amounts = corrected(amounts, every, excess)
+        unsteadiness += _NOISE_OF_TUNING / max(min(map(case.sample(Design()).rows, (0, 1))), 1) ** (1 / 3)
+    elif goal.aim in ("min_recall", "max_fpr"):
+        amounts = with_next_row(goal, whole, amounts)
+    flagged = Flagged(*amounts)
     confusion = confusion_of(whole, flagged)
-    designs = case.designs(choice.cut, [*KEYS, "specificity"])
+    designs = dict.fromkeys([*KEYS, "specificity"], Design())
+    designs |= case.designs(choice.cut, list(designs))
+    designs = {key: _widened(design, unsteadiness) for key, design in designs.items()}
     estimates = estimates_of(goal, confusion, case.prevalence, case.settings, designs)
     if goal.aim == "cost":
         misses = None if priced is None else Misses.beside(priced, flagged)
         design = cost_design(goal, case.at(choice.cut), case.prevalence, case.rows, case.name)
+        design = _widened(design, unsteadiness)
         estimates["cost"] = mean_cost(goal, confusion, misses, case.prevalence, case.settings, design)
+    if choice.tuning is None:
+        return estimates
     return {
-        key: estimate if method is None or math.isnan(estimate.value) else replace(estimate, method=method)
+        key: estimate if math.isnan(estimate.value) else replace(estimate, method="cross-fitted")
         for key, estimate in estimates.items()
     }
+
+
+def _widened(design: Design, factor: float) -> Design:
+    return design._replace(inflation=design.inflation * factor)
 
 
 def _storable(goal: Goal) -> Goal:

@@ -12,6 +12,7 @@ from steelyard.inference.estimates import estimate_metrics
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_weights
 from steelyard.inference.prevalence import restated
+from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import Evidence
 from steelyard.summaries.ranks import Flagged
@@ -29,14 +30,22 @@ def confusion_of(whole: Flagged, flagged: Flagged) -> Confusion:
     return Confusion.of_table(mass, 2, square)
 
 
-def with_next_row(goal: Goal, whole: Flagged, flagged: Flagged) -> Flagged:
+def corrected(flagged: Floats, every: Floats, excess: Floats) -> Floats:
+    """The flagged mass less its `excess`. Mass that changes sides takes its side's weights along."""
+    mass = (flagged[0] - excess[0]).clip(0, every[0])
+    source = np.where(mass < flagged[0], flagged, every - flagged)
+    weights = np.divide(source[1], source[0], out=np.zeros(len(mass)), where=source[0] > 0)
+    return np.array([mass, (flagged[1] + (mass - flagged[0]) * weights).clip(0, every[1])])
+
+
+def with_next_row(goal: Goal, whole: Flagged, flagged: Floats) -> Floats:
     """A threshold at the kth of n scores has k/(n + 1) of new ones above it, and (k + 1)/(n + 1) at most."""
     code = int(goal.min_recall is not None)
     weight = class_weights(whole)[code]
-    amounts, totals = np.array(flagged), np.array(whole)[:, code]
+    amounts, totals = flagged.copy(), np.array(whole)[:, code]
     kept = totals[0] / (totals[0] + weight)
     amounts[:, code] = kept * amounts[:, code] + (0 if code else (1 - kept) * totals)
-    return Flagged(*amounts)
+    return amounts
 
 
 def estimates_of(

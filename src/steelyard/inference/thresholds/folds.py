@@ -17,10 +17,13 @@ _REPEATS = 10
 _HANDS = 60
 
 
-def held_out(
+def optimism(
     tuning: Tuning, ranking: Ranking, priced: Ranking | None, rows: Rows | None, name: str, seed: int
-) -> Flagged:
-    """The amounts flagged when held out: of negatives, of positives, and of what missing these costs."""
+) -> Floats:
+    """How much more a threshold flags of the rows that chose it than of others, at the size of all rows.
+
+    It has the shape of `amounts_at` one cut.
+    """
     rng = np.random.default_rng(seed)
     if rows is None or rows.clusters is None:
         folds = _folds_of_rows(tuning.cuts, ranking, priced, rng)
@@ -28,19 +31,26 @@ def held_out(
         folds = _folds_of_clusters(tuning.cuts, rows, name, priced is not None, rng)
     # The axes are: mass or square, channel, repeat, fold, cut.
     held = folds.cumsum(axis=-1)
-    training = (folds.sum(axis=3, keepdims=True) - folds).cumsum(axis=-1)
+    training = held.sum(axis=3, keepdims=True) - held
     held, training = (part.reshape(2, 3, -1, len(tuning.cuts)) for part in (held, training))
     picks = tuning.pick(Flagged(*training))
-    return Flagged(*held[:, :, np.arange(len(picks)), picks].sum(axis=-1) / _REPEATS)
+    held, training = (part[:, :, np.arange(len(picks)), picks].sum(axis=-1) for part in (held, training))
+    excess: Floats = training / max(len(picks) - _REPEATS, 1) - held / _REPEATS
+    return excess
+
+
+def amounts_at(cuts: Floats, ranking: Ranking, priced: Ranking | None) -> Floats:
+    """The flagged mass and squares, by channel (negatives, positives, what missing these costs) and cut."""
+    flagged = np.array(ranking.flagged(cuts))
+    gained = flagged if priced is None else np.array(priced.flagged(cuts))
+    return np.concatenate([flagged, gained[:, 1:]], axis=1)
 
 
 def _folds_of_rows(
     cuts: Floats, ranking: Ranking, priced: Ranking | None, rng: np.random.Generator
 ) -> Floats:
     """Each cell counts as the number of equal rows that has its mass and its squared weights."""
-    flagged = np.array(ranking.flagged(cuts))
-    gained = flagged if priced is None else np.array(priced.flagged(cuts))
-    cells = np.diff(np.concatenate([flagged, gained[:, 1:]], axis=1), prepend=0)
+    cells = np.diff(amounts_at(cuts, ranking, priced), prepend=0)
     sizes = np.nan_to_num(ratio(cells[0] ** 2, cells[1]), nan=1).round(6).round().clip(1, 2.0**53)
     sizes[1] = np.where(cells[0, 2] > 0, sizes[1:].min(axis=0), sizes[1])
     dealt = rng.multinomial(sizes[:2].astype(np.int64), np.full(_FOLDS, 1 / _FOLDS), (_REPEATS, 2, len(cuts)))

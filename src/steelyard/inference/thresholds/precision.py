@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from steelyard.inference.answers import Shortfall
+from steelyard.inference.intervals.proportions import wilson
 from steelyard.inference.thresholds.bounds import Sample, rows_needed
 from steelyard.inference.thresholds.rules import Choice, Tuning
 from steelyard.inference.thresholds.search import first_best, scores_reaching, turning_point
@@ -19,6 +20,8 @@ from steelyard.summaries.ranks import Flagged, Ranking
 _CANDIDATES = 500
 _MOST_STARTS = 8
 _SPACING = 2.5
+# Where no threshold keeps the promise, they are ranked by precision less this many standard errors.
+_SAFE = 2.0
 
 
 def least_precision(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
@@ -44,7 +47,10 @@ def least_precision(target: float, ranking: Ranking, sample: Sample, level: floa
         return _last_shown(risks, starts, risk_each)
 
     def safest(amounts: Flagged) -> Array:
-        return first_best(sample.trials("precision", amounts).bound(level))
+        # Wilson's bound ranks thresholds as well as the exact one, in a small part of the time.
+        hits, misses, worth = sample.trials("precision", amounts)
+        share, _ = wilson(hits / (hits + misses), hits + misses, _SAFE)
+        return first_best(np.nan_to_num(worth * share / (worth * share + 1 - share)))
 
     def pick(training: Flagged) -> Array:
         mass, square = (part[:2, :, :-1] for part in training)

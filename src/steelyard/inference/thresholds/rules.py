@@ -24,8 +24,8 @@ from steelyard.summaries.confusion import Counts
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Flagged, Ranking
 
-_STEPS = np.linspace(0, 1, 257)[1:]
-_NEAR = np.geomspace(1e-8, 0.1, 128)
+_STEPS = np.linspace(0, 1, 129)[1:]
+_NEAR = np.geomspace(1e-7, 0.2, 80)
 
 
 class Tuning(NamedTuple):
