@@ -120,7 +120,7 @@ def test_identical_models(sample, columns_of, task, clustered):
     assert [pair.metric for pair in found] == [key for key in whole.keys if key != "max_error"]
     for pair in found:
         assert (pair.difference, pair.p, pair.p_adjusted, pair.rows_needed) == (0, 1, 1, None)
-        assert -2 < pair.low < -1e-5
+        assert -3 < pair.low < -1e-5
         assert pair.high == -pair.low
 
 

@@ -36,6 +36,7 @@ EVERY_ROW = slice(None)
 _ERROR_LOSSES: dict[str, Callable[[Floats, Floats], Floats]] = {
     "mae": losses.absolute_error,
     "mape": losses.percentage_error,
+    "median_absolute_error": losses.absolute_error,
 }
 _BALANCED = {"balanced_accuracy", "mcc", "kappa", "lr_positive", "lr_negative"}
 _F1_TRIALS = counts.jaccard.after(lambda both: both.of_class(1))
@@ -167,7 +168,11 @@ class Influences:
         return lambda span: (loss(span) - mean) * (scale / self.total)
 
     def _on_median(self, median: float) -> ByRow:
-        sizes, loss, step = self.evidence.error_sizes, self.losses("mae"), self.median_step()
+        sizes, loss, step = (
+            self.evidence.error_sizes,
+            self.losses("median_absolute_error"),
+            self.median_step(),
+        )
         assert sizes is not None
         # Rows at the median itself lean whichever way balances the rest.
         from_median, past = sizes.flagged(np.array([median, np.nextafter(median, np.inf)])).mass.sum(axis=0)

@@ -1,0 +1,231 @@
+"""`bootstrap`."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from steelyard.api.options import Seed, report_options
+from steelyard.errors import InputError, listing
+from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
+from steelyard.inference.bootstrap import bootstrap_metric
+from steelyard.inference.bootstrap.units import Units
+from steelyard.inference.estimate import Estimate, Settings
+from steelyard.results.model import DEFAULT_THRESHOLD
+from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
+from steelyard.rows.classes import Labels
+from steelyard.rows.column import Array, Column, Label, Task
+from steelyard.rows.containers import as_column, as_table
+from steelyard.rows.groups import read_clusters
+from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
+from steelyard.rows.numbers import holds_text
+from steelyard.rows.rows import Missing, Reading, _without_missing, read_rows
+from steelyard.rows.task import is_fractional
+from steelyard.rows.weights import read_weights
+from steelyard.summaries.model import summarize_model
+
+# A function is given every row, so `frequency=` is spelled out for it.
+_MOST_EXPANDED_ROWS = 100_000_000
+# The functions of `steelyard.metrics` that are a report's metrics.
+_KEYS = {
+    "accuracy_score": "accuracy",
+    "balanced_accuracy_score": "balanced_accuracy",
+    "precision_score": "precision",
+    "recall_score": "recall",
+    "f1_score": "f1",
+    "matthews_corrcoef": "mcc",
+    "cohen_kappa_score": "kappa",
+    "roc_auc_score": "roc_auc",
+    "average_precision_score": "average_precision",
+    "log_loss": "log_loss",
+    "brier_score_loss": "brier",
+    "mean_squared_error": "mse",
+    "root_mean_squared_error": "rmse",
+    "mean_absolute_error": "mae",
+    "r2_score": "r2",
+    "mean_absolute_percentage_error": "mape",
+    "median_absolute_error": "median_absolute_error",
+    "max_error": "max_error",
+}
+
+
+def bootstrap(
+    metric: str | Callable[..., Any],
+    truth: Any,
+    pred_or_score: Any,
+    *,
+    positive: Label | None = None,
+    labels: Labels | None = None,
+    task: Task | None = None,
+    threshold: float | None = None,
+    weight: Any = None,
+    frequency: Any = None,
+    cluster: Any = None,
+    level: float = 0.95,
+    replicates: int = 1000,
+    rng: Seed = 0,
+    missing: Missing = "error",
+) -> Estimate:
+    """One metric with a bootstrap interval. The same rows, in any order, give the same answer.
+
+    Args:
+        metric: A report's metric such as "roc_auc", the same from `steelyard.metrics`, or any function
+            `f(truth, pred)` that returns one number. That gets NumPy arrays, and any `weight` as
+            `sample_weight=`.
+        truth: What really happened.
+        pred_or_score: Labels, numbers, scores, or a table of probabilities, as the metric needs.
+        threshold: Where to cut scores for a metric of counts. The default is 0.5 for scores within [0, 1].
+        replicates: How many times to resample.
+
+    The other options are those of `evaluate`.
+
+    >>> bootstrap("roc_auc", [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).value
+    0.75
+    """
+    if not (isinstance(metric, str) or callable(metric)):
+        raise InputError(
+            f"The metric comes first: a name such as 'f1', or a function, not {type(metric).__name__}."
+        )
+    if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
+        raise InputError(f"`threshold=` takes a number here, not {threshold!r}.")
+    reading = Reading(task, labels, positive, missing)
+    columns = _columns(truth, pred_or_score, weight=weight, frequency=frequency, cluster=cluster)
+    name = metric if isinstance(metric, str) else _key_of(metric, columns)
+    options = report_options(metrics=name, level=level, replicates=replicates, rng=rng)
+    if name is not None:
+        return _of_metric(METRICS[options.metrics[0]], columns, reading, threshold, options.settings)
+    if any(option is not None for option in (task, labels, positive, threshold)):
+        raise InputError(
+            "A function gets the columns as they are, so it takes no `positive=`, `labels=`, `task=` or "
+            "`threshold=`. Apply them inside it."
+        )
+    assert callable(metric)
+    return _of_function(metric, columns, missing, options.settings)
+
+
+def _columns(truth: Any, pred_or_score: Any, **options: Any) -> Inputs:
+    """`pred` holds `pred_or_score` until its role is known. Either of the first two may be a table."""
+    extras = {option: values for option, values in options.items() if values is not None}
+    if pair := reordered_pair({"truth": truth, "pred_or_score": pred_or_score, **extras}):
+        raise InputError(reordered_message(*pair))
+    return Inputs(
+        as_table(truth, "truth"), {UNNAMED_MODEL: as_table(pred_or_score, "pred_or_score")}, {}, {}, {},
+        {option: as_column(values, option) for option, values in extras.items()},
+    )  # fmt: skip
+
+
+def _key_of(function: Callable[..., Any], columns: Inputs) -> str | None:
+    ours = str(getattr(function, "__module__", "")).startswith("steelyard.metrics")
+    return _KEYS.get(getattr(function, "__name__", "")) if ours and not _has_columns(columns.truth) else None
+
+
+def _has_columns(column: Column) -> bool:
+    return column.values.ndim > 1 and column.values.shape[1] > 1
+
+
+def _of_metric(
+    metric: Metric, columns: Inputs, reading: Reading, threshold: float | None, settings: Settings
+) -> Estimate:
+    given = columns.pred[UNNAMED_MODEL]
+    if metric.tasks == REGRESSION:
+        role, reading = "pred", replace(reading, task=reading.task or "regression")
+    elif _has_columns(given):
+        role = "proba"
+    elif (
+        metric.reads != "counts" or threshold is not None or (is_fractional(given) and not holds_text(given))
+    ):
+        role = "score"
+    else:
+        role, reading = "pred", replace(reading, task=reading.task or _task_of(metric, columns, reading))
+    by_role = {"pred": {}, role: {UNNAMED_MODEL: given if role == "proba" else as_column(given, given.name)}}
+    rows = read_rows(replace(columns, truth=as_column(columns.truth, "truth"), **by_role), reading)
+    summary = summarize_model(rows, UNNAMED_MODEL, for_plots=False)
+    cuts = metric.reads == "counts" and summary.score is not None
+    if threshold is not None and not cuts:
+        raise InputError("`threshold=` cuts the scores of two classes for a metric of counts. Leave it out.")
+    if cuts and threshold is None and not summary.scores_are_probabilities:
+        raise InputError(f"Scores outside [0, 1] need a `threshold=` to give {metric.key}.")
+    cutoff = summary.cutoff(DEFAULT_THRESHOLD if threshold is None else float(threshold)) if cuts else None
+    evidence = summary.evidence(cutoff, metric.reads == "probabilities" and summary.scores_are_probabilities)
+    if not metric.applies(evidence):
+        fitting = [key for key, other in METRICS.items() if other.applies(evidence)]
+        raise InputError(
+            f"{metric.key} {_why_not(metric, rows.task)} These columns give {listing(fitting, 20)}."
+        )
+    return bootstrap_metric(rows, UNNAMED_MODEL, evidence, metric.key, settings)
+
+
+def _task_of(metric: Metric, columns: Inputs, reading: Reading) -> Task | None:
+    """The metric says that labels are classes, however many whole numbers they hold."""
+    if len(metric.tasks) == 1:
+        return metric.tasks[0]
+    return None if reading.positive is not None or is_fractional(columns.truth) else "multiclass"
+
+
+def _why_not(metric: Metric, task: Task) -> str:
+    if task in metric.tasks:
+        return "needs probabilities within [0, 1]."
+    hint = " With two classes, name the `positive=` one." if metric.tasks == BINARY else ""
+    return f"is no metric of a {task} task.{hint}"
+
+
+def _of_function(
+    function: Callable[..., Any], columns: Inputs, missing: Missing, settings: Settings
+) -> Estimate:
+    from steelyard.inference.bootstrap.functions import bootstrap_function  # It loads SciPy.
+
+    check_lengths([column for _, _, column in columns.items()])
+    columns, _, _ = _without_missing(columns, missing)
+    weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
+    counting = np.arange(len(columns.truth)) if weights.mass is None else np.flatnonzero(weights.mass)
+    columns, weights = (
+        columns.map(lambda _option, _key, column: column.take(counting)),
+        weights.take(counting),
+    )
+    if (count := weights.count(len(counting))) > _MOST_EXPANDED_ROWS:
+        raise InputError(
+            f"`frequency=` adds up to {count:,} rows, and a function can be given {_MOST_EXPANDED_ROWS:,}. "
+            "A metric named by text, such as 'f1', has no such limit."
+        )
+    weight = weights.weight
+    if weight is not None and not _takes_weights(function):
+        raise InputError("With `weight=`, the function must take a `sample_weight` argument.")
+    (truth, truth_codes), (pred, pred_codes) = _decoded(columns.truth), _decoded(columns.pred[UNNAMED_MODEL])
+
+    def statistic(rows: Array, predicted: Array) -> float:
+        value = function(
+            truth[rows], pred[predicted], **{} if weight is None else {"sample_weight": weight[rows]}
+        )
+        if np.ndim(value) or not hasattr(value, "__float__") or isinstance(value, str):
+            raise InputError(f"The function must return one number, and it returned {type(value).__name__}.")
+        return float(value)
+
+    clusters = read_clusters(columns.extras["cluster"]) if "cluster" in columns.extras else None
+    lines = np.repeat(
+        np.arange(len(truth)), 1 if weights.frequency is None else weights.frequency.astype(int)
+    )
+    units = Units.of([truth_codes, pred_codes], weights, clusters)
+    return bootstrap_function(statistic, lines, units, clusters is not None, settings)
+
+
+def _takes_weights(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind(None, None, sample_weight=None)
+    except TypeError:
+        return False
+    return True
+
+
+def _decoded(column: Column) -> tuple[Array, Array]:
+    """The values as the user gave them, and numbers for them that do not depend on the rows' order."""
+    if column.categories is None:
+        return column.values, column.values
+    labels = np.array(column.categories, object if holds_text(column) else None)
+    (used,) = np.bincount(column.values.ravel(), minlength=len(labels)).nonzero()
+    ranks = np.zeros(len(labels), np.int64)
+    ranks[sorted(used, key=lambda code: repr(labels[code]))] = np.arange(len(used))
+    return labels[column.values], ranks[column.values]

@@ -1,0 +1,61 @@
+"""The bootstrap of a metric in the registry."""
+
+import math
+
+import numpy as np
+
+from steelyard.formulas.registry import METRICS
+from steelyard.inference.bootstrap.replicates import draw_replicates
+from steelyard.inference.bootstrap.units import Units
+from steelyard.inference.clusters import cluster_designs
+from steelyard.inference.estimate import Estimate, Settings
+from steelyard.inference.estimates import estimate_metrics
+from steelyard.inference.influence import EVERY_ROW, Influences
+from steelyard.inference.intervals.critical import INDEPENDENT, within
+from steelyard.inference.intervals.dirichlet import estimate_by_draws
+from steelyard.rows.rows import Rows
+from steelyard.summaries.model import Evidence
+
+# Percentiles are too narrow where the variance comes from fewer rows or clusters than this.
+_ENOUGH_WITNESSES = 100
+
+
+def bootstrap_metric(rows: Rows, name: str, evidence: Evidence, key: str, settings: Settings) -> Estimate:
+    metric, model = METRICS[key], Influences(rows, name, evidence)
+    value = metric.value(evidence)
+    if not model.exists(key):
+        return Estimate(value)
+    designs = {} if rows.clusters is None else cluster_designs(rows, name, evidence, [key])
+
+    def reported() -> Estimate:
+        return estimate_metrics(evidence, [key], settings, designs)[key]
+
+    if metric.reads == "counts":
+        assert evidence.confusion is not None
+        if np.count_nonzero(model.counts.actual) < 2:  # The cells of a class without rows cannot be drawn.
+            return reported()
+        drawn = estimate_by_draws(evidence.confusion, {key: value}, settings, designs.get(key, INDEPENDENT))
+        return within(drawn[key], metric.low, metric.high)
+
+    given = [column for column in vars(rows.models[name]).values() if column is not None]
+    units = Units.of([rows.truth, given[0]], rows.weights, rows.clusters)
+    values = draw_replicates(model, key, units, settings.replicates, settings.seed)
+    values = values[np.isfinite(values)]
+    tail = (1 - settings.level) / 2
+    low, high = np.quantile(values, [tail, 1 - tail], method="weibull")
+    method = "bootstrap"
+    # KS is a maximum, so it is biased upward at any size, and its replicates are more so.
+    if key == "ks" or math.isclose(low, high) or _witnesses(model, key, units) < _ENOUGH_WITNESSES:
+        cautious = reported()
+        low, high, method = min(low, cautious.low), max(high, cautious.high), "bootstrap-widened"
+    return within(Estimate(value, low, high, values.std(ddof=1), method), metric.low, metric.high)
+
+
+def _witnesses(model: Influences, key: str, units: Units) -> float:
+    """How many rows or clusters, in effect, the variance comes from."""
+    influence, mass = model.on(key)(EVERY_ROW), model.rows.weights.mass
+    pulls = np.bincount(units.codes, influence if mass is None else influence * mass) / units.repeats
+    if not (largest := np.abs(pulls).max()):
+        return 0.0
+    squares = (pulls / largest) ** 2
+    return float((squares * units.repeats).sum() ** 2 / (squares**2 * units.repeats).sum())
