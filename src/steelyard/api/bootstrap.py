@@ -113,9 +113,14 @@ def _columns(truth: Any, pred_or_score: Any, **options: Any) -> Inputs:
     if pair := reordered_pair({"truth": truth, "pred_or_score": pred_or_score, **extras}):
         raise InputError(reordered_message(*pair))
     return Inputs(
-        as_table(truth, "truth"), {UNNAMED_MODEL: as_table(pred_or_score, "pred_or_score")}, {}, {}, {},
-        {option: as_column(values, option) for option, values in extras.items()},
-    )  # fmt: skip
+        truth=as_table(truth, "truth"),
+        models=[UNNAMED_MODEL],
+        pred={UNNAMED_MODEL: as_table(pred_or_score, "pred_or_score")},
+        score={},
+        proba={},
+        by={},
+        extras={option: as_column(values, option) for option, values in extras.items()},
+    )
 
 
 def _key_of(function: Callable[..., Any], columns: Inputs) -> str | None:
@@ -141,7 +146,8 @@ def _of_metric(
         role = "score"
     else:
         role, reading = "pred", replace(reading, task=reading.task or _task_of(metric, columns, reading))
-    by_role = {"pred": {}, role: {UNNAMED_MODEL: given if role == "proba" else as_column(given, given.name)}}
+    column = given if role == "proba" else as_column(given, given.name)
+    by_role: dict[str, Any] = {"pred": {}, role: {UNNAMED_MODEL: column}}
     rows = read_rows(replace(columns, truth=as_column(columns.truth, "truth"), **by_role), reading)
     summary = summarize_model(rows, UNNAMED_MODEL, for_plots=False)
     cuts = metric.reads == "counts" and summary.score is not None
