@@ -83,7 +83,7 @@ def _find(topic: str, lang: Language) -> tuple[str, str]:
     topics = _topics()
     if found := topics.get(_folded(topic)):
         return found
-    close = dict.fromkeys(topics[name] for name in get_close_matches(_folded(topic), topics))
+    close = dict.fromkeys(topics[name] for name in get_close_matches(_folded(topic), topics, cutoff=0.65))
     near = [key if topic.isascii() else _title(kind, key, "zh") for kind, key in close]
     key = "explain.part.near" if near else "explain.part.unknown"
     raise InputError(say(key, lang, topic=quoted(topic, lang), near=listed(near, lang, last="either")))
@@ -93,7 +93,8 @@ def _metric(key: str, lang: Language) -> list[str]:
     parts = {part: say(f"explain.metric.{key}.{part}", lang) for part in ("formula", "example", "misleads")}
     setting = [say(f"explain.setting.{name}", lang) for name, keys in _SETTINGS.items() if key in keys]
     parts["example"] = say("names.join.space", lang).join([*setting, parts["example"]])
-    aliases = [*_aliases("metric", key, lang), *([metric_name(key, "en")] if lang != "en" else [])]
+    names = [*_aliases("metric", key, lang), metric_name(key, "en")]
+    aliases = [name for name in names if name != metric_name(key, lang)]
     if aliases:
         parts["aliases"] = say("names.join.comma", lang).join(aliases)
     lines = (

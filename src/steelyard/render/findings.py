@@ -5,7 +5,7 @@ from typing import Any
 from steelyard.render import numbers
 from steelyard.render.goals import goal_name
 from steelyard.render.inert import plain
-from steelyard.render.phrases import capital, class_name, listed, metric_name, paragraph, quoted
+from steelyard.render.phrases import capital, class_list, class_name, listed, metric_name, paragraph, quoted
 from steelyard.render.words import say
 from steelyard.results.result import Finding, Language, Result
 
@@ -14,14 +14,32 @@ _VARIANTS = {"undefined-metric": "reason", "uneven-residuals": "larger", "left-o
 
 
 def message(finding: Finding, result: Result, lang: Language) -> str:
+    return _of_models(_text(finding, result, lang), [finding.model], result, lang)
+
+
+def digest(result: Result, lang: Language) -> list[tuple[str, str]]:
+    """(code, message) of every finding, said once where it reads the same for several models."""
+    models: dict[tuple[str, str], list[str | None]] = {}
+    for finding in result.findings:
+        models.setdefault((finding.code, _text(finding, result, lang)), []).append(finding.model)
+    return [(plain(code), _of_models(text, names, result, lang)) for (code, text), names in models.items()]
+
+
+def _of_models(text: str, models: list[str | None], result: Result, lang: Language) -> str:
+    names = [quoted(name, lang) for name in models if name is not None]
+    prefix = (
+        say("findings.of_model", lang, model=listed(names, lang)) if names and len(result.models) > 1 else ""
+    )
+    # A stored message already names its model.
+    return text if text.startswith(prefix) else paragraph([prefix, text], lang)
+
+
+def _text(finding: Finding, result: Result, lang: Language) -> str:
     try:
-        text = capital(_worded(finding, result, lang))
+        return paragraph([capital(_worded(finding, result, lang))], lang)
     except KeyError:
         # A later release may have saved a code, or details, that have no words here.
         return plain(finding.message or finding.code)
-    if finding.model is not None and len(result.models) > 1:
-        text = say("findings.of_model", lang, model=quoted(finding.model, lang), text=text)
-    return paragraph([text], lang)
 
 
 def _worded(finding: Finding, result: Result, lang: Language) -> str:
@@ -42,7 +60,7 @@ def _shown(name: str, value: Any, finding: Finding, result: Result, lang: Langua
         case "label":
             return class_name(result, value, lang)
         case "labels":
-            return listed([class_name(result, label, lang) for label in value], lang)
+            return class_list(result, value, lang)
         case "metric":
             return metric_name(value, lang)
         case "metrics":

@@ -2,7 +2,7 @@
 
 import re
 
-from steelyard.render.findings import message
+from steelyard.render.findings import digest
 from steelyard.render.phrases import with_options
 from steelyard.render.tables import Table, heading, tables
 from steelyard.render.verdict import verdict
@@ -20,9 +20,7 @@ def to_markdown(result: Result, lang: Language) -> str:
         _sentence(verdict(result, lang)),
     ]
     if result.findings:
-        items = (
-            f"- {_sentence(message(one, result, lang))} ({_escaped(one.code)})" for one in result.findings
-        )
+        items = (f"- {_sentence(text)} ({_escaped(code)})" for code, text in digest(result, lang))
         blocks += [f"## {say('tables.heading.findings', lang)}", "\n".join(items)]
     for table in tables(result, lang, full=True):
         blocks += [f"## {_escaped(table.title)}", _grid(table), *map(_sentence, table.notes)]

@@ -5,7 +5,7 @@ import math
 from steelyard.inference.estimate import Estimate
 
 UNDEFINED = "–"
-_MOST_DECIMALS = 8
+_MOST_DECIMALS = 7
 # These are in the target's unit, or another with no natural scale, so they keep significant digits.
 _UNSCALED = {"mse", "rmse", "mae", "median_absolute_error", "max_error", "mean_residual", "cost"}
 
@@ -55,19 +55,18 @@ def interval(estimate: Estimate, metric: str = "") -> str:
 
 
 def alike(metric: str, *values: float) -> list[str]:
-    """Values to the same decimals: enough to tell them from each other, and from a perfect 0 or 1."""
-    finite = {value for value in values if math.isfinite(value)}
-    size = max(map(abs, finite), default=0)
+    """A value and its bounds to the same decimals, with more where rounding would mislead."""
+    size = max((abs(value) for value in values if math.isfinite(value)), default=0)
     if size >= 1e12 or 0 < size < 1e-5:
         return [f"{value:.3e}" if math.isfinite(value) else _fixed(value, 0) for value in values]
     decimals = 3
     if size >= 10 or (size and metric in _UNSCALED):
         decimals = max(0, 3 - math.floor(math.log10(size)))
-    # A bound a rounding error away from its value is not worth more digits.
-    apart = {round(value, _MOST_DECIMALS) for value in finite} | {0, 1}
-    for more in range(decimals, _MOST_DECIMALS + 1):
-        if len({round(value, more) for value in apart}) == len(apart):
-            return [_fixed(value, more) for value in values]
+    # The bounds must not seem to meet, nor the value to be perfect, nor either to lose its sign.
+    pairs = [(values[0], 1), *((value, 0) for value in values), *([values[-2:]] if values[1:] else [])]
+    for one, other in pairs:
+        telling = range(decimals, _MOST_DECIMALS + 1)
+        decimals = next((more for more in telling if round(one, more) != round(other, more)), decimals)
     return [_fixed(value, decimals) for value in values]
 
 

@@ -9,6 +9,8 @@ from steelyard.render.words import has, say
 from steelyard.results.result import Check, Language, Result
 from steelyard.rows.column import Label
 
+_MOST = 5
+
 
 def metric_name(key: str, lang: Language) -> str:
     """As in the middle of a sentence. A key from a later release stands for itself."""
@@ -34,15 +36,22 @@ def quoted(value: object, lang: Language) -> str:
 def class_name(result: Result, label: Label, lang: Language) -> str:
     """Quoted. A bare number or boolean says little, so it comes with its column: “churn = 1”."""
     name = result.name_of(label) if label in result.labels else str(label)
-    bare = result.truth and name == str(label) and not isinstance(label, str)
-    return quoted(f"{result.truth} = {name}" if bare else name, lang)
+    if isinstance(label, str) or name != str(label):
+        return quoted(name, lang)
+    return quoted(f"{result.truth} = {name}", lang) if result.truth else say("names.class", lang, label=name)
+
+
+def class_list(result: Result, labels: Sequence[Label], lang: Language) -> str:
+    # Those past the first few are only counted, so their names are not looked up.
+    names = [class_name(result, label, lang) if at < _MOST else "" for at, label in enumerate(labels)]
+    return listed(names, lang)
 
 
 def requirement(check: Check, lang: Language) -> str:
     return f"{metric_name(check.metric, lang)} {check.operator} {numbers.cutoff(check.target)}"
 
 
-def listed(items: Sequence[str], lang: Language, most: int = 5, last: str = "last") -> str:
+def listed(items: Sequence[str], lang: Language, most: int = _MOST, last: str = "last") -> str:
     """`last` names the word before the final item: "last" (and), "either" (or) or "also" (a long and)."""
     comma = say("names.join.comma", lang)
     if len(items) > most:

@@ -16,9 +16,11 @@ _ACCURACIES = {"accuracy", "precision_micro", "recall_micro", "f1_micro", "recal
 # These need no threshold, so accuracy says nothing of how they compare with guessing.
 _OF_SCORES = {"average_precision", "ks", "log_loss", "brier"}
 _IMBALANCE = 2
+_ROUNDING = 1e-12
 
 
 def standing(result: Result, model: ModelResult, subject: str, lang: Language) -> list[str]:
+    """The last sentence holds what depends on a threshold."""
     opening = _opening(result, model, subject, lang)
     if result.task == "regression":
         return [opening, _sentence([_against_mean(result, model, lang)], lang)]
@@ -54,7 +56,7 @@ def _opening(result: Result, model: ModelResult, subject: str, lang: Language) -
         return say(f"verdict.auc.{_versus(estimate, _CHANCE)}", lang, grade=grade, **words)
     guessed = result.baseline.metrics.get(key, math.nan)
     if key in _OF_SCORES and math.isfinite(guessed):
-        words["versus"] = say(f"verdict.versus.{_versus(estimate, guessed, direction(key))}", lang)
+        words["versus"] = say(f"verdict.versus.{_lead(estimate, guessed, direction(key))}", lang)
         return say("verdict.of_scores", lang, baseline=numbers.number(guessed, key), **words)
     return say("verdict.plain", lang, **words)
 
@@ -81,6 +83,13 @@ def _versus(estimate: Estimate, mark: float, sign: int = 1) -> str:
         return "untested"
     worst, best = sorted(sign * (bound - mark) for bound in (estimate.low, estimate.high))
     return "better" if worst > 0 else "worse" if best < 0 else "unclear"
+
+
+def _lead(estimate: Estimate, mark: float, sign: int = 1) -> str:
+    """Like `_versus`, but blunt where not even the value is past the mark."""
+    versus = _versus(estimate, mark, sign)
+    behind = sign * (estimate.value - mark) <= _ROUNDING * abs(mark or 1)
+    return "none" if behind and versus != "worse" else versus
 
 
 def _grade(auc: Estimate, lang: Language) -> str:
@@ -146,9 +155,7 @@ def _against_majority(result: Result, model: ModelResult, lang: Language) -> str
     if not total:
         return ""
     accuracy, guessed = right_rows(model) / total, max(result.support) / total
-    versus = _versus(estimate_of(model, "accuracy_gain"), 0)
-    if versus != "worse" and (accuracy < guessed or math.isclose(accuracy, guessed)):
-        versus = "none"
+    versus = _lead(model.diagnostics.get("accuracy_gain", Estimate(accuracy - guessed)), 0)
     return say(
         "verdict.majority",
         lang,
@@ -160,17 +167,15 @@ def _against_majority(result: Result, model: ModelResult, lang: Language) -> str
 
 
 def _against_mean(result: Result, model: ModelResult, lang: Language) -> str:
-    """R² carries the comparison where the report has it; else the primary metric's own interval does."""
-    key, r2 = result.primary, estimate_of(model, "r2")
-    own, guessed = estimate_of(model, key), result.baseline.metrics.get(key, math.nan)
-    if math.isnan(own.value) or math.isnan(guessed):
+    """R² carries the comparison where the report has it; else the error's own interval does."""
+    r2 = estimate_of(model, "r2")
+    key = result.primary if result.primary in result.baseline.metrics else "rmse"
+    guessed = result.baseline.metrics.get(key, math.nan)
+    if math.isnan(guessed) or (math.isnan(r2.value) and math.isnan(estimate_of(model, key).value)):
         return ""
-    by_r2 = key in ("mse", "rmse", "r2") and not math.isnan(r2.value)
-    versus = _versus(r2, 0) if by_r2 else _versus(own, guessed, direction(key))
-    if versus != "worse" and direction(key) * (own.value - guessed) <= 0:
-        versus = "none"
+    versus = _lead(estimate_of(model, key), guessed, direction(key)) if math.isnan(r2.value) else _lead(r2, 0)
     return say(
-        "verdict.mean.explained" if by_r2 and r2.value > 0 and versus != "unclear" else "verdict.mean.plain",
+        "verdict.mean.explained" if r2.value > 0 and versus != "unclear" else "verdict.mean.plain",
         lang,
         versus=say(f"verdict.versus.{versus}", lang),
         metric=metric_name(key, lang),

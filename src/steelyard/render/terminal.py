@@ -8,8 +8,7 @@ from rich.text import Text
 
 from steelyard.errors import as_flags
 from steelyard.render.columns import table_lines, wrap
-from steelyard.render.findings import message
-from steelyard.render.inert import plain
+from steelyard.render.findings import digest
 from steelyard.render.phrases import with_options
 from steelyard.render.tables import heading, tables
 from steelyard.render.verdict import verdict
@@ -19,6 +18,7 @@ from steelyard.results.result import Language, Result
 _PLAIN_WIDTH = 80
 _WIDEST_PROSE = 100
 _NARROWEST = 20
+_MOST_FINDINGS = 12
 _BETWEEN_FACTS = " · "
 
 
@@ -42,14 +42,15 @@ def _lines(result: Result, lang: Language, width: int, spell: Callable[[str], st
     yield from (Text(line, "dim") for line in _packed(heading(result, lang), room))
     yield Text()
     yield from prose(verdict(result, lang), "bold")
-    if result.findings:
+    findings = digest(result, lang)
+    if findings:
         yield from (Text(), Text(say("tables.heading.findings", lang), "bold yellow"))
-    for finding in result.findings:
-        for at, line in enumerate(
-            prose(f"{message(finding, result, lang)} [{plain(finding.code)}]", indent=2)
-        ):
+    for code, text in findings[:_MOST_FINDINGS]:
+        for at, line in enumerate(prose(f"{text} [{code}]", indent=2)):
             line.highlight_regex(r"\[[a-z-]+\]$", "dim")
             yield Text.assemble(("  " if at else "! ", "yellow"), line)
+    if len(findings) > _MOST_FINDINGS:
+        yield from prose(say("tables.cut.findings", lang, shown=_MOST_FINDINGS, total=len(findings)), "dim")
     for table in tables(result, lang):
         yield Text()
         yield from (Text(line, "bold cyan") for line in wrap(table.title, room))

@@ -17,11 +17,14 @@ _MOST_NAMED = 3
 def verdict(result: Result, lang: Language) -> str:
     leader = ranked(result)[0]
     model = result.models[leader]
-    subject = _subject(result, leader, lang)
+    contest, won = _contest(result, leader, lang)
+    subject = say("verdict.it", lang) if won else _subject(result, leader, lang)
+    *quality, at_threshold = standing(result, model, subject, lang)
     sentences = [
-        _contest(result, leader, lang),
-        *standing(result, model, subject, lang),
+        contest,
+        *quality,
         *_goal(model.threshold, lang),
+        at_threshold,
         *_weak_slices(result, lang),
         _checks(result, lang),
     ]
@@ -32,10 +35,10 @@ def _subject(result: Result, name: str, lang: Language) -> str:
     return quoted(name, lang) if len(result.models) > 1 else say("verdict.the_model", lang)
 
 
-def _contest(result: Result, leader: str, lang: Language) -> str:
-    """The leader against each rival, on the adjusted p alone."""
+def _contest(result: Result, leader: str, lang: Language) -> tuple[str, bool]:
+    """The leader against each rival, on the adjusted p alone; and whether it beats them all."""
     if len(result.models) == 1 or math.isnan(estimate_of(result.models[leader], result.primary).value):
-        return ""
+        return "", False
     tests = {
         test.b if test.a == leader else test.a: test
         for test in result.comparisons
@@ -43,16 +46,16 @@ def _contest(result: Result, leader: str, lang: Language) -> str:
     }
     words = {"leader": quoted(leader, lang), "metric": metric_name(result.primary, lang)}
     if not tests:
-        return say("verdict.contest.untested", lang, count=len(result.models), **words)
+        return say("verdict.contest.untested", lang, count=len(result.models), **words), False
     beaten = [name for name, test in tests.items() if winner(test, result.level) == leader]
-    level_with = [name for name, test in tests.items() if winner(test, result.level) is None]
-    words |= {"beaten": _models(beaten, lang), "rivals": _models(level_with, lang, "either")}
-    if level_with:
-        more = _rows_needed([tests[name] for name in level_with], lang)
-        return say("verdict.contest.partly" if beaten else "verdict.contest.open", lang, more=more, **words)
+    rivals = [name for name in tests if name not in beaten]
+    words |= {"beaten": _models(beaten, lang), "rivals": _models(rivals, lang, "either")}
+    if rivals:
+        more = _rows_needed([tests[name] for name in rivals], lang)
+        return say(f"verdict.contest.{'partly' if beaten else 'open'}", lang, more=more, **words), False
     p = numbers.p_value(max(test.p_adjusted for test in tests.values()))
     stated = p.replace("<", "< ") if p.startswith("<") else f"{'=' if len(tests) == 1 else '≤'} {p}"
-    return say("verdict.contest.won", lang, p=stated, **words) if beaten else ""
+    return say("verdict.contest.won", lang, p=stated, **words), True
 
 
 def _models(names: list[str], lang: Language, last: str = "last") -> str:

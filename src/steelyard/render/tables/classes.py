@@ -6,7 +6,7 @@ from heapq import nlargest, nsmallest
 from steelyard.render import numbers
 from steelyard.render.inert import plain
 from steelyard.render.meanings import meanings
-from steelyard.render.phrases import class_name, listed, metric_title
+from steelyard.render.phrases import class_list, metric_title
 from steelyard.render.tables.table import Table, View
 from steelyard.results.result import Matrix, ModelResult, Result
 from steelyard.rows.column import Label
@@ -33,6 +33,8 @@ def _matrix(view: View, name: str, matrix: Matrix) -> Table:
     ]
     told = meanings(view.result, name, view.lang)
     notes = [told[key] for key in ("recall", "precision") if key in told]
+    if view.result.effective_rows is not None:
+        notes.append(view.say("note.weighted"))
     return Table(
         "confusion", view.title("confusion", name), [view.say("column.axes"), *names], rows, notes, model=name
     )
@@ -90,9 +92,7 @@ def averaged_over(view: View, model: ModelResult) -> str:
     """The classes that the averages cover, where that is not all of them."""
     if model.averaged is None or len(model.averaged) == len(view.result.labels):
         return ""
-    most = 5
-    names = [class_name(view.result, label, view.lang) for label in model.averaged[:most]]
-    return listed(names + [""] * (len(model.averaged) - most), view.lang, most)
+    return class_list(view.result, model.averaged, view.lang)
 
 
 def deciles(view: View) -> Iterator[Table]:

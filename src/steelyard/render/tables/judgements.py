@@ -15,9 +15,17 @@ def comparisons(view: View) -> Iterator[Table]:
     result = view.result
     rank = {name: place for place, name in enumerate(ranked(result))}
     ordered = sorted(result.comparisons, key=lambda test: test.metric != result.primary)
-    if len(ordered) > view.most_rows:
-        ordered.sort(key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]])))
-    rows = [_comparison(view, test) for test in ordered[: view.most_rows]]
+    # Past two models, the pairs of one metric are enough to take in at a glance.
+    shown = (
+        ordered
+        if view.full or len(rank) == 2
+        else [test for test in ordered if test.metric == ordered[0].metric]
+    )
+    if len(shown) > view.most_rows:
+        shown = sorted(
+            shown, key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]]))
+        )
+    rows = [_comparison(view, test) for test in shown[: view.most_rows]]
     columns = [
         "metric",
         "pair",

@@ -1,6 +1,5 @@
 """Tables with a metric in each row and a model in each column."""
 
-import math
 from collections.abc import Iterable, Iterator
 
 from steelyard.render import numbers
@@ -26,19 +25,21 @@ def metrics(view: View) -> Iterator[Table]:
     table = _by_model(view, "metrics", keys)
     if any("[" in text for row in table.rows for text in row[1:]):
         table.notes.append(view.say("note.intervals", level=numbers.level(result.level)))
-    if len(view.featured) <= 2 or view.full:
+    guessed = result.baseline.metrics
+    if (len(view.featured) <= 2 or view.full) and guessed.keys() & keys:
         table.header.append(view.say("column.baseline"))
         for key, row in zip(keys, table.rows, strict=True):
-            row.append(numbers.number(result.baseline.metrics.get(key, math.nan), key))
-        table.notes.append(_baseline_note(view))
+            row.append(numbers.number(guessed[key], key) if key in guessed else "")
+        table.notes.append(_baseline_note(view, keys))
     yield table
 
 
-def _baseline_note(view: View) -> str:
+def _baseline_note(view: View, keys: list[str]) -> str:
     guess = view.result.baseline.guess
     if view.result.task == "regression":
         return view.say("note.mean", guess=numbers.number(float(guess), "mae"))
-    return view.say("note.majority", guess=class_name(view.result, guess, view.lang))
+    note = "note.shares" if {"log_loss", "brier"} & set(keys) else "note.majority"
+    return view.say(note, guess=class_name(view.result, guess, view.lang))
 
 
 def diagnostics(view: View) -> Iterator[Table]:

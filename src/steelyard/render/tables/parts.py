@@ -77,7 +77,9 @@ def folds(view: View) -> Iterator[Table]:
         for heading, name, key in _columns(view)
         if (values := view.result.models[name].folds.get(key))
     ]
-    lines = list(zip(*(numbers.alike(key, *values) for _, key, values in columns), strict=True))
+    lines = list(
+        zip(*([numbers.number(value, key) for value in values] for _, key, values in columns), strict=True)
+    )
     rows = [[str(fold), *line] for fold, line in enumerate(lines[: view.most_rows], 1)]
     header = [view.say("column.fold"), *(heading for heading, _, _ in columns)]
     yield Table("folds", _title(view, "folds"), header, rows, view.cut_note("folds", len(rows), len(lines)))
