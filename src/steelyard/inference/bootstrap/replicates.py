@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from steelyard.formulas.counts import ratio
+from steelyard.formulas.counts import class_mean, ratio
+from steelyard.formulas.ranking import roc_auc
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.bootstrap.multipliers import (
     LANES,
@@ -18,10 +19,9 @@ from steelyard.inference.bootstrap.units import Units
 from steelyard.inference.influence import EVERY_ROW, Influences
 from steelyard.inference.influence.placements import ABOVE, TIED, Placements
 from steelyard.jit import in_threads
-from steelyard.rows.column import Floats
+from steelyard.rows.column import Array, Floats
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.sorting import sort_with_order
-from steelyard.summaries.walk import RankSums
 
 # The values of `lanes` replicates, from the `first`.
 Batch = Callable[[int, int], Floats]
@@ -33,19 +33,28 @@ def draw_replicates(model: Influences, key: str, units: Units, replicates: int, 
     rows, reads = model.rows, METRICS[key].reads
     multipliers = Multipliers.of(units.repeats, seed)
     masses = np.ones(len(rows.truth)) if rows.weights.mass is None else rows.weights.mass
-    if reads == "ranks":
-        batch = _of_ranks(model, key, multipliers.take(units.codes), masses)
-        values_a_lane = len(model.class_masses) ** 2
-    elif reads == "error_sizes":
-        batch, values_a_lane = _of_sizes(model, key, multipliers.take(units.codes), masses), len(masses)
-    else:
-        batch, values_a_lane = _of_means(model, key, multipliers, units, masses), 1
-    lanes = min(max(_VALUES_A_BATCH // values_a_lane, 1), LANES)
-    firsts = range(0, replicates, lanes)
-    batches = in_threads(
-        lambda first: batch(first, min(lanes, replicates - first)), firsts, len(masses) * lanes
-    )
-    return np.concatenate(batches)
+
+    def run(batch: Batch, values_a_lane: int = 1) -> Floats:
+        lanes = min(max(_VALUES_A_BATCH // values_a_lane, 1), LANES)
+        spans = [(first, min(lanes, replicates - first)) for first in range(0, replicates, lanes)]
+        return np.concatenate(in_threads(lambda span: batch(*span), spans, len(masses) * lanes))
+
+    if reads not in ("ranks", "error_sizes"):
+        return run(_of_means(model, key, multipliers, units, masses))
+    multipliers = multipliers.take(units.codes)
+    if reads == "error_sizes":
+        return run(_of_sizes(model, key, multipliers, masses), len(masses))
+    table = rows.models[model.name].proba
+    if table is None:
+        return run(_of_ranks(model, key, _descent(model.placements, rows.truth, 1, multipliers, masses)))
+    # One class's column at a time, so that memory does not grow with the classes.
+    total, (present,) = np.zeros(replicates), model.class_masses.nonzero()
+    for code in present.tolist():
+        descent = _descent(
+            Placements.of(table[:, code], rows.truth == code), rows.truth, code, multipliers, masses
+        )
+        total += run(_of_ranks(model, key, descent), table.shape[1])
+    return total / len(present)
 
 
 def _of_means(model: Influences, key: str, multipliers: Multipliers, units: Units, masses: Floats) -> Batch:
@@ -81,45 +90,34 @@ def _of_sizes(model: Influences, key: str, multipliers: Multipliers, masses: Flo
     return batch
 
 
-def _of_ranks(model: Influences, key: str, multipliers: Multipliers, masses: Floats) -> Batch:
-    truth, table, classes = model.rows.truth, model.rows.models[model.name].proba, len(model.class_masses)
+def _descent(
+    placements: Placements, truth: Array, positive: int, multipliers: Multipliers, masses: Floats
+) -> Descent:
+    steps, kinds = np.divmod(placements.places, 3)
+    keys, order = sort_with_order(2.0 * steps + (kinds != ABOVE) + 0.5 * (kinds == TIED))
+    closes = np.diff(np.floor(keys), append=np.inf) > 0
+    return Descent(multipliers.take(order), masses[order], truth[order].astype(np.int32), closes, positive)
+
+
+def _of_ranks(model: Influences, key: str, descent: Descent) -> Batch:
+    """A binary task's metric, or the AUC of one class against the others."""
     template = model.evidence.ranks
     assert template is not None
 
-    def descent(placements: Placements, positive: int) -> Descent:
-        steps, kinds = np.divmod(placements.places, 3)
-        scores = 2.0 * steps + (kinds != ABOVE)
-        keys, order = sort_with_order(scores + 0.5 * (kinds == TIED))
-        closes = np.diff(np.floor(keys), append=np.inf) > 0
-        return Descent(
-            multipliers.take(order), masses[order], truth[order].astype(np.int32), closes, positive
-        )
-
-    def walked(entries: Descent, first: int, lanes: int) -> RankSums:
-        """Its fields are [replicate, negative class]."""
-        totals = np.ones((classes, lanes))
+    def batch(first: int, lanes: int) -> Floats:
+        totals = np.ones((len(model.class_masses), lanes))
         if key == "ks":
-            totals = drawn_walk(entries, first, totals, False, False)[0]
+            totals = drawn_walk(descent, first, totals, False, False)[0]
         sizes, ordered, precisions, gap = drawn_walk(
-            entries, first, totals, key == "average_precision", key == "ks"
+            descent, first, totals, key == "average_precision", key == "ks"
         )
-        positives = sizes[entries.positive, :, None]
-        return template._replace(
-            positives=positives, negatives=sizes.T, misordered=positives * sizes.T - ordered.T,
+        positives = sizes[descent.positive, :, None]
+        negatives, ordered = (np.delete(part, descent.positive, axis=0).T for part in (sizes, ordered))
+        sums = template._replace(
+            positives=positives, negatives=negatives, misordered=positives * negatives - ordered,
             precision_sum=precisions[:, None], gap=gap[:, None],
         )  # fmt: skip
-
-    formula = METRICS[key].formula
-    if table is None:
-        only = descent(model.placements, 1)
-        return lambda first, lanes: formula(walked(only, first, lanes))[:, 0]
-    descents = [descent(Placements.of(table[:, code], truth == code), code) for code in range(classes)]
-
-    def batch(first: int, lanes: int) -> Floats:
-        by_class = [walked(entries, first, lanes) for entries in descents]
-        fields = ("positives", "negatives", "misordered")
-        stacked = {field: np.stack([getattr(sums, field) for sums in by_class], axis=1) for field in fields}
-        values: Floats = formula(template._replace(**stacked))  # type: ignore[arg-type]
-        return values
+        values = roc_auc(sums) if model.rows.task == "multiclass" else METRICS[key].formula(sums)
+        return class_mean(values, negatives if key == "roc_auc_ovr" else None)
 
     return batch
