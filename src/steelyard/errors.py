@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -21,6 +22,12 @@ def listing(values: Sequence[object], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def require_extra(module: str, packages: str, purpose: str) -> None:
+    """Say how to install an optional dependency that is missing."""
+    if find_spec(module) is None:
+        raise InputError(f"{purpose} needs a package that is not installed. Run: pip install {packages}")
 
 
 def as_flags(text: str) -> str:

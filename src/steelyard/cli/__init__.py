@@ -8,6 +8,7 @@ import typer
 
 from steelyard import __version__
 from steelyard.cli import commands
+from steelyard.cli.baseline import baseline
 from steelyard.cli.report import report
 from steelyard.errors import InputError, as_flags
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (report, commands.counts, commands.show, commands.explain):
+for command in (report, commands.counts, baseline, commands.show, commands.explain):
     app.command()(command)
 
 

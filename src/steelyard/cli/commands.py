@@ -66,4 +66,4 @@ def explain(
     words = " ".join(topic or [])
     # A question asked in Chinese is answered in Chinese.
     asked_in = "zh" if any("\u4e00" <= letter <= "\u9fff" for letter in words) else "en"
-    print(explanation(words or None, check_language(lang or asked_in)))
+    print(explanation(words or None, check_language(lang or asked_in), flags=True))

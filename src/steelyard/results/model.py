@@ -98,6 +98,8 @@ def _with_ranking(
     points = curve(score, fit.evidence.cutoff)
     inflation = fit.design("roc_auc").inflation
     points = replace(points, effective=(points.effective[0] / inflation, points.effective[1] / inflation))
+    if model.threshold is not None:  # As it was given, where a narrow float moved the cutoff by rounding.
+        points.thresholds[points.thresholds.index(fit.evidence.cutoff or 0)] = model.threshold.value
     goal = options.cut_for(name)
     if isinstance(goal, Goal) and goal.aim == "cost":
         model.diagnostics["cost"] = costs.cost_per_row(

@@ -8,7 +8,7 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_MODELS
-from steelyard.rows.alignment import reordered_message, reordered_pair
+from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
 from steelyard.rows.column import Column
 from steelyard.rows.containers import as_column, as_table
 from steelyard.rows.numbers import as_floats
@@ -23,16 +23,13 @@ class Inputs:
     `pred`, `score` and `proba` are keyed by model, `by` by its title, and `extras` by the option it serves.
     """
 
+    models: list[str]
     truth: Any
     pred: dict[str, Any]
     score: dict[str, Any]
     proba: dict[str, Any]
     by: dict[str, Any]
     extras: dict[str, Any]
-
-    @property
-    def models(self) -> list[str]:
-        return list(self.pred | self.score | self.proba)
 
     def items(self) -> Iterator[tuple[str, str, Any]]:
         """Each input as (option, key, value)."""
@@ -42,7 +39,7 @@ class Inputs:
         yield from ((option, "", value) for option, value in self.extras.items())
 
     def map(self, change: Callable[[str, str, Any], Any]) -> "Inputs":
-        changed: dict[str, Any] = {field.name: {} for field in fields(self)}
+        changed: dict[str, Any] = {field.name: {} for field in fields(self)} | {"models": self.models}
         for option, key, value in self.items():
             if option == "truth":
                 changed[option] = change(option, key, value)
@@ -93,11 +90,17 @@ def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: b
         by_key = isinstance(pred, Mapping) and isinstance(score if scores else proba, Mapping)
         preds, ranked = _paired(preds, scores or probas, by_key)
         scores, probas = (ranked, {}) if scores else ({}, ranked)
-    given = {option: value for option, value in extras.items() if value is not None}
-    inputs = Inputs(truth, preds, scores, probas, _by_name(by, "by", named, "slice"), given)
-    if len(inputs.models) > MAX_MODELS:
-        raise InputError(f"There are {len(inputs.models):,} models, and the limit is {MAX_MODELS}.")
-    return inputs
+    models = list(preds | scores | probas)
+    if len(models) > MAX_MODELS:
+        raise InputError(f"There are {len(models):,} models, and the limit is {MAX_MODELS}.")
+    # In a dict of models, None stands for one that has only the other kind of output.
+    preds, scores, probas, extras = (
+        {key: value for key, value in given.items() if value is not None}
+        for given in (preds, scores, probas, extras)
+    )
+    if empty := [name for name in models if name not in preds | scores | probas]:
+        raise InputError(f"The model {empty[0]!r} is None. Give it predictions, or leave it out.")
+    return Inputs(models, truth, preds, scores, probas, _by_name(by, "by", named, "slice"), extras)
 
 
 def own_name(value: object, default: str) -> str:
@@ -141,6 +144,7 @@ def _one_score(table: Column) -> Column:
 
 
 def _side_by_side(columns: list[Column], names: list[str], title: str) -> Column:
+    check_lengths(columns)
     parts = []
     for column in columns:
         numbers = as_floats(column) if column.categories else column.values

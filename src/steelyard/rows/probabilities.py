@@ -91,9 +91,11 @@ def _match(headers: Sequence[str], labels: Sequence[Label]) -> list[Label | None
     for names in (headers, stems):
         if by_text.keys() <= set(names):
             return [by_text.get(name) for name in names]
+    whole = [_longest_within(_words(header), by_words) for header in headers]
+    # Where the words that all headers share are a label too, only what is left can tell.
     return [
-        by_words[_words(header)] if _words(header) in by_words else _longest_within(_words(stem), by_words)
-        for header, stem in zip(headers, stems, strict=True)
+        _longest_within(_words(stem), by_words) if label is None else label
+        for label, stem in zip(whole, stems, strict=True)
     ]
 
 

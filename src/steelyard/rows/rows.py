@@ -1,8 +1,9 @@
 """Every column of one evaluation, validated, encoded and aligned."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from steelyard.rows.task import check_not_scores, is_fractional, is_regression
 from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight, read_weights
 
 Missing = Literal["error", "drop"]
+MEND_MISSING = 'Fill in what is missing, or leave such rows out with `missing="drop"`.'
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,10 @@ class Reading:
     positive: Label | None = None
     missing: Missing = "error"
 
+    @classmethod
+    def among(cls, options: Mapping[str, Any]) -> "Reading":
+        return cls(**{key: options[key] for key in vars(cls()) if options.get(key) is not None})
+
     def __post_init__(self) -> None:
         if self.task not in (None, *get_args(Task)):
             raise InputError(f"`task=` must be binary, multiclass or regression, not {self.task!r}.")
@@ -129,11 +135,7 @@ def _without_missing(columns: Inputs, missing: Missing) -> tuple[Inputs, Array |
     if not gaps:
         return columns, None, 0
     if missing == "error":
-        refuse(
-            *gaps[0],
-            "missing value",
-            'Fill in what is missing, or leave such rows out with `missing="drop"`.',
-        )
+        refuse(*gaps[0], "missing value", MEND_MISSING)
     incomplete = reduce(np.logical_or, [gap for _, gap in gaps])
     if incomplete.all():
         raise InputError(

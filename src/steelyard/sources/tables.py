@@ -12,7 +12,7 @@ from steelyard.rows.containers import frame_columns, is_frame
 from steelyard.rows.inputs import Inputs, is_names
 from steelyard.rows.names import find_column
 from steelyard.sources.files import FileOptions, Paths, read_table
-from steelyard.sources.files.paths import find_files
+from steelyard.sources.files.paths import stored_files
 from steelyard.sources.wanted import Wanted
 
 _ROLES = {"truth": "outcomes", "pred": "outcomes", "by": "groups", "cluster": "groups", "id": "groups"}
@@ -36,10 +36,7 @@ def as_paths(data: object) -> Paths | None:
 
 def input_files(data: object) -> list[Path]:
     """The files that `data` reads, with globs expanded, so that no output replaces one."""
-    paths = [Path(path).expanduser() for path in as_paths(data) or [] if path != "-"]
-    # Looking for a pipe's file would use the pipe up.
-    stored = [path for path in paths if path.is_file() or path.is_dir() or not path.exists()]
-    return [file.path for path in stored for file in find_files([path])]
+    return stored_files(as_paths(data) or [])
 
 
 @dataclass(frozen=True)

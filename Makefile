@@ -1,0 +1,25 @@
+PYTHON ?= python3
+
+.PHONY: demo test bench
+
+demo: .venv-demo/installed
+	.venv-demo/bin/steelyard report src/steelyard/demo/tumours.csv --truth diagnosis --positive malignant \
+		--score logistic --score tree --by size -o demo.html
+
+test: .venv-test/installed
+	.venv-test/bin/ruff check .
+	.venv-test/bin/ruff format --check .
+	.venv-test/bin/mypy
+	.venv-test/bin/lint-imports
+	.venv-test/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
+
+# TOPICS picks some of them, as in: make bench TOPICS="command page"
+bench: .venv-bench/installed
+	.venv-bench/bin/python -m benchmarks $(TOPICS)
+
+.venv-test/installed: EXTRA = [test]
+.venv-bench/installed: EXTRA = [bench]
+.venv-%/installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --editable ".$(EXTRA)"
+	touch $@

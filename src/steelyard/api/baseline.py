@@ -1,0 +1,79 @@
+"""The job of `steelyard baseline`: from a raw table to a report on five ordinary models."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from steelyard.api.estimators import Trial
+from steelyard.api.options import report_options, seed_of
+from steelyard.api.report import Report, worded
+from steelyard.errors import InputError
+from steelyard.rows.names import find_column
+from steelyard.rows.rows import Reading
+from steelyard.sources.estimators.folds import hold_out, make_folds
+from steelyard.sources.estimators.leaks import leaky_columns, repeated_rows
+from steelyard.sources.estimators.starters import DUMMY, as_features, starter_models
+from steelyard.sources.estimators.target import Target
+from steelyard.sources.files import FileOptions, Paths, read_frame, read_table
+from steelyard.sources.tables import input_files
+from steelyard.sources.wanted import Wanted
+
+DEFAULT_TEST_SIZE = 0.25
+
+
+def baseline_report(
+    paths: Paths,
+    files: FileOptions,
+    announce: Callable[[str], None],
+    *,
+    truth: str,
+    drop: list[str] | None = None,
+    test_size: float | None = None,
+    cv: int | None = None,
+    by: list[str] | None = None,
+    cluster: str | None = None,
+    **options: Any,
+) -> Report:
+    """Every column is a feature but the truth, the cluster and those to `drop`."""
+    if cv is not None and test_size is not None:
+        raise InputError("`test_size=` holds one part out, and `cv=` each in turn. Give one of them.")
+    reading = Reading.among(options)
+    # Checked now, so that a slip is not met only after all the fitting.
+    lang = report_options(**{key: value for key, value in options.items() if key not in vars(reading)}).lang
+    groups = [*(by or []), *([cluster] if cluster else [])]
+    columns = read_table(paths, Wanted((truth,), groups=tuple(groups), task=reading.task), files)
+    frame = read_frame(paths, files)
+    left_out = {
+        find_column(name, frame.columns) for name in [truth, cluster, *(drop or [])] if name is not None
+    }
+    if len(left_out) == frame.width:
+        raise InputError("The table has no column to learn from. For predictions, use `steelyard report`.")
+    features, seed = as_features(frame.drop(left_out)), seed_of(options.get("rng", 0))
+
+    regression = Target.of(columns[truth], {}, reading).classes is None
+    models = starter_models(features, regression, seed % 2**32)
+    options |= {"by": {name: columns[name] for name in by or []}, "cluster": cluster and columns[cluster]}
+    trial = Trial(models, features, columns[truth], options)
+    if cv is None:
+        folds = [
+            hold_out(
+                DEFAULT_TEST_SIZE if test_size is None else test_size, trial.target, trial.clusters(), seed
+            )
+        ]
+    else:
+        folds = make_folds(cv, features, trial.target, trial.clusters(), seed)
+    try:
+        result = trial.run(
+            folds, lambda name: announce(f"Fitting {name} ({list(models).index(name) + 1} of {len(models)})")
+        ).result
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"The models cannot be fitted on this table. scikit-learn says: {error}") from None
+
+    leaks = [*leaky_columns(features, trial.target, seed), *repeated_rows(features, trial.target, folds)]
+    # That the dummy is useless is no finding, but why some of its numbers are missing still needs saying.
+    findings = [
+        found for found in result.findings if found.model != DUMMY or found.code == "undefined-metric"
+    ]
+    return Report(worded(replace(result, truth=truth, findings=leaks + findings), lang), input_files(paths))

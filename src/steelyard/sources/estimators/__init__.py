@@ -1,0 +1,1 @@
+"""Predictions from anything with scikit-learn's interface."""

@@ -1,0 +1,84 @@
+"""Splitting rows into folds, and predicting each row by a clone that never saw it."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import model_selection
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing as rows_of
+
+from steelyard.errors import InputError
+from steelyard.limits import MAX_SLICES
+from steelyard.rows.column import Array
+from steelyard.sources.estimators.outputs import Output, output_of
+from steelyard.sources.estimators.target import Target
+
+
+class Fold(NamedTuple):
+    train: Array
+    test: Array
+
+
+def make_folds(cv: Any, features: Any, target: Target, clusters: Array | None, seed: int) -> list[Fold]:
+    """From a number of folds, one of scikit-learn's splitters, or a list of (train, test) indices."""
+    known = target.known
+    if isinstance(cv, Integral):
+        cv = _splitter(int(cv), target.classes is not None, clusters is not None, seed % 2**32)
+    if hasattr(cv, "split") and not isinstance(cv, str):
+        try:
+            groups = None if clusters is None else clusters[known]
+            splits = list(cv.split(rows_of(features, known), target.values[known], groups))
+        except ValueError as error:
+            raise InputError(f"The rows cannot be split as `cv=` asks: {error} Use fewer folds.") from None
+        folds = [Fold(known[train], known[test]) for train, test in splits]
+    elif isinstance(cv, Iterable) and not isinstance(cv, str):
+        folds = [Fold(np.intersect1d(train, known), np.intersect1d(test, known)) for train, test in cv]
+    else:
+        raise InputError(f"`cv=` takes a number of folds, a splitter or a list of (train, test), not {cv!r}.")
+    _check_folds(folds, clusters)
+    return folds
+
+
+def _splitter(count: int, stratified: bool, grouped: bool, seed: int) -> Any:
+    if count < 2:
+        raise InputError(f"`cv=` needs at least 2 folds, not {count}.")
+    name = f"{'Stratified' if stratified else ''}{'Group' if grouped else ''}KFold"
+    return getattr(model_selection, name)(count, shuffle=True, random_state=seed)
+
+
+def _check_folds(folds: Sequence[Fold], clusters: Array | None) -> None:
+    if not 0 < len(folds) <= MAX_SLICES or not all(len(fold.train) and len(fold.test) for fold in folds):
+        raise InputError(f"`cv=` must give 1 to {MAX_SLICES:,} folds, none of them empty. Use fewer folds.")
+    if np.bincount(np.concatenate([fold.test for fold in folds])).max() > 1:
+        raise InputError("`cv=` tests some rows more than once, which would count them twice. Use k folds.")
+    for fold in folds:
+        train, test = fold if clusters is None else (clusters[fold.train], clusters[fold.test])
+        if np.isin(test, train).any():
+            unit = "row" if clusters is None else "cluster"
+            raise InputError(
+                f"`cv=` puts a {unit} on both sides of a split. Give it a number of folds instead."
+            )
+
+
+def out_of_fold(name: str, model: Any, features: Any, target: Target, folds: Sequence[Fold]) -> Output:
+    """A row that no fold tests repeats another's output, and must be given no weight."""
+    outputs = []
+    for fold in folds:
+        fitted = clone(model, safe=False)
+        fitted.fit(rows_of(features, fold.train), target.values[fold.train])
+        outputs.append(output_of(name, fitted, rows_of(features, fold.test), target.classes))
+    tested = np.concatenate([fold.test for fold in folds])
+    place = np.zeros(len(target.values), int)
+    place[tested] = np.arange(len(tested))
+    return Output(outputs[0].kind, np.concatenate([output.values for output in outputs])[place])
+
+
+def hold_out(share: float, target: Target, clusters: Array | None, seed: int) -> Fold:
+    """One test part, with the classes in proportion or else with whole clusters."""
+    if not 0 < share < 1:
+        raise InputError(f"`test_size=` is a share between 0 and 1, such as 0.25, not {share!r}.")
+    kind = "Group" if clusters is not None else "" if target.classes is None else "Stratified"
+    splitter = getattr(model_selection, f"{kind}ShuffleSplit")(1, test_size=share, random_state=seed % 2**32)
+    return make_folds(splitter, target.values, target, clusters, seed)[0]

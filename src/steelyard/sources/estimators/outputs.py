@@ -1,0 +1,85 @@
+"""What a fitted model says of some rows, as the arguments of `evaluate`."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from steelyard.errors import InputError, listing
+from steelyard.rows.classes import Classes, tidy
+from steelyard.rows.column import Array, Label
+from steelyard.rows.containers import plain
+
+
+class Output(NamedTuple):
+    """`proba` has a column for each label in display order; a `margin` is a score that is cut at zero."""
+
+    kind: Literal["pred", "proba", "score", "margin"]
+    values: Array
+
+
+def own_labels(model: Any) -> list[Label]:
+    """The classes that a fitted model knows, in the order of its columns."""
+    classes = getattr(model, "classes_", [])
+    if any(np.ndim(label) for label in classes):
+        raise InputError(
+            "This model predicts several targets. Evaluate one target at a time with `evaluate`."
+        )
+    return [tidy(label) for label in map(plain, classes) if label is not None]
+
+
+def estimator_type(model: Any) -> str | None:
+    """Whether it is a "classifier" or a "regressor", where the model says."""
+    if hasattr(model, "classes_"):
+        return "classifier"
+    if hasattr(model, "__sklearn_tags__"):
+        kind: str | None = model.__sklearn_tags__().estimator_type
+        return kind
+    return "classifier" if hasattr(model, "predict_proba") else None
+
+
+def check_model(name: str, model: Any) -> None:
+    if isinstance(model, type):
+        raise InputError(f"The model {name!r} is a class. Pass an instance, as in {model.__name__}().")
+    if not any(hasattr(model, method) for method in ("predict_proba", "decision_function", "predict")):
+        raise InputError(
+            f"The model {name!r} has no predict_proba, decision_function or predict. "
+            "If it holds predictions, pass them to `evaluate`."
+        )
+
+
+def output_of(name: str, model: Any, features: Any, classes: Classes | None) -> Output:
+    """The richest output that the model has and the task can use."""
+    try:
+        return _output(model, features, classes)
+    except AttributeError as error:
+        if type(error).__name__.endswith("NotFittedError"):
+            raise InputError(f"The model {name!r} is not fitted. Fit it first, or pass `cv=5`.") from None
+        raise
+
+
+def _output(model: Any, features: Any, classes: Classes | None) -> Output:
+    if classes is not None and hasattr(model, "predict_proba"):
+        table = np.asarray(model.predict_proba(features))
+        known = own_labels(model)
+        if table.shape[1:] != (len(known),):
+            raise InputError(
+                f"predict_proba gave the shape {table.shape}, but the model's classes_ are {listing(known)}, "
+                "so its columns cannot be told apart. Pass them to `evaluate` as `proba=`."
+            )
+        # A class that the model never saw has no chance.
+        full = np.zeros((len(table), len(classes.labels)), table.dtype)
+        full[:, [classes.code_of[label] for label in known]] = table
+        return (
+            Output("proba", full[:, classes.order])
+            if classes.positive is None
+            else Output("score", full[:, 1])
+        )
+    if classes is not None and classes.positive is not None and hasattr(model, "decision_function"):
+        margin, known = np.asarray(model.decision_function(features)), own_labels(model)
+        if len(known) == 2:  # The margin is that of the model's second class.
+            return Output("margin", margin if known[1] == classes.positive else -margin)
+    if not hasattr(model, "predict"):
+        raise InputError(
+            "This model has no predict. To use its scores, name the class to find in `positive=`."
+        )
+    return Output("pred", np.asarray(model.predict(features)))
