@@ -153,7 +153,8 @@ def compiled_peers(name, first, second, weight):
         calls["scors"] = partial(SCORS[name], first.astype(bool), np.ascontiguousarray(second), weight)
     if weight is None and name in RAPID_PLAIN:
         calls["rapidstats"] = partial(RAPID_PLAIN[name], a, b)
-    if weight is None and name in POLARS_DS:
+    # Its rankings refuse float32.
+    if weight is None and name in POLARS_DS and not (name in SCORS and second.dtype == np.float32):
         query = POLARS_DS[name]("a", "b")
         calls["polars-ds"] = lambda: frame.select(query).item()
     if weight is None and name == "roc_curve":
@@ -241,7 +242,7 @@ def grid(only, sizes):
 def inputs(only, rows):
     """Containers go to scikit-learn as they are; the Rust peers race wherever the container is theirs."""
     usual, rare, tied, ordered = Data(rows), Data(rows, share=1e-4), Data(rows), Data(rows)
-    tied.score, order = tied.score.round(1), np.argsort(usual.score)
+    tied.score, order = 0.05 + 0.9 * tied.score.round(1), np.argsort(usual.score)
     ordered.y, ordered.pred, ordered.score = usual.y[order], usual.pred[order], usual.score[order]
     words = np.array(["正常", "欺诈"], object)
 

@@ -199,6 +199,7 @@ def test_input_is_never_changed(metric):
         (lambda: m.r2_score([1, 2], [1, 2, 3]), ValueError, "2 rows but y_pred has 3"),
         (lambda: m.r2_score([1, 2], ["1", "x"]), ValueError, "text"),
         (lambda: m.r2_score([1, 2], [1, 2], sample_weight=[0, 0]), ValueError, "zero"),
+        (lambda: m.roc_auc_score([0, 1], [1, 2], sample_weight=[1e-200] * 2), ValueError, "Scale the"),
         (lambda: m.log_loss([0, 1], [0.2, 1.5]), ValueError, "position 1"),
     ],
 )

@@ -11,9 +11,9 @@ from steelyard.summaries.confusion import Counts
 CountFormula = Callable[[Counts], Floats]
 
 
-def ratio(top: Floats, bottom: Floats) -> Floats:
+def ratio(top: Floats | float, bottom: Floats | float) -> Floats:
     if isinstance(bottom, float) and bottom:  # One number, as most calls have, needs no array.
-        return top / bottom
+        return top / bottom  # type: ignore[return-value]
     return top / np.where(bottom == 0, np.nan, bottom)
 
 

@@ -1,6 +1,7 @@
 """Metrics of how scores order the rows. Each is NaN where a class that it needs has no rows."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from steelyard.summaries.walk import RankSums, RankTotals
 
 def roc_auc(sums: RankSums | RankTotals) -> Floats:
     """The chance that a positive outranks a negative, ties counting half (Hanley and McNeil, 1982)."""
-    pairs = sums.positives * sums.negatives
+    pairs: Any = sums.positives * sums.negatives
     return ratio(abs(pairs - sums.misordered), pairs)  # Rounding may leave a zero just below it.
 
 

@@ -145,6 +145,7 @@ def class_likelihood_ratios(
 
 
 def _replacements(given: Any) -> tuple[Any, Any]:
+    pair: tuple[Any, Any]
     pair = (given.get("LR+"), given.get("LR-")) if isinstance(given, dict) else (given, given)
     if not all(isinstance(value, int | float) for value in pair) or pair[0] < 1 or pair[1] < 0 or pair[1] > 1:
         raise ArgumentError(

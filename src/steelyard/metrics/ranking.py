@@ -115,7 +115,7 @@ def ks_score(
     0.5
     """
     ranks = _read_binary(read_pair(y_true, y_score, sample_weight, "y_score"), pos_label)
-    value = float(formulas.ks(walk_totals(ranks)))
+    value = float(formulas.ks(walk_totals(ranks, with_gap=True)))
     if math.isnan(value):
         warn_undefined("KS is undefined where y_true has only one class.")
     return value

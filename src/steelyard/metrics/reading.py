@@ -1,6 +1,5 @@
 """scikit-learn's arguments as checked columns."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,22 +7,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.limits import MAX_MAGNITUDE
 from steelyard.metrics.complaints import ArgumentError, warn
 from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Floats, Label
-from steelyard.rows.containers import as_table, plain
+from steelyard.rows.containers import as_table, offers, plain
 from steelyard.rows.numbers import as_numbers, for_kernels, missing_rows, refuse, within
-from steelyard.rows.weights import as_weight
+from steelyard.rows.weights import read_weights
 
 # A list, an array, a tensor, a column or a frame; for multilabel input, a sparse matrix too.
 Values = Any
 
-_SMALLEST = math.ulp(0)
-
 
 class Pair(NamedTuple):
-    """The truth and what a model said, row by row. `whole` says that sums of the weights are whole."""
+    """The truth and what a model said, row by row.
+
+    `whole` says that the weights are whole numbers, and `has_zeros` that some may be zero.
+    """
 
     truth: Column
     output: Column
@@ -38,7 +39,7 @@ def read_pair(
     truth, said = read(y_true, truth_name), read(output, name)
     if len(truth.values) != len(said.values) or not len(truth.values):
         check_lengths([truth, said])
-    if hasattr(y_true, "iloc") or hasattr(output, "iloc"):
+    if offers(type(y_true), "iloc") or offers(type(output), "iloc"):
         _check_order({truth_name: y_true, name: output, "sample_weight": sample_weight})
     if truth.headers and said.headers and set(truth.headers) == set(said.headers):
         said = by_name(said, said.headers, truth.headers)
@@ -59,12 +60,12 @@ def read(values: Values, name: str) -> Column:
 
 
 def _read_container(values: Values, name: str) -> Column:
-    if hasattr(values, "tocsr"):
+    if offers(type(values), "tocsr"):
         raise ArgumentError(f"{name} is sparse, which only multilabel indicators may be. Use `.toarray()`.")
     if isinstance(values, str | dict | set) or not hasattr(values, "__len__"):
         raise ArgumentError(f"{name} must be a list, an array or a column, not {type(values).__name__}.")
-    listed = isinstance(values, list | tuple | np.ndarray) and getattr(values, "ndim", 1) and len(values)
-    if listed and isinstance(values[0], bytes):
+    is_listed = isinstance(values, list | tuple) or (isinstance(values, np.ndarray) and values.ndim > 0)
+    if is_listed and len(values) and isinstance(values[0], bytes):
         raise ArgumentError(f"{name} holds bytes. Decode them to text.")
     column = as_table(values, name)
     shape = column.values.shape
@@ -97,20 +98,17 @@ def _is_default(index: Any) -> bool:
     return bool(np.array_equal(index, np.arange(len(index))))
 
 
-def read_weight(sample_weight: Values, truth: Column) -> tuple[Floats, bool, bool]:
+def read_weight(sample_weight: Values, truth: Column) -> tuple[Floats | None, bool, bool]:
     """The last three fields of a `Pair`."""
     column = read(sample_weight, "sample_weight")
     values = one_a_row(column).values
     if len(values) != len(truth.values):
         check_lengths([truth, column])
     whole = values.dtype.kind != "f" and column.categories is None
-    if column.categories is None and within(values, _SMALLEST):
+    if column.categories is None and within(values, 1 / MAX_MAGNITUDE, MAX_MAGNITUDE):
         return values.astype(np.float64, copy=False), whole, False
     refuse_missing(column)
-    mass = as_weight(column)
-    if not mass.any():
-        raise InputError("Every sample_weight is zero, so no rows are left to evaluate.")
-    return mass, whole, True
+    return read_weights(column, None).mass, whole, True
 
 
 def one_a_row(column: Column) -> Column:
@@ -200,7 +198,7 @@ def unknown_positive(pos_label: object, labels: list[Label]) -> InputError:
 
 
 def is_sparse_table(values: Values) -> bool:
-    return hasattr(values, "tocsr") and values.ndim == 2 and values.shape[1] > 1
+    return offers(type(values), "tocsr") and values.ndim == 2 and values.shape[1] > 1
 
 
 def indicators(column: Column) -> Array:

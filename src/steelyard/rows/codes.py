@@ -55,19 +55,20 @@ def _present(codes: Array, count: int) -> Array:
 @kernel
 def _hash_rows(words: Array, codes: Array, slots: Array, firsts: Array) -> int:
     """Number the distinct rows as they appear. Returns their count, or -1 once `firsts` is full."""
-    mask, count = len(slots) - 1, 0
+    # Unsigned indices spare a test for negative ones at every read.
+    mask, width, count = np.uint64(len(slots) - 1), words.shape[1], 0
     for row in range(len(words)):
         digest = np.uint64(0)
-        for word in range(words.shape[1]):
+        for word in range(width):
             digest = (digest ^ np.uint64(words[row, word])) * np.uint64(0x9E3779B97F4A7C15)
-        slot = np.int64(digest >> np.uint64(32)) & mask
+        slot = digest >> np.uint64(32) & mask
         while slots[slot] >= 0:
-            first, same = firsts[slots[slot]], True
-            for word in range(words.shape[1]):
-                same &= words[row, word] == words[first, word]
-            if same:
+            first, differences = np.uint64(firsts[np.uint32(slots[slot])]), 0
+            for word in range(width):
+                differences |= words[row, word] ^ words[first, word]
+            if not differences:
                 break
-            slot = (slot + 1) & mask
+            slot = (slot + np.uint64(1)) & mask
         if slots[slot] < 0:
             if count == len(firsts):
                 return -1

@@ -1,8 +1,11 @@
 """Lists, NumPy, pandas, Polars, Arrow and tensors, each to a `Column`, without copying where possible."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set
+import struct
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -11,10 +14,15 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.rows.codes import code_type, hash_codes
 from steelyard.rows.column import Array, Column, Label
-from steelyard.rows.numbers import rows_with
+from steelyard.rows.numbers import rows_with, within
 
 # Floats skip whole numbers from here on.
 EXACT_FLOATS = 2.0**53
+_PACKED_AS = {float: "d", int: "q"}
+
+
+# `hasattr` for a container's type. Asked of a Series itself, it is slow and finds the index's labels too.
+offers: Callable[[type, str], bool] = lru_cache(maxsize=256)(hasattr)
 
 
 def is_frame(values: object) -> bool:
@@ -40,10 +48,11 @@ def as_table(values: Any, name: str) -> Column:
         return _from_sequence(values, name)
     if isinstance(values, Column):
         return values
-    if is_frame(values):
-        return _from_frame(values, name)
-    if hasattr(values, "factorize"):
+    kind = type(values)
+    if offers(kind, "factorize"):
         return _from_pandas(values, name)
+    if not offers(kind, "to_physical") and is_frame(values):
+        return _from_frame(values, name)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         return _from_arrow(values, name)
     if hasattr(values, "detach"):  # A tensor, perhaps with gradients or in a type that NumPy lacks.
@@ -105,12 +114,22 @@ def _from_sequence(values: Sequence[Any], name: str) -> Column:
     if len(values) and isinstance(values[0], str):
         return _from_objects(values, name)
     try:
-        array = np.asarray(values)
+        array = _as_array(values)
     except ValueError:
         return _from_objects(values, name)
     # NumPy turns a mixed list into text, and large whole numbers beside a float into floats.
-    rounded = array.dtype.kind == "f" and array.size and np.fmax.reduce(abs(array), None) >= EXACT_FLOATS
-    return _from_numpy(np.array(values, object) if rounded or array.dtype.kind in "US" else array, name)
+    rounded = array.dtype.kind == "f" and not within(array, 1 - EXACT_FLOATS, EXACT_FLOATS - 1)
+    if rounded and np.fmax.reduce(abs(array), None) >= EXACT_FLOATS:
+        return _from_numpy(np.array(values, object), name)
+    return _from_numpy(np.array(values, object) if array.dtype.kind in "US" else array, name)
+
+
+def _as_array(values: Sequence[Any]) -> Array:
+    """`struct` reads a list of plain numbers several times faster than NumPy."""
+    if len(values) and (code := _PACKED_AS.get(type(values[0]))):
+        with suppress(struct.error):
+            return np.frombuffer(bytearray(struct.Struct(f"{len(values)}{code}").pack(*values)), code)
+    return np.asarray(values)
 
 
 def _from_numpy(array: Array, name: str) -> Column:
@@ -162,14 +181,14 @@ def _from_arrow(values: Any, name: str) -> Column:
 
     series = values if isinstance(values, pl.Series) else pl.Series(values)
     dtype = series.dtype
-    if dtype.is_nested() or dtype == pl.Object:
-        return _from_sequence(series.to_list(), name)
-    absent = series.is_null().to_numpy() if series.has_nulls() else None
-    if dtype.is_numeric() or dtype == pl.Boolean:
-        numbers = series.cast(pl.Float64) if dtype.is_decimal() else series
+    absent = series.is_null().to_numpy() if series.null_count() else None
+    if isinstance(dtype, pl.Decimal | pl.Boolean) or dtype.is_numeric():
+        numbers = series.cast(pl.Float64) if isinstance(dtype, pl.Decimal) else series
         return Column(
             name, (numbers if absent is None else numbers.fill_null(strategy="zero")).to_numpy(), None, absent
         )
+    if dtype.is_nested() or dtype == pl.Object:
+        return _from_sequence(series.to_list(), name)
     if not isinstance(dtype, pl.Enum):
         text = series.cast(pl.String)
         series = text.cast(pl.Enum(text.unique().drop_nulls()))

@@ -51,7 +51,8 @@ def deviance(truth: Floats, predicted: Floats | float, power: float) -> Floats:
 
 @kernel
 def _share(truth: Floats, predicted: Floats | float) -> Floats:
-    return truth / predicted + (truth == 0)  # So that 0·ln(0) comes to zero.
+    shares: Floats = truth / predicted + (truth == 0)  # So that 0·ln(0) comes to zero.
+    return shares
 
 
 @kernel

@@ -48,18 +48,25 @@ def _group(values: Array, codes: Array, starts: Array, out: Array) -> None:
 
 
 @kernel
-def _is_rising(values: Array) -> bool:
-    row = 1
-    while row < len(values) and values[row - 1] <= values[row]:
-        row += 1
-    return row >= len(values)
+def _trend(values: Array) -> int:
+    """1 where the values never fall, -1 where they never rise, and else 0, which is soon found."""
+    rises = falls = 0
+    for start in range(1, len(values), 1024):
+        for row in range(start, min(start + 1024, len(values))):
+            before, here = values[np.uint64(row - 1)], values[np.uint64(row)]
+            rises += here > before
+            falls += here < before
+        if rises and falls:
+            return 0
+    return -1 if falls else 1
 
 
 def _sort(run: Array) -> None:
-    if run.size > 1 and run[0] > run[-1] and _is_rising(run[::-1]):
-        run[:] = run[::-1]
-    elif not _is_rising(run):
+    trend = _trend(run)
+    if trend == 0:
         run.sort()
+    elif trend < 0:
+        run[:] = run[::-1]
 
 
 def _sort_classes(values: Array, starts: Array) -> None:

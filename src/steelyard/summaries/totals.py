@@ -12,6 +12,8 @@ from steelyard.summaries import losses
 
 # Rows at a time for NumPy, so that a loss and its temporaries stay in the processor's cache.
 _CACHED_BLOCK = 1 << 15
+# Values at a time in a kernel, so that each output of a row is read while the row is in the nearest cache.
+_TILE = 2048
 
 
 class Fused:
@@ -22,15 +24,19 @@ class Fused:
         register_jitable(fastmath=False, error_model="numpy")(loss)
 
         def sums(truth: Array, predicted: Array, mass: Floats | None, options: Any, out: Floats) -> float:
-            whole = 0.0
-            for output in range(len(truth)):
-                total = whole = 0.0
-                for row in range(truth.shape[1]):
-                    guess = predicted[output] if predicted.ndim == 1 else predicted[output, row]
-                    amount = 1.0 if mass is None else mass[row]
-                    total += amount * loss(np.float64(truth[output, row]), np.float64(guess), *options)
-                    whole += amount
-                out[output] = total
+            (outputs, rows), whole = truth.shape, 0.0
+            tile = max(_TILE // outputs, 16)
+            for start in range(0, rows, tile):
+                for output in range(outputs):
+                    total = part = 0.0
+                    for step in range(min(tile, rows - start)):
+                        row = np.uint64(start + step)
+                        guess = predicted[output] if predicted.ndim == 1 else predicted[output, row]
+                        amount = 1.0 if mass is None else mass[row]
+                        total += amount * loss(np.float64(truth[output, row]), np.float64(guess), *options)
+                        part += amount
+                    out[output] += total
+                whole += part
             return whole
 
         sums.__qualname__ = f"sums_of_{loss.__name__}"  # Its name in Numba's cache.
@@ -40,12 +46,12 @@ class Fused:
         """One mean for each output. Both arrays are [output, row], or `predicted` is one guess an output."""
         outputs, rows = truth.shape
         if truth.size <= LONG_BLOCK:
-            totals = np.empty(outputs)
+            totals = np.zeros(outputs)
             whole = self._sums(truth, predicted, mass, options, totals)
             return [total / whole for total in totals.tolist()]
 
         def block(span: slice) -> tuple[Floats, float]:
-            guesses, part = predicted if predicted.ndim == 1 else predicted[:, span], np.empty(outputs)
+            guesses, part = predicted if predicted.ndim == 1 else predicted[:, span], np.zeros(outputs)
             return part, self._sums(truth[:, span], guesses, _part(mass, span), options, part)
 
         parts, masses = zip(*in_blocks(block, rows, max(LONG_BLOCK // outputs, 64)), strict=True)
