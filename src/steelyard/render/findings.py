@@ -3,6 +3,7 @@
 from typing import Any
 
 from steelyard.render import numbers
+from steelyard.render.facts import ranked
 from steelyard.render.goals import goal_name
 from steelyard.render.inert import plain
 from steelyard.render.phrases import capital, class_list, class_name, listed, metric_name, paragraph, quoted
@@ -18,9 +19,10 @@ def message(finding: Finding, result: Result, lang: Language) -> str:
 
 
 def digest(result: Result, lang: Language) -> list[tuple[str, str]]:
-    """(code, message) of every finding, said once where it reads the same for several models."""
+    """(code, message) of every finding, the best model's first, said once where models share it."""
+    place = {name: at for at, name in enumerate(ranked(result))}
     models: dict[tuple[str, str], list[str | None]] = {}
-    for finding in result.findings:
+    for finding in sorted(result.findings, key=lambda finding: place.get(finding.model or "", 0)):
         models.setdefault((finding.code, _text(finding, result, lang)), []).append(finding.model)
     return [(plain(code), _of_models(text, names, result, lang)) for (code, text), names in models.items()]
 

@@ -6,7 +6,7 @@ from steelyard.render import numbers
 from steelyard.render.facts import ranked
 from steelyard.render.inert import plain
 from steelyard.render.meanings import meanings
-from steelyard.render.phrases import class_name, listed, method_name, metric_name, metric_title
+from steelyard.render.phrases import capital, class_name, listed, method_name, metric_name, metric_title
 from steelyard.render.tables.table import Table, View, cell
 
 
@@ -74,7 +74,9 @@ def methods(view: View) -> Iterator[Table]:
         users.setdefault(comparison.method, []).append(comparison.metric)
     rows = [
         [
-            listed([metric_name(key, view.lang) for key in _union([keys])], view.lang, len(keys), "also"),
+            capital(
+                listed([metric_name(key, view.lang) for key in _union([keys])], view.lang, len(keys), "also")
+            ),
             method_name(method, view.lang),
         ]
         for method, keys in users.items()

@@ -1,0 +1,61 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+from steelyard.formulas.registry import METRICS
+from steelyard.render import words
+from steelyard.render.words import entries, has, say
+
+TOPICS = sorted(path.stem for path in Path(words.__file__).parent.glob("*.toml"))
+
+
+def placeholders(template):
+    """Those that print a value; one that only picks an English plural has no Chinese twin."""
+    return {name for _, name, spec, _ in Formatter().parse(template) if name and "|" not in spec}
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_every_entry_has_both_languages_with_the_same_placeholders_and_options(topic):
+    for key, entry in entries(topic).items():
+        assert set(entry) == {"en", "zh"}, key
+        assert placeholders(entry["en"]) == placeholders(entry["zh"]), key
+        english, chinese = (set(re.findall("`.*?`", entry[lang])) for lang in ("en", "zh"))
+        assert english == chinese, key
+
+
+@pytest.mark.parametrize("key", METRICS)
+def test_every_registered_metric_has_its_words(key):
+    assert has(f"names.metric.{key}")
+    assert has(f"meanings.{key}")
+    assert has(f"explain.metric.{key}.meaning")
+
+
+def test_every_method_key_and_code_in_a_result_has_its_words(any_result):
+    for comparison in any_result.comparisons:
+        assert has(f"methods.{comparison.method}")
+    for model in any_result.models.values():
+        expected = model.threshold.expected if model.threshold else {}
+        for key, estimate in [*model.metrics.items(), *model.diagnostics.items(), *expected.items()]:
+            assert has(f"names.metric.{key}")
+            assert has(f"methods.{estimate.method}")
+        for key in model.diagnostics:
+            assert has(f"explain.metric.{key}.meaning")
+    for finding in any_result.findings:
+        assert finding.message != finding.code
+
+
+def test_counts_are_grouped_and_nouns_agree():
+    assert say("tables.heading.rows", "en", count=1) == "1 row"
+    assert say("tables.heading.rows", "en", count=12000) == "12,000 rows"
+
+
+def test_the_verdict_loads_no_drawing_library():
+    code = (
+        "import sys, steelyard.render.verdict, steelyard.render.findings, steelyard.render.explain;"
+        "print(sorted({'rich', 'matplotlib', 'jinja2'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,0 +1,95 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from rich.cells import cell_len
+
+import steelyard as sy
+from steelyard.formulas.registry import METRICS
+from steelyard.render.explain import explain, metric_key
+from steelyard.render.words import entries, say
+
+
+@pytest.mark.parametrize(
+    ("key", "names"),
+    [
+        ("recall", ["查全率", "灵敏度", "召回率", "sensitivity", "TPR", "recall_score"]),
+        ("precision", ["查准率", "精准率", "PPV"]),
+        ("specificity", ["特异度", "tnr"]),
+        ("fpr", ["假正率", "假阳性率", "false-positive-rate"]),
+        ("roc_auc", ["AUC", "ROC AUC", "roc_auc_score"]),
+        ("r2", ["R²", "决定系数"]),
+        ("lr_positive", ["LR+"]),
+        ("lr_negative", ["LR-"]),
+        ("f1_macro", ["macro F1", "宏平均F1"]),
+        (None, ["fraud", "", "nonsense"]),
+    ],
+)
+def test_a_metric_goes_by_any_of_its_names(key, names):
+    assert {metric_key(name) for name in names} == {key}
+
+
+def test_no_alias_is_taken_by_another_topic():
+    for name, entry in entries("aliases").items():
+        topic = explain(name.split(".")[1], "en")
+        for alias in ", ".join(entry.values()).split(", "):
+            assert explain(alias, "en") == topic, alias
+
+
+def test_every_listed_topic_is_explained_within_80_columns(lang):
+    topics = re.findall(r"^  (\S+)", explain(None, lang), re.MULTILINE)
+    assert set(METRICS) <= set(topics)
+    for topic in [None, *topics]:
+        assert max(map(cell_len, explain(topic, lang).splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("metric", "situations"),
+    [
+        ("recall", ["screening", "fraud", "intrusion", "defects", "欺诈"]),
+        ("precision", ["spam", "adverts", "search", "blocking"]),
+        ("specificity", ["healthy", "legitimate"]),
+        ("F1", ["both-errors", "balanced", "rare"]),
+        ("ROC AUC", ["comparing"]),
+        ("log loss", ["probabilities"]),
+        ("macro", ["many classes"]),
+        ("RMSE", ["regression"]),
+    ],
+)
+def test_a_situation_names_the_metric_to_watch(metric, situations):
+    assert all(metric in " ".join(explain(name, "en").split()) for name in situations)
+
+
+def test_an_unknown_topic_suggests_near_ones():
+    with pytest.raises(sy.InputError, match="Did you mean recall"):
+        explain("recal", "en")
+    with pytest.raises(sy.InputError, match="召回率"):
+        explain("召回", "zh")
+
+
+def test_options_become_flags():
+    assert "`--min-recall 0.9`" in explain("fraud", "en", flags=True)
+
+
+def test_each_example_ends_on_the_value_that_a_report_gives(lang):
+    truth, pred = np.divmod(np.repeat(np.arange(9), [10, 2, 0, 1, 3, 2, 0, 1, 1]), 3)
+    reports = [
+        sy.evaluate([10, 20, 30, 40], pred=[12, 18, 30, 32], task="regression"),
+        sy.evaluate(truth, pred=pred),
+        sy.evaluate([1, 1, 0, 0, 0], score=[0.9, 0.4, 0.6, 0.2, 0.1]),
+        sy.from_counts(tp=8, fn=2, fp=12, tn=78),
+    ]
+    values = {}
+    for report in reports:
+        model = report.result.models["model"]
+        values |= model.metrics | model.diagnostics
+    keys = {*METRICS, "gini", "accuracy_gain", "mean_residual"} - {"roc_auc_ovr", "roc_auc_ovo"}
+    for key in keys:
+        stated = say(f"explain.metric.{key}.example", lang).rpartition("= ")[2]
+        assert stated == f"{values[key].value:.3g}", key
+
+
+def test_every_metric_is_documented():
+    page = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text(encoding="utf-8")
+    assert set(METRICS) <= set(re.findall(r"`(\w+)`", page))

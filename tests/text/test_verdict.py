@@ -1,0 +1,127 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import steelyard as sy
+from steelyard.inference.answers import Comparison
+from steelyard.inference.estimate import Estimate
+from steelyard.render.verdict import verdict
+
+
+def test_every_result_has_a_whole_verdict(any_result, lang):
+    text = verdict(any_result, lang)
+    assert text.endswith("." if lang == "en" else "。")
+    assert not re.search(r"\b(nan|None|inf)\b|[{}–]|  ", text)
+    assert len(text) < 700
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        (0.91, 0.97, "is excellent at"),
+        (0.85, 0.97, "is good to excellent at"),
+        (0.55, 0.97, "is weak to excellent at"),
+        (0.45, 0.99, "do not show that the model beats chance"),
+        (np.nan, np.nan, "no grade"),
+    ],
+)
+def test_the_grade_follows_the_interval_not_the_point(sample, low, high, words):
+    result = sample.result(score=sample.score(2))
+    result.models["model"].metrics["roc_auc"] = Estimate(0.95, low, high)
+    assert words in verdict(result, "en")
+
+
+def test_a_reversed_score_is_worse_than_chance(sample):
+    assert "worse than chance at finding “ill”" in sample.result(score=sample.score(-2)).verdict
+
+
+def test_the_accuracy_trap():
+    truth, pred = ["normal"] * 990 + ["spam"] * 10, ["normal"] * 1000
+    result = sy.evaluate(truth, pred=pred, positive="spam").result
+    assert "finding “spam”" in result.verdict
+    assert "no better than always guessing “normal” (99%)" in result.verdict
+    assert "并不优于一律猜“normal”（99%）" in verdict(result, "zh")
+
+
+@pytest.mark.parametrize("options", [{"positive": "spam"}, {}])
+def test_imbalanced_data_never_leads_with_accuracy(options):
+    truth, pred = ["normal"] * 990 + ["spam"] * 10, ["normal"] * 998 + ["spam"] * 2
+    text = sy.evaluate(truth, pred=pred, metrics=["accuracy"], **options).verdict
+    assert text.startswith("The model finds 20% of “spam”")
+
+
+def test_a_bare_label_is_named_with_its_column_or_display_name():
+    data = {"churn": [0, 1, 1, 0], "guess": [0, 1, 0, 0]}
+    assert "“churn = 1”" in sy.evaluate("churn", pred="guess", data=data).verdict
+    assert (
+        "finding “left”"
+        in sy.evaluate("churn", pred="guess", data=data, labels={0: "stayed", 1: "left"}).verdict
+    )
+
+
+@pytest.mark.parametrize(
+    ("p_adjusted", "words"),
+    [
+        (0.01, "“b” beats “a” on ROC AUC (adjusted p = 0.010)."),
+        (0.06, "These rows cannot tell “b” from “a” on ROC AUC; about 1,300 rows could"),
+        (np.nan, "The 2 models were not tested"),
+    ],
+)
+def test_a_model_is_named_the_better_only_on_the_adjusted_p(sample, p_adjusted, words):
+    result = sample.result(score={"a": sample.score(1), "b": sample.score(3)})
+    test = Comparison(
+        a="a",
+        b="b",
+        metric="roc_auc",
+        difference=-0.2,
+        p=0.001,
+        p_adjusted=p_adjusted,
+        method="delong",
+        rows_needed=1234,
+    )
+    assert verdict(replace(result, comparisons=[test]), "en").startswith(words)
+
+
+def test_no_claim_without_comparisons(sample):
+    result = sample.result(score={"a": sample.score(1), "b": sample.score(3)})
+    assert "none is named the better" in verdict(replace(result, comparisons=[]), "en")
+
+
+def test_the_lower_error_wins_and_is_set_against_the_mean(sample):
+    truth, noise = sample.rng.normal(size=(2, 300))
+    text = sy.evaluate(truth, pred={"far": truth + 2 * noise, "near": truth + noise / 3}).verdict
+    assert text.startswith("“near” beats “far” on RMSE")
+    assert f"beats always guessing the mean (RMSE {truth.std():.4g})" in text
+    assert "is worse than always guessing the mean" in sy.evaluate(truth, pred=truth + 2 * noise).verdict
+
+
+def test_a_goal_states_its_exact_threshold_and_what_to_expect(sample):
+    result = sample.result(score=sample.score(2), threshold=sy.Goal(min_recall=0.9))
+    threshold = result.models["model"].threshold
+    assert f"For recall of at least 90%, flag rows with score >= {threshold.value!r}." in result.verdict
+    assert f"On new rows, expect recall {threshold.expected['recall'].value:.3f}" in result.verdict
+
+
+def test_an_unsupported_goal_is_not_promised():
+    report = sy.evaluate([0, 1] * 20, score=np.linspace(0, 1, 40), threshold=sy.Goal(min_recall=0.95))
+    assert "cannot promise recall of at least 95%" in report.verdict
+    assert any("takes 59 positives, and there are 20" in finding.message for finding in report.findings)
+
+
+def test_without_a_threshold_it_says_how_to_set_one(sample):
+    assert "`threshold=`" in sample.result(score=10 * sample.score(2)).verdict
+
+
+def test_precision_is_the_restated_one(sample):
+    result = sample.result(score=sample.score(2), prevalence=0.01)
+    precision = result.models["model"].metrics["precision"].value
+    assert f"where 1% are positive, {100 * precision:.1f}".removesuffix(".0") in result.verdict
+
+
+def test_weak_slices_and_failed_checks(sample):
+    region = sample.rng.choice(["north", "south"], 600)
+    score = np.where(region == "north", sample.score(0), sample.score(4))
+    text = sample.result(score=score, by="region", data={"region": region}, require=["recall>=0.99"]).verdict
+    assert text.endswith("does worse on “region = north”. Failed check: recall >= 0.99.")
