@@ -1,4 +1,6 @@
+import json
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,3 +20,27 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the reference data is not beside this checkout")
     return SHARED_DATA
+
+
+class Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out, parse_constant=lambda name: pytest.fail(f"{name} is not strict JSON"))
+
+
+@pytest.fixture
+def command(capsys):
+    """Run `steelyard` in this process; gives its exit code, output and errors."""
+    from steelyard.cli import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Run(ended.value.code or 0, *capsys.readouterr())
+
+    return run

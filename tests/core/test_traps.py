@@ -166,3 +166,14 @@ def test_a_score_on_the_threshold_is_flagged(dtype, threshold):
     curve = report.result.models["model"].curves.score
     assert report["recall"].value == 1
     assert curve.tp[curve.thresholds.index(threshold)] == 2
+
+
+@pytest.mark.parametrize("scale", [1, 0.1, 1e7])
+def test_rounding_in_weights_gives_no_value_to_an_undefined_metric(scale):
+    report = sy.evaluate([2, 0, 2, 1], pred=[2, 2, 2, 2], weight=scale * np.array([1, 70, 70, 0.3]))
+    assert math.isnan(report["mcc"].value)
+
+
+def test_a_vanishing_weight_keeps_its_interval():
+    recall = sy.evaluate([0, 0, 1], pred=[0, 1, 1], weight=[1, 1, 1e-200])["recall"]
+    assert 0 < recall.low < recall.value == 1

@@ -23,7 +23,7 @@ from steelyard.rows.containers import as_column, as_table
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
-from steelyard.rows.rows import Missing, Reading, _without_missing, read_rows
+from steelyard.rows.rows import Missing, Reading, without_missing, read_rows
 from steelyard.rows.task import is_fractional
 from steelyard.rows.weights import read_weights
 from steelyard.summaries.model import summarize_model
@@ -185,7 +185,7 @@ def _of_function(
     from steelyard.inference.bootstrap.functions import bootstrap_function  # It loads SciPy.
 
     check_lengths([column for _, _, column in columns.items()])
-    columns, _, _ = _without_missing(columns, missing)
+    columns, _, _ = without_missing(columns, missing)
     weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
     counting = np.arange(len(columns.truth)) if weights.mass is None else np.flatnonzero(weights.mass)
     columns, weights = (

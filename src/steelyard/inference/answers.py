@@ -11,7 +11,7 @@ from steelyard.inference.goal import Goal
 Amount = int | float
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Comparison:
     """`difference` is a − b. Where the rows cannot tell, about `rows_needed` could, were the gap real."""
 
@@ -27,7 +27,7 @@ class Comparison:
     rows_needed: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Shortfall:
     """Why the rows cannot support a goal: they have too few of a kind, or (`needed` is None) it is out of reach."""
 
@@ -36,7 +36,7 @@ class Shortfall:
     needed: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Threshold:
     """A row is flagged when `score >= value`.
 
@@ -51,7 +51,7 @@ class Threshold:
     left_tied: Amount = 0
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ReliabilityBin:
     """Rows of like score: their mean score, and the share that is positive."""
 
@@ -60,7 +60,7 @@ class ReliabilityBin:
     observed: Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Decile:
     """About a tenth of the rows, from the highest scores down. `gain` and `ks` are cumulative."""
 
@@ -73,7 +73,7 @@ class Decile:
     ks: float = nan
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class NetBenefit:
     """True positives per row, less false ones at the odds of each threshold; and the same of flagging all."""
 

@@ -12,7 +12,7 @@ _MAXIMIZED = ("f1", "fbeta", "youden")
 _PROMISES = ("min_recall", "min_precision", "max_fpr")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Goal:
     """What a threshold should achieve: pass one as `threshold=`, with one aim.
 

@@ -33,7 +33,10 @@ class Assessed:
     findings: list[Finding]
 
     def showing(self, keys: list[str]) -> ModelResult:
-        return replace(self.result, metrics={key: self.result.metrics[key] for key in keys})
+        metrics, diagnostics = self.result.metrics, self.result.diagnostics
+        if "r2" in metrics and "r2" not in keys:  # The verdict still needs it, to speak of guessing the mean.
+            diagnostics = diagnostics | {"r2": metrics["r2"]}
+        return replace(self.result, metrics={key: metrics[key] for key in keys}, diagnostics=diagnostics)
 
 
 def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:

@@ -1,4 +1,7 @@
-"""A report as plain data: the fields are the keys of its JSON. It holds no ids and no rows."""
+"""A report as plain data: the fields are the keys of its JSON. It holds no ids and no rows.
+
+Every class has slots: without them, msgspec would not write back a default that it had filled in.
+"""
 
 from dataclasses import dataclass, field
 from math import nan
@@ -15,7 +18,7 @@ Operator = Literal[">=", "<=", ">", "<"]
 Detail = Label | list[Label]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Matrix:
     """Rows are the truth. A large matrix has no `counts`, only its filled `cells`: (row, column, count)."""
 
@@ -31,7 +34,7 @@ class Matrix:
         ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ClassResult:
     precision: Estimate
     recall: Estimate
@@ -39,7 +42,7 @@ class ClassResult:
     support: Amount
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Curve:
     """Exact counts with `score >= threshold`, for falling thresholds; the last flags every row.
 
@@ -55,7 +58,7 @@ class Curve:
     missed_cost: list[float] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Grid:
     """`counts[i][j]` rows have their prediction in bin i of `x_edges`, the other value in j of `y_edges`."""
 
@@ -64,7 +67,7 @@ class Grid:
     counts: list[list[Amount]]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Curves:
     """All that plots need, at a fixed size. Metrics never come from it."""
 
@@ -79,7 +82,7 @@ class Curves:
     """(truth, prediction), up to 2,000 rows."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ModelResult:
     metrics: dict[str, Estimate]
     """In the registry's order, or only those of `metrics=` in theirs."""
@@ -100,7 +103,7 @@ class ModelResult:
     """After cross-validation, each metric in each fold."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Slice:
     """Its models have metrics and, with up to 20 classes, counts. `weak` names those that do worse here."""
 
@@ -109,7 +112,7 @@ class Slice:
     weak: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Baseline:
     """Always guessing `guess`: the majority class (with the class shares as probabilities), or the mean."""
 
@@ -117,7 +120,7 @@ class Baseline:
     metrics: dict[str, float]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Finding:
     """`message` is worded from the other fields, so that a saved report can be told in any language."""
 
@@ -127,7 +130,7 @@ class Finding:
     details: dict[str, Detail] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Check:
     """One requirement on one model, judged on the one-sided `bound` at the report's level."""
 
@@ -139,7 +142,7 @@ class Check:
     passed: bool
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Result:
     schema: int = SCHEMA
     task: Task

@@ -105,7 +105,7 @@ class Reading:
 def read_rows(columns: Inputs, reading: Reading) -> Rows:
     """Validate and encode the columns of `Inputs.as_columns`."""
     check_lengths([column for _, _, column in columns.items()])
-    columns, kept, dropped = _without_missing(columns, reading.missing)
+    columns, kept, dropped = without_missing(columns, reading.missing)
     weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
     if weights.mass is not None and not weights.mass.all():
         counting = np.flatnonzero(weights.mass)
@@ -130,7 +130,7 @@ def _take(columns: Inputs, rows: Array) -> Inputs:
     return columns.map(lambda _option, _key, column: column.take(rows))
 
 
-def _without_missing(columns: Inputs, missing: Missing) -> tuple[Inputs, Array | None, int]:
+def without_missing(columns: Inputs, missing: Missing) -> tuple[Inputs, Array | None, int]:
     gaps = [(column, gap) for _, _, column in columns.items() if (gap := missing_rows(column)) is not None]
     if not gaps:
         return columns, None, 0

@@ -49,7 +49,7 @@ def as_weight(column: Column) -> Floats:
 
 
 def read_weights(weight: Column | None, frequency: Column | None) -> Weights:
-    weights = Weights(*(None if column is None else as_weight(column) for column in (weight, frequency)))
+    weights = Weights(None if weight is None else _sampling_weight(weight), None if frequency is None else as_weight(frequency))
     if frequency is not None and (repeats := weights.frequency) is not None:
         refuse(
             frequency, repeats != np.floor(repeats), "fractional value", "Sampling weights go in `weight=`."
@@ -57,8 +57,14 @@ def read_weights(weight: Column | None, frequency: Column | None) -> Weights:
         refuse(frequency, repeats > 2.0**53, "huge value", "A count must be under 2**53.")
     if weights.mass is not None and not weights.mass.any():
         raise InputError("Every row has a weight or a count of zero, so no rows are left to evaluate.")
-    if weight is not None and weights.weight is not None:
-        largest = weights.weight.max()
-        if not 1 / MAX_MAGNITUDE < largest < MAX_MAGNITUDE:
-            raise InputError(f"{weight.name} peaks at {largest:g}. Scale the weights to be nearer to 1.")
     return weights
+
+
+def _sampling_weight(column: Column) -> Floats:
+    values = as_weight(column)
+    largest = values.max()
+    if largest and not 1 / MAX_MAGNITUDE < largest < MAX_MAGNITUDE:
+        raise InputError(f"{column.name} peaks at {largest:g}. Scale the weights to be nearer to 1.")
+    # The square of a smaller weight could be zero, and beside the largest this one is as negligible.
+    least = MAX_MAGNITUDE**-2
+    return values if values.min() >= least else np.where(values > 0, np.maximum(values, least), 0)

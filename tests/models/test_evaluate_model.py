@@ -1,0 +1,138 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn import metrics
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.datasets import make_classification, make_regression
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
+from sklearn.model_selection import KFold, RepeatedKFold, TimeSeriesSplit, cross_val_predict, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+import steelyard as sy
+
+X, Y = make_classification(300, 8, n_informative=4, flip_y=0.1, random_state=0)
+TEXT = np.array(["ok", "fraud"])[Y]
+
+
+class LabelsOnly(ClassifierMixin, BaseEstimator):
+    def fit(self, features, truth):
+        self.classes_ = np.unique(truth)
+        return self
+
+    def predict(self, features):
+        return self.classes_[(features[:, 0] > 0).astype(int)]
+
+
+@pytest.mark.parametrize("model", [LogisticRegression(), RidgeClassifier()])
+@pytest.mark.parametrize("positive", ["fraud", "ok"])
+def test_the_score_is_that_of_the_positive_class(model, positive):
+    model.fit(X, TEXT)
+    report = sy.evaluate_model(model, X, TEXT, positive=positive)
+    assert report["roc_auc"].value == pytest.approx(
+        metrics.roc_auc_score(TEXT == "ok", model.decision_function(X))
+    )
+    assert report["recall"].value == pytest.approx(
+        metrics.recall_score(TEXT, model.predict(X), pos_label=positive)
+    )
+
+
+def test_columns_follow_the_models_classes_in_any_order_of_labels():
+    features, truth = make_classification(300, n_classes=4, n_informative=6, random_state=0)
+    model = LogisticRegression().fit(features[truth != 1], truth[truth != 1])
+    report = sy.evaluate_model(model, features[truth != 3], truth[truth != 3], labels=[3, 2, 1, 0])
+    expected = metrics.confusion_matrix(
+        truth[truth != 3], model.predict(features[truth != 3]), labels=[3, 2, 1, 0]
+    )
+    assert report.result.models["model"].confusion.counts == expected.tolist()
+
+
+def test_models_of_unlike_outputs_are_compared_on_what_they_share():
+    models = {
+        "labels": LabelsOnly().fit(X, Y),
+        "margin": RidgeClassifier().fit(X, Y),
+        "proba": LogisticRegression().fit(X, Y),
+    }
+    report = sy.evaluate_model(models, X, Y)
+    assert (report.result.primary, list(report.result.models)) == ("f1", list(models))
+    for name, model in models.items():
+        assert report[name, "f1"].value == pytest.approx(metrics.f1_score(Y, model.predict(X)))
+    assert "labels" in str(report)
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_boosting_libraries(library):
+    module, prefix = pytest.importorskip(library), {"lightgbm": "LGBM", "xgboost": "XGB"}[library]
+    frame = pd.DataFrame(X).add_prefix("x")
+    classifier = getattr(module, f"{prefix}Classifier")(n_estimators=5, n_jobs=1).fit(frame, Y)
+    regressor = getattr(module, f"{prefix}Regressor")(n_estimators=5, n_jobs=1).fit(frame, Y)
+    expected = metrics.roc_auc_score(Y, classifier.predict_proba(frame)[:, 1])
+    assert sy.evaluate_model(classifier, frame, Y)["roc_auc"].value == pytest.approx(expected)
+    assert sy.evaluate_model(regressor, frame, Y)["r2"].value == pytest.approx(regressor.score(frame, Y))
+    assert len(sy.evaluate_model(classifier, frame, Y, cv=3).result.models["model"].folds["roc_auc"]) == 3
+
+
+def test_cross_validation_matches_scikit_learns_and_leaves_the_models_unfitted():
+    folds = KFold(10, shuffle=True, random_state=0)
+    models = {"linear": LogisticRegression(), "tree": DecisionTreeClassifier(max_depth=3, random_state=0)}
+    report = sy.evaluate_model(models, X, Y, cv=folds)
+    by_fold = {
+        name: cross_val_score(model, X, Y, cv=folds, scoring="roc_auc") for name, model in models.items()
+    }
+    for name, model in models.items():
+        pooled = cross_val_predict(model, X, Y, cv=folds, method="predict_proba")[:, 1]
+        assert report[name, "roc_auc"].value == pytest.approx(metrics.roc_auc_score(Y, pooled))
+        assert report.result.models[name].folds["roc_auc"] == pytest.approx(by_fold[name])
+        assert not hasattr(model, "classes_")
+    pair = report.comparisons[0]
+    se = np.sqrt(np.var(by_fold["linear"] - by_fold["tree"], ddof=1) * (1 / 10 + 1 / 9))
+    assert (pair.method, pair.p) == (
+        "corrected-t",
+        pytest.approx(2 * stats.t.sf(abs(pair.difference) / se, 9)),
+    )
+    assert sy.Report.from_dict(json.loads(report.to_json())).to_dict() == report.to_dict()
+
+
+def test_folds_keep_clusters_together():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": np.repeat(rng.normal(size=60), 5), "patient": np.repeat(np.arange(60), 5)})
+    truth, nearest = np.repeat(rng.integers(0, 2, 60), 5), KNeighborsClassifier(1)
+    assert sy.evaluate_model(nearest, frame, truth, cv=5)["accuracy"].value > 0.95
+    assert sy.evaluate_model(nearest, frame, truth, cv=5, cluster="patient")["accuracy"].value < 0.7
+
+
+def test_rows_that_no_fold_tests_are_not_judged():
+    features, truth = make_regression(120, 3, noise=5, random_state=0)
+    report = sy.evaluate_model(Ridge(), features, truth, cv=TimeSeriesSplit(3))
+    errors = -cross_val_score(
+        Ridge(), features, truth, cv=TimeSeriesSplit(3), scoring="neg_mean_squared_error"
+    )
+    assert (report.result.rows, report["mse"].value) == (90, pytest.approx(errors.mean()))
+
+
+def test_rows_without_a_truth_are_neither_fitted_nor_judged():
+    truth = [None, None, *TEXT[2:]]
+    result = sy.evaluate_model(LogisticRegression(), X, truth, cv=3, missing="drop").result
+    assert (result.rows, result.dropped) == (298, 2)
+
+
+@pytest.mark.parametrize(
+    ("model", "truth", "options", "message"),
+    [
+        (LogisticRegression(), Y, {}, "not fitted"),
+        (LogisticRegression, Y, {}, "is a class"),
+        (Y, Y, {}, "`evaluate`"),
+        (LogisticRegression().fit(X, Y), TEXT, {}, "no label in common"),
+        (LogisticRegression().fit(X, Y), Y[1:], {}, "299 rows but X has 300"),
+        (LogisticRegression(), Y, {"cv": 1}, "at least 2"),
+        (LogisticRegression(), Y, {"cv": 500}, "fewer folds"),
+        (LogisticRegression(), Y, {"cv": RepeatedKFold()}, "more than once"),
+        (LogisticRegression(), Y, {"cv": [(range(200), range(150, 300))]}, "both sides"),
+    ],
+)
+def test_refusals(model, truth, options, message):
+    with pytest.raises(sy.InputError, match=message):
+        sy.evaluate_model(model, X, truth, **options)
