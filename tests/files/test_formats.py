@@ -4,6 +4,7 @@ import gzip
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import xlsxwriter
 
 from steelyard.errors import InputError
 from steelyard.sources.files import columnar, read_blocks, read_frame, read_table
+from steelyard.sources.files.paths import stored_files
 from steelyard.sources.wanted import Wanted
 
 TABLE = {"y": ["猫", "狗", "007"], "s": [1 / 3, 1.25e-12, None], "g": [1, 2, 2]}
@@ -111,6 +113,11 @@ def test_several_files_are_one_table(save, cells):
 def test_a_real_name_is_no_pattern(save, cells, kind):
     save("y\nother\n", "run1")
     assert cells(read_table([save(written(f"write_{kind}"), "run[1]")], WANTED)["y"]) == TABLE["y"]
+
+
+def test_stored_files_leave_standard_input_unread(save):
+    names = [save("y", "parts/a.csv"), save("y", "b.csv")]
+    assert stored_files(["parts", "-", "*.csv", "nowhere"]) == list(map(Path, names))
 
 
 def test_a_missing_file(save):

@@ -63,6 +63,12 @@ def find_files(paths: Paths) -> list[File]:
     return files
 
 
+def stored_files(paths: Paths) -> list[Path]:
+    """The files on disk that these paths stand for. Pipes are left unread."""
+    typed = [os.fspath(path) for path in paths]
+    return [path for each in typed if each != "-" for path in _local_paths(each) if path.is_file()]
+
+
 def _expand(typed: str) -> list[File]:
     if typed == "-":
         return [_standard_input(sys.stdin.buffer)]
