@@ -1,0 +1,141 @@
+"""`summarize` and `Summary`: one report on rows that come in batches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from steelyard.api.binned import grid_for, result_of
+from steelyard.api.options import report_options
+from steelyard.api.reference import read_reference
+from steelyard.api.report import Report, worded
+from steelyard.errors import InputError, counted, listing
+from steelyard.render.output import PathLike, check_not_input, write_whole
+from steelyard.rows.classes import Labels
+from steelyard.rows.column import Label, Task
+from steelyard.rows.containers import plain
+from steelyard.rows.inputs import Inputs, own_name, sort_inputs
+from steelyard.rows.rows import Missing, Reading
+from steelyard.sources.large.kinds import is_lazy
+from steelyard.sources.tables import Table, input_files
+from steelyard.summaries.batches.batch import tally_batch
+from steelyard.summaries.batches.settling import settle
+from steelyard.summaries.batches.setup import Setup, label_pairs
+from steelyard.summaries.batches.storage import read_tally, write_tally
+from steelyard.summaries.batches.tally import Tally, merge_tallies, piled
+
+
+def summarize(
+    truth: Any,
+    *,
+    pred: Any = None,
+    score: Any = None,
+    proba: Any = None,
+    data: Any = None,
+    positive: Label | None = None,
+    labels: Labels | None = None,
+    task: Task | None = None,
+    by: Any = None,
+    weight: Any = None,
+    frequency: Any = None,
+    cluster: None = None,
+    missing: Missing = "error",
+    bins: int | None = None,
+) -> "Summary":
+    """Summarize one batch, which may lack classes or slices. The arguments are those of `evaluate`.
+
+    >>> total = summarize([0, 0], score=[0.1, 0.4]) + summarize([1, 1], score=[0.35, 0.8])
+    >>> total.report()["roc_auc"].value
+    0.75
+    """
+    if cluster is not None:
+        raise InputError(
+            "`cluster=` needs the rows themselves, which a summary does not keep. Use `evaluate`."
+        )
+    if is_lazy(data):
+        raise InputError(
+            "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
+        )
+    inputs = sort_inputs(truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency)
+    setup = Setup.of(inputs, Reading(task, labels, positive, missing), grid_for(bins))
+    tally = tally_batch(Table(data).columns(inputs, task), setup, missing)
+    return Summary([tally], own_name(truth, "") or None, input_files(data))
+
+
+class Summary:
+    """All that a report needs of some rows. Add them with `+` or `sum`, in any order and grouping."""
+
+    def __init__(self, tallies: list[Tally], truth: str | None, inputs: Sequence[Path] = ()) -> None:
+        self._tallies = tallies
+        self._truth = truth
+        self._inputs = inputs
+
+    def __add__(self, other: "Summary") -> "Summary":
+        if not isinstance(other, Summary):
+            return NotImplemented
+        self._example().check_same(other._example())
+        inputs = list(dict.fromkeys([*self._inputs, *other._inputs]))
+        return Summary(piled([*self._tallies, *other._tallies]), self._truth or other._truth, inputs)
+
+    def __radd__(self, start: int) -> "Summary":
+        """`sum` starts from 0."""
+        return self if isinstance(start, int) and start == 0 else NotImplemented
+
+    def __repr__(self) -> str:
+        rows = sum(next(iter(tally.groups.values())).rows for tally in self._tallies if tally.groups)
+        return f"<Summary of {counted(rows, 'row')}: {listing(self._example().setup.models)}>"
+
+    def _example(self) -> Tally:
+        return next((tally for tally in self._tallies if tally.truth is not None), self._tallies[0])
+
+    def _whole(self) -> Tally:
+        self._tallies = [merge_tallies(self._tallies)]
+        return self._tallies[0]
+
+    def report(
+        self,
+        *,
+        positive: Label | None = None,
+        labels: Labels | None = None,
+        task: Task | None = None,
+        reference: Any = None,
+        **options: Any,
+    ) -> Report:
+        """The report that `evaluate` gives on all the rows, but for paired tests between models.
+
+        `options` are its `threshold`, `prevalence`, `metrics`, `require`, `level`, `interval`,
+        `replicates`, `rng` and `lang`.
+        """
+        asked = report_options(**options)
+        tally = _read_as(self._whole(), Reading(task, labels, positive))
+        scores = Inputs(tally.setup.models, None, {}, {name: name for name in tally.setup.score}, {}, {}, {})
+        asked = replace(asked, truth=self._truth, reference=read_reference(reference, scores))
+        result = result_of(tally, settle(tally), asked)
+        return Report(worded(result, asked.lang), [*self._inputs, *input_files(reference)])
+
+    def save(self, path: PathLike) -> None:
+        """Write a file that this release and every later one can `load`."""
+        check_not_input(path, self._inputs)
+        with write_whole(path) as draft:
+            write_tally(draft, self._whole(), self._truth)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Summary":
+        """Read a saved summary. The file holds data only, and no code is run."""
+        tally, truth = read_tally(Path(path).expanduser())
+        return cls([tally], truth)
+
+
+def _read_as(tally: Tally, reading: Reading) -> Tally:
+    """With the options that were left until the report."""
+    given: dict[str, Any] = {
+        "task": reading.task,
+        "labels": label_pairs(reading.labels),
+        "positive": plain(reading.positive),
+    }
+    setup = replace(tally.setup, **{option: value for option, value in given.items() if value is not None})
+    if setup.proba and setup != tally.setup:
+        raise InputError(
+            "With `proba=`, give `labels=`, `positive=` and `task=` to `summarize`, not to `report`."
+        )
+    return replace(tally, setup=setup)

@@ -1,0 +1,157 @@
+"""From one batch's columns to a `Tally`. Only what no further rows could mend is refused here."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from steelyard.limits import MAX_CLASSES, MAX_SLICES
+from steelyard.rows.alignment import check_lengths
+from steelyard.rows.classes import listed_labels, tidy
+from steelyard.rows.codes import factorize, recode
+from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.groups import Slicing
+from steelyard.rows.inputs import Inputs
+from steelyard.rows.numbers import as_floats, as_numbers, holds_text, missing_rows
+from steelyard.rows.rows import Missing, Reading, Rows, read_rows, without_missing
+from steelyard.rows.task import is_fractional
+from steelyard.summaries.batches.census import Seen, in_order
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.batches.tally import (
+    Group,
+    Key,
+    ManyNumbersError,
+    Place,
+    Tally,
+    View,
+    check_slices,
+    merge_rankings,
+)
+from steelyard.summaries.merging import Coding
+from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.summaries import summarize_rows
+
+# Where rows can be read again, finding the quartiles first is quicker than a slice for each of more numbers.
+_MOST_NUMBERS_TO_TRY = 20
+
+
+def counting_rows(columns: Inputs, missing: Missing) -> tuple[Inputs | None, int]:
+    """The rows that count, if any do, and how many were dropped for a missing value."""
+    every = [column for _, _, column in columns.items()]
+    if not any(map(len, every)):
+        return None, 0
+    check_lengths(every)
+    gaps = [gap for column in every if (gap := missing_rows(column)) is not None]
+    if gaps and missing == "error":
+        without_missing(columns, missing)
+    dropped = 0
+    if gaps:
+        incomplete = reduce(np.logical_or, gaps)
+        dropped = _rows_in(columns.extras.get("frequency"), incomplete)
+        columns = _without(columns, incomplete)
+    if zeros := [zero for column in columns.extras.values() if (zero := as_numbers(column) == 0).any()]:
+        columns = _without(columns, reduce(np.logical_or, zeros))
+    return columns if len(columns.truth) else None, dropped
+
+
+def _rows_in(frequency: Column | None, lines: Array) -> int:
+    if frequency is None:
+        return int(lines.sum())
+    unknown = missing_rows(frequency)
+    known = np.flatnonzero(lines if unknown is None else lines & ~unknown)
+    return int(lines.sum()) - len(known) + int(as_floats(frequency.take(known)).sum())
+
+
+def _without(columns: Inputs, rows: Array) -> Inputs:
+    kept = np.flatnonzero(~rows)
+    return columns.map(lambda _option, _key, column: column.take(kept))
+
+
+def tally_batch(batch: Inputs, setup: Setup, missing: Missing, rereadable: bool = False) -> Tally:
+    """Rows that are `rereadable` are summarised in the likeliest way only, and not in all that may be needed."""
+    columns, dropped = counting_rows(batch, missing)
+    if columns is None:
+        return Tally(setup, dropped)
+    outcomes = [columns.truth, *columns.pred.values()]
+    maybe_quantities = setup.leaves_task_open and not any(map(holds_text, outcomes))
+    surely_quantities = setup.task == "regression" or (maybe_quantities and any(map(is_fractional, outcomes)))
+    seen = [(Seen.quantities_of if surely_quantities else Seen.labels_of)(column) for column in outcomes]
+    labels = in_order(label for column in seen for label in column.values)
+
+    views: dict[View, Rows] = {}
+    unsliced = replace(columns, by={})
+    if not (surely_quantities or (maybe_quantities and len(labels) > MAX_CLASSES)):
+        views["classes"] = read_rows(unsliced, _provisional(columns, setup, seen, labels))
+    if not views or (maybe_quantities and not rereadable and not isinstance(labels[0], bool)):
+        views["quantities"] = read_rows(unsliced, replace(setup.reading, task="regression"))
+
+    nominal = frozenset(by for by, column in columns.by.items() if column.nominal or holds_text(column))
+    slices = {by: _members(by, column, by in nominal, rereadable) for by, column in columns.by.items()}
+    tally = Tally(
+        setup, dropped, seen[0], dict(zip(columns.pred, seen[1:], strict=True)),
+        {name: _headers(table) for name, table in columns.proba.items()}, nominal,
+        _coding(views.get("classes"), setup, labels),
+    )  # fmt: skip
+    for view, rows in views.items():
+        for place, part in _places(view, rows, slices):
+            _add(tally, place, part)
+    return tally
+
+
+def _provisional(columns: Inputs, setup: Setup, seen: list[Seen], labels: list[Label]) -> Reading:
+    """A reading under which the batch's own labels are all there is to know."""
+    if setup.proba:
+        width = next(iter(columns.proba.values())).values.shape[-1]
+        numbered = all(_headers(table) == list(map(str, range(width))) for table in columns.proba.values())
+        if setup.labels is None and numbered and width > 2 and set(labels) <= set(range(width)):
+            return replace(setup.reading, labels=range(width))
+        return setup.reading
+    if len(labels) > (2 if setup.score else MAX_CLASSES) or any(column.has_fraction for column in seen):
+        return setup.reading
+    if (listed := setup.reading.labels) is not None:
+        listed_labels(listed, labels)
+    return Reading(None, labels, labels[-1]) if setup.score else Reading("multiclass", labels)
+
+
+def _headers(table: Column) -> list[str]:
+    return [str(header) for header in table.headers or range(table.values.shape[-1])]
+
+
+def _coding(rows: Rows | None, setup: Setup, labels: list[Label]) -> Coding:
+    if rows is None or rows.classes is None:
+        return ()
+    held = set(labels)
+    return [label if setup.proba or label in held else None for label in rows.classes.labels]
+
+
+def _members(by: str, column: Column, nominal: bool, rereadable: bool) -> dict[Label, Array]:
+    """The rows with each value. Numbers are not cut at their quartiles until all are known."""
+    if not nominal:
+        as_numbers(column)
+    codes, labels = factorize(column)
+    code_of = {value: code for code, value in enumerate(dict.fromkeys(labels.values()))}
+    if not nominal and len(code_of) > (_MOST_NUMBERS_TO_TRY if rereadable else MAX_SLICES):
+        raise ManyNumbersError(by)
+    check_slices(by, len(code_of), nominal)
+    slicing = Slicing(recode(codes, labels, code_of), list(map(str, code_of.values())))
+    return dict(zip(map(tidy, code_of), slicing.members().values(), strict=True))
+
+
+def _places(view: View, rows: Rows, slices: dict[str, dict[Label, Array]]) -> Iterator[tuple[Place, Rows]]:
+    yield Place(view), rows
+    for by, members in slices.items():
+        yield from ((Place(view, by, value), rows.take(part)) for value, part in members.items())
+
+
+def _add(tally: Tally, place: Place, rows: Rows) -> None:
+    models = {}
+    for name, model in summarize_rows(rows, for_plots=place.by is None).models.items():
+        if tally.setup.bins is not None and model.scores_are_probabilities:
+            model = replace(model, probabilities=model.evidence(None, True).probabilities)
+        for column, ranks in enumerate(model.rankings):
+            assert isinstance(ranks, Ranks)
+            own = [(np.arange(ranks.classes), ranks)]
+            tally.ranks[Key(place, name, column)] = merge_rankings(tally.setup, own, ranks.classes)
+        models[name] = replace(model, rankings=[])
+    tally.groups[place] = Group(rows.count, models)
