@@ -46,7 +46,7 @@ def draw_replicates(model: Influences, key: str, units: Units, replicates: int, 
         return run(_of_sizes(model, key, multipliers, masses), len(masses))
     table = rows.models[model.name].proba
     if table is None:
-        return run(_of_ranks(model, key, _descent(model.placements, rows.truth, 1, multipliers, masses)))
+        return run(_of_ranks(model, key, _descent(model.placements(), rows.truth, 1, multipliers, masses)))
     # One class's column at a time, so that memory does not grow with the classes.
     total, (present,) = np.zeros(replicates), model.class_masses.nonzero()
     for code in present.tolist():

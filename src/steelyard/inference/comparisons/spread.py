@@ -10,7 +10,7 @@ from steelyard.formulas.registry import METRICS
 from steelyard.inference.clusters import CAUTION, Clusters, Layout
 from steelyard.inference.comparisons.gaps import BLOCK, gap_powers
 from steelyard.inference.influence import EVERY_ROW, ByRow, Influences
-from steelyard.jit import in_blocks
+from steelyard.jit import in_blocks, in_threads
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 
@@ -40,7 +40,8 @@ def over_rows(models: Sequence[Influences], key: str) -> Spread:
         weight: Floats = (np.ones(1) if weights.weight is None else weights.weight[span]) / unit
         return weight if by_class is None else weight * by_class.take(rows.truth[span])
 
-    powers = gap_powers([model.on(key) for model in models], len(rows.truth), scale, weights.frequency)
+    influences = in_threads(lambda model: model.on(key), models, len(rows.truth))
+    powers = gap_powers(influences, len(rows.truth), scale, weights.frequency)
     units = [_units(model.reach(key), rows) for model in _distinct(models, key)]
     spread = _spread(powers, unit, _of_pairs(np.minimum, units, len(models)), _unseen(models, steps))
     if by_class is not None:
@@ -53,7 +54,9 @@ def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) ->
     steps = _steps(models, key)
     unit = steps.max()
     scale = 1 / np.sqrt(1 - np.max([layout.leverage for layout in layouts], axis=0)) / unit
-    totals = [clusters.sums(model.on(key)(EVERY_ROW))[0].copy() for model in models]
+    totals = in_threads(
+        lambda model: clusters.sums(model.on(key)(EVERY_ROW))[0].copy(), models, len(clusters.codes)
+    )
     powers = gap_powers([total.__getitem__ for total in totals], clusters.count, scale.__getitem__, None)
     units = _of_pairs(np.minimum, [layout.units for layout in layouts], len(models))
     spread = _spread(powers, unit, units, _unseen(models, steps))

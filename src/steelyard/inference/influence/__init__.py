@@ -6,7 +6,7 @@ influence on a difference between models is the difference of the influences.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -15,12 +15,7 @@ from steelyard.formulas import counts, regression
 from steelyard.formulas.counts import Proportion
 from steelyard.formulas.ranking import pair_aucs
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.influence.placements import (
-    Placements,
-    auc_slopes,
-    precision_slopes,
-    shares_outranked,
-)
+from steelyard.inference.influence.placements import Placements
 from steelyard.inference.influence.slopes import Slopes
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
@@ -49,6 +44,7 @@ class Influences:
     rows: Rows
     name: str
     evidence: Evidence
+    _placed: list[Placements] = field(default_factory=list, init=False)
 
     def exists(self, key: str) -> bool:
         """A maximum has no influence to speak of, nor has a metric that is undefined."""
@@ -72,10 +68,10 @@ class Influences:
             return self._on_ks()
         if self.rows.task == "multiclass":
             return self._on_class_aucs(key == "roc_auc_ovo").__getitem__
-        places = self.placements.places
-        slopes_of = auc_slopes if key == "roc_auc" else precision_slopes
-        slopes = slopes_of(self.placements.sums(self.rows.weights.mass), value)
-        return lambda span: slopes.take(places[span])
+        placements = self.placements()
+        slopes_of = placements.auc_slopes if key == "roc_auc" else placements.precision_slopes
+        slopes = slopes_of(self.rows.weights.mass, value)
+        return lambda span: slopes.take(placements.places[span])
 
     def reach_kind(self, key: str) -> str:
         """Metrics of one kind have one `reach`. Only in a kind named after its key does the model matter."""
@@ -135,9 +131,10 @@ class Influences:
         assert predicted is not None
         return predicted
 
-    @cached_property
     def placements(self) -> Placements:
-        return Placements.of(self.scores, self.rows.truth == 1)
+        if not self._placed:  # Before Python 3.12, `cached_property` would let one model sort at a time.
+            self._placed.append(Placements.of(self.scores, self.rows.truth == 1))
+        return self._placed[0]
 
     @cached_property
     def total(self) -> float:
@@ -208,15 +205,15 @@ class Influences:
         (present,) = sizes.nonzero()
         worth = np.nan_to_num(counts.ratio(np.ones(1), sizes)) if by_pair else np.ones(len(sizes))
         amounts = worth[truth] * (1 if mass is None else mass) if by_pair else mass
-        rivals = (worth * sizes) @ (1 - np.eye(len(sizes)))
+        rivals = worth @ sizes - worth * sizes
         own_aucs = aucs @ (worth * sizes) / rivals
         influence = np.zeros(len(truth))
         for code in present:
-            positive = truth == code
-            placements = Placements.of(table[:, code], positive)
-            wrong = shares_outranked(placements.sums(amounts)).take(placements.places)
-            centres = aucs[code].copy() if by_pair else np.full(len(sizes), own_aucs[code])
-            scales = worth / rivals[code]
-            centres[code], scales[code] = own_aucs[code], 1 / sizes[code]
-            influence += ((1 - centres).take(truth) - wrong) * scales.take(truth)
+            placements = Placements.of(table[:, code], truth == code)
+            slopes = placements.auc_slopes(amounts, own_aucs[code]).take(placements.places)
+            if by_pair:  # A row also dilutes its own class, whose mass is held at 1.
+                dilution = (own_aucs[code] - aucs[code]) / rivals[code]
+                dilution[code] = 0
+                slopes = (slopes + dilution.take(truth)) * worth.take(truth)
+            influence += slopes
         return influence / len(present)

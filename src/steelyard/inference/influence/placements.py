@@ -1,10 +1,10 @@
 """Where each row stands among the positives' scores, which is all that a ranking metric knows of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from steelyard.formulas.counts import ratio
 from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.sorting import sort_with_order
@@ -26,6 +26,48 @@ def _place(rising: Floats, order: Array, positive: Array, places: Array) -> int:
     return steps
 
 
+@kernel
+def _tally(places: Array, amounts: Floats | None, sums: Floats) -> None:
+    for row in range(len(places)):
+        sums[places[row]] += 1.0 if amounts is None else amounts[row]
+
+
+# The next two turn each place's mass into its influence where it lies, since there may be one for every row.
+
+
+@kernel
+def _to_auc_slopes(table: Floats, auc: float) -> None:
+    positives = negatives = hits = alarms = 0.0
+    for step in range(len(table)):
+        positives += table[step, POSITIVE]
+        negatives += table[step, ABOVE] + table[step, TIED]
+    for step in range(len(table)):
+        tied, here = table[step, TIED], table[step, POSITIVE]
+        alarms += table[step, ABOVE] + tied
+        # DeLong's placement: the share of the other class that a row is in the right order with.
+        table[step, ABOVE] = (hits / positives - auc) / negatives
+        table[step, TIED] = ((hits + here / 2) / positives - auc) / negatives
+        table[step, POSITIVE] = (1 - (alarms - tied / 2) / negatives - auc) / positives
+        hits += here
+
+
+@kernel
+def _to_precision_slopes(table: Floats, average_precision: float) -> None:
+    hits = flagged = gain = loss = 0.0
+    for step in range(len(table)):
+        here = table[step, POSITIVE]
+        hits += here
+        flagged += here + table[step, ABOVE] + table[step, TIED]
+        table[step, POSITIVE], table[step, TIED] = hits / flagged, here / flagged
+    # A row moves the precision of every positive at or below its score.
+    for step in range(len(table) - 1, -1, -1):
+        precision, pull = table[step, POSITIVE], table[step, TIED]
+        gain += pull * (1 - precision)
+        loss += pull * precision
+        table[step, ABOVE] = table[step, TIED] = -loss / hits
+        table[step, POSITIVE] = (precision + gain - average_precision) / hits
+
+
 @dataclass(frozen=True)
 class Placements:
     """A step is a distinct score of the positives, from the highest down; a last, empty one lies below all.
@@ -42,38 +84,17 @@ class Placements:
         rising, order = sort_with_order(np.ascontiguousarray(scores, np.float64))
         return cls(places, _place(rising, order, positive.view(np.uint8), places) + 1)
 
-    def sums(self, amounts: Floats | None) -> Floats:
-        """The rows' amounts by [kind of place, step]."""
-        sums = np.bincount(self.places, amounts, 3 * self.steps)
-        return np.ascontiguousarray(sums.reshape(-1, 3).T, np.float64)
+    def auc_slopes(self, amounts: Floats | None, auc: float) -> Floats:
+        """By place, the influence of a row there."""
+        return self._slopes(_to_auc_slopes, amounts, auc)
 
+    def precision_slopes(self, amounts: Floats | None, average_precision: float) -> Floats:
+        return self._slopes(_to_precision_slopes, amounts, average_precision)
 
-def _by_place(above: Floats, tied: Floats, positive: Floats) -> Floats:
-    return np.stack([above, tied, positive], axis=1).ravel()
-
-
-def shares_outranked(sums: Floats) -> Floats:
-    """By place, DeLong's placement: the share of the other class that a row is in the wrong order with."""
-    above, tied, positive = sums
-    negatives, positives = np.cumsum(above + tied), np.cumsum(positive)
-    below = (positives[-1] - positives) / positives[-1]
-    here = positive / positives[-1]
-    return _by_place(below + here, below + here / 2, (negatives - tied / 2) / negatives[-1])
-
-
-def auc_slopes(sums: Floats, auc: float) -> Floats:
-    positives = sums[POSITIVE].sum()
-    negatives = sums[:POSITIVE].sum()
-    slopes: Floats = (1 - auc - shares_outranked(sums)).reshape(-1, 3) / (negatives, negatives, positives)
-    return slopes.ravel()
-
-
-def precision_slopes(sums: Floats, average_precision: float) -> Floats:
-    """A row moves the precision of every positive at or below its score."""
-    above, tied, positive = sums
-    hits = np.cumsum(positive)
-    flagged = hits + np.cumsum(above + tied)
-    precision, pull = ratio(hits, flagged), ratio(positive, flagged)
-    gain, loss = (np.cumsum((pull * share)[::-1])[::-1] for share in (1 - precision, precision))
-    slopes: Floats = _by_place(-loss, -loss, precision + gain - average_precision) / hits[-1]
-    return slopes
+    def _slopes(
+        self, convert: Callable[[Floats, float], None], amounts: Floats | None, value: float
+    ) -> Floats:
+        table = np.zeros(3 * self.steps)
+        _tally(self.places, amounts, table)
+        convert(table.reshape(-1, 3), value)
+        return table
