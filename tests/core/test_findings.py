@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit, softmax
 
 import steelyard as sy
+from benchmarks.slices import SETTINGS, rates
 
 
 def binary(rng, rows=5000, shift=0.0):
@@ -57,6 +58,17 @@ def test_each_fault_is_found(code):
     assert code in codes(**faults()[code])
 
 
+def test_an_average_says_which_classes_it_left_out():
+    report = sy.evaluate(list("aabbcc"), pred=list("aabbbd"))
+    left_out = {
+        found.details["metrics"][0]: found.details["labels"]
+        for found in report.findings
+        if found.code == "undefined-metric"
+    }
+    assert left_out == {"recall_macro": ["d"], "precision_macro": ["c"]}
+    assert report["precision_macro"].value == pytest.approx((1 + 2 / 3 + 0) / 3)
+
+
 def test_the_weak_slice_is_the_one_named():
     report = sy.evaluate(**faults()["weak-slice"])
     assert [name for name, part in report.result.slices["slice"].items() if part.weak] == ["2"]
@@ -86,3 +98,10 @@ def test_numbers_are_binned_at_quartiles_whose_names_hold():
     assert {name: part.rows for name, part in slices.items()} == dict.fromkeys(
         ["≤ 25.6", "(25.6, 50.6]", "(50.6, 75.6]", "> 75.6"], 25
     )
+
+
+@pytest.mark.parametrize("setting", [SETTINGS[0], SETTINGS[2], SETTINGS[4]])
+def test_identical_slices_are_seldom_flagged_and_a_weak_one_is(setting):
+    false, found = rates(setting, 100)
+    assert false <= 0.06
+    assert found >= 0.5

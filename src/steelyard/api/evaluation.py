@@ -5,6 +5,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+from steelyard.api.large import evaluate_large
 from steelyard.api.options import Names, Seed, report_options
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, worded
@@ -114,8 +115,12 @@ def evaluate(
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
+    large = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)
+    if not isinstance(large, Table):
+        return Report(worded(large, lang), files)
+
     ids = {"id": on} if on is not None and rows_out is not None else {}
-    columns = table.columns(replace(inputs, extras=inputs.extras | ids), task)
+    columns = large.columns(replace(inputs, extras=inputs.extras | ids), task)
     rows = read_rows(columns, reading)
     summaries = summarize_rows(rows)
     report = report_on(summaries, options, rows, files)

@@ -39,5 +39,7 @@ def winner(comparison: Comparison, level: float) -> str | None:
 
 def right_rows(model: ModelResult) -> float:
     """How many rows lie on the confusion matrix's diagonal."""
-    cells = model.confusion.entries() if model.confusion else []
-    return sum(count for truth, predicted, count in cells if truth == predicted)
+    matrix = model.confusion
+    if matrix is not None and matrix.counts is not None:
+        return sum(row[at] for at, row in enumerate(matrix.counts))
+    return sum(count for truth, said, count in (matrix.entries() if matrix else []) if truth == said)

@@ -44,7 +44,9 @@ def baseline(evidence: Evidence, classes: Classes | None) -> Baseline:
         metrics |= {"roc_auc": 0.5, "average_precision": float(mass[1] / mass.sum()), "ks": 0.0}
     else:
         metrics |= {"roc_auc_ovr": 0.5, "roc_auc_ovo": 0.5}
-    defined = {key: value for key, value in metrics.items() if not math.isnan(value)}
+    # A mean of precisions would cover the guessed class alone, and so flatter the guess.
+    unfair = ("precision_macro", "precision_weighted")
+    defined = {key: value for key, value in metrics.items() if not (math.isnan(value) or key in unfair)}
     return Baseline(guess=classes.labels[majority], metrics=defined)
 
 

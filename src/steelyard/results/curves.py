@@ -30,9 +30,10 @@ def _thresholds(ranking: Ranking, positive: int, most: int, cutoff: float | None
     # Quantiles off the round shares, where rounding in a sum of weights could tip the choice of row.
     shares = (np.arange(most * 2 // 5) + 1 / np.pi) / (most * 2 // 5)
     top = np.geomspace(1e-6, shares[1], most // 10 - 3)
-    of_all = ranking.cutoffs(mass.sum() * np.concatenate([top, shares]), range(len(mass)))
+    largest_other = int(np.where(np.arange(len(mass)) == positive, -1, mass).argmax())
+    of_others = ranking.cutoffs(mass[largest_other] * np.concatenate([top, shares]), [largest_other])
     of_positives = ranking.cutoffs(mass[positive] * shares, [positive])
-    quantiles = np.unique(np.concatenate([of_all, of_positives]))
+    quantiles = np.unique(np.concatenate([of_others, of_positives]))
     thresholds = np.concatenate([even, _shortened(quantiles[quantiles >= low])])
     return np.unique(np.concatenate([thresholds[thresholds > low], [low], marked]))[::-1].copy()
 

@@ -75,13 +75,23 @@ def undefined_findings(
     for details in found:
         if details["reason"] == "zero-truth" and evidence.errors is not None:
             details["count"] = evidence.errors.zeros
-    if classes is not None and evidence.task == "multiclass":
-        absent = class_masses(evidence)[0] == 0
-        partial = [key for key in ("recall_macro", "roc_auc_ovr", "roc_auc_ovo") if key in model.metrics]
-        if absent.any() and partial:
-            labels = [classes.labels[code] for code in classes.order if absent[code]]
-            found.append({"metrics": [*partial], "reason": "absent-classes", "labels": labels})
+    if classes is not None and evidence.counts is not None and evidence.task == "multiclass":
+        found += _partial_averages(model, evidence.counts, classes)
     return [Finding(code="undefined-metric", model=name, details=details) for details in found]
+
+
+def _partial_averages(model: ModelResult, counts: Counts, classes: Classes) -> Iterator[dict[str, Detail]]:
+    for reason, left_out, keys in (
+        ("absent-classes", counts.actual == 0, ("recall_macro", "roc_auc_ovr", "roc_auc_ovo")),
+        (
+            "unpredicted-classes",
+            (counts.predicted == 0) & (counts.actual > 0),
+            ("precision_macro", "precision_weighted"),
+        ),
+    ):
+        if left_out.any() and (shown := [key for key in keys if key in model.metrics]):
+            labels = [classes.labels[code] for code in classes.order if left_out[code]]
+            yield {"metrics": [*shown], "reason": reason, "labels": labels}
 
 
 def _reason(key: str, evidence: Evidence) -> str:

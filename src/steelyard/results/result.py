@@ -4,6 +4,7 @@ Every class has slots: without them, msgspec would not write back a default that
 """
 
 from dataclasses import dataclass, field
+from itertools import compress
 from math import nan
 from typing import Literal
 
@@ -30,7 +31,7 @@ class Matrix:
         """The cells that hold rows, in either form."""
         rows = enumerate(self.counts or [])
         return self.cells or [
-            (row, at, count) for row, counts in rows for at, count in enumerate(counts) if count
+            (row, at, counts[at]) for row, counts in rows for at in compress(range(len(counts)), counts)
         ]
 
 

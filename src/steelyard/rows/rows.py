@@ -15,7 +15,7 @@ from steelyard.rows.codes import code_type, factorize, recode
 from steelyard.rows.column import Array, Column, Floats, Label, Task
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_floats, as_numbers, holds_text, missing_rows, refuse
+from steelyard.rows.numbers import as_floats, as_numbers, holds_text, missing_rows, refuse, within
 from steelyard.rows.probabilities import as_probabilities, column_labels
 from steelyard.rows.task import check_not_scores, is_fractional, is_regression
 from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight, read_weights
@@ -168,7 +168,7 @@ def _quantities(columns: Inputs, reading: Reading) -> Rows:
 
 def _quantity(column: Column) -> Floats:
     values = as_floats(column)
-    if max(-values.min(), values.max()) > MAX_MAGNITUDE:
+    if not within(values, -MAX_MAGNITUDE, MAX_MAGNITUDE):
         refuse(
             column,
             abs(values) > MAX_MAGNITUDE,

@@ -6,12 +6,14 @@ from functools import partial, reduce
 
 import numpy as np
 
+from steelyard.jit import in_blocks
 from steelyard.rows.column import Floats, Task
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.errors import Errors
-from steelyard.summaries.moments import Moments, moments_of
+from steelyard.summaries.moments import BLOCK, Moments, moments_of
 from steelyard.summaries.ranks import Ranking, Ranks, rank_columns
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.walk import RankSums, walk, walk_pairs
@@ -99,9 +101,7 @@ def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSumma
     model, truth, weights = rows.models[name], rows.truth, rows.weights
     if rows.classes is None:
         assert model.pred is not None
-        sizes = Ranks.of(
-            (truth > model.pred).view(np.uint8), losses.absolute_error(truth, model.pred), 2, weights
-        )
+        sizes = _error_sizes(truth, model.pred, weights)
         scatter = Scatter.of(truth, model.pred, weights) if for_plots else None
         return ModelSummary(rows.task, [sizes], errors=Errors.of(truth, model.pred, weights), scatter=scatter)
     classes = len(rows.classes.labels)
@@ -118,6 +118,17 @@ def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSumma
     brier = moments_of(losses.squared_distance, truth, model.proba, mass=weights.mass, square=weights.square)
     probabilities = _losses(chances, brier, weights.mass, weights.square)
     return ModelSummary(rows.task, [*rank_columns(truth, model.proba, weights)], confusion, probabilities)
+
+
+def _error_sizes(truth: Floats, predicted: Floats, weights: Weights) -> Ranks:
+    sizes, above = np.empty(len(truth)), np.empty(len(truth), np.uint8)
+
+    def fill(rows: slice) -> None:
+        sizes[rows] = losses.absolute_error(truth[rows], predicted[rows])
+        above[rows] = truth[rows] > predicted[rows]
+
+    in_blocks(fill, len(truth), BLOCK)
+    return Ranks.of(above, sizes, 2, weights)
 
 
 def confusion_at(score: Ranking, cutoff: float) -> Confusion:

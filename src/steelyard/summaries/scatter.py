@@ -1,15 +1,19 @@
 """What the plots of a regression are drawn from."""
 
+import operator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from steelyard.jit import in_threads
+from steelyard.jit import in_blocks
 from steelyard.rows.column import Floats
 from steelyard.rows.weights import Weights
 from steelyard.summaries.histogram import Histogram
 
 MOST_PAIRS = 2_000
+# Small enough to stay in cache, and large enough that merging the grids costs little.
+_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,13 @@ class Scatter:
         if weights.count(len(truth)) <= MOST_PAIRS:
             repeats = 1 if weights.frequency is None else weights.frequency.astype(int)
             pairs = _in_order(np.repeat(np.column_stack([truth, predicted]), repeats, axis=0))
-        against = in_threads(
-            lambda y: Histogram.of(predicted, y, weights.mass), (truth, truth - predicted), len(truth)
-        )
-        return cls(against[0], against[1], pairs)
+
+        def block(rows: slice) -> Scatter:
+            across, mass = predicted[rows], weights.take(rows).mass
+            against = [Histogram.of(across, up, mass) for up in (truth[rows], truth[rows] - across)]
+            return cls(against[0], against[1], pairs)
+
+        return reduce(operator.add, in_blocks(block, len(truth), _BLOCK))
 
     def __add__(self, other: "Scatter") -> "Scatter":
         pairs = None
