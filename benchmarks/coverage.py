@@ -1,7 +1,7 @@
 """How often each default 95% interval holds the true value: `python -m benchmarks.coverage [TABLE]...`."""
 
-import argparse
 import math
+import sys
 import zlib
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from benchmarks.harness import print_table
 from benchmarks.populations import Binary, Labels, Probabilities, Regression, Thinned, Weighted
 
 TARGET, LOWER_TARGET, WIDEST = 0.92, 0.88, 1.10
+TRIALS = {"balanced": 4000, "rare": 4000, "many-classes": 1000, "probabilities": 1000, "widths": 500}
 HEAVY_TAILED = ("mse", "r2")
 RANKING = ("roc_auc", "average_precision", "ks")
 
@@ -146,8 +147,9 @@ def _width_row(setting, trials):
     ]
 
 
-def main(tables=(*TABLES, "widths"), trials=2000):
+def main(tables=(*TABLES, "widths")):
     for name in tables:
+        trials = TRIALS.get(name, 2000)
         print(f"### {name}, {trials:,} trials\n")
         if name == "widths":
             print_table(["setting", "rows", "width over DeLong's"], (_width_row(s, trials) for s in WIDTHS))
@@ -157,7 +159,4 @@ def main(tables=(*TABLES, "widths"), trials=2000):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=[*TABLES, "widths"])
-    parser.add_argument("--trials", type=int, default=2000)
-    main(**vars(parser.parse_args()))
+    main(sys.argv[1:] or (*TABLES, "widths"))

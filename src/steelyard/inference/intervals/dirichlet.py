@@ -27,15 +27,16 @@ def estimate_by_draws(
     quantiles = _quantiles(draws, [tail, 0.16, 0.5, 0.84, 1 - tail])
     size = float(confusion.mass.sum() ** 2 / confusion.squares.sum())
     sizes = _class_sizes(confusion) / design.inflation
-    doubled = max(1 - 2 / len(sizes), 0.5)
+    # Small classes bias a metric, and the draws repeat that, so they lie two biases from the truth. The bound
+    # on the other side moves out by up to three, as the prior hides some. Two classes have only the prior's.
+    undoing = max(3 - 6 / len(sizes), 1.0)
 
     estimates = {}
     for (key, value), (low, below, middle, above, high) in zip(values.items(), quantiles, strict=True):
         stretch = _stretch(key, sizes) if len(sizes) > 2 else 1.0
-        # A metric that is biased in small classes is so twice in the draws, which repeat the sampling.
-        bias = (middle - value) * doubled if METRICS[key].high < math.inf else 0.0
-        low = middle - stretch * (middle - low) - 2 * max(bias, 0)
-        high = middle + stretch * (high - middle) - 2 * min(bias, 0)
+        bias = (middle - value) * undoing if METRICS[key].high < math.inf else 0.0
+        low = middle - stretch * (middle - low) - max(bias, 0)
+        high = middle + stretch * (high - middle) - min(bias, 0)
         if not high - low > 1e-12 * abs(value) + 1e-15:  # Such as kappa, with one true class.
             low, high = value - unseen_share(size, z), value + unseen_share(size, z)
         # Half the central 68%, since a likelihood ratio's draws may have no variance.
