@@ -172,17 +172,13 @@ def call_of(library, name, first, second, weight, options):
     return partial(getattr(library, name), first, second, **options)
 
 
-def check_agreement(ours, theirs, title, tolerance):
+def agree(ours, theirs, tolerance):
     if isinstance(theirs, tuple):
-        for mine, other in zip(ours, theirs, strict=True):
-            check_agreement(mine, other, title, tolerance)
-    elif isinstance(theirs, str):  # Weighted supports differ in their last digits.
-        assert [line.split()[:-1] for line in ours.splitlines()] == [
-            line.split()[:-1] for line in theirs.splitlines()
-        ], title
-    else:
-        assert np.shape(ours) == np.shape(theirs), title
-        assert np.allclose(ours, theirs, rtol=tolerance, atol=1e-7), title
+        return all(agree(mine, other, tolerance) for mine, other in zip(ours, theirs, strict=True))
+    if isinstance(theirs, str):  # Weighted supports differ in their last digits.
+        mine, other = ([line.split()[:-1] for line in text.splitlines()] for text in (ours, theirs))
+        return mine == other
+    return np.shape(ours) == np.shape(theirs) and np.allclose(ours, theirs, rtol=tolerance, atol=1e-7)
 
 
 def compare(case, first, second, weight, options, native=None, seconds=0.1):
@@ -198,8 +194,10 @@ def compare(case, first, second, weight, options, native=None, seconds=0.1):
     times = race({"ours": partial(keep, {}, "ours", ours), **keeping}, seconds)
     tolerance = 1e-3 if getattr(second, "dtype", None) == np.float32 else 1e-6
     for peer, theirs in values.items():
-        if not peer.endswith("*"):
-            check_agreement(value, theirs, f"{case} differs from {peer}", tolerance)
+        if not peer.endswith("*") and not agree(value, theirs, tolerance):
+            # Where scikit-learn has our value, it is the peer that is wrong. Its time still counts.
+            assert peer != SKLEARN and SKLEARN in values, f"{case} differs from {peer}"  # noqa: PT018
+            times[f"{peer} (wrong: {theirs:.3g} for {value:.3g})"] = times.pop(peer)
     return times.pop("ours"), times
 
 
@@ -221,7 +219,8 @@ def cell(ours, peers, rows):
 
 
 def grid(only, sizes):
-    print("Times faster than the fastest peer, which is scikit-learn unless named.\n")
+    print("Times faster than the fastest peer, which is scikit-learn unless named.")
+    print("A starred peer returns its values in another form, so they are not compared.\n")
     datasets = [Data(rows) for rows in sizes]
 
     def line(case):

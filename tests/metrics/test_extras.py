@@ -44,6 +44,14 @@ def test_a_class_that_is_every_row_has_no_specificity_whatever_the_weights():
     assert np.isnan(values).tolist() == [True, False, False]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_class_that_is_always_predicted_has_no_correlation_whatever_the_weights(seed):
+    rng = np.random.default_rng(seed)
+    for classes in (3, 50):
+        truth = rng.integers(0, classes, 40)
+        assert m.matthews_corrcoef(truth, [2] * 40, sample_weight=rng.random(40)) == 0
+
+
 def test_ks_is_the_two_sample_statistic():
     truth, score = TRUTH.repeat(WEIGHT), SCORE.repeat(WEIGHT)
     expected = scipy.stats.ks_2samp(score[truth == 1], score[truth == 0], method="asymp").statistic

@@ -127,7 +127,7 @@ def _from_sequence(values: Sequence[Any], name: str) -> Column:
 def _as_array(values: Sequence[Any]) -> Array:
     """`struct` reads a list of plain numbers several times faster than NumPy."""
     if len(values) and (code := _PACKED_AS.get(type(values[0]))):
-        with suppress(struct.error):
+        with suppress(struct.error, TypeError):
             return np.frombuffer(bytearray(struct.Struct(f"{len(values)}{code}").pack(*values)), code)
     return np.asarray(values)
 

@@ -40,8 +40,10 @@ class Counts(NamedTuple):
     @classmethod
     def of_matrix(cls, matrix: Floats) -> "Counts":
         """From confusion matrices in the last two axes."""
-        wrong = matrix * (1 - np.eye(matrix.shape[-1]))
-        return cls.from_margins(matrix.diagonal(0, -2, -1), wrong.sum(axis=-2), wrong.sum(axis=-1))
+        others = 1 - np.eye(matrix.shape[-1])
+        wrong = matrix * others
+        tn = np.stack([(matrix * np.outer(kept, kept)).sum(axis=(-2, -1)) for kept in others], axis=-1)
+        return cls(matrix.diagonal(0, -2, -1), wrong.sum(axis=-2), wrong.sum(axis=-1), tn)
 
     @classmethod
     def from_margins(cls, tp: Floats, fp: Floats, fn: Floats) -> "Counts":
@@ -86,6 +88,20 @@ def _margins(truth: Array, predicted: Array, mass: Floats | None, cells: Floats)
     for code in range(classes):
         rest = total - (cells[0, code] + cells[2, code]) - cells[1, code]
         cells[3, code] = cells[0, 1 - code] if classes == 2 else max(rest, 0.0)
+    # Subtracting weights leaves rounding in an empty cell. Only a class that is in every row has one.
+    first = second = -1
+    for row in range(len(truth)):
+        if mass is not None and mass[row] == 0:
+            continue
+        if first == second == -1:
+            first, second = truth[row], predicted[row]
+        first = first if first in (truth[row], predicted[row]) else -1
+        second = second if second in (truth[row], predicted[row]) else -1
+        if first == second == -1:
+            return
+    for code in (first, second):
+        if code >= 0:
+            cells[3, code] = 0.0
 
 
 @summing_kernel

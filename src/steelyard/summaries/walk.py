@@ -220,7 +220,7 @@ def walk(ranking: Ranking) -> RankSums:
 
 
 def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
-    """As `walk`, for a whole ranking in memory. The gap is a third of the work, so it is NaN unless asked for."""
+    """As `walk`, for a whole ranking in memory. The gap is costly, so it is NaN unless asked for."""
     return RankTotals(*_walk_totals(ranks.scores, ranks.starts, ranks.mass, with_gap or None))
 
 
