@@ -1,0 +1,83 @@
+"""A report as one self-contained HTML page, or as a piece of a notebook."""
+
+import base64
+import hashlib
+from functools import cache, partial
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from steelyard.render import numbers
+from steelyard.render.findings import digest
+from steelyard.render.inert import plain
+from steelyard.render.page.outline import outline
+from steelyard.render.page.scoreboard import scoreboard
+from steelyard.render.phrases import metric_title, with_options
+from steelyard.render.plots.subject import has_intervals
+from steelyard.render.tables import heading
+from steelyard.render.verdict import verdict
+from steelyard.render.words import say
+from steelyard.results.result import Language, Result
+
+_FILES = Path(__file__).with_name("templates")
+
+
+def page_html(result: Result, lang: Language | None = None) -> str:
+    return _render("page.html", result, lang or result.lang, _read("report.css"))
+
+
+def notebook_html(result: Result, lang: Language | None = None) -> str:
+    """It has no ids, and styles nothing outside itself."""
+    # The repeated class outranks the notebook's own rules for tables and headings.
+    css = _read("report.css").replace(".steelyard", ".steelyard" * 3)
+    return _render("notebook.html", result, lang or result.lang, css)
+
+
+def _read(name: str) -> str:
+    return (_FILES / name).read_text("utf-8")
+
+
+def _sentence(text: str) -> Markup:
+    return Markup(with_options(text, lambda option: f"<code>{escape(option[1:-1])}</code>", escape))
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(_FILES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["sentence"] = _sentence
+    return templates
+
+
+def _render(template: str, result: Result, lang: Language, css: str) -> str:
+    script, scale = _read("report.js"), metric_title(result.primary, lang)
+    if has_intervals(result):
+        scale = say("page.scale", lang, metric=scale, level=numbers.level(result.level))
+    words = {
+        "say": lambda key, **values: say(key, lang, **values),
+        "metric_title": partial(metric_title, lang=lang),
+    }
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            words,
+            lang="zh-CN" if lang == "zh" else lang,
+            truth=plain(result.truth or ""),
+            facts=heading(result, lang),
+            verdict=verdict(result, lang),
+            findings=digest(result, lang),
+            scale=scale,
+            scoreboard=scoreboard(result, lang),
+            sections=outline(result, lang),
+            css=Markup(css),
+            script=Markup(script),
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )

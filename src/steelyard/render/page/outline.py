@@ -1,0 +1,118 @@
+"""What goes on the page, in its order."""
+
+from dataclasses import dataclass, field, replace
+
+from steelyard.render.inert import plain
+from steelyard.render.meanings import meanings
+from steelyard.render.page.figures import Picture, picture
+from steelyard.render.page.slider import Slider, slider
+from steelyard.render.phrases import metric_title
+from steelyard.render.plots.decisions import is_priced
+from steelyard.render.plots.kinds import is_overlaid, leading, models_with
+from steelyard.render.tables import Table, tables
+from steelyard.render.words import say
+from steelyard.results.result import Language, Result
+
+_MOST_IN_DETAIL = 3
+_SHARED = ("roc", "pr", "calibration", "gains", "cost", "net_benefit", "residual_histogram")
+_OWN = ("confusion", "roc", "pr", "threshold", "scores", "ks", "predicted", "residuals")
+_SECTION_OF = {
+    "checks": "top",
+    "leaderboard": "comparison",
+    "comparisons": "comparison",
+    "slices": "slices",
+    "methods": "methods",
+}
+
+
+@dataclass
+class Block:
+    """Part of a section. `title` is a model's name, where the section has several."""
+
+    title: str = ""
+    slider: Slider | None = None
+    pictures: list[Picture] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    folded: list[Table] = field(default_factory=list)
+    meanings: dict[str, str] = field(default_factory=dict)
+    note: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.slider or self.pictures or self.tables or self.folded)
+
+
+def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
+    """Sections by their keys in the catalogue. That called "top" goes under the verdict."""
+    every = tables(result, lang, full=True)
+    several = len(result.models) > 1
+
+    def placed(section: str) -> list[Table]:
+        return [t for t in every if t.model is None and _SECTION_OF.get(t.key, "metrics") == section]
+
+    own = [
+        _model(result, name, [table for table in every if table.model == name], lang)
+        for name in leading(result, list(result.models), _MOST_IN_DETAIL)
+    ]
+    own[0].note = _cut_note(len(own), result, lang)
+    shared = Block(
+        pictures=_shared(result, lang),
+        note=_cut_note(len(leading(result, list(result.models))), result, lang),
+    )
+    if not several and not own[0].slider:  # With nothing to set them apart, all the plots stand together.
+        shared.pictures, own[0].pictures = own[0].pictures + shared.pictures, []
+    slices = [replace(result, slices={column: parts}) for column, parts in result.slices.items()]
+    sections = {
+        "top": [Block(tables=placed("top"))],
+        "comparison": [Block(pictures=_overlay(result, "compare", lang), tables=placed("comparison"))],
+        "metrics": [Block(tables=placed("metrics"))],
+        "plots": [shared],
+        "models" if several else "model": own,
+        "slices": [Block(pictures=[_slices(one, lang) for one in slices], tables=placed("slices"))],
+        "methods": [Block(tables=placed("methods"))],
+    }
+    return {key: kept for key, blocks in sections.items() if (kept := list(filter(None, blocks)))}
+
+
+def _cut_note(shown: int, result: Result, lang: Language) -> str:
+    count = len(result.models)
+    return say("page.best", lang, shown=shown, count=count) if shown < count else ""
+
+
+def _overlay(result: Result, kind: str, lang: Language) -> list[Picture]:
+    names = leading(result, models_with(result, kind))
+    return [picture(result, kind, names, lang)] if names and is_overlaid(result, kind, names[0]) else []
+
+
+def _shared(result: Result, lang: Language) -> list[Picture]:
+    priced = any(map(is_priced, result.models.values()))
+    return [one for kind in _SHARED if priced or kind != "cost" for one in _overlay(result, kind, lang)]
+
+
+def _slices(result: Result, lang: Language) -> Picture:
+    drawn = picture(result, "slices", leading(result, list(result.models), _MOST_IN_DETAIL), lang)
+    (column,) = result.slices
+    return drawn._replace(title=say("plots.title.of_model", lang, title=drawn.title, model=plain(column)))
+
+
+def _model(result: Result, name: str, own: list[Table], lang: Language) -> Block:
+    model, several = result.models[name], len(result.models) > 1
+    # Where `pred` gave the counts, the slider's are other ones, and both show.
+    slides = model.threshold is not None
+    pictures = [
+        picture(result, kind, [name], lang)
+        for kind in _OWN
+        if name in models_with(result, kind)
+        and not (kind in _SHARED and is_overlaid(result, kind, name))
+        and not (kind == "confusion" and slides)
+    ]
+    own = [table for table in own if not (table.key == "confusion" and slides)]
+    in_view = [table for table in own if table.key == "classes" and result.positive is None]
+    told = meanings(result, name, lang) if several else {}
+    return Block(
+        title=plain(name) if several else "",
+        slider=slider(result, model) if model.curves.score else None,
+        pictures=pictures,
+        tables=in_view,
+        folded=[table for table in own if table not in in_view],
+        meanings={metric_title(key, lang): sentence for key, sentence in told.items()},
+    )

@@ -1,0 +1,49 @@
+"""The verdict's metric at a glance: a bar for each model's interval, on one scale."""
+
+import math
+from typing import NamedTuple
+
+from steelyard.formulas.registry import METRICS
+from steelyard.inference.estimate import Estimate
+from steelyard.render import numbers
+from steelyard.render.facts import ranked
+from steelyard.render.inert import plain
+from steelyard.render.words import say
+from steelyard.results.result import Language, Result
+
+_MOST_MODELS = 5
+
+
+class Standing(NamedTuple):
+    """`places` are those of the low bound, the value and the high bound, in percent of the scale."""
+
+    name: str
+    text: str
+    places: list[float]
+    is_baseline: bool
+
+
+def scoreboard(result: Result, lang: Language) -> list[Standing]:
+    key = result.primary
+    rows = [(plain(name), result.models[name].metrics[key], False) for name in ranked(result)[:_MOST_MODELS]]
+    if math.isfinite(guessed := result.baseline.metrics.get(key, math.nan)):
+        rows.append((say("page.baseline", lang), Estimate(guessed), True))
+    ends = [end for _, one, _ in rows for end in (one.low, one.value, one.high) if math.isfinite(end)]
+    # The scale runs to perfection, so that a bar shows how far there is to go.
+    best = METRICS[key].high if METRICS[key].higher_is_better else METRICS[key].low
+    ends += [best] if math.isfinite(best) else [0]
+    low, span = min(ends), max(ends) - min(ends) or 1
+
+    def places(estimate: Estimate) -> list[float]:
+        bounds = (
+            estimate.value if math.isnan(end) else end
+            for end in (estimate.low, estimate.value, estimate.high)
+        )
+        return [round(100 * min(1, max(0, (end - low) / span)), 1) for end in bounds]
+
+    return [
+        Standing(
+            name, numbers.interval(one, key), places(one) if math.isfinite(one.value) else [], is_baseline
+        )
+        for name, one, is_baseline in rows
+    ]

@@ -1,0 +1,154 @@
+"""A Matplotlib figure as compact inline SVG.
+
+Matplotlib's own SVG carries ids and a style sheet, which clash when inlined, and measures text with the
+writer's fonts. This one has neither, and leaves text as text for the reader's browser to set.
+"""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Transform
+
+from steelyard.render.plots.fonts import ems
+
+_COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
+# Where along a text its anchor lies.
+_ANCHORS = {"left": ("start", 0.0), "center": ("middle", 0.5), "right": ("end", 1.0)}
+_MANY_MARKERS = 40
+_LAYERS = 12
+
+
+def _numbers(values: Any) -> str:
+    return " ".join(f"{round(float(value), 1):g}" for value in values)
+
+
+def _paint(name: str, colour: Any, alpha: float) -> str:
+    return f' {name}="{to_hex(colour[:3])}"' + (f' {name}-opacity="{alpha:.2g}"' if alpha < 1 else "")
+
+
+def _opacity(gc: GraphicsContextBase, colour: Any) -> float:
+    return float(gc.get_alpha() if gc.get_forced_alpha() or len(colour) < 4 else colour[3])
+
+
+class _Renderer(RendererBase):
+    """One unit is a point, and the figure has 72 to the inch."""
+
+    def __init__(self, width: float, height: float) -> None:
+        super().__init__()
+        self._size = width, height
+        self._flip = Affine2D().scale(1, -1).translate(0, height)
+        self._parts: list[str] = []
+        self._clip = ""
+
+    def markup(self) -> str:
+        self._add("", None)
+        return "".join(self._parts)
+
+    def _add(self, element: str, gc: GraphicsContextBase | None) -> None:
+        # A nested <svg> clips what it holds, and needs no id.
+        clip = ""
+        if gc and (box := gc.get_clip_rectangle()):
+            view = _numbers([box.x0, self._size[1] - box.y1, box.width, box.height])
+            clip = '<svg x="{}" y="{}" width="{}" height="{}" viewBox="{}">'.format(*view.split(), view)
+        if clip != self._clip:
+            self._parts.append(("</svg>" if self._clip else "") + clip)
+            self._clip = clip
+        self._parts.append(element)
+
+    def draw_path(
+        self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
+    ) -> None:
+        style = "" if rgbFace is None else _paint("fill", rgbFace, _opacity(gc, rgbFace))
+        if gc.get_linewidth() and (alpha := _opacity(gc, gc.get_rgb())):
+            style += _paint("stroke", gc.get_rgb(), alpha) + f' stroke-width="{gc.get_linewidth():.2g}"'
+            if dashes := gc.get_dashes()[1]:
+                style += f' stroke-dasharray="{_numbers(dashes)}"'
+        clip = (0, 0, *self._size) if rgbFace is None else None
+        steps = [
+            _COMMANDS[code] + _numbers(points) if code in _COMMANDS else "Z"
+            for points, code in path.iter_segments(transform + self._flip, clip=clip)
+        ]
+        if steps and style:
+            self._add(f'<path d="{"".join(steps)}"{style}/>', gc)
+
+    def draw_markers(
+        self,
+        gc: GraphicsContextBase,
+        marker_path: Path,
+        marker_trans: Transform,
+        path: Path,
+        trans: Transform,
+        rgbFace: Any = None,
+    ) -> None:
+        if len(path.vertices) < _MANY_MARKERS or rgbFace is None:  # type: ignore[arg-type]
+            super().draw_markers(gc, marker_path, marker_trans, path, trans, rgbFace)
+            return
+        # A cloud is round strokes of no length, in layers so that it darkens where points pile up.
+        points = (trans + self._flip).transform(path.vertices)
+        size = np.ptp(marker_trans.transform(marker_path.vertices)[:, 0])
+        paint = _paint("stroke", rgbFace, _opacity(gc, rgbFace))
+        layers = ("".join(f"M{_numbers(point)}h0" for point in points[at::_LAYERS]) for at in range(_LAYERS))
+        paths = "".join(f'<path d="{layer}"/>' for layer in layers)
+        self._add(f'<g{paint} stroke-width="{size:.2g}" stroke-linecap="round">{paths}</g>', gc)
+
+    def option_scale_image(self) -> bool:
+        return True
+
+    def option_image_nocomposite(self) -> bool:
+        return True
+
+    def draw_image(self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None) -> None:
+        """Images here are grids of few colours, so each colour is a path of squares."""
+        rows, columns = im.shape[:2]
+        place = Affine2D().scale(1 / columns, 1 / rows) + transform + Affine2D().translate(x, y) + self._flip
+        squares: dict[bytes, list[str]] = {}
+        for row, column in zip(*np.nonzero(im[..., 3]), strict=True):
+            squares.setdefault(im[row, column, :3].tobytes(), []).append(f"M{column} {row}h1v1h-1z")
+        paths = "".join(f'<path fill="#{rgb.hex()}" d="{"".join(steps)}"/>' for rgb, steps in squares.items())
+        matrix = " ".join(f"{value:.5g}" for value in place.get_matrix()[:2].T.flat)
+        self._add(f'<g transform="matrix({matrix})" shape-rendering="crispEdges">{paths}</g>', gc)
+
+    def draw_text(
+        self,
+        gc: GraphicsContextBase,
+        x: float,
+        y: float,
+        s: str,
+        prop: FontProperties,
+        angle: float,
+        ismath: Any = False,
+        mtext: Any = None,
+    ) -> None:
+        """Anchored as it is aligned, so that a font of other widths leaves it in its place."""
+        anchor, along = _ANCHORS[mtext.get_horizontalalignment() if mtext else "center"]
+        reach = along * self.get_text_width_height_descent(s, prop, False)[0]
+        turn = np.radians(angle)
+        x, y = round(x + reach * np.cos(turn), 1), round(y - reach * np.sin(turn), 1)
+        turned = f' transform="rotate({-angle:g} {x:g} {y:g})"' if angle else ""
+        style = f'font-size="{prop.get_size_in_points():.3g}" fill="{to_hex(gc.get_rgb())}" text-anchor="{anchor}"'
+        self._add(f'<text x="{x:g}" y="{y:g}" {style}{turned}>{escape(s)}</text>', None)
+
+    def get_text_width_height_descent(
+        self, s: str, prop: FontProperties, ismath: Any
+    ) -> tuple[float, float, float]:
+        size = prop.get_size_in_points()
+        return ems(s) * size, 0.98 * size, 0.22 * size
+
+    def get_canvas_width_height(self) -> tuple[float, float]:
+        return self._size
+
+
+def inline_svg(figure: Figure, label: str) -> str:
+    width, height = figure.bbox.size
+    renderer = _Renderer(width, height)
+    figure.draw(renderer)
+    return (
+        f'<svg viewBox="0 0 {_numbers([width, height])}" role="img" aria-label="{escape(label)}" fill="none" '
+        f'stroke-linejoin="round">{renderer.markup()}</svg>'
+    )

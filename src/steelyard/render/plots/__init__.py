@@ -1,0 +1,63 @@
+"""A result's plots, in Matplotlib. They follow the user's style and change no global state."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from steelyard.errors import InputError, listing
+from steelyard.render.plots.kinds import KINDS, draw, is_overlaid, kinds_of, leading, models_with
+from steelyard.render.plots.panel import Panel, new_axes
+from steelyard.results.result import Language, Result
+
+__all__ = ["kinds_of", "plot"]
+
+_NAME_EMS = 14
+_INCHES_A_LINE = 0.15
+
+
+def plot(
+    result: Result,
+    kind: str | None = None,
+    ax: Axes | None = None,
+    lang: Language | None = None,
+    model: str | Sequence[str] | None = None,
+) -> Axes:
+    """Draw on `ax`, or in a new figure. A kind that shows one model shows the best, unless `model` names one."""
+    kind = _checked_kind(result, kind)
+    names = _chosen(result, kind, model)
+    if not (ax is None or isinstance(ax, Axes)):
+        raise InputError(f"`ax=` must be one Matplotlib Axes, such as `axes[0]`, not a {type(ax).__name__}.")
+    panel = Panel(ax or new_axes(layout="constrained"), lang or result.lang, _NAME_EMS)
+    draw(panel, result, kind, names)
+    if len(names) == 1 < len(result.models):
+        panel.title = panel.say("title.of_model", title=panel.title, model=panel.name(names[0]))
+    elif model is None and len(names) < (count := len(models_with(result, kind))):
+        panel.title = panel.say("title.best", title=panel.title, shown=len(names), count=count)
+    if ax is None and (figure := panel.ax.figure.figure):
+        figure.set_figheight(max(figure.get_figheight(), 1 + _INCHES_A_LINE * panel.lines))
+    panel.finish()
+    return panel.ax
+
+
+def _checked_kind(result: Result, kind: str | None) -> str:
+    kinds = kinds_of(result)
+    if kind is None and kinds:
+        return kinds[0]
+    if isinstance(kind, str) and kind in kinds:
+        return kind
+    known = isinstance(kind, str) and kind in KINDS
+    fault = f"A {kind!r} plot needs {KINDS[str(kind)].needs}." if known else f"There is no {kind!r} plot."
+    raise InputError(f"{fault} This report has {listing(kinds, len(KINDS)) or 'none'}.")
+
+
+def _chosen(result: Result, kind: str, model: str | Sequence[str] | None) -> list[str]:
+    able = models_with(result, kind)
+    overlaid = is_overlaid(result, kind, able[0])
+    if model is None:
+        return leading(result, able) if overlaid else leading(result, able, 1)
+    names = list(dict.fromkeys(map(str, model if isinstance(model, list | tuple) else [model])))
+    if not names or not set(names) <= set(able):
+        raise InputError(f"`model=` is {model!r}, but the models with a {kind!r} plot are {listing(able)}.")
+    if len(names) > 1 and not overlaid:
+        raise InputError(f"This {kind!r} plot shows one model. Give `model=` one name.")
+    return names

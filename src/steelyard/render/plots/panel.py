@@ -1,0 +1,127 @@
+"""One set of axes being drawn on. All text goes through it, so that users' text stays text."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakSet
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.ticker import PercentFormatter
+from numpy.typing import ArrayLike
+
+from steelyard.render.inert import plain
+from steelyard.render.plots.colours import GREY, ink
+from steelyard.render.plots.fonts import lend_fonts, shortened
+from steelyard.render.words import say
+from steelyard.results.result import Language
+
+_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+# What earlier plots put on the same axes stays in its legend, though its name begin with an underscore.
+_keyed: WeakSet[Artist] = WeakSet()
+
+
+def new_axes(**figure: Any) -> Axes:
+    """In a figure of pyplot's, so that a notebook or `plt.show()` shows it."""
+    from matplotlib import pyplot
+
+    return pyplot.figure(**figure).add_subplot()
+
+
+@dataclass
+class Panel:
+    """Drawing leaves the title and the legend to `finish`, or to a page that sets them in its own type.
+
+    `room` is the most ems for a name, and `lines` how many lines of text stand along the vertical axis.
+    """
+
+    ax: Axes
+    lang: Language = "en"
+    room: float = math.inf
+    title: str = ""
+    corner: Any = "best"
+    lines: float = 0
+    keys: list[Artist] = field(default_factory=list)
+    _texts: list[Text] = field(default_factory=list)
+
+    def say(self, key: str, **values: object) -> str:
+        return say(f"plots.{key}", self.lang, **values)
+
+    def name(self, value: object, share: float = 1) -> str:
+        return shortened(plain(value), share * self.room)
+
+    def key(self, artist: Artist, label: str | None) -> None:
+        if label is not None:
+            artist.set_label(label)
+            self.keys.append(artist)
+            _keyed.add(artist)
+
+    def line(self, x: ArrayLike, y: ArrayLike, label: str | None = None, **style: Any) -> Line2D:
+        (line,) = self.ax.plot(x, y, **style)
+        self.key(line, label)
+        return line
+
+    def guide(self, x: ArrayLike, y: ArrayLike, label: str | None = None, **style: Any) -> Line2D:
+        """A quiet line to judge the others by."""
+        quiet = {"color": GREY, "linestyle": "--", "linewidth": 1, "marker": "none", "zorder": 1.8}
+        return self.line(x, y, label, **quiet | style)
+
+    def upright(self, x: float, label: str | None = None, **style: Any) -> None:
+        quiet = {"color": ink(), "linestyle": ":", "linewidth": 1.1}
+        self.key(self.ax.axvline(x, **quiet | style), label)
+
+    def dots(self, x: ArrayLike, y: ArrayLike, label: str | None = None, **style: Any) -> Line2D:
+        rim = {"markeredgecolor": self.ax.get_facecolor(), "markeredgewidth": 0.8}
+        dot = {"marker": "o", "markersize": 7.5, "linestyle": "none", "zorder": 3}
+        return self.line(x, y, label, **dot | rim | style)
+
+    def text(self, x: float, y: float, text: str, **style: Any) -> Text:
+        self._texts.append(self.ax.text(x, y, text, **_LITERAL | style))
+        return self._texts[-1]
+
+    def axis_labels(self, x: str, y: str = "") -> None:
+        self._texts += [self.ax.set_xlabel(x, **_LITERAL), self.ax.set_ylabel(y, **_LITERAL)]
+
+    def ticks(self, axis: Axis, labels: Sequence[str], **style: Any) -> None:
+        """One at each whole number from 0."""
+        axis.set_ticks(range(len(labels)))
+        self._texts += axis.set_ticklabels(labels, **_LITERAL | style)
+
+    def rows(self, labels: Sequence[str], lines_each: float) -> None:
+        """Named rows, from the top down."""
+        self.ticks(self.ax.yaxis, labels)
+        self.ax.set_ylim(len(labels) - 0.5, -0.5)
+        self.ax.tick_params(axis="y", length=0)
+        self.ax.yaxis.grid(False)
+        self.lines = lines_each * len(labels)
+
+    def unit_square(self) -> None:
+        self.ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+
+    def percent(self, *axes: Axis) -> None:
+        for axis in axes:
+            axis.set_major_formatter(PercentFormatter(1))
+
+    def finish(self) -> None:
+        if self.title:
+            self._texts.append(self.ax.set_title(self.title, **_LITERAL))
+        if self.keys:
+            self._add_legend()
+        lend_fonts(self._texts, self.lang)
+
+    def _add_legend(self) -> None:
+        theirs = [artist for artist in self.ax.get_legend_handles_labels()[0] if artist not in _keyed]
+        ours = [artist for artist in self.ax.get_children() if artist in _keyed and artist not in self.keys]
+        handles = [*theirs, *ours, *self.keys]
+        small: dict[str, Any] = {"fontsize": "small"} if len(handles) > 12 else {}
+        beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+        outside = self.corner == "outside" or len(self.keys) > 8
+        place = beside if outside else {"loc": self.corner}
+        legend = self.ax.legend(handles, [" "] * len(handles), **place | small)
+        for handle, text in zip(handles, legend.get_texts(), strict=False):
+            text.set(text=handle.get_label(), **(_LITERAL if handle in _keyed else {}))
+            self._texts.append(text)

@@ -1,0 +1,214 @@
+"""How well scores set the classes apart: ROC, precision and recall, gains, KS and the scores themselves."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.lines import Line2D
+
+from steelyard.formulas.counts import fpr, precision, recall
+from steelyard.render.numbers import level, number
+from steelyard.render.phrases import metric_title
+from steelyard.render.plots.colours import GREY, Style, ink, line_styles
+from steelyard.render.plots.panel import Panel
+from steelyard.render.plots.regression import outline
+from steelyard.render.plots.subject import Series, Subject, has_intervals
+from steelyard.render.plots.sweep import Sweep, operating_point, sweep_of
+from steelyard.results.result import ModelResult
+from steelyard.rows.column import Floats
+from steelyard.summaries.confusion import Counts
+
+_MOST_BANDS = 4
+_BAND_POINTS = 150
+
+
+class _Trace(NamedTuple):
+    label: str | None
+    sweep: Sweep
+    style: Style
+    point: Counts | None = None
+
+
+def _traces(panel: Panel, subject: Subject, metric: str = "", short: str = "") -> Iterator[_Trace]:
+    """One for each model or, in a multiclass task, for each class of one model against the rest."""
+    result = subject.result
+    if classes := subject.first.model.curves.classes:
+        names = dict(zip(map(str, result.labels), result.names, strict=True))
+        for (label, curve), style in zip(classes.items(), line_styles(panel.ax, len(classes)), strict=True):
+            if curve.tp[-1] and curve.fp[-1]:
+                yield _Trace(panel.name(names[label], 1.5), Sweep.of(curve), style)
+        return
+    for series in subject.series:
+        label = panel.name(series.name, 1.5)
+        if metric in series.model.metrics:
+            label += f" ({short} {number(series.model.metrics[metric].value)})"
+        yield _Trace(label, sweep_of(series.model), series.style, operating_point(result, series.model))
+
+
+def _band(panel: Panel, upper: tuple[Floats, Floats], lower: tuple[Floats, Floats], style: Style) -> None:
+    edges = [_thinned(np.column_stack(edge)) for edge in (upper, lower)]
+    x, y = np.concatenate([edges[0], edges[1][::-1]]).T
+    panel.ax.fill(x, y, color=style["color"], alpha=0.16, linewidth=0)
+
+
+def _thinned(points: Floats) -> Floats:
+    """Evenly along the line, keeping both ends of every long step."""
+    points = points[np.isfinite(points).all(axis=1)]
+    steps = np.abs(np.diff(points, axis=0)).sum(axis=1)
+    passes = np.diff(np.floor(np.cumsum(steps) * _BAND_POINTS / 2), prepend=0) > 0
+    kept: Floats = points[np.append(passes, True) | np.insert(passes, 0, True)]
+    return kept
+
+
+def _shared_keys(panel: Panel, subject: Subject, traces: list[_Trace], banded: bool) -> None:
+    if any(trace.point for trace in traces):
+        panel.dots([], [], panel.say("key.operating_point"), color=ink())
+    if banded:
+        label = panel.say("key.band", level=level(subject.result.level))
+        panel.dots([], [], label, marker="s", markersize=10, color=GREY, alpha=0.35)
+
+
+def roc_frame(panel: Panel) -> None:
+    panel.axis_labels(panel.say("axis.fpr"), panel.say("axis.tpr"))
+    panel.unit_square()
+    panel.corner = "lower right"
+
+
+def roc(panel: Panel, subject: Subject) -> None:
+    traces = list(_traces(panel, subject, "roc_auc", "AUC"))
+    banded = len(traces) <= _MOST_BANDS and has_intervals(subject.result)
+    for label, sweep, style, point in traces:
+        panel.line(np.append(0, fpr(sweep.counts)), np.append(0, recall(sweep.counts)), label, **style)
+        if banded:
+            (left, right), (low, high) = sweep.rate_bounds(subject.result.level)
+            upper = np.r_[0, left, 1], np.r_[0, high, 1]
+            _band(panel, upper, (np.r_[0, right, 1], np.r_[0, low, 1]), style)
+        if point:
+            panel.dots(fpr(point), recall(point), color=style["color"])
+    panel.guide([0, 1], [0, 1], panel.say("key.chance"))
+    _shared_keys(panel, subject, traces, banded)
+    roc_frame(panel)
+
+
+def pr_frame(panel: Panel) -> None:
+    panel.axis_labels(metric_title("recall", panel.lang), metric_title("precision", panel.lang))
+    panel.unit_square()
+
+
+def pr_line(panel: Panel, recalls: Floats, precisions: Floats, label: str | None, **style: Any) -> Line2D:
+    """For falling recalls. Steps, since the area under them is the average precision."""
+    return panel.line(recalls, precisions, label, **{"drawstyle": "steps-post"} | style)
+
+
+def pr(panel: Panel, subject: Subject) -> None:
+    traces = list(_traces(panel, subject, "average_precision", "AP"))
+    banded = len(traces) <= _MOST_BANDS and has_intervals(subject.result)
+    for label, sweep, style, point in traces:
+        flags = sweep.counts.predicted > 0
+        recalls, precisions = np.append(0, recall(sweep.counts)[flags]), precision(sweep.counts)[flags]
+        pr_line(panel, recalls[::-1], np.append(precisions[0], precisions)[::-1], label, **style)
+        if banded:
+            steps = np.repeat(recalls, 2)[1:-1]
+            low, high = (np.repeat(bound[flags], 2) for bound in sweep.precision_bounds(subject.result.level))
+            _band(panel, (steps, high), (steps, low), style)
+        if point:
+            panel.dots(recall(point), precision(point), color=style["color"])
+    if subject.first.model.curves.score:
+        panel.guide([0, 1], [_share(traces[0].sweep)] * 2, panel.say("key.chance"))
+    _shared_keys(panel, subject, traces, banded)
+    pr_frame(panel)
+
+
+def _share(sweep: Sweep) -> float:
+    return float(sweep.masses[1] / sweep.masses.sum())
+
+
+def gains(panel: Panel, subject: Subject) -> None:
+    traces = list(_traces(panel, subject))
+    for label, sweep, style, point in traces:
+        rows = sweep.masses.sum()
+        panel.line(
+            np.append(0, sweep.counts.predicted / rows), np.append(0, recall(sweep.counts)), label, **style
+        )
+        if point:
+            panel.dots(point.predicted / rows, recall(point), color=style["color"])
+    panel.guide([0, _share(traces[0].sweep), 1], [0, 1, 1], panel.say("key.perfect"), linestyle=":")
+    panel.guide([0, 1], [0, 1], panel.say("key.chance"))
+    _shared_keys(panel, subject, traces, banded=False)
+    panel.axis_labels(panel.say("axis.flagged"), panel.say("axis.found"))
+    panel.unit_square()
+    panel.percent(panel.ax.xaxis, panel.ax.yaxis)
+    panel.corner = "lower right"
+
+
+def along_thresholds(panel: Panel, sweep: Sweep, values: Floats, label: str | None, **style: Any) -> None:
+    """A value holds from its threshold down to the next."""
+    reached = sweep.counts.predicted > 0
+    # One score alone would leave no line to see.
+    lone = {"marker": "o"} if reached.sum() == 1 else {}
+    panel.line(sweep.thresholds[reached], values[reached], label, drawstyle="steps-post", **lone | style)
+
+
+def mark_threshold(panel: Panel, model: ModelResult) -> None:
+    if model.threshold:
+        value = model.threshold.value
+        panel.upright(value, panel.say("key.threshold", value=f"{value:.4g}"))
+
+
+def _sides(panel: Panel, subject: Subject, series: Series) -> list[tuple[str, Style]]:
+    """The negatives' name and style, then the positives'."""
+    result = subject.result
+    negative, positive = sorted(result.labels, key=lambda label: label == result.positive)
+    names = [panel.name(result.name_of(label), 1.2) for label in (negative, positive)]
+    return [
+        (panel.say("key.negatives", name=names[0]), {"color": GREY, "linestyle": "-"}),
+        (panel.say("key.positives", name=names[1]), {"color": series.colour, "linestyle": "-"}),
+    ]
+
+
+def ks(panel: Panel, subject: Subject) -> None:
+    series = subject.first
+    sweep = sweep_of(series.model)
+    rates = fpr(sweep.counts), recall(sweep.counts)
+    for (label, style), rate in zip(_sides(panel, subject, series), rates, strict=True):
+        along_thresholds(panel, sweep, rate, label, **style)
+    at = int(np.argmax(np.abs(rates[1] - rates[0])))
+    stated = series.model.metrics.get("ks")
+    label = f"KS {number(stated.value)}" if stated else panel.say("key.widest")
+    ends = [rate[at] for rate in rates]
+    panel.line(
+        [sweep.thresholds[at]] * 2, ends, label, color=ink(), linestyle="--", marker="_", linewidth=1.2
+    )
+    panel.axis_labels(panel.say("axis.threshold"), panel.say("axis.above"))
+    panel.ax.set_ylim(-0.02, 1.02)
+    panel.percent(panel.ax.yaxis)
+
+
+def scores(panel: Panel, subject: Subject) -> None:
+    series = subject.first
+    sweep = sweep_of(series.model)
+    edges = _score_edges(sweep, bins=10 if subject.result.rows < 300 else 25)
+    # The last bin holds its upper edge too.
+    above = np.append(np.searchsorted(-sweep.thresholds, -edges[:-1], "right"), 0)
+    sides = zip(_sides(panel, subject, series), (sweep.counts.fp, sweep.counts.tp), strict=True)
+    for (label, style), flagged in sides:
+        if flagged[-1]:
+            shares = -np.diff(np.append(0, flagged)[above]) / flagged[-1]
+            outline(panel, edges, shares, label, fill=True, **style)
+    mark_threshold(panel, series.model)
+    panel.axis_labels(panel.say("axis.score"), panel.say("axis.of_class"))
+    panel.ax.set_ylim(bottom=0)
+    panel.percent(panel.ax.yaxis)
+
+
+def _score_edges(sweep: Sweep, bins: int) -> Floats:
+    """On the curve's own even steps where it can, since its counts are exact there."""
+    low, high = sweep.thresholds[-1], sweep.thresholds[sweep.counts.predicted > 0][0]
+    if low >= 0 and high <= 1 and not 0 < high - low <= 0.5:
+        low, high = 0, 1
+    elif math.isclose(low, high):
+        low, high = low - max(0.5, abs(low) / 10), high + max(0.5, abs(low) / 10)
+    steps = np.arange(bins + 1) / bins
+    edges: Floats = low * (1 - steps) + high * steps
+    return edges
