@@ -45,6 +45,11 @@ class Clusters:
         codes, distinct = hash_codes(names)
         return cls(codes, len(distinct), weights)
 
+    def by_class(self, classes: Array, count: int) -> tuple["Clusters", Array]:
+        """Each cluster split by its rows' classes, and the class of each part."""
+        codes, parts = hash_codes(self.codes.astype(np.int64) * count + classes)
+        return Clusters(codes, len(parts), self.weights), parts % count
+
     def sums(self, values: Floats) -> Floats:
         """For each cluster, Σwx and Σ(wx)² over its rows."""
         sums = np.zeros((self.count, 2))
@@ -150,9 +155,9 @@ def _proportion_designs(
 ) -> list[Design]:
     assert rows.clusters is not None
     (present,) = (~np.isnan(shares)).nonzero()
-    codes, cells = hash_codes(rows.clusters[members].astype(np.int64) * len(shares) + classes)
-    clusters = Clusters(codes, len(cells), rows.weights.take(members))
+    whole = Clusters.of(rows.clusters[members], rows.weights.take(members))
+    clusters, owners = whole.by_class(classes, len(shares))
     reach, squares = clusters.sums(np.ones(len(members)))
-    layout = Layout(reach, squares, np.searchsorted(present, cells % len(shares)))
+    layout = Layout(reach, squares, np.searchsorted(present, owners))
     designs = dict(zip(present.tolist(), layout.designs(*clusters.sums(hit - shares[classes])), strict=True))
     return [designs.get(code, Design()) for code in range(len(shares))]

@@ -18,6 +18,8 @@ from steelyard.summaries.model import Evidence
 
 # Percentiles are too narrow where the variance comes from fewer rows or clusters than this.
 _ENOUGH_WITNESSES = 100
+# A class of n rows hides 1/n of its variance.
+_ENOUGH_OF_A_CLASS = 20
 
 
 def bootstrap_metric(rows: Rows, name: str, evidence: Evidence, key: str, settings: Settings) -> Estimate:
@@ -44,11 +46,20 @@ def bootstrap_metric(rows: Rows, name: str, evidence: Evidence, key: str, settin
     tail = (1 - settings.level) / 2
     low, high = np.quantile(values, [tail, 1 - tail], method="weibull")
     method = "bootstrap"
-    # KS is a maximum, so it is biased upward at any size, and its replicates are more so.
-    if key == "ks" or math.isclose(low, high) or _witnesses(model, key, units) < _ENOUGH_WITNESSES:
+    if math.isclose(low, high) or _percentiles_fail(model, key, units):
         cautious = reported()
         low, high, method = min(low, cautious.low), max(high, cautious.high), "bootstrap-widened"
     return within(Estimate(value, low, high, values.std(ddof=1), method), metric.low, metric.high)
+
+
+def _percentiles_fail(model: Influences, key: str, units: Units) -> bool:
+    if key == "ks":  # A maximum is biased upward at any size, and its replicates are more so.
+        return True
+    if METRICS[key].reads == "ranks":
+        mass, square = model.evidence.rankings[0].whole
+        if (mass**2 < _ENOUGH_OF_A_CLASS * square).any():
+            return True
+    return _witnesses(model, key, units) < _ENOUGH_WITNESSES
 
 
 def _witnesses(model: Influences, key: str, units: Units) -> float:

@@ -9,6 +9,7 @@ from steelyard.formulas import counts
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
 from steelyard.inference.clusters import Clusters
+from steelyard.inference.comparisons.small_classes import hidden_variance
 from steelyard.inference.comparisons.spread import Spread, over_clusters, over_rows
 from steelyard.inference.comparisons.tests import Outcome, holm, mcnemar, rows_needed, studentised
 from steelyard.inference.estimate import Settings
@@ -50,6 +51,7 @@ def _compare(
     # Two roots differ by the difference of their squares over their sum, so RMSE and MSE always agree.
     tested, factor = ("mse", np.where(first + second, first + second, 1)) if key == "rmse" else (key, 1)
     spread = over_rows(models, tested) if clusters is None else over_clusters(models, tested, clusters)
+    spread = spread._replace(variance=spread.variance + hidden_variance(models, key, clusters))
     method = "clustered-t" if clusters is not None else _method(rows, key, spread, settings)
     low, high, p = _test(method, tested, difference * factor, spread, rows.count, settings.level)
     widest, adjusted = metric.high - metric.low, holm(p)
@@ -77,7 +79,7 @@ def _method(rows: Rows, key: str, spread: Spread, settings: Settings) -> str:
     weight = rows.weights.weight
     if METRICS[key].formula is counts.accuracy and (weight is None or weight.min() == weight.max()):
         return "mcnemar-midp"
-    if key == "roc_auc" and (spread.freedom[0] >= _DELONG_FREEDOM or settings.interval == "delong"):
+    if key == "roc_auc" and spread.freedom[0] > (1 if settings.interval == "delong" else _DELONG_FREEDOM):
         return "delong"
     return "paired-t"
 
@@ -92,8 +94,9 @@ def _test(method: str, key: str, difference: Floats, spread: Spread, rows: int, 
     if method == "delong":
         skew, freedom = np.zeros_like(skew), np.full_like(freedom, np.inf)
     reads = METRICS[key].reads
-    # Counts move in whole steps, of which a sample may show too few.
-    padded = variance + unseen * (reads in ("counts", "error_sizes") or key == "ks" or variance == 0)
+    # Counts move in whole steps, of which a sample may show too few. A row or two show little of any metric.
+    in_steps = reads in ("counts", "error_sizes") or key == "ks"
+    padded = variance + unseen * np.where(in_steps | (variance == 0), 1, freedom**-2.0)
     se = np.sqrt(padded)
     if method == "clustered-t" or reads in ("errors", "probabilities"):
         se *= 1 + _SLACK / np.sqrt(np.maximum(witnesses, 1))
