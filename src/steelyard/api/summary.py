@@ -134,8 +134,8 @@ def _read_as(tally: Tally, reading: Reading) -> Tally:
         "positive": plain(reading.positive),
     }
     setup = replace(tally.setup, **{option: value for option, value in given.items() if value is not None})
-    if setup.proba and setup != tally.setup:
+    if (setup.proba or setup.bins) and setup != tally.setup:
         raise InputError(
-            "With `proba=`, give `labels=`, `positive=` and `task=` to `summarize`, not to `report`."
+            "With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`, not to `report`."
         )
     return replace(tally, setup=setup)

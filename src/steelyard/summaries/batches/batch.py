@@ -1,14 +1,16 @@
 """From one batch's columns to a `Tally`. Only what no further rows could mend is refused here."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.limits import MAX_CLASSES, MAX_SLICES
 from steelyard.rows.alignment import check_lengths
-from steelyard.rows.classes import listed_labels, tidy
+from steelyard.rows.classes import choose_classes, listed_labels, tidy
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.groups import Slicing
@@ -109,9 +111,15 @@ def _provisional(columns: Inputs, setup: Setup, seen: list[Seen], labels: list[L
         return setup.reading
     if len(labels) > (2 if setup.score else MAX_CLASSES) or any(column.has_fraction for column in seen):
         return setup.reading
-    if (listed := setup.reading.labels) is not None:
-        listed_labels(listed, labels)
-    return Reading(None, labels, labels[-1]) if setup.score else Reading("multiclass", labels)
+    listed = setup.reading.labels
+    named = {label: str(label) for label in labels} if listed is None else listed_labels(listed, labels)
+    if not setup.score:
+        return Reading("multiclass", labels)
+    with suppress(InputError):  # The positive class may come in a later batch, or be named at the end.
+        if (positive := choose_classes(named, setup.positive, None, True).positive) in labels:
+            return Reading(None, labels, positive)
+    pair = [*labels, f"not {labels[0]}"][:2]
+    return Reading(None, pair, pair[1])
 
 
 def _headers(table: Column) -> list[str]:

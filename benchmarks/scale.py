@@ -1,0 +1,141 @@
+"""Past memory: a large Parquet file under `--memory 1GB`, and Spark beside its own evaluator.
+
+python -m benchmarks.scale [files | spark] [--rows N]
+"""
+
+import argparse
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import steelyard as sy
+from benchmarks.harness import duration, print_table, ratio, run_process, steelyard
+
+GROUP_ROWS = 1_000_000
+# A prime above any row count here, so that multiplying by it permutes the rows' ranks.
+STRIDE = 2_147_483_647
+
+
+def write_rows(path, rows, start=0, stop=None):
+    """Row i has the rank i·STRIDE mod rows, so all scores differ. Returns the positives' count and rank sum."""
+    rng, positives, rank_sum = np.random.default_rng(start), 0, 0
+    schema = pa.schema({"y": pa.int32(), "score": pa.float64()})
+    with pq.ParquetWriter(path, schema, use_dictionary=["y"]) as writer:
+        for first in range(start, stop or rows, GROUP_ROWS):
+            ranks = np.arange(first, min(first + GROUP_ROWS, stop or rows)) * STRIDE % rows
+            score = ((ranks + 0.5) / rows) ** 4
+            truth = rng.random(len(ranks)) < score
+            positives, rank_sum = positives + int(truth.sum()), rank_sum + int(ranks[truth].sum())
+            writer.write_table(pa.table([truth.astype(np.int32), score], schema=schema))
+    return np.array([positives, rank_sum], object)
+
+
+def exact_auc(rows, positives, rank_sum):
+    """Mann and Whitney's, in whole numbers."""
+    return (rank_sum - positives * (positives - 1) // 2) / (positives * (rows - positives))
+
+
+def file_run(folder, rows, memory, repeats):
+    data, output = Path(folder, "rows.parquet"), Path(folder, "report.json")
+    auc = exact_auc(rows, *write_rows(data, rows))
+    command = steelyard("report", data, "--truth", "y", "--score", "score", "--memory", memory, "-o", output)
+    process = run_process(command, repeats)
+    return process, abs(
+        json.loads(output.read_text())["models"]["score"]["metrics"]["roc_auc"]["value"] - auc
+    )
+
+
+def files(rows=200_000_000, memory="1GB"):
+    with TemporaryDirectory() as folder:
+        # The small run is repeated, so that no compiling counts in it.
+        runs = {
+            size: file_run(folder, size, memory, repeats) for size, repeats in ((rows // 10, 2), (rows, 1))
+        }
+    print(f"Parquet with all-distinct scores, --memory {memory}\n")
+    print_table(
+        ["rows", "time", "peak memory", "AUC's error"],
+        (
+            [f"{size:,}", duration(run.seconds), f"{run.peak_mb:,.0f} MB", f"{off:.0e}"]
+            for size, (run, off) in runs.items()
+        ),
+    )
+    (small, _), (large, off) = runs.values()
+    growth = large.seconds / small.seconds
+    met = growth <= 12 and large.peak_mb < 1500 and off < 1e-12
+    print(
+        f"Time grows {growth:.1f}x. Target (exact, under 1,500 MB, at most 12x): {'met' if met else 'MISSED'}\n"
+    )
+
+
+def timed(call):
+    start = time.perf_counter()
+    return call(), time.perf_counter() - start
+
+
+def spark(rows=10_000_000):
+    from pyspark.ml.evaluation import BinaryClassificationEvaluator
+    from pyspark.sql import SparkSession
+
+    os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.memory": "4g",
+    }
+
+    def evaluator(**bins):
+        return BinaryClassificationEvaluator(rawPredictionCol="score", labelCol="y", **bins).evaluate
+
+    calls = {
+        "steelyard, the whole report": lambda frame: (
+            sy.evaluate("y", score="score", data=frame)["roc_auc"].value
+        ),
+        "evaluator, numBins=0": evaluator(numBins=0),
+        "evaluator, default bins": evaluator(),
+    }
+    builder = SparkSession.builder.master("local[2]").config(map=settings)
+    with TemporaryDirectory() as folder, builder.getOrCreate() as session:
+        halves = ((0, rows // 2), (rows // 2, rows))
+        auc = exact_auc(
+            rows, *sum(write_rows(Path(folder, f"{span[0]}.parquet"), rows, *span) for span in halves)
+        )
+        frame = session.read.parquet(folder)
+        for call in calls.values():  # Warms the JVM and the Python workers for all alike.
+            call(frame.sample(0.01, seed=0))
+        runs = {name: timed(lambda call=call: call(frame)) for name, call in calls.items()}
+    ours = next(iter(runs.values()))[1]
+    print(f"Spark local[2], {rows:,} all-distinct scores\n")
+    print_table(
+        ["", "time", "against steelyard", "AUC's error"],
+        (
+            [
+                name,
+                duration(seconds),
+                ratio(seconds / ours, 5 if "numBins" in name else 0),
+                f"{abs(value - auc):.0e}",
+            ]
+            for name, (value, seconds) in runs.items()
+        ),
+    )
+
+
+def main(parts=("files", "spark"), rows=None):
+    for part in parts:
+        {"files": files, "spark": spark}[part](*[rows] if rows else [])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["files", "spark"])
+    parser.add_argument("--rows", type=int)
+    arguments = parser.parse_args()
+    main([arguments.part] if arguments.part else ("files", "spark"), arguments.rows)

@@ -1,0 +1,124 @@
+"""One machine's disk as the engine."""
+
+import mmap
+import os
+import pickle
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+from steelyard.errors import InputError
+from steelyard.sources.large.engine import Block, Cut, Engine, Job, Merge
+from steelyard.sources.large.progress import Progress
+
+_ALIGNMENT = 64
+
+# Where a pickle and then each of its arrays lie in the file.
+Slot = list[tuple[int, int]]
+
+
+@contextmanager
+def _needing_room() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep sorted scores in the temporary folder: {error.strerror or error}. "
+            "Set TMPDIR to a folder with room, or use `bins=`, which needs none."
+        ) from None
+
+
+class Shelf:
+    """Objects in a temporary file. It has no name, so the system frees it however the process ends."""
+
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+
+    def put(self, item: Any) -> Slot:
+        arrays: list[pickle.PickleBuffer] = []
+        head = pickle.dumps(item, 5, buffer_callback=arrays.append)
+        slot = []
+        with _needing_room():
+            self._file = file = self._file or tempfile.TemporaryFile(prefix="steelyard-")  # noqa: SIM115
+            end = file.seek(0, os.SEEK_END)
+            for data in (head, *(array.raw() for array in arrays)):
+                start = end + file.write(bytes(-end % _ALIGNMENT))
+                end = start + file.write(data)
+                slot.append((start, end))
+            file.flush()
+        return slot
+
+    def get(self, slot: Slot, mapped: bool = False) -> Any:
+        """Of an object that is `mapped`, only what is looked at is read."""
+        assert self._file is not None
+        first = slot[0][0] - slot[0][0] % (mmap.ALLOCATIONGRANULARITY if mapped else _ALIGNMENT)
+        length = slot[-1][1] - first
+        with _needing_room():
+            if mapped:
+                data = memoryview(
+                    mmap.mmap(self._file.fileno(), length, access=mmap.ACCESS_COPY, offset=first)
+                )
+            else:
+                self._file.seek(first)
+                self._file.readinto(data := memoryview(bytearray(length)))  # type: ignore[attr-defined]
+        head, *arrays = (data[start - first : end - first] for start, end in slot)
+        return pickle.loads(head, buffers=arrays)
+
+    def clear(self) -> None:
+        if self._file is not None:
+            with suppress(OSError):  # Closing tries again to write what a full disk refused.
+                self._file.close()
+        self._file = None
+
+
+class Disk(Engine):
+    """`blocks` reads the rows from the start, and tells the share that it has read."""
+
+    def __init__(self, blocks: Callable[[Callable[[float], None]], Iterable[Block]]) -> None:
+        self._blocks = blocks
+        self._progress = Progress()
+        self._shelf = Shelf()
+        self._kept: list[Slot] = []
+        self._buckets: dict[int, Slot] = {}
+        self._open: dict[int, Any] = {}
+
+    def read(self, job: Job) -> list[Any]:
+        self._clear()
+        blocks = self._blocks(self._progress.stage("Reading"))
+        return [job(0, blocks, lambda item: self._kept.append(self._shelf.put(item)))]
+
+    def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
+        advance, pieces, slots = self._progress.stage("Sorting"), Shelf(), defaultdict(list)
+        try:
+            for done, slot in enumerate(self._kept, 1):
+                for bucket, piece in cut(self._shelf.get(slot, mapped=True)):
+                    slots[bucket].append(pieces.put(piece))
+                advance(done / len(self._kept) / 3)
+            self._clear()
+            for done, (bucket, some) in enumerate(slots.items(), 1):
+                self._buckets[bucket] = self._shelf.put(merge([pieces.get(slot) for slot in some]))
+                advance((1 + 2 * done / len(slots)) / 3)
+        finally:
+            pieces.clear()
+        self._progress.stage("Judging", measured=False)
+
+    def ask(self, works: Mapping[int, Callable[[Any], Any]]) -> dict[int, Any]:
+        return {
+            bucket: work(self._bucket(bucket)) for bucket, work in works.items() if bucket in self._buckets
+        }
+
+    def _bucket(self, bucket: int) -> Any:
+        """The last one stays open, since small slices share one."""
+        if bucket not in self._open:
+            self._open = {bucket: self._shelf.get(self._buckets[bucket], mapped=True)}
+        return self._open[bucket]
+
+    def _clear(self) -> None:
+        self._kept, self._buckets, self._open = [], {}, {}
+        self._shelf.clear()
+
+    def close(self) -> None:
+        self._clear()
+        self._progress.close()

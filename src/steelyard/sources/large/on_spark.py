@@ -1,0 +1,150 @@
+"""Spark as the engine, through data frames and Arrow batches alone.
+
+Objects travel as pickles in small chunks, one a row, so that no cell strains the JVM's heap.
+"""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark import TaskContext, cloudpickle
+from pyspark.sql import functions
+
+from steelyard.rows.names import find_column
+from steelyard.sources.large.engine import BLOCK_ROWS, Cut, Engine, Job, Merge, located
+
+# `source` and `place` order the chunks, and `last` ends a pickle. `tag` is a bucket, or one of those below.
+_SCHEMA = "tag int, source int, place long, last boolean, chunk binary"
+_ARROW = pa.schema(
+    {"tag": pa.int32(), "source": pa.int32(), "place": pa.int64(), "last": pa.bool_(), "chunk": pa.binary()}
+)
+_NOTE, _KEPT = -1, -2
+_CHUNK_BYTES = 1 << 20
+
+Tagged = Iterable[tuple[int, Any]]
+
+
+class Spark(Engine):
+    dumps = staticmethod(cloudpickle.dumps)
+
+    def __init__(self, frame: Any, names: list[str]) -> None:
+        self._names = names
+        self._frame = frame.select(
+            [
+                _column(frame, find_column(name, frame.columns)).alias(f"c{at}")
+                for at, name in enumerate(names)
+            ]
+        )
+        self._held: list[Any] = []
+
+    def read(self, job: Job) -> list[Any]:
+        self.close()
+        self._held = [self._frame.mapInArrow(partial(_read, job, self._names), _SCHEMA).persist()]
+        return [note for _, note in _collect(self._held[0].where(f"tag = {_NOTE}"))]
+
+    def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
+        def cut_up(kept: Tagged) -> Tagged:
+            return (piece for tag, item in kept if tag == _KEPT for piece in cut(item))
+
+        def merged(pieces: Tagged) -> Tagged:
+            for bucket, some in groupby(pieces, itemgetter(0)):
+                yield bucket, merge([piece for _, piece in some])
+
+        pieces = _mapped(self._held[0], cut_up).repartitionById(buckets, functions.col("tag"))
+        self._held.append(_mapped(pieces.sortWithinPartitions("tag", "source", "place"), merged).persist())
+
+    def ask(self, works: Mapping[int, Callable[[Any], Any]]) -> dict[int, Any]:
+        def answer(buckets: Tagged) -> Tagged:
+            return ((bucket, works[bucket](parts)) for bucket, parts in buckets if bucket in works)
+
+        return dict(_collect(_mapped(self._held[-1], answer)))
+
+    def close(self) -> None:
+        while self._held:
+            self._held.pop().unpersist()
+
+
+def _column(frame: Any, name: str) -> Any:
+    column = frame["`" + name.replace("`", "``") + "`"]
+    if type(frame.schema[name].dataType).__name__ != "VectorUDT":
+        return column
+    from pyspark.ml.functions import vector_to_array
+
+    return vector_to_array(column)
+
+
+def _partition() -> int:
+    context = TaskContext.get()
+    assert context is not None
+    return context.partitionId()
+
+
+def _read(job: Job, names: list[str], batches: Iterable[Any]) -> Iterator[Any]:
+    kept: list[Any] = []
+    tables = (dict(zip(names, map(_values, table.columns), strict=True)) for table in _gathered(batches))
+    note = job(_partition(), located(tables, _partition()), kept.append)
+    yield from _packed([(_NOTE, note), *((_KEPT, item) for item in kept)])
+
+
+def _gathered(batches: Iterable[Any]) -> Iterator[Any]:
+    waiting, rows = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        if (rows := rows + batch.num_rows) >= BLOCK_ROWS:
+            yield pa.Table.from_batches(waiting)
+            waiting, rows = [], 0
+    if rows:
+        yield pa.Table.from_batches(waiting)
+
+
+def _values(column: Any) -> Any:
+    """An array of probabilities in each row is a matrix."""
+    if column.null_count:
+        return column
+    if pa.types.is_list(column.type) and len(pc.list_value_length(column).unique()) == 1:
+        return pc.list_flatten(column).to_numpy().reshape(len(column), -1)
+    return (
+        column.to_numpy() if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) else column
+    )
+
+
+def _packed(items: Tagged) -> Iterator[Any]:
+    place = 0
+    for tag, item in items:
+        data = pickle.dumps(item, 5)
+        for start in range(0, len(data), _CHUNK_BYTES):
+            end = start + _CHUNK_BYTES
+            yield pa.record_batch(
+                [[tag], [_partition()], [place], [end >= len(data)], [data[start:end]]], _ARROW
+            )
+            place += 1
+
+
+def _unpacked(rows: Iterable[tuple[int, bool, Any]]) -> Iterator[tuple[int, Any]]:
+    data = bytearray()
+    for tag, last, chunk in rows:
+        data += chunk
+        if last:
+            item, data = pickle.loads(data), bytearray()
+            yield tag, item
+
+
+def _mapped(frame: Any, change: Callable[[Tagged], Tagged]) -> Any:
+    def run(batches: Iterable[Any]) -> Iterator[Any]:
+        rows = (
+            (tag.as_py(), last.as_py(), memoryview(chunk.as_buffer()))
+            for batch in batches
+            for tag, last, chunk in zip(batch["tag"], batch["last"], batch["chunk"], strict=True)
+        )
+        return _packed(change(_unpacked(rows)))
+
+    return frame.mapInArrow(run, _SCHEMA)
+
+
+def _collect(frame: Any) -> Tagged:
+    return _unpacked((row["tag"], row["last"], row["chunk"]) for row in frame.collect())

@@ -1,0 +1,86 @@
+"""From an engine's rows to their summaries: in one pass, unless it shows that something had to be known first."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.rows.column import Column, Floats
+from steelyard.rows.groups import binned
+from steelyard.rows.inputs import Inputs
+from steelyard.rows.numbers import as_floats
+from steelyard.rows.rows import Missing, Reading
+from steelyard.sources.large.engine import Block, Engine
+from steelyard.sources.large.ranges import Plan
+from steelyard.sources.large.reading import Note, Reader, read
+from steelyard.sources.large.stored import Store
+from steelyard.summaries.batches.batch import counting_rows, tally_batch
+from steelyard.summaries.batches.settling import Layout, UnforeseenTaskError, settle
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.batches.tally import ManyNumbersError, Tally
+
+
+@dataclass(frozen=True)
+class Task:
+    """`edges` cuts each of these `by` columns into bands."""
+
+    inputs: Inputs
+    setup: Setup
+    missing: Missing
+    edges: dict[str, Floats] = field(default_factory=dict)
+
+    def tally_of(self, block: Block) -> Tally:
+        try:
+            columns = self.inputs.as_columns(block)
+            bands = {by: _banded(columns.by[by], edges) for by, edges in self.edges.items()}
+            return tally_batch(
+                replace(columns, by=columns.by | bands), self.setup, self.missing, rereadable=True
+            )
+        except InputError as error:
+            if type(error) is InputError and (", at " in str(error) or ", the first at " in str(error)):
+                raise InputError(f"{error} Reading stopped near there, so there may be more.") from None
+            raise
+
+    def ranks_of(self, by: str, setup: Setup, block: Block) -> Tally:
+        """A `by` column as the score, negated, since rankings count from the top."""
+        columns, _ = counting_rows(self.inputs.as_columns(block), self.missing)
+        if columns is None:
+            return Tally(setup)
+        values = -as_floats(columns.by[by])
+        counts = {option: column for option, column in columns.extras.items() if option == "frequency"}
+        truth = Column("truth", np.zeros(len(values), np.uint8))
+        return tally_batch(Inputs([by], truth, {}, {by: Column(by, values)}, {}, {}, counts), setup, "error")
+
+
+def _banded(column: Column, edges: Floats) -> Column:
+    values = column.values if column.categories is None else as_floats(column)
+    absent = np.isnan(values) if column.absent is None else np.isnan(values) | column.absent
+    bands = list[bool | int | float | str](range(len(edges) + 1))
+    return replace(column, values=edges.searchsorted(values), categories=bands, absent=absent, nominal=True)
+
+
+def read_all(engine: Engine, task: Task, room: int) -> tuple[Note, Layout]:
+    band_names: dict[str, list[str]] = {}
+    while True:
+        try:
+            note = read(engine, Reader(task.setup, task.tally_of, room))
+            return note, settle(note.tally, band_names)
+        except ManyNumbersError as error:
+            edges, band_names[error.by] = _quartiles(engine, task, error.by, room)
+            task = replace(task, edges=task.edges | {error.by: edges})
+        except UnforeseenTaskError as error:
+            if task.setup.task is not None:
+                raise
+            task = replace(task, setup=replace(task.setup, task=error.task))
+
+
+def _quartiles(engine: Engine, task: Task, by: str, room: int) -> tuple[Floats, list[str]]:
+    """The exact edges of a numeric column's slices, and their names."""
+    setup = Setup.of(Inputs([by], None, {}, {by: by}, {}, {}, {}), Reading(), None)
+    note = read(engine, Reader(setup, partial(task.ranks_of, by, setup), room))
+    (ranking,) = Store(engine, Plan.of(note, settle(note.tally), room)).rankings.values()
+    cuts = np.unique(ranking.cutoffs(ranking.whole.mass.sum() * np.arange(1, 4) / 4))[::-1].copy()
+    following = ranking.cutoffs(ranking.flagged(cuts).mass.sum(axis=0) + 0.5)
+    edges = 0.0 - cuts
+    return edges, binned(np.concatenate([edges, -following]), edges).names

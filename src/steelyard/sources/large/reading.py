@@ -1,0 +1,90 @@
+"""The one pass over a partition: bounded sums for the driver, and sorted runs of scores that stay behind."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.rows.column import Floats
+from steelyard.sources.large.engine import Block, Engine
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.batches.tally import Key, Tally, merge_tallies, piled
+from steelyard.summaries.merging import Coding
+from steelyard.summaries.ranks import Ranks
+
+# With this many scores drawn from each part, parts come out within a few percent of their planned size.
+DRAWS_PER_PART = 512
+
+
+class Run(NamedTuple):
+    labels: Coding
+    ranks: dict[Key, Ranks]
+
+
+@dataclass
+class Note:
+    """`tally` lacks the rankings that were kept as runs. `sizes` counts their entries; `draws` samples them."""
+
+    tally: Tally
+    sizes: Counter[Key] = field(default_factory=Counter)
+    draws: dict[Key, list[Floats]] = field(default_factory=lambda: defaultdict(list))
+    partitions: int = 1
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`room` is how many entries of rankings may be held at once."""
+
+    setup: Setup
+    tally_of: Callable[[Block], Tally]
+    room: int
+
+    def __call__(
+        self, partition: int, blocks: Iterable[Block], keep: Callable[[Run], None]
+    ) -> Note | InputError:
+        """Bad input is returned, since an engine would try again and then bury the message."""
+        try:
+            return self._read(blocks, keep, np.random.default_rng(partition))
+        except InputError as error:
+            return error.with_traceback(None)
+
+    def _read(self, blocks: Iterable[Block], keep: Callable[[Run], None], rng: np.random.Generator) -> Note:
+        note, pile = Note(Tally(self.setup)), [Tally(self.setup)]
+
+        def put_away(tally: Tally) -> Tally:
+            if self.setup.bins is not None or not tally.ranks:
+                return tally
+            keep(Run(tally.labels, tally.ranks))
+            step = max(self.room // DRAWS_PER_PART, 1)
+            for key, ranks in tally.ranks.items():
+                note.sizes[key] += len(ranks.scores)
+                if len(draws := ranks.scores[rng.integers(step) :: step]):
+                    note.draws[key].append(draws.copy())
+            return replace(tally, ranks={})
+
+        for block in blocks:
+            pile = piled([*pile, self.tally_of(block)])
+            if sum(tally.entries for tally in pile) >= self.room:
+                pile = [merge_tallies(pile)]
+                if 2 * pile[0].entries >= self.room:  # Else ties have made room.
+                    pile = [put_away(pile[0])]
+        note.tally = put_away(merge_tallies(pile))
+        return note
+
+
+def read(engine: Engine, reader: Reader) -> Note:
+    """The notes of all partitions as one."""
+    notes = engine.read(reader)
+    whole, pile = Note(Tally(reader.setup), partitions=len(notes)), [Tally(reader.setup)]
+    for note in notes:
+        if isinstance(note, InputError):
+            raise note
+        pile = piled([*pile, note.tally])
+        whole.sizes.update(note.sizes)
+        for key, draws in note.draws.items():
+            whole.draws[key] += draws
+    whole.tally = merge_tallies(pile)
+    return whole

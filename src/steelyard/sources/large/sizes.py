@@ -1,0 +1,82 @@
+"""`memory=`, and whether some rows fit in it."""
+
+import re
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from steelyard.errors import InputError
+from steelyard.rows.inputs import Inputs, is_names
+from steelyard.sources.files import FileOptions, Paths
+from steelyard.sources.files.paths import File, find_files
+
+DEFAULT_MEMORY = 4 * 10**9
+# Without `memory=`, this many rows are held whatever their columns.
+ROWS_ALWAYS_HELD = 10_000_000
+_LEAST_MEMORY = 10_000
+# Merging weighted runs takes 73 bytes an entry. The rest is for the blocks being read.
+_BYTES_PER_ENTRY = 160
+_SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
+_SAMPLE_BYTES = 1 << 20
+
+
+def parse_memory(memory: object) -> int:
+    """Bytes, or a size such as "1GB" or "512 MiB"."""
+    size = int(memory) if isinstance(memory, Integral) else 0
+    if isinstance(memory, str) and (match := _SIZE.fullmatch(memory)):
+        power = "kmgt".index(match[2].lower()) + 1 if match[2] else 0
+        size = int(float(match[1]) * (1024 if match[3] else 1000) ** power)
+    if size < _LEAST_MEMORY:
+        raise InputError(f"`memory=` takes a size of 10kB or more, in bytes or as in 1GB, not {memory!r}.")
+    return size
+
+
+def room_in(memory: int | None) -> int:
+    """How many entries of rankings to hold at once. Unless asked for, more than 1 GB's worth gains nothing."""
+    return min(memory or 10**9, DEFAULT_MEMORY) // _BYTES_PER_ENTRY
+
+
+def fits(rows: float, inputs: Inputs, memory: int | None) -> bool:
+    """Whether the columns, their sorted scores and each slice's can all be held."""
+    columns = sum(len(value) if is_names(value) else 1 for _, _, value in inputs.items())
+    rankings = sum(len(names) for names in inputs.proba.values()) or len(inputs.models)
+    weighted = inputs.extras.keys() & {"weight", "frequency"}
+    per_row = 16 * columns + (48 if weighted else 24) * rankings * (1 + len(inputs.by))
+    return rows * per_row <= (memory or DEFAULT_MEMORY) or (memory is None and rows <= ROWS_ALWAYS_HELD)
+
+
+def rows_in(paths: Paths, options: FileOptions) -> float | None:
+    """About how many rows the files hold. None for a pipe, which looking would use up."""
+    if any(map(_is_pipe, paths)):
+        return None
+    return sum(_rows_in(file, options) for file in find_files(paths))
+
+
+def _is_pipe(path: object) -> bool:
+    try:
+        return Path(str(path)).expanduser().is_fifo()
+    except (OSError, RuntimeError):  # Reading it will say what is wrong.
+        return False
+
+
+def _rows_in(file: File, options: FileOptions) -> float:
+    with file.open() as (stream, share_read):
+        start = stream.read(_SAMPLE_BYTES)
+        lines = max(start.count(b"\n"), start.count(b"\r")) / max(share_read(), 1e-12)
+    if not start.startswith((b"PAR1", b"ARROW1")):
+        return lines
+    from steelyard.sources.files.columnar import Columnar
+    from steelyard.sources.files.formats import open_source
+
+    source = open_source(file, options, ())
+    return count_rows(source.frame) if isinstance(source, Columnar) else lines
+
+
+def count_rows(lazy: Any) -> int:
+    """Of a Polars LazyFrame. One that cannot be read has none, and reading it will say why."""
+    import polars as pl
+
+    try:
+        return int(lazy.select(pl.len()).collect(engine="streaming").item())
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        return 0

@@ -1,0 +1,69 @@
+import sys
+
+import numpy as np
+import pytest
+
+import steelyard as sy
+
+sql = pytest.importorskip("pyspark.sql")
+pytestmark = pytest.mark.xdist_group("spark")
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        settings = {
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        }
+        with sql.SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+            yield session
+
+
+@pytest.fixture(scope="module")
+def frame(spark, table):
+    return spark.createDataFrame(table)
+
+
+def spread(frame, partitions):
+    """Rows alike go together, so partitions lack slices and classes, and some are empty."""
+    return frame.repartition(partitions, "animal", "n", "y")
+
+
+def test_every_kind_of_job(assert_same, frame, table, job):
+    assert_same(sy.evaluate(data=spread(frame, 7), **job), sy.evaluate(data=table, **job))
+
+
+@pytest.mark.parametrize("partitions", [1, 7, 64])
+def test_any_partitioning_gives_the_report_in_memory(assert_same, spark, frame, table, partitions):
+    job = {"truth": "y", "score": ["fine", "tied"], "weight": "w"}
+    report = sy.evaluate(data=spread(frame, partitions), memory="200kB", **job)
+    assert_same(report, sy.evaluate(data=table, **job))
+    assert not spark.sparkContext._jsc.getPersistentRDDs()
+
+
+def test_a_vector_of_probabilities_and_parts_of_many_chunks(assert_same, spark):
+    from pyspark.ml.functions import array_to_vector
+
+    score = sql.functions.rand(0)
+    frame = spark.range(400_000, numPartitions=2).select(
+        (sql.functions.rand(9) < score).cast("double").alias("the.label"),
+        array_to_vector(sql.functions.array(1 - score, score)).alias("probability"),
+        score.alias("score"),
+    )
+    rows = frame.drop("probability").toArrow()
+    expected = sy.evaluate(np.array(rows["the.label"]), score=np.array(rows["score"]))
+    report = sy.evaluate("the.label", proba="probability", data=frame)
+    assert report["roc_auc"].value == pytest.approx(expected["roc_auc"].value, abs=1e-12)
+
+
+def test_errors_reach_the_user_as_they_are(frame):
+    with pytest.raises(sy.InputError, match=r"'gappy' has \d+ missing values"):
+        sy.evaluate("y", score="gappy", data=frame)
+    with pytest.raises(sy.InputError, match="no rows"):
+        sy.evaluate("y", score="fine", data=frame.limit(0))
