@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from steelyard.render import numbers
+from steelyard.render.facts import direction
 from steelyard.render.findings import digest
 from steelyard.render.inert import plain
 from steelyard.render.page.outline import outline
@@ -59,6 +60,8 @@ def _render(template: str, result: Result, lang: Language, css: str) -> str:
     script, scale = _read("report.js"), metric_title(result.primary, lang)
     if has_intervals(result):
         scale = say("page.scale", lang, metric=scale, level=numbers.level(result.level))
+    if direction(result.primary) < 0:
+        scale = say("page.lower", lang, scale=scale)
     words = {
         "say": lambda key, **values: say(key, lang, **values),
         "metric_title": partial(metric_title, lang=lang),

@@ -1,4 +1,4 @@
-"""The page's plots: drawn for a phone's width, with the title and the legend left to HTML, where they wrap."""
+"""The page's plots: drawn for a phone's width, with titles and legends left to HTML, where they wrap."""
 
 import math
 import threading
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from matplotlib import style
 from matplotlib.artist import Artist
+from matplotlib.axis import Axis
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -81,16 +82,24 @@ def picture(result: Result, kind: str, names: Sequence[str], lang: Language) -> 
     return Picture(kind, panel.title, say(f"page.caption.{shown}", lang), svg, list(map(_key, panel.keys)))
 
 
+def _group_digits(*axes: Axis) -> None:
+    for axis in axes:
+        size = max(map(abs, axis.get_view_interval()))
+        if isinstance(axis.get_major_formatter(), ScalarFormatter) and 1e3 <= size < 1e8:
+            axis.set_major_formatter("{x:z,.10g}")
+
+
 def _set_margins(figure: Figure, panel: Panel) -> None:
     """From the tick labels' lengths, which takes a fraction of a layout engine's time."""
     ax = panel.ax
+    _group_digits(ax.xaxis, ax.yaxis)
     left = 8 + _FONT * max((ems(text.get_text()) for text in ax.get_yticklabels()), default=0)
     left += 20 if ax.get_ylabel() else 0
     across = ax.get_xticklabels()
     longest = _FONT * max((ems(text.get_text()) for text in across), default=0)
-    if isinstance(ax.xaxis.get_major_formatter(), ScalarFormatter) and longest > 30:
+    if isinstance(ax.xaxis.get_major_locator(), MaxNLocator) and longest > 34:
         ax.xaxis.set_major_locator(
-            MaxNLocator(max(2, int((_WIDTH - left) / (longest + 22))), steps=[1, 2, 5, 10])
+            MaxNLocator(max(2, int((_WIDTH - left) / (longest + 16))), steps=[1, 2, 5, 10])
         )
     slanted = longest * math.sqrt(0.5) if across and across[0].get_rotation() else 0
     bottom, top = 42 + slanted, 16 if ax.yaxis.get_major_formatter().get_offset() else 6

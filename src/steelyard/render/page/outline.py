@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from steelyard.render.facts import ranked
 from steelyard.render.inert import plain
 from steelyard.render.meanings import meanings
 from steelyard.render.page.figures import Picture, picture
@@ -14,6 +15,7 @@ from steelyard.render.words import say
 from steelyard.results.result import Language, Result
 
 _MOST_IN_DETAIL = 3
+_MOST_TESTS = 10
 _SHARED = ("roc", "pr", "calibration", "gains", "cost", "net_benefit", "residual_histogram")
 _OWN = ("confusion", "roc", "pr", "threshold", "scores", "ks", "predicted", "residuals")
 _SECTION_OF = {
@@ -38,7 +40,7 @@ class Block:
     note: str = ""
 
     def __bool__(self) -> bool:
-        return bool(self.slider or self.pictures or self.tables or self.folded)
+        return bool(self.slider or self.pictures or self.tables or self.folded or self.meanings)
 
 
 def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
@@ -49,21 +51,17 @@ def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
     def placed(section: str) -> list[Table]:
         return [t for t in every if t.model is None and _SECTION_OF.get(t.key, "metrics") == section]
 
-    own = [
-        _model(result, name, [table for table in every if table.model == name], lang)
-        for name in leading(result, list(result.models), _MOST_IN_DETAIL)
-    ]
+    detailed = ranked(result)[:_MOST_IN_DETAIL]
+    own = [_model(result, name, [table for table in every if table.model == name], lang) for name in detailed]
     own[0].note = _cut_note(len(own), result, lang)
-    shared = Block(
-        pictures=_shared(result, lang),
-        note=_cut_note(len(leading(result, list(result.models))), result, lang),
-    )
-    if not several and not own[0].slider:  # With nothing to set them apart, all the plots stand together.
-        shared.pictures, own[0].pictures = own[0].pictures + shared.pictures, []
+    overlaid = len(leading(result, list(result.models)))
+    shared = Block(pictures=_shared(result, lang), note=_cut_note(overlaid, result, lang))
+    if not any(block.slider for block in own):
+        shared.pictures[:0] = _side_by_side(own, lang)
     slices = [replace(result, slices={column: parts}) for column, parts in result.slices.items()]
     sections = {
         "top": [Block(tables=placed("top"))],
-        "comparison": [Block(pictures=_overlay(result, "compare", lang), tables=placed("comparison"))],
+        "comparison": [_comparison(result, placed("comparison"), lang)],
         "metrics": [Block(tables=placed("metrics"))],
         "plots": [shared],
         "models" if several else "model": own,
@@ -88,10 +86,37 @@ def _shared(result: Result, lang: Language) -> list[Picture]:
     return [one for kind in _SHARED if priced or kind != "cost" for one in _overlay(result, kind, lang)]
 
 
+def _side_by_side(blocks: list[Block], lang: Language) -> list[Picture]:
+    """Take the models' own plots from them, and set those of a kind together."""
+    pictures = []
+    for block in blocks:
+        pictures += [_of(drawn, block.title, lang) if block.title else drawn for drawn in block.pictures]
+        block.pictures = []
+    return sorted(pictures, key=lambda drawn: _OWN.index(drawn.kind))
+
+
+def _of(drawn: Picture, name: str, lang: Language) -> Picture:
+    return drawn._replace(title=say("plots.title.of_model", lang, title=drawn.title, model=name))
+
+
+def _comparison(result: Result, own: list[Table], lang: Language) -> Block:
+    """A long list of tests shows those of its first metric, the verdict's, and folds the rest away."""
+    block = Block(pictures=_overlay(result, "compare", lang))
+    for table in own:
+        if table.key != "comparisons" or len(table.rows) <= _MOST_TESTS:
+            block.tables.append(table)
+            continue
+        first = [row for row in table.rows if row[0] == table.rows[0][0]]
+        if len(first) <= _MOST_TESTS:
+            block.tables.append(replace(table, rows=first))
+        block.folded.append(replace(table, title=say("page.every_test", lang)))
+    return block
+
+
 def _slices(result: Result, lang: Language) -> Picture:
     drawn = picture(result, "slices", leading(result, list(result.models), _MOST_IN_DETAIL), lang)
     (column,) = result.slices
-    return drawn._replace(title=say("plots.title.of_model", lang, title=drawn.title, model=plain(column)))
+    return _of(drawn, plain(column), lang)
 
 
 def _model(result: Result, name: str, own: list[Table], lang: Language) -> Block:

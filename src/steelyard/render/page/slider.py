@@ -1,4 +1,4 @@
-"""The threshold slider. Every figure that it can show is worked out and worded here; the script only picks."""
+"""The threshold slider. All that it can show is worked out and worded here; the script only picks."""
 
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def slider(result: Result, model: ModelResult) -> Slider:
         "specificity": formulas.specificity(counts),
         "f1": formulas.f_score(counts),
         "accuracy": formulas.accuracy(both),
-        "flagged": counts.predicted / sweep.masses.sum(),
+        "flagged_share": counts.predicted / sweep.masses.sum(),
     }
     columns = {
         "threshold": list(map(numbers.cutoff, sweep.thresholds)),

@@ -131,7 +131,8 @@ class _Renderer(RendererBase):
         turn = np.radians(angle)
         x, y = round(x + reach * np.cos(turn), 1), round(y - reach * np.sin(turn), 1)
         turned = f' transform="rotate({-angle:g} {x:g} {y:g})"' if angle else ""
-        style = f'font-size="{prop.get_size_in_points():.3g}" fill="{to_hex(gc.get_rgb())}" text-anchor="{anchor}"'
+        size, colour = prop.get_size_in_points(), to_hex(gc.get_rgb())
+        style = f'font-size="{size:.3g}" fill="{colour}" text-anchor="{anchor}"'
         self._add(f'<text x="{x:g}" y="{y:g}" {style}{turned}>{escape(s)}</text>', None)
 
     def get_text_width_height_descent(

@@ -22,7 +22,7 @@ def plot(
     lang: Language | None = None,
     model: str | Sequence[str] | None = None,
 ) -> Axes:
-    """Draw on `ax`, or in a new figure. A kind that shows one model shows the best, unless `model` names one."""
+    """Draw on `ax`, or in a new figure. A kind that holds one model shows the best, unless told which."""
     kind = _checked_kind(result, kind)
     names = _chosen(result, kind, model)
     if not (ax is None or isinstance(ax, Axes)):

@@ -6,9 +6,10 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.colors import TABLEAU_COLORS, Colormap, to_hex, to_rgb
 
-# Seven after Okabe and Ito, then three of Paul Tol's.
+# Six of Okabe and Ito's, three of Paul Tol's, and a grey.
 _SAFE = (
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#882255", "#999933", "#332288",
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
+    "#332288", "#882255", "#999933", "#555555",
 )  # fmt: skip
 _INSTEAD_OF_DEFAULT = {to_hex(colour): safe for colour, safe in zip(TABLEAU_COLORS, _SAFE, strict=True)}
 DASHES = ("-", "--", "-.", ":")

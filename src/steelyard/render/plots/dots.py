@@ -56,7 +56,7 @@ def compare(panel: Panel, subject: Subject) -> None:
             gaps = [Estimate(pairs[at].difference, pairs[at].low, pairs[at].high) for at in rows]
             _intervals(panel, rows, gaps, panel.say(f"key.{key}"), colour, marker)
     panel.upright(0, panel.say("key.no_difference"))
-    panel.rows([f"{panel.name(pair.a)}\n− {panel.name(pair.b, 0.9)}" for pair in pairs], 2.5)
+    panel.rows([f"{panel.name(pair.a)}\n− {panel.name(pair.b, 0.9)}" for pair in pairs], 3.2)
     _value_axis(panel, result, panel.say("axis.difference", name=metric_name(result.primary, panel.lang)))
     panel.corner = "outside"
 
@@ -97,7 +97,7 @@ def slices(panel: Panel, subject: Subject) -> None:
         panel.name(value) if len(result.slices) == 1 else f"{panel.name(column, 0.6)}: {panel.name(value)}"
         for column, value, _ in shown
     ]
-    panel.rows(labels, max(1.6, 0.5 + 0.7 * count))
+    panel.rows(labels, max(1.7, 0.8 + 0.8 * count))
     _value_axis(panel, result, metric_title(result.primary, panel.lang))
     panel.corner = "outside"
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 
 from steelyard.render.inert import plain
@@ -23,6 +24,10 @@ from steelyard.results.result import Language
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 # What earlier plots put on the same axes stays in its legend, though its name begin with an underscore.
 _keyed: WeakSet[Artist] = WeakSet()
+
+
+def _percent(share: float, place: object) -> str:
+    return f"{100 * share:z.6g}" + ("\\%" if rcParams["text.usetex"] else "%")
 
 
 def new_axes(**figure: Any) -> Axes:
@@ -104,7 +109,7 @@ class Panel:
 
     def percent(self, *axes: Axis) -> None:
         for axis in axes:
-            axis.set_major_formatter(PercentFormatter(1))
+            axis.set_major_formatter(FuncFormatter(_percent))
 
     def finish(self) -> None:
         if self.title:

@@ -34,6 +34,7 @@ def _traces(panel: Panel, subject: Subject, metric: str = "", short: str = "") -
     """One for each model or, in a multiclass task, for each class of one model against the rest."""
     result = subject.result
     if classes := subject.first.model.curves.classes:
+        panel.title = panel.say("title.each_class", title=panel.title)
         names = dict(zip(map(str, result.labels), result.names, strict=True))
         for (label, curve), style in zip(classes.items(), line_styles(panel.ax, len(classes)), strict=True):
             if curve.tp[-1] and curve.fp[-1]:

@@ -20,7 +20,9 @@ _DENSITY_LEVELS = 8
 
 def scatter(panel: Panel, truth: Floats, guess: Floats, residuals: bool, **style: Any) -> PathCollection:
     many = len(truth) > 300
-    usual = {"s": 11 if many else 24, "alpha": 0.4 if many else 0.7, "linewidths": 0}
+    usual = {"s": 11 if many else 24, "alpha": 0.4 if many else 0.7}
+    if not {"marker", "edgecolor"} & style.keys():
+        usual["linewidth"] = 0
     return panel.ax.scatter(guess, truth - guess if residuals else truth, **usual | style)
 
 

@@ -17,7 +17,7 @@ Bounds = tuple[Floats, Floats]
 
 
 class Sweep(NamedTuple):
-    """Thresholds fall. `worth` is that of all the negatives, and of all the positives, in independent rows."""
+    """Thresholds fall. `worth` is that of the negatives, and of the positives, in independent rows."""
 
     thresholds: Floats
     counts: Counts
