@@ -1,9 +1,10 @@
 """What clusters of related rows do to each metric's variance."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from steelyard.formulas import counts
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import Design
 from steelyard.inference.influence import EVERY_ROW, Influences
+from steelyard.inference.influence.slopes import Slopes
 from steelyard.jit import kernel
 from steelyard.rows.codes import hash_codes
 from steelyard.rows.column import Array, Floats
@@ -20,7 +22,7 @@ from steelyard.summaries.model import Evidence
 
 # The worst case, that the rows of a cluster are all alike, counts as the evidence of this many clusters.
 CAUTION = 1.0
-# An influence this small beside its rows' reach is rounding.
+# A share this small is rounding.
 _NOISE = 1e-12
 
 
@@ -34,27 +36,65 @@ def _add_up(codes: Array, values: Floats, mass: Floats | None, square: Floats | 
 
 @dataclass(frozen=True)
 class Clusters:
-    """Each row's cluster, numbered without gaps."""
+    """Each line's cluster, mass and squared weights (see `Weights`). Some of the `count` may be empty."""
 
     codes: Array
     count: int
-    weights: Weights
+    mass: Floats | None
+    square: Floats | None
 
     @classmethod
     def of(cls, names: Array, weights: Weights) -> "Clusters":
-        codes, distinct = hash_codes(names)
-        return cls(codes, len(distinct), weights)
+        codes, distinct = _numbered(names)
+        return cls(codes, len(distinct), weights.mass, weights.square)
+
+    def take(self, lines: Array) -> "Clusters":
+        mass, square = (None if part is None else part[lines] for part in (self.mass, self.square))
+        return Clusters(self.codes[lines], self.count, mass, square)
 
     def by_class(self, classes: Array, count: int) -> tuple["Clusters", Array]:
-        """Each cluster split by its rows' classes, and the class of each part."""
-        codes, parts = hash_codes(self.codes.astype(np.int64) * count + classes)
-        return Clusters(codes, len(parts), self.weights), parts % count
+        """Each cluster split by its lines' classes, and the class of each part."""
+        codes, parts = _numbered(self.codes.astype(np.int64) * count + classes)
+        return Clusters(codes, len(parts), self.mass, self.square), parts % count
 
     def sums(self, values: Floats) -> Floats:
         """For each cluster, Σwx and Σ(wx)² over its rows."""
         sums = np.zeros((self.count, 2))
-        _add_up(self.codes, values, self.weights.mass, self.weights.square, sums)
+        _add_up(self.codes, values, self.mass, self.square, sums)
         return sums.T
+
+
+def _numbered(names: Array) -> tuple[Array, Array]:
+    """Codes and what they stand for. Numbers that are few enough are their own codes."""
+    count = int(names.max()) + 1
+    return (
+        (names.astype(np.int32, copy=False), np.arange(count)) if count <= len(names) else hash_codes(names)
+    )
+
+
+class _Cells(NamedTuple):
+    """All that a metric of counts needs: the rows or, where fewer, each cluster's confusion cells."""
+
+    truth: Array
+    predicted: Array
+    clusters: Clusters
+
+    @classmethod
+    def of(cls, model: Influences, clusters: Clusters) -> "_Cells":
+        truth, predicted, classes = model.rows.truth, model.predicted, len(model.counts.tp)
+        if (size := clusters.count * classes * classes) > len(truth):
+            return cls(truth, predicted, clusters)
+        codes = (clusters.codes * np.int32(classes) + truth) * np.int32(classes) + predicted
+        mass, square = Clusters(codes, size, clusters.mass, clusters.square).sums(np.ones(len(codes)))
+        (filled,) = mass.nonzero()
+        owners, *cell = np.unravel_index(filled, (clusters.count, classes, classes))
+        truth, predicted = (side.astype(truth.dtype) for side in cell)
+        return cls(
+            truth, predicted, Clusters(owners.astype(np.int32), clusters.count, mass[filled], square[filled])
+        )
+
+    def sums(self, slopes: Slopes) -> Floats:
+        return self.clusters.sums(slopes.at(self.truth, self.predicted))
 
 
 @dataclass(frozen=True)
@@ -77,7 +117,7 @@ class Layout:
 
     def worth(self, values: Floats) -> Any:
         """How many clusters, in effect, share these values; 0 where there are none."""
-        return np.nan_to_num(1 / self.total(self.shares(values) ** 2))
+        return np.fmax(1 / self.total(self.shares(values) ** 2), 0)
 
     @cached_property
     def worst(self) -> Any:
@@ -97,7 +137,7 @@ class Layout:
         """From the `Clusters.sums` of the influence."""
         independent = self.total(squares)
         shared = self.total((influence**2 - squares) / (1 - self.leverage))
-        seen = np.maximum(1 + np.nan_to_num(counts.ratio(shared, independent)), 1)
+        seen = np.fmax(1 + counts.ratio(shared, independent), 1)
         # A few errors cannot show whether errors come in clusters, so the worst case has its say.
         witnesses = np.maximum(np.minimum(self.worth(squares), self.units) - 1, 0)
         doubt = CAUTION / (CAUTION + witnesses)
@@ -112,52 +152,50 @@ def cluster_designs(rows: Rows, name: str, evidence: Evidence, keys: Iterable[st
     """The design of each metric that has a value and an influence."""
     assert rows.clusters is not None
     model, clusters = Influences(rows, name, evidence), Clusters.of(rows.clusters, rows.weights)
-    keys = list(filter(model.exists, keys))
+    cells = None if evidence.confusion is None else _Cells.of(model, clusters)
     layouts: dict[str, Layout] = {}
-    by_formula: dict[Any, Design] = {}
+
+    def design(key: str) -> Design:
+        if (kind := model.reach_kind(key)) not in layouts:
+            reach = (
+                clusters.sums(model.reach(key)(EVERY_ROW))
+                if cells is None
+                else cells.sums(model.cell_reach(key))
+            )
+            layouts[kind] = Layout(*reach)
+        if cells is not None and METRICS[key].reads == "counts":
+            influence, squares = cells.sums(model.slopes(key))
+        else:
+            influence, squares = clusters.sums(model.on(key)(EVERY_ROW))
+        # Where a metric is perfect, rounding must not pass for evidence.
+        seen = squares.sum() * rows.count > (_NOISE * METRICS[key].value(evidence)) ** 2
+        return layouts[kind].designs(influence * seen, squares * seen)[0]
+
+    formulas = {key: METRICS[key].formula for key in keys if model.exists(key)}
     with np.errstate(divide="ignore", invalid="ignore"):
-        for key in keys:
-            if (kind := model.reach_kind(key)) not in layouts:
-                layouts[kind] = Layout(*clusters.sums(model.reach(key)(EVERY_ROW)))
-            if (formula := METRICS[key].formula) not in by_formula:
-                influence = model.on(key)(EVERY_ROW)
-                size = np.abs(influence).max()
-                # Where a metric is perfect, rounding must not pass for evidence.
-                perfect = size * model.total <= _NOISE * abs(METRICS[key].value(evidence))
-                (by_formula[formula],) = layouts[kind].designs(
-                    *clusters.sums(influence * (0 if perfect else 1 / size))
-                )
-    return {key: by_formula[METRICS[key].formula] for key in keys}
+        designs = {formula: design(key) for formula, key in {f: k for k, f in formulas.items()}.items()}
+    return {key: designs[formula] for key, formula in formulas.items()}
 
 
 def class_designs(rows: Rows, name: str, evidence: Evidence) -> dict[str, list[Design]]:
     """The designs of `precision`, `recall` and `f1`, each as a list by class code."""
+    assert rows.clusters is not None
     model = Influences(rows, name, evidence)
-    truth, predicted = rows.truth, model.predicted
-    every, (wrong,) = np.arange(len(truth)), (truth != predicted).nonzero()
-    # The rows that are each proportion's trials, and the class that each is a trial of.
-    trials = {
-        "precision": (counts.precision, every, predicted),
-        "recall": (counts.recall, every, truth),
-        "f1": (counts.jaccard, np.concatenate([every, wrong]), np.concatenate([truth, predicted[wrong]])),
-    }
+    truth, predicted, clusters = _Cells.of(model, Clusters.of(rows.clusters, rows.weights))
+    hit = truth == predicted
+    # A mistake is a trial of F1 for both of its classes.
+    twice = np.concatenate([np.arange(len(hit)), np.flatnonzero(~hit)])
+    both = np.concatenate([truth, predicted[~hit]])
     with np.errstate(divide="ignore", invalid="ignore"):
         return {
-            key: _proportion_designs(
-                rows, members, classes, (truth == predicted)[members], share(model.counts)
-            )
-            for key, (share, members, classes) in trials.items()
+            "precision": _proportion_designs(clusters, predicted, hit, counts.precision(model.counts)),
+            "recall": _proportion_designs(clusters, truth, hit, counts.recall(model.counts)),
+            "f1": _proportion_designs(clusters.take(twice), both, hit[twice], counts.jaccard(model.counts)),
         }
 
 
-def _proportion_designs(
-    rows: Rows, members: Array, classes: Array, hit: Array, shares: Floats
-) -> list[Design]:
-    assert rows.clusters is not None
-    (present,) = (~np.isnan(shares)).nonzero()
-    whole = Clusters.of(rows.clusters[members], rows.weights.take(members))
-    clusters, owners = whole.by_class(classes, len(shares))
-    reach, squares = clusters.sums(np.ones(len(members)))
-    layout = Layout(reach, squares, np.searchsorted(present, owners))
-    designs = dict(zip(present.tolist(), layout.designs(*clusters.sums(hit - shares[classes])), strict=True))
-    return [designs.get(code, Design()) for code in range(len(shares))]
+def _proportion_designs(trials: Clusters, classes: Array, hit: Array, shares: Floats) -> list[Design]:
+    parts, owners = trials.by_class(classes, len(shares))
+    reach, squares = parts.sums(np.ones(len(hit)))
+    designs = Layout(reach, squares, owners).designs(*parts.sums(hit - shares.take(classes)))
+    return [Design() if math.isnan(share) else designs[code] for code, share in enumerate(shares.tolist())]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from steelyard.inference.influence import ByRow
-from steelyard.jit import in_blocks, summing_kernel
+from steelyard.jit import in_threads, summing_kernel
 from steelyard.rows.column import Floats
 
 # Rows at a time: enough to make NumPy's calls worth their cost, and within those, few enough for the cache.
@@ -43,5 +43,6 @@ def gap_powers(influences: Sequence[ByRow], units: int, scale: ByRow, repeats: F
         _add_powers(table, np.ones(table.shape[1]) if repeats is None else repeats[span].copy(), sums)
         return sums
 
-    powers: Floats = np.sum(in_blocks(block, units, BLOCK), axis=0)
+    spans = [slice(start, start + BLOCK) for start in range(0, units, BLOCK)]
+    powers: Floats = np.sum(in_threads(block, spans, units * len(influences) * (len(spans) > 1)), axis=0)
     return powers

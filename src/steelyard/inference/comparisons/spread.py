@@ -40,7 +40,8 @@ def over_rows(models: Sequence[Influences], key: str) -> Spread:
         weight: Floats = (np.ones(1) if weights.weight is None else weights.weight[span]) / unit
         return weight if by_class is None else weight * by_class.take(rows.truth[span])
 
-    influences = in_threads(lambda model: model.on(key), models, len(rows.truth))
+    sorted_rows = len(rows.truth) * len(models) * (METRICS[key].reads == "ranks")
+    influences = in_threads(lambda model: model.on(key), models, sorted_rows)
     powers = gap_powers(influences, len(rows.truth), scale, weights.frequency)
     units = [_units(model.reach(key), rows) for model in _distinct(models, key)]
     spread = _spread(powers, unit, _of_pairs(np.minimum, units, len(models)), _unseen(models, steps))

@@ -71,7 +71,7 @@ class Influences:
         placements = self.placements()
         slopes_of = placements.auc_slopes if key == "roc_auc" else placements.precision_slopes
         slopes = slopes_of(self.rows.weights.mass, value)
-        return lambda span: slopes.take(placements.places[span])
+        return lambda span: placements.at(slopes, span)
 
     def reach_kind(self, key: str) -> str:
         """Metrics of one kind have one `reach`. Only in a kind named after its key does the model matter."""
@@ -84,15 +84,19 @@ class Influences:
 
     def reach(self, key: str) -> ByRow:
         """How much say each row has, right or wrong, in any unit: a negative has none in recall."""
-        truth, kind = self.rows.truth, self.reach_kind(key)
-        if kind == "even":
+        truth = self.rows.truth
+        if self.rows.classes is None:
             return lambda span: np.ones(len(truth[span]))
-        if kind == "balanced":
-            shares = counts.ratio(self.total * np.ones(1), self.class_masses)
-            return lambda span: shares.take(truth[span])
+        return self._by_cell(self.cell_reach(key), self.predicted if self.reach_kind(key) == key else truth)
+
+    def cell_reach(self, key: str) -> Slopes:
+        kind, masses = self.reach_kind(key), self.class_masses
+        if kind != key:
+            shares = np.ones(len(masses)) if kind == "even" else counts.ratio(np.array(self.total), masses)
+            return Slopes(shares, shares, np.zeros(len(masses)))
         formula = METRICS[key].formula
         parts = (formula if isinstance(formula, Proportion) else _F1_TRIALS).parts
-        return self._by_cell(Slopes.of(lambda both: parts(both)[1], self.counts), self.predicted)
+        return Slopes.of(lambda both: parts(both)[1], self.counts)
 
     def slopes(self, key: str) -> Slopes:
         return Slopes.of(METRICS[key].formula, self.counts)
@@ -210,7 +214,7 @@ class Influences:
         influence = np.zeros(len(truth))
         for code in present:
             placements = Placements.of(table[:, code], truth == code)
-            slopes = placements.auc_slopes(amounts, own_aucs[code]).take(placements.places)
+            slopes = placements.at(placements.auc_slopes(amounts, own_aucs[code]), EVERY_ROW)
             if by_pair:  # A row also dilutes its own class, whose mass is held at 1.
                 dilution = (own_aucs[code] - aucs[code]) / rivals[code]
                 dilution[code] = 0

@@ -32,6 +32,12 @@ def _tally(places: Array, amounts: Floats | None, sums: Floats) -> None:
         sums[places[row]] += 1.0 if amounts is None else amounts[row]
 
 
+@kernel
+def _look_up(table: Floats, places: Array, out: Floats) -> None:
+    for row in range(len(places)):
+        out[row] = table[np.uint64(places[row])]
+
+
 # The next two turn each place's mass into its influence where it lies, since there may be one for every row.
 
 
@@ -83,6 +89,12 @@ class Placements:
         places = np.empty(len(scores), np.int32 if 3 * len(scores) < 2**31 - 3 else np.int64)
         rising, order = sort_with_order(np.ascontiguousarray(scores, np.float64))
         return cls(places, _place(rising, order, positive.view(np.uint8), places) + 1)
+
+    def at(self, slopes: Floats, span: slice) -> Floats:
+        """From slopes by place to those of some rows."""
+        out = np.empty(len(self.places[span]))
+        _look_up(slopes, self.places[span], out)
+        return out
 
     def auc_slopes(self, amounts: Floats | None, auc: float) -> Floats:
         """By place, the influence of a row there."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from steelyard.formulas.counts import CountFormula
+from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.confusion import Counts
 
@@ -66,6 +67,14 @@ def _plain(number: Any) -> Any:
     return number.value if isinstance(number, _Sloped) else number
 
 
+@kernel
+def _by_cell(slopes: Floats, truth: Array, predicted: Array, out: Floats) -> None:
+    for row in range(len(truth)):
+        actual, guess = np.uint64(truth[row]), np.uint64(predicted[row])
+        right, wrong = slopes[0, actual], slopes[1, actual] + slopes[2, guess]
+        out[row] = right if actual == guess else wrong
+
+
 class Slopes(NamedTuple):
     """By class, how a metric moves with one more row: `right`, or `missed` and `taken` for another class."""
 
@@ -83,11 +92,9 @@ class Slopes(NamedTuple):
         return cls(tp + others, fn + others, fp - tn)
 
     def at(self, truth: Array, predicted: Array) -> Floats:
-        classes = len(self.right)
-        if classes * classes < len(truth):
-            cells = self.at(*np.divmod(np.arange(classes * classes), classes))
-            return cells.take(truth.astype(np.intp) * classes + predicted)
-        return np.where(truth == predicted, self.right[truth], self.missed[truth] + self.taken[predicted])
+        out = np.empty(len(truth))
+        _by_cell(np.array(self), truth, predicted, out)
+        return out
 
     def flips(self, counts: Counts) -> Floats:
         """For each class that has rows, how far the metric moves when one turns from wrong to right."""
