@@ -155,6 +155,14 @@ def test_undefined_and_tiny_inputs():
     assert sy.bootstrap(hit_rate, [1, None, 0], [1, 1, 1], missing="drop").value == 0.5
 
 
+def test_a_function_that_is_mostly_undefined_has_no_interval():
+    def needs_every_row(truth, pred):
+        return 1 / (len(set(truth)) == 8)
+
+    found = sy.bootstrap(needs_every_row, np.arange(8), np.arange(8))
+    assert (found.value, found.method) == (1, "none")
+
+
 def test_the_seed_decides_the_draws(columns_of):
     columns = columns_of("binary", 3000)
     for metric in ("roc_auc", "f1", mean_error):

@@ -173,6 +173,19 @@ def test_the_targets_unit_changes_no_p_value(sample, columns_of, unit):
     )
 
 
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.uint8, bool])
+def test_a_scores_type_changes_nothing(sample, columns_of, kind):
+    columns = columns_of("binary", 100)
+    narrow = {
+        name: (score if kind(0.5) == 0.5 else score > 0.5).astype(kind)
+        for name, score in columns["score"].items()
+    }
+    wide = {name: score.astype(float) for name, score in narrow.items()}
+    assert_same(
+        compare(sample(columns["truth"], score=narrow)), compare(sample(columns["truth"], score=wide))
+    )
+
+
 def test_a_model_without_the_metric_is_left_out(sample):
     whole = sample([0, 1, 1, 0], pred={"a": [0, 1, 0, 0], "none": [0, 0, 0, 0], "b": [1, 1, 1, 0]})
     assert [(pair.a, pair.b) for pair in compare(whole, ["precision", "roc_auc"])] == [("a", "b")]

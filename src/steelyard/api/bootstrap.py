@@ -23,7 +23,7 @@ from steelyard.rows.containers import as_column, as_table
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
-from steelyard.rows.rows import Missing, Reading, without_missing, read_rows
+from steelyard.rows.rows import Missing, Reading, read_rows, without_missing
 from steelyard.rows.task import is_fractional
 from steelyard.rows.weights import read_weights
 from steelyard.summaries.model import summarize_model
@@ -139,7 +139,7 @@ def _of_metric(
     if metric.tasks == REGRESSION:
         role, reading = "pred", replace(reading, task=reading.task or "regression")
     elif _has_columns(given):
-        role = "proba"
+        role, reading = "proba", replace(reading, task=reading.task or _task_of(metric, columns, reading))
     elif (
         metric.reads != "counts" or threshold is not None or (is_fractional(given) and not holds_text(given))
     ):

@@ -39,7 +39,7 @@ def bootstrap_function(
             except (ValueError, ZeroDivisionError):  # Undefined here, as an AUC is with one class.
                 values[at] = math.nan
         defined = values[np.isfinite(values)]
-        return defined if 2 * len(defined) > len(values) else np.array([value, value])
+        return defined if 2 * len(defined) > len(values) else np.full(2, math.nan)
 
     values = replicates(0.0)
     low, high = _bounds(
@@ -51,7 +51,7 @@ def bootstrap_function(
         z = student(settings.level)
         low, high = np.quantile(replicates(unseen_share(count, z)), ndtr([-z, z]), method="weibull")
         method = "bootstrap-widened"
-    if math.isclose(low, high):
+    if math.isnan(low) or math.isclose(low, high):
         return Estimate(value)
     return within(Estimate(value, low, high, se, method), min(low, value), max(high, value))
 
@@ -66,8 +66,8 @@ def _members(clusters: Array, sizes: Array) -> Array:
 
 def _bounds(value: float, values: Floats, critical: float) -> tuple[float, float]:
     """The wider of the percentiles and Efron's BCa, whose acceleration is a sixth of the replicates' skew."""
-    if not (spread := values.std()):
-        return value, value
+    if not (spread := values.std()) > 0:
+        return values[0], values[0]
     below = (np.sum(values < value) + np.sum(values <= value) + 1) / (2 * len(values) + 2)
     bias, acceleration = ndtri(below), np.mean(((values - values.mean()) / spread) ** 3) / 6
     ends = np.array([-critical, critical])

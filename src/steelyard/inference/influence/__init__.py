@@ -111,10 +111,13 @@ class Influences:
             if key == "brier":
                 return lambda span: losses.squared_distance(truth[span], table[span])
             return lambda span: losses.surprise(losses.chance_of_truth(truth[span], table[span]))
-        scores = self.scores
+
+        def chances(span: slice) -> Floats:
+            return losses.chance_of_truth(truth[span], self.scores[span].astype(np.float64, copy=False))
+
         if key == "brier":
-            return lambda span: losses.squared_error(truth[span].astype(np.float64), scores[span])
-        return lambda span: losses.surprise(losses.chance_of_truth(truth[span], scores[span]))
+            return lambda span: losses.squared_error(1.0, chances(span))
+        return lambda span: losses.surprise(chances(span))
 
     @property
     def counts(self) -> Counts:
