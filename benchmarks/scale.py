@@ -24,7 +24,7 @@ STRIDE = 2_147_483_647
 
 
 def write_rows(path, rows, start=0, stop=None):
-    """Row i has the rank i·STRIDE mod rows, so all scores differ. Returns the positives' count and rank sum."""
+    """Row i has rank i·STRIDE mod rows, so all scores differ. Returns the positives' count and rank sum."""
     rng, positives, rank_sum = np.random.default_rng(start), 0, 0
     schema = pa.schema({"y": pa.int32(), "score": pa.float64()})
     with pq.ParquetWriter(path, schema, use_dictionary=["y"]) as writer:
@@ -69,9 +69,7 @@ def files(rows=200_000_000, memory="1GB"):
     (small, _), (large, off) = runs.values()
     growth = large.seconds / small.seconds
     met = growth <= 12 and large.peak_mb < 1500 and off < 1e-12
-    print(
-        f"Time grows {growth:.1f}x. Target (exact, under 1,500 MB, at most 12x): {'met' if met else 'MISSED'}\n"
-    )
+    print(f"Time grows {growth:.1f}x. Target (exact, 1,500 MB, 12x): {'met' if met else 'MISSED'}\n")
 
 
 def timed(call):

@@ -77,8 +77,8 @@ def table():
 JOBS = {
     "models": {"truth": "y", "score": ["fine", "tied"], "by": "region"},
     "goal": {
-        "truth": "word", "positive": "ham", "score": "gappy", "missing": "drop", "weight": "w", "frequency": "n",
-        "by": "age", "threshold": sy.Goal(min_recall=0.8),
+        "truth": "word", "positive": "ham", "score": "gappy", "missing": "drop", "weight": "w",
+        "frequency": "n", "by": "age", "threshold": sy.Goal(min_recall=0.8),
     },
     "classes": {"truth": "animal", "proba": ["p_cat", "p_dog", "p_owl"], "by": "region"},
     "labels": {"truth": "animal", "pred": "guess", "weight": "w"},

@@ -1,8 +1,10 @@
 import os
+import pickle
 import signal
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import steelyard as sy
@@ -80,6 +82,24 @@ def test_more_slices_take_no_more_jobs(client, table, monkeypatch, job):
     whole = len(jobs)
     sy.evaluate(data=frame, by="shop", **job)
     assert len(jobs) - 2 * whole <= 4
+
+
+@pytest.mark.parametrize("job", [{"truth": "y", "score": "fine"}, {"truth": "price", "pred": "estimate"}])
+def test_what_reaches_the_driver_does_not_grow_with_the_rows(client, monkeypatch, job):
+    received = []
+    for step, method in (("read", Dask.read), ("ask", Dask.ask)):
+
+        def measured(*arguments, run=method):
+            received[-1] += len(pickle.dumps(outcome := run(*arguments)))
+            return outcome
+
+        monkeypatch.setattr(Dask, step, measured)
+    for rows in (20_000, 400_000):
+        rng = np.random.default_rng(0)
+        frame = pd.DataFrame(rng.random((rows, 3)), columns=["fine", "price", "estimate"])
+        received.append(0)
+        sy.evaluate(data=dd.from_pandas(frame.assign(y=rng.integers(2, size=rows)), npartitions=2), **job)
+    assert received[1] < 1.2 * received[0]
 
 
 def test_errors_reach_the_user_as_they_are(client, table):

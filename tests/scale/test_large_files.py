@@ -12,7 +12,7 @@ import pytest
 
 import steelyard as sy
 from steelyard.sources.files import columnar
-from steelyard.sources.large import disk, opening
+from steelyard.sources.large import disk, engine
 
 SMALL = "40kB"
 
@@ -20,7 +20,7 @@ SMALL = "40kB"
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(columnar, "BLOCK_ROWS", 200)
-    monkeypatch.setattr(opening, "BLOCK_ROWS", 200)
+    monkeypatch.setattr(engine, "BLOCK_ROWS", 200)
 
 
 @pytest.fixture
@@ -93,6 +93,13 @@ def test_a_regression_that_shows_only_in_the_last_block(assert_same, tmp_path):
     frame.write_parquet(tmp_path / "f.parquet", row_group_size=200)
     report = sy.evaluate("y", pred="p", data=tmp_path / "f.parquet", memory=SMALL)
     assert_same(report, sy.evaluate("y", pred="p", data=frame))
+
+
+def test_a_few_rows_keep_their_scatter_plot(assert_same, table):
+    frame = pl.from_pandas(table[["price", "estimate"]].head(900))
+    report = sy.evaluate("price", pred="estimate", data=frame.lazy(), memory="10kB")
+    assert_same(report, sy.evaluate("price", pred="estimate", data=frame))
+    assert len(report.result.models["estimate"].curves.pairs) == 900
 
 
 def test_numbers_that_are_few_in_each_block_are_cut_at_the_quartiles_of_all(assert_same, table, tmp_path):

@@ -135,7 +135,5 @@ def _read_as(tally: Tally, reading: Reading) -> Tally:
     }
     setup = replace(tally.setup, **{option: value for option, value in given.items() if value is not None})
     if (setup.proba or setup.bins) and setup != tally.setup:
-        raise InputError(
-            "With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`, not to `report`."
-        )
+        raise InputError("With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`.")
     return replace(tally, setup=setup)

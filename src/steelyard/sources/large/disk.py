@@ -4,19 +4,17 @@ import mmap
 import os
 import pickle
 import tempfile
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from steelyard.errors import InputError
-from steelyard.sources.large.engine import Block, Cut, Engine, Job, Merge
+from steelyard.sources.large.engine import Block, Combine, Cut, Engine, Job, Merge
 from steelyard.sources.large.progress import Progress
 
 _ALIGNMENT = 64
-
-# Where a pickle and then each of its arrays lie in the file.
-Slot = list[tuple[int, int]]
 
 
 @contextmanager
@@ -36,34 +34,37 @@ class Shelf:
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
 
-    def put(self, item: Any) -> Slot:
+    def put(self, item: Any) -> int:
+        """Write its pickle, its arrays, and a list of where those lie. Returns where the list does."""
         arrays: list[pickle.PickleBuffer] = []
         head = pickle.dumps(item, 5, buffer_callback=arrays.append)
-        slot = []
+        spans = []
         with _needing_room():
             self._file = file = self._file or tempfile.TemporaryFile(prefix="steelyard-")  # noqa: SIM115
             end = file.seek(0, os.SEEK_END)
-            for data in (head, *(array.raw() for array in arrays)):
+            for data in (memoryview(head), *(buffer.raw() for buffer in arrays)):
                 start = end + file.write(bytes(-end % _ALIGNMENT))
                 end = start + file.write(data)
-                slot.append((start, end))
+                spans.append((start, end))
+            pickle.dump(spans, file)
             file.flush()
-        return slot
+        return end
 
-    def get(self, slot: Slot, mapped: bool = False) -> Any:
+    def get(self, slot: int, mapped: bool = False) -> Any:
         """Of an object that is `mapped`, only what is looked at is read."""
-        assert self._file is not None
-        first = slot[0][0] - slot[0][0] % (mmap.ALLOCATIONGRANULARITY if mapped else _ALIGNMENT)
-        length = slot[-1][1] - first
+        file: Any = self._file
         with _needing_room():
+            file.seek(slot)
+            spans = pickle.load(file)
+            first = spans[0][0] - spans[0][0] % (mmap.ALLOCATIONGRANULARITY if mapped else _ALIGNMENT)
             if mapped:
                 data = memoryview(
-                    mmap.mmap(self._file.fileno(), length, access=mmap.ACCESS_COPY, offset=first)
+                    mmap.mmap(file.fileno(), slot - first, access=mmap.ACCESS_COPY, offset=first)
                 )
             else:
-                self._file.seek(first)
-                self._file.readinto(data := memoryview(bytearray(length)))  # type: ignore[attr-defined]
-        head, *arrays = (data[start - first : end - first] for start, end in slot)
+                file.seek(first)
+                file.readinto(data := memoryview(bytearray(slot - first)))
+        head, *arrays = (data[start - first : end - first] for start, end in spans)
         return pickle.loads(head, buffers=arrays)
 
     def clear(self) -> None:
@@ -80,17 +81,18 @@ class Disk(Engine):
         self._blocks = blocks
         self._progress = Progress()
         self._shelf = Shelf()
-        self._kept: list[Slot] = []
-        self._buckets: dict[int, Slot] = {}
+        self._kept: list[int] = []
+        self._buckets: dict[int, int] = {}
         self._open: dict[int, Any] = {}
 
-    def read(self, job: Job) -> list[Any]:
+    def read(self, job: Job, combine: Combine) -> list[Any]:
         self._clear()
         blocks = self._blocks(self._progress.stage("Reading"))
         return [job(0, blocks, lambda item: self._kept.append(self._shelf.put(item)))]
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
-        advance, pieces, slots = self._progress.stage("Sorting"), Shelf(), defaultdict(list)
+        advance, pieces = self._progress.stage("Sorting"), Shelf()
+        slots: dict[int, array[int]] = defaultdict(lambda: array("q"))
         try:
             for done, slot in enumerate(self._kept, 1):
                 for bucket, piece in cut(self._shelf.get(slot, mapped=True)):

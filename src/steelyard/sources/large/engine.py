@@ -1,4 +1,4 @@
-"""All that is asked of a place that holds rows: to read them, to shuffle what was kept, and to work on that."""
+"""What is asked of a place that holds rows: to read them, shuffle what was kept, and work on that."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,10 +9,13 @@ from steelyard.rows.column import Column
 from steelyard.rows.containers import as_table
 
 BLOCK_ROWS = 1 << 19
+_BLOCK_CELLS = 1 << 21
+MOST_NOTES = 32
 
 Block = Mapping[str, Column]
 # From one partition's number and blocks to a small note. It hands whatever is large to its last argument.
 Job = Callable[[int, Iterable[Block], Callable[[Any], None]], Any]
+Combine = Callable[[Iterable[Any]], Any]
 Cut = Callable[[Any], Iterable[tuple[int, Any]]]
 Merge = Callable[[list[Any]], Any]
 
@@ -22,8 +25,8 @@ class Engine(ABC):
     """Pickles a function, where work is sent elsewhere and so is worth gathering and remembering."""
 
     @abstractmethod
-    def read(self, job: Job) -> list[Any]:
-        """The note of each partition. What an earlier call kept is let go."""
+    def read(self, job: Job, combine: Combine) -> list[Any]:
+        """The partitions' notes, combined into `MOST_NOTES` at most. What was kept before is let go."""
 
     @abstractmethod
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
@@ -36,6 +39,10 @@ class Engine(ABC):
     @abstractmethod
     def close(self) -> None:
         """Let go of everything."""
+
+
+def block_rows(columns: int) -> int:
+    return min(BLOCK_ROWS, _BLOCK_CELLS // columns)
 
 
 def located(tables: Iterable[Mapping[str, Any]], partition: int | None = None) -> Iterator[Block]:

@@ -5,15 +5,15 @@ from functools import partial
 from pickle import dumps, loads
 from typing import Any
 
-import cloudpickle
-import dask
+import cloudpickle  # type: ignore[import-untyped]
 import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
+from dask.base import compute, persist
 from dask.delayed import delayed
 
 from steelyard.rows.names import find_column
-from steelyard.sources.large.engine import BLOCK_ROWS, Cut, Engine, Job, Merge, located
+from steelyard.sources.large.engine import MOST_NOTES, Combine, Cut, Engine, Job, Merge, block_rows, located
 
 
 class Dask(Engine):
@@ -24,11 +24,13 @@ class Dask(Engine):
         self._frame = frame[list(dict.fromkeys(self._columns.values()))]
         self._kept: Any = ()
 
-    def read(self, job: Job) -> list[Any]:
+    def read(self, job: Job, combine: Combine) -> list[Any]:
         self.close()
         read = _task("read", partial(_read, job, self._columns))
-        self._kept = dask.persist(*(read(*numbered) for numbered in enumerate(self._frame.to_delayed())))
-        return list(dask.compute(*(outcome[0] for outcome in self._kept)))
+        self._kept = persist(*(read(*numbered) for numbered in enumerate(self._frame.to_delayed())))
+        notes, step = [outcome[0] for outcome in self._kept], len(self._kept) // MOST_NOTES + 1
+        combined = _task("combine", combine)
+        return list(compute(*(combined(notes[start : start + step]) for start in range(0, len(notes), step))))
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
         cut_up = _task("cut", partial(_cut, cut))
@@ -36,10 +38,10 @@ class Dask(Engine):
             [cut_up(outcome) for outcome in self._kept], meta=_pieces([]), verify_meta=False
         )
         gathered = pieces.set_index("bucket", divisions=[*range(buckets), buckets - 1])
-        self._kept = dask.persist(*map(_task("merge", partial(_merge, merge)), gathered.to_delayed()))
+        self._kept = persist(*map(_task("merge", partial(_merge, merge)), gathered.to_delayed()))
 
     def ask(self, works: Mapping[int, Callable[[Any], Any]]) -> dict[int, Any]:
-        answers = dask.compute(*(_task("ask", work)(self._kept[bucket]) for bucket, work in works.items()))
+        answers = compute(*(_task("ask", work)(self._kept[bucket]) for bucket, work in works.items()))
         return dict(zip(works, answers, strict=True))
 
     def close(self) -> None:
@@ -55,9 +57,10 @@ def _task(name: str, work: Callable[..., Any]) -> Any:
 
 
 def _read(job: Job, columns: dict[str, Any], partition: int, frame: Any) -> tuple[Any, list[Any]]:
+    step = block_rows(len(columns))
     tables = (
-        {name: frame[column].iloc[start : start + BLOCK_ROWS] for name, column in columns.items()}
-        for start in range(0, len(frame), BLOCK_ROWS)
+        {name: frame[column].iloc[start : start + step] for name, column in columns.items()}
+        for start in range(0, len(frame), step)
     )
     kept: list[Any] = []
     return job(partition, located(tables, partition), kept.append), kept

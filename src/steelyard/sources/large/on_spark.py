@@ -16,7 +16,7 @@ from pyspark import TaskContext, cloudpickle
 from pyspark.sql import functions
 
 from steelyard.rows.names import find_column
-from steelyard.sources.large.engine import BLOCK_ROWS, Cut, Engine, Job, Merge, located
+from steelyard.sources.large.engine import MOST_NOTES, Combine, Cut, Engine, Job, Merge, block_rows, located
 
 # `source` and `place` order the chunks, and `last` ends a pickle. `tag` is a bucket, or one of those below.
 _SCHEMA = "tag int, source int, place long, last boolean, chunk binary"
@@ -42,10 +42,16 @@ class Spark(Engine):
         )
         self._held: list[Any] = []
 
-    def read(self, job: Job) -> list[Any]:
+    def read(self, job: Job, combine: Combine) -> list[Any]:
         self.close()
         self._held = [self._frame.mapInArrow(partial(_read, job, self._names), _SCHEMA).persist()]
-        return [note for _, note in _collect(self._held[0].where(f"tag = {_NOTE}"))]
+        self._held[0].count()  # Reads every partition now, and not in as few tasks as combine the notes.
+
+        def combined(notes: Tagged) -> Tagged:
+            yield _NOTE, combine(note for _, note in notes)
+
+        notes = self._held[0].where(f"tag = {_NOTE}").coalesce(MOST_NOTES)
+        return [note for _, note in _collect(_mapped(notes, combined))]
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
         def cut_up(kept: Tagged) -> Tagged:
@@ -95,7 +101,7 @@ def _gathered(batches: Iterable[Any]) -> Iterator[Any]:
     waiting, rows = [], 0
     for batch in batches:
         waiting.append(batch)
-        if (rows := rows + batch.num_rows) >= BLOCK_ROWS:
+        if (rows := rows + batch.num_rows) >= block_rows(batch.num_columns):
             yield pa.Table.from_batches(waiting)
             waiting, rows = [], 0
     if rows:

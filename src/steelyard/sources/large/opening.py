@@ -7,7 +7,7 @@ from typing import Any
 from steelyard.errors import require_extra
 from steelyard.rows.names import find_column
 from steelyard.sources.large.disk import Disk
-from steelyard.sources.large.engine import BLOCK_ROWS, Block, Engine, located
+from steelyard.sources.large.engine import Block, Engine, block_rows, located
 from steelyard.sources.large.kinds import library_of
 from steelyard.sources.large.sizes import count_rows
 from steelyard.sources.tables import Table
@@ -46,7 +46,8 @@ def selected(lazy: Any, names: list[str]) -> Any:
 
 def _lazy_blocks(lazy: Any, progress: Callable[[float], None]) -> Iterator[Block]:
     rows, done = count_rows(lazy), 0
-    for block in located(batch.to_dict() for batch in lazy.collect_batches(chunk_size=BLOCK_ROWS)):
+    batches = lazy.collect_batches(chunk_size=block_rows(len(lazy.collect_schema())))
+    for block in located(batch.to_dict() for batch in batches):
         yield block
         done += len(next(iter(block.values())))
         progress(done / max(rows, 1))

@@ -1,4 +1,4 @@
-"""From an engine's rows to their summaries: in one pass, unless it shows that something had to be known first."""
+"""From an engine's rows to their summaries: one pass, unless it shows that more had to be known first."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,7 +18,8 @@ from steelyard.sources.large.stored import Store
 from steelyard.summaries.batches.batch import counting_rows, tally_batch
 from steelyard.summaries.batches.settling import Layout, UnforeseenTaskError, settle
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.tally import ManyNumbersError, Tally
+from steelyard.summaries.batches.tally import ManyNumbersError, Place, Tally
+from steelyard.summaries.scatter import MOST_PAIRS
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,10 @@ def read_all(engine: Engine, task: Task, room: int) -> tuple[Note, Layout]:
     while True:
         try:
             note = read(engine, Reader(task.setup, task.tally_of, room))
-            return note, settle(note.tally, band_names)
+            layout = settle(note.tally, band_names)
+            if layout.classes is None and note.tally.groups[Place("quantities")].rows <= MOST_PAIRS:
+                note = read(engine, Reader(task.setup, task.tally_of, room, with_pairs=True))
+            return note, layout
         except ManyNumbersError as error:
             edges, band_names[error.by] = _quartiles(engine, task, error.by, room)
             task = replace(task, edges=task.edges | {error.by: edges})

@@ -36,7 +36,8 @@ class Plan:
 
     @classmethod
     def of(cls, note: Note, layout: Layout, room: int) -> "Plan":
-        sizes, draws = Counter[Key](), defaultdict(list)
+        sizes = Counter[Key]()
+        draws: dict[Key, list[Floats]] = defaultdict(list)
         for key, size in note.sizes.items():
             if final := layout.key(key):
                 sizes[final] += size
@@ -48,11 +49,11 @@ class Plan:
         order = {place: at for at, place in enumerate(layout.places.values())}
         for key in sorted(sizes, key=lambda key: order[key.place]):
             edges, buckets = _edges(draws[key], math.ceil(sizes[key] / each)), []
-            size = sizes[key] / (len(edges) + 1)
+            share = sizes[key] / (len(edges) + 1)
             for _ in range(len(edges) + 1):
-                if filled and filled + size > each:
+                if filled and filled + share > each:
                     bucket, filled = bucket + 1, 0.0
-                filled += size
+                filled += share
                 buckets.append(bucket)
             ranges[key] = Ranges(edges, buckets)
         return cls(layout, ranges, bucket + 1)

@@ -26,7 +26,7 @@ class Run(NamedTuple):
 
 @dataclass
 class Note:
-    """`tally` lacks the rankings that were kept as runs. `sizes` counts their entries; `draws` samples them."""
+    """`tally` lacks the rankings kept as runs. `sizes` counts their entries; `draws` samples them."""
 
     tally: Tally
     sizes: Counter[Key] = field(default_factory=Counter)
@@ -36,11 +36,15 @@ class Note:
 
 @dataclass(frozen=True)
 class Reader:
-    """`room` is how many entries of rankings may be held at once."""
+    """`room` is how many entries of rankings may be held at once.
+
+    A regression's rows are kept for its scatter plot only `with_pairs`, once all are known to be few.
+    """
 
     setup: Setup
     tally_of: Callable[[Block], Tally]
     room: int
+    with_pairs: bool = False
 
     def __call__(
         self, partition: int, blocks: Iterable[Block], keep: Callable[[Run], None]
@@ -48,6 +52,21 @@ class Reader:
         """Bad input is returned, since an engine would try again and then bury the message."""
         try:
             return self._read(blocks, keep, np.random.default_rng(partition))
+        except InputError as error:
+            return error.with_traceback(None)
+
+    def combine(self, notes: Iterable[Note | InputError]) -> Note | InputError:
+        whole, pile = Note(Tally(self.setup), partitions=0), [Tally(self.setup)]
+        try:
+            for note in notes:
+                if isinstance(note, InputError):
+                    return note
+                pile = piled([*pile, note.tally])
+                whole.partitions += note.partitions
+                whole.sizes.update(note.sizes)
+                for key, draws in note.draws.items():
+                    whole.draws[key] += draws
+            return replace(whole, tally=merge_tallies(pile))
         except InputError as error:
             return error.with_traceback(None)
 
@@ -72,19 +91,21 @@ class Reader:
                 if 2 * pile[0].entries >= self.room:  # Else ties have made room.
                     pile = [put_away(pile[0])]
         note.tally = put_away(merge_tallies(pile))
+        if not self.with_pairs:
+            _drop_pairs(note.tally)
         return note
+
+
+def _drop_pairs(tally: Tally) -> None:
+    for group in tally.groups.values():
+        for name, model in group.models.items():
+            if model.scatter is not None:
+                group.models[name] = replace(model, scatter=replace(model.scatter, pairs=None))
 
 
 def read(engine: Engine, reader: Reader) -> Note:
     """The notes of all partitions as one."""
-    notes = engine.read(reader)
-    whole, pile = Note(Tally(reader.setup), partitions=len(notes)), [Tally(reader.setup)]
-    for note in notes:
-        if isinstance(note, InputError):
-            raise note
-        pile = piled([*pile, note.tally])
-        whole.sizes.update(note.sizes)
-        for key, draws in note.draws.items():
-            whole.draws[key] += draws
-    whole.tally = merge_tallies(pile)
-    return whole
+    note = reader.combine(engine.read(reader, reader.combine))
+    if isinstance(note, InputError):
+        raise note
+    return note

@@ -32,7 +32,7 @@ def parse_memory(memory: object) -> int:
 
 
 def room_in(memory: int | None) -> int:
-    """How many entries of rankings to hold at once. Unless asked for, more than 1 GB's worth gains nothing."""
+    """How many entries of rankings to hold at once. Larger parts than these are no quicker."""
     return min(memory or 10**9, DEFAULT_MEMORY) // _BYTES_PER_ENTRY
 
 

@@ -90,7 +90,8 @@ class Store:
         """
         outcomes: dict[int, Outcome] = {}
         for _ in range(_MOST_ROUNDS):
-            self._waiting = waiting = {}
+            waiting: dict[tuple[Stored, bytes], Work] = {}
+            self._waiting = waiting
             try:
                 for at, task in enumerate(tasks):
                     if at not in outcomes:

@@ -71,7 +71,7 @@ def _without(columns: Inputs, rows: Array) -> Inputs:
 
 
 def tally_batch(batch: Inputs, setup: Setup, missing: Missing, rereadable: bool = False) -> Tally:
-    """Rows that are `rereadable` are summarised in the likeliest way only, and not in all that may be needed."""
+    """Rows that are `rereadable` are summarised in the likeliest way only."""
     columns, dropped = counting_rows(batch, missing)
     if columns is None:
         return Tally(setup, dropped)

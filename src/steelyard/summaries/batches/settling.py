@@ -84,7 +84,7 @@ def settle(tally: Tally, band_names: Mapping[str, list[str]] | None = None) -> L
 
 
 def _stand_in_rows(tally: Tally) -> Rows:
-    """A few rows that have all that was seen, so that they are read, or refused, as the real ones would be."""
+    """A few rows with all that was seen, which are read, or refused, as the real ones would be."""
     if tally.truth is None:
         if tally.dropped:
             raise InputError("Every row has a missing value or counts for nothing, so no rows are left.")

@@ -15,7 +15,7 @@ from steelyard.summaries.binning import Grid
 
 @dataclass(frozen=True)
 class Setup:
-    """Each field is named after its option. `labels` pairs each label with its display name, if it has one."""
+    """Each field is named after its option. `labels` pairs each label with its display name, if any."""
 
     pred: list[str]
     score: list[str]
@@ -32,7 +32,8 @@ class Setup:
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         return cls(
-            list(inputs.pred), list(inputs.score), list(inputs.proba), list(inputs.by), "weight" in inputs.extras,
+            list(inputs.pred), list(inputs.score), list(inputs.proba), list(inputs.by),
+            "weight" in inputs.extras,
             reading.task, label_pairs(reading.labels), plain(reading.positive), bins,
         )  # fmt: skip
 

@@ -14,7 +14,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from steelyard.errors import InputError
-from steelyard.rows.column import Array, Floats, Label, Task
+from steelyard.rows.column import Floats, Label, Task
 from steelyard.summaries.batches.census import Seen
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.soundness import check_sound
@@ -150,18 +150,28 @@ class _Reader:
     def model(self, saved: _Model, view: View) -> ModelSummary:
         sums = {name: self.get(span) for name, span in saved.sums.items()}
 
-        def moments(kind: Any) -> list[Any]:
-            return [_moments(sums[field.name]) for field in fields(kind) if field.type is Moments]
+        def losses(kind: Any) -> Any:
+            typed: Any = fields(kind)
+            return kind(
+                *(
+                    _moments(sums[field.name])
+                    if field.type is Moments
+                    else field.type(saved.counts[field.name])
+                    for field in typed
+                )
+            )
 
         confusion = probabilities = errors = scatter = None
         if "confusion" in sums:
             truth, predicted, mass, square = sums["confusion"].reshape(4, -1)
             squares = square if self.header.setup.weight else None
-            confusion = Confusion(len(self.header.labels), _codes(truth), _codes(predicted), mass, squares)
+            confusion = Confusion(
+                len(self.header.labels), truth.astype(int), predicted.astype(int), mass, squares
+            )
         if "log_loss" in sums:
-            probabilities = ProbabilityLosses(*[*moments(ProbabilityLosses), saved.counts["clipped"]])
+            probabilities = losses(ProbabilityLosses)
         if view == "quantities":
-            errors = Errors(*[*moments(Errors), int(saved.counts["zeros"])])
+            errors = losses(Errors)
         if "truth_grid" in sums:
             pairs = sums["pairs"].reshape(-1, 2) if "pairs" in sums else None
             scatter = Scatter(_histogram(sums["truth_grid"]), _histogram(sums["residual_grid"]), pairs)
@@ -182,10 +192,6 @@ class _Reader:
                 for column, ranks in enumerate(model.rankings):
                     tally.ranks[Key(place, name, column)] = self.ranks(ranks)
         return tally
-
-
-def _codes(floats: Floats) -> Array:
-    return floats.astype(np.int64)
 
 
 def _moments(floats: Floats) -> Moments:
@@ -216,7 +222,7 @@ def read_tally(path: Path) -> tuple[Tally, str | None]:
                 return tally, header.name
     except (zipfile.BadZipFile, ValueError, LookupError, ArithmeticError, EOFError, OSError, RuntimeError):
         raise InputError(
-            f"{str(path)!r} is damaged, cut off, or no saved summary. Copy it again, or summarize its rows anew."
+            f"{str(path)!r} is damaged, cut off, or no saved summary. Copy it again, or summarize anew."
         ) from None
     raise InputError(
         f"{str(path)!r} has format {version}, which is newer than {FORMAT}. Upgrade steelyard to open it."

@@ -118,10 +118,17 @@ def merge_tallies(tallies: Sequence[Tally]) -> Tally:
     if views == {"quantities"} and any(seen.has_fraction for seen in (truth, *preds.values())):
         truth, preds = truth.as_quantities(), {name: seen.as_quantities() for name, seen in preds.items()}
     nominal = frozenset().union(*(tally.nominal for tally in tallies))
+    merged = Tally(setup, dropped, truth, preds, first.headers, nominal, labels, batches=batches)
+    _fill(merged, tallies, views)
+    return merged
 
+
+def _fill(merged: Tally, tallies: Sequence[Tally], views: set[View]) -> None:
+    """Give it the groups and the rankings of these views."""
+    setup, codings = merged.setup, {view: coding_of(view, merged.labels) for view in views}
     groups, ranks = defaultdict(list), defaultdict(list)
     for tally in tallies:
-        tables = {view: recoding(coding_of(view, tally.labels), coding_of(view, labels)) for view in views}
+        tables = {view: recoding(coding_of(view, tally.labels), codings[view]) for view in views}
         for place, group in tally.groups.items():
             if place.view in views:
                 groups[place].append((tables[place.view], group))
@@ -129,13 +136,11 @@ def merge_tallies(tallies: Sequence[Tally]) -> Tally:
             if key.place.view in views:
                 ranks[key].append((tables[key.place.view], part))
     for by in setup.by:
-        check_slices(by, len({place.value for place in groups if place.by == by}), by in nominal)
-    return Tally(
-        setup, dropped, truth, preds, first.headers, nominal, labels,
-        {place: merge_groups(parts, len(labels)) for place, parts in groups.items()},
-        {key: merge_rankings(setup, parts, len(coding_of(key.place.view, labels))) for key, parts in ranks.items()},
-        batches,
-    )  # fmt: skip
+        check_slices(by, len({place.value for place in groups if place.by == by}), by in merged.nominal)
+    for place, some in groups.items():
+        merged.groups[place] = merge_groups(some, len(merged.labels))
+    for key, parts in ranks.items():
+        merged.ranks[key] = merge_rankings(setup, parts, len(codings[key.place.view]))
 
 
 def check_slices(by: str, count: int, nominal: bool) -> None:

@@ -1,0 +1,118 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import steelyard as sy
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+# The rows behind the files in `FORMAT_1`. Neither may ever change.
+ROWS = {
+    "binary": {
+        "truth": ["ham", "spam", "ham", "spam", "spam", "ham"],
+        "score": [0.1, 0.8, 0.4, 0.4, 0.9, 0.6],
+        "positive": "spam",
+        "by": ["北", "北", "南", "南", "南", "北"],
+        "weight": [1, 2, 0.5, 1, 3, 1],
+    },
+    "classes": {
+        "truth": [0, 1, 2, 2],
+        "proba": [[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.1, 0.2, 0.7], [0.5, 0.2, 0.3]],
+        "labels": {0: "cat", 1: "dog", 2: "owl"},
+    },
+    "regression": {"truth": [1.5, 0, 3, 4.5, 7], "pred": [1, 0.5, 3.5, 4, 9], "frequency": [1, 2, 1, 3, 1]},
+    "binned": {"truth": [0, 0, 1, 0, 1] * 8, "score": [row / 40 for row in range(40)], "bins": 16},
+}
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_format_1_still_opens(assert_same, name):
+    assert_same(sy.Summary.load(FORMAT_1 / f"{name}.summary").report(), sy.evaluate(**ROWS[name]))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("saved")
+
+
+def outcome(path):
+    try:
+        return sy.Summary.load(path).report(replicates=100).to_dict()
+    except sy.InputError:
+        return None
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(list(ROWS)), st.floats(0, 1, exclude_max=True), st.integers(1, 255))
+def test_damage_is_refused_or_harmless(folder, name, share, change):
+    content = bytearray((FORMAT_1 / f"{name}.summary").read_bytes())
+    at = int(share * len(content))
+    (folder / "cut").write_bytes(content[:at])
+    with pytest.raises(sy.InputError, match="cut off"):
+        sy.Summary.load(folder / "cut")
+    content[at] ^= change
+    (folder / "changed").write_bytes(content)
+    found = outcome(folder / "changed")
+    assert found is None or found == outcome(FORMAT_1 / f"{name}.summary")
+
+
+def rewritten(path, name, change):
+    """With sound checksums, as after an edit by hand."""
+    with zipfile.ZipFile(FORMAT_1 / f"{name}.summary") as source, zipfile.ZipFile(path, "w") as target:
+        change(header := json.loads(source.read("summary.json")))
+        target.writestr("summary.json", json.dumps(header))
+        target.writestr("numbers.f64le", source.read("numbers.f64le"))
+    return path
+
+
+def places(node):
+    for key in node if isinstance(node, dict) else range(len(node)):
+        yield node, key
+        if isinstance(node[key], dict | list):
+            yield from places(node[key])
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(list(ROWS)), st.integers(0, 999), st.sampled_from([None, -1, 10**9, "x", [], {}, "gone"])
+)
+def test_an_edited_header_raises_nothing_but_input_errors(folder, name, choice, value):
+    def change(header):
+        node, key = (every := list(places(header)))[choice % len(every)]
+        node[key] = value
+        if value == "gone":
+            del node[key]
+
+    found = outcome(rewritten(folder / "edited", name, change))
+    assert found is None or found["models"]
+
+
+def test_a_later_format_asks_for_an_upgrade(folder):
+    with pytest.raises(sy.InputError, match="Upgrade"):
+        sy.Summary.load(
+            rewritten(folder / "later", "binary", lambda header: header.update(steelyard_summary=2))
+        )
+
+
+def test_other_files(tmp_path):
+    np.savez(tmp_path / "other.npz", a=[1])
+    for name in ("other.npz", "absent", "."):
+        with pytest.raises(sy.InputError):
+            sy.Summary.load(tmp_path / name)
+
+
+def test_saving_never_replaces_the_rows(tmp_path):
+    (rows := tmp_path / "rows.csv").write_text("y,s\n0,0.2\n1,0.7\n")
+    with pytest.raises(sy.InputError, match="is an input"):
+        sy.summarize("y", score="s", data=rows).save(rows)
+
+
+def test_an_empty_summary_can_be_saved_and_added(tmp_path):
+    sy.summarize([], score=[]).save(tmp_path / "empty")
+    total = sy.Summary.load(tmp_path / "empty") + sy.summarize([0, 1], score=[0.2, 0.7])
+    assert total.report()["roc_auc"].value == 1
