@@ -102,6 +102,14 @@ def test_a_few_rows_keep_their_scatter_plot(assert_same, table):
     assert len(report.result.models["estimate"].curves.pairs) == 900
 
 
+def test_columns_that_only_all_the_labels_can_match(assert_same, table):
+    names = {"p_cat": "Is Cat?", "p_dog": "Is Dog?", "p_owl": "Is Owl?"}
+    frame, job = pl.from_pandas(table.rename(columns=names)), {"truth": "animal", "proba": [*names.values()]}
+    assert_same(sy.evaluate(data=frame.lazy(), memory=SMALL, **job), sy.evaluate(data=frame, **job))
+    with pytest.raises(sy.InputError, match="do not match the labels"):
+        sy.evaluate("region", proba=job["proba"], data=frame.lazy(), memory=SMALL)
+
+
 def test_numbers_that_are_few_in_each_block_are_cut_at_the_quartiles_of_all(assert_same, table, tmp_path):
     frame = table.assign(day=np.arange(len(table)) // 50)
     frame.to_parquet(tmp_path / "f.parquet", row_group_size=200)

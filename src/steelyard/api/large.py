@@ -48,9 +48,7 @@ def evaluate_large(
     elif library in ("dask", "pyspark"):
         obstacle = "they stay on the cluster. Leave it out, or evaluate a sample in memory"
     else:
-        obstacle = (
-            f"they need over {(limit or DEFAULT_MEMORY) / 1e9:.3g} GB. Leave it out, or raise `memory=`"
-        )
+        obstacle = f"they need over {(limit or DEFAULT_MEMORY) / 1e6:,g} MB. Leave it out, or raise `memory=`"
     given = {"on": table.on, "rows_out": rows_out} | {
         key: inputs.extras.get(key) for key in ("cluster", "cost_fn")
     }

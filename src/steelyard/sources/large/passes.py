@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.rows.column import Column, Floats
+from steelyard.rows.column import Column, Floats, Label
 from steelyard.rows.groups import binned
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_floats
@@ -16,6 +16,7 @@ from steelyard.sources.large.ranges import Plan
 from steelyard.sources.large.reading import Note, Reader, read
 from steelyard.sources.large.stored import Store
 from steelyard.summaries.batches.batch import counting_rows, tally_batch
+from steelyard.summaries.batches.census import in_order
 from steelyard.summaries.batches.settling import Layout, UnforeseenTaskError, settle
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.tally import ManyNumbersError, Place, Tally
@@ -24,24 +25,38 @@ from steelyard.summaries.scatter import MOST_PAIRS
 
 @dataclass(frozen=True)
 class Task:
-    """`edges` cuts each of these `by` columns into bands."""
+    """`edges` cuts each of these `by` columns into bands. `labels` are those of all the rows."""
 
     inputs: Inputs
     setup: Setup
     missing: Missing
     edges: dict[str, Floats] = field(default_factory=dict)
+    labels: list[Label] | None = None
 
     def tally_of(self, block: Block) -> Tally:
         try:
             columns = self.inputs.as_columns(block)
             bands = {by: _banded(columns.by[by], edges) for by, edges in self.edges.items()}
             return tally_batch(
-                replace(columns, by=columns.by | bands), self.setup, self.missing, rereadable=True
+                replace(columns, by=columns.by | bands),
+                self.setup,
+                self.missing,
+                rereadable=True,
+                known=self.labels,
             )
         except InputError as error:
             if type(error) is InputError and (", at " in str(error) or ", the first at " in str(error)):
                 raise InputError(f"{error} Reading stopped near there, so there may be more.") from None
             raise
+
+    def labels_of(self, setup: Setup, block: Block) -> Tally:
+        columns, _ = counting_rows(self.inputs.as_columns(block), self.missing)
+        if columns is None:
+            return Tally(setup)
+        alone = replace(
+            columns, models=setup.models, pred=columns.pred or {"": columns.truth}, proba={}, by={}
+        )
+        return tally_batch(alone, setup, "error")
 
     def ranks_of(self, by: str, setup: Setup, block: Block) -> Tally:
         """A `by` column as the score, negated, since rankings count from the top."""
@@ -57,7 +72,7 @@ class Task:
 def _banded(column: Column, edges: Floats) -> Column:
     values = column.values if column.categories is None else as_floats(column)
     absent = np.isnan(values) if column.absent is None else np.isnan(values) | column.absent
-    bands = list[bool | int | float | str](range(len(edges) + 1))
+    bands = list[Label](range(len(edges) + 1))
     return replace(column, values=edges.searchsorted(values), categories=bands, absent=absent, nominal=True)
 
 
@@ -77,6 +92,19 @@ def read_all(engine: Engine, task: Task, room: int) -> tuple[Note, Layout]:
             if task.setup.task is not None:
                 raise
             task = replace(task, setup=replace(task.setup, task=error.task))
+        except InputError:
+            if not task.setup.proba or task.setup.labels or task.labels:
+                raise
+            # A block that lacks classes may not show which column of `proba` is whose.
+            task = replace(task, labels=_labels(engine, task, room))
+            if not task.labels:
+                raise
+
+
+def _labels(engine: Engine, task: Task, room: int) -> list[Label]:
+    setup = replace(task.setup, pred=task.setup.pred or [""], proba=[], by=[], task="multiclass", bins=None)
+    labels = read(engine, Reader(setup, partial(task.labels_of, setup), room)).tally.labels
+    return in_order(label for label in labels if label is not None)
 
 
 def _quartiles(engine: Engine, task: Task, by: str, room: int) -> tuple[Floats, list[str]]:

@@ -70,8 +70,13 @@ def _without(columns: Inputs, rows: Array) -> Inputs:
     return columns.map(lambda _option, _key, column: column.take(kept))
 
 
-def tally_batch(batch: Inputs, setup: Setup, missing: Missing, rereadable: bool = False) -> Tally:
-    """Rows that are `rereadable` are summarised in the likeliest way only."""
+def tally_batch(
+    batch: Inputs, setup: Setup, missing: Missing, rereadable: bool = False, known: list[Label] | None = None
+) -> Tally:
+    """Rows that are `rereadable` are summarised in the likeliest way only.
+
+    `known` are the labels of all batches, where an earlier pass has found them.
+    """
     columns, dropped = counting_rows(batch, missing)
     if columns is None:
         return Tally(setup, dropped)
@@ -84,7 +89,10 @@ def tally_batch(batch: Inputs, setup: Setup, missing: Missing, rereadable: bool 
     views: dict[View, Rows] = {}
     unsliced = replace(columns, by={})
     if not (surely_quantities or (maybe_quantities and len(labels) > MAX_CLASSES)):
-        views["classes"] = read_rows(unsliced, _provisional(columns, setup, seen, labels))
+        reading = (
+            replace(setup.reading, labels=known) if known else _provisional(columns, setup, seen, labels)
+        )
+        views["classes"] = read_rows(unsliced, reading)
     if not views or (maybe_quantities and not rereadable and not isinstance(labels[0], bool)):
         views["quantities"] = read_rows(unsliced, replace(setup.reading, task="regression"))
 
