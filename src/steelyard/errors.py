@@ -24,6 +24,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
+    if not (isinstance(value, str) and value in choices):
+        raise InputError(f"`{option}=` must be {', '.join(choices[:-1])} or {choices[-1]}, not {value!r}.")
+
+
 def require_extra(module: str, packages: str, purpose: str) -> None:
     """Say how to install an optional dependency that is missing."""
     if find_spec(module) is None:

@@ -1,8 +1,9 @@
 """Each finding fires on its fault, and a sound model on ample data has none."""
 
 import numpy as np
+import pandas as pd
 import pytest
-from scipy.special import expit, softmax
+from scipy.special import expit, ndtr, softmax
 
 import steelyard as sy
 from benchmarks.slices import SETTINGS, rates
@@ -105,3 +106,46 @@ def test_identical_slices_are_seldom_flagged_and_a_weak_one_is(setting):
     false, found = rates(setting, 100)
     assert false <= 0.06
     assert found >= 0.5
+
+
+def test_a_slice_is_not_weak_for_its_mix_of_classes():
+    rng = np.random.default_rng(0)
+    group = rng.integers(0, 4, 20_000)
+    truth = rng.random(20_000) < np.array([0, 0.03, 0.3, 0.3])[group]
+    right = rng.random(20_000) < 0.9
+    assert "weak-slice" not in codes(truth, pred=truth == right, by=group)
+    assert "weak-slice" in codes(
+        truth, pred=truth == (right & (rng.random(20_000) < np.where(group == 3, 0.8, 1))), by=group
+    )
+
+
+@pytest.mark.parametrize(
+    ("by", "names"),
+    [
+        (np.minimum(np.arange(400), 40), ["≤ 39", "> 39"]),
+        (["10 rooms", "2 rooms"] * 200, ["2 rooms", "10 rooms"]),
+        (pd.Categorical(["high", "low"] * 200, ["low", "mid", "high"], ordered=True), ["low", "high"]),
+    ],
+)
+def test_slices_come_in_a_natural_order(by, names):
+    truth = np.arange(400) % 3 % 2
+    assert list(sy.evaluate(truth, pred=truth, by={"g": by}).result.slices["g"]) == names
+
+
+def test_the_gate_is_not_flattered_by_a_tuned_threshold():
+    rng, too_high = np.random.default_rng(0), 0
+    for _ in range(200):
+        truth = rng.random(200) < 0.15
+        result = sy.evaluate(
+            truth, score=rng.normal(truth), threshold=sy.Goal(maximize="f1"), require="f1>=0.4"
+        ).result
+        cut = result.models["model"].threshold.value
+        found, false = 0.15 * ndtr(1 - cut), 0.85 * ndtr(-cut)
+        too_high += result.checks[0].bound > 2 * found / (found + false + 0.15)
+    assert too_high <= 12
+
+
+def test_diagnostics_can_be_required():
+    truth, score = binary(np.random.default_rng(0))
+    assert sy.evaluate(truth, score=score, require="calibration_error<=0.05").passed
+    assert not sy.evaluate(truth, score=score**3, require="calibration_error<=0.05").passed

@@ -21,7 +21,7 @@ GOALS = [
     sy.Goal(maximize="f1"),
     sy.Goal(min_recall=0.8),
     sy.Goal(min_precision=0.5),
-    sy.Goal(budget=2),
+    sy.Goal(budget=0.3),
     sy.Goal(cost_fp=1, cost_fn=3),
 ]
 

@@ -177,3 +177,32 @@ def test_rounding_in_weights_gives_no_value_to_an_undefined_metric(scale):
 def test_a_vanishing_weight_keeps_its_interval():
     recall = sy.evaluate([0, 0, 1], pred=[0, 1, 1], weight=[1, 1, 1e-200])["recall"]
     assert 0 < recall.low < recall.value == 1
+
+
+@pytest.mark.parametrize("names", [("left", "stayed"), ("p_left", "p_stayed"), ("p1", "p0")])
+def test_probability_columns_may_bear_the_display_names(names):
+    frame = pd.DataFrame([[0.9, 0.1], [0.2, 0.8]], columns=names)
+    assert sy.evaluate([1, 0], proba=frame, labels={0: "stayed", 1: "left"})["roc_auc"].value == 1
+
+
+def test_the_ways_people_name_columns():
+    frame = pd.DataFrame({"y": [0, 1] * 4, "a": [0.2, 0.7] * 4, "b": [0.6, 0.4] * 4, "g": list("xxxxyyyy")})
+    assert list(sy.evaluate("y", score=frame.columns[1:3], data=frame).result.models) == ["a", "b"]
+    for by in (frame[["g", "b"]], [frame.g, frame.b]):
+        assert list(sy.evaluate("y", score="a", by=by, data=frame).result.slices) == ["g", "b"]
+    assert list(sy.evaluate("y", score="a", by=list(frame.g), data=frame).result.slices["slice"]) == [
+        "x",
+        "y",
+    ]
+    assert sy.evaluate(frame.y, score={1: frame.a, 2: frame.b}, threshold={2: 0.3})[2, "recall"].value == 1
+
+
+def test_everything_named_precision_is_restated_for_the_prevalence():
+    result = sy.from_counts(tp=90, fp=20, fn=10, tn=180, prevalence=0.01).result
+    model = result.models["model"]
+    assert model.metrics["precision"].value == pytest.approx(0.009 / (0.009 + 0.099))
+    assert (model.classes["1"].precision, model.classes["0"].precision) == (
+        model.metrics["precision"],
+        model.metrics["npv"],
+    )
+    assert result.baseline.metrics["npv"] == 0.99

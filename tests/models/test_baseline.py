@@ -47,6 +47,14 @@ def test_a_column_that_gives_the_answer_away_is_named_and_can_be_dropped(command
     assert not details(run(command, tmp_path, frame, *arguments, "--drop", "amount").json, "leaky-column")
 
 
+def test_a_stray_word_among_numbers_is_named_and_odd_names_are_plain(command, tmp_path, table):
+    amounts = table["amount"].cast(pl.String).scatter(7, "unknown")
+    frame = pl.DataFrame([table["city"], amounts.alias("^a.*$"), table["hours"].alias("*")])
+    refused = run(command, tmp_path, frame, "--truth", "city")
+    assert (refused.code, "line 9" in refused.err, "--drop" in refused.err) == (2, True, True)
+    assert run(command, tmp_path, frame, "--truth", "city", "--drop", "^a.*$").json["rows"] == 100
+
+
 def test_the_turnover_table(command, shared_data):
     arguments = ["--truth", "turnover", "--test-size", 0.15, "--seed", 123, "--json"]
     report = command("baseline", shared_data / "turnover_raw.csv", *arguments).json

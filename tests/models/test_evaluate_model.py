@@ -3,13 +3,24 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import make_classification, make_regression
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import IsolationForest
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
-from sklearn.model_selection import KFold, RepeatedKFold, TimeSeriesSplit, cross_val_predict, cross_val_score
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GroupKFold,
+    KFold,
+    RepeatedKFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import steelyard as sy
@@ -84,7 +95,8 @@ def test_cross_validation_matches_scikit_learns_and_leaves_the_models_unfitted()
     }
     for name, model in models.items():
         pooled = cross_val_predict(model, X, Y, cv=folds, method="predict_proba")[:, 1]
-        assert report[name, "roc_auc"].value == pytest.approx(metrics.roc_auc_score(Y, pooled))
+        assert report[name, "brier"].value == pytest.approx(metrics.brier_score_loss(Y, pooled))
+        assert report[name, "roc_auc"].value == pytest.approx(by_fold[name].mean())
         assert report.result.models[name].folds["roc_auc"] == pytest.approx(by_fold[name])
         assert not hasattr(model, "classes_")
     pair = report.comparisons[0]
@@ -94,6 +106,36 @@ def test_cross_validation_matches_scikit_learns_and_leaves_the_models_unfitted()
         pytest.approx(2 * stats.t.sf(abs(pair.difference) / se, 9)),
     )
     assert sy.Report.from_dict(json.loads(report.to_json())).to_dict() == report.to_dict()
+
+
+def test_folds_of_unlike_base_rates_do_not_reverse_a_score():
+    rng = np.random.default_rng(0)
+    site = np.repeat(np.arange(10), 40)
+    truth = rng.random(400) < (site + 2) / 13
+    report = sy.evaluate_model(
+        DummyClassifier(), site[:, None], truth, cv=GroupKFold(10), cluster=site, require="auc<0.5"
+    )
+    assert (report["roc_auc"].value, report["gini"].value, report.passed) == (0.5, 0, False)
+    assert "reversed-score" not in {finding.code for finding in report.findings}
+
+
+@pytest.mark.parametrize("cv", [None, KFold(3)])
+def test_a_model_is_judged_by_its_own_threshold_unless_given_another(cv):
+    model = FixedThresholdClassifier(LogisticRegression(), threshold=0.2).fit(X, Y)
+    predicted = model.predict(X) if cv is None else cross_val_predict(model, X, Y, cv=cv)
+    own, given = (sy.evaluate_model(model, X, Y, cv=cv, threshold=threshold) for threshold in (None, 0.5))
+    assert own["recall"].value == pytest.approx(metrics.recall_score(Y, predicted))
+    assert own["recall"].value > given["recall"].value
+    assert own["roc_auc"] == given["roc_auc"]
+
+
+@pytest.mark.parametrize(
+    ("model", "features"),
+    [(LogisticRegression(), sparse.coo_matrix(X)), (SVC(kernel="precomputed"), X @ X.T)],
+)
+def test_features_that_are_not_cut_by_rows_alone(model, features):
+    expected = cross_val_score(model, features, Y, cv=KFold(3)).mean()
+    assert sy.evaluate_model(model, features, Y, cv=KFold(3))["accuracy"].value == pytest.approx(expected)
 
 
 def test_folds_keep_clusters_together():
@@ -128,7 +170,12 @@ def test_rows_without_a_truth_are_neither_fitted_nor_judged():
         (LogisticRegression().fit(X, Y), TEXT, {}, "no label in common"),
         (LogisticRegression().fit(X, Y), Y[1:], {}, "299 rows but X has 300"),
         (LogisticRegression(), Y, {"cv": 1}, "at least 2"),
-        (LogisticRegression(), Y, {"cv": 500}, "fewer folds"),
+        (LogisticRegression(), Y, {"cv": 500}, "cannot be split"),
+        (LogisticRegression(), Y, {"cv": GroupKFold(3)}, "`cluster=`"),
+        (LogisticRegression(), Y, {"cv": [(range(200), range(200, 400))]}, "cannot be split"),
+        (LogisticRegression(), np.arange(300) == 0, {"cv": KFold(3)}, "one class only"),
+        (IsolationForest(n_estimators=5, random_state=0).fit(X), Y, {}, "predicts -1"),
+        ([LogisticRegression()], Y, {}, "as a dict"),
         (LogisticRegression(), Y, {"cv": RepeatedKFold()}, "more than once"),
         (LogisticRegression(), Y, {"cv": [(range(200), range(150, 300))]}, "both sides"),
     ],

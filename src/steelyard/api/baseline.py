@@ -12,7 +12,7 @@ from steelyard.rows.names import find_column
 from steelyard.rows.rows import Reading
 from steelyard.sources.estimators.folds import hold_out, make_folds
 from steelyard.sources.estimators.leaks import leaky_columns, repeated_rows
-from steelyard.sources.estimators.starters import DUMMY, as_features, starter_models
+from steelyard.sources.estimators.starters import DUMMY, as_features, is_mostly_numbers, starter_models
 from steelyard.sources.estimators.target import Target
 from steelyard.sources.files import FileOptions, Paths, read_frame, read_table
 from steelyard.sources.tables import input_files
@@ -48,12 +48,18 @@ def baseline_report(
     }
     if len(left_out) == frame.width:
         raise InputError("The table has no column to learn from. For predictions, use `steelyard report`.")
-    features, seed = as_features(frame.drop(left_out)), seed_of(options.get("rng", 0))
+    kept = [column for column in frame if column.name not in left_out]
+    if spoilt := tuple(column.name for column in kept if is_mostly_numbers(column)):
+        try:  # Reading them as numbers names the first cell that is none.
+            read_table(paths, Wanted((), spoilt), files)
+        except InputError as error:
+            raise InputError(f"{error} Or leave the column out with `drop=`.") from None
+    features, seed = as_features(kept), seed_of(options.get("rng", 0))
 
-    regression = Target.of(columns[truth], {}, reading).classes is None
+    regression = Target.of(columns[truth], {}, reading, refit=True).classes is None
     models = starter_models(features, regression, seed % 2**32)
     options |= {"by": {name: columns[name] for name in by or []}, "cluster": cluster and columns[cluster]}
-    trial = Trial(models, features, columns[truth], options)
+    trial = Trial(models, features, columns[truth], options, refit=True)
     if cv is None:
         folds = [
             hold_out(
@@ -71,7 +77,10 @@ def baseline_report(
     except ValueError as error:
         raise InputError(f"The models cannot be fitted on this table. scikit-learn says: {error}") from None
 
-    leaks = [*leaky_columns(features, trial.target, seed), *repeated_rows(features, trial.target, folds)]
+    leaks = [
+        *leaky_columns(features, [column.name for column in kept], trial.target, seed),
+        *repeated_rows(features, trial.target, folds),
+    ]
     # That the dummy is useless is no finding, but why some of its numbers are missing still needs saying.
     findings = [
         found for found in result.findings if found.model != DUMMY or found.code == "undefined-metric"

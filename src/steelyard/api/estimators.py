@@ -1,8 +1,6 @@
 """`evaluate_model`."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,13 +9,13 @@ from steelyard.api.evaluation import evaluate
 from steelyard.api.options import seed_of
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError, require_extra
-from steelyard.inference.crossvalidation import across_folds
+from steelyard.results.folds import with_folds
 from steelyard.results.result import Result
 from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_column
 from steelyard.rows.groups import read_clusters
-from steelyard.rows.inputs import UNNAMED_MODEL, is_names
+from steelyard.rows.inputs import UNNAMED_MODEL, by_text
 from steelyard.rows.numbers import as_floats, missing_rows
 from steelyard.rows.rows import Reading
 from steelyard.sources.estimators.outputs import Output, check_model, output_of
@@ -38,42 +36,43 @@ def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any
             shared folds, stratified and grouped by `cluster=`, and judged on the rows that each left out.
         options: Those of `evaluate`. A column's name is looked up in `X`, or in `data=` if given.
     """
-    models = (
-        {str(name): each for name, each in model.items()}
-        if isinstance(model, Mapping)
-        else {UNNAMED_MODEL: model}
-    )
-    return Trial(models, X, y, options).run(cv)
+    if isinstance(model, list | tuple):
+        raise InputError('Give several models as a dict, so that each has a name: {"tree": tree, ...}.')
+    if given := [option for option in ("pred", "score", "proba") if option in options]:
+        raise InputError(f"The models make the predictions, so there is no `{given[0]}=`. See `evaluate`.")
+    models = by_text(model, "model") if isinstance(model, Mapping) else {UNNAMED_MODEL: model}
+    return Trial(models, X, y, options, refit=cv is not None).run(cv)
 
 
 class Trial:
     """Models, the rows to try them on, and the options for the report."""
 
-    def __init__(self, models: dict[str, Any], features: Any, truth: Any, options: dict[str, Any]) -> None:
+    def __init__(
+        self, models: dict[str, Any], features: Any, truth: Any, options: dict[str, Any], refit: bool
+    ) -> None:
         for name, model in models.items():
             check_model(name, model)
         if pair := reordered_pair({"X": features, "y": truth}):
             raise InputError(reordered_message(*pair))
         self.models, self.features, self.truth = models, features, truth
         column = as_column(truth, "y")
-        count = features.shape[0] if hasattr(features, "shape") else len(features)
-        check_lengths([column, Column("X", np.empty(count, bool))])
+        check_lengths([column, Column("X", np.empty(_count_rows(features), bool))])
         reading = Reading.among(options)
-        self.target = Target.of(column, models, reading)
-        self.options = self._with_data(options) | {"task": "regression"}
+        self.target = Target.of(column, models, reading, refit)
+        self.options: dict[str, Any] = self._with_data(options) | {"task": "regression"}
         if (classes := self.target.classes) is not None:
             labels = dict(zip(classes.in_order(classes.labels), classes.in_order(classes.names), strict=True))
             self.options |= {"labels": labels, "positive": classes.positive, "task": reading.task}
 
     def _with_data(self, options: dict[str, Any]) -> dict[str, Any]:
+        by = options.get("by")
         named = [options.get(key) for key in ("by", "weight", "frequency", "cluster")]
         named.append(getattr(options.get("threshold"), "cost_column", None))
-        by_list = is_names(options.get("by")) and len(options["by"]) != len(self.target.values)
-        return (
-            {"data": self.features, **options}
-            if by_list or any(isinstance(each, str) for each in named)
-            else options
-        )
+        if isinstance(by, Mapping):
+            named += by.values()
+        elif isinstance(by, list | tuple) and len(by) != len(self.target.values):
+            named += by
+        return {"data": self.features, **options} if any(isinstance(each, str) for each in named) else options
 
     def _column(self, option: str) -> Column | None:
         value = self.options.get(option)
@@ -110,23 +109,23 @@ class Trial:
         return report if len(folds) == 1 else self._with_folds(report.result, outputs, folds, tested)
 
     def _report(self, outputs: dict[str, Output], **changes: Any) -> Report:
-        def of_kind(*kinds: str) -> dict[str, Array | None] | None:
-            values = {
-                name: output.values if output.kind in kinds else None for name, output in outputs.items()
-            }
-            return values if any(output.kind in kinds for output in outputs.values()) else None
-
         options = self.options | changes
-        at_zero = {name: 0.0 for name, output in outputs.items() if output.kind == "margin"}
-        if at_zero and isinstance(given := options.get("threshold", None), Mapping | None):
-            options["threshold"] = at_zero | dict(given or {})
-        return evaluate(
-            self.truth,
-            pred=of_kind("pred"),
-            score=of_kind("score", "margin"),
-            proba=of_kind("proba"),
-            **options,
-        )
+        given = options.get("threshold")
+        cuts = by_text(given, "threshold") if isinstance(given, Mapping) else dict.fromkeys(outputs, given)
+        pred, ranked = {}, {}
+        for name, (kind, values, predicted, own_rule) in outputs.items():
+            ranked[name] = None if kind == "pred" else values
+            # A model with a rule of its own is judged by that rule, unless the user sets another.
+            pred[name] = (
+                values if kind == "pred" else predicted if own_rule and cuts.get(name) is None else None
+            )
+            if kind == "margin" and pred[name] is None and cuts.get(name) is None:
+                cuts[name] = 0.0
+        option = "proba" if any(output.kind == "proba" for output in outputs.values()) else "score"
+        options |= {"threshold": {name: cut for name, cut in cuts.items() if cut is not None}}
+        if any(values is not None for values in ranked.values()):
+            options[option] = ranked
+        return evaluate(self.truth, pred=pred, **options)
 
     def _only_tested(self, folds: Sequence["Fold"]) -> dict[str, Any]:
         """A frequency of zero for the rows that were only trained on."""
@@ -147,30 +146,23 @@ class Trial:
         numbers = np.zeros(len(self.target.values), np.int32)
         for number, fold in enumerate(folds):
             numbers[fold.test] = number
-        cuts = {name: model.threshold.value for name, model in result.models.items() if model.threshold}
-        bare = {"interval": "none", "require": None, "rows_out": None, "cluster": None, "threshold": cuts}
-        by_fold = {"fold": Column("fold", numbers, nominal=True)}
-        columns = {key: self._column(key) for key in ("weight", "frequency")}
-        parts = (
-            self._report(outputs, **bare | columns | tested, by=by_fold, data=None)
-            .result.slices["fold"]
-            .values()
-        )
-        values = {
-            name: {
-                key: [_defined(part.models[name].metrics[key].value) for part in parts]
-                for key in model.metrics
-            }
-            for name, model in result.models.items()
+        changes = dict.fromkeys(("metrics", "require", "rows_out", "cluster", "data")) | {
+            "interval": "none",
+            "threshold": {
+                name: model.threshold.value for name, model in result.models.items() if model.threshold
+            },
+            "by": {"fold": Column("fold", numbers, nominal=True)},
+            "weight": self._column("weight"),
+            "frequency": self._column("frequency"),
         }
+        parts = self._report(outputs, **changes | tested).result.slices["fold"]
         test_per_train = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
-        result = replace(
-            result,
-            models={name: replace(model, folds=values[name]) for name, model in result.models.items()},
-            comparisons=across_folds(result.comparisons, values, test_per_train, result.level),
-        )
-        return Report(worded(result, result.lang))
+        return Report(worded(with_folds(result, list(parts.values()), test_per_train), result.lang))
 
 
-def _defined(value: float) -> float | None:
-    return None if math.isnan(value) else value
+def _count_rows(features: Any) -> int:
+    if getattr(features, "shape", ()):
+        return int(features.shape[0])
+    if not isinstance(features, Sized):
+        raise InputError(f"X must be a table with a row for each of y, not {type(features).__name__}.")
+    return len(features)

@@ -8,11 +8,11 @@ from typing import Any
 from steelyard.api.large import evaluate_large
 from steelyard.api.options import Names, Seed, report_options
 from steelyard.api.reference import read_reference
-from steelyard.api.report import Report, worded
+from steelyard.api.report import Report, check_output, worded
 from steelyard.errors import InputError
 from steelyard.inference.estimate import Interval
 from steelyard.inference.goal import Goal
-from steelyard.render.output import PathLike, check_not_input
+from steelyard.render.output import PathLike
 from steelyard.results.build import build_result
 from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Language
@@ -24,6 +24,8 @@ from steelyard.rows.rows import Missing, Reading, Rows, read_rows
 from steelyard.sources.files import FileOptions
 from steelyard.sources.tables import Table, input_files
 from steelyard.summaries.summaries import Summaries, summarize_rows
+
+_NEED_ROWS = ("pred", "score", "proba", "data", "by", "weight", "frequency", "cluster", "rows_out")
 
 
 def evaluate(
@@ -110,7 +112,7 @@ def evaluate(
     table = Table(data, FileOptions(encoding, sheet, separator, decimal), on)
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
-        check_not_input(rows_out, files)
+        check_output(rows_out, files, [".csv"])
     extras = {"weight": weight, "frequency": frequency, "cluster": cluster, "cost_fn": _miss_costs(threshold)}
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
@@ -163,8 +165,13 @@ def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report
             raise InputError(f"`{name}=` is a count of rows, a whole number from 0 up, not {count!r}.")
     if not any(counts.values()):
         raise InputError("All four counts are zero, so there are no rows to evaluate.")
-    negative, positive = _two_labels(options.get("labels"), options.get("positive"))
-    options |= {"labels": options.get("labels") or [negative, positive], "positive": positive}
+    if needing_rows := [option for option in _NEED_ROWS if options.get(option) is not None]:
+        raise InputError(
+            f"`{needing_rows[0]}=` needs the rows, which four counts do not give. Use `evaluate`."
+        )
+    labels = options.get("labels")
+    negative, positive = _two_labels(labels, Reading.among(options).positive)
+    options |= {"labels": [negative, positive] if labels is None else labels, "positive": positive}
     truth, pred = [negative, negative, positive, positive], [negative, positive, negative, positive]
     return evaluate(truth, pred=pred, frequency=list(counts.values()), **options)
 

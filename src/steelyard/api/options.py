@@ -1,7 +1,7 @@
 """From the keyword arguments that every door shares to checked `Options`."""
 
 from collections.abc import Iterable, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from steelyard.errors import InputError
 from steelyard.inference.estimate import Interval, Settings
 from steelyard.results.options import Options, Thresholds, known_metric, split_requirement
 from steelyard.results.result import Language
+from steelyard.rows.inputs import by_text
 
 Seed = int | np.random.Generator | None
 Names = str | Iterable[str] | None
@@ -30,9 +31,9 @@ def report_options(
     requirements = [split_requirement(text) for text in _listed(require)]
     return Options(
         settings=Settings(level, interval, replicates, seed_of(rng)),
-        threshold=threshold,
-        prevalence=prevalence,
-        metrics=list(dict.fromkeys(map(_key, _listed(metrics)))),
+        threshold=by_text(threshold, "threshold") if isinstance(threshold, Mapping) else threshold,
+        prevalence=float(prevalence) if isinstance(prevalence, Real) else prevalence,
+        metrics=list(dict.fromkeys(map(known_metric, map(_key, _listed(metrics))))),
         requirements=[requirement._replace(metric=_key(requirement.metric)) for requirement in requirements],
         lang=lang,
     )
@@ -59,4 +60,4 @@ def _key(name: object) -> str:
         raise InputError(
             f"Metrics are named by text, such as 'recall'. For {name!r}, see `steelyard.bootstrap`."
         )
-    return known_metric(metric_key(name) or name)
+    return metric_key(name) or name

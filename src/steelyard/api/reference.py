@@ -8,7 +8,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.containers import as_column, is_frame
-from steelyard.rows.inputs import Inputs
+from steelyard.rows.inputs import Inputs, by_text
 from steelyard.rows.numbers import as_numbers, missing_rows, refuse
 from steelyard.sources.files import read_table
 from steelyard.sources.tables import as_paths, columns_of
@@ -32,7 +32,7 @@ def read_reference(reference: Any, inputs: Inputs) -> dict[str, Ranking]:
         raise InputError(
             "With several models, `reference=` is a dict of scores by model, or a table of them."
         )
-    return {model: _ranked(scores) for model, scores in by_model.items()}
+    return {model: _ranked(scores) for model, scores in by_text(by_model, "reference").items()}
 
 
 def _ranked(values: Any) -> Ranking:

@@ -10,7 +10,7 @@ from steelyard.errors import InputError, listing
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
 from steelyard.render.findings import message
-from steelyard.render.output import PathLike, check_not_input, write_text
+from steelyard.render.output import PathLike, check_not_input, local_path, write_text
 from steelyard.render.verdict import verdict
 from steelyard.results.options import check_language
 from steelyard.results.result import Finding, Language, Result
@@ -29,11 +29,9 @@ def worded(result: Result, lang: Language) -> Result:
     return replace(result, verdict=verdict(result, lang), findings=findings)
 
 
-def check_output(path: PathLike, inputs: Sequence[PathLike]) -> None:
-    if Path(path).suffix.lower() not in FORMATS:
-        raise InputError(
-            f"The name {str(path)!r} must end in one of {', '.join(FORMATS)}, which sets the format."
-        )
+def check_output(path: PathLike, inputs: Sequence[PathLike], formats: Sequence[str] = FORMATS) -> None:
+    if local_path(path).suffix.lower() not in formats:
+        raise InputError(f"The name {str(path)!r} must end in {' or '.join(formats)}, for its format.")
     check_not_input(path, inputs)
 
 
@@ -55,7 +53,7 @@ class Report:
                 f"There are several models. Name one, as in report[{next(iter(models))!r}, {key!r}]."
             )
         name, metric = key if isinstance(key, tuple) else (next(iter(models)), key)
-        if name not in models:
+        if (name := str(name)) not in models:
             raise KeyError(f"There is no model {name!r}. The models are {listing(list(models))}.")
         estimates = models[name].metrics | models[name].diagnostics
         if metric not in estimates:
@@ -151,7 +149,7 @@ class Report:
     def load(cls, path: PathLike) -> "Report":
         """Reopen a saved JSON report."""
         try:
-            data = json.loads(Path(path).expanduser().read_bytes())
+            data = json.loads(local_path(path).read_bytes())
         except OSError as error:
             raise InputError(f"Cannot read {str(path)!r}: {error.strerror}. Check the path.") from None
         except (ValueError, RecursionError) as error:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from steelyard.errors import InputError
@@ -79,5 +80,9 @@ _PARSERS: dict[str, Any] = {
     "threshold": _thresholds,
     "metrics": lambda texts: [key for text in texts for key in _items(text)],
     "budget": lambda text: int(text) if text.isdecimal() else _number(text, "budget"),
+    **{
+        name: partial(_number, option=name)
+        for name in ("min_recall", "min_precision", "max_fpr", "prevalence", "level")
+    },
     "cost_fn": _amount_or_column,
 }

@@ -10,6 +10,7 @@ from numba.core import event
 from steelyard.api.report import Report, check_output
 from steelyard.errors import InputError
 from steelyard.render.inert import plain
+from steelyard.render.output import local_path
 from steelyard.sources.tables import input_files
 
 
@@ -34,7 +35,7 @@ def deliver(
     outputs = outputs or []
     for path in outputs:
         check_output(path, input_files(list(inputs)))
-        if not path.expanduser().parent.is_dir():
+        if not local_path(path).parent.is_dir():
             raise InputError(
                 f"There is no folder {str(path.parent)!r} to write {path.name!r} in. Make it first."
             )

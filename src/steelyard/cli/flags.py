@@ -49,9 +49,9 @@ Maximize = Annotated[Text, flag(_CUT, "METRIC", "The best f1, fbeta or youden.")
 Beta = Annotated[
     Number, flag(_CUT, "NUMBER", "With fbeta, how many times more recall matters than precision.")
 ]
-MinRecall = Annotated[Number, flag(_CUT, "SHARE", "Keep at least this recall on new rows.")]
-MinPrecision = Annotated[Number, flag(_CUT, "SHARE", "Keep at least this precision on new rows.")]
-MaxFpr = Annotated[Number, flag(_CUT, "SHARE", "Keep the false positive rate under this on new rows.")]
+MinRecall = Annotated[Text, flag(_CUT, "SHARE", "Keep at least this recall on new rows.")]
+MinPrecision = Annotated[Text, flag(_CUT, "SHARE", "Keep at least this precision on new rows.")]
+MaxFpr = Annotated[Text, flag(_CUT, "SHARE", "Keep the false positive rate under this on new rows.")]
 Budget = Annotated[Text, flag(_CUT, "N", "Flag at most this many rows, or a share such as 5%.")]
 CostFp = Annotated[Number, flag(_CUT, "AMOUNT", "What a false alarm costs.")]
 CostFn = Annotated[Text, flag(_CUT, "AMOUNT", "What a miss costs: a number or a column.")]
@@ -59,7 +59,7 @@ CostFn = Annotated[Text, flag(_CUT, "AMOUNT", "What a miss costs: a number or a 
 Weight = Annotated[Text, flag(_SAMPLE, "COL", "Sampling weights.")]
 Frequency = Annotated[Text, flag(_SAMPLE, "COL", "How many rows each line stands for.")]
 Cluster = Annotated[Text, flag(_SAMPLE, "COL", "The independent unit, such as the customer.")]
-Prevalence = Annotated[Number, flag(_SAMPLE, "SHARE", "The share of positives where the model will run.")]
+Prevalence = Annotated[Text, flag(_SAMPLE, "SHARE", "The share of positives where the model will run.")]
 Reference = Annotated[
     Text, flag(_SAMPLE, "FILE", "Earlier scores in the same columns, to measure the shift (PSI).")
 ]
@@ -73,7 +73,7 @@ Metrics = Annotated[
 Require = Annotated[
     Texts, flag(_INTERVALS, "RULE", 'Exit with 1 unless this surely holds, as in "recall>=0.8".')
 ]
-Level = Annotated[Number, flag(_INTERVALS, "SHARE", "The confidence level. Default 0.95.")]
+Level = Annotated[Text, flag(_INTERVALS, "SHARE", "The confidence level. Default 0.95.")]
 Interval = Annotated[Text, flag(_INTERVALS, "auto|delong|none", "How to compute intervals. Default auto.")]
 Replicates = Annotated[
     int | None, flag(_INTERVALS, "N", "Draws for an interval with no closed form. Default 1000.")

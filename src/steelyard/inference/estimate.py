@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Literal, NamedTuple, get_args
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, check_choice
 from steelyard.limits import MAX_REPLICATES
 
 Interval = Literal["auto", "delong", "none"]
@@ -44,8 +44,7 @@ class Settings:
     def __post_init__(self) -> None:
         if not (isinstance(self.level, Real) and 0 < self.level < 1):
             raise InputError(f"`level=` must lie between 0 and 1, as 0.95 does; {self.level!r} does not.")
-        if self.interval not in get_args(Interval):
-            raise InputError(f"`interval=` must be auto, delong or none, not {self.interval!r}.")
+        check_choice("interval", self.interval, get_args(Interval))
         if not (
             isinstance(self.replicates, Integral) and FEWEST_REPLICATES <= self.replicates <= MAX_REPLICATES
         ):

@@ -11,8 +11,14 @@ from steelyard.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+def local_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{path!r} is no file name. Give one such as 'report.html'.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+
+
 def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
-    target = Path(path).expanduser()
+    target = local_path(path)
     if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
         raise InputError(f"{str(path)!r} is an input, and is never overwritten. Choose another name.")
 
@@ -20,7 +26,7 @@ def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
 @contextmanager
 def write_whole(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write to, which takes the place of `path` only if the block ends well."""
-    target = Path(path).expanduser().resolve()
+    target = local_path(path).resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"{str(path)!r} is a folder or a device. Give the name of a file.")
     try:

@@ -24,7 +24,7 @@ from steelyard.summaries.model import Evidence
 from steelyard.summaries.moments import Moments
 
 
-def baseline(evidence: Evidence, classes: Classes | None) -> Baseline:
+def baseline(evidence: Evidence, classes: Classes | None, prevalence: float | None) -> Baseline:
     if classes is None:
         assert evidence.errors is not None
         variance = truth_variance(evidence.errors)
@@ -42,6 +42,8 @@ def baseline(evidence: Evidence, classes: Classes | None) -> Baseline:
     metrics["brier"] = float(1 - shares @ shares) / (2 if len(mass) == 2 else 1)
     if evidence.task == "binary":
         metrics |= {"roc_auc": 0.5, "average_precision": float(mass[1] / mass.sum()), "ks": 0.0}
+        if prevalence is not None:
+            metrics |= {"precision": prevalence} if majority else {"npv": 1 - prevalence}
     else:
         metrics |= {"roc_auc_ovr": 0.5, "roc_auc_ovo": 0.5}
     # A mean of precisions would cover the guessed class alone, and so flatter the guess.

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
 from steelyard.inference.answers import Comparison
 from steelyard.inference.comparisons import compare_models
 from steelyard.results.baseline import baseline
-from steelyard.results.checks import check
+from steelyard.results.checks import checks
 from steelyard.results.counts import amounts, class_masses
 from steelyard.results.findings import model_findings, sample_findings, undefined_findings
 from steelyard.results.fit import RESTATED, Fit
@@ -43,7 +44,7 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
     _check_options(summaries, options)
     assessed = {name: assess(name, summaries, options, rows) for name in summaries.models}
     fits = {name: model.fit for name, model in assessed.items()}
-    _check_metrics([*options.metrics, *(requirement.metric for requirement in options.requirements)], fits)
+    _check_metrics([*options.metrics, *(key for key, _, _ in options.requirements if key in METRICS)], fits)
     shown = {name: options.metrics or fit.keys for name, fit in fits.items()}
     common = [key for key in next(iter(shown.values())) if all(key in keys for keys in shown.values())]
     primary = options.metrics[0] if options.metrics else next(key for key in _PRIMARY if key in common)
@@ -61,7 +62,11 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
     findings += sample_findings(evidence, classes, clusters)
     if len(fits) > 1 and rows is None:
         findings.append(Finding(code="left-out", details={"what": "comparisons"}))
-    slices, weak = Slicer(summaries, rows, fits, shown, primary).judge()
+    elif len(fits) > 1 and options.prevalence is not None and primary in RESTATED:
+        findings.append(Finding(code="left-out", details={"what": "restated"}))
+    # F1 falls with a class's share, so it would call a slice weak for its mix of classes alone.
+    yardstick = "balanced_accuracy" if primary in ("f1", "f1_macro") and not options.metrics else primary
+    slices, weak = Slicer(summaries, rows, fits, shown, yardstick).judge()
     result = Result(
         task=summaries.task,
         rows=summaries.rows,
@@ -73,7 +78,7 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
         effective_rows=_effective_rows(evidence) if summaries.weighted else None,
         clusters=clusters,
         prevalence=options.prevalence,
-        baseline=baseline(evidence, classes),
+        baseline=baseline(evidence, classes, options.prevalence),
         models=models,
         comparisons=_comparisons(
             rows, fits, options, [primary, *(key for key in _COMPARED if key in common)]
@@ -81,9 +86,9 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
         slices=slices,
         findings=findings + weak,
         checks=[
-            check(name, fit, requirement)
-            for name, fit in fits.items()
-            for requirement in options.requirements
+            check
+            for name, model in assessed.items()
+            for check in checks(name, model, summaries, options, rows)
         ],
     )
     if classes is None:
@@ -108,12 +113,20 @@ def _check_options(summaries: Summaries, options: Options) -> None:
 def _check_metrics(keys: Sequence[str], fits: dict[str, Fit]) -> None:
     for name, fit in fits.items():
         if lacking := [key for key in keys if key not in fit.keys]:
-            uncut = fit.evidence.ranks is not None and fit.evidence.confusion is None
-            hint = "Scores outside [0, 1] need a `threshold=`. " if uncut else ""
+            hint = _hint(METRICS[lacking[0]], fit.evidence)
             raise InputError(
                 f"The metric {lacking[0]!r} does not apply to {name!r} in this {fit.evidence.task} task. "
                 f"{hint}Choose from {listing(fit.keys, 40)}."
             )
+
+
+def _hint(metric: Metric, evidence: Evidence) -> str:
+    if evidence.task == "multiclass" and metric.tasks == BINARY:
+        return "With two classes, name the one to find in `positive=`. "
+    if evidence.task == "multiclass" and metric.tasks == REGRESSION:
+        return 'If these are quantities, pass `task="regression"`. '
+    uncut = evidence.task == "binary" and evidence.confusion is None and metric.reads == "counts"
+    return "Scores outside [0, 1] need a `threshold=`. " if uncut else ""
 
 
 def _findings(name: str, model: Assessed, summaries: Summaries, shown: list[str]) -> list[Finding]:

@@ -33,7 +33,7 @@ def check_consistent(result: Result) -> None:
         finding.model for finding in result.findings if finding.model
     }
     _need(named <= result.models.keys(), "it speaks of a model that it lacks")
-    keys = {pair.metric for pair in result.comparisons} | {check.metric for check in result.checks}
+    keys = {pair.metric for pair in result.comparisons}
     _need(keys <= METRICS.keys(), "it names an unknown metric")
     parts = [part.models for column in result.slices.values() for part in column.values()]
     for models in (result.models, *parts):

@@ -50,6 +50,8 @@ def _matrix(confusion: Confusion, classes: Classes) -> Matrix:
 
 def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, ClassResult]:
     by_metric = estimate_classes(confusion, fit.settings, fit.class_designs)
+    if fit.prevalence is not None:  # The negative class's precision is the NPV.
+        by_metric["precision"] = list(fit.estimates(["npv", "precision"]).values())
     support = amounts(confusion.counts.actual)
     return {
         str(classes.labels[code]): ClassResult(

@@ -67,11 +67,19 @@ def _threshold(
     if summary.score is None or summary.confusion is not None:
         if cut is not None:
             raise InputError(
-                "`threshold=` cuts the `score=` of two classes, where no `pred=` gives the counts. "
-                "Leave out one or the other."
+                "A threshold or a goal cuts the score of a positive class. "
+                + (
+                    "With `pred=` the counts are settled: leave it out."
+                    if summary.score
+                    else "Give `score=`, or two columns of `proba=`, and `positive=`."
+                )
             )
         return None
     if isinstance(cut, Goal):
+        if summaries.weighted and isinstance(cut.budget, int):
+            raise InputError(
+                "Weights have no unit to count a `budget=` in. Give it as a share, such as 0.05."
+            )
         return choose_threshold(
             cut,
             evidence,

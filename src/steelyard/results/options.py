@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import NamedTuple, cast, get_args
 
-from steelyard.errors import InputError, listing
+from steelyard.errors import InputError, check_choice, listing
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
@@ -52,6 +52,12 @@ class Options:
             raise InputError('`require=` is judged on an interval, so it cannot go with `interval="none"`.')
         if self.requirements and self.settings.level <= 0.5:
             raise InputError("`require=` is judged on a one-sided bound, which needs a `level=` above 0.5.")
+        for key, _, target in self.requirements:
+            if key in METRICS and not METRICS[key].low <= target <= METRICS[key].high:
+                raise InputError(
+                    f"`require=` asks {key} to pass {target:g}, which is out of its range. "
+                    "For a share, write 0.8 or 80%."
+                )
         for cut in cuts_of(self.threshold):
             if not (isinstance(cut, Goal) or (isinstance(cut, Real) and math.isfinite(cut))):
                 raise InputError(
@@ -69,8 +75,7 @@ def cuts_of(threshold: Thresholds) -> list[Cut]:
 
 
 def check_language(lang: str) -> Language:
-    if lang not in get_args(Language):
-        raise InputError(f"`lang=` must be en or zh, not {lang!r}.")
+    check_choice("lang", lang, get_args(Language))
     return cast(Language, lang)
 
 

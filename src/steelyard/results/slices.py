@@ -9,9 +9,9 @@ from scipy.special import ndtri
 
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import Estimate
-from steelyard.results.counts import with_counts
+from steelyard.results.counts import class_masses, with_counts
 from steelyard.results.fit import Fit
-from steelyard.results.result import Finding, ModelResult, Slice
+from steelyard.results.result import Detail, Finding, ModelResult, Slice
 from steelyard.rows.rows import Rows
 from steelyard.summaries.summaries import Summaries
 
@@ -20,13 +20,16 @@ _MOST_CLASSES_SHOWN = 20
 
 @dataclass(frozen=True)
 class Slicer:
-    """`fits` are those of the whole, and `shown` lists the metrics to give for each model."""
+    """`fits` are those of the whole, and `shown` lists the metrics to give for each model.
+
+    Slices are judged on `yardstick`; one with a single class is not judged.
+    """
 
     summaries: Summaries
     rows: Rows | None
     fits: dict[str, Fit]
     shown: dict[str, list[str]]
-    primary: str
+    yardstick: str
 
     def judge(self) -> tuple[dict[str, dict[str, Slice]], list[Finding]]:
         slices: dict[str, dict[str, Slice]] = {}
@@ -44,7 +47,25 @@ class Slicer:
                 findings += self._flag_weak(
                     column, name, slices[column], {value: fits[value][name] for value in fits}
                 )
+            findings += self._undefined(column, slices[column])
         return slices, findings
+
+    def _undefined(self, column: str, slices: dict[str, Slice]) -> Iterator[Finding]:
+        key = self.yardstick
+        count = sum(
+            any(
+                math.isnan(model.metrics[key].value) for model in part.models.values() if key in model.metrics
+            )
+            for part in slices.values()
+        )
+        if count:
+            details: dict[str, Detail] = {
+                "metrics": [key],
+                "reason": "slices",
+                "column": column,
+                "count": count,
+            }
+            yield Finding(code="undefined-metric", details=details)
 
     def _fits(self, column: str) -> Iterator[tuple[str, dict[str, Fit]]]:
         clustered = self.rows if self.rows is not None and self.rows.clusters is not None else None
@@ -74,7 +95,12 @@ class Slicer:
 
         The whole is no yardstick: pooling slices of unlike base rates lifts its AUC above all of theirs.
         """
-        estimates = {value: part.models[name].metrics[self.primary] for value, part in slices.items()}
+        key = self.yardstick
+        estimates = {
+            value: slices[value].models[name].metrics.get(key) or fit.estimates([key])[key]
+            for value, fit in fits.items()
+            if fit.evidence.task == "regression" or np.count_nonzero(class_masses(fit.evidence)[0]) > 1
+        }
         judged = {value: estimate for value, estimate in estimates.items() if math.isfinite(estimate.high)}
         if len(judged) < 2:
             return
@@ -87,15 +113,17 @@ class Slicer:
         errors = sizes * np.array([estimate.high - estimate.low for estimate in judged.values()]) / (2 * z)
         rest = sizes.sum() - sizes
         others = (sizes @ values - sizes * values) / rest
-        margins = -ndtri(risk / 2) * np.sqrt(np.maximum(errors @ errors - errors**2, 0)) / rest
-        sign = 1 if METRICS[self.primary].higher_is_better else -1
+        strict_z = -ndtri(risk / 2)
+        margins = strict_z * np.sqrt(np.maximum(errors @ errors - errors**2, 0)) / rest
+        sign = 1 if METRICS[key].higher_is_better else -1
         for (value, estimate), other, margin in zip(judged.items(), others.tolist(), margins, strict=True):
             gap = sign * (other - estimate.value)
             if gap > math.hypot(margin, _reach(estimate, sign)):
-                strict = fits[value].estimates([self.primary], 1 - risk)[self.primary]
-                if gap > math.hypot(margin, _reach(strict, sign)):
+                reach = _reach(fits[value].estimates([key], 1 - risk)[key], sign)
+                # So far into the tail a score interval flags too often, and a plain one too seldom.
+                if gap > math.hypot(margin, np.fmax(reach, (reach + strict_z * estimate.se) / 2)):
                     slices[value].weak.append(name)
-                    where = {"column": column, "slice": value, "metric": self.primary}
+                    where = {"column": column, "slice": value, "metric": key}
                     yield Finding(
                         code="weak-slice",
                         model=name,

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_CLASSES
 from steelyard.rows.column import Label, Task
@@ -89,9 +91,9 @@ def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
     known = {label: label for label in seen}
     listed: dict[Label, str] = {}
     for entry in labels:
-        given = plain(entry)
+        given = None if np.ndim(entry) else plain(entry)
         if given is None:
-            raise InputError("`labels=` holds a missing value. List only real classes.")
+            raise InputError(f"`labels=` holds {entry!r}, which is no label. List only real classes.")
         typed = str(given) if seen and isinstance(seen[0], str) else tidy(untyped(given))
         label = known.get(typed, typed)
         if label in listed:

@@ -34,6 +34,7 @@ class Column:
     locate: Callable[[int], str] = position
     nominal: bool = False
     headers: list[Label] | None = None
+    ordered: bool = False
 
     def __len__(self) -> int:
         return len(self.values)

@@ -164,7 +164,9 @@ def _from_pandas(series: Any, name: str) -> Column:
         return _from_numpy(series.to_numpy(), name)
     if dtype.name == "category":
         categorical = getattr(series, "array", series)
-        return _coded(name, categorical.codes, categorical.categories.tolist(), nominal=True)
+        column = _coded(name, categorical.codes, categorical.categories.tolist(), nominal=True)
+        column.ordered = dtype.ordered
+        return column
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         absent = np.asarray(series.isna())
         filled = series.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))

@@ -1,5 +1,7 @@
 """Columns that sort rows into groups: slices and clusters."""
 
+import math
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,7 +11,7 @@ from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
 from steelyard.rows.classes import tidy
 from steelyard.rows.codes import code_type, factorize, hash_codes, recode
-from steelyard.rows.column import Array, Column, Floats
+from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.numbers import as_floats, holds_text
 
 _MOST_UNBINNED_NUMBERS = 20
@@ -44,15 +46,30 @@ def read_slicing(column: Column, frequency: Floats | None) -> Slicing:
             f"{column.name} has {len(labels):,} different values, and the limit is {MAX_SLICES:,} slices. "
             "Is it an id? A column that names the independent unit goes in `cluster=`."
         )
-    ordered = sorted(set(labels.values()), key=lambda label: (isinstance(label, str), label))
+    ordered = (
+        [labels[code] for code in sorted(labels)]
+        if column.ordered
+        else sorted(labels.values(), key=_naturally)
+    )
     names = list(dict.fromkeys(str(tidy(label)) for label in ordered))
     place = {name: code for code, name in enumerate(names)}
     return Slicing(recode(codes, labels, {label: place[str(tidy(label))] for label in ordered}), names)
 
 
+def _naturally(label: Label) -> list[tuple[float, str]]:
+    """A key that sorts "2 rooms" before "10 rooms"."""
+    if not isinstance(label, str):
+        return [(label, "")]
+    return [
+        (float(part), part) if part.isdecimal() else (math.inf, part)
+        for part in re.findall(r"\d+|\D+", label)
+    ]
+
+
 def quartile_edges(values: Floats, frequency: Floats | None) -> Floats:
     quartiles = np.quantile(values, _BIN_SHARES, method="inverted_cdf", weights=frequency)
-    return np.unique(quartiles)
+    # An edge at the largest value would leave nothing above it.
+    return np.unique(np.minimum(quartiles, values[values < values.max()].max()))
 
 
 def binned(values: Floats, edges: Floats) -> Slicing:

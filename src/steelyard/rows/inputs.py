@@ -10,10 +10,12 @@ from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_MODELS
 from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
 from steelyard.rows.column import Column
-from steelyard.rows.containers import as_column, as_table
+from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame
 from steelyard.rows.numbers import as_floats
 
 UNNAMED_MODEL = "model"
+# A longer list of texts that repeat is a column of labels, not a list of names with a slip in it.
+_MOST_TYPED_NAMES = 5
 
 
 @dataclass(frozen=True)
@@ -108,12 +110,35 @@ def own_name(value: object, default: str) -> str:
     return name if isinstance(name, str) and name else default
 
 
+def by_text(by_key: Mapping[Any, Any], option: str) -> dict[str, Any]:
+    """Models and slices are named by text, as the keys of JSON are."""
+    named = {str(key): item for key, item in by_key.items()}
+    if len(named) < len(by_key):
+        raise InputError(
+            f"Two keys of `{option}=` read the same as text: {listing(list(by_key))}. Rename one."
+        )
+    return named
+
+
+def _is_columns(value: Any) -> bool:
+    return isinstance(value, list | tuple) and len(value) > 0 and all(np.ndim(each) == 1 for each in value)
+
+
 def _by_name(value: Any, option: str, named: bool, default: str) -> dict[str, Any]:
     if value is None:
         return {}
+    if type(value).__name__ == "Index" and is_names(list(value[:1])):  # Some of a pandas frame's columns.
+        value = list(value)
     if isinstance(value, Mapping):
-        return {str(key): item for key, item in value.items()}
-    if not (named and is_names(value)):
+        return by_text(value, option)
+    if option == "by" and (is_frame(value) or _is_columns(value)):
+        columns = (
+            frame_columns(value)
+            if is_frame(value)
+            else {own_name(each, f"slice {place}"): each for place, each in enumerate(value, 1)}
+        )
+        return by_text(columns, option)
+    if not (named and is_names(value)) or (len(set(value)) < len(value) > _MOST_TYPED_NAMES):
         return {own_name(value, default): value}
     if len(set(value)) < len(value):
         raise InputError(f"`{option}=` names a column twice: {listing(value)}. Name each once.")

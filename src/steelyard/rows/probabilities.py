@@ -68,6 +68,10 @@ def column_labels(table: Column, labels: Sequence[Label], listed: bool) -> list[
     return list(labels)
 
 
+def names_any(table: Column, labels: Sequence[Label]) -> bool:
+    return any(label is not None for label in _match([str(header) for header in table.headers or []], labels))
+
+
 def _words(text: object) -> Words:
     return tuple(_WORD.findall(re.sub(r"(?<=\d)\.0+\b", "", str(text).casefold())))
 

@@ -1,13 +1,13 @@
 """Every column of one evaluation, validated, encoded and aligned."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, Literal, get_args
 
 import numpy as np
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, check_choice
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels
@@ -16,7 +16,7 @@ from steelyard.rows.column import Array, Column, Floats, Label, Task
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_floats, as_numbers, holds_text, missing_rows, refuse, within
-from steelyard.rows.probabilities import as_probabilities, column_labels
+from steelyard.rows.probabilities import as_probabilities, column_labels, names_any
 from steelyard.rows.task import check_not_scores, is_fractional, is_regression
 from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight, read_weights
 
@@ -96,10 +96,11 @@ class Reading:
         return cls(**{key: options[key] for key in vars(cls()) if options.get(key) is not None})
 
     def __post_init__(self) -> None:
-        if self.task not in (None, *get_args(Task)):
-            raise InputError(f"`task=` must be binary, multiclass or regression, not {self.task!r}.")
-        if self.missing not in get_args(Missing):
-            raise InputError(f"`missing=` must be error or drop, not {self.missing!r}.")
+        if self.task is not None:
+            check_choice("task", self.task, get_args(Task))
+        check_choice("missing", self.missing, get_args(Missing))
+        if isinstance(self.positive, Collection) and not isinstance(self.positive, str | bytes):
+            raise InputError("`positive=` is one label: the class to find.")
 
 
 def read_rows(columns: Inputs, reading: Reading) -> Rows:
@@ -197,7 +198,7 @@ def _classes(columns: Inputs, reading: Reading) -> Rows:
         named = {label: str(label) for label in map(type(seen[0]), (0, 1))}
     owners: dict[str, list[Label]] = {}
     for name, table in columns.proba.items():
-        owners[name] = column_labels(table, list(named), listed or bool(owners))
+        owners[name] = _owners(table, named, listed or bool(owners))
         if len(owners[name]) > len(named):
             named = {label: str(label) for label in sorted(owners[name])}
 
@@ -226,6 +227,14 @@ def _check_labels(columns: list[Column], reading: Reading) -> None:
             f"{truth.name} holds fractions, which are no classes. For regression, pass the predictions as "
             "`pred=`. Or were the truth and the score swapped?"
         )
+
+
+def _owners(table: Column, named: dict[Label, str], listed: bool) -> list[Label]:
+    """The label of each column, which may be named after the labels or after their display names."""
+    label_of: dict[Label, Label] = {name: label for label, name in named.items()}
+    if names_any(table, list(named)) or not names_any(table, list(label_of)):
+        return column_labels(table, list(named), listed)
+    return [label_of[name] for name in column_labels(table, list(label_of), listed)]
 
 
 def _by_code(table: Floats, owners: list[Label], classes: Classes) -> Floats:

@@ -36,12 +36,15 @@ def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
         return False
     fractional = [column for column in columns if is_fractional(column)]
     if not fractional:
-        distinct = {label for column in columns for label in factorize(column)[1].values()}
-        if len(distinct) > _MOST_IMPLIED_CLASSES:
+        seen = [set(factorize(column)[1].values()) for column in columns]
+        count = len(set().union(*seen))
+        # Predictions that never hit a value of the truth are hardly classes.
+        unrelated = any(min(len(seen[0]), len(other)) > 2 and seen[0].isdisjoint(other) for other in seen[1:])
+        if count > _MOST_IMPLIED_CLASSES or unrelated:
+            names = " and ".join(column.name for column in columns[:2])
             raise InputError(
-                f"{truth.name} and the predictions hold {len(distinct):,} different whole numbers, "
-                "which could be classes or quantities. "
-                'Say which with `task="multiclass"` or `task="regression"`.'
+                f"The {count:,} different whole numbers of {names} could be "
+                'classes or quantities. Say which with `task="multiclass"` or `task="regression"`.'
             )
         return False
     if fractional[0] is not truth and np.isin(as_numbers(truth), (0, 1)).all():

@@ -1,6 +1,6 @@
 """Splitting rows into folds, and predicting each row by a clone that never saw it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -8,12 +8,18 @@ import numpy as np
 from sklearn import model_selection
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing as rows_of
+from sklearn.utils import get_tags, indexable
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
 from steelyard.rows.column import Array
 from steelyard.sources.estimators.outputs import Output, output_of
 from steelyard.sources.estimators.target import Target
+
+_MEND_SPLIT = (
+    "Every part needs rows, and every class a few. `cv=` takes a number of folds, a splitter, "
+    "or a list of (train, test) indices."
+)
 
 
 class Fold(NamedTuple):
@@ -26,18 +32,24 @@ def make_folds(cv: Any, features: Any, target: Target, clusters: Array | None, s
     known = target.known
     if isinstance(cv, Integral):
         cv = _splitter(int(cv), target.classes is not None, clusters is not None, seed % 2**32)
-    if hasattr(cv, "split") and not isinstance(cv, str):
-        try:
+    try:
+        if hasattr(cv, "get_n_splits"):
             groups = None if clusters is None else clusters[known]
-            splits = list(cv.split(rows_of(features, known), target.values[known], groups))
-        except ValueError as error:
-            raise InputError(f"The rows cannot be split as `cv=` asks: {error} Use fewer folds.") from None
-        folds = [Fold(known[train], known[test]) for train, test in splits]
-    elif isinstance(cv, Iterable) and not isinstance(cv, str):
-        folds = [Fold(np.intersect1d(train, known), np.intersect1d(test, known)) for train, test in cv]
-    else:
-        raise InputError(f"`cv=` takes a number of folds, a splitter or a list of (train, test), not {cv!r}.")
-    _check_folds(folds, clusters)
+            folds = [
+                Fold(known[train], known[test])
+                for train, test in cv.split(
+                    rows_of(*indexable(features), known), target.values[known], groups
+                )
+            ]
+        else:
+            every = np.arange(len(target.values))
+            folds = [
+                Fold(*(np.intersect1d(every[part], known) for part in (train, test))) for train, test in cv
+            ]
+    except (ValueError, TypeError, IndexError) as error:
+        mend = "Name them in `cluster=`." if "groups" in str(error) and clusters is None else _MEND_SPLIT
+        raise InputError(f"The rows cannot be split: {str(error).rstrip('.')}. {mend}") from None
+    _check_folds(folds, target, clusters)
     return folds
 
 
@@ -48,12 +60,16 @@ def _splitter(count: int, stratified: bool, grouped: bool, seed: int) -> Any:
     return getattr(model_selection, name)(count, shuffle=True, random_state=seed)
 
 
-def _check_folds(folds: Sequence[Fold], clusters: Array | None) -> None:
+def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) -> None:
     if not 0 < len(folds) <= MAX_SLICES or not all(len(fold.train) and len(fold.test) for fold in folds):
         raise InputError(f"`cv=` must give 1 to {MAX_SLICES:,} folds, none of them empty. Use fewer folds.")
     if np.bincount(np.concatenate([fold.test for fold in folds])).max() > 1:
         raise InputError("`cv=` tests some rows more than once, which would count them twice. Use k folds.")
     for fold in folds:
+        if clusters is not None and len(folds) == 1 and len(np.unique(clusters[fold.test])) < 2:
+            raise InputError("The test part holds one cluster, which gives no interval. Use `cv=` instead.")
+        if target.classes is not None and len(np.unique(target.values[fold.train])) < 2:
+            raise InputError("A training part holds one class only. Gather more rows of the rare class.")
         train, test = fold if clusters is None else (clusters[fold.train], clusters[fold.test])
         if np.isin(test, train).any():
             unit = "row" if clusters is None else "cluster"
@@ -64,15 +80,26 @@ def _check_folds(folds: Sequence[Fold], clusters: Array | None) -> None:
 
 def out_of_fold(name: str, model: Any, features: Any, target: Target, folds: Sequence[Fold]) -> Output:
     """A row that no fold tests repeats another's output, and must be given no weight."""
-    outputs = []
-    for fold in folds:
+    (features,), outputs = indexable(features), []
+    for train, test in folds:
         fitted = clone(model, safe=False)
-        fitted.fit(rows_of(features, fold.train), target.values[fold.train])
-        outputs.append(output_of(name, fitted, rows_of(features, fold.test), target.classes))
+        parts = [rows_of(features, rows) for rows in (train, test)]
+        if _takes_a_kernel(model):
+            parts = [part[:, train] for part in parts]
+        fitted.fit(parts[0], target.values[train])
+        outputs.append(output_of(name, fitted, parts[1], target.classes))
     tested = np.concatenate([fold.test for fold in folds])
     place = np.zeros(len(target.values), int)
     place[tested] = np.arange(len(tested))
-    return Output(outputs[0].kind, np.concatenate([output.values for output in outputs])[place])
+    values = np.concatenate([output.values for output in outputs])[place]
+    if outputs[0].predicted is None:
+        return Output(outputs[0].kind, values)
+    predicted = np.concatenate([np.asarray(output.predicted) for output in outputs])[place]
+    return Output(outputs[0].kind, values, predicted, any(output.own_rule for output in outputs))
+
+
+def _takes_a_kernel(model: Any) -> bool:
+    return hasattr(model, "__sklearn_tags__") and bool(get_tags(model).input_tags.pairwise)
 
 
 def hold_out(share: float, target: Target, clusters: Array | None, seed: int) -> Fold:

@@ -6,8 +6,9 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.rows.classes import Classes, tidy
+from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Label
-from steelyard.rows.containers import plain
+from steelyard.rows.containers import as_column, plain
 
 
 class Output(NamedTuple):
@@ -15,6 +16,9 @@ class Output(NamedTuple):
 
     kind: Literal["pred", "proba", "score", "margin"]
     values: Array
+    predicted: Array | None = None
+    own_rule: bool = False
+    """Whether `predicted` is not what the scores imply, as with a tuned threshold."""
 
 
 def own_labels(model: Any) -> list[Label]:
@@ -50,11 +54,36 @@ def check_model(name: str, model: Any) -> None:
 def output_of(name: str, model: Any, features: Any, classes: Classes | None) -> Output:
     """The richest output that the model has and the task can use."""
     try:
-        return _output(model, features, classes)
+        output = _output(model, features, classes)
+        if classes is None or not hasattr(model, "predict"):
+            return output
+        return _with_decisions(
+            name, output, output.values if output.kind == "pred" else model.predict(features), classes
+        )
     except AttributeError as error:
         if type(error).__name__.endswith("NotFittedError"):
             raise InputError(f"The model {name!r} is not fitted. Fit it first, or pass `cv=5`.") from None
         raise
+
+
+def _with_decisions(name: str, output: Output, predicted: Any, classes: Classes) -> Output:
+    predicted = np.asarray(predicted).reshape(-1)
+    codes, labels = factorize(as_column(predicted, f"the model {name!r}"))
+    if unknown := [label for label in labels.values() if label not in classes.code_of]:
+        raise InputError(
+            f"The model {name!r} predicts {listing(unknown)}, but the classes are {listing(classes.labels)}. "
+            "Recode its predictions and pass them to `evaluate`."
+        )
+    if output.kind == "pred":
+        return output
+    chosen = recode(codes, labels, classes.code_of)
+    if output.kind == "proba":
+        likelihood = output.values[np.arange(len(chosen)), np.argsort(classes.order)[chosen]]
+        against = likelihood < output.values.max(axis=1)
+    else:  # A score exactly on the usual threshold may go either way.
+        lead = output.values - (0.5 if output.kind == "score" else 0)
+        against = np.where(chosen == 1, lead < 0, lead > 0)
+    return output._replace(predicted=predicted, own_rule=bool(against.any()))
 
 
 def _output(model: Any, features: Any, classes: Classes | None) -> Output:
