@@ -167,9 +167,8 @@ def _of_metric(
 
 def _task_of(metric: Metric, columns: Inputs, reading: Reading) -> Task | None:
     """The metric says that labels are classes, however many whole numbers they hold."""
-    if len(metric.tasks) == 1:
-        return metric.tasks[0]
-    return None if reading.positive is not None or is_fractional(columns.truth) else "multiclass"
+    left_open = metric.tasks == BINARY or reading.positive is not None or is_fractional(columns.truth)
+    return None if left_open else "multiclass"
 
 
 def _why_not(metric: Metric, task: Task) -> str:

@@ -98,6 +98,6 @@ def _test(method: str, key: str, difference: Floats, spread: Spread, rows: int, 
     in_steps = reads in ("counts", "error_sizes") or key == "ks"
     padded = variance + unseen * np.where(in_steps | (variance == 0), 1, freedom**-2.0)
     se = np.sqrt(padded)
-    if method == "clustered-t" or reads in ("errors", "probabilities"):
+    if method == "clustered-t" or reads in ("errors", "probabilities") or key == "average_precision":
         se *= 1 + _SLACK / np.sqrt(np.maximum(witnesses, 1))
     return studentised(difference, se, skew * (variance / padded) ** 1.5, freedom, level)
