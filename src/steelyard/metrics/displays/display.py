@@ -21,7 +21,7 @@ _METHODS = ("predict_proba", "decision_function")
 
 class Display:
     def _panel(self, ax: Axes | None) -> Panel:
-        self.ax_ = new_axes(layout="constrained") if ax is None else ax
+        self.ax_ = new_axes() if ax is None else ax
         self.figure_ = self.ax_.figure
         return Panel(self.ax_)
 

@@ -73,7 +73,7 @@ def _page_style() -> Iterator[None]:
 
 def picture(result: Result, kind: str, names: Sequence[str], lang: Language) -> Picture:
     with _page_style():
-        figure = Figure(dpi=72, frameon=False)
+        figure = Figure((_WIDTH / 72, _HEIGHT / 72), dpi=72, frameon=False)
         panel = Panel(figure.add_axes((0, 0, 1, 1)), lang, _NAME_EMS)
         draw(panel, result, kind, names)
         _set_margins(figure, panel)

@@ -9,7 +9,7 @@ from steelyard.render.page.figures import Picture, picture
 from steelyard.render.page.slider import Slider, slider
 from steelyard.render.phrases import metric_title
 from steelyard.render.plots.decisions import is_priced
-from steelyard.render.plots.kinds import is_overlaid, leading, models_with
+from steelyard.render.plots.kinds import KINDS, is_overlaid, leading, models_with
 from steelyard.render.tables import Table, tables
 from steelyard.render.words import say
 from steelyard.results.result import Language, Result
@@ -58,14 +58,18 @@ def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
     shared = Block(pictures=_shared(result, lang), note=_cut_note(overlaid, result, lang))
     if not any(block.slider for block in own):
         shared.pictures[:0] = _side_by_side(own, lang)
-    slices = [replace(result, slices={column: parts}) for column, parts in result.slices.items()]
+    slices = [
+        drawn
+        for column, parts in result.slices.items()
+        for drawn in _overlay(replace(result, slices={column: parts}), "slices", lang)
+    ]
     sections = {
         "top": [Block(tables=placed("top"))],
         "comparison": [_comparison(result, placed("comparison"), lang)],
         "metrics": [Block(tables=placed("metrics"))],
         "plots": [shared],
         "models" if several else "model": own,
-        "slices": [Block(pictures=[_slices(one, lang) for one in slices], tables=placed("slices"))],
+        "slices": [Block(pictures=slices, tables=placed("slices"))],
         "methods": [Block(tables=placed("methods"))],
     }
     return {key: kept for key, blocks in sections.items() if (kept := list(filter(None, blocks)))}
@@ -77,7 +81,7 @@ def _cut_note(shown: int, result: Result, lang: Language) -> str:
 
 
 def _overlay(result: Result, kind: str, lang: Language) -> list[Picture]:
-    names = leading(result, models_with(result, kind))
+    names = leading(result, models_with(result, kind), KINDS[kind].most)
     return [picture(result, kind, names, lang)] if names and is_overlaid(result, kind, names[0]) else []
 
 
@@ -111,12 +115,6 @@ def _comparison(result: Result, own: list[Table], lang: Language) -> Block:
             block.tables.append(replace(table, rows=first))
         block.folded.append(replace(table, title=say("page.every_test", lang)))
     return block
-
-
-def _slices(result: Result, lang: Language) -> Picture:
-    drawn = picture(result, "slices", leading(result, list(result.models), _MOST_IN_DETAIL), lang)
-    (column,) = result.slices
-    return _of(drawn, plain(column), lang)
 
 
 def _model(result: Result, name: str, own: list[Table], lang: Language) -> Block:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 
 from steelyard.errors import InputError, listing
+from steelyard.render.plots.fonts import ems
 from steelyard.render.plots.kinds import KINDS, draw, is_overlaid, kinds_of, leading, models_with
 from steelyard.render.plots.panel import Panel, new_axes
 from steelyard.results.result import Language, Result
@@ -12,7 +14,6 @@ from steelyard.results.result import Language, Result
 __all__ = ["kinds_of", "plot"]
 
 _NAME_EMS = 14
-_INCHES_A_LINE = 0.15
 
 
 def plot(
@@ -27,16 +28,27 @@ def plot(
     names = _chosen(result, kind, model)
     if not (ax is None or isinstance(ax, Axes)):
         raise InputError(f"`ax=` must be one Matplotlib Axes, such as `axes[0]`, not a {type(ax).__name__}.")
-    panel = Panel(ax or new_axes(layout="constrained"), lang or result.lang, _NAME_EMS)
+    panel = Panel(ax or new_axes(), lang or result.lang, _NAME_EMS)
     draw(panel, result, kind, names)
     if len(names) == 1 < len(result.models):
         panel.title = panel.say("title.of_model", title=panel.title, model=panel.name(names[0]))
     elif model is None and len(names) < (count := len(models_with(result, kind))):
         panel.title = panel.say("title.best", title=panel.title, shown=len(names), count=count)
-    if ax is None and (figure := panel.ax.figure.figure):
-        figure.set_figheight(max(figure.get_figheight(), 1 + _INCHES_A_LINE * panel.lines))
     panel.finish()
+    if ax is None:
+        _make_room(panel)
     return panel.ax
+
+
+def _make_room(panel: Panel) -> None:
+    """Grow a figure of our own for many rows, and for a legend beside the axes."""
+    figure, em = panel.ax.figure.figure, rcParams["font.size"] / 72
+    width, height = figure.get_size_inches()
+    if panel.legend_is_outside:
+        width += em * max(ems(str(key.get_label())) for key in panel.keys)
+    figure.set_size_inches(width, max(height, em * (7 + panel.lines)))
+    if figure.get_layout_engine() is None:
+        figure.set_layout_engine("tight")
 
 
 def _checked_kind(result: Result, kind: str | None) -> str:
@@ -54,7 +66,7 @@ def _chosen(result: Result, kind: str, model: str | Sequence[str] | None) -> lis
     able = models_with(result, kind)
     overlaid = is_overlaid(result, kind, able[0])
     if model is None:
-        return leading(result, able) if overlaid else leading(result, able, 1)
+        return leading(result, able, KINDS[kind].most if overlaid else 1)
     names = list(dict.fromkeys(map(str, model if isinstance(model, list | tuple) else [model])))
     if not names or not set(names) <= set(able):
         raise InputError(f"`model=` is {model!r}, but the models with a {kind!r} plot are {listing(able)}.")

@@ -55,8 +55,7 @@ def _matrix(panel: Panel, matrix: Matrix, names: list[str]) -> None:
         counts[row, column] = count
     shares = np.nan_to_num(ratio(counts, counts.sum(axis=1, keepdims=True)))
     names = [panel.name(name, 0.7) for name in names]
-    # The narrowest panel, a phone's, has about this many ems for each column.
-    column_ems = (25 - max(map(ems, names))) / size
+    column_ems = (panel.width - 3 - max(map(ems, names))) / size
     crowded = max(map(ems, names)) > column_ems - 0.3
     slant: Style = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     image = heatmap(panel, shares, names, {"cmap": shades(), "vmin": 0, "vmax": 1, "aspect": "auto"}, **slant)

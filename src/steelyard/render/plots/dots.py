@@ -77,9 +77,11 @@ def slices(panel: Panel, subject: Subject) -> None:
         (column, value, part) for column, parts in result.slices.items() for value, part in parts.items()
     ]
     shown = every
+    if len(result.slices) == 1:
+        panel.title = panel.say("title.slices_by", column=panel.name(*result.slices))
     if len(every) > MOST_SLICES:
         shown = sorted(every, key=lambda row: _concern(subject, row[2]))[:MOST_SLICES]
-        panel.title = panel.say("title.worst_slices", shown=len(shown), count=len(every))
+        panel.title = panel.say("title.worst_slices", title=panel.title, shown=len(shown), count=len(every))
     parts = [part for _, _, part in shown]
     offsets = (np.arange(count) - (count - 1) / 2) * 0.75 / count
     weak = [

@@ -62,7 +62,7 @@ def lend_fonts(texts: Sequence[Text], lang: Language) -> None:
     family = next((name for name in known if not _absent(wanted, _file_of(name, FontProperties()))), None)
     file = None if family else next(_files_with(wanted), None)
     if not (family or file):
-        warnings.warn(say("plots.no_font", lang), stacklevel=4)
+        warnings.warn(say("plots.no_font", lang), stacklevel=5)
         family = _BOXES if _BOXES in installed else None
     for text in lacking:
         if family:

@@ -19,6 +19,7 @@ class Kind(NamedTuple):
     needs: str
     applies: Test
     overlaid: Test = lambda result, model: True
+    most: int = MOST_OVERLAID
 
 
 def _never(result: Result, model: ModelResult) -> bool:
@@ -73,7 +74,7 @@ KINDS = {
     "residuals": Kind(regression.residuals, "a regression", _has_residuals, _has_pairs),
     "residual_histogram": Kind(regression.residual_histogram, "a regression", _has_residuals),
     "compare": Kind(dots.compare, "several models", lambda result, _: len(result.models) > 1),
-    "slices": Kind(dots.slices, "`by=`", lambda result, _: result.slices),
+    "slices": Kind(dots.slices, "`by=`", lambda result, _: result.slices, most=4),
 }
 
 

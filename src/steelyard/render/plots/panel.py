@@ -10,6 +10,7 @@ from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter
@@ -30,11 +31,15 @@ def _percent(share: float, place: object) -> str:
     return f"{100 * share:z.6g}" + ("\\%" if rcParams["text.usetex"] else "%")
 
 
-def new_axes(**figure: Any) -> Axes:
+def _looks(artist: Artist) -> object:
+    return (artist.get_label(), to_hex(artist.get_color())) if isinstance(artist, Line2D) else artist
+
+
+def new_axes() -> Axes:
     """In a figure of pyplot's, so that a notebook or `plt.show()` shows it."""
     from matplotlib import pyplot
 
-    return pyplot.figure(**figure).add_subplot()
+    return pyplot.figure().add_subplot()
 
 
 @dataclass
@@ -111,6 +116,15 @@ class Panel:
         for axis in axes:
             axis.set_major_formatter(FuncFormatter(_percent))
 
+    @property
+    def legend_is_outside(self) -> bool:
+        return len(self.keys) > (0 if self.corner == "outside" else 8)
+
+    @property
+    def width(self) -> float:
+        """In ems."""
+        return float(self.ax.bbox.width / self.ax.figure.dpi * 72 / rcParams["font.size"])
+
     def finish(self) -> None:
         if self.title:
             self._texts.append(self.ax.set_title(self.title, **_LITERAL))
@@ -121,11 +135,11 @@ class Panel:
     def _add_legend(self) -> None:
         theirs = [artist for artist in self.ax.get_legend_handles_labels()[0] if artist not in _keyed]
         ours = [artist for artist in self.ax.get_children() if artist in _keyed and artist not in self.keys]
-        handles = [*theirs, *ours, *self.keys]
+        # A guide that several plots drew is named once.
+        handles = list({_looks(artist): artist for artist in [*theirs, *ours, *self.keys]}.values())
         small: dict[str, Any] = {"fontsize": "small"} if len(handles) > 12 else {}
         beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
-        outside = self.corner == "outside" or len(self.keys) > 8
-        place = beside if outside else {"loc": self.corner}
+        place = beside if self.legend_is_outside else {"loc": self.corner}
         legend = self.ax.legend(handles, [" "] * len(handles), **place | small)
         for handle, text in zip(handles, legend.get_texts(), strict=False):
             text.set(text=handle.get_label(), **(_LITERAL if handle in _keyed else {}))

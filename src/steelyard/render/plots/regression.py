@@ -21,8 +21,6 @@ _DENSITY_LEVELS = 8
 def scatter(panel: Panel, truth: Floats, guess: Floats, residuals: bool, **style: Any) -> PathCollection:
     many = len(truth) > 300
     usual = {"s": 11 if many else 24, "alpha": 0.4 if many else 0.7}
-    if not {"marker", "edgecolor"} & style.keys():
-        usual["linewidth"] = 0
     return panel.ax.scatter(guess, truth - guess if residuals else truth, **usual | style)
 
 
@@ -42,8 +40,8 @@ def predicted(panel: Panel, subject: Subject, residuals: bool = False) -> None:
         if curves.pairs:
             truth, guess = np.array(curves.pairs).T
             overlaid = len(subject.series) > 1
-            marker = series.marker if overlaid else "o"
-            points = scatter(panel, truth, guess, residuals, color=series.colour, marker=marker)
+            style = {"color": series.colour, "marker": series.marker if overlaid else "o", "linewidth": 0}
+            points = scatter(panel, truth, guess, residuals, **style)
             panel.key(points, panel.name(series.name, 2) if overlaid else None)
         elif grid:
             _density(panel, grid)

@@ -1,0 +1,144 @@
+"""The page as a browser shows it."""
+
+import numpy as np
+import pytest
+
+import steelyard as sy
+
+PLOTS = {
+    "binary": {
+        "compare",
+        "roc",
+        "pr",
+        "calibration",
+        "gains",
+        "net_benefit",
+        "threshold",
+        "scores",
+        "ks",
+        "slices",
+    },
+    "multiclass": {"confusion", "roc", "pr"},
+    "regression": {"predicted", "residuals", "residual_histogram"},
+}
+HOSTILE = ["<script>alert(1)</script>", '"><img src=x>', "$x$", "[red]", "=1+1", "{{ 7*7 }}", "\x1b[31m\0"]
+
+# For each text in a plot: its size on the screen, and how far it sticks out of the plot.
+MEASURE = """texts => texts.map(text => {
+    const box = text.getBoundingClientRect(), plot = text.ownerSVGElement.getBoundingClientRect();
+    const out = Math.max(plot.left - box.left, box.right - plot.right,
+        plot.top - box.top, box.bottom - plot.bottom);
+    return [text.getAttribute("font-size") * plot.width / text.ownerSVGElement.viewBox.baseVal.width, out];
+})"""
+SLIDE = """slider => {
+    const input = slider.querySelector("input"), stops = [];
+    for (let at = 0; at <= input.max; at++) {
+        input.value = at;
+        input.dispatchEvent(new Event("input"));
+        stops.push(Object.fromEntries([...slider.querySelectorAll("[data-field]")].map(
+            place => [place.dataset.field, Number(place.textContent.replaceAll(",", ""))])));
+    }
+    return stops;
+}"""
+
+
+def field(slider, name):
+    return slider.locator(f"[data-field={name}]").inner_text()
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("task", PLOTS)
+def test_pages_open_on_a_phone_with_no_error_and_no_request(visit, reports, task, lang):
+    page, errors, requests = visit(reports[task].to_html(lang=lang), width=375)
+    assert (errors, requests) == ([], [])
+    assert page.locator(".sy-verdict").inner_text() == reports[task].in_language(lang).verdict
+    assert set(page.locator("figure").evaluate_all("all => all.map(one => one.dataset.kind)")) == PLOTS[task]
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    sizes, overhangs = np.transpose(page.locator("figure svg text").evaluate_all(MEASURE))
+    assert sizes.min() >= 11
+    assert overhangs.max() <= 3
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_every_stop_of_the_slider_has_the_counts_of_its_threshold(visit, reports, scored, lang):
+    truth, score = scored
+    stops = visit(reports["binary"].to_html(lang=lang)).page.locator(".sy-slider").first.evaluate(SLIDE)
+    assert len(stops) > 500
+    for stop in stops:
+        flagged = score >= stop["threshold"]
+        tn, fp, fn, tp = np.bincount(2 * truth + flagged, minlength=4)
+        assert [stop[cell] for cell in ("tn", "fp", "fn", "tp")] == [tn, fp, fn, tp]
+        assert stop["recall"] == pytest.approx(tp / (tp + fn), abs=5.1e-4)
+        assert stop["f1"] == pytest.approx(2 * tp / (2 * tp + fp + fn), abs=5.1e-4)
+        assert stop["accuracy"] == pytest.approx((tp + tn) / 3000, abs=5.1e-4)
+
+
+def test_the_slider_starts_at_the_reports_figures_and_works_by_keyboard(visit):
+    report = sy.evaluate([0, 1, 1, 0], score=[0.2, 0.5, 0.8, 0.6], prevalence=0.1)
+    page = visit(report.to_html()).page
+    assert (field(page, "tp"), field(page, "precision")) == ("2", f"{report['precision'].value:.3f}")
+    page.locator("input").focus()
+    page.keyboard.press("ArrowRight")
+    assert (field(page, "threshold"), field(page, "tp")) == ("0.6", "1")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert field(page, "threshold") == "0.5"
+
+
+def test_with_scripts_off_the_counts_show_and_the_slider_does_not(visit, reports, scored):
+    slider = visit(reports["binary"].to_html(), java_script_enabled=False).page.locator(".sy-slider").first
+    assert field(slider, "tp") == f"{np.sum(scored[0] & (scored[1] >= 0.5)):,}"
+    assert not slider.locator("input").is_visible()
+
+
+def test_in_print_what_is_folded_shows_and_tables_fit(visit, reports):
+    page = visit(reports["binary"].to_html(), width=690).page
+    folded = page.locator("details table").first
+    assert not folded.evaluate("table => table.checkVisibility()")
+    page.emulate_media(media="print")
+    assert folded.evaluate("table => table.checkVisibility()")
+    assert page.evaluate("document.documentElement.scrollWidth") == 690
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_users_text_stays_text(visit, text):
+    rows = {
+        text: [text, "b"] * 3,
+        "m" + text: [0.9, 0.2, 0.4, 0.6, 0.7, 0.1],
+        "n": [0.5] * 6,
+        "g" + text: [text] * 6,
+    }
+    report = sy.evaluate(text, score=["m" + text, "n"], data=rows, positive=text, by="g" + text)
+    # A notebook's piece has no policy to fall back on.
+    page, errors, requests = visit(f'<meta charset="utf-8">{report._repr_html_()}')
+    assert (errors, requests, page.locator("script, img").count()) == ([], [], 1)
+    shown = text.encode("unicode_escape").decode()
+    for place in ("h1", ".sy-verdict", ".sy-slider th", ".sy-name", ".sy-slices tbody"):
+        assert shown in "".join(page.locator(place).all_inner_texts())
+    assert shown[:4] in "".join(page.locator(".sy-slices svg text").all_text_contents())
+
+
+def test_the_policy_stops_a_script_that_is_not_the_pages_own(visit, reports):
+    html = (
+        reports["regression"].to_html().replace("</main>", "</main><script>document.title = 'ran'</script>")
+    )
+    page, errors, _ = visit(html)
+    assert page.title() != "ran"
+    assert "Content Security Policy" in errors[0]
+
+
+def test_reports_in_a_notebook_leave_it_and_each_other_alone(visit, reports):
+    own = '<!DOCTYPE html><meta charset="utf-8">'
+    own += '<div id="own"><h1>a</h1><table><tr><td>b</table><svg><path/></svg></div>'
+    styles = """() => [...document.querySelectorAll("body, #own *")].flatMap(node =>
+        ["font", "color", "margin", "padding", "strokeLinejoin"].map(name => getComputedStyle(node)[name]))"""
+    page, errors, _ = visit(own + 2 * reports["binary"]._repr_html_())
+    assert page.evaluate(styles) == visit(own).page.evaluate(styles)
+    assert (errors, page.locator("[id]").count()) == ([], 1)
+    page.locator("input").nth(2).press("Home")
+    assert [text == "0.5" for text in page.locator("[data-field=threshold]").all_inner_texts()] == [
+        1,
+        1,
+        0,
+        1,
+    ]

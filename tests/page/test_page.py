@@ -1,0 +1,73 @@
+"""What holds of the page without a browser."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+
+import steelyard as sy
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def plot_of(html, kind):
+    return ElementTree.fromstring(re.search(f'data-kind="{kind}".*?(<svg.*?)\\s*<ul', html, re.DOTALL)[1])
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_a_saved_report_gives_the_same_page(reports, task):
+    assert sy.Report.from_dict(reports[task].to_dict()).to_html() == reports[task].to_html()
+
+
+def test_neither_the_users_style_nor_threads_change_a_page(reports):
+    report = reports["multiclass"]
+    plain = report.to_html()
+    with mpl.rc_context({"text.usetex": True, "axes.facecolor": "black"}), ThreadPoolExecutor(3) as pool:
+        assert set(pool.map(lambda _: report.to_html(), range(3))) == {plain}
+        assert mpl.rcParams["axes.facecolor"] == "black"
+
+
+def test_a_chinese_page_has_no_english_left(reports):
+    html = re.sub(
+        r"<(style|script)>.*?</\1>|<[^>]*>", " ", reports["regression"].to_html(lang="zh"), flags=re.S
+    )
+    assert set(re.findall(r"\b[a-z]{3,}\b", html)) <= {"steelyard", "model"}
+
+
+def test_cells_of_the_matrix_lie_under_their_counts():
+    svg = plot_of(sy.evaluate(list("aaaabb"), pred=list("abbbbb")).to_html(), "confusion")
+    grid = svg.find(".//g[@transform]")
+    width, _, _, height, left, top = map(float, grid.get("transform")[7:-1].split())
+    shade = {
+        (int(column), int(row)): sum(bytes.fromhex(path.get("fill")[1:]))
+        for path in grid
+        for column, row in re.findall(r"M(\d+) (\d+)", path.get("d"))
+    }
+    under = {
+        text.text: shade[(float(text.get("x")) - left) // width, (float(text.get("y")) - top) // height]
+        for text in svg.iter("text")
+        if text.text.endswith("%")
+    }
+    assert under["100%"] < under["75%"] < under["25%"]
+
+
+def test_every_row_of_a_small_regression_is_a_dot():
+    truth, guess = np.random.default_rng(0).normal(size=(2, 333))
+    cloud = plot_of(sy.evaluate(truth, pred=guess).to_html(), "predicted").find(".//g[@stroke-linecap]")
+    x, y = np.array(re.findall(r"M(\S+) (\S+?)h", "".join(path.get("d") for path in cloud)), float).T
+    assert len(x) == 333
+    assert np.corrcoef(x, -y)[0, 1] == pytest.approx(np.corrcoef(guess, truth)[0, 1], abs=0.002)
+
+
+def test_two_models_and_a_slice_column_stay_under_500_kb():
+    rng = np.random.default_rng(0)
+    truth = rng.random(20_000) < 0.3
+    scores = {name: 1 / (1 + np.exp(1 - truth - rng.normal(size=20_000))) for name in "ab"}
+    # Pre-counted rows make the counts as long as those of ten million.
+    report = sy.evaluate(
+        truth, score=scores, by=rng.integers(0, 200, 20_000).astype(str), frequency=[500] * 20_000
+    )
+    assert len(report.to_html(lang="zh").encode()) < 500_000
