@@ -43,7 +43,7 @@ def test_the_pr_band_is_wilsons_interval(rows):
     ax = sy.evaluate(truth, score=np.round(good, 1)).plot("pr")
     flagged = np.round(good, 1) >= 0.5
     low, high = binomtest(truth[flagged].sum(), flagged.sum()).proportion_ci(method="wilson")
-    band, recall = Path(ax.patches[0].get_xy()), flagged[truth].mean() - 0.01
+    band, recall = Path(ax.patches[0].get_xy()), flagged[truth].mean() - 0.004
     inside = band.contains_points([(recall, y) for y in (low - 1e-3, low + 1e-3, high - 1e-3, high + 1e-3)])
     assert inside.tolist() == [False, True, True, False]
 

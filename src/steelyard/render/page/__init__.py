@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache, partial
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from steelyard.render.words import say
 from steelyard.results.result import Language, Result
 
 _FILES = Path(__file__).with_name("templates")
+_FIRST_SENTENCE = re.compile(r"(?:“[^”]*”|[^“])*?(?:\.(?= )|。)")
 
 
 def page_html(result: Result, lang: Language | None = None) -> str:
@@ -43,6 +45,12 @@ def _sentence(text: str) -> Markup:
     return Markup(with_options(text, lambda option: f"<code>{escape(option[1:-1])}</code>", escape))
 
 
+def _opening_in_bold(text: str) -> Markup:
+    found = _FIRST_SENTENCE.match(text)
+    end = found.end() if found else len(text)
+    return Markup("<b>{}</b>{}").format(_sentence(text[:end]), _sentence(text[end:]))
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -52,7 +60,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["sentence"] = _sentence
+    templates.filters |= {"sentence": _sentence, "opening_in_bold": _opening_in_bold}
     return templates
 
 

@@ -1,6 +1,7 @@
 """What goes on the page, in its order."""
 
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from steelyard.render.facts import ranked
 from steelyard.render.inert import plain
@@ -16,6 +17,7 @@ from steelyard.results.result import Language, Result
 
 _MOST_IN_DETAIL = 3
 _MOST_TESTS = 10
+_MOST_IN_VIEW = 25
 _SHARED = ("roc", "pr", "calibration", "gains", "cost", "net_benefit", "residual_histogram")
 _OWN = ("confusion", "roc", "pr", "threshold", "scores", "ks", "predicted", "residuals")
 _SECTION_OF = {
@@ -63,16 +65,27 @@ def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
         for column, parts in result.slices.items()
         for drawn in _overlay(replace(result, slices={column: parts}), "slices", lang)
     ]
+    by_slice = placed("slices")
     sections = {
         "top": [Block(tables=placed("top"))],
         "comparison": [_comparison(result, placed("comparison"), lang)],
         "metrics": [Block(tables=placed("metrics"))],
         "plots": [shared],
         "models" if several else "model": own,
-        "slices": [Block(pictures=slices, tables=placed("slices"))],
+        "slices": [
+            Block(
+                pictures=slices,
+                tables=list(filter(_short, by_slice)),
+                folded=list(filterfalse(_short, by_slice)),
+            )
+        ],
         "methods": [Block(tables=placed("methods"))],
     }
     return {key: kept for key, blocks in sections.items() if (kept := list(filter(None, blocks)))}
+
+
+def _short(table: Table) -> bool:
+    return len(table.rows) <= _MOST_IN_VIEW
 
 
 def _cut_note(shown: int, result: Result, lang: Language) -> str:
@@ -129,7 +142,7 @@ def _model(result: Result, name: str, own: list[Table], lang: Language) -> Block
         and not (kind == "confusion" and slides)
     ]
     own = [table for table in own if not (table.key == "confusion" and slides)]
-    in_view = [table for table in own if table.key == "classes" and result.positive is None]
+    in_view = [table for table in own if table.key == "classes" and result.positive is None and _short(table)]
     told = meanings(result, name, lang) if several else {}
     return Block(
         title=plain(name) if several else "",

@@ -89,8 +89,8 @@ def _pairs(panel: Panel, matrix: Matrix, names: list[str]) -> None:
         panel.ax.set_axis_off()
         return
     labels = [(panel.name(names[truth], 0.9), panel.name(names[guess], 0.9)) for truth, guess, _ in pairs]
-    stacked = max(ems(truth + guess) for truth, guess in labels) > panel.room - 1
-    panel.rows([("\n→ " if stacked else " → ").join(pair) for pair in labels], 2.3 if stacked else 1.6)
+    stacked = max(ems(truth + guess) for truth, guess in labels) > 1.35 * panel.room
+    panel.rows([("\n→ " if stacked else " → ").join(pair) for pair in labels], 3 if stacked else 1.8)
     counts = [count for _, _, count in pairs]
     panel.ax.barh(range(len(pairs)), counts, height=0.65, color=shades()(0.75))
     for at, count in enumerate(counts):

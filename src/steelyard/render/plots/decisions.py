@@ -48,7 +48,7 @@ def cost(panel: Panel, subject: Subject) -> None:
     for series in subject.series:
         sweep = sweep_of(series.model)
         costs = _costs(series.model, sweep, subject.result.prevalence)
-        along_thresholds(panel, sweep, costs, panel.name(series.name, 1.5), **series.style)
+        along_thresholds(panel, sweep, costs, panel.name(series.name, 2), **series.style)
         if series.model.threshold:
             at = sweep.thresholds == series.model.threshold.value
             panel.dots(sweep.thresholds[at], costs[at], color=series.colour)
@@ -62,7 +62,7 @@ def cost(panel: Panel, subject: Subject) -> None:
 def net_benefit(panel: Panel, subject: Subject) -> None:
     curves = [curve for series in subject.series if (curve := series.model.curves.net_benefit)]
     for series, curve in zip(subject.series, curves, strict=True):
-        panel.line(curve.thresholds, curve.model, panel.name(series.name, 1.5), **series.style)
+        panel.line(curve.thresholds, curve.model, panel.name(series.name, 2), **series.style)
     panel.guide(curves[0].thresholds, curves[0].flag_all, panel.say("key.flag_all"))
     panel.guide([0, 1], [0, 0], panel.say("key.flag_none"), linestyle=":")
     # Harm has no floor, and would flatten the part that matters.
@@ -78,7 +78,7 @@ def calibration(panel: Panel, subject: Subject) -> None:
         if len(subject.series) <= 4:
             spans = np.ravel([(one.observed.low, one.observed.high, np.nan) for one in bins])
             panel.line(np.repeat(means, 3), spans, color=series.colour, linestyle="-", linewidth=1, alpha=0.6)
-        observed, label = [one.observed.value for one in bins], panel.name(series.name, 1.5)
+        observed, label = [one.observed.value for one in bins], panel.name(series.name, 2)
         panel.dots(means, observed, label, marker=series.marker, markersize=6, **series.style)
     # The probabilities of a rare class all lie in one corner.
     top = min(1.0, 1.1 * float(panel.ax.dataLim.max.max())) or 1.0

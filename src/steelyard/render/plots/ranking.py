@@ -38,10 +38,10 @@ def _traces(panel: Panel, subject: Subject, metric: str = "", short: str = "") -
         names = dict(zip(map(str, result.labels), result.names, strict=True))
         for (label, curve), style in zip(classes.items(), line_styles(panel.ax, len(classes)), strict=True):
             if curve.tp[-1] and curve.fp[-1]:
-                yield _Trace(panel.name(names[label], 1.5), Sweep.of(curve), style)
+                yield _Trace(panel.name(names[label], 2), Sweep.of(curve), style)
         return
     for series in subject.series:
-        label = panel.name(series.name, 1.5)
+        label = panel.name(series.name, 2)
         if metric in series.model.metrics:
             label += f" ({short} {number(series.model.metrics[metric].value)})"
         yield _Trace(label, sweep_of(series.model), series.style, operating_point(result, series.model))
