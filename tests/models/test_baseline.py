@@ -47,12 +47,19 @@ def test_a_column_that_gives_the_answer_away_is_named_and_can_be_dropped(command
     assert not details(run(command, tmp_path, frame, *arguments, "--drop", "amount").json, "leaky-column")
 
 
-def test_a_stray_word_among_numbers_is_named_and_odd_names_are_plain(command, tmp_path, table):
-    amounts = table["amount"].cast(pl.String).scatter(7, "unknown")
-    frame = pl.DataFrame([table["city"], amounts.alias("^a.*$"), table["hours"].alias("*")])
+def test_a_stray_word_among_numbers_is_named(command, tmp_path, table):
+    frame = table.with_columns(table["amount"].cast(pl.String).scatter(7, "unknown"))
     refused = run(command, tmp_path, frame, "--truth", "city")
     assert (refused.code, "line 9" in refused.err, "--drop" in refused.err) == (2, True, True)
-    assert run(command, tmp_path, frame, "--truth", "city", "--drop", "^a.*$").json["rows"] == 100
+    assert run(command, tmp_path, frame, "--truth", "city", "--drop", "amount").json["rows"] == 100
+
+
+@pytest.mark.parametrize("name", ["*", "^a.*$"])
+def test_a_name_that_reads_as_a_pattern_is_refused(command, tmp_path, table, name):
+    refused = run(
+        command, tmp_path, pl.DataFrame([table["city"], table["hours"].alias(name)]), "--truth", "city"
+    )
+    assert (refused.code, "Rename" in refused.err) == (2, True)
 
 
 def test_the_turnover_table(command, shared_data):

@@ -48,7 +48,7 @@ def baseline_report(
     }
     if len(left_out) == frame.width:
         raise InputError("The table has no column to learn from. For predictions, use `steelyard report`.")
-    kept = [column for column in frame if column.name not in left_out]
+    kept = frame.drop(left_out)
     if spoilt := tuple(column.name for column in kept if is_mostly_numbers(column)):
         try:  # Reading them as numbers names the first cell that is none.
             read_table(paths, Wanted((), spoilt), files)
@@ -78,7 +78,7 @@ def baseline_report(
         raise InputError(f"The models cannot be fitted on this table. scikit-learn says: {error}") from None
 
     leaks = [
-        *leaky_columns(features, [column.name for column in kept], trial.target, seed),
+        *leaky_columns(features, trial.target, seed),
         *repeated_rows(features, trial.target, folds),
     ]
     # That the dummy is useless is no finding, but why some of its numbers are missing still needs saying.

@@ -26,7 +26,7 @@ def from_data(data: Any) -> Result:
     try:
         result = msgspec.convert(_without_nulls(data), Result)
         check_consistent(result)
-    except (ValueError, RecursionError) as error:
+    except (msgspec.ValidationError, ValueError, RecursionError) as error:
         raise InputError(f"This report is damaged: {error}. Make it again from the predictions.") from None
     return result
 

@@ -20,7 +20,7 @@ _GIVES_IT_AWAY = 0.98
 _FEWEST_ROWS, _MOST_ROWS = 30, 20_000
 
 
-def leaky_columns(features: pl.DataFrame, names: list[str], target: Target, seed: int) -> Iterator[Finding]:
+def leaky_columns(features: pl.DataFrame, target: Target, seed: int) -> Iterator[Finding]:
     """The columns from which alone a tree predicts the truth of rows that it has not seen, almost always."""
     rows = np.random.default_rng(seed).permutation(target.known)[:_MOST_ROWS]
     if len(rows) < _FEWEST_ROWS:
@@ -31,7 +31,7 @@ def leaky_columns(features: pl.DataFrame, names: list[str], target: Target, seed
         if regression
         else np.unique(target.values[rows], return_inverse=True)[1]
     )
-    for name, column in zip(names, features[rows], strict=True):
+    for column in features[rows]:
         # Ranks suit a tree as well as values do, and serve for text and for missing values too.
         predicted = _held_out(column.rank("dense").to_numpy()[:, None], truth, regression)
         if regression:
@@ -42,7 +42,7 @@ def leaky_columns(features: pl.DataFrame, names: list[str], target: Target, seed
                 float(balanced_accuracy(Confusion.of(truth, predicted, truth.max() + 1).counts)),
             )
         if value >= _GIVES_IT_AWAY:
-            yield Finding(code="leaky-column", details={"column": name, "metric": key, "value": value})
+            yield Finding(code="leaky-column", details={"column": column.name, "metric": key, "value": value})
 
 
 def _held_out(column: Array, truth: Array, regression: bool) -> Array:

@@ -22,12 +22,8 @@ def is_mostly_numbers(column: pl.Series) -> bool:
     return numbers.n_unique() > _MOST_CATEGORIES // 2 and numbers.count() >= 0.9 * column.count()
 
 
-def as_features(columns: list[pl.Series]) -> pl.DataFrame:
-    """Numbers as floats, with NaN for what is missing or infinite; everything else as text.
-
-    The columns are named by position, since Polars would take a name such as `*` for a pattern.
-    """
-    frame = pl.DataFrame([column.alias(f"x{place}") for place, column in enumerate(columns)])
+def as_features(frame: pl.DataFrame) -> pl.DataFrame:
+    """Numbers as floats, with NaN for what is missing or infinite; everything else as text."""
     numeric = pl.selectors.numeric() | pl.selectors.boolean()
     numbers = numeric.cast(pl.Float64)
     return frame.with_columns(

@@ -7,6 +7,7 @@ table, row after row.
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from steelyard.errors import InputError
 from steelyard.rows.column import Column
 from steelyard.sources.files.options import FileOptions
 from steelyard.sources.files.paths import Paths
@@ -59,6 +60,8 @@ def read_frame(paths: Paths, options: FileOptions = _DETECT) -> "pl.DataFrame":
 
     sources = formats.open_sources(paths, options)
     wanted = Wanted((), groups=tuple(sources[0].flat_names()))
+    if patterns := [name for name in wanted.groups if name == "*" or (name[:1], name[-1:]) == ("^", "$")]:
+        raise InputError(f"The column name {patterns[0]!r} reads as a pattern of names. Rename the column.")
     columns = gathering.whole_columns(plan.Plan(sources, wanted))
     series = [gathering.as_series(name, column) for name, column in columns.items()]
     return pl.DataFrame([column for column in series if column.null_count() < len(column)])
