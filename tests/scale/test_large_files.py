@@ -117,6 +117,12 @@ def test_numbers_that_are_few_in_each_block_are_cut_at_the_quartiles_of_all(asse
     assert_same(report, sy.evaluate("y", score="fine", by="day", data=frame))
 
 
+def test_numbers_that_are_mostly_their_largest(assert_same, table):
+    frame = pl.from_pandas(table.assign(age=table["age"].clip(upper=36)))
+    report = sy.evaluate("y", score="fine", by="age", data=frame.lazy(), memory=SMALL)
+    assert_same(report, sy.evaluate("y", score="fine", by="age", data=frame))
+
+
 def test_one_huge_tie_does_not_crowd_a_part(assert_same, monkeypatch, tmp_path):
     rng, held = np.random.default_rng(0), []
     frame = pl.DataFrame({"y": rng.integers(2, size=40_000), "s": (rng.random(40_000) - 0.45).clip(0)})

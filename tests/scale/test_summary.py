@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -95,6 +96,12 @@ def test_many_whole_numbers_ask_for_the_task_and_take_it_at_the_end(assert_same)
         total.report()
     for task in ("multiclass", "regression"):
         assert_same(total.report(task=task), sy.evaluate(truth, pred=pred, task=task))
+
+
+def test_slices_keep_their_declared_order():
+    size = pd.Series(pd.Categorical(["high", "mid", "low"], ["low", "mid", "high"], ordered=True))
+    total = sum(sy.summarize([1], score=[0.5], by=size[at : at + 1]) for at in range(3))
+    assert list(total.report().result.slices["slice"]) == ["low", "mid", "high"]
 
 
 def test_a_batch_of_missing_rows_is_counted():

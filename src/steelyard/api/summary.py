@@ -16,7 +16,7 @@ from steelyard.rows.column import Label, Task
 from steelyard.rows.containers import plain
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.rows import Missing, Reading
-from steelyard.sources.large.kinds import is_lazy
+from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.tables import Table, input_files
 from steelyard.summaries.batches.batch import tally_batch
 from steelyard.summaries.batches.settling import settle

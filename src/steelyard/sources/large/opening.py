@@ -5,11 +5,10 @@ from functools import partial
 from typing import Any
 
 from steelyard.errors import require_extra
-from steelyard.rows.names import find_column
+from steelyard.sources.files import open_blocks
 from steelyard.sources.large.disk import Disk
 from steelyard.sources.large.engine import Block, Engine, block_rows, located
-from steelyard.sources.large.kinds import library_of
-from steelyard.sources.large.sizes import count_rows
+from steelyard.sources.large.lazy import count_rows, library_of, selected
 from steelyard.sources.tables import Table
 from steelyard.sources.wanted import Wanted
 
@@ -29,19 +28,7 @@ def open_engine(table: Table, wanted: Wanted) -> Engine:
         return Spark(table.data, wanted.names)
     if table.paths is None:
         return Disk(partial(_lazy_blocks, selected(table.data, wanted.names)))
-    from steelyard.sources.files import formats, gathering, plan
-
-    # Opened once, since a pipe cannot be opened again for a second pass.
-    sources = formats.open_sources(table.paths, table.options, wanted.names)
-    return Disk(lambda progress: gathering.column_blocks(plan.Plan(sources, wanted), progress))
-
-
-def selected(lazy: Any, names: list[str]) -> Any:
-    """These columns of a Polars LazyFrame, under the names that they were asked for by."""
-    import polars as pl
-
-    available = lazy.collect_schema().names()
-    return lazy.select(pl.nth(available.index(find_column(name, available))).alias(name) for name in names)
+    return Disk(open_blocks(table.paths, wanted, table.options))
 
 
 def _lazy_blocks(lazy: Any, progress: Callable[[float], None]) -> Iterator[Block]:

@@ -112,7 +112,10 @@ def _quartiles(engine: Engine, task: Task, by: str, room: int) -> tuple[Floats, 
     setup = Setup.of(Inputs([by], None, {}, {by: by}, {}, {}, {}), Reading(), None)
     note = read(engine, Reader(setup, partial(task.ranks_of, by, setup), room))
     (ranking,) = Store(engine, Plan.of(note, settle(note.tally), room)).rankings.values()
-    cuts = np.unique(ranking.cutoffs(ranking.whole.mass.sum() * np.arange(1, 4) / 4))[::-1].copy()
+    # An edge at the largest value would leave nothing above it.
+    below_largest = ranking.flagged(np.nextafter([ranking.extent[0]], np.inf)).mass.sum()
+    quarters = np.minimum(ranking.whole.mass.sum() * np.arange(1, 4) / 4, below_largest)
+    cuts = np.unique(ranking.cutoffs(quarters))[::-1].copy()
     following = ranking.cutoffs(ranking.flagged(cuts).mass.sum(axis=0) + 0.5)
     edges = 0.0 - cuts
     return edges, binned(np.concatenate([edges, -following]), edges).names

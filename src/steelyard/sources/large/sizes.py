@@ -3,12 +3,12 @@
 import re
 from numbers import Integral
 from pathlib import Path
-from typing import Any
 
 from steelyard.errors import InputError
 from steelyard.rows.inputs import Inputs, is_names
 from steelyard.sources.files import FileOptions, Paths
 from steelyard.sources.files.paths import File, find_files
+from steelyard.sources.large.lazy import count_rows
 
 DEFAULT_MEMORY = 4 * 10**9
 # Without `memory=`, this many rows are held whatever their columns.
@@ -70,13 +70,3 @@ def _rows_in(file: File, options: FileOptions) -> float:
 
     source = open_source(file, options, ())
     return count_rows(source.frame) if isinstance(source, Columnar) else lines
-
-
-def count_rows(lazy: Any) -> int:
-    """Of a Polars LazyFrame. One that cannot be read has none, and reading it will say why."""
-    import polars as pl
-
-    try:
-        return int(lazy.select(pl.len()).collect(engine="streaming").item())
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        return 0

@@ -96,7 +96,11 @@ def tally_batch(
     if not views or (maybe_quantities and not rereadable and not isinstance(labels[0], bool)):
         views["quantities"] = read_rows(unsliced, replace(setup.reading, task="regression"))
 
-    nominal = frozenset(by for by, column in columns.by.items() if column.nominal or holds_text(column))
+    nominal = {
+        by: list(column.categories or []) if column.ordered else []
+        for by, column in columns.by.items()
+        if column.nominal or holds_text(column)
+    }
     slices = {by: _members(by, column, by in nominal, rereadable) for by, column in columns.by.items()}
     tally = Tally(
         setup, dropped, seen[0], dict(zip(columns.pred, seen[1:], strict=True)),

@@ -19,9 +19,9 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     return sorted(dict.fromkeys(labels), key=lambda label: (isinstance(label, str), label))
 
 
-def stand_in(name: str, labels: Sequence[Label], length: int, nominal: bool = False) -> Column:
+def stand_in(name: str, labels: Sequence[Label], length: int) -> Column:
     """A column that holds each of the labels."""
-    return Column(name, np.arange(length) % len(labels), list(labels), nominal=nominal)
+    return Column(name, np.arange(length) % len(labels), list(labels))
 
 
 @dataclass(frozen=True)

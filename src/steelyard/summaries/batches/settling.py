@@ -76,7 +76,7 @@ def settle(tally: Tally, band_names: Mapping[str, list[str]] | None = None) -> L
             for place, group in tally.groups.items()
             if place.view == view and place.by == by and place.value is not None
         }
-        names = _slice_names(by, sizes, by in tally.nominal)
+        names = _slice_names(by, sizes, tally.nominal.get(by))
         if band_names and by in band_names:
             names = {value: band_names[by][int(value)] for value in names}
         places |= {Place(view, by, value): Place(view, by, name) for value, name in names.items()}
@@ -105,10 +105,11 @@ def _stand_in_rows(tally: Tally) -> Rows:
     return read_rows(columns, tally.setup.reading)
 
 
-def _slice_names(by: str, sizes: dict[Label, int], nominal: bool) -> dict[Label, str]:
+def _slice_names(by: str, sizes: dict[Label, int], order: list[Label] | None) -> dict[Label, str]:
     """The slice of each value, in the slices' order."""
-    values = list(sizes)
-    slicing = read_slicing(stand_in(by, values, len(values), nominal), np.array([*sizes.values()], float))
+    values = [value for value in dict.fromkeys([*(order or ()), *sizes]) if value in sizes]
+    column = replace(stand_in(by, values, len(values)), nominal=order is not None, ordered=bool(order))
+    slicing = read_slicing(column, np.array([sizes[value] for value in values], float))
     return {values[at]: name for name, members in slicing.members().items() for at in members}
 
 

@@ -72,7 +72,7 @@ class _Header(_Version):
     truth: Seen | None
     preds: dict[str, Seen]
     headers: dict[str, list[str]]
-    nominal: list[str]
+    nominal: dict[str, list[Label]]
     labels: list[Label | None]
     groups: list[_Group]
 
@@ -128,7 +128,7 @@ def write_tally(path: Path, tally: Tally, name: str | None) -> None:
                 groups.append(_Group(*place, rows, saved))
         header = _Header(
             FORMAT, name, tally.setup, tally.dropped, tally.truth, tally.preds, tally.headers,
-            sorted(tally.nominal), list(tally.labels), groups,
+            tally.nominal, list(tally.labels), groups,
         )  # fmt: skip
         archive.writestr(zipfile.ZipInfo(_HEADER), msgspec.json.encode(header))
 
@@ -182,7 +182,7 @@ class _Reader:
         header = self.header
         tally = Tally(
             header.setup, header.dropped, header.truth, header.preds, header.headers,
-            frozenset(header.nominal), header.labels,
+            header.nominal, header.labels,
         )  # fmt: skip
         for group in header.groups:
             place = Place(group.view, group.by, group.value)

@@ -60,7 +60,8 @@ class ManyNumbersError(InputError):
 class Tally:
     """`seen` has the truth and then each `pred` by model; `headers` names each `proba`'s columns.
 
-    `nominal` lists the `by` columns that are never cut at their quartiles. Without rows, all are empty.
+    `nominal` has the `by` columns that are never cut at their quartiles, each with the order of its values
+    where one was declared. Without rows, all of these are empty.
     """
 
     setup: Setup
@@ -68,7 +69,7 @@ class Tally:
     truth: Seen | None = None
     preds: dict[str, Seen] = field(default_factory=dict)
     headers: dict[str, list[str]] = field(default_factory=dict)
-    nominal: frozenset[str] = frozenset()
+    nominal: dict[str, list[Label]] = field(default_factory=dict)
     labels: Coding = ()
     groups: dict[Place, Group] = field(default_factory=dict)
     ranks: dict[Key, Ranks] = field(default_factory=dict)
@@ -117,7 +118,11 @@ def merge_tallies(tallies: Sequence[Tally]) -> Tally:
     preds = {name: Seen.merged([tally.preds[name] for tally in tallies]) for name in first.preds}
     if views == {"quantities"} and any(seen.has_fraction for seen in (truth, *preds.values())):
         truth, preds = truth.as_quantities(), {name: seen.as_quantities() for name, seen in preds.items()}
-    nominal = frozenset().union(*(tally.nominal for tally in tallies))
+    nominal = {
+        by: list(dict.fromkeys(value for tally in tallies for value in tally.nominal.get(by, ())))
+        for by in setup.by
+        if any(by in tally.nominal for tally in tallies)
+    }
     merged = Tally(setup, dropped, truth, preds, first.headers, nominal, labels, batches=batches)
     _fill(merged, tallies, views)
     return merged

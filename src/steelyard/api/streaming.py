@@ -1,0 +1,67 @@
+"""The result of rows that are read a block at a time, and never held together."""
+
+from contextlib import closing
+from functools import partial
+
+from steelyard.api.binned import grid_for, result_of
+from steelyard.errors import InputError
+from steelyard.results.build import build_result
+from steelyard.results.fit import Fit
+from steelyard.results.model import assess
+from steelyard.results.options import Options
+from steelyard.results.result import Result
+from steelyard.rows.inputs import Inputs, is_names
+from steelyard.rows.rows import Reading
+from steelyard.sources.large.lazy import is_lazy
+from steelyard.sources.large.opening import open_engine
+from steelyard.sources.large.passes import Task, read_all
+from steelyard.sources.large.ranges import Plan
+from steelyard.sources.large.stored import Store
+from steelyard.sources.tables import Table, wanted_by
+from steelyard.summaries.batches.batch import tally_batch
+from steelyard.summaries.batches.settling import assemble, settle
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.model import Evidence, ModelSummary
+from steelyard.summaries.summaries import Summaries
+
+
+def streamed_result(
+    table: Table, inputs: Inputs, reading: Reading, options: Options, bins: int | None, room: int
+) -> Result:
+    """`room` is how many entries of rankings one process may hold."""
+    setup = Setup.of(inputs, reading, grid_for(bins, options.threshold))
+    if table.paths is None and not is_lazy(table.data):
+        tally = tally_batch(table.columns(inputs, reading.task), setup, reading.missing)
+        return result_of(tally, settle(tally), options)
+    for option, _, value in inputs.items():
+        if not (isinstance(value, str) or (option == "proba" and is_names(value))):
+            raise InputError(f"These rows are read in blocks, so `{option}=` must name a column of `data=`.")
+    with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
+        note, layout = read_all(engine, Task(inputs, setup, reading.missing), room)
+        if not note.sizes:
+            return result_of(note.tally, layout, options)
+        store = Store(engine, Plan.of(note, layout, room))
+        summaries = assemble(note.tally, layout, store.rankings)
+        if engine.dumps is not None and (summaries.slices or len(summaries.models) > 1):
+            _rehearse(store, summaries, options)
+        return build_result(summaries, options)
+
+
+def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:
+    """Put the report's questions beforehand, for all models and then all slices in the same jobs."""
+    names = list(summaries.models)
+    assessed = store.rehearse([partial(assess, name, summaries, options, None) for name in names])
+
+    def judge(model: ModelSummary, whole: Evidence) -> None:
+        evidence = model.evidence(whole.cutoff, whole.probabilities is not None)
+        if evidence.error_sizes is not None:
+            Fit(evidence, options.settings, None).estimates(["median_absolute_error"])
+
+    slices = [part for parts in summaries.slices.values() for part in parts.values()]
+    store.rehearse(
+        [
+            partial(judge, part.models[names[at]], model.fit.evidence)
+            for at, model in assessed.items()
+            for part in slices
+        ]
+    )

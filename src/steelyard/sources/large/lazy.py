@@ -1,0 +1,38 @@
+"""Lazy frames, told apart without importing their libraries."""
+
+from typing import Any
+
+from steelyard.rows.names import find_column
+
+_FRAMES = {"dask": "DataFrame", "pyspark": "DataFrame", "polars": "LazyFrame"}
+
+
+def library_of(data: object) -> str | None:
+    """The library of a lazy frame, else None."""
+    for kind in type(data).__mro__:
+        library = kind.__module__.partition(".")[0]
+        if _FRAMES.get(library) == kind.__name__:
+            return library
+    return None
+
+
+def is_lazy(data: object) -> bool:
+    return library_of(data) is not None
+
+
+def selected(lazy: Any, names: list[str]) -> Any:
+    """These columns of a Polars LazyFrame, under the names that they were asked for by."""
+    import polars as pl
+
+    available = lazy.collect_schema().names()
+    return lazy.select(pl.nth(available.index(find_column(name, available))).alias(name) for name in names)
+
+
+def count_rows(lazy: Any) -> int:
+    """Of a Polars LazyFrame. One that cannot be read has none, and reading it will say why."""
+    import polars as pl
+
+    try:
+        return int(lazy.select(pl.len()).collect(engine="streaming").item())
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        return 0
