@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 from steelyard.errors import InputError
-from steelyard.sources.files import columnar, read_blocks, read_frame, read_table
+from steelyard.sources.files import columnar, open_blocks, read_frame, read_table
 from steelyard.sources.files.paths import stored_files
 from steelyard.sources.wanted import Wanted
 
@@ -149,7 +149,7 @@ def test_blocks_add_up_to_the_table(save, small_blocks, monkeypatch, cells, kind
     for part, rows in [("a", frame[:120]), ("b", frame[120:])]:
         getattr(rows, f"write_{kind}")(part)
     shares = []
-    blocks = list(read_blocks(["a", "b"], WANTED, progress=shares.append))
+    blocks = list(open_blocks(["a", "b"], WANTED)(shares.append))
     assert len(blocks) > 3
     assert shares == sorted(shares)
     assert shares[0] < shares[-1] == 1

@@ -16,7 +16,7 @@ from steelyard.sources.wanted import Wanted
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["FileOptions", "Paths", "column_names", "read_blocks", "read_frame", "read_table"]
+__all__ = ["FileOptions", "Paths", "column_names", "open_blocks", "read_frame", "read_table"]
 
 _DETECT = FileOptions()
 
@@ -35,21 +35,18 @@ def read_table(paths: Paths, wanted: Wanted, options: FileOptions = _DETECT) -> 
     return gathering.whole_columns(plan.Plan(formats.open_sources(paths, options, wanted.names), wanted))
 
 
-def read_blocks(
-    paths: Paths,
-    wanted: Wanted,
-    options: FileOptions = _DETECT,
-    progress: Callable[[float], None] | None = None,
-) -> Iterator[dict[str, Column]]:
-    """The rows of `read_table`, a block at a time, in memory that grows only with the distinct labels.
+def open_blocks(
+    paths: Paths, wanted: Wanted, options: FileOptions = _DETECT
+) -> Callable[[Callable[[float], None]], Iterator[dict[str, Column]]]:
+    """A reader of the rows of `read_table` in blocks, in memory that grows only with the distinct labels.
 
-    Columns of text take a first pass, so that every block has the same categories. `progress` is
-    called with the share of the work that is done, from 0 to 1.
+    It may be called for several passes, even over a pipe. It reports the share of its work that is done,
+    from 0 to 1. Columns of text take a first pass, so that every block has the same categories.
     """
     from steelyard.sources.files import formats, gathering, plan
 
     sources = formats.open_sources(paths, options, wanted.names)
-    return gathering.column_blocks(plan.Plan(sources, wanted), progress or (lambda _: None))
+    return lambda progress: gathering.column_blocks(plan.Plan(sources, wanted), progress)
 
 
 def read_frame(paths: Paths, options: FileOptions = _DETECT) -> "pl.DataFrame":

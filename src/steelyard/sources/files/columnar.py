@@ -9,6 +9,7 @@ from steelyard.errors import InputError
 from steelyard.sources.files.source import Block, Places, Source
 
 BLOCK_ROWS = 1 << 19
+_BLOCK_CELLS = 1 << 21
 
 
 class Columnar(Source):
@@ -35,7 +36,7 @@ class Columnar(Source):
         with self._reading():
             total, start = self.frame.select(pl.len()).collect().item(), 0
             for batch in self.frame.select(map(self._cells, positions)).collect_batches(
-                chunk_size=BLOCK_ROWS
+                chunk_size=min(BLOCK_ROWS, _BLOCK_CELLS // len(positions))
             ):
                 if batch.height:
                     places = Places("row", self.name, range(start + 1, start + batch.height + 1))
