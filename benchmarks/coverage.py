@@ -12,7 +12,7 @@ from benchmarks.harness import print_table
 from benchmarks.populations import Binary, Labels, Probabilities, Regression, Thinned, Weighted
 
 TARGET, LOWER_TARGET, WIDEST = 0.92, 0.88, 1.10
-TRIALS = {"balanced": 4000, "rare": 4000, "many-classes": 1000, "probabilities": 1000, "widths": 500}
+TRIALS = {"balanced": 4000, "rare": 4000, "many-classes": 500, "probabilities": 500, "widths": 500}
 HEAVY_TAILED = ("mse", "r2")
 RANKING = ("roc_auc", "average_precision", "ks")
 
@@ -71,8 +71,13 @@ TABLES = {
         Setting("3 classes, lognormal weights, accuracy 0.8", Weighted(Labels(3, 0.8)), 300),
     ],
     "many-classes": [
-        Setting(f"100 classes, accuracy {accuracy}", Labels(100, accuracy), rows)
-        for accuracy, rows in ((0.6, 1000), (0.98, 1000), (0.8, 10_000))
+        Setting(f"{classes} classes, accuracy {accuracy}", Labels(classes, accuracy), rows)
+        for classes, accuracy, rows in (
+            (100, 0.6, 1000),
+            (100, 0.98, 1000),
+            (100, 0.8, 10_000),
+            (300, 0.8, 6000),
+        )
     ],
     "probabilities": [
         *(

@@ -36,3 +36,13 @@ def test_pooled_mistakes_keep_the_spread_of_many_classes():
     draws = np.concatenate([METRICS["f1_macro"].formula(counts) for counts in batches])
     assert len(draws) == 20_000
     assert draws.std() == pytest.approx(whole_draws(matrix, "f1_macro").std(), rel=0.05)
+
+
+def test_hundreds_of_classes_get_the_interval_of_their_accuracy():
+    rng = np.random.default_rng(0)
+    truth = np.arange(60_000) % 300
+    predicted = np.where(rng.random(len(truth)) < 0.7, truth, rng.integers(0, 300, len(truth)))
+    report = sy.evaluate(truth, pred=predicted, task="multiclass", replicates=8000)
+    # With classes of one size, the two are the same metric.
+    plain, balanced = report["accuracy"], report["balanced_accuracy"]
+    assert (balanced.low, balanced.high) == pytest.approx((plain.low, plain.high), abs=0.7 * plain.se)

@@ -1,8 +1,11 @@
 """All that a regression's metrics need from its rows."""
 
-import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
+from typing import Any
+
+import numpy as np
 
 from steelyard.jit import in_blocks
 from steelyard.limits import MAX_MAGNITUDE
@@ -32,25 +35,32 @@ class Errors:
         def block(rows: slice) -> Errors:
             return cls._of_block(truth[rows], predicted[rows], weights.take(rows))
 
-        return reduce(operator.add, in_blocks(block, len(truth), BLOCK))
+        return cls.merged(in_blocks(block, len(truth), BLOCK))
+
+    @classmethod
+    def merged(cls, parts: Sequence["Errors"]) -> "Errors":
+        if len(parts) == 1:
+            return parts[0]
+        *moments, zeros = zip(*(vars(part).values() for part in parts), strict=True)
+        fields: list[Any] = [*map(Moments.merged, moments), sum(zeros)]
+        return cls(*fields)
 
     @classmethod
     def _of_block(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Errors":
         measure = partial(Moments.of, mass=weights.mass, square=weights.square)
-        squared = losses.squared_error(truth, predicted)
+        residual = losses.residual(truth, predicted)
+        squared = residual * residual
         square = weights.mass if weights.square is None else weights.square
         (zeros,) = (truth == 0).nonzero()
         return cls(
             measure(truth),
-            measure(losses.residual(truth, predicted)),
+            measure(residual),
             measure(squared),
-            measure(losses.absolute_error(truth, predicted)),
+            measure(np.abs(residual)),
             measure(losses.percentage_error(truth, predicted, floor=1 / MAX_MAGNITUDE)),
             Moments.of(truth, squared if square is None else squared * square),
             weights.take(zeros).count(len(zeros)),
         )
 
     def __add__(self, other: "Errors") -> "Errors":
-        return Errors(
-            *(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        return Errors.merged([self, other])

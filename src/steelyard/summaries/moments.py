@@ -1,9 +1,7 @@
 """The mean of a value over rows, and the central sums that its interval needs."""
 
-import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import reduce
 from math import comb
 
 import numpy as np
@@ -12,16 +10,34 @@ from steelyard.jit import in_blocks, summing_kernel
 from steelyard.rows.column import Array, Floats
 
 # Rows at a time, so that a loss and its temporaries stay in the processor's cache.
-BLOCK = 1 << 15
+BLOCK = 1 << 16
 _ORDERS = np.arange(5)
 _BINOMIALS = np.array([[comb(order, lower) for order in _ORDERS] for lower in _ORDERS], float)
 _POWERS = np.maximum(_ORDERS - _ORDERS[:, None], 0)
 
 
 @summing_kernel
-def _power_sums(
-    values: Floats, amounts: Floats | None, centre: float
-) -> tuple[float, float, float, float, float]:
+def _central_sums(
+    values: Floats, mass: Floats | None, square: Floats | None, low: float, sums: Floats
+) -> float:
+    """Fill in `Moments.sums` and return the mean. Measured from a value, a constant has exactly that mean."""
+    total = excess = 0.0
+    for row in range(len(values)):
+        amount = 1.0 if mass is None else mass[row]
+        total += amount
+        excess += amount * (values[row] - low)
+    mean = low + excess / total
+    _power_sums(values, mass, mean, sums[0])
+    if square is not None:
+        _power_sums(values, square, mean, sums[1])
+    else:
+        for order in range(sums.shape[1]):
+            sums[1, order] = sums[0, order]
+    return mean
+
+
+@summing_kernel
+def _power_sums(values: Floats, amounts: Floats | None, centre: float, sums: Floats) -> None:
     total = first = second = third = fourth = 0.0
     for row in range(len(values)):
         amount = 1.0 if amounts is None else amounts[row]
@@ -32,7 +48,13 @@ def _power_sums(
         second += amount * squared
         third += amount * squared * offset
         fourth += amount * squared * squared
-    return total, first, second, third, fourth
+    sums[0], sums[1], sums[2], sums[3], sums[4] = total, first, second, third, fourth
+
+
+def _shifted(sums: Floats, by: Floats) -> Floats:
+    """The sums of x + by, over any leading axes."""
+    shifted: Floats = sums @ (_BINOMIALS * (by[..., None] ** _ORDERS)[..., _POWERS])
+    return shifted
 
 
 @dataclass(frozen=True)
@@ -48,16 +70,21 @@ class Moments:
     def of(cls, values: Floats, mass: Floats | None = None, square: Floats | None = None) -> "Moments":
         if not len(values):
             return NO_ROWS
-        low, high = float(values.min()), float(values.max())
-        # Measured from one of the values, a constant column has exactly that mean and no spread.
-        total, offset, *_ = _power_sums(values, mass, low)
-        if not total:
-            return NO_ROWS
-        mean = low + offset / total
-        sums = _power_sums(values, mass, mean)
-        return cls(
-            mean, np.array([sums, sums if square is None else _power_sums(values, square, mean)]), low, high
-        )
+        low, high, sums = float(values.min()), float(values.max()), np.empty((2, len(_ORDERS)))
+        mean = _central_sums(values, mass, square, low, sums)
+        return cls(mean, sums, low, high) if sums[0, 0] else NO_ROWS
+
+    @classmethod
+    def merged(cls, parts: Iterable["Moments"]) -> "Moments":
+        """Chan, Golub and LeVeque's merge, to the fourth order and of any number of parts at once."""
+        held = [part for part in parts if part.mass]
+        if len(held) < 2:
+            return held[0] if held else NO_ROWS
+        means, sums = np.array([part.mean for part in held]), np.array([part.sums for part in held])
+        masses, least = sums[:, 0, 0], means.min()
+        mean = float(least + (means - least) @ masses / masses.sum())
+        low, high = min(part.low for part in held), max(part.high for part in held)
+        return cls(mean, _shifted(sums, means - mean).sum(axis=0), low, high)
 
     @property
     def mass(self) -> float:
@@ -69,17 +96,10 @@ class Moments:
 
     def about(self, centre: float) -> Floats:
         """The sums around another centre."""
-        shift: Floats = _BINOMIALS * (self.mean - centre) ** _POWERS
-        return self.sums @ shift
+        return _shifted(self.sums, np.array(self.mean - centre))
 
     def __add__(self, other: "Moments") -> "Moments":
-        """Chan, Golub and LeVeque's merge, to the fourth order."""
-        if not (self.mass and other.mass):
-            return self if self.mass else other
-        mean = self.mean + (other.mean - self.mean) * other.mass / (self.mass + other.mass)
-        return Moments(
-            mean, self.about(mean) + other.about(mean), min(self.low, other.low), max(self.high, other.high)
-        )
+        return Moments.merged([self, other])
 
 
 NO_ROWS = Moments(np.nan, np.zeros((2, 5)), np.inf, -np.inf)
@@ -94,4 +114,4 @@ def moments_of(
         losses = loss(*(column[rows] for column in columns))
         return Moments.of(losses, *(None if part is None else part[rows] for part in (mass, square)))
 
-    return reduce(operator.add, in_blocks(block, len(columns[0]), BLOCK))
+    return Moments.merged(in_blocks(block, len(columns[0]), BLOCK))

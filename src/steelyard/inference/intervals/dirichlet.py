@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimate import FEWEST_REPLICATES, Design, Estimate, Settings
 from steelyard.inference.intervals.cells import draw_counts
 from steelyard.inference.intervals.critical import critical, student, unseen_share
-from steelyard.rows.column import Floats
+from steelyard.rows.column import Array, Floats
 from steelyard.summaries.confusion import Confusion
+
+# Over more classes than this a metric is near normal, and its mean and spread need few draws.
+_MANY_CLASSES = 200
 
 
 def estimate_by_draws(
@@ -18,15 +22,16 @@ def estimate_by_draws(
 ) -> dict[str, Estimate]:
     z = critical(settings.level, design)
     widening = (z / student(settings.level)) ** 2
+    sizes = _class_sizes(confusion) / design.inflation
+    many = len(sizes) > _MANY_CLASSES
+    replicates = max(settings.replicates // 8, FEWEST_REPLICATES) if many else settings.replicates
     batches = [
         [METRICS[key].formula(counts) for key in values]
-        for counts in draw_counts(confusion, widening, settings.replicates, settings.seed)
+        for counts in draw_counts(confusion, widening, replicates, settings.seed)
     ]
-    draws = np.sort(np.concatenate(batches, axis=1))
-    tail = (1 - settings.level) / 2
-    quantiles = _quantiles(draws, [tail, 0.16, 0.5, 0.84, 1 - tail])
+    draws = np.concatenate(batches, axis=1)
+    quantiles = (_normal_quantiles if many else _quantiles)(draws, settings.level).tolist()
     size = float(confusion.mass.sum() ** 2 / confusion.squares.sum())
-    sizes = _class_sizes(confusion) / design.inflation
     # Small classes bias a metric, and the draws repeat that, so they lie two biases from the truth. The bound
     # on the other side moves out by up to three, as the prior hides some. Two classes have only the prior's.
     undoing = max(3 - 6 / len(sizes), 1.0)
@@ -45,19 +50,34 @@ def estimate_by_draws(
     return estimates
 
 
-def _quantiles(draws: Floats, shares: list[float]) -> list[list[float]]:
-    """Of each sorted row. The k-th of n draws leaves k/(n + 1) below it, on average."""
-    count = draws.shape[1]
-    places = np.clip(np.array(shares) * (count + 1) - 1, 0, count - 1)
-    before = np.minimum(places.astype(np.intp), count - 2)
+def _quantiles(draws: Floats, level: float) -> Floats:
+    """Of each row: the lower bound, 16%, the median, 84% and the upper bound."""
+    draws.sort()
+    before, beyond = _places(draws.shape[1], level)
     lower = draws[:, before]
-    quantiles: list[list[float]] = (lower + (places - before) * (draws[:, before + 1] - lower)).tolist()
+    quantiles: Floats = lower + beyond * (draws[:, before + 1] - lower)
+    return quantiles
+
+
+@lru_cache(maxsize=16)
+def _places(count: int, level: float) -> tuple[Array, Floats]:
+    """The k-th of n draws leaves k/(n + 1) below it, on average."""
+    shares = np.array([(1 - level) / 2, 0.16, 0.5, 0.84, (1 + level) / 2])
+    places = np.clip(shares * (count + 1) - 1, 0, count - 1)
+    before = np.minimum(places.astype(np.intp), count - 2)
+    return before, places - before
+
+
+def _normal_quantiles(draws: Floats, level: float) -> Floats:
+    t = student(level, draws.shape[1] - 1)
+    quantiles: Floats = draws.mean(axis=1)[:, None] + np.outer(draws.std(axis=1, ddof=1), [-t, -1, 0, 1, t])
     return quantiles
 
 
 def _class_sizes(confusion: Confusion) -> Floats:
     """The effective rows of each true class."""
-    mass, square = confusion.counts.actual, confusion.counts_of(confusion.squares).actual
+    mass = confusion.counts.actual
+    square = mass if confusion.square is None else confusion.counts_of(confusion.square).actual
     sizes: Floats = mass[square > 0] ** 2 / square[square > 0]
     return sizes
 
