@@ -53,7 +53,7 @@ def test_without_a_cluster(assert_same, table):
     assert_same(report, sy.evaluate("y", score="fine", data=table))
 
 
-@pytest.mark.parametrize(("step", "call"), [("shuffle", 1), ("ask", 4)])
+@pytest.mark.parametrize(("step", "call"), [("shuffle", 1), ("ask", 3)])
 def test_a_killed_worker_changes_nothing(assert_same, client, table, monkeypatch, step, call):
     client.wait_for_workers(2)
     run, calls = getattr(Dask, step), []
@@ -81,6 +81,7 @@ def test_more_slices_take_no_more_jobs(client, table, monkeypatch, job):
     sy.evaluate(data=frame, **job)
     whole = len(jobs)
     sy.evaluate(data=frame, by="shop", **job)
+    assert whole <= 6
     assert len(jobs) - 2 * whole <= 4
 
 

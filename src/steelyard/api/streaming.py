@@ -1,11 +1,16 @@
 """The result of rows that are read a block at a time, and never held together."""
 
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 from steelyard.api.binned import grid_for, result_of
 from steelyard.errors import InputError
+from steelyard.inference import calibration, credit
+from steelyard.inference.estimate import Design
 from steelyard.results.build import build_result
+from steelyard.results.curves import curve
 from steelyard.results.fit import Fit
 from steelyard.results.model import assess
 from steelyard.results.options import Options
@@ -23,6 +28,7 @@ from steelyard.summaries.batches.settling import assemble, settle
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.model import Evidence, ModelSummary
 from steelyard.summaries.summaries import Summaries
+from steelyard.summaries.walk import walk
 
 
 def streamed_result(
@@ -42,7 +48,7 @@ def streamed_result(
             return result_of(note.tally, layout, options)
         store = Store(engine, Plan.of(note, layout, room))
         summaries = assemble(note.tally, layout, store.rankings)
-        if engine.dumps is not None and (summaries.slices or len(summaries.models) > 1):
+        if engine.dumps is not None:
             _rehearse(store, summaries, options)
         return build_result(summaries, options)
 
@@ -50,7 +56,9 @@ def streamed_result(
 def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:
     """Put the report's questions beforehand, for all models and then all slices in the same jobs."""
     names = list(summaries.models)
-    assessed = store.rehearse([partial(assess, name, summaries, options, None) for name in names])
+    tasks: list[Callable[[], Any]] = [partial(assess, name, summaries, options, None) for name in names]
+    tasks += [step for model in summaries.models.values() for step in _independent_steps(model, options)]
+    assessed = {names[at]: model for at, model in store.rehearse(tasks).items() if at < len(names)}
 
     def judge(model: ModelSummary, whole: Evidence) -> None:
         evidence = model.evidence(whole.cutoff, whole.probabilities is not None)
@@ -60,8 +68,23 @@ def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:
     slices = [part for parts in summaries.slices.values() for part in parts.values()]
     store.rehearse(
         [
-            partial(judge, part.models[names[at]], model.fit.evidence)
-            for at, model in assessed.items()
+            partial(judge, part.models[name], model.fit.evidence)
+            for name, model in assessed.items()
             for part in slices
         ]
     )
+
+
+def _independent_steps(model: ModelSummary, options: Options) -> list[Callable[[], Any]]:
+    """Those of `assess` that need not wait for each other. One that is missing here only costs more jobs."""
+    if (score := model.score) is None:
+        return []
+    steps: list[Callable[[], Any]] = [
+        partial(walk, score),
+        partial(curve, score, None),
+        partial(credit.deciles, score),
+    ]
+    if model.scores_are_probabilities:
+        steps.append(partial(calibration.calibrate, score, options.settings, Design()))
+        steps.append(partial(calibration.net_benefit, score, options.prevalence))
+    return steps
