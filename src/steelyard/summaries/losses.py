@@ -42,9 +42,12 @@ def deviance(truth: Floats, predicted: Floats | float, power: float) -> Floats:
 
     NumPy takes the logarithms and powers, several times faster than Numba; a kernel does the rest at once.
     """
-    if power in (1, 2):
+    if power == 1:
         logs = _share(truth, predicted)
-        return (_poisson if power == 1 else _gamma)(truth, predicted, np.log(logs, out=logs))
+        return _poisson(truth, predicted, np.log(logs, out=logs))
+    if power == 2:
+        shares = truth / predicted
+        return _gamma(shares, np.log(shares))
     own = (np.maximum(truth, 0) if power < 0 else truth) ** (2 - power)
     return _tweedie(truth, predicted, own, predicted ** (2 - power), power)
 
@@ -61,8 +64,11 @@ def _poisson(truth: Floats, predicted: Floats | float, logs: Floats) -> Floats:
 
 
 @kernel
-def _gamma(truth: Floats, predicted: Floats | float, logs: Floats) -> Floats:
-    return 2 * (truth / predicted - logs - 1)
+def _gamma(shares: Floats, logs: Floats) -> Floats:
+    """Into `logs`, since a third array would not fit in the cache."""
+    for row in range(len(logs)):
+        logs[row] = 2 * (shares[row] - logs[row] - 1)
+    return logs
 
 
 @kernel
