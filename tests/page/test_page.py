@@ -66,8 +66,11 @@ def test_two_models_and_a_slice_column_stay_under_500_kb():
     rng = np.random.default_rng(0)
     truth = rng.random(20_000) < 0.3
     scores = {name: 1 / (1 + np.exp(1 - truth - rng.normal(size=20_000))) for name in "ab"}
-    # Pre-counted rows make the counts as long as those of ten million.
+    # Pre-counted rows make the counts as long as those of ten million, and hundreds of slices weak.
     report = sy.evaluate(
-        truth, score=scores, by=rng.integers(0, 200, 20_000).astype(str), frequency=[500] * 20_000
+        truth, score=scores, by=rng.integers(0, 1000, 20_000).astype(str), frequency=[500] * 20_000
     )
-    assert len(report.to_html(lang="zh").encode()) < 500_000
+    html = report.to_html(lang="zh")
+    assert len(html.encode()) < 500_000
+    assert len(report.findings) > 500
+    assert all(f"<small>{finding.code}</small>" in html for finding in report.findings)

@@ -41,6 +41,10 @@ def legend(display):
 )
 def test_curves_from_an_estimator(name, model, options):
     got, wanted = both(name, "from_estimator", model.fit(X, Y), X, Y, plot_chance_level=True, **options)
+    if "sample_weight" in options and name == "PrecisionRecallDisplay":
+        # Chance is the weighted share of positives, where scikit-learn leaves the weights out.
+        wanted.prevalence_pos_label = np.average(options["pos_label"] == Y, weights=WEIGHT)
+        wanted.plot(plot_chance_level=True)
     for attribute in CURVES[name]:
         assert getattr(got, attribute) == pytest.approx(getattr(wanted, attribute))
     assert (got.name, got.pos_label) == (wanted.name, wanted.pos_label)

@@ -11,9 +11,8 @@ from markupsafe import Markup, escape
 
 from steelyard.render import numbers
 from steelyard.render.facts import direction
-from steelyard.render.findings import digest
 from steelyard.render.inert import plain
-from steelyard.render.page.outline import outline
+from steelyard.render.page.outline import findings, outline
 from steelyard.render.page.scoreboard import scoreboard
 from steelyard.render.phrases import metric_title, with_options
 from steelyard.render.plots.subject import has_intervals
@@ -83,7 +82,7 @@ def _render(template: str, result: Result, lang: Language, css: str) -> str:
             truth=plain(result.truth or ""),
             facts=heading(result, lang),
             verdict=verdict(result, lang),
-            findings=digest(result, lang),
+            findings=findings(result, lang),
             scale=scale,
             scoreboard=scoreboard(result, lang),
             sections=outline(result, lang),

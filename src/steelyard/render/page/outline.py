@@ -1,9 +1,12 @@
 """What goes on the page, in its order."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
+from typing import NamedTuple
 
 from steelyard.render.facts import ranked
+from steelyard.render.findings import digest
 from steelyard.render.inert import plain
 from steelyard.render.meanings import meanings
 from steelyard.render.page.figures import Picture, picture
@@ -16,6 +19,8 @@ from steelyard.render.words import say
 from steelyard.results.result import Language, Result
 
 _MOST_IN_DETAIL = 3
+_MOST_FINDINGS = 5
+_MOST_OF_A_CODE = 20
 _MOST_TESTS = 10
 _MOST_IN_VIEW = 25
 _SHARED = ("roc", "pr", "calibration", "gains", "cost", "net_benefit", "residual_histogram")
@@ -43,6 +48,27 @@ class Block:
 
     def __bool__(self) -> bool:
         return bool(self.slider or self.pictures or self.tables or self.folded or self.meanings)
+
+
+class Findings(NamedTuple):
+    """Each is a code and a message."""
+
+    in_view: list[tuple[str, str]]
+    folded: list[tuple[str, str]]
+    left_out: int
+
+
+def findings(result: Result, lang: Language) -> Findings:
+    """Hundreds of one code, as slices can bring, neither bury the others nor swell the page."""
+    every, seen = digest(result, lang), Counter[str]()
+    first: list[tuple[str, str]] = []
+    repeats: list[tuple[str, str]] = []
+    for code, text in every:
+        seen[code] += 1
+        if seen[code] <= _MOST_OF_A_CODE:
+            (first if seen[code] <= 2 else repeats).append((code, text))
+    kept = first + repeats
+    return Findings(kept[:_MOST_FINDINGS], kept[_MOST_FINDINGS:], len(every) - len(kept))
 
 
 def outline(result: Result, lang: Language) -> dict[str, list[Block]]:

@@ -22,7 +22,8 @@ MOST_PAIRS = 10
 
 
 def heatmap(panel: Panel, shade: Array, names: Sequence[str], style: Style, **tick_style: Any) -> AxesImage:
-    image = panel.ax.imshow(shade, **{"interpolation": "none", "origin": "upper"} | style)
+    usual: Style = {"interpolation": "none", "origin": "upper"}
+    image = panel.ax.imshow(shade, **usual | style)
     panel.ticks(panel.ax.xaxis, names, **tick_style)
     panel.ticks(panel.ax.yaxis, names)
     panel.axis_labels(panel.say("axis.predicted_class"), panel.say("axis.true_class"))
@@ -32,7 +33,7 @@ def heatmap(panel: Panel, shade: Array, names: Sequence[str], style: Style, **ti
 
 def write_cells(panel: Panel, image: AxesImage, text_of: Callable[[int, int], str], style: Style) -> Array:
     """The texts, in a matrix, each in the ink that shows on its cell."""
-    colours = image.to_rgba(np.nan_to_num(np.ma.getdata(image.get_array())))
+    colours = image.to_rgba(np.nan_to_num(np.asarray(image.get_array())))
     texts = np.empty(colours.shape[:2], object)
     for row, column in np.ndindex(texts.shape):
         usual = {"ha": "center", "va": "center", "color": ink_on(colours[row, column])}

@@ -81,7 +81,7 @@ def calibration(panel: Panel, subject: Subject) -> None:
         observed, label = [one.observed.value for one in bins], panel.name(series.name, 2)
         panel.dots(means, observed, label, marker=series.marker, markersize=6, **series.style)
     # The probabilities of a rare class all lie in one corner.
-    top = min(1.0, 1.1 * float(panel.ax.dataLim.max.max())) or 1.0
+    top = min(1.0, 1.1 * max(panel.ax.dataLim.max)) or 1.0
     panel.guide([0, top], [0, top], panel.say("key.perfect"))
     panel.ax.set(xlim=(-0.03 * top, 1.03 * top), ylim=(-0.03 * top, 1.03 * top))
     panel.axis_labels(panel.say("axis.probability"), panel.say("axis.observed"))

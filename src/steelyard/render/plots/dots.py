@@ -11,7 +11,7 @@ from steelyard.inference.estimate import Estimate
 from steelyard.render.facts import winner
 from steelyard.render.numbers import level
 from steelyard.render.phrases import metric_name, metric_title
-from steelyard.render.plots.colours import GREY, ink
+from steelyard.render.plots.colours import GREY, Style, ink
 from steelyard.render.plots.panel import Panel
 from steelyard.render.plots.subject import Series, Subject, badness, has_intervals
 from steelyard.results.result import Result, Slice
@@ -78,7 +78,7 @@ def slices(panel: Panel, subject: Subject) -> None:
     ]
     shown = every
     if len(result.slices) == 1:
-        panel.title = panel.say("title.slices_by", column=panel.name(*result.slices))
+        panel.title = panel.say("title.slices_by", column=panel.name(every[0][0]))
     if len(every) > MOST_SLICES:
         shown = sorted(every, key=lambda row: _concern(subject, row[2]))[:MOST_SLICES]
         panel.title = panel.say("title.worst_slices", title=panel.title, shown=len(shown), count=len(every))
@@ -91,8 +91,13 @@ def slices(panel: Panel, subject: Subject) -> None:
     ]
     panel.guide([], [], panel.say("key.all_rows"), linestyle=":")
     if weak:
-        ring = {"markersize": 13, "markerfacecolor": "none", "markeredgecolor": ink(), "markeredgewidth": 1.2}
-        panel.dots(*np.transpose(weak), panel.say("key.weak"), **ring)
+        ring: Style = {
+            "markersize": 13,
+            "markerfacecolor": "none",
+            "markeredgecolor": ink(),
+            "markeredgewidth": 1.2,
+        }
+        panel.dots([x for x, _ in weak], [y for _, y in weak], panel.say("key.weak"), **ring)
     for at in range(1, len(shown), 2):
         panel.ax.axhspan(at - 0.5, at + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
     labels = [

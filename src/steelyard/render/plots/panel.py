@@ -17,7 +17,7 @@ from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 
 from steelyard.render.inert import plain
-from steelyard.render.plots.colours import GREY, ink
+from steelyard.render.plots.colours import GREY, Style, ink
 from steelyard.render.plots.fonts import lend_fonts, shortened
 from steelyard.render.words import say
 from steelyard.results.result import Language
@@ -81,7 +81,7 @@ class Panel:
         return self.line(x, y, label, **quiet | style)
 
     def upright(self, x: float, label: str | None = None, **style: Any) -> None:
-        quiet = {"color": ink(), "linestyle": ":", "linewidth": 1.1}
+        quiet: Style = {"color": ink(), "linestyle": ":", "linewidth": 1.1}
         self.key(self.ax.axvline(x, **quiet | style), label)
 
     def dots(self, x: ArrayLike, y: ArrayLike, label: str | None = None, **style: Any) -> Line2D:

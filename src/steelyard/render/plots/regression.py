@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from steelyard.render.plots.colours import shades
+from steelyard.render.plots.colours import Style, shades
 from steelyard.render.plots.panel import Panel
 from steelyard.render.plots.subject import Subject
 from steelyard.results.result import Grid
@@ -20,7 +20,7 @@ _DENSITY_LEVELS = 8
 
 def scatter(panel: Panel, truth: Floats, guess: Floats, residuals: bool, **style: Any) -> PathCollection:
     many = len(truth) > 300
-    usual = {"s": 11 if many else 24, "alpha": 0.4 if many else 0.7}
+    usual: Style = {"s": 15 if many else 24, "alpha": 0.4 if many else 0.7}
     return panel.ax.scatter(guess, truth - guess if residuals else truth, **usual | style)
 
 
@@ -30,7 +30,8 @@ def frame(panel: Panel, residuals: bool, **style: Any) -> Line2D:
     panel.axis_labels(panel.say("axis.predicted"), panel.say("axis.residual" if residuals else "axis.actual"))
     (left, bottom), (right, top) = ax.dataLim.get_points()
     span = [left, right] if residuals else [min(left, bottom), max(right, top)]
-    return panel.guide(span, [0, 0] if residuals else span, **{"zorder": 2.5, "linewidth": 1.2} | style)
+    on_top: Style = {"zorder": 2.5, "linewidth": 1.2}
+    return panel.guide(span, [0, 0] if residuals else span, **on_top | style)
 
 
 def predicted(panel: Panel, subject: Subject, residuals: bool = False) -> None:
@@ -92,7 +93,7 @@ def _shared_edges(grids: list[Grid], most: float) -> Floats:
     width = max(grid.y_edges[1] - grid.y_edges[0] for grid in grids)
     while (high - low) / width > most:
         width *= 2
-    return np.arange(math.floor(low / width), math.ceil(high / width) + 1) * width
+    return np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width
 
 
 def outline(
