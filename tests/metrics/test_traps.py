@@ -75,6 +75,17 @@ def test_named_probability_columns_are_matched_by_name(frame):
     )
 
 
+def test_128_bit_labels():
+    labels = pl.Series([1, 2**100, 2**100 + 1], dtype=pl.Int128)
+    assert m.accuracy_score(labels, labels.gather([0, 2, 1])) == approx(1 / 3)
+
+
+def test_a_repeated_column_name():
+    table = pd.DataFrame([[0, 1], [1, 0]], columns=["a", "a"])
+    with pytest.raises(InputError, match=r"several columns named 'a'\. Rename"):
+        m.accuracy_score(table, table)
+
+
 def test_two_frames_are_matched_by_their_column_names():
     table = pd.DataFrame({"a": [1, 0], "b": [0, 1]})
     assert m.accuracy_score(table, table[["b", "a"]]) == m.r2_score(table, table[["b", "a"]]) == 1

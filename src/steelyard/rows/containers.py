@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from decimal import Decimal
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, listing
 from steelyard.rows.codes import code_type, hash_codes
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.numbers import rows_with, within
@@ -183,6 +184,8 @@ def _from_arrow(values: Any, name: str) -> Column:
 
     series = values if isinstance(values, pl.Series) else pl.Series(values)
     dtype = series.dtype
+    if type(dtype).__name__.endswith("Int128"):  # NumPy has no such type.
+        return _from_sequence(series.to_list(), name)
     absent = series.is_null().to_numpy() if series.null_count() else None
     if isinstance(dtype, pl.Decimal | pl.Boolean) or dtype.is_numeric():
         numbers = series.cast(pl.Float64) if isinstance(dtype, pl.Decimal) else series
@@ -204,6 +207,16 @@ def frame_columns(frame: Any) -> dict[Any, Any]:
 
     try:
         table = nw.from_native(frame, eager_only=True)
+    except nw.exceptions.DuplicateError:
+        repeated = [
+            name
+            for name, count in Counter(getattr(frame, "column_names", frame.columns)).items()
+            if count > 1
+        ]
+        raise InputError(
+            f"The table has several columns named {listing(repeated)}. Rename them, or select the columns "
+            "that you need first."
+        ) from None
     except (TypeError, ValueError) as error:
         raise InputError(f"This {type(frame).__name__} cannot be read as a table: {error}") from None
     return {series.name: series.to_native() for series in table.iter_columns()}

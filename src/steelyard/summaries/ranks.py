@@ -115,18 +115,6 @@ class Ranks(Ranking):
         rising, masses, squares = sort_with_weights(scores, truth, starts, mass, square)
         return cls(rising, starts, masses, squares)
 
-    @classmethod
-    def merged(cls, parts: Sequence["Ranks"]) -> "Ranks":
-        """The ranking of all the parts' rows."""
-        truth = np.concatenate([part.truth() for part in parts])
-        mass = square = None
-        if any(part.mass is not None for part in parts):
-            mass = np.concatenate([part.masses() for part in parts])
-        if any(part.square is not None for part in parts):
-            square = np.concatenate([part.masses() if part.square is None else part.square for part in parts])
-        scores = np.concatenate([part.scores for part in parts])
-        return cls.of_entries(truth, scores, parts[0].classes, mass, square)
-
     def map(self, work: Callable[["Ranks"], Outcome]) -> list[Outcome]:
         return [work(self)]
 
