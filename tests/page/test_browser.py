@@ -142,3 +142,19 @@ def test_reports_in_a_notebook_leave_it_and_each_other_alone(visit, reports):
         0,
         1,
     ]
+
+
+def test_a_notebooks_own_rules_leave_the_report_alone(visit, reports):
+    rules = """<style>
+        .output svg { max-width: 100%; height: auto; }
+        .output tbody tr:nth-child(odd), .output td { background: red; padding: 9px; }
+    </style>"""
+    report = f'<meta charset="utf-8"><div class="output">{reports["multiclass"]._repr_html_()}</div>'
+    plain, styled = (visit(html).page.screenshot(full_page=True) for html in (report, rules + report))
+    assert plain == styled
+
+
+def test_a_slider_with_no_threshold_of_the_reports_says_so(visit):
+    page = visit(sy.evaluate([0, 1, 1, 0], score=[-2, 1, 3, 0]).to_html()).page
+    assert (field(page, "threshold"), field(page, "fp")) == ("1", "0")
+    assert "sets no threshold" in page.locator(".sy-slider").inner_text()

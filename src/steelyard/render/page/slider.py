@@ -13,11 +13,15 @@ from steelyard.summaries.confusion import Counts
 
 
 class Slider(NamedTuple):
-    """`stops` rise by threshold, and each has a text for each of `fields`."""
+    """`stops` rise by threshold, and each has a text for each of `fields`.
+
+    `in_use` says that the stop it starts at is the report's own threshold.
+    """
 
     fields: list[str]
     stops: list[tuple[str, ...]]
     start: int
+    in_use: bool
     positive: str
     negative: str
 
@@ -54,4 +58,4 @@ def slider(result: Result, model: ModelResult) -> Slider:
     stops = list(zip(*columns.values(), strict=True))[::-1]
     negative, positive = sorted(result.labels, key=lambda label: label == result.positive)
     names = (plain(result.name_of(label)) for label in (positive, negative))
-    return Slider(list(columns), stops, len(stops) - 1 - start, *names)
+    return Slider(list(columns), stops, len(stops) - 1 - start, model.threshold is not None, *names)
