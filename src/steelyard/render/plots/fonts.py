@@ -63,7 +63,7 @@ def lend_fonts(texts: Sequence[Text], lang: Language) -> None:
     file = None if family else next(_files_with(wanted), None)
     if not (family or file):
         warnings.warn(say("plots.no_font", lang), stacklevel=5)
-        family = _BOXES if _BOXES in installed else None
+        family = _BOXES
     for text in lacking:
         if family:
             text.set_fontfamily([*text.get_fontfamily(), family])
