@@ -14,6 +14,7 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+import steelyard as sy
 from steelyard import InputError
 from steelyard import metrics as ours
 
@@ -141,3 +142,19 @@ for name in ("ConfusionMatrix", "RocCurve", "PrecisionRecall", "PredictionError"
     assert getattr(metrics, name + "Display").from_predictions([0, 1, 1], [0, 1, 0]).ax_.has_data()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_one_class_has_a_curve_but_no_area():
+    with pytest.warns(UserWarning, match="."):
+        display = sy.metrics.RocCurveDisplay.from_predictions([0] * 4, [0.1, 0.2, 0.3, 0.4])
+    assert np.isnan(display.roc_auc)
+
+
+def test_the_threshold_plot_is_of_one_population():
+    report = sy.evaluate(
+        "diagnosis", score="tree", data=sy.demo.path(), positive="malignant", prevalence=0.01
+    )
+    axes = report.plot("threshold")
+    precision, recall, f1 = (np.asarray(line.get_ydata()) for line in axes.lines[:3])
+    assert f1 == pytest.approx(2 * precision * recall / (precision + recall))
+    assert "1%" in axes.get_ylabel()

@@ -144,7 +144,7 @@ class RocCurveDisplay(_CurveDisplay):
     @staticmethod
     def _measure(y_true: Values, y_score: Values, **options: Any) -> dict[str, Any]:
         fpr, tpr, _ = roc_curve(y_true, y_score, **options)
-        return {"fpr": fpr, "tpr": tpr, "roc_auc": auc(fpr, tpr)}
+        return {"fpr": fpr, "tpr": tpr, "roc_auc": np.nan if np.isnan(fpr + tpr).any() else auc(fpr, tpr)}
 
     def _draw(self, panel: Panel, names: Names, styles: Any, chance: Keywords) -> None:
         self.line_ = _lines(panel, Panel.line, self.fpr, self.tpr, ("AUC", self.roc_auc), names, styles)

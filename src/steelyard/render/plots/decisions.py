@@ -4,6 +4,7 @@ import numpy as np
 
 from steelyard.formulas.counts import f_score, precision, recall
 from steelyard.inference.margins import class_scales
+from steelyard.render.numbers import level
 from steelyard.render.phrases import metric_title
 from steelyard.render.plots.colours import ink, line_styles
 from steelyard.render.plots.panel import Panel
@@ -16,16 +17,18 @@ from steelyard.rows.column import Floats
 
 def threshold(panel: Panel, subject: Subject) -> None:
     model = subject.first.model
-    sweep = sweep_of(model)
+    sweep, prevalence = sweep_of(model), subject.result.prevalence
+    counts = sweep.restated(prevalence)
     lines = [
-        ("precision", precision(sweep.restated(subject.result.prevalence)), "--"),
-        ("recall", recall(sweep.counts), "-."),
-        ("f1", f_score(sweep.counts), "-"),
+        ("precision", precision(counts), "--"),
+        ("recall", recall(counts), "-."),
+        ("f1", f_score(counts), "-"),
     ]
     for (key, values, dashes), style in zip(lines, line_styles(panel.ax, len(lines)), strict=True):
         along_thresholds(panel, sweep, values, metric_title(key, panel.lang), **style | {"linestyle": dashes})
     mark_threshold(panel, model)
-    panel.axis_labels(panel.say("axis.threshold"))
+    population = "" if prevalence is None else panel.say("axis.restated", share=level(prevalence))
+    panel.axis_labels(panel.say("axis.threshold"), population)
     panel.ax.set_ylim(-0.02, 1.02)
 
 

@@ -119,6 +119,8 @@ def pr(panel: Panel, subject: Subject) -> None:
         panel.guide([0, 1], [_share(traces[0].sweep)] * 2, panel.say("key.chance"))
     _shared_keys(panel, subject, traces, banded)
     pr_frame(panel)
+    if subject.result.prevalence is not None:
+        panel.axis_labels(metric_title("recall", panel.lang), panel.say("axis.sample_precision"))
 
 
 def _share(sweep: Sweep) -> float:
