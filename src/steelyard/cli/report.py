@@ -89,6 +89,9 @@ def _suggest(files: list[str], reading: dict[str, Any]) -> NoReturn:
     print("\nTry one of these, by the class that a high score stands for:" if choices else "\nTry:")
     for choice in choices or [[]]:
         print(f"  {plain(shlex.join(command + choice))}")
+    if suggestion.may_be_raw:
+        print("\nIf these columns are features, not predictions, fit some first models:")
+        print(f"  {plain(shlex.join(['steelyard', 'baseline', *files, *kept, *arguments[:2]]))}")
     print(
         "\nError: Name the truth with `--truth`, and a model with `--pred`, `--score` or `--proba`.",
         file=sys.stderr,

@@ -36,6 +36,11 @@ class Suggestion:
     positive_choices: list[Label]
     """Where the command also needs `--positive`, the two labels to choose from."""
 
+    @property
+    def may_be_raw(self) -> bool:
+        """Whether no column is named like a model's output, so that all may be features."""
+        return not any(_predicts(column.name) for column in self.columns)
+
 
 def suggest(paths: Paths, options: FileOptions) -> Suggestion:
     columns = [column.drop_nulls() for column in read_frame(paths, options)]
@@ -74,8 +79,11 @@ def _kind(column: pl.Series) -> Kind:
 def _rank_as_truth(column: pl.Series, kind: Kind) -> tuple[bool, ...]:
     """By name first; then labels before numbers, from left to right."""
     name = column.name
-    predicts = _PREDICTION.search(name) or _SCORE.search(name)
-    return not _TRUTH.search(name), bool(predicts), not _LIKELY_TRUTH.search(name), kind != "labels"
+    return not _TRUTH.search(name), _predicts(name), not _LIKELY_TRUTH.search(name), kind != "labels"
+
+
+def _predicts(name: str) -> bool:
+    return bool(_PREDICTION.search(name) or _SCORE.search(name))
 
 
 def _class_flags(truth: pl.Series, others: Sequence[tuple[pl.Series, Kind]]) -> list[str]:
@@ -89,7 +97,7 @@ def _class_flags(truth: pl.Series, others: Sequence[tuple[pl.Series, Kind]]) -> 
     if len(labels) > 1 and all(by_class):
         return [*_flags("--pred", preds if len(preds) == 1 else []), "--proba", ",".join(by_class)]
     numeric = [column.name for column, kind in others if kind in ("number", "probability")]
-    scores = [name for name in numeric if _SCORE.search(name) or _PREDICTION.search(name)] or probabilities
+    scores = [name for name in numeric if _predicts(name)] or probabilities
     if len(labels) == 2 and scores:
         return [*_flags("--pred", preds if len(preds) == len(scores) else []), *_flags("--score", scores)]
     if preds := preds or alike:
