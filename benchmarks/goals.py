@@ -41,9 +41,7 @@ def at(evidence, cutoff):
 
 
 def choose(goal, rows, evidence, prevalence=None):
-    return choose_threshold(
-        goal, evidence, SETTINGS, count=rows.count, prevalence=prevalence, rows=rows, name="model"
-    )
+    return choose_threshold(goal, evidence, SETTINGS, prevalence=prevalence, rows=rows, name="model")
 
 
 @dataclass(frozen=True)

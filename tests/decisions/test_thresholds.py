@@ -158,9 +158,13 @@ def test_order_scale_and_counted_rows_change_nothing(calibrated, goal, clustered
     columns = {"weight": weight, "cost_fn": amount} | (
         {"cluster": rng.integers(0, 90, 400)} if clustered else {}
     )
+    if isinstance(goal.budget, int):  # Weights have no unit to count in, so a report refuses them here.
+        del columns["weight"]
     counted = choose(goal, *prepared(truth, score, frequency=repeats, **columns), 0.2)
     order = rng.permutation(np.repeat(np.arange(400), repeats))
-    columns = {key: column[order] for key, column in (columns | {"weight": weight / 7}).items()}
+    columns = {
+        key: column[order] / 7 if key == "weight" else column[order] for key, column in columns.items()
+    }
     assert_alike(counted, choose(goal, *prepared(truth[order], score[order], **columns), 0.2))
 
 
@@ -170,7 +174,7 @@ def test_a_ranking_in_parts_gives_the_same_without_rows(calibrated, in_parts, go
     weight = np.random.default_rng(3).lognormal(size=6000) if weighted else None
     rows, evidence = prepared(*calibrated(6000), weight=weight)
     parted = replace(evidence, rankings=[in_parts(evidence.rankings[0], [0.001, 0.2, 0.45, 0.9])])
-    assert_alike(choose(goal, rows, evidence), choose_threshold(goal, parted, SETTINGS, count=6000))
+    assert_alike(choose(goal, rows, evidence), choose_threshold(goal, parted, SETTINGS))
 
 
 def test_a_column_of_costs_needs_rows_and_is_not_stored():
@@ -178,7 +182,7 @@ def test_a_column_of_costs_needs_rows_and_is_not_stored():
     goal, (rows, evidence) = Goal(cost_fp=1, cost_fn=amounts), prepared([0, 1, 1], [1, 2, 3], cost_fn=amounts)
     assert choose(goal, rows, evidence).goal == Goal(cost_fp=1, cost_fn="cost_fn")
     with pytest.raises(InputError, match="needs the rows"):
-        choose_threshold(goal, evidence, SETTINGS, count=3)
+        choose_threshold(goal, evidence, SETTINGS)
 
 
 def test_the_gate_is_clopper_and_pearsons():

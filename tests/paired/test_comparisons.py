@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from steelyard.inference.comparisons import compare_models
-from steelyard.inference.comparisons.tests import holm, mcnemar, studentised
+from steelyard.inference.comparisons.tests import holm, mcnemar, roughly, studentised
 from steelyard.inference.estimate import Settings
 
 
@@ -199,3 +199,7 @@ def test_the_rows_needed_give_about_that_power(sample, columns_of, taken):
     found = [compare(sample(**more), ["mae"])[0] for more in larger]
     assert 0.72 < np.mean([pair.p < 0.05 for pair in found]) < 0.9
     assert all((pair.rows_needed is None) == (pair.p < 0.05) for pair in found)
+
+
+def test_rows_needed_are_rounded_up():
+    assert [roughly(count) for count in (59, 3701, 3800)] == [59, 3800, 3800]

@@ -6,10 +6,12 @@ import numpy as np
 
 from steelyard.inference.answers import NetBenefit, ReliabilityBin
 from steelyard.inference.bands import Bands, amounts, bands_from, decile_edges
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.clusters import design_of
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
+from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.inference.logistic import fit_line, logit_edges
-from steelyard.inference.margins import class_scales, class_weights, design_of, standard_errors
+from steelyard.inference.margins import class_scales, class_weights
 from steelyard.rows.rows import Rows
 from steelyard.summaries.ranks import Flagged, Ranking
 
@@ -30,7 +32,7 @@ def calibrate(
     fine = bands_from(ranking, edges)
     firsts = len(edges) - edges[::-1].searchsorted(tenths[:-1])
     bands = Bands(*np.add.reduceat(fine, [0, *firsts], axis=-1)[..., ::-1])
-    z = standard_errors(settings, design.freedom)
+    z = student_or_nan(settings, design.freedom)
     estimates = {"calibration_error": _error(bands, z, design)}
     for key, (value, se) in zip(("slope", "intercept"), fit_line(fine, design.inflation), strict=True):
         estimates[f"calibration_{key}"] = _estimate(value, value - z * se, value + z * se, se, "logistic")
@@ -41,7 +43,7 @@ def calibration_design(rows: Rows, name: str) -> Design:
     """What clusters do to the gaps between the truth and the score."""
     score = rows.models[name].score
     if rows.clusters is None or score is None:
-        return Design()
+        return INDEPENDENT
     return design_of(rows, rows.truth - score.astype(np.float64), np.ones(len(score)))
 
 

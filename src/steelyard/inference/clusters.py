@@ -10,14 +10,13 @@ import numpy as np
 
 from steelyard.formulas import counts
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.estimate import Design
+from steelyard.inference.estimate import INDEPENDENT, Design
 from steelyard.inference.influence import EVERY_ROW, Influences
 from steelyard.inference.influence.slopes import Slopes
 from steelyard.jit import kernel
 from steelyard.rows.codes import hash_codes
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
-from steelyard.rows.weights import Weights
 from steelyard.summaries.model import Evidence
 
 # The worst case, that the rows of a cluster are all alike, counts as the evidence of this many clusters.
@@ -44,9 +43,10 @@ class Clusters:
     square: Floats | None
 
     @classmethod
-    def of(cls, names: Array, weights: Weights) -> "Clusters":
-        codes, distinct = _numbered(names)
-        return cls(codes, len(distinct), weights.mass, weights.square)
+    def of(cls, rows: Rows) -> "Clusters":
+        assert rows.clusters is not None
+        codes, distinct = _numbered(rows.clusters)
+        return cls(codes, len(distinct), rows.weights.mass, rows.weights.square)
 
     def take(self, lines: Array) -> "Clusters":
         mass, square = (None if part is None else part[lines] for part in (self.mass, self.square))
@@ -67,9 +67,9 @@ class Clusters:
 def _numbered(names: Array) -> tuple[Array, Array]:
     """Codes and what they stand for. Numbers that are few enough are their own codes."""
     count = int(names.max()) + 1
-    return (
-        (names.astype(np.int32, copy=False), np.arange(count)) if count <= len(names) else hash_codes(names)
-    )
+    if count > len(names):
+        return hash_codes(names)
+    return names.astype(np.int32, copy=False), np.arange(count)
 
 
 class _Cells(NamedTuple):
@@ -89,9 +89,8 @@ class _Cells(NamedTuple):
         (filled,) = mass.nonzero()
         owners, *cell = np.unravel_index(filled, (clusters.count, classes, classes))
         truth, predicted = (side.astype(truth.dtype) for side in cell)
-        return cls(
-            truth, predicted, Clusters(owners.astype(np.int32), clusters.count, mass[filled], square[filled])
-        )
+        of_cells = Clusters(owners.astype(np.int32), clusters.count, mass[filled], square[filled])
+        return cls(truth, predicted, of_cells)
 
     def sums(self, slopes: Slopes) -> Floats:
         return self.clusters.sums(slopes.at(self.truth, self.predicted))
@@ -148,21 +147,27 @@ class Layout:
         return list(map(Design, np.atleast_1d(inflation).tolist(), np.atleast_1d(freedom).tolist()))
 
 
+def design_of(rows: Rows, influence: Floats, reach: Floats) -> Design:
+    """What clusters do to a mean, from how far each row moves it and how far it could."""
+    if not reach.any():
+        return INDEPENDENT
+    clusters = Clusters.of(rows)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return Layout(*clusters.sums(reach)).designs(*clusters.sums(influence))[0]
+
+
 def cluster_designs(rows: Rows, name: str, evidence: Evidence, keys: Iterable[str]) -> dict[str, Design]:
     """The design of each metric that has a value and an influence."""
-    assert rows.clusters is not None
-    model, clusters = Influences(rows, name, evidence), Clusters.of(rows.clusters, rows.weights)
+    model, clusters = Influences(rows, name, evidence), Clusters.of(rows)
     cells = None if evidence.confusion is None else _Cells.of(model, clusters)
     layouts: dict[str, Layout] = {}
 
     def design(key: str) -> Design:
         if (kind := model.reach_kind(key)) not in layouts:
-            reach = (
-                clusters.sums(model.reach(key)(EVERY_ROW))
-                if cells is None
-                else cells.sums(model.cell_reach(key))
-            )
-            layouts[kind] = Layout(*reach)
+            if cells is None:
+                layouts[kind] = Layout(*clusters.sums(model.reach(key)(EVERY_ROW)))
+            else:
+                layouts[kind] = Layout(*cells.sums(model.cell_reach(key)))
         if cells is not None and METRICS[key].reads == "counts":
             influence, squares = cells.sums(model.slopes(key))
         else:
@@ -172,16 +177,17 @@ def cluster_designs(rows: Rows, name: str, evidence: Evidence, keys: Iterable[st
         return layouts[kind].designs(influence * seen, squares * seen)[0]
 
     formulas = {key: METRICS[key].formula for key in keys if model.exists(key)}
+    # Accuracy and the micro averages are one formula, which is worked out once.
+    distinct = {formula: key for key, formula in formulas.items()}
     with np.errstate(divide="ignore", invalid="ignore"):
-        designs = {formula: design(key) for formula, key in {f: k for k, f in formulas.items()}.items()}
+        designs = {formula: design(key) for formula, key in distinct.items()}
     return {key: designs[formula] for key, formula in formulas.items()}
 
 
 def class_designs(rows: Rows, name: str, evidence: Evidence) -> dict[str, list[Design]]:
     """The designs of `precision`, `recall` and `f1`, each as a list by class code."""
-    assert rows.clusters is not None
     model = Influences(rows, name, evidence)
-    truth, predicted, clusters = _Cells.of(model, Clusters.of(rows.clusters, rows.weights))
+    truth, predicted, clusters = _Cells.of(model, Clusters.of(rows))
     hit = truth == predicted
     # A mistake is a trial of F1 for both of its classes.
     twice = np.concatenate([np.arange(len(hit)), np.flatnonzero(~hit)])
@@ -198,4 +204,4 @@ def _proportion_designs(trials: Clusters, classes: Array, hit: Array, shares: Fl
     parts, owners = trials.by_class(classes, len(shares))
     reach, squares = parts.sums(np.ones(len(hit)))
     designs = Layout(reach, squares, owners).designs(*parts.sums(hit - shares.take(classes)))
-    return [Design() if math.isnan(share) else designs[code] for code, share in enumerate(shares.tolist())]
+    return [INDEPENDENT if math.isnan(share) else designs[code] for code, share in enumerate(shares.tolist())]

@@ -4,11 +4,14 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from steelyard.errors import InputError
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.clusters import design_of
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
-from steelyard.inference.margins import class_scales, class_weights, design_of, margins, standard_errors
+from steelyard.inference.intervals.critical import student_or_nan
+from steelyard.inference.margins import class_scales, class_weights, margins
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
@@ -74,12 +77,12 @@ def cost_per_row(
     assert evidence.confusion is not None
     assert evidence.cutoff is not None
     priced = priced_positives(goal, rows, name)
-    misses = None if priced is None else misses_at(priced, evidence.cutoff)
+    misses = None if priced is None else _misses_at(priced, evidence.cutoff)
     design = cost_design(goal, evidence, prevalence, rows, name)
     return mean_cost(goal, evidence.confusion, misses, prevalence, settings, design)
 
 
-def misses_at(priced: Ranks, cutoff: float) -> Misses:
+def _misses_at(priced: Ranks, cutoff: float) -> Misses:
     mass, square = priced.flagged(np.array([cutoff]))
     return Misses.beside(priced, Flagged(mass[:, 0], square[:, 0]))
 
@@ -88,7 +91,7 @@ def cost_design(
     goal: Goal, evidence: Evidence, prevalence: float | None, rows: Rows | None, name: str
 ) -> Design:
     if rows is None or rows.clusters is None:
-        return Design()
+        return INDEPENDENT
     score, positive = rows.models[name].score, rows.truth == 1
     assert score is not None
     assert evidence.cutoff is not None
@@ -112,8 +115,6 @@ def mean_cost(
     design: Design,
 ) -> Estimate:
     """With Fay and Feuer's gamma interval, whose upper end allows for one more error of the dearer kind."""
-    from scipy.special import gammaincinv, ndtr
-
     whole, flagged = margins(confusion)
     if prevalence is not None and not whole.mass.all():
         return Estimate()
@@ -126,7 +127,7 @@ def mean_cost(
         costs[1], squares[1] = misses.mass, misses.square
         typical[1] = misses.all_square / misses.all_mass if misses.all_mass else 0
     per_row = class_scales(whole.mass, prevalence) / whole.mass.sum()
-    value, z = float(per_row @ costs), standard_errors(settings, design.freedom)
+    value, z = float(per_row @ costs), student_or_nan(settings, design.freedom)
     if math.isnan(z):
         return Estimate(value)
     # A stated prevalence is not sampled, so then each class varies about its own mean.
@@ -135,10 +136,10 @@ def mean_cost(
     spread = float(per_row**2 @ (squares - 2 * centres * crossed + centres**2 * whole.square))
     one_error = float(per_row**2 @ squares) / value if value else 0.0
     variance = design.inflation * max(spread, one_error**2 / 2)
-    unseen, tail = design.inflation * float((per_row * typical).max()), ndtr(-z)
+    unseen, tail = design.inflation * float((per_row * typical).max()), scipy.special.ndtr(-z)
 
     def quantile(mean: float, variance: float, share: float) -> float:
-        return float(gammaincinv(mean**2 / variance, share)) * variance / mean if mean else 0.0
+        return float(scipy.special.gammaincinv(mean**2 / variance, share)) * variance / mean if mean else 0.0
 
     low, high = quantile(value, variance, tail), quantile(value + unseen, variance + unseen**2, 1 - tail)
     if misses is None:

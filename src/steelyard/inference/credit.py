@@ -8,7 +8,7 @@ from steelyard.formulas.counts import ratio
 from steelyard.inference.answers import Decile
 from steelyard.inference.bands import amounts, decile_edges
 from steelyard.inference.estimate import Estimate, Settings
-from steelyard.inference.margins import standard_errors
+from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.rows.column import Floats
 from steelyard.summaries.ranks import Ranking
 
@@ -48,7 +48,7 @@ def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
         for shares, size in ((actual, rows), (expected, reference_rows))
     )
     logs = np.log(actual / expected)
-    value, z = float((actual - expected) @ logs), standard_errors(settings)
+    value, z = float((actual - expected) @ logs), student_or_nan(settings)
     if math.isnan(z):
         return Estimate(value)
     # With no shift at all, the index is `scale` times a chi-squared variable.

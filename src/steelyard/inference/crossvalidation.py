@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
-from scipy import special
+import scipy
 
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
-from steelyard.inference.comparisons.tests import holm, studentised
+from steelyard.inference.comparisons.tests import studentised
 from steelyard.inference.estimate import Estimate
 from steelyard.inference.intervals.critical import within
 
@@ -35,20 +35,13 @@ def across_folds(
         counts = np.array([len(gaps[pair]) for pair in pairs], float)
         corrected = np.array([np.var(gaps[pair], ddof=1) for pair in pairs]) * (1 / counts + test_per_train)
         # The floor is a half-width, so it is put on the scale of the t that will multiply it.
-        floor = (
-            np.array([pair.high - pair.low for pair in pairs])
-            / 2
-            / special.stdtrit(counts - 1, (1 + level) / 2)
-        )
+        half_widths = np.array([pair.high - pair.low for pair in pairs]) / 2
+        floor = half_widths / scipy.special.stdtrit(counts - 1, (1 + level) / 2)
         difference, se = np.array([pair.difference for pair in pairs]), np.maximum(np.sqrt(corrected), floor)
-        low, high, p = studentised(difference, se, np.zeros(len(pairs)), counts - 1, level)
-        widest = METRICS[key].high - METRICS[key].low
-        numbers = np.array([np.maximum(low, -widest), np.minimum(high, widest), p, holm(p)]).T.tolist()
+        outcomes = studentised(difference, se, np.zeros(len(pairs)), counts - 1, level).fields(METRICS[key])
         comparisons += [
-            replace(
-                pair, low=low, high=high, p=p, p_adjusted=adjusted, method="corrected-t", rows_needed=None
-            )
-            for pair, (low, high, p, adjusted) in zip(pairs, numbers, strict=True)
+            replace(pair, method="corrected-t", rows_needed=None, **outcome)
+            for pair, outcome in zip(pairs, outcomes, strict=True)
         ]
     return comparisons
 
@@ -65,7 +58,7 @@ def mean_over_folds(pooled: Estimate, values: Sequence[float | None], level: flo
     if math.isnan(pooled.low):
         return Estimate(mean)
     se = float(np.std(defined, ddof=1)) / math.sqrt(len(defined))
-    spread = float(special.ndtri((1 + level) / 2)) * se
+    spread = float(scipy.special.ndtri((1 + level) / 2)) * se
     low, high = mean - max(pooled.value - pooled.low, spread), mean + max(pooled.high - pooled.value, spread)
     return within(Estimate(mean, low, high, max(pooled.se, se), "fold-mean"), 0.0, 1.0)
 

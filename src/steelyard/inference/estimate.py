@@ -45,12 +45,11 @@ class Settings:
         if not (isinstance(self.level, Real) and 0 < self.level < 1):
             raise InputError(f"`level=` must lie between 0 and 1, as 0.95 does; {self.level!r} does not.")
         check_choice("interval", self.interval, get_args(Interval))
-        if not (
-            isinstance(self.replicates, Integral) and FEWEST_REPLICATES <= self.replicates <= MAX_REPLICATES
-        ):
+        replicates = self.replicates
+        if not (isinstance(replicates, Integral) and FEWEST_REPLICATES <= replicates <= MAX_REPLICATES):
             raise InputError(
                 f"`replicates=` must be a whole number from {FEWEST_REPLICATES} to {MAX_REPLICATES:,}, "
-                f"not {self.replicates!r}."
+                f"not {replicates!r}."
             )
 
 
@@ -59,3 +58,6 @@ class Design(NamedTuple):
 
     inflation: float = 1.0
     freedom: float = math.inf
+
+
+INDEPENDENT = Design()

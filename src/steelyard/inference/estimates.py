@@ -10,18 +10,17 @@ import numpy as np
 from steelyard.formulas import counts
 from steelyard.formulas.counts import Proportion
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.intervals import auc, ranking, regression
-from steelyard.inference.intervals.critical import INDEPENDENT, critical, within
+from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.dirichlet import estimate_by_draws
-from steelyard.inference.intervals.means import Sample, estimate_loss
-from steelyard.inference.intervals.proportions import Shares, f1_bounds, share_bounds
+from steelyard.inference.intervals.means import Mean, estimate_loss
+from steelyard.inference.intervals.proportions import POSITIVE_JACCARD, Shares, f1_bounds, share_bounds
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import Evidence
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.walk import RankSums
 
-_POSITIVE_JACCARD = counts.jaccard.after(lambda both: both.of_class(1))
 _OF_ERRORS = {
     "mse": regression.estimate_mse,
     "rmse": regression.estimate_rmse,
@@ -64,7 +63,7 @@ def _of_counts(
     drawn: dict[Design, dict[str, float]] = defaultdict(dict)
     for key, value in values.items():
         design = designs.get(key, INDEPENDENT)
-        formula = _POSITIVE_JACCARD if key == "f1" else METRICS[key].formula
+        formula = POSITIVE_JACCARD if key == "f1" else METRICS[key].formula
         if not isinstance(formula, Proportion):
             drawn[design][key] = value
             continue
@@ -85,12 +84,11 @@ def _of_rows(evidence: Evidence, key: str, value: float, settings: Settings, des
         return _OF_ERRORS[key](errors, level, design)
     assert evidence.ranks is not None
     if (losses := evidence.probabilities) is not None and key == "log_loss":
-        return estimate_loss(
-            Sample.of(losses.log_loss), level, design, _blunder(evidence.ranks, losses.log_loss)
-        )
+        blunder = _blunder(evidence.ranks, losses.log_loss)
+        return estimate_loss(Mean.of(losses.log_loss), level, design, blunder)
     if losses is not None and key == "brier":
         worst = 2.0 if len(evidence.rankings) > 2 else 1.0
-        return within(estimate_loss(Sample.of(losses.brier), level, design, worst, bounded=True), 0.0, worst)
+        return within(estimate_loss(Mean.of(losses.brier), level, design, worst, bounded=True), 0.0, worst)
     if key == "roc_auc":
         return auc.estimate_auc(value, evidence.ranks, settings, design)
     if key in ("roc_auc_ovr", "roc_auc_ovo"):

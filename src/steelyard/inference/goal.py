@@ -9,7 +9,7 @@ from steelyard.errors import InputError
 from steelyard.limits import MAX_MAGNITUDE
 
 _MAXIMIZED = ("f1", "fbeta", "youden")
-_PROMISES = ("min_recall", "min_precision", "max_fpr")
+PROMISES = ("min_recall", "min_precision", "max_fpr")
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -67,7 +67,7 @@ class Goal:
         return None if isinstance(self.cost_fn, Real) else self.cost_fn
 
     def _aims(self) -> list[str]:
-        aims = [aim for aim in ("maximize", *_PROMISES, "budget") if getattr(self, aim) is not None]
+        aims = [aim for aim in ("maximize", *PROMISES, "budget") if getattr(self, aim) is not None]
         return aims if self.cost_fp is None and self.cost_fn is None else [*aims, "cost"]
 
     def _tidied(self) -> dict[str, Any]:

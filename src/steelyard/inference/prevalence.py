@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from steelyard.formulas import counts
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
+from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.intervals.proportions import Shares, wilson
-from steelyard.inference.margins import standard_errors
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion, Counts
 
+_RESTATED = {"precision": counts.precision, "npv": counts.npv}
 _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
@@ -20,12 +21,10 @@ def restate(
     confusion: Confusion, prevalence: float, settings: Settings, designs: Mapping[str, Design]
 ) -> dict[str, Estimate]:
     """Precision and NPV by Bayes' rule, from the sample's recall and specificity."""
-    return restated(
-        {"precision": counts.precision, "npv": counts.npv}, confusion, prevalence, settings, designs
-    )
+    return at_prevalence(_RESTATED, confusion, prevalence, settings, designs)
 
 
-def restated(
+def at_prevalence(
     formulas: Mapping[str, Callable[[Counts], Floats]],
     confusion: Confusion,
     prevalence: float,
@@ -39,9 +38,9 @@ def restated(
     if not confusion.counts.actual.all():
         return dict.fromkeys(formulas, Estimate())
     rates, sizes = Shares.of(confusion).read(counts.recall)
-    by_class = [designs.get(key, Design()) for key in ("specificity", "recall")]
+    by_class = [designs.get(key, INDEPENDENT) for key in ("specificity", "recall")]
     sizes = sizes / np.array([design.inflation for design in by_class])
-    reach = np.array([[standard_errors(settings, design.freedom)] for design in by_class]) * _CIRCLE
+    reach = np.array([[student_or_nan(settings, design.freedom)] for design in by_class]) * _CIRCLE
     ends = wilson(rates[:, None], sizes[:, None], np.abs(reach) + 1e-9)
     # The first pair is the sample's own, and the next two step a little, for the standard error.
     steps = np.diag(1e-6 * np.sqrt(rates * (1 - rates) / sizes))

@@ -1,6 +1,6 @@
 """A threshold's goal in words."""
 
-from steelyard.inference.goal import Goal
+from steelyard.inference.goal import PROMISES, Goal
 from steelyard.render import numbers
 from steelyard.render.phrases import metric_name
 from steelyard.render.words import say
@@ -9,10 +9,9 @@ from steelyard.results.result import Language
 
 def goal_name(goal: Goal, lang: Language) -> str:
     """A noun phrase, such as "recall of at least 90%"."""
-    for floor in ("min_recall", "min_precision", "max_fpr"):
-        if (share := getattr(goal, floor)) is not None:
-            return say(f"verdict.goal.{floor}", lang, share=numbers.level(share))
-    if isinstance(goal.budget, float) and goal.budget < 1:
+    if goal.aim in PROMISES:
+        return say(f"verdict.goal.{goal.aim}", lang, share=numbers.level(getattr(goal, goal.aim)))
+    if isinstance(goal.budget, float):
         return say("verdict.goal.budget_share", lang, share=numbers.level(goal.budget))
     if goal.budget is not None:
         return say("verdict.goal.budget_rows", lang, count=numbers.amount(goal.budget))

@@ -7,12 +7,11 @@ import numpy as np
 
 from steelyard.formulas.registry import METRICS
 from steelyard.formulas.regression import truth_variance
+from steelyard.inference.clusters import design_of
 from steelyard.inference.estimate import Design, Estimate
 from steelyard.inference.influence import Influences
 from steelyard.inference.intervals.critical import within
 from steelyard.inference.intervals.means import estimate_mean
-from steelyard.inference.margins import design_of
-from steelyard.results.counts import class_masses
 from steelyard.results.fit import Fit
 from steelyard.results.result import Baseline
 from steelyard.rows.classes import Classes
@@ -28,14 +27,12 @@ def baseline(evidence: Evidence, classes: Classes | None, prevalence: float | No
     if classes is None:
         assert evidence.errors is not None
         variance = truth_variance(evidence.errors)
-        return Baseline(
-            guess=evidence.errors.truth.mean, metrics={"mse": variance, "rmse": variance**0.5, "r2": 0.0}
-        )
-    mass, _ = class_masses(evidence)
+        of_mean = {"mse": variance, "rmse": variance**0.5, "r2": 0.0}
+        return Baseline(guess=evidence.errors.truth.mean, metrics=of_mean)
+    mass = evidence.by_class.mass
     majority, (present,) = int(mass.argmax()), mass.nonzero()
-    guessing = Evidence(
-        evidence.task, Confusion(len(mass), present, np.full_like(present, majority), mass[present])
-    )
+    all_majority = Confusion(len(mass), present, np.full_like(present, majority), mass[present])
+    guessing = Evidence(evidence.task, all_majority)
     metrics = {key: metric.value(guessing) for key, metric in METRICS.items() if metric.applies(guessing)}
     shares = mass[present] / mass.sum()
     metrics["log_loss"] = float(shares @ np.log(1 / shares))
@@ -59,11 +56,11 @@ def accuracy_gain(confusion: Confusion, fit: Fit, rows: Rows | None, name: str) 
     def gains(truth: Array, predicted: Array) -> Floats:
         return np.where(truth == predicted, 1.0, 0.0) - np.where(truth == majority, 1.0, 0.0)
 
+    def by_row(rows: Rows) -> Floats:
+        return gains(rows.truth, Influences(rows, name, fit.evidence).predicted)
+
     moments = Moments.of(gains(confusion.truth, confusion.predicted), confusion.mass, confusion.square)
-    gain = _mean(
-        moments, fit, rows, lambda rows: gains(rows.truth, Influences(rows, name, fit.evidence).predicted)
-    )
-    return within(gain, -1, 1)
+    return within(_mean(moments, fit, rows, by_row), -1, 1)
 
 
 def mean_residual(errors: Errors, fit: Fit, rows: Rows | None, name: str) -> Estimate:

@@ -66,14 +66,10 @@ def _threshold(
     summary, cut = summaries.models[name], options.cut_for(name)
     if summary.score is None or summary.confusion is not None:
         if cut is not None:
-            raise InputError(
-                "A threshold or a goal cuts the score of a positive class. "
-                + (
-                    "With `pred=` the counts are settled: leave it out."
-                    if summary.score
-                    else "Give `score=`, or two columns of `proba=`, and `positive=`."
-                )
-            )
+            mend = "With `pred=` the counts are settled: leave it out."
+            if summary.score is None:
+                mend = "Give `score=`, or two columns of `proba=`, and `positive=`."
+            raise InputError(f"A threshold or a goal cuts the score of a positive class. {mend}")
         return None
     if isinstance(cut, Goal):
         if summaries.weighted and isinstance(cut.budget, int):
@@ -84,7 +80,6 @@ def _threshold(
             cut,
             evidence,
             options.settings,
-            count=summaries.rows,
             prevalence=options.prevalence,
             rows=rows,
             name=name,
@@ -117,9 +112,8 @@ def _with_ranking(
             goal, fit.evidence, fit.settings, prevalence=fit.prevalence, rows=rows, name=name
         )
         if goal.cost_column is not None and rows is not None:
-            points = replace(
-                points, missed_cost=costs.missed_cost(rows, name, np.array(points.thresholds)).tolist()
-            )
+            missed = costs.missed_cost(rows, name, np.array(points.thresholds))
+            points = replace(points, missed_cost=missed.tolist())
     return replace(model, curves=Curves(score=points), deciles=credit.deciles(score))
 
 

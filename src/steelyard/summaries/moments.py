@@ -94,6 +94,11 @@ class Moments:
     def square(self) -> float:
         return float(self.sums[1, 0])
 
+    @property
+    def size(self) -> float:
+        """Kish's (Σw)²/Σw²: as many unweighted rows would be as precise."""
+        return self.mass**2 / self.square
+
     def about(self, centre: float) -> Floats:
         """The sums around another centre."""
         return _shifted(self.sums, np.array(self.mean - centre))

@@ -8,10 +8,10 @@ from steelyard.formulas.registry import METRICS
 from steelyard.inference.bootstrap.replicates import draw_replicates
 from steelyard.inference.bootstrap.units import Units
 from steelyard.inference.clusters import cluster_designs
-from steelyard.inference.estimate import Estimate, Settings
+from steelyard.inference.estimate import INDEPENDENT, Estimate, Settings
 from steelyard.inference.estimates import estimate_metrics
 from steelyard.inference.influence import EVERY_ROW, Influences
-from steelyard.inference.intervals.critical import INDEPENDENT, within
+from steelyard.inference.intervals.critical import within
 from steelyard.inference.intervals.dirichlet import estimate_by_draws
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import Evidence

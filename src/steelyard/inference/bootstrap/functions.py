@@ -42,9 +42,8 @@ def bootstrap_function(
         return defined if 2 * len(defined) > len(values) else np.full(2, math.nan)
 
     values = replicates(0.0)
-    low, high = _bounds(
-        value, values, student(settings.level, count - 1) * math.sqrt(count / max(count - 1, 1))
-    )
+    critical = student(settings.level, count - 1) * math.sqrt(count / max(count - 1, 1))
+    low, high = _bounds(value, values, critical)
     se, method = float(values.std(ddof=1)), "bootstrap"
     if math.isclose(low, high):
         # A flawless sample resamples flawlessly, so mismatched rows stand for the errors it may have missed.

@@ -50,9 +50,8 @@ def draw_replicates(model: Influences, key: str, units: Units, replicates: int, 
     # One class's column at a time, so that memory does not grow with the classes.
     total, (present,) = np.zeros(replicates), model.class_masses.nonzero()
     for code in present.tolist():
-        descent = _descent(
-            Placements.of(table[:, code], rows.truth == code), rows.truth, code, multipliers, masses
-        )
+        placements = Placements.of(table[:, code], rows.truth == code)
+        descent = _descent(placements, rows.truth, code, multipliers, masses)
         total += run(_of_ranks(model, key, descent), table.shape[1])
     return total / len(present)
 
@@ -77,11 +76,8 @@ def _of_means(model: Influences, key: str, multipliers: Multipliers, units: Unit
 
 def _of_sizes(model: Influences, key: str, multipliers: Multipliers, masses: Floats) -> Batch:
     sizes, order = sort_with_order(model.losses(key)(EVERY_ROW))
-    multipliers, masses, starts = (
-        multipliers.take(order),
-        masses[order],
-        np.array([0, len(sizes), len(sizes)]),
-    )
+    multipliers, masses = multipliers.take(order), masses[order]
+    starts = np.array([0, len(sizes), len(sizes)])
 
     def batch(first: int, lanes: int) -> Floats:
         drawn = drawn_masses(multipliers, masses, first, lanes)

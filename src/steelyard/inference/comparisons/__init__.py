@@ -10,7 +10,7 @@ from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
 from steelyard.inference.clusters import Clusters
 from steelyard.inference.comparisons.small_classes import hidden_variance
-from steelyard.inference.comparisons.spread import Spread, over_clusters, over_rows
+from steelyard.inference.comparisons.spread import PairSpread, over_clusters, over_rows
 from steelyard.inference.comparisons.tests import Outcome, holm, mcnemar, rows_needed, studentised
 from steelyard.inference.estimate import Settings
 from steelyard.inference.influence import Influences
@@ -31,7 +31,7 @@ def compare_models(
 ) -> list[Comparison]:
     """For each metric that a test fits, each pair of the models in which it is defined."""
     models = [Influences(rows, name, evidence) for name, evidence in evidences.items()]
-    clusters = None if rows.clusters is None else Clusters.of(rows.clusters, rows.weights)
+    clusters = None if rows.clusters is None else Clusters.of(rows)
     if clusters is not None and np.count_nonzero(np.bincount(clusters.codes)) == rows.count:
         clusters = None
     comparisons = []
@@ -53,29 +53,18 @@ def _compare(
     spread = over_rows(models, tested) if clusters is None else over_clusters(models, tested, clusters)
     spread = spread._replace(variance=spread.variance + hidden_variance(models, key, clusters))
     method = "clustered-t" if clusters is not None else _method(rows, key, spread, settings)
-    low, high, p = _test(method, tested, difference * factor, spread, rows.count, settings.level)
-    widest, adjusted = metric.high - metric.low, holm(p)
-    numbers = np.array(
-        [difference, np.maximum(low / factor, -widest), np.minimum(high / factor, widest), p, adjusted]
-    )
-    needed = rows_needed(
-        difference * factor, spread.variance, adjusted >= 1 - settings.level, rows.count, settings.level
-    )
-    fields = ("difference", "low", "high", "p", "p_adjusted")
+    gap, level = difference * factor, settings.level
+    low, high, p = _test(method, tested, gap, spread, rows.count, level)
+    outcomes = Outcome(low / factor, high / factor, p).fields(metric)
+    needed = rows_needed(gap, spread.variance, holm(p) >= 1 - level, rows.count, level)
+    pairs = combinations([model.name for model in models], 2)
     return [
-        Comparison(
-            a=a.name,
-            b=b.name,
-            metric=key,
-            method=method,
-            rows_needed=more,
-            **dict(zip(fields, found, strict=True)),
-        )
-        for (a, b), found, more in zip(combinations(models, 2), numbers.T.tolist(), needed, strict=True)
+        Comparison(a=a, b=b, metric=key, difference=lead, method=method, rows_needed=more, **outcome)
+        for (a, b), lead, outcome, more in zip(pairs, difference.tolist(), outcomes, needed, strict=True)
     ]
 
 
-def _method(rows: Rows, key: str, spread: Spread, settings: Settings) -> str:
+def _method(rows: Rows, key: str, spread: PairSpread, settings: Settings) -> str:
     weight = rows.weights.weight
     if METRICS[key].formula is counts.accuracy and (weight is None or weight.min() == weight.max()):
         return "mcnemar-midp"
@@ -84,7 +73,7 @@ def _method(rows: Rows, key: str, spread: Spread, settings: Settings) -> str:
     return "paired-t"
 
 
-def _test(method: str, key: str, difference: Floats, spread: Spread, rows: int, level: float) -> Outcome:
+def _test(method: str, key: str, difference: Floats, spread: PairSpread, rows: int, level: float) -> Outcome:
     variance, skew, witnesses, freedom, unseen = spread
     if method == "mcnemar-midp":
         lead = np.rint(difference * rows)

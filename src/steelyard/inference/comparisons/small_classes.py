@@ -13,6 +13,7 @@ from steelyard.formulas.counts import CountFormula, class_mean
 from steelyard.inference.clusters import Clusters
 from steelyard.inference.comparisons.gaps import gap_powers
 from steelyard.inference.influence import Influences
+from steelyard.inference.intervals.proportions import effective_size
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 
@@ -40,9 +41,8 @@ def hidden_variance(models: Sequence[Influences], key: str, clusters: Clusters |
 
 def _class_pulls(model: Influences, key: str) -> Floats:
     if key in _OF_COUNTS:
-        return _pulls(
-            _OF_COUNTS[key](model.counts), model.counts.actual if key.endswith("_weighted") else None
-        )
+        weights = model.counts.actual if key.endswith("_weighted") else None
+        return _pulls(_OF_COUNTS[key](model.counts), weights)
     assert model.evidence.ranks is not None
     if key == "roc_auc_ovr":
         return _pulls(ranking.rest_aucs(model.evidence.ranks), None)
@@ -65,5 +65,5 @@ def _class_sizes(rows: Rows, masses: Floats, clusters: Clusters | None) -> Float
     else:
         cells, owners = clusters.by_class(rows.truth, len(masses))
         squares = np.bincount(owners, cells.sums(np.ones(len(rows.truth)))[0] ** 2, len(masses))
-    sizes: Floats = np.fmax(counts.ratio(masses**2, squares.astype(np.float64)), 1)
+    sizes: Floats = np.fmax(effective_size(masses, squares.astype(np.float64)), 1)
     return sizes

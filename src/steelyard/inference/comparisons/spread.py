@@ -10,6 +10,7 @@ from steelyard.formulas.registry import METRICS
 from steelyard.inference.clusters import CAUTION, Clusters, Layout
 from steelyard.inference.comparisons.gaps import BLOCK, gap_powers
 from steelyard.inference.influence import EVERY_ROW, ByRow, Influences
+from steelyard.inference.intervals.proportions import effective_size
 from steelyard.jit import in_blocks, in_threads
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
@@ -18,7 +19,7 @@ from steelyard.rows.rows import Rows
 _NOISE = 1e-18
 
 
-class Spread(NamedTuple):
+class PairSpread(NamedTuple):
     """Each field has a value for each pair."""
 
     variance: Floats
@@ -30,7 +31,7 @@ class Spread(NamedTuple):
     """The variance that one more disagreement in favour of each model would add."""
 
 
-def over_rows(models: Sequence[Influences], key: str) -> Spread:
+def over_rows(models: Sequence[Influences], key: str) -> PairSpread:
     rows = models[0].rows
     weights, steps = rows.weights, _steps(models, key)
     unit = steps.max()  # Measured in it, fourth powers stay in range whatever the data's own unit.
@@ -50,7 +51,7 @@ def over_rows(models: Sequence[Influences], key: str) -> Spread:
     return spread._replace(variance=spread.variance * (1 + 1 / spread.freedom))
 
 
-def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) -> Spread:
+def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) -> PairSpread:
     layouts = [Layout(*clusters.sums(model.reach(key)(EVERY_ROW))) for model in _distinct(models, key)]
     steps = _steps(models, key)
     unit = steps.max()
@@ -66,13 +67,12 @@ def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) ->
     return spread._replace(unseen=spread.unseen * worst ** (2 * CAUTION / (CAUTION + spread.witnesses)))
 
 
-def _spread(powers: Floats, unit: float, units: Floats, unseen: Floats) -> Spread:
+def _spread(powers: Floats, unit: float, units: Floats, unseen: Floats) -> PairSpread:
     squares, cubes, fourths = powers.T
     seen = squares > _NOISE
-    skew, witnesses = (
-        np.where(seen, part, 0) for part in (ratio(cubes, squares**1.5), ratio(squares**2, fourths))
-    )
-    return Spread(squares * seen * unit**2, skew, witnesses, np.maximum(units - 1, 1), unseen)
+    skew = np.where(seen, ratio(cubes, squares**1.5), 0)
+    witnesses = np.where(seen, effective_size(squares, fourths), 0)
+    return PairSpread(squares * seen * unit**2, skew, witnesses, np.maximum(units - 1, 1), unseen)
 
 
 def _distinct(models: Sequence[Influences], key: str) -> Sequence[Influences]:

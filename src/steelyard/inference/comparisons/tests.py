@@ -1,11 +1,12 @@
 """From a difference and its spread to an interval and a p-value that agree."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
+from steelyard.formulas.registry import Metric
 from steelyard.rows.column import Array, Floats
 
 _POWER = 0.8
@@ -20,33 +21,42 @@ class Outcome(NamedTuple):
     high: Floats
     p: Floats
 
+    def fields(self, metric: Metric) -> list[dict[str, Any]]:
+        """Those of each pair's `Comparison`. No difference is wider than the metric's range."""
+        widest = metric.high - metric.low
+        table = np.array([np.maximum(self.low, -widest), np.minimum(self.high, widest), self.p, holm(self.p)])
+        return [dict(zip(("low", "high", "p", "p_adjusted"), pair, strict=True)) for pair in table.T.tolist()]
+
 
 def studentised(difference: Floats, se: Floats, skew: Floats, freedom: Floats, level: float) -> Outcome:
     """Student's t. Towards a long tail the variance grows, as in a score test."""
     growth = _TAIL_GROWTH * skew
     t = np.abs(difference) / se
     t /= np.sqrt(1 + t * np.maximum(-np.sign(difference) * growth, 0))
-    quantile = special.stdtrit(freedom, (1 + level) / 2)
+    quantile = scipy.special.stdtrit(freedom, (1 + level) / 2)
 
     def margin(side: int) -> Floats:
         stretch = np.maximum(side * growth, 0) * quantile**2 / 2
         whole: Floats = se * (stretch + np.hypot(stretch, quantile))
         return whole
 
-    return Outcome(difference - margin(-1), difference + margin(1), 2 * special.stdtr(freedom, -t))
+    p = 2 * scipy.special.stdtr(freedom, -t)
+    return Outcome(difference - margin(-1), difference + margin(1), p)
 
 
 def mcnemar(ahead: Floats, behind: Floats, rows: int, level: float) -> Outcome:
     """The mid-p test on the rows that only one model gets right, and Bonett and Price's adjusted interval."""
     fewer, more = np.minimum(ahead, behind), np.maximum(ahead, behind)
-    below = np.where(fewer > 0, special.betainc(more + 1, fewer, 0.5), 0)
-    p = np.where(fewer == more, 1, special.betainc(more, fewer + 1, 0.5) + below)
-    z, size, centre = special.ndtri((1 + level) / 2), (more - fewer) / rows, (more - fewer) / (rows + 2)
+    below = np.where(fewer > 0, scipy.special.betainc(more + 1, fewer, 0.5), 0)
+    p = np.where(fewer == more, 1, scipy.special.betainc(more, fewer + 1, 0.5) + below)
+    z = scipy.special.ndtri((1 + level) / 2)
+    size, centre = (more - fewer) / rows, (more - fewer) / (rows + 2)
     margin = z * np.sqrt(((more + fewer + 2) / (rows + 2) - centre**2) / (rows + 2))
     near, far = np.minimum(centre - margin, size), np.maximum(centre + margin, size)
     # On the borderline the two can differ, and there the test places the nearer bound.
     with np.errstate(divide="ignore", invalid="ignore"):
-        near = np.where((near > 0) == (p < 1 - level), near, size * (1 - z / np.abs(special.ndtri(p / 2))))
+        by_test = size * (1 - z / np.abs(scipy.special.ndtri(p / 2)))
+    near = np.where((near > 0) == (p < 1 - level), near, by_test)
     leads = ahead >= behind
     return Outcome(np.where(leads, near, -far), np.where(leads, far, -near), p)
 
@@ -63,17 +73,17 @@ def rows_needed(
     difference: Floats, variance: Floats, undecided: Array, rows: int, level: float
 ) -> list[int | None]:
     """For each pair that these rows cannot tell apart: how many would, were the gap real."""
-    critical = special.ndtri(1 - (1 - level) / 2 / max(undecided.sum(), 1))
+    critical = scipy.special.ndtri(1 - (1 - level) / 2 / max(undecided.sum(), 1))
     with np.errstate(divide="ignore", invalid="ignore"):
         seen = np.minimum(np.abs(difference) / np.sqrt(variance), critical)
-    wanted = critical + special.ndtri(_POWER)
+    wanted = critical + scipy.special.ndtri(_POWER)
     return [
-        _roughly(rows * (wanted / z) ** 2) if is_open and z > 1e-6 else None
+        roughly(rows * (wanted / z) ** 2) if is_open and z > 1e-6 else None
         for z, is_open in zip(seen, undecided, strict=True)
     ]
 
 
-def _roughly(count: float) -> int:
+def roughly(count: float) -> int:
     """Rounded up to two digits, since it is no more exact than that."""
     unit: int = 10 ** max(int(math.log10(count)) - 1, 0)
     return math.ceil(count / unit) * unit

@@ -17,6 +17,7 @@ from steelyard.formulas.ranking import pair_aucs
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.influence.placements import Placements
 from steelyard.inference.influence.slopes import Slopes
+from steelyard.inference.intervals.proportions import POSITIVE_JACCARD
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries import losses
@@ -34,7 +35,6 @@ _ERROR_LOSSES: dict[str, Callable[[Floats, Floats], Floats]] = {
     "median_absolute_error": losses.absolute_error,
 }
 _BALANCED = {"balanced_accuracy", "mcc", "kappa", "lr_positive", "lr_negative"}
-_F1_TRIALS = counts.jaccard.after(lambda both: both.of_class(1))
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,9 @@ class Influences:
     def exists(self, key: str) -> bool:
         """A maximum has no influence to speak of, nor has a metric that is undefined."""
         metric = METRICS[key]
-        return (
-            key != "max_error"
-            and metric.applies(self.evidence)
-            and math.isfinite(metric.value(self.evidence))
-        )
+        if key == "max_error" or not metric.applies(self.evidence):
+            return False
+        return math.isfinite(metric.value(self.evidence))
 
     def on(self, key: str) -> ByRow:
         metric = METRICS[key]
@@ -78,9 +76,8 @@ class Influences:
         metric = METRICS[key]
         if key in _BALANCED or key.endswith("_macro") or metric.reads == "ranks":
             return "balanced"
-        return (
-            key if self.rows.task == "binary" and metric.reads == "counts" and key != "accuracy" else "even"
-        )
+        of_some_cells = self.rows.task == "binary" and metric.reads == "counts" and key != "accuracy"
+        return key if of_some_cells else "even"
 
     def reach(self, key: str) -> ByRow:
         """How much say each row has, right or wrong, in any unit: a negative has none in recall."""
@@ -95,7 +92,7 @@ class Influences:
             shares = np.ones(len(masses)) if kind == "even" else counts.ratio(np.array(self.total), masses)
             return Slopes(shares, shares, np.zeros(len(masses)))
         formula = METRICS[key].formula
-        parts = (formula if isinstance(formula, Proportion) else _F1_TRIALS).parts
+        parts = (formula if isinstance(formula, Proportion) else POSITIVE_JACCARD).parts
         return Slopes.of(lambda both: parts(both)[1], self.counts)
 
     def slopes(self, key: str) -> Slopes:
@@ -172,16 +169,12 @@ class Influences:
         return lambda span: (loss(span) - mean) * (scale / self.total)
 
     def _on_median(self, median: float) -> ByRow:
-        sizes, loss, step = (
-            self.evidence.error_sizes,
-            self.losses("median_absolute_error"),
-            self.median_step(),
-        )
+        sizes, loss = self.evidence.error_sizes, self.losses("median_absolute_error")
         assert sizes is not None
         # Rows at the median itself lean whichever way balances the rest.
         from_median, past = sizes.flagged(np.array([median, np.nextafter(median, np.inf)])).mass.sum(axis=0)
         lean = (self.total / 2 - past) / (from_median - past) if from_median > past else 0.5
-        sides = (np.array([0, lean, 1]) - 0.5) * step
+        sides = (np.array([0, lean, 1]) - 0.5) * self.median_step()
         return lambda span: sides.take(np.sign(loss(span) - median).astype(np.intp) + 1)
 
     def median_step(self) -> float:

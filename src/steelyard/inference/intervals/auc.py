@@ -90,9 +90,8 @@ def estimate_mean_auc(
     shares = np.outer(present, mass if against_rest else present) * (1 - np.eye(len(mass)))
     shares = np.nan_to_num(ratio(shares, shares.sum(axis=1, keepdims=True))) / present.sum()
     as_positive, as_negative = (shares * np.sqrt(np.nan_to_num(part)) for part in delong_parts(sums))
-    elsewhere = _CORRELATION * as_negative.sum(axis=0) ** 2 + (1 - _CORRELATION) * (as_negative**2).sum(
-        axis=0
-    )
+    in_step, apart = as_negative.sum(axis=0) ** 2, (as_negative**2).sum(axis=0)
+    elsewhere = _CORRELATION * in_step + (1 - _CORRELATION) * apart
     by_class = (as_positive.sum(axis=1) + np.sqrt(elsewhere)) ** 2
     # A class of one row shows no spread, so it takes Newcombe's.
     lone = (shares.sum(axis=1) + shares.sum(axis=0)) ** 2 * value * (1 - value) / 3

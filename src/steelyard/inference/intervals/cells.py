@@ -42,9 +42,8 @@ class _Gammas:
         unit = inflation * np.fmax(ratio(square, mass), typical)
         rows = mass / unit + prior
         self.shape = _rounded(rows)[:, None]
-        self.scale = unit[:, None] * np.divide(
-            rows[:, None], self.shape, where=self.shape > 0, out=self.shape * 0
-        )
+        unrounded = np.divide(rows[:, None], self.shape, where=self.shape > 0, out=self.shape * 0)
+        self.scale = unit[:, None] * unrounded
 
     def draw(self, rng: np.random.Generator, replicates: int) -> Floats:
         draws = rng.standard_gamma(self.shape, (len(self.shape), replicates))

@@ -2,10 +2,11 @@
 
 import math
 from functools import lru_cache
+from statistics import NormalDist
 
-from steelyard.inference.estimate import Design, Estimate
+import scipy  # It loads `scipy.special` on first use, which a report of counts never makes.
 
-INDEPENDENT = Design()
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 
 
 @lru_cache(maxsize=4096)
@@ -13,17 +14,18 @@ def student(level: float, freedom: float = math.inf) -> float:
     """The two-sided quantile of Student's t, which is the normal one at infinite freedom."""
     tail = (1 - level) / 2
     if freedom == math.inf:
-        from statistics import NormalDist  # Spares a report without means the import of SciPy.
-
         return -NormalDist().inv_cdf(tail)
-    from scipy.special import stdtrit
-
-    return -float(stdtrit(max(freedom, 1.0), tail))
+    return -float(scipy.special.stdtrit(max(freedom, 1.0), tail))
 
 
 def critical(level: float, design: Design = INDEPENDENT, freedom: float = math.inf) -> float:
     """The reach of an interval, in the standard errors that independent rows would have."""
     return student(level, min(freedom, design.freedom)) * math.sqrt(design.inflation)
+
+
+def student_or_nan(settings: Settings, freedom: float = math.inf) -> float:
+    """NaN where no interval is wanted, so that bounds made from it are NaN too."""
+    return math.nan if settings.interval == "none" else student(settings.level, freedom)
 
 
 def unseen_share(size: float, z: float) -> float:

@@ -10,6 +10,7 @@ from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import FEWEST_REPLICATES, Design, Estimate, Settings
 from steelyard.inference.intervals.cells import draw_counts
 from steelyard.inference.intervals.critical import critical, student, unseen_share
+from steelyard.inference.intervals.proportions import effective_size
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.confusion import Confusion
 
@@ -78,7 +79,7 @@ def _class_sizes(confusion: Confusion) -> Floats:
     """The effective rows of each true class."""
     mass = confusion.counts.actual
     square = mass if confusion.square is None else confusion.counts_of(confusion.square).actual
-    sizes: Floats = mass[square > 0] ** 2 / square[square > 0]
+    sizes: Floats = effective_size(mass, square)[square > 0]
     return sizes
 
 

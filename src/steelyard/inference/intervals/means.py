@@ -7,25 +7,25 @@ interval, each bound uses the variance that would hold there, which moves with t
 import math
 from typing import NamedTuple
 
-from steelyard.inference.estimate import Design, Estimate
-from steelyard.inference.intervals.critical import INDEPENDENT, critical, student, unseen_share
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate
+from steelyard.inference.intervals.critical import critical, student, unseen_share
 from steelyard.summaries.moments import Moments
 
 _MOST_HIDDEN = 3.0
 
 
-class Sample(NamedTuple):
+class Mean(NamedTuple):
     """A mean, its standard error for independent rows, their effective number, and their skewness."""
 
-    mean: float
+    value: float
     se: float
     size: float
     skewness: float
 
     @classmethod
-    def of(cls, moments: Moments) -> "Sample":
+    def of(cls, moments: Moments) -> "Mean":
         square, _, second, third = moments.sums[1, :4].tolist()
-        size = moments.mass**2 / square
+        size = moments.size
         if second / square <= 0:
             return cls(moments.mean, 0.0, size, 0.0)
         se = math.sqrt(second * size / max(size - 1, 1)) / moments.mass
@@ -49,25 +49,25 @@ def estimate_mean(
     """For values of either sign. Where all are zero, the interval allows for unseen ones of size `unit`."""
     if not moments.mass:
         return Estimate()
-    sample = Sample.of(moments)
-    below, above = sample.reaches(level, design)
-    if not sample.se:
-        below = above = (abs(sample.mean) or unit) * unseen_share(sample.size, critical(level, design))
-    return _estimate(sample, sample.mean - below, sample.mean + above, design)
+    mean = Mean.of(moments)
+    below, above = mean.reaches(level, design)
+    if not mean.se:
+        below = above = (abs(mean.value) or unit) * unseen_share(mean.size, critical(level, design))
+    return _estimate(mean, mean.value - below, mean.value + above, design)
 
 
 def estimate_loss(
-    sample: Sample, level: float, design: Design, blunder: float, bounded: bool = False
+    mean: Mean, level: float, design: Design, blunder: float, bounded: bool = False
 ) -> Estimate:
     """For values that cannot be negative. The interval allows for unseen rows that each cost `blunder`."""
-    mean = sample.mean
-    below, above = sample.reaches(level, design, bounded)
-    unseen = unseen_share(sample.size, critical(level, design))
-    high = mean + max(above, unseen * mean, unseen * (blunder - mean))
+    value = mean.value
+    below, above = mean.reaches(level, design, bounded)
+    unseen = unseen_share(mean.size, critical(level, design))
+    high = value + max(above, unseen * value, unseen * (blunder - value))
     # Where the lower reach would pass zero, it is as long as the upper one on the scale of logarithms.
-    low = max(mean - below, mean * (mean / high)) if high else 0.0
-    return _estimate(sample, min(low, mean * (1 - unseen)), high, design)
+    low = max(value - below, value * (value / high)) if high else 0.0
+    return _estimate(mean, min(low, value * (1 - unseen)), high, design)
 
 
-def _estimate(sample: Sample, low: float, high: float, design: Design) -> Estimate:
-    return Estimate(sample.mean, low, high, sample.se * math.sqrt(design.inflation), "skew-t")
+def _estimate(mean: Mean, low: float, high: float, design: Design) -> Estimate:
+    return Estimate(mean.value, low, high, mean.se * math.sqrt(design.inflation), "skew-t")

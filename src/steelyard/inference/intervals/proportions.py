@@ -4,11 +4,14 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from steelyard.formulas.counts import Proportion, ratio
+from steelyard.formulas.counts import Proportion, jaccard, ratio
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion, Counts
 
 Numbers = TypeVar("Numbers", float, Floats)
+
+# The share behind the positive class's F1; see `f1_bounds`.
+POSITIVE_JACCARD = jaccard.after(lambda both: both.of_class(1))
 
 
 def wilson(share: Numbers, size: Numbers | float, z: Numbers | float) -> tuple[Numbers, Numbers]:
@@ -70,9 +73,8 @@ class Shares(NamedTuple):
             return share, trials
         (hit_mass, mass), (hit_square, square) = map(proportion.parts, self.weighing)
         hit_weight = hit_square / hit_mass
-        miss_weight = np.maximum(square - hit_square, 1e-12 * square) / np.maximum(
-            mass - hit_mass, 1e-12 * mass
-        )
+        miss_mass = np.maximum(mass - hit_mass, 1e-12 * mass)
+        miss_weight = np.maximum(square - hit_square, 1e-12 * square) / miss_mass
         return share, trials / ((1 - share) * hit_weight + share * miss_weight)
 
 
@@ -82,7 +84,7 @@ def share_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Num
     return low, high, (abs(share * (1 - share)) / size) ** 0.5
 
 
-def f1_bounds(jaccard: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
+def f1_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
     """F1 is 2J/(1 + J) of the share J = TP/(TP + FP + FN), so J's bounds carry over."""
-    low, high, se = share_bounds(jaccard, size, z)
-    return 2 * low / (1 + low), 2 * high / (1 + high), 2 * se / (1 + jaccard) ** 2
+    low, high, se = share_bounds(share, size, z)
+    return 2 * low / (1 + low), 2 * high / (1 + high), 2 * se / (1 + share) ** 2

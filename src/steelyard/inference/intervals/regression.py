@@ -7,7 +7,7 @@ import numpy as np
 from steelyard.formulas.regression import truth_variance
 from steelyard.inference.estimate import Design, Estimate
 from steelyard.inference.intervals.critical import critical, unseen_share
-from steelyard.inference.intervals.means import Sample, estimate_loss
+from steelyard.inference.intervals.means import Mean, estimate_loss
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranking
@@ -24,7 +24,7 @@ def _unit(errors: Errors) -> float:
 
 
 def _mean_error(moments: Moments, unit: float, level: float, design: Design) -> Estimate:
-    return estimate_loss(Sample.of(moments), level, design, blunder=0.0 if moments.mean else unit)
+    return estimate_loss(Mean.of(moments), level, design, blunder=0.0 if moments.mean else unit)
 
 
 def estimate_mae(errors: Errors, level: float, design: Design) -> Estimate:
@@ -52,9 +52,9 @@ def estimate_r2(errors: Errors, level: float, design: Design) -> Estimate:
     if not mse.low:
         return Estimate(1 - unexplained, 1 - mse.high / variance, 1.0, 0.0, "variance-ratio")
     of_errors, of_truth, shared = _relative_variances(errors, variance)
-    size = errors.truth.mass**2 / errors.truth.square
+    size = errors.truth.size
     z, se = critical(level, design), math.sqrt(of_truth)
-    _, growth = Sample(1.0, se, size, _SKEW_OF_SQUARES * se * math.sqrt(size)).reaches(level, design)
+    _, growth = Mean(1.0, se, size, _SKEW_OF_SQUARES * se * math.sqrt(size)).reaches(level, design)
     apart, together = of_errors + of_truth, max(of_errors + of_truth - 2 * shared, 0.0)
     kept = math.sqrt(together / apart) if apart > 1e-12 / size else 0.0
     least = unseen_share(size, z)
@@ -80,7 +80,7 @@ def _relative_variances(errors: Errors, variance: float) -> tuple[float, float, 
 def estimate_median(value: float, sizes: Ranking, errors: Errors, level: float, design: Design) -> Estimate:
     """Between the order statistics that a sign test would not reject."""
     mass = errors.truth.mass
-    size, z = mass**2 / errors.truth.square, critical(level, design)
+    size, z = errors.truth.size, critical(level, design)
     half = z / (2 * math.sqrt(size)) + 0.5 / size
     if half < 0.5:
         low, high = sizes.cutoffs(mass * np.array([0.5 + half, 0.5 - half])).tolist()

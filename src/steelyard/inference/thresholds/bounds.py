@@ -9,9 +9,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from steelyard.formulas.counts import ratio
 from steelyard.inference.estimate import Design, Settings
+from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.margins import class_scales, class_weights, margins
 from steelyard.rows.column import Floats
 from steelyard.summaries.model import Evidence
@@ -28,17 +30,13 @@ class Trials(NamedTuple):
 
     def bound(self, level: float) -> Floats:
         """The lower bound on the share of hits."""
-        from scipy.special import betaincinv
-
-        share = betaincinv(self.hits, self.misses, 1 - level)
+        share = scipy.special.betaincinv(self.hits, self.misses, 1 - level)
         return np.where(self.hits > 0, self.worth * share / (self.worth * share + 1 - share), 0.0)
 
     def risk(self, target: float) -> Floats:
         """The p-value against a share of `target` or less: under 1 − level where `bound` is above it."""
-        from scipy.special import betainc
-
         share = target / (target + (1 - target) * self.worth)
-        return np.where(self.hits > 0, betainc(self.hits, self.misses, share), 1.0)
+        return np.where(self.hits > 0, scipy.special.betainc(self.hits, self.misses, share), 1.0)
 
 
 class Sample(NamedTuple):
@@ -50,11 +48,10 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, whole: Flagged, design: Design, level: float, prevalence: float | None) -> "Sample":
-        from scipy.special import ndtri, stdtrit
-
         # Few clusters count as fewer rows still, as Korn and Graubard do for survey proportions.
-        few = math.isfinite(design.freedom) and level != 0.5
-        widening = float(stdtrit(design.freedom, level) / ndtri(level)) if few else 1.0
+        widening = 1.0
+        if math.isfinite(design.freedom) and level != 0.5:
+            widening = float(scipy.special.stdtrit(design.freedom, level) / scipy.special.ndtri(level))
         return cls(whole, design.inflation * widening**2, class_scales(whole.mass, prevalence))
 
     @property
@@ -70,7 +67,7 @@ class Sample(NamedTuple):
         mass, square = flagged
         if key == "precision":
             # The negatives flagged so far tell best what the next would weigh.
-            seen = np.where(mass[0] > 0, ratio(mass[0] ** 2, square[0]), 0)
+            seen = np.where(mass[0] > 0, effective_size(mass[0], square[0]), 0)
             unseen = (mass[0] + self.weights[0]) / (seen + 1)
             hits, misses, worth = self._trials((mass[1], square[1]), (mass[0], square[0]), unseen)
             return Trials(hits, misses, worth * self.scales[1] / self.scales[0])
@@ -88,7 +85,7 @@ class Sample(NamedTuple):
         return Trials(ratio(hit[0], hit_weight), miss_mass / miss_weight, hit_weight / miss_weight)
 
 
-def rows_needed(target: float, risk: float) -> int:
+def fewest_hits(target: float, risk: float) -> int:
     """The fewest rows that show a share to be above `target`, if every one is a hit."""
     return math.floor(math.log(risk) / math.log(target)) + 1
 

@@ -9,7 +9,7 @@ import numpy as np
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import cluster_designs
 from steelyard.inference.costs import Misses, cost_design, mean_cost, priced_positives
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
 from steelyard.inference.thresholds.bounds import Sample
 from steelyard.inference.thresholds.expected import KEYS, confusion_of, corrected, estimates_of, with_next_row
@@ -45,7 +45,7 @@ class _Case:
     def ranking(self) -> Ranking:
         return self.evidence.rankings[0]
 
-    def sample(self, design: Design) -> Sample:
+    def sample(self, design: Design = INDEPENDENT) -> Sample:
         return Sample.of(self.ranking.whole, design, self.settings.level, self.prevalence)
 
     def at(self, cut: float) -> Evidence:
@@ -62,20 +62,19 @@ def choose_threshold(
     evidence: Evidence,
     settings: Settings,
     *,
-    count: int,
     prevalence: float | None = None,
     rows: Rows | None = None,
     name: str = "",
 ) -> Threshold:
-    """For `evidence.rankings[0]`, which has `count` rows. Clusters and cost columns need `rows`."""
+    """For `evidence.rankings[0]`. Clusters and cost columns need `rows`."""
     case = _Case(goal, evidence, settings, prevalence, rows, name)
     priced = priced_positives(goal, rows, name)
     if goal.aim in _PROMISES:
         choice = _keep_promise(case)
     elif goal.budget is not None:
-        choice = within_budget(goal.budget, case.ranking, case.sample(Design()), count)
+        choice = within_budget(goal.budget, case.ranking, case.sample())
     else:
-        choice = best(goal, case.ranking, case.sample(Design()), priced)
+        choice = best(goal, case.ranking, case.sample(), priced)
     return Threshold(
         value=choice.cut,
         goal=_storable(goal),
@@ -88,11 +87,9 @@ def choose_threshold(
 def _keep_promise(case: _Case) -> Choice:
     """What clusters do depends on the threshold, so choose again until the worst met so far covers it."""
     key, rule = _PROMISES[case.goal.aim]
-    design = Design()
+    target, design = getattr(case.goal, case.goal.aim), INDEPENDENT
     while True:
-        choice = rule(
-            getattr(case.goal, case.goal.aim), case.ranking, case.sample(design), case.settings.level
-        )
+        choice = rule(target, case.ranking, case.sample(design), case.settings.level)
         found = case.designs(choice.cut, [key]).get(key, design)
         worst = Design(max(design.inflation, found.inflation), min(design.freedom, found.freedom))
         if worst == design:
@@ -107,12 +104,12 @@ def _expected(case: _Case, choice: Choice, priced: Ranks | None) -> dict[str, Es
     if choice.tuning is not None:
         excess = optimism(choice.tuning, case.ranking, priced, case.rows, case.name, case.settings.seed)
         amounts = corrected(amounts, every, excess)
-        unsteadiness += _NOISE_OF_TUNING / max(min(map(case.sample(Design()).rows, (0, 1))), 1) ** (1 / 3)
+        unsteadiness += _NOISE_OF_TUNING / max(min(map(case.sample().rows, (0, 1))), 1) ** (1 / 3)
     elif goal.aim in ("min_recall", "max_fpr"):
         amounts = with_next_row(goal, whole, amounts)
     flagged = Flagged(*amounts)
     confusion = confusion_of(whole, flagged)
-    designs = dict.fromkeys([*KEYS, "specificity"], Design())
+    designs = dict.fromkeys([*KEYS, "specificity"], INDEPENDENT)
     designs |= case.designs(choice.cut, list(designs))
     designs = {key: _widened(design, unsteadiness) for key, design in designs.items()}
     estimates = estimates_of(goal, confusion, case.prevalence, case.settings, designs)

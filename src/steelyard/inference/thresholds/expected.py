@@ -7,11 +7,11 @@ import numpy as np
 
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula, Proportion
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.estimates import estimate_metrics
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_weights
-from steelyard.inference.prevalence import restated
+from steelyard.inference.prevalence import at_prevalence
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import Evidence
@@ -54,14 +54,14 @@ def estimates_of(
     """The four usual metrics, and the goal's aim where the counts alone give it."""
     estimates = estimate_metrics(Evidence("binary", confusion), KEYS, settings, designs)
     if goal.maximize == "youden":  # Any prevalence gives the same index.
-        estimates |= restated({"youden": counts.youden}, confusion, 0.5, settings, designs)
+        estimates |= at_prevalence({"youden": counts.youden}, confusion, 0.5, settings, designs)
     if prevalence is not None:
         formulas: dict[str, CountFormula] = {"precision": counts.precision, "f1": counts.f_score}
         if goal.maximize == "fbeta":
             formulas["fbeta"] = partial(counts.f_score, beta=goal.beta)
         if goal.budget is not None:
             formulas["flagged_share"] = _flagged_share
-        return estimates | restated(formulas, confusion, prevalence, settings, designs)
+        return estimates | at_prevalence(formulas, confusion, prevalence, settings, designs)
     if goal.maximize == "fbeta":
         estimates["fbeta"] = _f_beta(confusion, goal.beta, settings, designs)
     if goal.budget is not None:
@@ -81,5 +81,5 @@ def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, 
     """It is the recall of the same flags, were every row positive."""
     everyone = np.ones_like(confusion.truth)
     merged = Confusion.of_cells(everyone, confusion.predicted, 2, confusion.mass, confusion.square)
-    widest = max(designs.values(), default=Design())
+    widest = max(designs.values(), default=INDEPENDENT)
     return estimate_metrics(Evidence("binary", merged), ["recall"], settings, {"recall": widest})["recall"]

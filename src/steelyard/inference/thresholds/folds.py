@@ -5,7 +5,7 @@ Rows between two candidate thresholds are alike to every rule, so folds are draw
 
 import numpy as np
 
-from steelyard.formulas.counts import ratio
+from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.thresholds.rules import Tuning
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
@@ -51,7 +51,7 @@ def _folds_of_rows(
 ) -> Floats:
     """Each cell counts as the number of equal rows that has its mass and its squared weights."""
     cells = np.diff(amounts_at(cuts, ranking, priced), prepend=0)
-    sizes = np.nan_to_num(ratio(cells[0] ** 2, cells[1]), nan=1).round(6).round().clip(1, 2.0**53)
+    sizes = np.nan_to_num(effective_size(*cells), nan=1).round(6).round().clip(1, 2.0**53)
     sizes[1] = np.where(cells[0, 2] > 0, sizes[1:].min(axis=0), sizes[1])
     dealt = rng.multinomial(sizes[:2].astype(np.int64), np.full(_FOLDS, 1 / _FOLDS), (_REPEATS, 2, len(cuts)))
     shares = (dealt / sizes[:2, :, None]).transpose(1, 0, 3, 2)[[0, 1, 1]]

@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from steelyard.inference.answers import Shortfall
-from steelyard.inference.intervals.proportions import wilson
-from steelyard.inference.thresholds.bounds import Sample, rows_needed
-from steelyard.inference.thresholds.rules import Choice, Tuning
+from steelyard.inference.intervals.proportions import effective_size, wilson
+from steelyard.inference.thresholds.bounds import Sample, fewest_hits
+from steelyard.inference.thresholds.rules import Choice, Tuning, too_few
 from steelyard.inference.thresholds.search import first_best, scores_reaching, turning_point
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.ranks import Flagged, Ranking
@@ -27,9 +27,7 @@ _SAFE = 2.0
 def least_precision(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
     """The lowest threshold shown to keep the promise; else the one with the best bound."""
     if not sample.whole.mass[1]:
-        return Choice(
-            ranking.extent[1], Shortfall(kind="positives", have=0, needed=rows_needed(target, 1 - level))
-        )
+        return Choice(ranking.extent[1], too_few(1, sample, fewest_hits(target, 1 - level)))
     # Counted in rows, where a positive may weigh more or less than a negative.
     weights = sample.weights
     negative_worth, positive_worth = weights * sample.scales
@@ -63,9 +61,9 @@ def least_precision(target: float, ranking: Ranking, sample: Sample, level: floa
     if last < 0:
         at = int(safest(flagged))
         here = Flagged(flagged.mass[:, at], flagged.square[:, at])
-        fewest = rows_needed(needed_share, 1 - level)
+        fewest = fewest_hits(needed_share, 1 - level)
         if sample.rows(1) * (1 + 1e-9) < fewest:
-            shortfall = Shortfall(kind="positives", have=int(sample.rows(1) * (1 + 1e-9)), needed=fewest)
+            shortfall = too_few(1, sample, fewest)
         else:
             shortfall = _too_few_flagged(target, sample, here, risk_each, sizes)
         return Choice(float(cuts[at]), shortfall, tuning=tuning)
@@ -87,16 +85,16 @@ def _candidates(ranking: Ranking, lightest: float) -> Floats:
 
 
 def _rows_flagged(flagged: Flagged) -> Floats:
-    rows: Floats = (flagged.mass**2 / np.where(flagged.square > 0, flagged.square, 1)).sum(axis=0)
+    rows: Floats = np.nansum(effective_size(*flagged), axis=0)
     return rows
 
 
 def _start_sizes(share: float, positives: float, risk: float) -> Floats:
     """From the fewest flagged rows that could show this share of positives, towards the most."""
     most = positives / share
-    spans = math.log(most / rows_needed(share, risk), _SPACING)
+    spans = math.log(most / fewest_hits(share, risk), _SPACING)
     count = min(max(math.ceil(spans), 1), _MOST_STARTS)
-    fewest = rows_needed(share, risk / count)
+    fewest = fewest_hits(share, risk / count)
     return np.geomspace(fewest, max(most, fewest), count, endpoint=False).round()
 
 

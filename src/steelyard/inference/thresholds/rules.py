@@ -9,8 +9,9 @@ import numpy as np
 
 from steelyard.formulas.counts import f_score, youden
 from steelyard.inference.answers import Amount, Shortfall
+from steelyard.inference.bands import amounts
 from steelyard.inference.goal import Goal
-from steelyard.inference.thresholds.bounds import Sample, rows_needed
+from steelyard.inference.thresholds.bounds import Sample, fewest_hits
 from steelyard.inference.thresholds.search import (
     Merit,
     above_all,
@@ -47,12 +48,8 @@ class Choice(NamedTuple):
 
 def _merit(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: Floats) -> Floats:
     """`totals` are the most that `fp` and `gained` can be."""
-    tp, fp, fn, tn = (
-        gained * scales[1],
-        fp * scales[0],
-        (totals[1] - gained) * scales[1],
-        (totals[0] - fp) * scales[0],
-    )
+    tp, fn = gained * scales[1], (totals[1] - gained) * scales[1]
+    fp, tn = fp * scales[0], (totals[0] - fp) * scales[0]
     if goal.cost_fp is not None:
         miss = goal.cost_fn if goal.cost_column is None else 1.0
         of_flagging_all = goal.cost_fp * (fp + tn)
@@ -96,7 +93,7 @@ def least_recall(target: float, ranking: Ranking, sample: Sample, level: float) 
     if cut > -np.inf:
         return Choice(cut)
     lowest = min(ranking.map(lambda part: part.run(1).scores[:1].min(initial=np.inf)))
-    shortfall = _too_few(1, sample, rows_needed(target, 1 - level))
+    shortfall = too_few(1, sample, fewest_hits(target, 1 - level))
     return Choice(float(lowest) if lowest < np.inf else ranking.extent[0], shortfall)
 
 
@@ -110,24 +107,23 @@ def most_fpr(target: float, ranking: Ranking, sample: Sample, level: float) -> C
     if safe(Flagged(np.zeros(2), np.zeros(2))):
         return Choice(turning_point(ranking, safe, nothing)[0])
     cut, _ = turning_point(ranking, lambda flagged: flagged.mass[0] == 0, nothing)
-    shortfall = _too_few(0, sample, rows_needed(1 - target, 1 - level))
+    shortfall = too_few(0, sample, fewest_hits(1 - target, 1 - level))
     return Choice(cut if sample.whole.mass[0] else nothing, shortfall)
 
 
-def _too_few(code: int, sample: Sample, needed: int) -> Shortfall:
+def too_few(code: int, sample: Sample, needed: int) -> Shortfall:
     have = min(math.floor(sample.rows(code) * (1 + ROUNDING)), needed - 1)
     return Shortfall(kind="positives" if code else "negatives", have=have, needed=needed)
 
 
-def within_budget(budget: float, ranking: Ranking, sample: Sample, count: int) -> Choice:
-    """The lowest threshold that flags no more than the budget. A count is of these rows, as a share."""
-    scales, share = (sample.scales, budget) if budget < 1 else (np.ones(2), budget / count)
-    allowed = share * (scales @ sample.whole.mass) * (1 + ROUNDING)
+def within_budget(budget: float, ranking: Ranking, sample: Sample) -> Choice:
+    """The lowest threshold within the budget: a share of the population, or a count of unweighted rows."""
+    scales, unit = (sample.scales, sample.scales @ sample.whole.mass) if budget < 1 else (np.ones(2), 1)
+    allowed = budget * unit * (1 + ROUNDING)
     cut, below = turning_point(ranking, lambda flagged: scales @ flagged.mass <= allowed, above_all(ranking))
     mass, square = ranking.flagged(np.array([cut, below]))
     tied, squares = np.diff(mass)[:, 0], np.diff(square).sum()
     # A tie matters only where one of its rows alone would still have fitted.
     if below == -np.inf or scales @ (mass[:, 0] + tied * squares / tied.sum() ** 2) > allowed:
         return Choice(cut)
-    weighted = not np.array_equal(*sample.whole)
-    return Choice(cut, left_tied=float(tied.sum()) if weighted else round(tied.sum()))
+    return Choice(cut, left_tied=amounts(tied.sum(keepdims=True), sample.whole)[0])
