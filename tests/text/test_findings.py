@@ -36,7 +36,7 @@ FINDINGS = [
     ("clipped-probabilities", {"count": 31}, "31"),
     ("few-clusters", {"count": 8}, "8"),
     ("population-shift", {"psi": 0.31}, "0.310"),
-    *(("left-out", {"what": what}, "") for what in ("comparisons", "expected")),
+    *(("left-out", {"what": what}, "") for what in ("comparisons", "restated")),
     ("binned-scores", {"bins": 65536, "bound": 0.00002}, "0.00002"),
     ("leaky-column", {"column": "refund", "metric": "roc_auc", "value": 1.0}, "“refund”"),
     ("repeated-rows", {"count": 40, "rows": 2000}, "2,000"),
@@ -73,3 +73,15 @@ def test_a_finding_that_models_share_is_said_once(result):
     ((code, text),) = digest(replace(result, findings=shared), "en")
     assert code == "labels-as-scores"
     assert text.startswith("“b” and “a”: The score")
+
+
+def test_a_weighted_class_is_said_to_be_worth_its_effective_size():
+    def said(lang, **options):
+        truth = [1] * 4 + [0] * 50
+        findings = sy.evaluate(truth, pred=truth, lang=lang, **options).findings
+        return next(found.message for found in findings if found.code == "too-few-positives")
+
+    weight = [3, 1, 1, 1] + [1] * 50
+    assert "has 4 rows" in said("en")
+    assert "is worth 3 unweighted rows" in said("en", weight=weight)
+    assert "相当于 3 个不加权的样本" in said("zh", weight=weight)

@@ -37,7 +37,3 @@ def test_a_share_is_not_rounded_to_all_or_nothing(share, text):
 @given(st.floats(allow_nan=False))
 def test_a_printed_threshold_is_the_threshold(value):
     assert float(numbers.cutoff(value)) == value
-
-
-def test_rows_needed_are_rounded_up():
-    assert [numbers.roughly(count) for count in (59, 3701, 3800)] == ["59", "3,800", "3,800"]

@@ -127,3 +127,15 @@ def test_wrapping_loses_nothing_and_fits(text, width):
     lines = wrap(text, width)
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
     assert max(map(cell_len, lines)) <= width
+
+
+def test_tables_say_whose_f1_they_hold(sample, lang):
+    def notes(**options):
+        result = sample.result(score=sample.score(2), threshold=sy.Goal(maximize="f1"), **options)
+        return {table.key: " ".join(table.notes) for table in tables(result, lang)}
+
+    restated, plain = notes(prevalence=0.02), notes()
+    for key in ("expected", "classes"):
+        assert "2%" in restated[key]
+        assert "F1" in restated[key]
+        assert "F1" not in plain[key]

@@ -79,7 +79,7 @@ def test_a_model_is_named_the_better_only_on_the_adjusted_p(sample, p_adjusted, 
         p=0.001,
         p_adjusted=p_adjusted,
         method="delong",
-        rows_needed=1234,
+        rows_needed=1300,
     )
     assert verdict(replace(result, comparisons=[test]), "en").startswith(words)
 
@@ -125,3 +125,15 @@ def test_weak_slices_and_failed_checks(sample):
     score = np.where(region == "north", sample.score(0), sample.score(4))
     text = sample.result(score=score, by="region", data={"region": region}, require=["recall>=0.99"]).verdict
     assert text.endswith("does worse on “region = north”. Failed check: recall >= 0.99.")
+
+
+def test_precision_is_restated_where_the_metrics_leave_it_out(sample):
+    result = sample.result(score=sample.score(2), prevalence=0.01, metrics=["recall"])
+    assert "where 1% are positive" in result.verdict
+
+
+def test_a_precision_that_cannot_be_restated_is_not_taken_for_no_flags():
+    verdict = sy.evaluate([1, 1, 1, 1], pred=[1, 1, 1, 0], prevalence=0.1).verdict
+    assert "finds 75% of them" in verdict
+    assert "flags no row" not in verdict
+    assert "flags no row" in sy.evaluate([1, 1, 0], pred=[0, 0, 0], prevalence=0.1).verdict

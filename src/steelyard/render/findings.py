@@ -29,9 +29,9 @@ def digest(result: Result, lang: Language) -> list[tuple[str, str]]:
 
 def _of_models(text: str, models: list[str | None], result: Result, lang: Language) -> str:
     names = [quoted(name, lang) for name in models if name is not None]
-    prefix = (
-        say("findings.of_model", lang, model=listed(names, lang)) if names and len(result.models) > 1 else ""
-    )
+    if not names or len(result.models) == 1:
+        return text
+    prefix = say("findings.of_model", lang, model=listed(names, lang))
     # A stored message already names its model.
     return text if text.startswith(prefix) else paragraph([prefix, text], lang)
 
@@ -52,6 +52,8 @@ def _worded(finding: Finding, result: Result, lang: Language) -> str:
         key += f".{details[_VARIANTS[finding.code]]}"
     if finding.code == "miscalibrated":
         key += ".fitted" if {"slope", "intercept"} <= details.keys() else ".plain"
+    if finding.code == "too-few-positives":
+        key += ".counted" if result.effective_rows is None else ".weighted"
     words = {name: _shown(name, value, finding, result, lang) for name, value in details.items()}
     several = details.get("metrics") or details.get("labels")
     return say(key, lang, several=len(several) if isinstance(several, list) else 1, **words)

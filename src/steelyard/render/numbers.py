@@ -15,12 +15,6 @@ def amount(count: float) -> str:
     return f"{count:,.0f}" if count == round(count) or count >= 100 else f"{count:.3g}"
 
 
-def roughly(count: int) -> str:
-    """Rounded up to two digits, for a count that is itself a guess."""
-    step = 10 ** max(0, len(str(count)) - 2)
-    return f"{-(-count // step) * step:,}"
-
-
 def cutoff(value: float) -> str:
     """A threshold in full, since a rounded one would flag other rows."""
     return repr(float(value)).removesuffix(".0")

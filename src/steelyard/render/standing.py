@@ -10,7 +10,7 @@ from steelyard.render.words import say
 from steelyard.results.result import Language, ModelResult, Result
 
 _CHANCE = 0.5
-_AUC_GRADES = {"excellent": 0.9, "good": 0.8, "fair": 0.7, "weak": 0.0}
+_AUC_GRADES = {"excellent": 0.9, "good": 0.8, "fair": 0.7}
 _AUCS = {"roc_auc", "roc_auc_ovr", "roc_auc_ovo"}
 _ACCURACIES = {"accuracy", "precision_micro", "recall_micro", "f1_micro", "recall_weighted"}
 # These need no threshold, so accuracy says nothing of how they compare with guessing.
@@ -63,12 +63,9 @@ def _opening(result: Result, model: ModelResult, subject: str, lang: Language) -
 
 def _job(result: Result, lang: Language) -> str:
     if result.task == "regression":
-        name = result.truth
-        return (
-            say("verdict.job.column", lang, column=quoted(name, lang))
-            if name
-            else say("verdict.job.value", lang)
-        )
+        if result.truth:
+            return say("verdict.job.column", lang, column=quoted(result.truth, lang))
+        return say("verdict.job.value", lang)
     if result.positive is not None:
         return say("verdict.job.binary", lang, positive=class_name(result, result.positive, lang))
     if len(result.labels) == 2:
@@ -93,13 +90,11 @@ def _lead(estimate: Estimate, mark: float, sign: int = 1) -> str:
 
 
 def _grade(auc: Estimate, lang: Language) -> str:
-    low, high = (
-        say(
-            "verdict.grade." + next((name for name, floor in _AUC_GRADES.items() if bound >= floor), "weak"),
-            lang,
-        )
-        for bound in (auc.low, auc.high)
-    )
+    def grade(bound: float) -> str:
+        name = next((name for name, floor in _AUC_GRADES.items() if bound >= floor), "weak")
+        return say(f"verdict.grade.{name}", lang)
+
+    low, high = grade(auc.low), grade(auc.high)
     return low if low == high else say("verdict.grade.range", lang, low=low, high=high)
 
 
@@ -110,19 +105,15 @@ def _catch(result: Result, model: ModelResult, lang: Language) -> str:
     found = model.classes.get(str(result.positive))
     if found is None or not found.support or (model.threshold and model.threshold.goal):
         return ""
-    at = (
-        say("verdict.catch.at", lang, threshold=numbers.cutoff(model.threshold.value))
-        if model.threshold
-        else ""
-    )
-    if math.isnan(found.precision.value):
-        return say("verdict.catch.nothing", lang, at=at)
+    at = ""
+    if model.threshold:
+        at = say("verdict.catch.at", lang, threshold=numbers.cutoff(model.threshold.value))
     words = {"at": at, "recall": numbers.percent(found.recall.value)}
+    if math.isnan(found.precision.value):  # No row is flagged, or there is no negative to restate it from.
+        return say("verdict.catch.recall" if found.recall.value else "verdict.catch.nothing", lang, **words)
+    words["precision"] = numbers.percent(found.precision.value)
     if result.prevalence is None:
-        return say("verdict.catch.both", lang, precision=numbers.percent(found.precision.value), **words)
-    if "precision" not in model.metrics:
-        return say("verdict.catch.recall", lang, **words)
-    words["precision"] = numbers.percent(model.metrics["precision"].value)
+        return say("verdict.catch.both", lang, **words)
     return say("verdict.catch.restated", lang, prevalence=numbers.level(result.prevalence), **words)
 
 

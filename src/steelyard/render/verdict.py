@@ -3,6 +3,7 @@
 import math
 
 from steelyard.inference.answers import Comparison, Threshold
+from steelyard.inference.goal import Goal
 from steelyard.render import numbers
 from steelyard.render.facts import estimate_of, ranked, winner
 from steelyard.render.goals import goal_name
@@ -66,7 +67,7 @@ def _rows_needed(tests: list[Comparison], lang: Language) -> str:
     needed = [test.rows_needed for test in tests]
     if None in needed:
         return ""
-    return say("verdict.contest.more", lang, rows=numbers.roughly(max(filter(None, needed))))
+    return say("verdict.contest.more", lang, rows=max(filter(None, needed)))
 
 
 def _goal(threshold: Threshold | None, lang: Language) -> list[str]:
@@ -77,14 +78,13 @@ def _goal(threshold: Threshold | None, lang: Language) -> list[str]:
     return [
         say("verdict.cut.unsupported" if threshold.shortfall else "verdict.cut.met", lang, **words),
         say("verdict.cut.ties", lang, count=ties) if threshold.left_tied else "",
-        _expectation(threshold, lang),
+        _expectation(threshold.goal, threshold, lang),
     ]
 
 
-def _expectation(threshold: Threshold, lang: Language) -> str:
-    goal = threshold.goal
-    keys = ["recall", "fpr" if goal and goal.max_fpr is not None else "precision"]
-    if goal and (goal.maximize or goal.cost_fp is not None or goal.cost_fn is not None):
+def _expectation(goal: Goal, threshold: Threshold, lang: Language) -> str:
+    keys = ["recall", "fpr" if goal.aim == "max_fpr" else "precision"]
+    if goal.aim in ("maximize", "cost"):
         keys.insert(0, goal.maximize or "cost")
     figures = [
         f"{metric_name(key, lang)} {numbers.interval(estimate, key)}"
@@ -125,7 +125,6 @@ def _checks(result: Result, lang: Language) -> str:
         if not check.passed
     ]
     if failed:
-        return say(
-            "verdict.checks.failed", lang, count=len(failed), checks=listed(failed, lang, _MOST_NAMED, "also")
-        )
+        checks = listed(failed, lang, _MOST_NAMED, "also")
+        return say("verdict.checks.failed", lang, count=len(failed), checks=checks)
     return say("verdict.checks.passed", lang, count=len(result.checks)) if result.checks else ""

@@ -35,9 +35,8 @@ def _matrix(view: View, name: str, matrix: Matrix) -> Table:
     notes = [told[key] for key in ("recall", "precision") if key in told]
     if view.result.effective_rows is not None:
         notes.append(view.say("note.weighted"))
-    return Table(
-        "confusion", view.title("confusion", name), [view.say("column.axes"), *names], rows, notes, model=name
-    )
+    header = [view.say("column.axes"), *names]
+    return Table("confusion", view.title("confusion", name), header, rows, notes, model=name)
 
 
 def _confused_pairs(view: View, name: str, matrix: Matrix) -> Table:
@@ -51,7 +50,7 @@ def _confused_pairs(view: View, name: str, matrix: Matrix) -> Table:
         [names[truth], names[said], numbers.amount(count), numbers.percent(count / support[truth])]
         for truth, said, count in nlargest(view.most_rows // 2, mistakes, key=lambda mistake: mistake[2])
     ]
-    header = [view.say(f"column.{key}") for key in ("truth", "predicted", "rows", "of_truth")]
+    header = view.header("truth", "predicted", "rows", "of_truth")
     notes = view.cut_note("pairs", len(rows), len(mistakes))
     return Table("confusion", view.title("pairs", name), header, rows, notes, labels=2, model=name)
 
@@ -80,7 +79,7 @@ def _classes(view: View, name: str, model: ModelResult) -> Table:
         *(metric_title(key, view.lang) for key in _CLASS_METRICS),
         view.say("column.rows"),
     ]
-    notes = view.cut_note("classes", len(shown), len(model.classes))
+    notes = view.cut_note("classes", len(shown), len(model.classes)) + view.restated_note("classes")
     if covered := averaged_over(view, model):
         notes.append(view.say("note.averaged", classes=covered))
     if view.result.positive is None and len(names) == 2:
@@ -96,7 +95,7 @@ def averaged_over(view: View, model: ModelResult) -> str:
 
 
 def deciles(view: View) -> Iterator[Table]:
-    columns = ("decile", "lowest_score", "rows", "positives", "rate", "lift", "gain", "ks")
+    header = view.header("decile", "lowest_score", "rows", "positives", "rate", "lift", "gain", "ks")
     for name, model in view.featured.items():
         rows = [
             [
@@ -111,10 +110,4 @@ def deciles(view: View) -> Iterator[Table]:
             ]
             for rank, decile in enumerate(model.deciles, 1)
         ]
-        yield Table(
-            "deciles",
-            view.title("deciles", name),
-            [view.say(f"column.{key}") for key in columns],
-            rows,
-            model=name,
-        )
+        yield Table("deciles", view.title("deciles", name), [*header], rows, model=name)

@@ -16,27 +16,15 @@ def comparisons(view: View) -> Iterator[Table]:
     rank = {name: place for place, name in enumerate(ranked(result))}
     ordered = sorted(result.comparisons, key=lambda test: test.metric != result.primary)
     # Past two models, the pairs of one metric are enough to take in at a glance.
-    shown = (
-        ordered
-        if view.full or len(rank) == 2
-        else [test for test in ordered if test.metric == ordered[0].metric]
-    )
+    shown = [test for test in ordered if view.full or len(rank) == 2 or test.metric == ordered[0].metric]
     if len(shown) > view.most_rows:
-        shown = sorted(
-            shown, key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]]))
-        )
+        shown.sort(key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]])))
     rows = [_comparison(view, test) for test in shown[: view.most_rows]]
-    columns = [
-        "metric",
-        "pair",
-        "better",
-        "difference",
-        "p_adjusted",
-        *(["p", "rows_needed"] if view.full else []),
-    ]
+    header = view.header("metric", "pair", "better", "difference", "p_adjusted")
+    if view.full:
+        header += view.header("p", "rows_needed")
     notes = [view.say("note.comparisons", alpha=f"{1 - result.level:.6g}")]
     notes += view.cut_note("comparisons", len(rows), len(ordered))
-    header = [view.say(f"column.{key}") for key in columns]
     yield Table("comparisons", view.say("title.comparisons"), header, rows, notes, labels=3)
 
 
@@ -49,7 +37,7 @@ def _comparison(view: View, test: Comparison) -> list[str]:
         numbers.interval(Estimate(test.difference, test.low, test.high), test.metric),
         numbers.p_value(test.p_adjusted),
     ]
-    needed = numbers.roughly(test.rows_needed) if test.rows_needed else ""
+    needed = numbers.amount(test.rows_needed) if test.rows_needed else ""
     return [*row, numbers.p_value(test.p), needed] if view.full else row
 
 
@@ -64,6 +52,6 @@ def checks(view: View) -> Iterator[Table]:
         ]
         for check in result.checks
     ]
-    header = [view.say(f"column.{key}") for key in ["model"] * view.several + ["check", "outcome", "bound"]]
+    header = view.header(*["model"] * view.several, "check", "outcome", "bound")
     notes = [view.say("note.checks", level=numbers.level(result.level))]
     yield Table("checks", view.say("title.checks"), header, rows, notes, labels=len(header) - 1)

@@ -59,9 +59,8 @@ def expected(view: View) -> Iterator[Table]:
         ]
         for key in _union(tuned.values())
     ]
-    yield Table(
-        "expected", view.say("title.expected"), _header(view, tuned), rows, [view.say("note.expected")]
-    )
+    notes = [view.say("note.expected"), *view.restated_note("expected")]
+    yield Table("expected", view.say("title.expected"), _header(view, tuned), rows, notes)
 
 
 def methods(view: View) -> Iterator[Table]:
@@ -72,23 +71,12 @@ def methods(view: View) -> Iterator[Table]:
             users.setdefault(estimate.method, []).append(key)
     for comparison in view.result.comparisons:
         users.setdefault(comparison.method, []).append(comparison.metric)
-    rows = [
-        [
-            capital(
-                listed([metric_name(key, view.lang) for key in _union([keys])], view.lang, len(keys), "also")
-            ),
-            method_name(method, view.lang),
-        ]
-        for method, keys in users.items()
-        if method != "none"
-    ]
-    yield Table(
-        "methods",
-        view.say("title.methods"),
-        [view.say("column.metric"), view.say("column.method")],
-        rows,
-        labels=2,
-    )
+    users.pop("none", None)
+    rows = []
+    for method, keys in users.items():
+        names = [metric_name(key, view.lang) for key in dict.fromkeys(keys)]
+        rows.append([capital(listed(names, view.lang, len(names), "also")), method_name(method, view.lang)])
+    yield Table("methods", view.say("title.methods"), view.header("metric", "method"), rows, labels=2)
 
 
 def _union(lists: Iterable[Iterable[str]]) -> list[str]:

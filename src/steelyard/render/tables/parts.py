@@ -40,19 +40,15 @@ def slices(view: View) -> Iterator[Table]:
             for value, part in shown.items()
         ]
         header = [plain(column), view.say("column.rows"), *(heading for heading, _, _ in columns)]
-        notes = (
-            [view.say("note.weak")]
-            if any(name in part.weak for part in shown.values() for name in view.featured)
-            else []
-        )
+        any_weak = any(name in part.weak for part in shown.values() for name in view.featured)
+        notes = [view.say("note.weak")] if any_weak else []
         notes += view.cut_note("slices", len(shown), len(parts)) + _coverage(view, shown)
         yield Table("slices", _title(view, "slices", column=quoted(column, view.lang)), header, rows, notes)
 
 
 def _marked(view: View, part: Slice, name: str, key: str) -> str:
-    return cell(part.models.get(name), key) + (
-        _WEAK if name in part.weak and key == view.result.primary else ""
-    )
+    weak = name in part.weak and key == view.result.primary
+    return cell(part.models.get(name), key) + (_WEAK if weak else "")
 
 
 def _coverage(view: View, parts: dict[str, Slice]) -> list[str]:
@@ -77,9 +73,8 @@ def folds(view: View) -> Iterator[Table]:
         for heading, name, key in _columns(view)
         if (values := view.result.models[name].folds.get(key))
     ]
-    lines = list(
-        zip(*([numbers.number(value, key) for value in values] for _, key, values in columns), strict=True)
-    )
+    texts = [[numbers.number(value, key) for value in values] for _, key, values in columns]
+    lines = list(zip(*texts, strict=True))
     rows = [[str(fold), *line] for fold, line in enumerate(lines[: view.most_rows], 1)]
     header = [view.say("column.fold"), *(heading for heading, _, _ in columns)]
     yield Table("folds", _title(view, "folds"), header, rows, view.cut_note("folds", len(rows), len(lines)))

@@ -54,11 +54,17 @@ class View:
 
     def title(self, key: str, model: str) -> str:
         title = self.say(f"title.{key}")
-        return (
-            say("tables.title.of_model", self.lang, title=title, model=plain(model))
-            if self.several
-            else title
-        )
+        if not self.several:
+            return title
+        return say("tables.title.of_model", self.lang, title=title, model=plain(model))
+
+    def header(self, *columns: str) -> list[str]:
+        return [self.say(f"column.{key}") for key in columns]
+
+    def restated_note(self, key: str) -> list[str]:
+        """Under `prevalence=`, which of a table's figures are for that population."""
+        share = self.result.prevalence
+        return [] if share is None else [self.say(f"note.{key}_restated", share=numbers.level(share))]
 
     def cut_note(self, key: str, shown: int, total: int) -> list[str]:
         return [self.say(f"cut.{key}", shown=shown, total=total)] if shown < total else []
