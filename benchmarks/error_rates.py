@@ -166,22 +166,22 @@ def _cell(share, misses):
 
 def main(arguments=()):
     tables = {
-        title: (cases, measure, misses)
-        for group, measure, misses in [
-            (EQUAL_MODELS, false_claims, lambda share: share > 0.06),
-            (REAL_SAMPLES, coverage, lambda share: share < 0.92),
-            (BOOTSTRAPS, partial(coverage, estimate=bootstrapped), lambda share: share < 0.92),
+        title: (cases, measure, trials, misses)
+        for group, measure, trials, misses in [
+            (EQUAL_MODELS, false_claims, 2000, lambda share: share > 0.06),
+            (REAL_SAMPLES, coverage, 1000, lambda share: share < 0.92),
+            (BOOTSTRAPS, partial(coverage, estimate=bootstrapped), 1000, lambda share: share < 0.92),
         ]
         for title, cases in group.items()
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--trials", type=int, help="by default, as many as the docs' tables have")
     parser.add_argument("tables", nargs="*", help=f"any of: {', '.join(tables)}")
     options = parser.parse_args(arguments)
     for title in options.tables or tables:
-        cases, measure, misses = tables[title]
+        cases, measure, trials, misses = tables[title]
         keys = next(iter(cases.values())).keys
-        measured = ((name, measure(case, options.trials)) for name, case in cases.items())
+        measured = ((name, measure(case, options.trials or trials)) for name, case in cases.items())
         rows = ([name, *(_cell(shares.get(key), misses) for key in keys)] for name, shares in measured)
         print_table([title.replace("-", " "), *keys], rows)
 
