@@ -1,35 +1,27 @@
 """`bootstrap`."""
 
-import inspect
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from steelyard.api.options import Seed, report_options
 from steelyard.errors import InputError, listing
 from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
 from steelyard.inference.bootstrap import bootstrap_metric
-from steelyard.inference.bootstrap.units import Units
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.results.model import DEFAULT_THRESHOLD
-from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
+from steelyard.rows.alignment import check_order
 from steelyard.rows.classes import Labels
-from steelyard.rows.column import Array, Column, Label, Task
+from steelyard.rows.column import Column, Label, Task
 from steelyard.rows.containers import as_column, as_table
-from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
-from steelyard.rows.rows import Missing, Reading, read_rows, without_missing
+from steelyard.rows.rows import Missing, Reading, Rows, read_rows
 from steelyard.rows.task import is_fractional
-from steelyard.rows.weights import read_weights
 from steelyard.summaries.model import summarize_model
 
-# A function is given every row, so `frequency=` is spelled out for it.
-_MOST_EXPANDED_ROWS = 100_000_000
 # The functions of `steelyard.metrics` that are a report's metrics.
 _KEYS = {
     "accuracy_score": "accuracy",
@@ -104,14 +96,15 @@ def bootstrap(
             "`threshold=`. Apply them inside it."
         )
     assert callable(metric)
-    return _of_function(metric, columns, missing, options.settings)
+    from steelyard.api.bootstrap_function import estimate_function  # It loads SciPy.
+
+    return estimate_function(metric, columns, missing, options.settings)
 
 
 def _columns(truth: Any, pred_or_score: Any, **options: Any) -> Inputs:
     """`pred` holds `pred_or_score` until its role is known. Either of the first two may be a table."""
     extras = {option: values for option, values in options.items() if values is not None}
-    if pair := reordered_pair({"truth": truth, "pred_or_score": pred_or_score, **extras}):
-        raise InputError(reordered_message(*pair))
+    check_order({"truth": truth, "pred_or_score": pred_or_score, **extras})
     return Inputs(
         truth=as_table(truth, "truth"),
         models=[UNNAMED_MODEL],
@@ -135,20 +128,7 @@ def _has_columns(column: Column) -> bool:
 def _of_metric(
     metric: Metric, columns: Inputs, reading: Reading, threshold: float | None, settings: Settings
 ) -> Estimate:
-    given = columns.pred[UNNAMED_MODEL]
-    if metric.tasks == REGRESSION:
-        role, reading = "pred", replace(reading, task=reading.task or "regression")
-    elif _has_columns(given):
-        role, reading = "proba", replace(reading, task=reading.task or _task_of(metric, columns, reading))
-    elif (
-        metric.reads != "counts" or threshold is not None or (is_fractional(given) and not holds_text(given))
-    ):
-        role = "score"
-    else:
-        role, reading = "pred", replace(reading, task=reading.task or _task_of(metric, columns, reading))
-    column = given if role == "proba" else as_column(given, given.name)
-    by_role: dict[str, Any] = {"pred": {}, role: {UNNAMED_MODEL: column}}
-    rows = read_rows(replace(columns, truth=as_column(columns.truth, "truth"), **by_role), reading)
+    rows = _read(metric, columns, reading, threshold is not None)
     summary = summarize_model(rows, UNNAMED_MODEL, for_plots=False)
     cuts = metric.reads == "counts" and summary.score is not None
     if threshold is not None and not cuts:
@@ -165,6 +145,25 @@ def _of_metric(
     return bootstrap_metric(rows, UNNAMED_MODEL, evidence, metric.key, settings)
 
 
+def _read(metric: Metric, columns: Inputs, reading: Reading, cut: bool) -> Rows:
+    """The rows, with `pred_or_score` in the role that the metric and the values call for."""
+    given = columns.pred[UNNAMED_MODEL]
+    like_scores = is_fractional(given) and not holds_text(given)
+    task: Task | None
+    if metric.tasks == REGRESSION:
+        role, task = "pred", "regression"
+    elif _has_columns(given):
+        role, task = "proba", _task_of(metric, columns, reading)
+    elif metric.reads != "counts" or cut or like_scores:
+        role, task = "score", None
+    else:
+        role, task = "pred", _task_of(metric, columns, reading)
+    column = given if role == "proba" else as_column(given, given.name)
+    by_role: dict[str, Any] = {"pred": {}, role: {UNNAMED_MODEL: column}}
+    columns = replace(columns, truth=as_column(columns.truth, "truth"), **by_role)
+    return read_rows(columns, replace(reading, task=reading.task or task))
+
+
 def _task_of(metric: Metric, columns: Inputs, reading: Reading) -> Task | None:
     """The metric says that labels are classes, however many whole numbers they hold."""
     left_open = metric.tasks == BINARY or reading.positive is not None or is_fractional(columns.truth)
@@ -176,61 +175,3 @@ def _why_not(metric: Metric, task: Task) -> str:
         return "needs probabilities within [0, 1]."
     hint = " With two classes, name the `positive=` one." if metric.tasks == BINARY else ""
     return f"is no metric of a {task} task.{hint}"
-
-
-def _of_function(
-    function: Callable[..., Any], columns: Inputs, missing: Missing, settings: Settings
-) -> Estimate:
-    from steelyard.inference.bootstrap.functions import bootstrap_function  # It loads SciPy.
-
-    check_lengths([column for _, _, column in columns.items()])
-    columns, _, _ = without_missing(columns, missing)
-    weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
-    counting = np.arange(len(columns.truth)) if weights.mass is None else np.flatnonzero(weights.mass)
-    columns, weights = (
-        columns.map(lambda _option, _key, column: column.take(counting)),
-        weights.take(counting),
-    )
-    if (count := weights.count(len(counting))) > _MOST_EXPANDED_ROWS:
-        raise InputError(
-            f"`frequency=` adds up to {count:,} rows, and a function can be given {_MOST_EXPANDED_ROWS:,}. "
-            "A metric named by text, such as 'f1', has no such limit."
-        )
-    weight = weights.weight
-    if weight is not None and not _takes_weights(function):
-        raise InputError("With `weight=`, the function must take a `sample_weight` argument.")
-    (truth, truth_codes), (pred, pred_codes) = _decoded(columns.truth), _decoded(columns.pred[UNNAMED_MODEL])
-
-    def statistic(rows: Array, predicted: Array) -> float:
-        value = function(
-            truth[rows], pred[predicted], **{} if weight is None else {"sample_weight": weight[rows]}
-        )
-        if np.ndim(value) or not hasattr(value, "__float__") or isinstance(value, str):
-            raise InputError(f"The function must return one number, and it returned {type(value).__name__}.")
-        return float(value)
-
-    clusters = read_clusters(columns.extras["cluster"]) if "cluster" in columns.extras else None
-    lines = np.repeat(
-        np.arange(len(truth)), 1 if weights.frequency is None else weights.frequency.astype(int)
-    )
-    units = Units.of([truth_codes, pred_codes], weights, clusters)
-    return bootstrap_function(statistic, lines, units, clusters is not None, settings)
-
-
-def _takes_weights(function: Callable[..., Any]) -> bool:
-    try:
-        inspect.signature(function).bind(None, None, sample_weight=None)
-    except TypeError:
-        return False
-    return True
-
-
-def _decoded(column: Column) -> tuple[Array, Array]:
-    """The values as the user gave them, and numbers for them that do not depend on the rows' order."""
-    if column.categories is None:
-        return column.values, column.values
-    labels = np.array(column.categories, object if holds_text(column) else None)
-    (used,) = np.bincount(column.values.ravel(), minlength=len(labels)).nonzero()
-    ranks = np.zeros(len(labels), np.int64)
-    ranks[sorted(used, key=lambda code: repr(labels[code]))] = np.arange(len(used))
-    return labels[column.values], ranks[column.values]

@@ -10,6 +10,7 @@ from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.metrics.complaints import ArgumentError, warn
 from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
+from steelyard.rows.classes import mixed_message
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.containers import as_table, offers, plain
@@ -178,11 +179,7 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     try:
         return sorted(distinct)
     except TypeError:
-        text = next(label for label in distinct if isinstance(label, str))
-        number = next(label for label in distinct if not isinstance(label, str))
-        raise ArgumentError(
-            f"The labels mix text ({text!r}) with numbers ({number!r}). Make them all one kind."
-        ) from None
+        raise ArgumentError(mixed_message(distinct)) from None
 
 
 def listed(labels: Values) -> list[Label]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from steelyard.errors import InputError, listing
 from steelyard.formulas.registry import METRICS
+from steelyard.inference.estimate import Estimate
 from steelyard.inference.thresholds import guaranteed_bound
 from steelyard.results.fit import Fit
 from steelyard.results.model import Assessed, assess
@@ -43,25 +44,24 @@ def checks(
 
 def _bound(requirement: Requirement, one_sided: ModelResult, fit: Fit, tuned: bool) -> float:
     key, sign, _ = requirement
-    estimates = one_sided.metrics | one_sided.diagnostics
-    if tuned and one_sided.threshold is not None:
-        flattered = [key for key in one_sided.metrics if METRICS[key].reads == "counts"] + [
-            "accuracy_gain",
-            "cost",
-        ]
-        estimates = {
-            key: each for key, each in estimates.items() if key not in flattered
-        } | one_sided.threshold.expected
+    estimates = _unflattered(one_sided) if tuned else one_sided.metrics | one_sided.diagnostics
     if key not in estimates:
-        why = (
-            "A tuned threshold flatters it, or it does not apply here."
-            if tuned
-            else "It does not apply here."
-        )
+        why = "A tuned threshold flatters it, or it" if tuned else "It"
+        choices = listing(list(estimates), 40)
         raise InputError(
-            f"`require=` cannot judge {key!r}. {why} Choose from {listing(list(estimates), 40)}."
+            f"`require=` cannot judge {key!r}. {why} does not apply here. Choose from {choices}."
         )
     if not tuned and _PROMISED.get(key) == sign[0]:
         return guaranteed_bound(key, fit.evidence, fit.settings, fit.design(key), fit.prevalence)
     estimate = estimates[key]
-    return estimate.value if key == "max_error" else estimate.low if sign[0] == ">" else estimate.high
+    if key == "max_error":  # It has no interval.
+        return estimate.value
+    return estimate.low if sign[0] == ">" else estimate.high
+
+
+def _unflattered(model: ModelResult) -> dict[str, Estimate]:
+    """What does not depend on a tuned threshold, and what is expected of it on new rows."""
+    assert model.threshold is not None
+    flattered = {"accuracy_gain", "cost", *(key for key in model.metrics if METRICS[key].reads == "counts")}
+    estimates = model.metrics | model.diagnostics
+    return {key: estimates[key] for key in estimates if key not in flattered} | model.threshold.expected

@@ -12,26 +12,10 @@ def _need(holds: object, what: str) -> None:
 def check_consistent(result: Result) -> None:
     _need(result.models, "it has no model")
     _need(0 < result.level < 1 and result.rows > 0, "its level or its count of rows is impossible")
-    _need(
-        len(result.labels) == len(result.names) == len(result.support),
-        "its labels and their names differ in number",
-    )
-    _need(len(set(result.labels)) == len(result.labels), "a label is listed twice")
-    _need(
-        (result.task == "binary") == (result.positive is not None), "its task and its positive class disagree"
-    )
-    if result.task == "binary":
-        _need(
-            len(result.labels) == 2 and result.positive in result.labels,
-            "its positive class is not one of two",
-        )
-    if result.task != "regression":
-        _need(result.baseline.guess in result.labels, "its majority class is no label")
-        _need(min(result.support) >= 0 < sum(result.support), "its classes have no rows")
+    _check_classes(result)
     named = {name for pair in result.comparisons for name in (pair.a, pair.b)}
-    named |= {check.model for check in result.checks} | {
-        finding.model for finding in result.findings if finding.model
-    }
+    named |= {check.model for check in result.checks}
+    named |= {finding.model for finding in result.findings if finding.model}
     _need(named <= result.models.keys(), "it speaks of a model that it lacks")
     keys = {pair.metric for pair in result.comparisons}
     _need(keys <= METRICS.keys(), "it names an unknown metric")
@@ -40,6 +24,18 @@ def check_consistent(result: Result) -> None:
         _need(models.keys() == result.models.keys(), "a slice lacks a model")
         for model in models.values():
             _check_model(model, result)
+
+
+def _check_classes(result: Result) -> None:
+    labels, support, binary = result.labels, result.support, result.task == "binary"
+    _need(len(labels) == len(result.names) == len(support), "its labels and their names differ in number")
+    _need(len(set(labels)) == len(labels), "a label is listed twice")
+    _need(binary == (result.positive is not None), "its task and its positive class disagree")
+    if binary:
+        _need(len(labels) == 2 and result.positive in labels, "its positive class is not one of two")
+    if result.task != "regression":
+        _need(result.baseline.guess in labels, "its majority class is no label")
+        _need(min(support) >= 0 and sum(support) > 0, "its classes have no rows")
 
 
 def _check_model(model: ModelResult, result: Result) -> None:
@@ -63,10 +59,8 @@ def _check_model(model: ModelResult, result: Result) -> None:
 def _check_matrix(matrix: Matrix, result: Result) -> None:
     size = len(result.labels)
     _need(matrix.labels == result.labels, "a confusion matrix has other labels")
-    _need(
-        matrix.counts is None or [len(row) for row in matrix.counts] == [size] * size,
-        "a matrix is not square",
-    )
+    if matrix.counts is not None:
+        _need([len(row) for row in matrix.counts] == [size] * size, "a matrix is not square")
     entries = matrix.entries()
     inside = all(0 <= row < size and 0 <= column < size and count > 0 for row, column, count in entries)
     _need(entries and inside, "a confusion matrix has an impossible cell")
@@ -76,17 +70,13 @@ def _check_curve(curve: Curve) -> None:
     lengths = {len(part) for part in (curve.thresholds, curve.tp, curve.fp, curve.missed_cost or curve.tp)}
     _need(len(lengths) == 1 and curve.thresholds, "a curve is cut short")
     _need(curve.thresholds == sorted(curve.thresholds, reverse=True), "a curve is out of order")
-    _need(
-        min(*curve.tp, *curve.fp, *curve.effective) >= 0 < curve.tp[-1] + curve.fp[-1], "a curve has no rows"
-    )
+    least, rows = min(*curve.tp, *curve.fp, *curve.effective), curve.tp[-1] + curve.fp[-1]
+    _need(least >= 0 and rows > 0, "a curve has no rows")
 
 
 def _check_grid(grid: Grid) -> None:
     shape = [len(grid.y_edges) - 1] * (len(grid.x_edges) - 1)
-    _need(
-        [len(row) for row in grid.counts] == shape and any(map(any, grid.counts)), "a histogram is cut short"
-    )
-    _need(
-        all(edges == sorted(set(edges)) for edges in (grid.x_edges, grid.y_edges)),
-        "a histogram is out of order",
-    )
+    has_rows = any(map(any, grid.counts))
+    _need([len(row) for row in grid.counts] == shape and has_rows, "a histogram is cut short")
+    for edges in (grid.x_edges, grid.y_edges):
+        _need(edges == sorted(set(edges)), "a histogram is out of order")

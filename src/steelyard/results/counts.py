@@ -20,18 +20,13 @@ _MOST_DENSE_CLASSES = 1_000
 
 def amounts(mass: Floats) -> list[Any]:
     """As whole numbers, unless weights made them fractions."""
-    whole = mass.max(initial=0) < 2**53 and np.array_equal(mass, np.rint(mass))
+    whole = mass.max(initial=0) < 2**53 and (mass == np.rint(mass)).all()
     return list((mass.astype(np.int64) if whole else mass).tolist())
 
 
-def class_masses(evidence: Evidence) -> tuple[Floats, Floats]:
-    """Each true class's mass, and what it is worth in unweighted rows (Kish's effective size)."""
-    if evidence.confusion is None:
-        mass, square = evidence.rankings[0].whole
-    else:
-        confusion = evidence.confusion
-        mass, square = confusion.counts.actual, confusion.counts_of(confusion.squares).actual
-    return mass, np.nan_to_num(effective_size(mass, square))
+def class_sizes(evidence: Evidence) -> Floats:
+    """What each true class is worth in unweighted rows: nothing, where it has none."""
+    return np.fmax(effective_size(*evidence.by_class), 0)
 
 
 def _matrix(confusion: Confusion, classes: Classes) -> Matrix:
@@ -39,13 +34,8 @@ def _matrix(confusion: Confusion, classes: Classes) -> Matrix:
     if confusion.classes <= _MOST_DENSE_CLASSES:
         return Matrix(labels=labels, counts=amounts(confusion.dense()[classes.order][:, classes.order]))
     place = np.argsort(classes.order)
-    cells = zip(
-        place[confusion.truth].tolist(),
-        place[confusion.predicted].tolist(),
-        amounts(confusion.mass),
-        strict=True,
-    )
-    return Matrix(labels=labels, cells=list(cells))
+    rows, columns = place[confusion.truth].tolist(), place[confusion.predicted].tolist()
+    return Matrix(labels=labels, cells=list(zip(rows, columns, amounts(confusion.mass), strict=True)))
 
 
 def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, ClassResult]:
@@ -68,10 +58,8 @@ def with_counts(
     if classes is None or confusion is None:
         return model
     if fit.evidence.task == "multiclass":
-        occurs = (confusion.counts.actual + confusion.counts.fp > 0).tolist()
-        model = replace(model, averaged=[classes.labels[code] for code in classes.order if occurs[code]])
+        model = replace(model, averaged=classes.marked(confusion.counts.actual + confusion.counts.fp > 0))
     if confusion.classes > most_classes:
         return model
-    return replace(
-        model, confusion=_matrix(confusion, classes), classes=_class_table(fit, confusion, classes)
-    )
+    table = _class_table(fit, confusion, classes)
+    return replace(model, confusion=_matrix(confusion, classes), classes=table)

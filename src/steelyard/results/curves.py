@@ -52,7 +52,7 @@ def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int =
     flagged = ranking.flagged(thresholds).mass
     rest = np.arange(len(flagged)) != positive
     sides = (np.array([part[rest].sum(), part[positive]]) for part in ranking.whole)
-    negatives, positives = np.nan_to_num(effective_size(*sides)).tolist()
+    negatives, positives = np.fmax(effective_size(*sides), 0).tolist()
     return Curve(
         thresholds=thresholds.tolist(),
         tp=amounts(flagged[positive]),
@@ -62,19 +62,14 @@ def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int =
 
 
 def class_curves(rankings: list[Ranking], classes: Classes) -> Curves:
-    codes = classes.order if 0 < len(rankings) <= _MOST_CLASS_CURVES else []
-    return Curves(
-        classes={
-            str(classes.labels[code]): curve(rankings[code], None, code, _MOST_CLASS_THRESHOLDS)
-            for code in codes
-        }
-    )
+    if not 0 < len(rankings) <= _MOST_CLASS_CURVES:
+        return Curves()
+    curves = [curve(ranking, None, code, _MOST_CLASS_THRESHOLDS) for code, ranking in enumerate(rankings)]
+    return Curves(classes={str(classes.labels[code]): curves[code] for code in classes.order})
 
 
 def regression_curves(scatter: Scatter) -> Curves:
-    pairs = (
-        None if scatter.pairs is None else [(truth, predicted) for truth, predicted in scatter.pairs.tolist()]
-    )
+    pairs = None if scatter.pairs is None else list(map(tuple, scatter.pairs.tolist()))
     return Curves(truth=_grid(scatter.truth), residuals=_grid(scatter.residuals), pairs=pairs)
 
 

@@ -1,14 +1,13 @@
 """What a reader should know before trusting the numbers. A sound model on ample data has no findings."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from steelyard.formulas.counts import recall
 from steelyard.inference.estimate import Estimate
-from steelyard.results.counts import class_masses
+from steelyard.results.counts import class_sizes
 from steelyard.results.result import Detail, Finding, ModelResult
 from steelyard.rows.classes import Classes
 from steelyard.summaries.confusion import Counts
@@ -27,13 +26,15 @@ _ROWS_TO_DOUBT_PERFECTION = 100
 _SHIFTED_PSI = 0.25
 _BIAS_PER_RMSE = 0.1
 _UNEVEN_RATIO = 1.8
+# Even residuals stray this many standard errors once in a thousand reports.
+_UNEVEN_Z = 3.3
 
 
 def sample_findings(evidence: Evidence, classes: Classes | None, clusters: int | None) -> list[Finding]:
     """Those that concern the rows, whatever the model."""
     findings = []
     if classes is not None:
-        _, sizes = class_masses(evidence)
+        sizes = class_sizes(evidence)
         binary = evidence.task == "binary"
         # From the last code, so that of two equal classes the positive one is named.
         rarest = min((code for code in reversed(range(len(sizes))) if binary or sizes[code]), key=sizes.item)
@@ -55,59 +56,10 @@ def model_findings(
 ) -> list[Finding]:
     found = [*_too_good(model, evidence, rows), *_of_scores(model, evidence)]
     if classes is None:
-        found += _of_residuals(model, summary, rows)
+        found += _of_residuals(model, summary)
     elif evidence.counts is not None:
         found += _of_counts(model, evidence.counts, classes)
     return [Finding(code=code, model=name, details=details) for code, details in found]
-
-
-def undefined_findings(
-    name: str, model: ModelResult, evidence: Evidence, classes: Classes | None
-) -> list[Finding]:
-    """Why each metric without a value has none, and which classes an average had to leave out."""
-    by_reason: dict[str, list[str]] = defaultdict(list)
-    for key, estimate in model.metrics.items():
-        if math.isnan(estimate.value):
-            by_reason[_reason(key, evidence)].append(key)
-    found: list[dict[str, Detail]] = [
-        {"metrics": [*keys], "reason": reason} for reason, keys in by_reason.items()
-    ]
-    for details in found:
-        if details["reason"] == "zero-truth" and evidence.errors is not None:
-            details["count"] = evidence.errors.zeros
-    if classes is not None and evidence.counts is not None and evidence.task == "multiclass":
-        found += _partial_averages(model, evidence.counts, classes)
-    return [Finding(code="undefined-metric", model=name, details=details) for details in found]
-
-
-def _partial_averages(model: ModelResult, counts: Counts, classes: Classes) -> Iterator[dict[str, Detail]]:
-    for reason, left_out, keys in (
-        ("absent-classes", counts.actual == 0, ("recall_macro", "roc_auc_ovr", "roc_auc_ovo")),
-        (
-            "unpredicted-classes",
-            (counts.predicted == 0) & (counts.actual > 0),
-            ("precision_macro", "precision_weighted"),
-        ),
-    ):
-        if left_out.any() and (shown := [key for key in keys if key in model.metrics]):
-            labels = [classes.labels[code] for code in classes.order if left_out[code]]
-            yield {"metrics": [*shown], "reason": reason, "labels": labels}
-
-
-def _reason(key: str, evidence: Evidence) -> str:
-    if evidence.task == "regression":
-        return "zero-truth" if key == "mape" else "constant-truth"
-    mass, _ = class_masses(evidence)
-    if evidence.task == "multiclass":
-        return "one-class" if np.count_nonzero(mass) < 2 else "one-prediction"
-    if key in ("precision", "npv") and evidence.counts is not None and not evidence.counts.predicted.all():
-        return "all-flagged" if evidence.counts.predicted[1] else "none-flagged"
-    if not mass.all():
-        return "no-negatives" if mass[1] else "no-positives"
-    assert evidence.counts is not None
-    if key == "mcc":
-        return "all-flagged" if evidence.counts.predicted[1] else "none-flagged"
-    return "no-false-positives" if key == "lr_positive" else "no-true-negatives"
 
 
 def _surely_below(estimate: Estimate, mark: float) -> bool:
@@ -120,12 +72,12 @@ def _surely_above(estimate: Estimate, mark: float) -> bool:
 
 def _too_good(model: ModelResult, evidence: Evidence, rows: int) -> Found:
     key = next(key for key in ("roc_auc", "roc_auc_ovr", "balanced_accuracy", "r2") if key in model.metrics)
+    value = model.metrics[key].value
+    if not (rows >= _ROWS_TO_DOUBT_PERFECTION and value >= _NEARLY_PERFECT):
+        return
     # A handful of positives can be ranked perfectly by luck.
-    ample = (
-        evidence.task == "regression" or np.sort(class_masses(evidence)[1])[:-1].sum() >= _FEW_OF_TWO_CLASSES
-    )
-    if ample and rows >= _ROWS_TO_DOUBT_PERFECTION and model.metrics[key].value >= _NEARLY_PERFECT:
-        yield "too-good", {"metric": key, "value": model.metrics[key].value}
+    if evidence.task == "regression" or np.sort(class_sizes(evidence))[:-1].sum() >= _FEW_OF_TWO_CLASSES:
+        yield "too-good", {"metric": key, "value": value}
 
 
 def _of_scores(model: ModelResult, evidence: Evidence) -> Found:
@@ -154,15 +106,11 @@ def _of_counts(model: ModelResult, counts: Counts, classes: Classes) -> Found:
         worst = int(np.nanargmin(recalls))
         served: dict[str, Detail] = {"label": classes.labels[worst], "recall": float(recalls[worst])}
         yield "accuracy-trap", {"accuracy": accuracy, "baseline": majority_share, **served}
-    ignored = ((actual > 0) & (counts.predicted == 0)).tolist()
-    if any(ignored):
-        yield (
-            "class-never-predicted",
-            {"labels": [classes.labels[code] for code in classes.order if ignored[code]]},
-        )
+    if (ignored := (actual > 0) & (counts.predicted == 0)).any():
+        yield "class-never-predicted", {"labels": classes.marked(ignored)}
 
 
-def _of_residuals(model: ModelResult, summary: ModelSummary, rows: int) -> Found:
+def _of_residuals(model: ModelResult, summary: ModelSummary) -> Found:
     bias, material = model.diagnostics["mean_residual"], _BIAS_PER_RMSE * model.metrics["rmse"].value
     if _surely_above(bias, material) or _surely_below(bias, -material):
         yield "biased-residuals", {"mean": bias.value}
@@ -179,14 +127,13 @@ def _uneven(residuals: Histogram, rows_per_mass: float) -> Found:
     spreads, variance = [], 0.0
     for third in (middles < 1 / 3, middles > 2 / 3):
         mass = residuals.mass[third].sum(axis=0)
-        if mass.sum() * rows_per_mass < _FEW_OF_TWO_CLASSES:
+        rows = mass.sum() * rows_per_mass
+        if rows < _FEW_OF_TWO_CLASSES:
             return
         # No residual is known more finely than its bin.
         deviations = np.maximum(abs(centres - np.average(centres, weights=mass)), residuals.y.width / 4)
         spreads.append(float(np.average(deviations, weights=mass)))
-        variance += np.average((deviations / spreads[-1] - 1) ** 2, weights=mass) / (
-            mass.sum() * rows_per_mass
-        )
+        variance += np.average((deviations / spreads[-1] - 1) ** 2, weights=mass) / rows
     ratio = max(spreads) / min(spreads)
-    if ratio >= _UNEVEN_RATIO and math.log(ratio) > 3.3 * math.sqrt(variance):
+    if ratio >= _UNEVEN_RATIO and math.log(ratio) > _UNEVEN_Z * math.sqrt(variance):
         yield "uneven-residuals", {"ratio": ratio, "larger": "high" if spreads[1] > spreads[0] else "low"}

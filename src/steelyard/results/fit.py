@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.clusters import class_designs, cluster_designs
@@ -22,7 +23,7 @@ class Fit:
     designs: dict[str, Design] = field(default_factory=dict)
     class_designs: dict[str, list[Design]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         """The metrics that apply."""
         return [key for key, metric in METRICS.items() if metric.applies(self.evidence)]
@@ -31,9 +32,8 @@ class Fit:
         if rows is None or rows.clusters is None or self.settings.interval == "none":
             return self
         by_class = {} if self.evidence.confusion is None else class_designs(rows, name, self.evidence)
-        return replace(
-            self, designs=cluster_designs(rows, name, self.evidence, self.keys), class_designs=by_class
-        )
+        designs = cluster_designs(rows, name, self.evidence, self.keys)
+        return replace(self, designs=designs, class_designs=by_class)
 
     def design(self, key: str) -> Design:
         return self.designs.get(key, Design())

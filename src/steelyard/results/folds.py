@@ -3,11 +3,12 @@
 import math
 from dataclasses import replace
 
+from steelyard.inference.answers import Comparison
 from steelyard.inference.credit import gini
 from steelyard.inference.crossvalidation import across_folds, mean_over_folds
 from steelyard.inference.estimate import Estimate
 from steelyard.results.checks import HOLDS
-from steelyard.results.result import Check, ModelResult, Result, Slice
+from steelyard.results.result import Check, Finding, ModelResult, Result, Slice
 
 # Each fold's model has a scale of its own, so an AUC must not rank one fold's scores against another's.
 _WITHIN_FOLDS = ("roc_auc", "roc_auc_ovr", "roc_auc_ovo")
@@ -19,31 +20,30 @@ def with_folds(pooled: Result, folds: list[Slice], test_per_train: float) -> Res
         name: _with_folds(model, [fold.models[name] for fold in folds], pooled.level)
         for name, model in pooled.models.items()
     }
-    pairs = [
-        replace(
-            pair,
-            difference=models[pair.a].metrics[pair.metric].value - models[pair.b].metrics[pair.metric].value,
-        )
-        if pair.metric in _WITHIN_FOLDS
-        else pair
-        for pair in pooled.comparisons
-    ]
-    reversed_in_folds = {
-        name for name, model in models.items() if model.metrics.get("roc_auc", Estimate()).high < 0.5
-    }
+    pairs = [_between(pair, models) for pair in pooled.comparisons]
+    values = {name: model.folds for name, model in models.items()}
     return replace(
         pooled,
         models=models,
-        comparisons=across_folds(
-            pairs, {name: model.folds for name, model in models.items()}, test_per_train, pooled.level
-        ),
-        findings=[
-            found
-            for found in pooled.findings
-            if found.code != "reversed-score" or found.model in reversed_in_folds
-        ],
+        comparisons=across_folds(pairs, values, test_per_train, pooled.level),
+        findings=[found for found in pooled.findings if _still_holds(found, models)],
         checks=[_moved(check, pooled.models[check.model], models[check.model]) for check in pooled.checks],
     )
+
+
+def _between(pair: Comparison, models: dict[str, ModelResult]) -> Comparison:
+    """The pair with the difference of the values that are now shown."""
+    if pair.metric not in _WITHIN_FOLDS:
+        return pair
+    first, second = (models[name].metrics[pair.metric].value for name in (pair.a, pair.b))
+    return replace(pair, difference=first - second)
+
+
+def _still_holds(finding: Finding, models: dict[str, ModelResult]) -> bool:
+    """Pooling folds can by itself put an AUC under one half."""
+    if finding.code != "reversed-score" or finding.model is None:
+        return True
+    return models[finding.model].metrics.get("roc_auc", Estimate()).high < 0.5
 
 
 def _with_folds(model: ModelResult, folds: list[ModelResult], level: float) -> ModelResult:

@@ -42,12 +42,9 @@ class Options:
 
     def __post_init__(self) -> None:
         check_language(self.lang)
-        if self.prevalence is not None and not (
-            isinstance(self.prevalence, Real) and 0 < self.prevalence < 1
-        ):
-            raise InputError(
-                f"`prevalence=` is a share between 0 and 1, such as 0.02, not {self.prevalence!r}."
-            )
+        share = self.prevalence
+        if share is not None and not (isinstance(share, Real) and 0 < share < 1):
+            raise InputError(f"`prevalence=` is a share between 0 and 1, such as 0.02, not {share!r}.")
         if self.requirements and self.settings.interval == "none":
             raise InputError('`require=` is judged on an interval, so it cannot go with `interval="none"`.')
         if self.requirements and self.settings.level <= 0.5:

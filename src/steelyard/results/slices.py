@@ -1,136 +1,84 @@
-"""Each slice by the rules of the whole, and which slices are weak."""
+"""Each slice by the rules of the whole."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-import numpy as np
-from scipy.special import ndtri
-
-from steelyard.formulas.registry import METRICS
-from steelyard.inference.estimate import Estimate
-from steelyard.results.counts import class_masses, with_counts
+from steelyard.results.counts import with_counts
 from steelyard.results.fit import Fit
 from steelyard.results.result import Detail, Finding, ModelResult, Slice
+from steelyard.results.selection import Selection
+from steelyard.results.weak import Candidate, weak_slices
+from steelyard.rows.classes import Classes
 from steelyard.rows.rows import Rows
+from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.summaries import Summaries
 
 _MOST_CLASSES_SHOWN = 20
 
+Fits = dict[str, Fit]
 
-@dataclass(frozen=True)
-class Slicer:
-    """`fits` are those of the whole, and `shown` lists the metrics to give for each model.
 
-    Slices are judged on `yardstick`; one with a single class is not judged.
-    """
-
-    summaries: Summaries
-    rows: Rows | None
-    fits: dict[str, Fit]
-    shown: dict[str, list[str]]
-    yardstick: str
-
-    def judge(self) -> tuple[dict[str, dict[str, Slice]], list[Finding]]:
-        slices: dict[str, dict[str, Slice]] = {}
-        findings: list[Finding] = []
-        for column, parts in self.summaries.slices.items():
-            fits = dict(self._fits(column))
-            slices[column] = {
-                value: Slice(
-                    rows=part.rows,
-                    models={name: self._result(name, fit) for name, fit in fits[value].items()},
-                )
-                for value, part in parts.items()
-            }
-            for name in self.fits:
-                findings += self._flag_weak(
-                    column, name, slices[column], {value: fits[value][name] for value in fits}
-                )
-            findings += self._undefined(column, slices[column])
-        return slices, findings
-
-    def _undefined(self, column: str, slices: dict[str, Slice]) -> Iterator[Finding]:
-        key = self.yardstick
-        count = sum(
-            any(
-                math.isnan(model.metrics[key].value) for model in part.models.values() if key in model.metrics
-            )
-            for part in slices.values()
-        )
-        if count:
-            details: dict[str, Detail] = {
-                "metrics": [key],
-                "reason": "slices",
-                "column": column,
-                "count": count,
-            }
-            yield Finding(code="undefined-metric", details=details)
-
-    def _fits(self, column: str) -> Iterator[tuple[str, dict[str, Fit]]]:
-        clustered = self.rows if self.rows is not None and self.rows.clusters is not None else None
-        members = {} if clustered is None else clustered.slicings[column].members()
-        for value, part in self.summaries.slices[column].items():
-            rows = None if clustered is None else clustered.take(members[value])
-            fits = {}
-            for name, whole in self.fits.items():
-                evidence = part.models[name].evidence(
-                    whole.evidence.cutoff, whole.evidence.probabilities is not None
-                )
-                fits[name] = Fit(evidence, whole.settings, whole.prevalence).clustered(rows, name)
-            yield value, fits
-
-    def _result(self, name: str, fit: Fit) -> ModelResult:
-        return with_counts(
-            ModelResult(metrics=fit.estimates(self.shown[name])),
-            fit,
-            self.summaries.classes,
-            _MOST_CLASSES_SHOWN,
-        )
-
-    def _flag_weak(
-        self, column: str, name: str, slices: dict[str, Slice], fits: dict[str, Fit]
-    ) -> Iterator[Finding]:
-        """Set each slice against the others' mean, at a level shared among all slices (Bonferroni).
-
-        The whole is no yardstick: pooling slices of unlike base rates lifts its AUC above all of theirs.
-        """
-        key = self.yardstick
-        estimates = {
-            value: slices[value].models[name].metrics.get(key) or fit.estimates([key])[key]
-            for value, fit in fits.items()
-            if fit.evidence.task == "regression" or np.count_nonzero(class_masses(fit.evidence)[0]) > 1
+def judge_slices(
+    summaries: Summaries, rows: Rows | None, wholes: Fits, selection: Selection
+) -> tuple[dict[str, dict[str, Slice]], list[Finding]]:
+    """The slices of each `by` column, and their findings. `wholes` has each model on all the rows."""
+    tests = len(wholes) * sum(map(len, summaries.slices.values()))
+    by_column: dict[str, dict[str, Slice]] = {}
+    findings: list[Finding] = []
+    for column, parts in summaries.slices.items():
+        fits = dict(_fits(column, parts, rows, wholes))
+        slices = by_column[column] = {
+            value: Slice(rows=part.rows, models=_results(fits[value], selection, summaries.classes))
+            for value, part in parts.items()
         }
-        judged = {value: estimate for value, estimate in estimates.items() if math.isfinite(estimate.high)}
-        if len(judged) < 2:
-            return
-        tests = len(self.fits) * sum(map(len, self.summaries.slices.values()))
-        risk = (1 - self.fits[name].settings.level) / tests
-        sizes = np.array([slices[value].rows for value in judged], float)
-        values = np.array([estimate.value for estimate in judged.values()])
-        # From the interval, which is never of zero width as a standard error can be.
-        z = ndtri((1 + self.fits[name].settings.level) / 2)
-        errors = sizes * np.array([estimate.high - estimate.low for estimate in judged.values()]) / (2 * z)
-        rest = sizes.sum() - sizes
-        others = (sizes @ values - sizes * values) / rest
-        strict_z = -ndtri(risk / 2)
-        margins = strict_z * np.sqrt(np.maximum(errors @ errors - errors**2, 0)) / rest
-        sign = 1 if METRICS[key].higher_is_better else -1
-        for (value, estimate), other, margin in zip(judged.items(), others.tolist(), margins, strict=True):
-            gap = sign * (other - estimate.value)
-            if gap > math.hypot(margin, _reach(estimate, sign)):
-                reach = _reach(fits[value].estimates([key], 1 - risk)[key], sign)
-                # So far into the tail a score interval flags too often, and a plain one too seldom.
-                if gap > math.hypot(margin, np.fmax(reach, (reach + strict_z * estimate.se) / 2)):
-                    slices[value].weak.append(name)
-                    where = {"column": column, "slice": value, "metric": key}
-                    yield Finding(
-                        code="weak-slice",
-                        model=name,
-                        details={**where, "value": estimate.value, "others": other},
-                    )
+        for name in wholes:
+            findings += _mark_weak(column, name, selection.for_slices, slices, fits, tests)
+        findings += _undefined(column, selection.for_slices, slices)
+    return by_column, findings
 
 
-def _reach(estimate: Estimate, sign: int) -> float:
-    """How much better than its value the truth could be."""
-    return estimate.high - estimate.value if sign > 0 else estimate.value - estimate.low
+def _fits(
+    column: str, parts: dict[str, Summaries], rows: Rows | None, wholes: Fits
+) -> Iterator[tuple[str, Fits]]:
+    # Only clusters need a slice's own rows.
+    members = {} if rows is None or rows.clusters is None else rows.slicings[column].members()
+    for value, part in parts.items():
+        own = rows.take(members[value]) if rows is not None and members else None
+        yield value, {name: _like(wholes[name], part.models[name]).clustered(own, name) for name in wholes}
+
+
+def _like(whole: Fit, part: ModelSummary) -> Fit:
+    evidence = part.evidence(whole.evidence.cutoff, whole.evidence.probabilities is not None)
+    return Fit(evidence, whole.settings, whole.prevalence)
+
+
+def _results(fits: Fits, selection: Selection, classes: Classes | None) -> dict[str, ModelResult]:
+    results = {}
+    for name, fit in fits.items():
+        model = ModelResult(metrics=fit.estimates(selection.shown[name]))
+        results[name] = with_counts(model, fit, classes, _MOST_CLASSES_SHOWN)
+    return results
+
+
+def _mark_weak(
+    column: str, name: str, key: str, slices: dict[str, Slice], fits: dict[str, Fits], tests: int
+) -> Iterator[Finding]:
+    """Add the model to the `weak` of each slice where it is, with a finding."""
+    candidates = [
+        Candidate(value, part.rows, fits[value][name], part.models[name].metrics[key])
+        for value, part in slices.items()
+    ]
+    for weak, others in weak_slices(candidates, key, tests):
+        slices[weak.name].weak.append(name)
+        where = {"column": column, "slice": weak.name, "metric": key}
+        details: dict[str, Detail] = {**where, "value": weak.estimate.value, "others": others}
+        yield Finding(code="weak-slice", model=name, details=details)
+
+
+def _undefined(column: str, key: str, slices: dict[str, Slice]) -> Iterator[Finding]:
+    def lacks_a_value(part: Slice) -> bool:
+        return any(math.isnan(model.metrics[key].value) for model in part.models.values())
+
+    if count := sum(map(lacks_a_value, slices.values())):
+        details: dict[str, Detail] = {"metrics": [key], "reason": "slices", "column": column, "count": count}
+        yield Finding(code="undefined-metric", details=details)

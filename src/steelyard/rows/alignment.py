@@ -19,6 +19,11 @@ def check_lengths(columns: Sequence[Column]) -> None:
         raise InputError(f"{first.name} has no rows. Give at least one row to evaluate.")
 
 
+def check_order(containers: Mapping[str, Any]) -> None:
+    if pair := reordered_pair(containers):
+        raise InputError(reordered_message(*pair))
+
+
 def reordered_pair(containers: Mapping[str, Any]) -> tuple[str, str] | None:
     """The names of two pandas objects that hold the same ids in different orders, if any do."""
     indexed = [(name, values.index) for name, values in containers.items() if hasattr(values, "iloc")]

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-import numpy as np
-
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_CLASSES
-from steelyard.rows.column import Label, Task
-from steelyard.rows.containers import plain
+from steelyard.rows.column import Array, Label, Task
+from steelyard.rows.containers import is_sequence, plain
 from steelyard.rows.names import find_label, folded, untyped
 
 Item = TypeVar("Item")
@@ -32,6 +30,10 @@ class Classes:
 
     def in_order(self, by_code: Sequence[Item]) -> list[Item]:
         return [by_code[code] for code in self.order]
+
+    def marked(self, marks: Array) -> list[Label]:
+        """The labels whose codes are marked, in the user's order."""
+        return [self.labels[code] for code in self.order if marks[code]]
 
     @property
     def code_of(self) -> dict[Label, int]:
@@ -63,13 +65,16 @@ def seen_labels(by_column: Sequence[tuple[str, Iterable[Label]]], listed: bool) 
     seen = list(dict.fromkeys(tidy(label) for _, labels in columns for label in labels))
     text = [label for label in seen if isinstance(label, str)]
     if 0 < len(text) < len(seen):
-        number = next(label for label in seen if not isinstance(label, str))
-        raise InputError(
-            f"The labels mix text ({text[0]!r}) with numbers ({number!r}). Make them all one kind."
-        )
+        raise InputError(mixed_message(seen))
     if not listed:
         check_spellings(text, "If they are different classes, list every class in `labels=`.")
     return sorted(seen)
+
+
+def mixed_message(labels: Sequence[Label]) -> str:
+    text = next(label for label in labels if isinstance(label, str))
+    number = next(label for label in labels if not isinstance(label, str))
+    return f"The labels mix text ({text!r}) with numbers ({number!r}). Make them all one kind."
 
 
 def check_spellings(labels: Iterable[Label], otherwise: str) -> None:
@@ -91,7 +96,7 @@ def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
     known = {label: label for label in seen}
     listed: dict[Label, str] = {}
     for entry in labels:
-        given = None if np.ndim(entry) else plain(entry)
+        given = None if is_sequence(entry) else plain(entry)
         if given is None:
             raise InputError(f"`labels=` holds {entry!r}, which is no label. List only real classes.")
         typed = str(given) if seen and isinstance(seen[0], str) else tidy(untyped(given))

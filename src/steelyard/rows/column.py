@@ -24,7 +24,8 @@ class Column:
     `name` is how messages refer to it. A row is missing where `absent` is set (its value is then
     any valid one) or where it is NaN. Categories are distinct, in any order, and may be unused.
     `locate` turns a row's index into words, such as "line 7 of scores.csv". `nominal` marks a column
-    that its owner declared categorical, and `headers` names the columns where `values` is a matrix.
+    that its owner declared categorical, and `ordered` one whose categories are in their owner's order.
+    `headers` names the columns where `values` is a matrix.
     """
 
     name: str

@@ -2,8 +2,9 @@
 
 import math
 import struct
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
@@ -28,6 +29,11 @@ offers: Callable[[type, str], bool] = lru_cache(maxsize=256)(hasattr)
 
 def is_frame(values: object) -> bool:
     return hasattr(values, "columns")
+
+
+def is_sequence(value: object) -> bool:
+    """Whether it holds values, where a label is one. `np.ndim` would copy a list to tell."""
+    return isinstance(value, Sized) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
 
 
 def as_column(values: Any, name: str) -> Column:
@@ -72,8 +78,6 @@ def plain(value: object) -> Label | None:
     """A Python label for any scalar, or None where it stands for a missing value."""
     if isinstance(value, np.generic) and value.dtype.kind not in "Mm":
         value = value.item()
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):
-        return None
     if isinstance(value, bool):
         return value
     if isinstance(value, int):
@@ -84,7 +88,10 @@ def plain(value: object) -> Label | None:
         return None if math.isnan(value) else float(value)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    return None if value != value else str(value)
+    # pandas' NA will not say whether it equals itself.
+    if value is None or value is getattr(sys.modules.get("pandas"), "NA", None) or value != value:
+        return None
+    return str(value)
 
 
 def _coded(name: str, codes: Array, distinct: Sequence[object], nominal: bool = False) -> Column:
@@ -151,9 +158,10 @@ def _from_numpy(array: Array, name: str) -> Column:
         column = _from_objects(array.ravel().tolist(), name)
         if array.ndim == 1:
             return column
-        codes = (
-            column.values if column.absent is None else np.where(column.absent, -1, column.values.astype(int))
-        )
+        # Coded again, so that the missing cells mark whole rows.
+        codes = column.values
+        if column.absent is not None:
+            codes = np.where(column.absent, -1, codes.astype(int))
         return _coded(name, codes.reshape(array.shape), column.categories or [])
     codes, distinct = hash_codes(array.ravel())
     return _coded(name, codes.reshape(array.shape), list(distinct))
@@ -184,16 +192,13 @@ def _from_arrow(values: Any, name: str) -> Column:
 
     series = values if isinstance(values, pl.Series) else pl.Series(values)
     dtype = series.dtype
-    if type(dtype).__name__.endswith("Int128"):  # NumPy has no such type.
+    if dtype.is_nested() or isinstance(dtype, pl.Object | pl.Int128 | pl.UInt128):  # NumPy has no such types.
         return _from_sequence(series.to_list(), name)
     absent = series.is_null().to_numpy() if series.null_count() else None
     if isinstance(dtype, pl.Decimal | pl.Boolean) or dtype.is_numeric():
         numbers = series.cast(pl.Float64) if isinstance(dtype, pl.Decimal) else series
-        return Column(
-            name, (numbers if absent is None else numbers.fill_null(strategy="zero")).to_numpy(), None, absent
-        )
-    if dtype.is_nested() or dtype == pl.Object:
-        return _from_sequence(series.to_list(), name)
+        filled = numbers if absent is None else numbers.fill_null(strategy="zero")
+        return Column(name, filled.to_numpy(), absent=absent)
     if not isinstance(dtype, pl.Enum):
         text = series.cast(pl.String)
         series = text.cast(pl.Enum(text.unique().drop_nulls()))
@@ -208,11 +213,8 @@ def frame_columns(frame: Any) -> dict[Any, Any]:
     try:
         table = nw.from_native(frame, eager_only=True)
     except nw.exceptions.DuplicateError:
-        repeated = [
-            name
-            for name, count in Counter(getattr(frame, "column_names", frame.columns)).items()
-            if count > 1
-        ]
+        names = Counter(getattr(frame, "column_names", frame.columns))
+        repeated = [name for name, count in names.items() if count > 1]
         raise InputError(
             f"The table has several columns named {listing(repeated)}. Rename them, or select the columns "
             "that you need first."

@@ -29,9 +29,8 @@ class Slicing:
         """The rows of each slice that has any."""
         order = np.argsort(self.codes.astype(np.uint16), kind="stable")  # A radix sort, at this width.
         ends = np.cumsum(np.bincount(self.codes, minlength=len(self.names)))
-        return {
-            name: rows for name, rows in zip(self.names, np.split(order, ends[:-1]), strict=True) if len(rows)
-        }
+        parts = zip(self.names, np.split(order, ends[:-1]), strict=True)
+        return {name: rows for name, rows in parts if len(rows)}
 
 
 def read_slicing(column: Column, frequency: Floats | None) -> Slicing:
@@ -46,11 +45,9 @@ def read_slicing(column: Column, frequency: Floats | None) -> Slicing:
             f"{column.name} has {len(labels):,} different values, and the limit is {MAX_SLICES:,} slices. "
             "Is it an id? A column that names the independent unit goes in `cluster=`."
         )
-    ordered = (
-        [labels[code] for code in sorted(labels)]
-        if column.ordered
-        else sorted(labels.values(), key=_naturally)
-    )
+    ordered = [labels[code] for code in sorted(labels)]
+    if not column.ordered:
+        ordered.sort(key=_naturally)
     names = list(dict.fromkeys(str(tidy(label)) for label in ordered))
     place = {name: code for code, name in enumerate(names)}
     return Slicing(recode(codes, labels, {label: place[str(tidy(label))] for label in ordered}), names)

@@ -1,19 +1,20 @@
 """The arguments that stand for columns, sorted into models and roles."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_MODELS
-from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
-from steelyard.rows.column import Column
-from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame
+from steelyard.rows.alignment import check_lengths, check_order
+from steelyard.rows.column import Array, Column
+from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame, is_sequence, offers
 from steelyard.rows.numbers import as_floats
 
 UNNAMED_MODEL = "model"
+_KEYED = ("pred", "score", "proba", "by")
 # A longer list of texts that repeat is a column of labels, not a list of names with a slip in it.
 _MOST_TYPED_NAMES = 5
 
@@ -36,20 +37,23 @@ class Inputs:
     def items(self) -> Iterator[tuple[str, str, Any]]:
         """Each input as (option, key, value)."""
         yield "truth", "", self.truth
-        for option in ("pred", "score", "proba", "by"):
+        for option in _KEYED:
             yield from ((option, key, value) for key, value in getattr(self, option).items())
         yield from ((option, "", value) for option, value in self.extras.items())
 
     def map(self, change: Callable[[str, str, Any], Any]) -> "Inputs":
-        changed: dict[str, Any] = {field.name: {} for field in fields(self)} | {"models": self.models}
-        for option, key, value in self.items():
-            if option == "truth":
-                changed[option] = change(option, key, value)
-            elif option in self.extras:
-                changed["extras"][option] = change(option, key, value)
-            else:
-                changed[option][key] = change(option, key, value)
-        return Inputs(**changed)
+        """With `change(option, key, value)` in place of each input."""
+        truth = change("truth", "", self.truth)
+        pred, score, proba, by = (
+            {key: change(option, key, value) for key, value in getattr(self, option).items()}
+            for option in _KEYED
+        )
+        extras = {option: change(option, "", value) for option, value in self.extras.items()}
+        return Inputs(self.models, truth, pred, score, proba, by, extras)
+
+    def take(self, rows: Array) -> "Inputs":
+        """These rows of every `Column`."""
+        return self.map(lambda _option, _key, column: column.take(rows))
 
     def as_columns(self, table: Mapping[str, Any]) -> "Inputs":
         """Look names up in `table`, and turn every input into a `Column`."""
@@ -68,8 +72,7 @@ class Inputs:
             return _one_score(as_table(value, title)) if option == "score" else as_column(value, title)
 
         columns = self.map(read)
-        if pair := reordered_pair(containers):
-            raise InputError(reordered_message(*pair))
+        check_order(containers)
         return columns
 
 
@@ -81,9 +84,8 @@ def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: b
     """`named` says that there is a table, so that a list of texts is a list of its columns."""
     if score is not None and proba is not None:
         raise InputError("Give `score=` (one number a row) or `proba=` (one column a class), not both.")
-    preds = _by_name(pred, "pred", named, UNNAMED_MODEL)
-    scores = _by_name(score, "score", named, UNNAMED_MODEL)
-    probas = _by_name(proba, "proba", False, UNNAMED_MODEL)
+    preds, scores = _by_name(pred, "pred", named), _by_name(score, "score", named)
+    probas = _by_name(proba, "proba", named)
     if not (preds or scores or probas):
         raise InputError(
             "There is nothing to evaluate. Give `pred=` (labels or numbers), `score=` or `proba=`."
@@ -102,7 +104,7 @@ def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: b
     )
     if empty := [name for name in models if name not in preds | scores | probas]:
         raise InputError(f"The model {empty[0]!r} is None. Give it predictions, or leave it out.")
-    return Inputs(models, truth, preds, scores, probas, _by_name(by, "by", named, "slice"), extras)
+    return Inputs(models, truth, preds, scores, probas, slicing_columns(by, named), extras)
 
 
 def own_name(value: object, default: str) -> str:
@@ -120,29 +122,40 @@ def by_text(by_key: Mapping[Any, Any], option: str) -> dict[str, Any]:
     return named
 
 
-def _is_columns(value: Any) -> bool:
-    return isinstance(value, list | tuple) and len(value) > 0 and all(np.ndim(each) == 1 for each in value)
+def slicing_columns(by: Any, named: bool) -> dict[str, Any]:
+    """`by=` by title. Besides what a model's option takes, it may be a frame or a list of columns."""
+    if is_frame(by):
+        return by_text(frame_columns(by), "by")
+    if isinstance(by, list | tuple) and by and all(map(is_sequence, by)):
+        titles = [own_name(column, f"slice {place}") for place, column in enumerate(by, 1)]
+        if len(set(titles)) < len(titles):
+            raise InputError(f"Columns of `by=` share a name: {listing(titles)}. Title them in a dict.")
+        return dict(zip(titles, by, strict=True))
+    return _by_name(by, "by", named, "slice")
 
 
-def _by_name(value: Any, option: str, named: bool, default: str) -> dict[str, Any]:
+def _by_name(value: Any, option: str, named: bool, default: str = UNNAMED_MODEL) -> dict[str, Any]:
     if value is None:
         return {}
-    if type(value).__name__ == "Index" and is_names(list(value[:1])):  # Some of a pandas frame's columns.
-        value = list(value)
     if isinstance(value, Mapping):
         return by_text(value, option)
-    if option == "by" and (is_frame(value) or _is_columns(value)):
-        columns = (
-            frame_columns(value)
-            if is_frame(value)
-            else {own_name(each, f"slice {place}"): each for place, each in enumerate(value, 1)}
-        )
-        return by_text(columns, option)
-    if not (named and is_names(value)) or (len(set(value)) < len(value) > _MOST_TYPED_NAMES):
+    names = _column_names(value) if named else None
+    if names is None:
         return {own_name(value, default): value}
-    if len(set(value)) < len(value):
-        raise InputError(f"`{option}=` names a column twice: {listing(value)}. Name each once.")
-    return {name: name for name in value}
+    if option == "proba":  # Its columns are one model's classes.
+        return {default: names}
+    if len(set(names)) < len(names):
+        raise InputError(f"`{option}=` names a column twice: {listing(names)}. Name each once.")
+    return {name: name for name in names}
+
+
+def _column_names(value: Any) -> list[str] | None:
+    """The names that a list holds, or a pandas index such as `frame.columns[1:]`; None where it is rows."""
+    if offers(type(value), "get_loc") and is_names(list(value[:1])):
+        value = value.tolist()
+    if not is_names(value) or (len(value) > _MOST_TYPED_NAMES and len(set(value)) < len(value)):
+        return None
+    return list(value)
 
 
 def _paired(
@@ -174,11 +187,4 @@ def _side_by_side(columns: list[Column], names: list[str], title: str) -> Column
     for column in columns:
         numbers = as_floats(column) if column.categories else column.values
         parts.append(numbers if column.absent is None else np.where(column.absent, np.nan, numbers))
-    return replace(
-        columns[0],
-        name=title,
-        values=np.array(parts, float).T,
-        categories=None,
-        absent=None,
-        headers=list(names),
-    )
+    return Column(title, np.array(parts, float).T, locate=columns[0].locate, headers=list(names))

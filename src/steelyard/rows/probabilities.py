@@ -34,9 +34,8 @@ def as_probabilities(table: Column) -> Array:
     sums = values.sum(axis=1)
     off = np.abs(sums - 1) > tolerance
     if off.any():
-        mend = (
-            f"Its probabilities sum to {sums[off.argmax()]:.6g}, not to 1. Give one column for every class."
-        )
+        total = sums[off.argmax()]
+        mend = f"Its probabilities sum to {total:.6g}, not to 1. Give one column for every class."
         refuse(table, off, "incomplete row", mend)
     return values
 

@@ -18,15 +18,15 @@ def is_fractional(column: Column) -> bool:
     if column.categories is not None:
         return any(isinstance(label, float) and not label.is_integer() for label in column.categories)
     values = column.values
-    return values.dtype.kind == "f" and any(
-        (part != np.floor(part)).any() for part in (values[:_GLANCE], values)
-    )
+    if values.dtype.kind != "f":
+        return False
+    return any((part != np.floor(part)).any() for part in (values[:_GLANCE], values))
 
 
 def _is_boolean(column: Column) -> bool:
-    return column.values.dtype.kind == "b" or any(
-        isinstance(label, bool) for label in column.categories or []
-    )
+    if column.categories is not None:
+        return any(isinstance(label, bool) for label in column.categories)
+    return column.values.dtype.kind == "b"
 
 
 def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:

@@ -1,18 +1,23 @@
 """Each row's actual value beside its prediction, worst mistakes first, as a CSV for spreadsheets."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from steelyard.render.inert import as_cell
 from steelyard.render.output import PathLike, write_whole
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Array, Column
-from steelyard.rows.rows import Predictions, Rows
+from steelyard.rows.predictions import Predictions
+from steelyard.rows.rows import Rows
 from steelyard.sources.files.gathering import as_series
 
 # By twice the actual class plus the predicted one.
 _BINARY_OUTCOMES = ["TN", "FP", "FN", "TP"]
+_CELL = re.compile(r'[^;\t\r\n"]+')
 
 _Table = tuple[dict[str, Array | pl.Series], list[Array]]
 """One model's columns, and how bad each row is: the first measure decides, and the next breaks ties."""
@@ -23,7 +28,7 @@ def write_outcomes(
 ) -> None:
     """One line a row and model. `ids` has a value for each row of the input, dropped ones included."""
     places = np.arange(len(rows.truth)) if rows.kept is None else rows.kept
-    key = pl.Series("row", places + 1) if ids is None else _as_text(as_series("id", ids)).gather(places)
+    key = pl.Series("row", places + 1) if ids is None else _ids(ids).gather(places)
     tables = []
     for name, model in rows.models.items():
         columns, badness = _table(rows, model, thresholds.get(name))
@@ -31,7 +36,7 @@ def write_outcomes(
             [pl.Series(measure) for measure in badness], descending=True, maintain_order=True
         )
         if len(rows.models) > 1:
-            table.insert_column(0, pl.lit(_as_text(pl.Series([name])).item()).alias("model"))
+            table.insert_column(0, pl.lit(_inert(name)).alias("model"))
         tables.append(table)
     with write_whole(path) as draft:
         # Without the mark, Excel reads the file in the system's code page.
@@ -81,12 +86,15 @@ def _multiclass(truth: Array, classes: Classes, model: Predictions) -> _Table:
 
 
 def _class_names(classes: Classes) -> pl.Series:
-    return _as_text(pl.Series(classes.names))
+    return pl.Series(list(map(_inert, classes.names)))
 
 
-def _as_text(cells: pl.Series) -> pl.Series:
-    """An apostrophe before what a spreadsheet would run, also where a semicolon or a tab starts a cell."""
-    if cells.dtype != pl.String:
-        return cells
-    guarded = cells.str.replace_all(r'(^|[;\t\r\n])([\s"]*[-+=@－＋＝＠])', "${1}'${2}")
-    return cells.zip_with(cells.str.contains(r"^-[0-9]+(\.[0-9]+)?$").fill_null(True), guarded)
+def _ids(column: Column) -> pl.Series:
+    if column.categories and isinstance(column.categories[0], str):
+        column = replace(column, categories=[_inert(str(label)) for label in column.categories])
+    return as_series("id", column)
+
+
+def _inert(text: str) -> str:
+    """Some spreadsheets also start a cell after a semicolon, a tab or a line end."""
+    return text if text.isalnum() else _CELL.sub(lambda cell: as_cell(cell[0]), text)

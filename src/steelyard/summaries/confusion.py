@@ -170,17 +170,15 @@ class Confusion:
             return cls(classes, *np.divmod(cells, classes), repeats.astype(np.float64))
         cells, cell_of = np.unique(keys, return_inverse=True)
         squares = None if square is None else np.bincount(cell_of, square).astype(np.float64)
-        return cls(
-            classes, *np.divmod(cells, classes), np.bincount(cell_of, mass).astype(np.float64), squares
-        )
+        masses = np.bincount(cell_of, mass).astype(np.float64)
+        return cls(classes, *np.divmod(cells, classes), masses, squares)
 
     @classmethod
     def of_table(cls, mass: Floats, classes: int, square: Floats | None = None) -> "Confusion":
         """From a whole matrix, flattened, with the truth in its rows."""
         (cells,) = mass.nonzero()
-        return cls(
-            classes, *np.divmod(cells, classes), mass[cells], None if square is None else square[cells]
-        )
+        squares = None if square is None else square[cells]
+        return cls(classes, *np.divmod(cells, classes), mass[cells], squares)
 
     def __add__(self, other: "Confusion") -> "Confusion":
         weighted = self.square is not None or other.square is not None
@@ -199,6 +197,11 @@ class Confusion:
     @cached_property
     def counts(self) -> Counts:
         return self.counts_of(self.mass)
+
+    @cached_property
+    def square_counts(self) -> Counts:
+        """The counts of the squared weights."""
+        return self.counts if self.square is None else self.counts_of(self.square)
 
     def counts_of(self, cells: Floats) -> Counts:
         """The counts that other amounts in the same cells, such as `squares`, would give."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Axis:
     low: float
     high: float
 
-    @property
+    @cached_property
     def width(self) -> float:
         finest = max(abs(self.low), abs(self.high), 1e-200) * 2.0**-40
         width = 2.0 ** math.floor(math.log2(max((self.high - self.low) / MOST_BINS, finest)))
@@ -27,8 +28,7 @@ class Axis:
         return width
 
     def edges(self) -> Floats:
-        width = self.width
-        return np.arange(self.low // width, self.high // width + 2) * width
+        return np.arange(self.low // self.width, self.high // self.width + 2) * self.width
 
     def bins_of(self, finer: "Axis") -> Array:
         """The bin here of each bin of an axis within this one."""
@@ -64,7 +64,10 @@ class Histogram:
 
     def __add__(self, other: "Histogram") -> "Histogram":
         x, y = self.x | other.x, self.y | other.y
-        mass = np.zeros((len(x.edges()) - 1, len(y.edges()) - 1))
-        for part in (self, other):
-            np.add.at(mass, np.ix_(x.bins_of(part.x), y.bins_of(part.y)), part.mass)
-        return Histogram(x, y, mass)
+        return Histogram(x, y, self._regridded(x, y) + other._regridded(x, y))
+
+    def _regridded(self, x: Axis, y: Axis) -> Floats:
+        """The mass in the bins of axes that hold this one's."""
+        across, up = len(x.edges()) - 1, len(y.edges()) - 1
+        cells = x.bins_of(self.x)[:, None] * up + y.bins_of(self.y)
+        return np.bincount(cells.ravel(), self.mass.ravel(), across * up).reshape(across, up)  # type: ignore[return-value]

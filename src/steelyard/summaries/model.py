@@ -2,7 +2,7 @@
 
 import operator
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from steelyard.summaries import losses
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.moments import BLOCK, Moments, moments_of
-from steelyard.summaries.ranks import Ranking, Ranks, rank_columns
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks, rank_columns
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.walk import RankSums, walk, walk_pairs
 
@@ -52,6 +52,13 @@ class Evidence:
     @property
     def counts(self) -> Counts | None:
         return None if self.confusion is None else self.confusion.counts
+
+    @cached_property
+    def by_class(self) -> Flagged:
+        """The mass and the squared weights of each true class."""
+        if self.confusion is None:
+            return self.rankings[0].whole
+        return Flagged(self.confusion.counts.actual, self.confusion.square_counts.actual)
 
 
 @dataclass(frozen=True)
@@ -109,9 +116,8 @@ def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSumma
     confusion = None if predicted is None else Confusion.of(truth, predicted, classes, weights)
     if model.score is not None:
         score_type = model.score.dtype.name if model.score.dtype.char in "ef" else "float64"
-        return ModelSummary(
-            rows.task, [Ranks.of(truth, model.score, 2, weights)], confusion, score_type=score_type
-        )
+        ranks = Ranks.of(truth, model.score, 2, weights)
+        return ModelSummary(rows.task, [ranks], confusion, score_type=score_type)
     if model.proba is None:
         return ModelSummary(rows.task, [], confusion)
     chances = losses.chance_of_truth(truth, model.proba)
@@ -143,9 +149,8 @@ def confusion_at(score: Ranking, cutoff: float) -> Confusion:
 def _losses(chances: Floats, brier: Moments, mass: Floats | None, square: Floats | None) -> ProbabilityLosses:
     hopeless = chances < losses.SMALLEST_PROBABILITY
     clipped = np.count_nonzero(hopeless) if mass is None else mass[hopeless].sum()
-    return ProbabilityLosses(
-        moments_of(losses.surprise, chances, mass=mass, square=square), brier, float(clipped)
-    )
+    log_loss = moments_of(losses.surprise, chances, mass=mass, square=square)
+    return ProbabilityLosses(log_loss, brier, float(clipped))
 
 
 def _score_losses(part: Ranks) -> ProbabilityLosses:

@@ -26,26 +26,21 @@ class Scatter:
 
     @classmethod
     def of(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Scatter":
-        pairs = None
-        if weights.count(len(truth)) <= MOST_PAIRS:
-            repeats = 1 if weights.frequency is None else weights.frequency.astype(int)
-            pairs = _in_order(np.repeat(np.column_stack([truth, predicted]), repeats, axis=0))
-
         def block(rows: slice) -> Scatter:
-            across, mass = predicted[rows], weights.take(rows).mass
-            against = [Histogram.of(across, up, mass) for up in (truth[rows], truth[rows] - across)]
-            return cls(against[0], against[1], pairs)
+            across, up, mass = predicted[rows], truth[rows], weights.take(rows).mass
+            return cls(Histogram.of(across, up, mass), Histogram.of(across, up - across, mass), None)
 
-        return reduce(operator.add, in_blocks(block, len(truth), _BLOCK))
+        grids: Scatter = reduce(operator.add, in_blocks(block, len(truth), _BLOCK))
+        if weights.count(len(truth)) > MOST_PAIRS:
+            return grids
+        repeats = 1 if weights.frequency is None else weights.frequency.astype(int)
+        pairs = np.repeat(np.column_stack([truth, predicted]), repeats, axis=0)
+        return cls(grids.truth, grids.residuals, _in_order(pairs))
 
     def __add__(self, other: "Scatter") -> "Scatter":
-        pairs = None
-        if (
-            self.pairs is not None
-            and other.pairs is not None
-            and len(self.pairs) + len(other.pairs) <= MOST_PAIRS
-        ):
-            pairs = _in_order(np.concatenate([self.pairs, other.pairs]))
+        mine, theirs, pairs = self.pairs, other.pairs, None
+        if mine is not None and theirs is not None and len(mine) + len(theirs) <= MOST_PAIRS:
+            pairs = _in_order(np.concatenate([mine, theirs]))
         return Scatter(self.truth + other.truth, self.residuals + other.residuals, pairs)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Task
+from steelyard.rows.groups import Slicing
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import ModelSummary, summarize_model
 
@@ -26,12 +27,12 @@ class Summaries:
 def summarize_rows(rows: Rows, for_plots: bool = True) -> Summaries:
     with np.errstate(over="ignore", invalid="ignore"):  # A percentage of a zero truth, which no metric reads.
         models = {name: summarize_model(rows, name, for_plots) for name in rows.models}
-    slices = {
-        title: {
-            name: summarize_rows(rows.take(members), False) for name, members in slicing.members().items()
-        }
-        for title, slicing in rows.slicings.items()
+    slices = {title: _summarize_slices(rows, slicing) for title, slicing in rows.slicings.items()}
+    weighted = rows.weights.weight is not None
+    return Summaries(rows.task, rows.classes, rows.count, models, slices, rows.dropped, weighted)
+
+
+def _summarize_slices(rows: Rows, slicing: Slicing) -> dict[str, Summaries]:
+    return {
+        name: summarize_rows(rows.take(part), for_plots=False) for name, part in slicing.members().items()
     }
-    return Summaries(
-        rows.task, rows.classes, rows.count, models, slices, rows.dropped, rows.weights.weight is not None
-    )

@@ -1,0 +1,68 @@
+"""`bootstrap` of the user's own function, which is handed the rows as they were given."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.inference.bootstrap.functions import bootstrap_function
+from steelyard.inference.bootstrap.units import Units
+from steelyard.inference.estimate import Estimate, Settings
+from steelyard.rows.column import Array, Column
+from steelyard.rows.containers import is_sequence
+from steelyard.rows.groups import read_clusters
+from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
+from steelyard.rows.numbers import holds_text
+from steelyard.rows.rows import Missing, rows_that_count
+
+# A function is given every row, so `frequency=` is spelled out for it.
+_MOST_EXPANDED_ROWS = 100_000_000
+
+
+def estimate_function(
+    function: Callable[..., Any], columns: Inputs, missing: Missing, settings: Settings
+) -> Estimate:
+    columns, weights, _, _ = rows_that_count(columns, missing)
+    if (count := weights.count(len(columns.truth))) > _MOST_EXPANDED_ROWS:
+        raise InputError(
+            f"`frequency=` adds up to {count:,} rows, and a function can be given {_MOST_EXPANDED_ROWS:,}. "
+            "A metric named by text, such as 'f1', has no such limit."
+        )
+    weight = weights.weight
+    if weight is not None and not _takes_weights(function):
+        raise InputError("With `weight=`, the function must take a `sample_weight` argument.")
+    (truth, truth_codes), (pred, pred_codes) = _decoded(columns.truth), _decoded(columns.pred[UNNAMED_MODEL])
+
+    def statistic(rows: Array, predicted: Array) -> float:
+        weighing = {} if weight is None else {"sample_weight": weight[rows]}
+        value = function(truth[rows], pred[predicted], **weighing)
+        if is_sequence(value) or not hasattr(value, "__float__") or isinstance(value, str):
+            raise InputError(f"The function must return one number, and it returned {type(value).__name__}.")
+        return float(value)
+
+    clusters = read_clusters(columns.extras["cluster"]) if "cluster" in columns.extras else None
+    repeats = 1 if weights.frequency is None else weights.frequency.astype(int)
+    lines = np.repeat(np.arange(len(truth)), repeats)
+    units = Units.of([truth_codes, pred_codes], weights, clusters)
+    return bootstrap_function(statistic, lines, units, clusters is not None, settings)
+
+
+def _takes_weights(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind(None, None, sample_weight=None)
+    except TypeError:
+        return False
+    return True
+
+
+def _decoded(column: Column) -> tuple[Array, Array]:
+    """The values as the user gave them, and numbers for them that do not depend on the rows' order."""
+    if column.categories is None:
+        return column.values, column.values
+    labels = np.array(column.categories, object if holds_text(column) else None)
+    (used,) = np.bincount(column.values.ravel(), minlength=len(labels)).nonzero()
+    ranks = np.zeros(len(labels), np.int64)
+    ranks[sorted(used, key=lambda code: repr(labels[code]))] = np.arange(len(used))
+    return labels[column.values], ranks[column.values]
