@@ -56,7 +56,7 @@ def _weighed(confusion: Confusion) -> tuple[Counts, Floats, Floats]:
     if confusion.square is None:
         ones = np.ones(confusion.classes)
         return confusion.counts, ones, ones
-    return confusion.counts_of(confusion.square), *typical_weights(confusion)
+    return confusion.square_counts, *typical_weights(confusion)
 
 
 class _Pair:

@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 from statistics import NormalDist
 
-import scipy  # It loads `scipy.special` on first use, which a report of counts never makes.
+import scipy  # It loads `scipy.special` on first use, and the plots need only the normal quantile.
 
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 

@@ -77,8 +77,7 @@ def _normal_quantiles(draws: Floats, level: float) -> Floats:
 
 def _class_sizes(confusion: Confusion) -> Floats:
     """The effective rows of each true class."""
-    mass = confusion.counts.actual
-    square = mass if confusion.square is None else confusion.counts_of(confusion.square).actual
+    mass, square = confusion.counts.actual, confusion.square_counts.actual
     sizes: Floats = effective_size(mass, square)[square > 0]
     return sizes
 

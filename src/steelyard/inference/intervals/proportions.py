@@ -29,7 +29,7 @@ def effective_size(mass: Floats, square: Floats) -> Floats:
 
 def typical_weights(confusion: Confusion) -> tuple[Floats, Floats]:
     """Σw²/Σw of each true class, and of all the others. That of all rows stands in where there are none."""
-    mass, square = confusion.counts.actual, confusion.counts_of(confusion.squares).actual
+    mass, square = confusion.counts.actual, confusion.square_counts.actual
     overall = square.sum() / mass.sum()
     own = np.divide(square, mass, out=np.full_like(mass, overall), where=mass > 0)
     rest_mass, rest_square = _sum_of_others(mass), _sum_of_others(square)
@@ -61,7 +61,7 @@ class Shares(NamedTuple):
         own, rest = typical_weights(confusion)
         typical = np.array([own, rest, own, rest])
         mass = np.array(counts) + extra_rows * typical
-        square = np.maximum(np.array(confusion.counts_of(confusion.square)), np.array(counts) * typical)
+        square = np.maximum(np.array(confusion.square_counts), np.array(counts) * typical)
         square += extra_rows * typical**2
         return cls(counts, (Counts(*mass), Counts(*square)))
 
