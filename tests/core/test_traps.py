@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import steelyard as sy
@@ -206,3 +207,43 @@ def test_everything_named_precision_is_restated_for_the_prevalence():
         model.metrics["npv"],
     )
     assert result.baseline.metrics["npv"] == 0.99
+
+
+def test_models_with_no_metric_in_common_are_told_to_set_a_threshold():
+    models = dict(score={"svm": [-2, 1, 0.3, 2], "rule": None}, pred={"svm": None, "rule": [0, 1, 1, 1]})
+    with pytest.raises(sy.InputError, match=r"no metric in common.*'svm'.*`threshold=`"):
+        sy.evaluate([0, 1, 0, 1], **models)
+    assert sy.evaluate([0, 1, 0, 1], threshold={"svm": 0.5}, **models)["svm", "f1"].value == 1
+
+
+def test_slicings_of_one_name_do_not_replace_each_other():
+    age = pd.Series([20, 40, 70, 80], name="age")
+    with pytest.raises(sy.InputError, match="share a name"):
+        sy.evaluate([0, 1, 0, 1], pred=[0, 1, 1, 1], by=[age > 30, age > 60])
+
+
+def test_an_empty_batch_of_probabilities_adds_nothing():
+    frame = pd.DataFrame({"y": list("abc"), "a": [0.8, 0.1, 0.5], "b": [0.1, 0.8, 0.1], "c": [0.1, 0.1, 0.4]})
+    empty, full = (sy.summarize("y", proba=list("abc"), data=part) for part in (frame[:0], frame))
+    assert (empty + full).report().to_dict() == full.report().to_dict()
+    with pytest.raises(sy.InputError, match="no rows"):
+        sy.evaluate("y", proba=list("abc"), data=frame[:0])
+
+
+@pytest.mark.parametrize("unit", ["ms", "us", "ns"])
+@pytest.mark.parametrize(
+    "container", [np.asarray, pd.Series, pl.Series, list, lambda at: list(pd.Series(at))]
+)
+def test_moments_are_named_alike_from_every_library(container, unit):
+    moments = np.array(["2024-01-01", "2024-01-01T10:00", "2024-01-02"], f"datetime64[{unit}]")
+    slices = sy.evaluate([0, 1, 1], pred=[0, 1, 0], by={"day": container(moments)}).result.slices["day"]
+    assert list(slices) == ["2024-01-01", "2024-01-01 10:00:00", "2024-01-02"]
+
+
+def test_dask_columns_point_to_data_and_lend_no_task_names():
+    dd, da = pytest.importorskip("dask.dataframe"), pytest.importorskip("dask.array")
+    frame = dd.from_pandas(pd.DataFrame({"y": [0, 1, 1], "p": [0, 1, 0]}), npartitions=2)
+    with pytest.raises(sy.InputError, match=r"Dask.*`data=`"):
+        sy.evaluate(frame["y"], pred=frame["p"])
+    result = sy.evaluate(da.from_array(np.array([0, 1, 1])), pred=da.from_array(np.array([0, 1, 0]))).result
+    assert (result.truth, list(result.models)) == (None, ["model"])

@@ -183,3 +183,31 @@ def test_rows_without_a_truth_are_neither_fitted_nor_judged():
 def test_refusals(model, truth, options, message):
     with pytest.raises(sy.InputError, match=message):
         sy.evaluate_model(model, X, truth, **options)
+
+
+def test_names_in_an_index_and_in_goals_by_model_are_looked_up_in_x():
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 2, 120)
+    X = pd.DataFrame(
+        {"x": y + rng.normal(size=120), "amount": rng.gamma(2, size=120), "site": np.arange(120) % 2}
+    )
+    models, goal = {"a": LogisticRegression().fit(X, y)}, sy.Goal(cost_fp=1, cost_fn="amount")
+    for given, plain in [
+        (dict(threshold={"a": goal}), dict(threshold=goal)),
+        (dict(by=X.columns[2:]), dict(by="site")),
+    ]:
+        assert (
+            sy.evaluate_model(models, X, y, **given).to_dict()
+            == sy.evaluate_model(models, X, y, **plain).to_dict()
+        )
+
+
+def test_a_cross_validated_report_is_not_saved_over_its_reference(tmp_path):
+    X, y = make_classification(100, random_state=0)
+    path = tmp_path / "earlier.csv"
+    pd.DataFrame({"model": np.linspace(0, 1, 50)}).to_csv(path, index=False)
+    before = path.read_bytes()
+    report = sy.evaluate_model(LogisticRegression(), X, y, cv=3, reference=path)
+    with pytest.raises(sy.InputError):
+        report.save(path)
+    assert path.read_bytes() == before

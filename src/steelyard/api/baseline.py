@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import polars as pl
+
 from steelyard.api.estimators import Trial
 from steelyard.api.options import report_options, seed_of
 from steelyard.api.report import Report, worded
@@ -42,47 +44,42 @@ def baseline_report(
     lang = report_options(**{key: value for key, value in options.items() if key not in vars(reading)}).lang
     groups = [*(by or []), *([cluster] if cluster else [])]
     columns = read_table(paths, Wanted((truth,), groups=tuple(groups), task=reading.task), files)
-    frame = read_frame(paths, files)
-    left_out = {
-        find_column(name, frame.columns) for name in [truth, cluster, *(drop or [])] if name is not None
-    }
-    if len(left_out) == frame.width:
-        raise InputError("The table has no column to learn from. For predictions, use `steelyard report`.")
-    kept = frame.drop(left_out)
-    if spoilt := tuple(column.name for column in kept if is_mostly_numbers(column)):
-        try:  # Reading them as numbers names the first cell that is none.
-            read_table(paths, Wanted((), spoilt), files)
-        except InputError as error:
-            raise InputError(f"{error} Or leave the column out with `drop=`.") from None
-    features, seed = as_features(kept), seed_of(options.get("rng", 0))
+    features = _features(paths, files, [truth, *([cluster] if cluster else []), *(drop or [])])
+    seed = seed_of(options.get("rng", 0))
 
     regression = Target.of(columns[truth], {}, reading, refit=True).classes is None
     models = starter_models(features, regression, seed % 2**32)
     options |= {"by": {name: columns[name] for name in by or []}, "cluster": cluster and columns[cluster]}
     trial = Trial(models, features, columns[truth], options, refit=True)
     if cv is None:
-        folds = [
-            hold_out(
-                DEFAULT_TEST_SIZE if test_size is None else test_size, trial.target, trial.clusters(), seed
-            )
-        ]
+        share = DEFAULT_TEST_SIZE if test_size is None else test_size
+        folds = [hold_out(share, trial.target, trial.clusters(), seed)]
     else:
         folds = make_folds(cv, features, trial.target, trial.clusters(), seed)
+    steps = {name: f"Fitting {name} ({place} of {len(models)})" for place, name in enumerate(models, 1)}
     try:
-        result = trial.run(
-            folds, lambda name: announce(f"Fitting {name} ({list(models).index(name) + 1} of {len(models)})")
-        ).result
+        result = trial.cross_validate(folds, lambda name: announce(steps[name])).result
     except InputError:
         raise
     except ValueError as error:
         raise InputError(f"The models cannot be fitted on this table. scikit-learn says: {error}") from None
 
-    leaks = [
-        *leaky_columns(features, trial.target, seed),
-        *repeated_rows(features, trial.target, folds),
-    ]
+    leaks = [*leaky_columns(features, trial.target, seed), *repeated_rows(features, trial.target, folds)]
     # That the dummy is useless is no finding, but why some of its numbers are missing still needs saying.
     findings = [
         found for found in result.findings if found.model != DUMMY or found.code == "undefined-metric"
     ]
     return Report(worded(replace(result, truth=truth, findings=leaks + findings), lang), input_files(paths))
+
+
+def _features(paths: Paths, files: FileOptions, left_out: list[str]) -> pl.DataFrame:
+    frame = read_frame(paths, files)
+    kept = frame.drop({find_column(name, frame.columns) for name in left_out})
+    if not kept.width:
+        raise InputError("The table has no column to learn from. For predictions, use `steelyard report`.")
+    if spoilt := tuple(column.name for column in kept if is_mostly_numbers(column)):
+        try:  # Reading them as numbers names the first cell that is none.
+            read_table(paths, Wanted((), spoilt), files)
+        except InputError as error:
+            raise InputError(f"{error} Or leave the column out with `drop=`.") from None
+    return as_features(kept)

@@ -10,17 +10,19 @@ from steelyard.api.options import seed_of
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError, require_extra
 from steelyard.results.folds import with_folds
+from steelyard.results.options import miss_costs
 from steelyard.results.result import Result
-from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
+from steelyard.rows.alignment import check_lengths, check_order
+from steelyard.rows.classes import Classes
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_column
 from steelyard.rows.groups import read_clusters
-from steelyard.rows.inputs import UNNAMED_MODEL, by_text
+from steelyard.rows.inputs import UNNAMED_MODEL, by_text, slicing_columns
 from steelyard.rows.numbers import as_floats, missing_rows
 from steelyard.rows.rows import Reading
-from steelyard.sources.estimators.outputs import Output, check_model, output_of
+from steelyard.sources.estimators.outputs import Output, as_arguments, check_model, output_of
 from steelyard.sources.estimators.target import Target
-from steelyard.sources.tables import columns_of
+from steelyard.sources.tables import columns_of, input_files
 
 if TYPE_CHECKING:
     from steelyard.sources.estimators.folds import Fold
@@ -52,35 +54,23 @@ class Trial:
     ) -> None:
         for name, model in models.items():
             check_model(name, model)
-        if pair := reordered_pair({"X": features, "y": truth}):
-            raise InputError(reordered_message(*pair))
+        check_order({"X": features, "y": truth})
         self.models, self.features, self.truth = models, features, truth
         column = as_column(truth, "y")
         check_lengths([column, Column("X", np.empty(_count_rows(features), bool))])
         reading = Reading.among(options)
         self.target = Target.of(column, models, reading, refit)
-        self.options: dict[str, Any] = self._with_data(options) | {"task": "regression"}
-        if (classes := self.target.classes) is not None:
-            labels = dict(zip(classes.in_order(classes.labels), classes.in_order(classes.names), strict=True))
-            self.options |= {"labels": labels, "positive": classes.positive, "task": reading.task}
-
-    def _with_data(self, options: dict[str, Any]) -> dict[str, Any]:
-        by = options.get("by")
-        named = [options.get(key) for key in ("by", "weight", "frequency", "cluster")]
-        named.append(getattr(options.get("threshold"), "cost_column", None))
-        if isinstance(by, Mapping):
-            named += by.values()
-        elif isinstance(by, list | tuple) and len(by) != len(self.target.values):
-            named += by
-        return {"data": self.features, **options} if any(isinstance(each, str) for each in named) else options
+        self.options = options | _settled(self.target.classes, reading)
+        if _names_a_column(options, len(column)):
+            self.options.setdefault("data", features)
 
     def _column(self, option: str) -> Column | None:
         value = self.options.get(option)
         if value is None:
             return None
-        column = as_column(
-            columns_of(self.options["data"], [value])[value] if isinstance(value, str) else value, option
-        )
+        if isinstance(value, str):
+            value = columns_of(self.options["data"], [value])[value]
+        column = as_column(value, option)
         check_lengths([Column("y", self.target.values), column])
         return column
 
@@ -88,44 +78,41 @@ class Trial:
         column = self._column("cluster")
         return None if column is None else read_clusters(column)
 
-    def run(self, cv: Any, announce: Callable[[str], None] = lambda _: None) -> Report:
+    def run(self, cv: Any) -> Report:
         if cv is None:
-            classes = self.target.classes
+            features, classes = self.features, self.target.classes
             return self._report(
-                {name: output_of(name, model, self.features, classes) for name, model in self.models.items()}
+                {name: output_of(name, model, features, classes) for name, model in self.models.items()}
             )
         require_extra("sklearn", "scikit-learn", "`cv=`")
-        from steelyard.sources.estimators.folds import make_folds, out_of_fold
+        from steelyard.sources.estimators.folds import make_folds
 
-        folds = make_folds(
-            cv, self.features, self.target, self.clusters(), seed_of(self.options.get("rng", 0))
-        )
+        seed = seed_of(self.options.get("rng", 0))
+        return self.cross_validate(make_folds(cv, self.features, self.target, self.clusters(), seed))
+
+    def cross_validate(
+        self, folds: Sequence["Fold"], announce: Callable[[str], None] = lambda _: None
+    ) -> Report:
+        from steelyard.sources.estimators.folds import out_of_fold
+
         outputs = {}
         for name, model in self.models.items():
             announce(name)
             outputs[name] = out_of_fold(name, model, self.features, self.target, folds)
         tested = self._only_tested(folds)
-        report = self._report(outputs, **tested)
-        return report if len(folds) == 1 else self._with_folds(report.result, outputs, folds, tested)
+        pooled = self._report(outputs, **tested)
+        if len(folds) == 1:
+            return pooled
+        by_fold = self._report(outputs, **self._sliced_by(folds, pooled.result) | tested).result.slices[
+            "fold"
+        ]
+        test_per_train = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+        result = with_folds(pooled.result, list(by_fold.values()), test_per_train)
+        return Report(worded(result, result.lang), input_files(self.options.get("reference")))
 
     def _report(self, outputs: dict[str, Output], **changes: Any) -> Report:
         options = self.options | changes
-        given = options.get("threshold")
-        cuts = by_text(given, "threshold") if isinstance(given, Mapping) else dict.fromkeys(outputs, given)
-        pred, ranked = {}, {}
-        for name, (kind, values, predicted, own_rule) in outputs.items():
-            ranked[name] = None if kind == "pred" else values
-            # A model with a rule of its own is judged by that rule, unless the user sets another.
-            pred[name] = (
-                values if kind == "pred" else predicted if own_rule and cuts.get(name) is None else None
-            )
-            if kind == "margin" and pred[name] is None and cuts.get(name) is None:
-                cuts[name] = 0.0
-        option = "proba" if any(output.kind == "proba" for output in outputs.values()) else "score"
-        options |= {"threshold": {name: cut for name, cut in cuts.items() if cut is not None}}
-        if any(values is not None for values in ranked.values()):
-            options[option] = ranked
-        return evaluate(self.truth, pred=pred, **options)
+        return evaluate(self.truth, **options | as_arguments(outputs, options.get("threshold")))
 
     def _only_tested(self, folds: Sequence["Fold"]) -> dict[str, Any]:
         """A frequency of zero for the rows that were only trained on."""
@@ -139,25 +126,37 @@ class Trial:
         frequency[only_trained] = 0
         return {"frequency": frequency}
 
-    def _with_folds(
-        self, result: Result, outputs: dict[str, Output], folds: Sequence["Fold"], tested: dict[str, Any]
-    ) -> Report:
-        """Each fold is a slice of the pooled predictions, at the same thresholds."""
+    def _sliced_by(self, folds: Sequence["Fold"], pooled: Result) -> dict[str, Any]:
+        """The options that give every metric's bare value in each fold, at the pooled thresholds."""
         numbers = np.zeros(len(self.target.values), np.int32)
         for number, fold in enumerate(folds):
             numbers[fold.test] = number
-        changes = dict.fromkeys(("metrics", "require", "rows_out", "cluster", "data")) | {
+        cuts = {name: model.threshold.value for name, model in pooled.models.items() if model.threshold}
+        return dict.fromkeys(("metrics", "require", "rows_out", "cluster", "data")) | {
             "interval": "none",
-            "threshold": {
-                name: model.threshold.value for name, model in result.models.items() if model.threshold
-            },
+            "threshold": cuts,
             "by": {"fold": Column("fold", numbers, nominal=True)},
             "weight": self._column("weight"),
             "frequency": self._column("frequency"),
         }
-        parts = self._report(outputs, **changes | tested).result.slices["fold"]
-        test_per_train = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
-        return Report(worded(with_folds(result, list(parts.values()), test_per_train), result.lang))
+
+
+def _settled(classes: Classes | None, reading: Reading) -> dict[str, Any]:
+    """The options that make `evaluate` see the classes by which the outputs were arranged."""
+    if classes is None:
+        return {"task": "regression"}
+    labels = {classes.labels[code]: classes.names[code] for code in classes.order}
+    return {"labels": labels, "positive": classes.positive, "task": reading.task}
+
+
+def _names_a_column(options: dict[str, Any], rows: int) -> bool:
+    given = [options.get(option) for option in ("weight", "frequency", "cluster")]
+    by = options.get("by")
+    # A list with a text for each row is a column of labels.
+    slicings = slicing_columns(by, named=not (isinstance(by, Sized) and len(by) == rows))
+    return any(
+        isinstance(each, str) for each in (*given, *slicings.values(), miss_costs(options.get("threshold")))
+    )
 
 
 def _count_rows(features: Any) -> int:

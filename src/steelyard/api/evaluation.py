@@ -11,10 +11,9 @@ from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, check_output, worded
 from steelyard.errors import InputError
 from steelyard.inference.estimate import Interval
-from steelyard.inference.goal import Goal
 from steelyard.render.output import PathLike
 from steelyard.results.build import build_result
-from steelyard.results.options import Options, Thresholds, cuts_of
+from steelyard.results.options import Options, Thresholds, miss_costs
 from steelyard.results.result import Language
 from steelyard.rows.classes import Labels, choose_classes, listed_labels
 from steelyard.rows.column import Label, Task
@@ -113,16 +112,16 @@ def evaluate(
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
         check_output(rows_out, files, [".csv"])
-    extras = {"weight": weight, "frequency": frequency, "cluster": cluster, "cost_fn": _miss_costs(threshold)}
+    extras = {"weight": weight, "frequency": frequency, "cluster": cluster, "cost_fn": miss_costs(threshold)}
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
-    large = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)
-    if not isinstance(large, Table):
-        return Report(worded(large, lang), files)
+    held = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)
+    if not isinstance(held, Table):  # The rows were streamed, and this is their result.
+        return Report(worded(held, lang), files)
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
-    columns = large.columns(replace(inputs, extras=inputs.extras | ids), task)
+    columns = held.columns(replace(inputs, extras=inputs.extras | ids), task)
     rows = read_rows(columns, reading)
     summaries = summarize_rows(rows)
     report = report_on(summaries, options, rows, files)
@@ -140,15 +139,6 @@ def report_on(
 ) -> Report:
     """`files` are the inputs, which the report then refuses to be saved over."""
     return Report(worded(build_result(summaries, options, rows), options.lang), files)
-
-
-def _miss_costs(threshold: Thresholds) -> Any:
-    """The column, or its name, where a goal prices each miss on its own."""
-    costs = [cut.cost_column for cut in cuts_of(threshold) if isinstance(cut, Goal)]
-    columns = {cost if isinstance(cost, str) else id(cost): cost for cost in costs if cost is not None}
-    if len(columns) > 1:
-        raise InputError("The goals price a miss by different columns. Give them all the same `cost_fn=`.")
-    return next(iter(columns.values()), None)
 
 
 def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report:
@@ -178,8 +168,9 @@ def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report
 
 def _two_labels(labels: Labels | None, positive: Label | None) -> tuple[Label, Label]:
     if labels is None:
-        if positive is None or untyped(positive) in (0, 1):
-            return (1, 0) if positive is not None and untyped(positive) == 0 else (0, 1)
+        typed = 1 if positive is None else untyped(positive)
+        if typed in (0, 1):
+            return (0, 1) if typed else (1, 0)
         return f"not {positive}", str(positive)
     named = listed_labels(labels, [])
     if len(named) != 2:

@@ -32,6 +32,8 @@ from steelyard.summaries.ranks import Ranks, rank_columns
 from steelyard.summaries.walk import walk_pairs, walk_totals
 
 _AVERAGES = ("macro", "micro", "weighted", "samples", None)
+_TWO_COLUMNS = "With two classes, y_score is one number a row: pass the positive class's column."
+_NO_POSITIVE = "`pos_label=` needs two classes, and one score a row."
 # A ranking's value, or NaN where it has none.
 Measure = Callable[[Ranks], float]
 
@@ -64,11 +66,11 @@ def roc_auc_score(
     if pair.output.values.ndim == pair.truth.values.ndim == 1:
         return _auc_or_warn(measure(_read_binary(pair, pos_label)))
     if pos_label is not None:
-        raise InputError("`pos_label=` needs two classes, and one score a row.")
+        raise InputError(_NO_POSITIVE)
     if pair.truth.values.ndim == 2:
         return _auc_or_warn(_averaged(measure, indicators(pair.truth), pair, average))
     if pair.output.values.shape[1] == 2:
-        raise InputError("With two classes, y_score is one number a row: pass the positive class's column.")
+        raise InputError(_TWO_COLUMNS)
     if measure is not _roc_auc:
         raise InputError("`max_fpr=` needs two classes, or multilabel input.")
     return _auc_or_warn(_multiclass_auc(pair, labels, multi_class, average))
@@ -92,15 +94,13 @@ def average_precision_score(
     if pair.output.values.ndim == pair.truth.values.ndim == 1:
         return _precision_or_zero(_average_precision(_read_binary(pair, pos_label)))
     if pos_label != 1:
-        raise InputError("`pos_label=` needs two classes, and one score a row.")
+        raise InputError(_NO_POSITIVE)
     if pair.truth.values.ndim == 2:
         marks = indicators(pair.truth)
     else:
         truth = Truth(pair.truth)
         if len(truth.labels) <= 2:
-            raise InputError(
-                "With two classes, y_score is one number a row: pass the positive class's column."
-            )
+            raise InputError(_TWO_COLUMNS)
         codes, output = truth.beside(pair.output, None)
         marks, pair = _one_hot(codes, len(truth.labels)), pair._replace(output=output)
     return _averaged(_average_precision, marks, pair, average, _precision_or_zero)
@@ -122,9 +122,8 @@ def ks_score(
 
 
 def _read_scored(y_true: Values, y_score: Values, sample_weight: Values) -> Pair:
-    return read_pair(
-        y_true.toarray() if is_sparse_table(y_true) else y_true, y_score, sample_weight, "y_score"
-    )
+    dense = y_true.toarray() if is_sparse_table(y_true) else y_true
+    return read_pair(dense, y_score, sample_weight, "y_score")
 
 
 def _read_binary(pair: Pair, pos_label: Any) -> Ranks:
@@ -175,9 +174,8 @@ def _averaged(
     check_shapes(marks, scores, "y_score")
     if average == "micro":
         repeated = None if mass is None else mass.repeat(marks.shape[1])
-        return settle(
-            measure(ranks_of(marks.ravel().view(np.uint8), scores.ravel(), repeated, pair.has_zeros))
-        )
+        pooled = ranks_of(marks.ravel().view(np.uint8), scores.ravel(), repeated, pair.has_zeros)
+        return settle(measure(pooled))
     weights = None
     if average == "samples":
         marks, scores, weights, mass = marks.T, scores.T, mass, None
@@ -195,9 +193,10 @@ def _averaged(
     values = np.array([settle(value) for value in in_threads(of_column, range(marks.shape[1]), rows)])
     if average is None:
         return values
-    return returned(
-        values.mean() if weights is None else values[weights > 0] @ weights[weights > 0] / weights.sum()
-    )
+    if weights is None:
+        return returned(values.mean())
+    counting = weights > 0  # The others may be NaN.
+    return returned(values[counting] @ weights[counting] / weights.sum())
 
 
 def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str | None) -> Any:

@@ -63,9 +63,8 @@ def read(values: Values, name: str) -> Column:
 def _read_container(values: Values, name: str) -> Column:
     if offers(type(values), "tocsr"):
         raise ArgumentError(f"{name} is sparse, which only multilabel indicators may be. Use `.toarray()`.")
-    if isinstance(values, str | dict | set) or not (
-        hasattr(values, "__len__") or hasattr(values, "__array__")
-    ):
+    has_rows = hasattr(values, "__len__") or hasattr(values, "__array__")
+    if isinstance(values, str | dict | set) or not has_rows:
         raise ArgumentError(f"{name} must be a list, an array or a column, not {type(values).__name__}.")
     is_listed = isinstance(values, list | tuple) or (isinstance(values, np.ndarray) and values.ndim > 0)
     if is_listed and len(values) and isinstance(values[0], bytes):

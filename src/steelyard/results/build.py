@@ -109,6 +109,6 @@ def _count_clusters(rows: Rows | None) -> int | None:
 
 def _effective_rows(evidence: Evidence) -> float:
     if evidence.errors is not None:
-        return evidence.errors.truth.mass**2 / evidence.errors.truth.square
+        return evidence.errors.truth.size
     mass, square = evidence.by_class
     return float(mass.sum() ** 2 / square.sum())

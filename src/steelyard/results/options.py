@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import NamedTuple, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 from steelyard.errors import InputError, check_choice, listing
 from steelyard.formulas.registry import METRICS
@@ -69,6 +69,15 @@ def cuts_of(threshold: Thresholds) -> list[Cut]:
     if isinstance(threshold, Mapping):
         return list(threshold.values())
     return [] if threshold is None else [threshold]
+
+
+def miss_costs(threshold: Thresholds) -> Any:
+    """The column, or its name, where a goal prices each miss on its own."""
+    costs = [cut.cost_column for cut in cuts_of(threshold) if isinstance(cut, Goal)]
+    columns = {cost if isinstance(cost, str) else id(cost): cost for cost in costs if cost is not None}
+    if len(columns) > 1:
+        raise InputError("The goals price a miss by different columns. Give them all the same `cost_fn=`.")
+    return next(iter(columns.values()), None)
 
 
 def check_language(lang: str) -> Language:

@@ -1,11 +1,13 @@
 """Lists, NumPy, pandas, Polars, Arrow and tensors, each to a `Column`, without copying where possible."""
 
 import math
+import re
 import struct
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
 from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -21,6 +23,8 @@ from steelyard.rows.numbers import rows_with, within
 # Floats skip whole numbers from here on.
 EXACT_FLOATS = 2.0**53
 _PACKED_AS = {float: "d", int: "q"}
+# What libraries print of a moment that says nothing: midnight, and a zero fraction of a second.
+_IDLE_DIGITS = re.compile(r" 00:00(:00(\.0+)?)?$|\.0+(?![0-9])")
 
 
 # `hasattr` for a container's type. Asked of a Series itself, it is slow and finds the index's labels too.
@@ -58,6 +62,8 @@ def as_table(values: Any, name: str) -> Column:
     kind = type(values)
     if offers(kind, "factorize"):
         return _from_pandas(values, name)
+    if offers(kind, "known_divisions"):
+        raise InputError(f"{name} is held by Dask. Pass its frame as `data=`, and name the columns.")
     if not offers(kind, "to_physical") and is_frame(values):
         return _from_frame(values, name)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
@@ -91,7 +97,12 @@ def plain(value: object) -> Label | None:
     # pandas' NA will not say whether it equals itself.
     if value is None or value is getattr(sys.modules.get("pandas"), "NA", None) or value != value:
         return None
-    return str(value)
+    return _moment(str(value)) if isinstance(value, datetime | np.datetime64) else str(value)
+
+
+def _moment(text: str) -> str:
+    """A date and time, spelled alike whichever library printed it."""
+    return _IDLE_DIGITS.sub("", text.replace("T", " "))
 
 
 def _coded(name: str, codes: Array, distinct: Sequence[object], nominal: bool = False) -> Column:
@@ -203,6 +214,8 @@ def _from_arrow(values: Any, name: str) -> Column:
         text = series.cast(pl.String)
         series = text.cast(pl.Enum(text.unique().drop_nulls()))
     categories = series.dtype.categories.to_list()  # type: ignore[attr-defined]
+    if isinstance(dtype, pl.Datetime):
+        categories = list(map(_moment, categories))
     return Column(name, series.to_physical().fill_null(0).to_numpy(), categories or [0], absent, nominal=True)
 
 

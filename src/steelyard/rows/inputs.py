@@ -108,6 +108,8 @@ def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: b
 
 
 def own_name(value: object, default: str) -> str:
+    if offers(type(value), "numblocks"):  # A Dask array's name is the key of its task.
+        return default
     name = value if isinstance(value, str) else getattr(value, "name", None)
     return name if isinstance(name, str) and name else default
 
@@ -182,7 +184,8 @@ def _one_score(table: Column) -> Column:
 
 
 def _side_by_side(columns: list[Column], names: list[str], title: str) -> Column:
-    check_lengths(columns)
+    if any(map(len, columns)):  # An empty batch is no fault.
+        check_lengths(columns)
     parts = []
     for column in columns:
         numbers = as_floats(column) if column.categories else column.values

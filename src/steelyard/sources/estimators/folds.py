@@ -35,16 +35,13 @@ def make_folds(cv: Any, features: Any, target: Target, clusters: Array | None, s
     try:
         if hasattr(cv, "get_n_splits"):
             groups = None if clusters is None else clusters[known]
-            folds = [
-                Fold(known[train], known[test])
-                for train, test in cv.split(
-                    rows_of(*indexable(features), known), target.values[known], groups
-                )
-            ]
+            splits = cv.split(rows_of(*indexable(features), known), target.values[known], groups)
+            folds = [Fold(known[train], known[test]) for train, test in splits]
         else:
-            every = np.arange(len(target.values))
+            every = np.arange(len(target.values))  # Indexing it turns masks and negative indices into rows.
+            splits = [(every[train], every[test]) for train, test in cv]
             folds = [
-                Fold(*(np.intersect1d(every[part], known) for part in (train, test))) for train, test in cv
+                Fold(np.intersect1d(train, known), np.intersect1d(test, known)) for train, test in splits
             ]
     except (ValueError, TypeError, IndexError) as error:
         mend = "Name them in `cluster=`." if "groups" in str(error) and clusters is None else _MEND_SPLIT
@@ -80,7 +77,8 @@ def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) 
 
 def out_of_fold(name: str, model: Any, features: Any, target: Target, folds: Sequence[Fold]) -> Output:
     """A row that no fold tests repeats another's output, and must be given no weight."""
-    (features,), outputs = indexable(features), []
+    (features,) = indexable(features)
+    outputs = []
     for train, test in folds:
         fitted = clone(model, safe=False)
         parts = [rows_of(features, rows) for rows in (train, test)]
@@ -108,4 +106,4 @@ def hold_out(share: float, target: Target, clusters: Array | None, seed: int) ->
         raise InputError(f"`test_size=` is a share between 0 and 1, such as 0.25, not {share!r}.")
     kind = "Group" if clusters is not None else "" if target.classes is None else "Stratified"
     splitter = getattr(model_selection, f"{kind}ShuffleSplit")(1, test_size=share, random_state=seed % 2**32)
-    return make_folds(splitter, target.values, target, clusters, seed)[0]
+    return make_folds(splitter, target.values, target, clusters, seed)[0]  # It reads no features.

@@ -26,23 +26,19 @@ def leaky_columns(features: pl.DataFrame, target: Target, seed: int) -> Iterator
     if len(rows) < _FEWEST_ROWS:
         return
     regression = target.classes is None
-    truth: Array = (
-        target.values[rows].astype(float)
-        if regression
-        else np.unique(target.values[rows], return_inverse=True)[1]
-    )
+    key, values = "r2" if regression else "balanced_accuracy", target.values[rows]
+    truth: Array = values.astype(float) if regression else np.unique(values, return_inverse=True)[1]
     for column in features[rows]:
         # Ranks suit a tree as well as values do, and serve for text and for missing values too.
         predicted = _held_out(column.rank("dense").to_numpy()[:, None], truth, regression)
-        if regression:
-            key, value = "r2", r2(Errors.of(truth, predicted, UNWEIGHTED))
-        else:
-            key, value = (
-                "balanced_accuracy",
-                float(balanced_accuracy(Confusion.of(truth, predicted, truth.max() + 1).counts)),
-            )
-        if value >= _GIVES_IT_AWAY:
+        if (value := _score(truth, predicted, regression)) >= _GIVES_IT_AWAY:
             yield Finding(code="leaky-column", details={"column": column.name, "metric": key, "value": value})
+
+
+def _score(truth: Array, predicted: Array, regression: bool) -> float:
+    if regression:
+        return r2(Errors.of(truth, predicted, UNWEIGHTED))
+    return float(balanced_accuracy(Confusion.of(truth, predicted, truth.max() + 1).counts))
 
 
 def _held_out(column: Array, truth: Array, regression: bool) -> Array:
@@ -60,6 +56,5 @@ def repeated_rows(features: pl.DataFrame, target: Target, folds: Sequence[Fold])
     kinds = whole.to_struct().rank("dense").to_numpy()
     count = sum(int(np.isin(kinds[fold.test], kinds[fold.train]).sum()) for fold in folds)
     if count:
-        yield Finding(
-            code="repeated-rows", details={"count": count, "rows": sum(len(fold.test) for fold in folds)}
-        )
+        tested = sum(len(fold.test) for fold in folds)
+        yield Finding(code="repeated-rows", details={"count": count, "rows": tested})

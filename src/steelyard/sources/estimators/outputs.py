@@ -1,5 +1,6 @@
 """What a fitted model says of some rows, as the arguments of `evaluate`."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ from steelyard.errors import InputError, listing
 from steelyard.rows.classes import Classes, tidy
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Label
-from steelyard.rows.containers import as_column, plain
+from steelyard.rows.containers import as_column, is_sequence, plain
+from steelyard.rows.inputs import by_text
 
 
 class Output(NamedTuple):
@@ -24,7 +26,7 @@ class Output(NamedTuple):
 def own_labels(model: Any) -> list[Label]:
     """The classes that a fitted model knows, in the order of its columns."""
     classes = getattr(model, "classes_", [])
-    if any(np.ndim(label) for label in classes):
+    if any(map(is_sequence, classes)):
         raise InputError(
             "This model predicts several targets. Evaluate one target at a time with `evaluate`."
         )
@@ -57,10 +59,10 @@ def output_of(name: str, model: Any, features: Any, classes: Classes | None) -> 
         output = _output(model, features, classes)
         if classes is None or not hasattr(model, "predict"):
             return output
-        return _with_decisions(
-            name, output, output.values if output.kind == "pred" else model.predict(features), classes
-        )
+        predicted = output.values if output.kind == "pred" else model.predict(features)
+        return _with_decisions(name, output, predicted, classes)
     except AttributeError as error:
+        # By name, since scikit-learn may be absent and other libraries have a class of their own.
         if type(error).__name__.endswith("NotFittedError"):
             raise InputError(f"The model {name!r} is not fitted. Fit it first, or pass `cv=5`.") from None
         raise
@@ -86,23 +88,23 @@ def _with_decisions(name: str, output: Output, predicted: Any, classes: Classes)
     return output._replace(predicted=predicted, own_rule=bool(against.any()))
 
 
+def _probabilities(model: Any, features: Any, classes: Classes) -> Output:
+    table, known = np.asarray(model.predict_proba(features)), own_labels(model)
+    if table.shape[1:] != (len(known),):
+        raise InputError(
+            f"predict_proba gave the shape {table.shape}, but the model's classes_ are {listing(known)}, "
+            "so its columns cannot be told apart. Pass them to `evaluate` as `proba=`."
+        )
+    full = np.zeros((len(table), len(classes.labels)), table.dtype)  # A class it never saw has no chance.
+    full[:, [classes.code_of[label] for label in known]] = table
+    if classes.positive is None:
+        return Output("proba", full[:, classes.order])
+    return Output("score", full[:, 1])
+
+
 def _output(model: Any, features: Any, classes: Classes | None) -> Output:
     if classes is not None and hasattr(model, "predict_proba"):
-        table = np.asarray(model.predict_proba(features))
-        known = own_labels(model)
-        if table.shape[1:] != (len(known),):
-            raise InputError(
-                f"predict_proba gave the shape {table.shape}, but the model's classes_ are {listing(known)}, "
-                "so its columns cannot be told apart. Pass them to `evaluate` as `proba=`."
-            )
-        # A class that the model never saw has no chance.
-        full = np.zeros((len(table), len(classes.labels)), table.dtype)
-        full[:, [classes.code_of[label] for label in known]] = table
-        return (
-            Output("proba", full[:, classes.order])
-            if classes.positive is None
-            else Output("score", full[:, 1])
-        )
+        return _probabilities(model, features, classes)
     if classes is not None and classes.positive is not None and hasattr(model, "decision_function"):
         margin, known = np.asarray(model.decision_function(features)), own_labels(model)
         if len(known) == 2:  # The margin is that of the model's second class.
@@ -112,3 +114,27 @@ def _output(model: Any, features: Any, classes: Classes | None) -> Output:
             "This model has no predict. To use its scores, name the class to find in `positive=`."
         )
     return Output("pred", np.asarray(model.predict(features)))
+
+
+def as_arguments(outputs: dict[str, Output], threshold: Any) -> dict[str, Any]:
+    """`pred=`, `threshold=` and any `score=` or `proba=`, each by model."""
+    given = (
+        by_text(threshold, "threshold")
+        if isinstance(threshold, Mapping)
+        else dict.fromkeys(outputs, threshold)
+    )
+    cuts = {name: cut for name, cut in given.items() if cut is not None}
+    pred: dict[str, Array | None] = dict.fromkeys(outputs)
+    ranked = pred.copy()
+    for name, output in outputs.items():
+        if output.kind == "pred":
+            pred[name] = output.values
+            continue
+        ranked[name] = output.values
+        if output.own_rule and name not in cuts:  # It is judged by that rule, unless the user sets another.
+            pred[name] = output.predicted
+        elif output.kind == "margin":
+            cuts.setdefault(name, 0.0)
+    kinds = {output.kind for output in outputs.values()}
+    scores = {} if kinds <= {"pred"} else {"proba" if "proba" in kinds else "score": ranked}
+    return {"pred": pred, "threshold": cuts, **scores}
