@@ -18,6 +18,7 @@ def typed(columns):
         ("y,p\n1.000000e+00,1\n0.000000e+00,-1", [1, 0], [1, -1]),
         ("y,p\n１,1\n0,0", [1, 0], [1, 0]),
         ("y,p\nNA,NA\nNone,EU\nEU,EU", ["NA", "None", "EU"], ["NA", "EU", "EU"]),
+        ("y,p\nNone,a\nb,c\nNA,NULL", ["None", "b", None], ["a", "c", None]),
         ("y,p\nNA,None\nNone,None", ["NA", "None"], ["None", "None"]),
         ("y,p\n01,1\n1,1.0\n001,001", ["01", "1", "001"], ["1", "1", "001"]),
         (f"y,p\n{2**53},{2**53 + 1}\n{2**70},1", [2**53, 2**70], [2**53 + 1, 1]),

@@ -4,6 +4,7 @@ import gzip
 import io
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+import steelyard as sy
 from steelyard.errors import InputError
 from steelyard.sources.files import columnar, open_blocks, read_frame, read_table
 from steelyard.sources.files.paths import stored_files
@@ -118,6 +120,58 @@ def test_a_real_name_is_no_pattern(save, cells, kind):
 def test_stored_files_leave_standard_input_unread(save):
     names = [save("y", "parts/a.csv"), save("y", "b.csv")]
     assert stored_files(["parts", "-", "*.csv", "nowhere"]) == list(map(Path, names))
+
+
+def test_folders_of_a_partitioned_table_are_a_column(save, cells):
+    pd.DataFrame({"y": [1, 0, 1], "month": [2, 10, 10], "city": ["a/b", "北京", None]}).to_parquet(
+        "parts", partition_cols=["month", "city"]
+    )
+    columns = read_table(["parts"], Wanted(("y",), groups=("month", "city")))
+    rows = set(zip(*map(cells, columns.values()), strict=True))
+    assert rows == {(1, 2, "a/b"), (0, 10, "北京"), (1, 10, None)}
+
+
+@pytest.mark.parametrize("memory", [None, "10kB"])
+def test_a_column_of_lists_holds_probabilities(save, memory):
+    frame = pl.DataFrame({"y": [0, 1, 2] * 99, "P": [[0.5, 0.3, 0.2]] * 297})
+    frame.write_parquet("t.parquet")
+    report = sy.evaluate("y", proba="P", data="t.parquet", memory=memory)
+    assert report["log_loss"].value == pytest.approx(-np.log([0.5, 0.3, 0.2]).mean())
+    for role in ["pred", "score"]:
+        with pytest.raises(InputError, match=r"[cC]olumn 'P'"):
+            sy.evaluate("y", data="t.parquet", memory=memory, **{role: "P"})
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "excel"])
+def test_dates_are_named_alike(read, kind):
+    content = io.BytesIO()
+    frame = pl.DataFrame({"y": [0, 1], "day": [datetime(2024, 1, 1), datetime(2024, 1, 2, 9, 30)]})
+    getattr(frame, f"write_{kind}")(content, **({"datetime_format": "%F %T"} if kind == "csv" else {}))
+    assert read(content.getvalue(), "y", groups="day")[1] == ["2024-01-01", "2024-01-02 09:30:00"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "option"),
+    [
+        ("csv", {"sheet": "1"}),
+        ("excel", {"separator": ";"}),
+        ("parquet", {"encoding": "gbk"}),
+        ("json", {"decimal": ","}),
+    ],
+)
+def test_an_option_that_no_file_can_use(read, kind, option):
+    with pytest.raises(InputError, match=f"`{next(iter(option))}=` does not apply"):
+        read(written(f"write_{kind}"), "y", **option)
+
+
+def test_an_option_may_serve_one_file_of_several(save):
+    data = [save("id,y\n1,1\n2,0", "a.csv"), save(workbook(only=[["id", "p"], [2, 1], [1, 1]]), "b.xlsx")]
+    assert sy.evaluate("y", pred="p", data=data, on="id", sheet="only")["accuracy"].value == 0.5
+
+
+def test_a_sheet_with_totals(read):
+    with pytest.raises(InputError, match=r"row 4 .* totals row"):
+        read(workbook(data=[["id", "y", "p"], ["a", 1.5, 2], ["b", 3, 2], [None, 4.5, 4]]))
 
 
 def test_a_missing_file(save):

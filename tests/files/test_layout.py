@@ -25,6 +25,8 @@ SAVED = {
     "bars": CLEAN.replace(",", "|"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "fence": f"```csv\n{CLEAN}```\n",
+    "markdown": CLEAN.replace(",", "|").replace("\n", "\n:--|---|--:\n", 1),
+    "sql rule": CLEAN.replace(",", " | ").replace("\n", "\n---+---+---\n", 1),
     "spaces": CLEAN.replace(",", " , "),
     "quotes after spaces": CLEAN.replace(",", ", ").replace("cat", '"cat"'),
     "last separator": CLEAN.replace("\n", ",\n"),
@@ -116,8 +118,6 @@ def test_a_row_with_only_other_cells_is_missing_not_blank(read):
         ('y,p\n1,1\n"0,0\n1,1\n', "line 3 .* never closed"),
         ("y,p,y\n1,1,0\n", "more than one column named 'y'"),
         ("y,pp\n1,1\n", "t.csv: There is no column 'p'. Did you mean 'pp'"),
-        ("id,y,p\n1,1.5,2\n2,2.5,2\nTotal,4,4\n", "line 4 .* totals row"),
-        ("id,y,p\n1,1.5,2\n2,2.5,2\n合计,4,4\n", "line 4 .* totals row"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not CSV"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged or cut off"),
     ],
@@ -127,8 +127,26 @@ def test_refusals_name_the_cause(read, content, message):
         read(content)
 
 
-def test_a_label_may_be_called_total(read):
-    assert read("y,p\ntotal,total\npartial,total\ntotal,partial")[0] == ["total", "partial", "total"]
+@pytest.mark.parametrize("form", ["{note},{y},{p}", "{y},{note},{p}", "{y},{p},{note}"])
+@pytest.mark.parametrize("between", [0, 50])
+def test_a_stray_quote_swallows_no_rows(read, small_blocks, form, between):
+    notes = ["ok"] * 10 + ['"Great phone', *["ok"] * between, 'screen is 5"', "ok"]
+    lines = [form.format(note=note, y=row % 2, p=row / 100) for row, note in enumerate(notes)]
+    with pytest.raises(InputError, match=f"quote .* line 12 .* to line {13 + between}"):
+        read("\n".join([form.format(note="note", y="y", p="p"), *lines]))
+
+
+def test_prose_with_as_many_commas_as_a_row(read):
+    assert read("note,y,p\n" + '"Hi, Ann, thanks\nred, green, blue\nbye",1,0\n' * 3) == [[1] * 3, [0] * 3]
+    assert read("y,note,p\n" + 'a,"Hi, Ann\nsee you, Bo",b\n' * 3) == [["a"] * 3, ["b"] * 3]
+
+
+def test_a_second_header(read):
+    rows = "cat,cat\ndog,cat\ndog,dog\n" * 4
+    with pytest.raises(InputError, match=r"line 2 .* second row of column names"):
+        read("y,p\nactual,predicted\n" + rows)
+    for rare in ["owl,owl", "owl,cat", "owl,elk\nelk,owl"]:
+        assert read(f"y,p\n{rare}\n{rows}")[0][0] == "owl"
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_regression_models_keep_ids_where_rows_are_dropped(outcomes):
 def test_formulas_stay_text_and_numbers_stay_numbers(outcomes):
     labels = ["=1+1", "@a", "b;-c"]
     assert outcomes(labels, {"=m": labels, "n": labels}, ids=["+1", "-2", " =3"])[1:4] == [
-        "'=m '+1 '=1+1 '=1+1 right",
+        "'=m +1 '=1+1 '=1+1 right",
         "'=m -2 '@a '@a right",
         "'=m ' =3 b;'-c b;'-c right",
     ]

@@ -11,8 +11,9 @@ from steelyard.errors import InputError, counted, listing
 from steelyard.rows.column import Array, Column
 from steelyard.rows.names import find_column, folded
 from steelyard.sources.files import FileOptions, Paths
-from steelyard.sources.files.formats import open_sources
+from steelyard.sources.files.formats import open_source, refuse_unused
 from steelyard.sources.files.gathering import whole_columns
+from steelyard.sources.files.paths import find_files
 from steelyard.sources.files.plan import Plan
 from steelyard.sources.files.source import Source
 from steelyard.sources.wanted import Wanted
@@ -44,7 +45,12 @@ def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> 
     if len(paths) < 2:
         raise InputError("`on=` matches the rows of two or more files, but one was given.")
     wanted = replace(wanted, groups=tuple(name for name in wanted.groups if name != on))
-    sides = [_Side(os.fspath(path), open_sources([path], options, [on]), {}) for path in paths]
+    sides = [
+        _Side(os.fspath(path), [open_source(file, options, [on]) for file in find_files([path])], {})
+        for path in paths
+    ]
+    sources = [source for side in sides for source in side.sources]
+    refuse_unused(options, sources)
     owners = {name: _claim(name, on, sides) for name in wanted.names}
     for side in sides:
         if not side.columns:
@@ -54,7 +60,6 @@ def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> 
         for side in sides
         for source in side.sources
     ]
-    sources = [source for side in sides for source in side.sources]
     columns = whole_columns(Plan(sources, wanted, positions, ids=[side.id_name for side in sides]))
 
     first = owners[wanted.names[0]]

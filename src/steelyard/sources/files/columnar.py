@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import unquote
 
 import polars as pl
 
@@ -16,7 +18,13 @@ class Columnar(Source):
     def __init__(self, name: str, scan: Callable[[], pl.LazyFrame]) -> None:
         self.name = name
         with self._reading():
-            self.frame = scan()
+            frame = scan()
+            stored = frame.collect_schema()
+            self.frame = frame.with_columns(
+                pl.lit(value, pl.String).alias(key)
+                for key, value in _partitions(name).items()
+                if key not in stored
+            )
             schema = self.frame.collect_schema()
         self.names, self.types = schema.names(), schema.dtypes()
 
@@ -28,7 +36,7 @@ class Columnar(Source):
 
     def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
         for at in positions:
-            if self.types[at].is_nested():
+            if self.types[at].is_nested() and not (at in numeric and self._has_lists_at(at)):
                 raise InputError(
                     f"Column {self.names[at]!r} of {self.name} holds several values a row. "
                     "Save each as a column of its own."
@@ -43,8 +51,14 @@ class Columnar(Source):
                     start += batch.height
                     yield Block(dict(zip(positions, batch, strict=True)), places, start / total)
 
+    def _has_lists_at(self, position: int) -> bool:
+        """Of numbers, such as each class's probability."""
+        dtype = self.types[position]
+        return isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric()
+
     def _cells(self, position: int) -> pl.Expr:
-        return pl.nth(position) if self.has_numbers_at(position) else pl.nth(position).cast(pl.String)
+        typed = self.has_numbers_at(position) or self._has_lists_at(position)
+        return pl.nth(position) if typed else pl.nth(position).cast(pl.String)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -53,3 +67,12 @@ class Columnar(Source):
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             reason = str(error).partition("\n")[0]
             raise InputError(f"{self.name} is damaged or cut off ({reason!r}). Save it again.") from None
+
+
+def _partitions(path: str) -> dict[str, str | None]:
+    """The columns that Hive and Spark keep in the names of folders, as in `month=1/part-0.parquet`."""
+    pairs = [folder.split("=", 1) for folder in Path(path).parent.parts if "=" in folder[1:]]
+    return {
+        unquote(key): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+        for key, value in pairs
+    }

@@ -1,7 +1,7 @@
 """CSV, TSV and their kin."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -13,14 +13,19 @@ from steelyard.sources.files import layout
 from steelyard.sources.files.decoding import LONGEST_ROW, line_chunks, wrong_encoding
 from steelyard.sources.files.options import FileOptions
 from steelyard.sources.files.paths import File
-from steelyard.sources.files.quoting import first_rows, mend_quotes, row_ends
+from steelyard.sources.files.quoting import first_rows, mend_quotes, row_ends, swallowing_row
 from steelyard.sources.files.source import Block, Places, Source
+from steelyard.sources.files.totals import Edge, refuse_totals
 
 # A tie goes to the earlier, since commas also occur inside numbers.
 _SEPARATORS = "\t;,|"
 
+_Text = tuple[bytes, range | Array]
+"""Whole rows, and the line that each starts on."""
+
 
 class Delimited(Source):
+    options = ("encoding", "separator", "decimal")
     separator: str
     plain_numbers = True
     """Whether Polars could parse every number so far, which is quicker than going by way of text."""
@@ -35,12 +40,24 @@ class Delimited(Source):
             if b'"' in start:
                 raise self._open_quote(start.count(b"\n", 0, start.index(b'"')) + 1)
             raise InputError(f"{self.name} is empty.")
-        self.header, self.rows_above_data = rows[header_row], header_row + 1
+        self.header = rows[header_row]
+        self.rows_above_data = layout.rows_above_data(
+            rows, header_row, Places("line", self.name, range(1, len(rows) + 1))
+        )
         self.names = layout.header_names(self.header)
 
     def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
+        edges: list[_Text] = []
+        for block, text in self._blocks(positions, numeric):
+            edges = [*edges[:1], *edges[1:][-1:], text]
+            yield block
+        if edges:
+            top = self._edge(edges[:1], slice(layout.SAMPLE_ROWS))
+            foot = self._edge(edges[-2:], slice(-layout.SAMPLE_ROWS, None))
+            refuse_totals(top, foot, lambda at: (block for block, _ in self._blocks(at, ())))
+
+    def _blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[tuple[Block, _Text]]:
         line, rest, to_skip = 1, b"", self.rows_above_data
-        foot: deque[tuple[pl.Series, Places]] = deque(maxlen=2)
         for chunk, done in line_chunks(self.file, self.encoding):
             text, rest, starts = mend_quotes(rest + chunk, self.separator), b"", None
             if to_skip or b'"' in text:
@@ -49,20 +66,38 @@ class Delimited(Source):
                 text, rest = text[ends[skipped] : ends[-1]], text[ends[-1] :]
                 starts, to_skip = line + lines[skipped:], to_skip - skipped
                 line = int(starts[0])
-            frame = self._parse(text, line, [0, *positions, len(self.header)], numeric)
+            frame = self._parse(text, line, [*positions, len(self.header)], numeric)
             numbers: range | Array = range(line, line + frame.height)
             if starts is not None and starts[-1] != line + frame.height:
                 numbers = starts[:-1]
+                self._refuse_stray_quote(text, starts)
             line = line + frame.height if starts is None else int(starts[-1])
             if len(rest) > LONGEST_ROW:
                 break
             frame, places = self._data_rows(frame, text, numbers)
             if frame.height:
-                foot.append((frame["0"], places))
-                yield Block({at: frame[str(at)] for at in positions}, places, done)
+                yield Block({at: frame[str(at)] for at in positions}, places, done), (text, numbers)
         if rest:
             raise self._open_quote(line)
-        layout.refuse_totals([part for part in foot if part[0].dtype == pl.String])
+
+    def _edge(self, texts: Sequence[_Text], rows: slice) -> Edge:
+        numbers = np.concatenate([lines[rows] for _, lines in texts])[rows]
+        text = b"".join(text for text, _ in texts)
+        ends = np.append(0, row_ends(text)[0])
+        frame = self._parse(
+            text[ends[:-1][rows][0] : ends[1:][rows][-1]], numbers[0], range(len(self.header))
+        )
+        kept = ~layout.idle_rows(frame, self.header)
+        return frame.filter(kept), Places("line", self.name, numbers[kept])
+
+    def _refuse_stray_quote(self, text: bytes, starts: Array) -> None:
+        width = len(self.header)
+        row = swallowing_row(text, self.separator, width, lambda: self._parse(text, starts[0], range(width)))
+        if row is not None:
+            raise InputError(
+                f'A quote (") in line {starts[row]} of {self.name} runs on to line {starts[row + 1] - 1}, '
+                "over lines that look like rows of their own. Close or remove it."
+            )
 
     def _parse(
         self, text: bytes, line: int, positions: Sequence[int], numeric: Sequence[int] = ()

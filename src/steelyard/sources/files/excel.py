@@ -16,11 +16,14 @@ from steelyard.rows.names import folded
 from steelyard.sources.files import layout
 from steelyard.sources.files.options import FileOptions
 from steelyard.sources.files.source import Block, Places, Source
+from steelyard.sources.files.totals import refuse_totals
 
 MOST_CELLS = 100_000_000
 
 
 class Sheet(Source):
+    options = ("sheet", "decimal")
+
     def __init__(self, name: str, content: bytes, options: FileOptions, expected: Sequence[str]) -> None:
         _check_extent(content, name)
         try:
@@ -38,7 +41,10 @@ class Sheet(Source):
         header_row = layout.find_header(rows, expected)
         if header_row is None:
             raise InputError(f"{self.name} is empty.")
-        self.header, self.rows_above_data = rows[header_row], header_row + 1
+        self.header = rows[header_row]
+        self.rows_above_data = layout.rows_above_data(
+            rows, header_row, Places("row", self.name, range(1, len(rows) + 1))
+        )
         self.names = layout.header_names(self.header)
 
     def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
@@ -46,12 +52,17 @@ class Sheet(Source):
         kept = ~layout.idle_rows(body, self.header)
         body = body.filter(kept)
         places = Places("row", self.name, np.flatnonzero(kept) + self.rows_above_data + 1)
-        layout.refuse_totals([(body.to_series(), places)])
+        block = Block(dict(enumerate(body)), places, 1.0)
+        top, foot = (
+            (body[rows], Places("row", self.name, places.numbers[rows]))
+            for rows in (slice(layout.SAMPLE_ROWS), slice(-layout.SAMPLE_ROWS, None))
+        )
+        refuse_totals(top, foot, lambda _: iter([block]))
         # A cell that holds a number has come out with a point; only text can have a decimal comma.
         if any((body.to_series(at).cast(pl.Float64, strict=False) % 1 > 0).any() for at in positions):
             self.decimal = "."
         if body.height:
-            yield Block({at: body.to_series(at) for at in positions}, places, 1.0)
+            yield block
 
 
 def _check_extent(content: bytes, name: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from steelyard.errors import InputError, listing
 from steelyard.sources.files.columnar import Columnar
 from steelyard.sources.files.decoding import line_chunks
 from steelyard.sources.files.delimited import Delimited
@@ -22,7 +23,18 @@ _START_BYTES = 1 << 16
 
 def open_sources(paths: Paths, options: FileOptions, expected: Sequence[str] = ()) -> list[Source]:
     """The column names that are `expected` help to find the header and the sheet."""
-    return [open_source(file, options, expected) for file in find_files(paths)]
+    sources = [open_source(file, options, expected) for file in find_files(paths)]
+    refuse_unused(options, sources)
+    return sources
+
+
+def refuse_unused(options: FileOptions, sources: Sequence[Source]) -> None:
+    for option, value in vars(options).items():
+        if value is not None and not any(option in source.options for source in sources):
+            raise InputError(
+                f"`{option}=` does not apply to the format of {listing([each.name for each in sources], 3)}. "
+                "Leave it out, or check that this is the file you meant."
+            )
 
 
 def open_source(file: File, options: FileOptions, expected: Sequence[str]) -> Source:

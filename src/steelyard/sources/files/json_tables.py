@@ -19,6 +19,8 @@ _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).d
 
 
 class JsonTable(Source):
+    options = ("encoding",)
+
     def __init__(self, file: File, encoding: str | None, start: bytes) -> None:
         self.file, self.name, self.encoding = file, file.name, encoding
         self.document: list[Record] | None = None
@@ -74,9 +76,7 @@ class JsonTable(Source):
                 return self._records([dict(zip(map(str, names), row, strict=True)) for row in rows])
             case dict():
                 parts = list(document.values())
-                tables = [
-                    part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)
-                ]
+                tables = list(filter(_holds_rows, parts))
                 if len(tables) == 1:
                     return self._records(tables[0])
                 if all(isinstance(part, dict | list) for part in parts):
@@ -116,5 +116,8 @@ def _is_record(line: bytes) -> bool:
     if not isinstance(value, dict):
         return False
     parts = value.values()
-    wraps_rows = any(isinstance(part, list) and part and isinstance(part[0], dict) for part in parts)
-    return not wraps_rows and not all(isinstance(part, list | dict) for part in parts)
+    return not any(map(_holds_rows, parts)) and not all(isinstance(part, list | dict) for part in parts)
+
+
+def _holds_rows(part: object) -> bool:
+    return isinstance(part, list) and bool(part) and isinstance(part[0], dict)

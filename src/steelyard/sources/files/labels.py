@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -17,6 +18,8 @@ from steelyard.sources.files import numbers
 _MOST_CLASSES = 20
 _EXACT_FLOATS = 2**53
 _INVISIBLE = r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$"
+# Parquet and Excel give a date a time of midnight, and a time a fraction of zeros.
+_IDLE_TIME = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})(?: 00:00:00(?:\.0+)?|( [0-9:]{8})\.0+)$"
 
 
 class Vocabulary:
@@ -51,15 +54,25 @@ class Labels:
     values: Array
     categories: list[Label] | None
     absent: Array
+    markers: dict[int, str] = field(default_factory=dict)
+    """The words that were taken for missing, though they might be classes."""
 
     def column(self, name: str, codes: Array, locate: Callable[[int], str]) -> Column:
         absent = self.absent[codes] if self.absent[1:].any() else codes == 0
+        if self.markers:
+            locate = partial(self._explained, codes, locate)
         return Column(name, self.values[codes], self.categories, absent if absent.any() else None, locate)
+
+    def _explained(self, codes: Array, locate: Callable[[int], str], row: int) -> str:
+        if (marker := self.markers.get(int(codes[row]))) is None:
+            return locate(row)
+        return f'{locate(row)} ({marker!r}; if that is a class, pass `task="multiclass"`)'
 
 
 class Spellings:
     def __init__(self, raw: pl.Series, counts: Array) -> None:
         self.text = raw.str.replace_all(_INVISIBLE, "").str.replace_all("\u00a0", " ").str.normalize("NFC")
+        self.text = self.text.str.replace(_IDLE_TIME, "${1}${2}")
         self.counts = counts
         """Columns by spellings."""
         tidied = numbers.tidy(self.text)
@@ -93,21 +106,32 @@ class Spellings:
         has_slip = (self.is_word & in_one_column & rare).any()
         return bool(has_slip and self.is_number.sum() > 1 and numeric.sum() >= 5 * words.sum())
 
-    def labels(self, merge: bool) -> Labels:
+    def labels(self, merge: bool, find_markers: bool) -> Labels:
         """Numbers or booleans if all are, else text; `merge` unites spellings of one word."""
-        absent, meant = self.missing, self.whole
+        absent, meant, markers = self.missing, self.whole, {}
         if self.is_fraction.any():
             meant = self.text.cast(pl.Float64, strict=False)
         if self.padded or not self.is_number.any() or (meant.is_null().to_numpy() & ~absent).any():
             meant = self._united() if merge else self.text
             absent = ((self.text == "") | self.text.str.contains(numbers.SPREADSHEET_ERROR)).to_numpy()
+            if find_markers:
+                marked = self._markers(meant) & ~absent
+                markers = {code: self.text[code] for code in np.flatnonzero(marked).tolist()}
+                absent = absent | marked
         elif self.text.filter(~absent).str.to_lowercase().is_in(["true", "false"]).all():
             meant = meant.cast(pl.Boolean)
         if absent.all():
             return Labels(np.zeros(len(absent), np.uint8), None, absent)
         distinct = meant.filter(~absent).unique().sort()
         codes = distinct.search_sorted(meant).to_numpy() * ~absent
-        return Labels(codes.astype(np.min_scalar_type(len(distinct))), distinct.to_list(), absent)
+        return Labels(codes.astype(np.min_scalar_type(len(distinct))), distinct.to_list(), absent, markers)
+
+    def _markers(self, words: pl.Series) -> Array:
+        """Which spellings mean missing among text. Beside under two classes, they are classes too."""
+        classes = words.filter(~self.missing).n_unique()
+        if classes > 2:  # Here `None` or `-` is as likely a class as any.
+            return self.text.str.to_lowercase().is_in(numbers.TOOL_MARKERS).to_numpy()
+        return self.missing if classes == 2 else np.zeros_like(self.missing)
 
     def _united(self) -> pl.Series:
         """Each word in its commonest spelling, where the others are plainly slips."""

@@ -1,4 +1,4 @@
-"""Where the table is among titles, blank rows and totals, in delimited text and in sheets alike."""
+"""Where the table is among titles and blank rows, in delimited text and in sheets alike."""
 
 import re
 from collections import Counter
@@ -6,15 +6,14 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, listing
 from steelyard.rows.column import Array
 from steelyard.rows.names import folded
 
 SAMPLE_ROWS = 200
 
-_TOTALS = re.compile(
-    r"((grand|sub)?totals?|sum|average|mean|summe|gesamt|[合总總小共][计計]|总和|平均值?|均值|汇总)[:：]?"
-)
+_RULE = re.compile(r"[-+=: ]*(---|===|:-|-:)[-+=: ]*")
+_ROWS_TO_JUDGE_BY = 8
 
 
 def row_naming(rows: Sequence[Sequence[str]], expected: Sequence[str]) -> int | None:
@@ -38,6 +37,30 @@ def find_header(rows: Sequence[Sequence[str]], expected: Sequence[str]) -> int |
     return next(iter(filled), None)
 
 
+def rows_above_data(rows: Sequence[Sequence[str]], header_row: int, locate: Callable[[int], str]) -> int:
+    """The header counts, and so does the rule that Markdown and SQL clients draw under it."""
+    first, *below = rows[header_row + 1 :] or [[]]
+    if any(first) and all(_RULE.fullmatch(cell) for cell in first if cell):
+        return header_row + 2
+    if _is_second_header(first, [row for row in below if len(row) == len(first) and any(row)]):
+        raise InputError(
+            f"{locate(header_row + 1)} looks like a second row of column names ({listing(list(first), 4)}). "
+            "Delete that row or, if it is data, move it to the end."
+        )
+    return header_row + 1
+
+
+def _is_second_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Different words that occur nowhere else, above two or more columns whose labels all recur."""
+    words = [folded(cell) for cell in first if cell]
+    if len(below) < _ROWS_TO_JUDGE_BY or not all(re.match(r"\W*[^\W\d]", word) for word in words):
+        return False
+    columns = [Counter(map(folded, column)) for column in zip(*below, strict=True)]
+    if len(set(words)) < len(words) or any(word in column for column in columns for word in words):
+        return False
+    return sum(min(column.values()) > 1 for cell, column in zip(first, columns, strict=True) if cell) > 1
+
+
 def header_names(header: Sequence[str]) -> list[str]:
     return [name or f"column {position + 1}" for position, name in enumerate(header)]
 
@@ -49,15 +72,3 @@ def idle_rows(frame: pl.DataFrame, header: Sequence[str]) -> Array:
         pl.nth(at).str.strip_chars(" \t\ufeff").fill_null("") == name for at, name in enumerate(header)
     )
     return frame.select(blank | (repeats & (len(header) > 1))).to_series().to_numpy()
-
-
-def refuse_totals(foot: Sequence[tuple[pl.Series, Callable[[int], str]]]) -> None:
-    """A totals row would pass for data. `foot` is the first column of the table's last blocks."""
-    last_rows = [(cells, locate, row) for cells, locate in foot for row in range(len(cells))[-3:]][-3:]
-    for cells, locate, row in last_rows:
-        cell = cells[row] or ""
-        # A word that also occurs above is a label.
-        if _TOTALS.fullmatch(folded(cell)) and sum((part == cell).sum() for part, _ in foot) == 1:
-            raise InputError(
-                f"{locate(row)} looks like a totals row ({cell!r}), which is not data. Delete that row."
-            )

@@ -9,8 +9,9 @@ from steelyard.rows.column import Floats
 from steelyard.sources.files.source import Source
 
 SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)$"
-_MISSING = ["", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none", "nil", "missing", r"\n"]
-_MISSING += ["?", ".", "-", "--", "–", "—", "缺失"]
+TOOL_MARKERS = ["na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", r"\n", "?"]
+"""What R, SQL, pandas and Weka write for a missing value."""
+_MISSING = [*TOOL_MARKERS, "", "none", "nil", "missing", ".", "-", "--", "–", "—", "缺失"]
 _PATTERNS = {
     ".": r"^[+-]?(([0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]*)?(e[+-]?[0-9]+)?|inf|infinity)$",
     ",": r"^[+-]?(([0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?(e[+-]?[0-9]+)?|inf|infinity)$",
@@ -78,29 +79,30 @@ def settle_decimal(source: Source, columns: Sequence[pl.Series], locate: Callabl
         )
 
 
+def leniently(cells: pl.Series, mark: str) -> pl.Series:
+    """Each cell's value, or null where it has none."""
+    # Most cells are plain, and only the others need tidying.
+    plain = cells if mark == "." else cells.str.replace_many([".", ","], ["_", "."])
+    values = plain.cast(pl.Float64, strict=False)
+    if values.null_count() == cells.null_count():
+        return values
+    rows = values.is_null().arg_true()
+    return values.scatter(rows, values_with(mark, tidy(cells.gather(rows))))
+
+
 def to_floats(cells: pl.Series, mark: str, name: str, locate: Callable[[int], str], advice: str) -> Floats:
     """NaN where a cell is missing."""
     if cells.dtype != pl.String:
         return cells.cast(pl.Float64).to_numpy()
-    # Most cells are plain, and only the others need tidying.
-    plain = cells if mark == "." else cells.str.replace_many([".", ","], ["_", "."])
-    values = plain.cast(pl.Float64, strict=False)
-    if values.null_count() > cells.null_count():
-        rows = values.is_null().arg_true()
-        odd = cells.gather(rows)
-        read = values_with(mark, tidy(odd))
-        unread = read.is_null().arg_true()
-        wrong = rows.gather(unread.filter(~means_missing(odd.gather(unread))))
-        if len(wrong):
-            cell = cells[wrong[0]]
-            if values_with(_OTHER_MARK[mark], tidy(pl.Series([cell]))).item() is not None:
-                advice = (
-                    f" Other numbers in the file have {mark!r} as their decimal mark; use one throughout."
-                )
-            more = f" (nor {'is' if len(wrong) == 2 else 'are'} {counted(len(wrong) - 1, 'cell')} below it)"
-            raise NotANumberError(
-                f"{cell[:60]!r} in {name}, {locate(wrong[0])}, is not a number"
-                f"{more if len(wrong) > 1 else ''}. Correct it, or empty it to mark it missing.{advice}"
-            )
-        values = values.scatter(rows, read)
+    values = leniently(cells, mark)
+    unread = values.is_null().arg_true()
+    if len(wrong := unread.filter(~means_missing(cells.gather(unread)))):
+        cell = cells[wrong[0]]
+        if values_with(_OTHER_MARK[mark], tidy(pl.Series([cell]))).item() is not None:
+            advice = f" Other numbers in the file have {mark!r} as their decimal mark; use one throughout."
+        more = f" (nor {'is' if len(wrong) == 2 else 'are'} {counted(len(wrong) - 1, 'cell')} below it)"
+        raise NotANumberError(
+            f"{cell[:60]!r} in {name}, {locate(wrong[0])}, is not a number"
+            f"{more if len(wrong) > 1 else ''}. Correct it, or empty it to mark it missing.{advice}"
+        )
     return values.to_numpy()

@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from steelyard.rows.column import Array, Column
-from steelyard.rows.containers import as_column
+from steelyard.rows.column import Array, Column, Task
+from steelyard.rows.containers import as_table
 from steelyard.sources.files import numbers
 from steelyard.sources.files.labels import Labels, Vocabulary
 from steelyard.sources.files.source import Block, Places, Source
@@ -41,7 +41,7 @@ class Family:
     labels: Labels = field(init=False)
     next_review: int = MANY_SPELLINGS
 
-    def review(self, last: bool) -> bool:
+    def review(self, last: bool, task: Task | None) -> bool:
         """Whether the reading has changed, given the spellings so far."""
         if self.reading != "labels" or not (
             last or (not self.settled and len(self.vocabulary) > self.next_review)
@@ -57,7 +57,7 @@ class Family:
             self.reading = "floats"
             return True
         if last:
-            self.labels = spellings.labels(merge=is_outcome)
+            self.labels = spellings.labels(merge=is_outcome, find_markers=is_outcome and task != "multiclass")
         return False
 
 
@@ -127,7 +127,7 @@ class Plan:
 
     def column(self, name: str, piece: Piece, locate: Callable[[int], str]) -> Column:
         if isinstance(piece, pl.Series):
-            return replace(as_column(piece, _title(name)), locate=locate)
+            return replace(as_table(piece, _title(name)), locate=locate)
         family = self.family_of[name]
         if family.reading == "floats":
             return Column(_title(name), piece, locate=locate)
@@ -138,7 +138,7 @@ class Plan:
 
     def _piece(self, name: str, cells: pl.Series, source: Source, places: Places) -> Piece:
         family = self.family_of[name]
-        if family.reading == "typed":
+        if family.reading == "typed" or cells.dtype.is_nested():
             return cells
         if family.reading == "labels":
             return family.vocabulary.encode(name, cells)
@@ -152,7 +152,7 @@ class Plan:
             raise RetypedError from None
 
     def _review(self, families: Sequence[Family], last: bool) -> None:
-        if sum(family.review(last) for family in families):
+        if sum(family.review(last, self.wanted.task) for family in families):
             raise RetypedError
 
 

@@ -1,12 +1,15 @@
-"""Quotes in delimited text: mend loose ones, and find where rows end."""
+"""Quotes in delimited text: mend loose ones, find where rows end, and notice stray ones."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 
 from steelyard.rows.column import Array
 
 _QUOTE, _LINE_FEED = b'"\n'
+_ROWS_OF_FORMS = 500
 _INSIDE_QUOTES = rb'(?:[^"]++|"")*+'
 
 
@@ -31,6 +34,40 @@ def row_ends(text: bytes) -> tuple[Array, Array]:
     feeds = np.flatnonzero(codes == _LINE_FEED)
     outside = np.flatnonzero(np.searchsorted(np.flatnonzero(codes == _QUOTE), feeds) % 2 == 0)
     return feeds[outside] + 1, outside + 1
+
+
+def swallowing_row(text: bytes, separator: str, width: int, parse: Callable[[], pl.DataFrame]) -> int | None:
+    """The first row of mended text whose lines mostly look like rows of the table that `parse` gives."""
+    codes, (ends, lines) = np.frombuffer(text, np.uint8), row_ends(text)
+    feeds, firsts = np.append(-1, np.flatnonzero(codes == _LINE_FEED)), np.append(0, lines[:-1])
+    has_width = np.diff(np.searchsorted(np.flatnonzero(codes == ord(separator)), feeds)) == width - 1
+    half = np.maximum(np.add.reduceat(np.diff(feeds) > 1, firsts) // 2, 1)
+    suspects = np.flatnonzero(np.add.reduceat(has_width, firsts) > half).tolist()
+    if not suspects:
+        return None
+    # Prose has commas too, so the cells must also be like those of the columns that keep to a few forms.
+    table = parse()
+    forms = [set(map(_form, column.head(_ROWS_OF_FORMS).fill_null(""))) for column in table]
+    most = max(2, min(table.height, _ROWS_OF_FORMS) // 2)
+    for row in suspects:
+        telling = [
+            at
+            for at, cell in enumerate(table.row(row))
+            if len(forms[at]) <= most and "\n" not in (cell or "")
+        ]
+        spanned = text[feeds[firsts[row]] + 1 : ends[row]].decode(errors="replace").split("\n")
+        rows = [cells for line in spanned if len(cells := line.split(separator)) == width]
+        if (
+            telling
+            and sum(all(_form(cells[at]) in forms[at] for at in telling) for cells in rows) > half[row]
+        ):
+            return int(row)
+    return None
+
+
+def _form(cell: str) -> str:
+    """Any number stands for every other."""
+    return re.sub(r"-?[.,]?[0-9][0-9.,]*(e[+-]?[0-9]+)?", "0", cell.strip(' "'))
 
 
 def first_rows(text: bytes, separator: str, most: int) -> list[list[str]]:

@@ -35,6 +35,8 @@ class Block:
 class Source(ABC):
     """One table in one file."""
 
+    options: tuple[str, ...] = ()
+    """The `FileOptions` that this format has a use for."""
     name: str
     names: list[str]
     decimal: str | None = "."
