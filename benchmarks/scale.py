@@ -72,11 +72,6 @@ def files(rows=200_000_000, memory="1GB"):
     print(f"Time grows {growth:.1f}x. Target (exact, 1,500 MB, 12x): {'met' if met else 'MISSED'}\n")
 
 
-def timed(call):
-    start = time.perf_counter()
-    return call(), time.perf_counter() - start
-
-
 def spark(rows=10_000_000):
     from pyspark.ml.evaluation import BinaryClassificationEvaluator
     from pyspark.sql import SparkSession
@@ -91,14 +86,15 @@ def spark(rows=10_000_000):
     }
 
     def evaluator(**bins):
-        return BinaryClassificationEvaluator(rawPredictionCol="score", labelCol="y", **bins).evaluate
+        columns = {"rawPredictionCol": "score", "labelCol": "y"}
+        return lambda frame: BinaryClassificationEvaluator(**columns, **bins).evaluate(frame)
 
     calls = {
         "steelyard, the whole report": lambda frame: (
             sy.evaluate("y", score="score", data=frame)["roc_auc"].value
         ),
-        "evaluator, numBins=0": evaluator(numBins=0),
         "evaluator, default bins": evaluator(),
+        "evaluator, numBins=0": evaluator(numBins=0),
     }
     builder = SparkSession.builder.master("local[2]").config(map=settings)
     with TemporaryDirectory() as folder, builder.getOrCreate() as session:
@@ -109,21 +105,23 @@ def spark(rows=10_000_000):
         frame = session.read.parquet(folder)
         for call in calls.values():  # Warms the JVM and the Python workers for all alike.
             call(frame.sample(0.01, seed=0))
-        runs = {name: timed(lambda call=call: call(frame)) for name, call in calls.items()}
-    ours = next(iter(runs.values()))[1]
-    print(f"Spark local[2], {rows:,} all-distinct scores\n")
-    print_table(
-        ["", "time", "against steelyard", "AUC's error"],
-        (
-            [
-                name,
-                duration(seconds),
-                ratio(seconds / ours, 5 if "numBins" in name else 0),
-                f"{abs(value - auc):.0e}",
-            ]
-            for name, (value, seconds) in runs.items()
-        ),
-    )
+        print(f"Spark local[2], {rows:,} all-distinct scores\n")
+        print_table(["", "time", "against steelyard", "AUC's error"], spark_rows(calls, frame, auc))
+
+
+def spark_rows(calls, frame, auc):
+    ours = None
+    for name, call in calls.items():
+        start = time.perf_counter()
+        value = call(frame)
+        seconds = time.perf_counter() - start
+        ours = ours or seconds
+        yield (
+            name,
+            duration(seconds),
+            ratio(seconds / ours, 5 if "numBins" in name else 0),
+            f"{abs(value - auc):.0e}",
+        )
 
 
 def main(parts=("files", "spark"), rows=None):

@@ -148,6 +148,9 @@ def test_what_a_summary_cannot_do_is_refused_by_name():
         sy.summarize([0, 1], score=[0.2, 0.7], cluster=[1, 2])
     with pytest.raises(sy.InputError, match="`cost_fn=`"):
         sy.summarize([0, 1], score=[0.2, 0.7]).report(threshold=sy.Goal(cost_fp=1, cost_fn="amount"))
+    for option in ("by", "rows_out"):
+        with pytest.raises(sy.InputError, match=f"`{option}=`"):
+            sy.summarize([0, 1], score=[0.2, 0.7]).report(**{option: "x"})
     with pytest.raises(sy.InputError, match="quartiles"):
         sy.summarize(np.arange(6000) % 2, score=np.zeros(6000), by=np.arange(6000))
     two = sy.summarize([0, 1], score={"a": [0.2, 0.7], "b": [0.3, 0.4]}).report()

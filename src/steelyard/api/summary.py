@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +107,7 @@ class Summary:
         `options` are its `threshold`, `prevalence`, `metrics`, `require`, `level`, `interval`,
         `replicates`, `rng` and `lang`.
         """
+        _check_for_report(options)
         asked = report_options(**options)
         tally = _read_as(self._whole(), Reading(task, labels, positive))
         scores = Inputs(tally.setup.models, None, {}, {name: name for name in tally.setup.score}, {}, {}, {})
@@ -124,6 +126,14 @@ class Summary:
         """Read a saved summary. The file holds data only, and no code is run."""
         tally, truth = read_tally(Path(path).expanduser())
         return cls([tally], truth)
+
+
+def _check_for_report(options: dict[str, Any]) -> None:
+    for option in options:
+        if option in signature(summarize).parameters:
+            raise InputError(f"`{option}=` concerns the rows, so give it to `summarize` with each batch.")
+        if option not in signature(report_options).parameters:
+            raise InputError(f"The report on a summary takes no `{option}=`.")
 
 
 def _read_as(tally: Tally, reading: Reading) -> Tally:

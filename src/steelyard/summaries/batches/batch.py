@@ -15,9 +15,10 @@ from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.groups import Slicing
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_floats, as_numbers, holds_text, missing_rows
+from steelyard.rows.numbers import as_numbers, holds_text, missing_rows
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows, without_missing
 from steelyard.rows.task import is_fractional
+from steelyard.rows.weights import rows_marked
 from steelyard.summaries.batches.census import Seen, in_order
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.tally import (
@@ -50,24 +51,11 @@ def counting_rows(columns: Inputs, missing: Missing) -> tuple[Inputs | None, int
     dropped = 0
     if gaps:
         incomplete = reduce(np.logical_or, gaps)
-        dropped = _rows_in(columns.extras.get("frequency"), incomplete)
-        columns = _without(columns, incomplete)
+        dropped = rows_marked(incomplete, columns.extras.get("frequency"))
+        columns = columns.take(np.flatnonzero(~incomplete))
     if zeros := [zero for column in columns.extras.values() if (zero := as_numbers(column) == 0).any()]:
-        columns = _without(columns, reduce(np.logical_or, zeros))
+        columns = columns.take(np.flatnonzero(~reduce(np.logical_or, zeros)))
     return columns if len(columns.truth) else None, dropped
-
-
-def _rows_in(frequency: Column | None, lines: Array) -> int:
-    if frequency is None:
-        return int(lines.sum())
-    unknown = missing_rows(frequency)
-    known = np.flatnonzero(lines if unknown is None else lines & ~unknown)
-    return int(lines.sum()) - len(known) + int(as_floats(frequency.take(known)).sum())
-
-
-def _without(columns: Inputs, rows: Array) -> Inputs:
-    kept = np.flatnonzero(~rows)
-    return columns.map(lambda _option, _key, column: column.take(kept))
 
 
 def tally_batch(
