@@ -1,6 +1,7 @@
 """Faults that other evaluation tools have had, through `evaluate`."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -247,3 +248,17 @@ def test_dask_columns_point_to_data_and_lend_no_task_names():
         sy.evaluate(frame["y"], pred=frame["p"])
     result = sy.evaluate(da.from_array(np.array([0, 1, 1])), pred=da.from_array(np.array([0, 1, 0]))).result
     assert (result.truth, list(result.models)) == (None, ["model"])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rows", [50, 50_000])
+@pytest.mark.parametrize("goal", [sy.Goal(maximize="f1"), sy.Goal(max_fpr=0.2), sy.Goal(budget=7)])
+def test_the_printed_threshold_is_short_and_flags_the_same_rows(goal, rows, dtype):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 2, rows)
+    score = rng.normal(truth).astype(dtype)
+    tuned = sy.evaluate(truth, score=score, threshold=goal)
+    printed = re.search(r"score >= (-?[\d.]*\d)", tuned.verdict)[1]
+    typed = sy.evaluate(truth, score=score, threshold=float(printed))
+    assert len(printed) <= 10
+    assert typed.result.models["model"].confusion == tuned.result.models["model"].confusion

@@ -97,10 +97,10 @@ def test_the_lower_error_wins_and_is_set_against_the_mean(sample):
     assert "is worse than always guessing the mean" in sy.evaluate(truth, pred=truth + 2 * noise).verdict
 
 
-def test_a_goal_states_its_exact_threshold_and_what_to_expect(sample):
+def test_a_goal_states_its_threshold_and_what_to_expect(sample):
     result = sample.result(score=sample.score(2), threshold=sy.Goal(min_recall=0.9))
     threshold = result.models["model"].threshold
-    assert f"For recall of at least 90%, flag rows with score >= {threshold.value!r}." in result.verdict
+    assert f"For recall of at least 90%, flag rows with score >= {threshold.rounded!r}." in result.verdict
     assert f"On new rows, expect recall {threshold.expected['recall'].value:.3f}" in result.verdict
 
 

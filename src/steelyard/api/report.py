@@ -93,7 +93,7 @@ class Report:
         kind: str | None = None,
         ax: "Axes | None" = None,
         *,
-        model: str | None = None,
+        model: str | list[str] | None = None,
         lang: Language | None = None,
     ) -> "Axes":
         """Draw one plot, on `ax` if given. An unknown `kind` lists those that apply."""

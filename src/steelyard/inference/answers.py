@@ -29,7 +29,7 @@ class Comparison:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Shortfall:
-    """Why the rows cannot support a goal: they have too few of a kind, or (`needed` is None) it is out of reach."""
+    """Why the rows cannot support a goal: too few of a kind or, where `needed` is None, out of reach."""
 
     kind: Literal["positives", "negatives", "flagged"]
     have: int
@@ -42,6 +42,7 @@ class Threshold:
 
     `expected` is what to expect on new rows, free of the optimism of tuning. Under a budget, `left_tied`
     rows share the next lower score and are left out together, since taking them would overspend.
+    `rounded` is a tuned value with fewer digits that flags the same rows.
     """
 
     value: float
@@ -49,6 +50,11 @@ class Threshold:
     expected: dict[str, Estimate] = field(default_factory=dict)
     shortfall: Shortfall | None = None
     left_tied: Amount = 0
+    rounded: float | None = None
+
+    @property
+    def printed(self) -> float:
+        return self.value if self.rounded is None else self.rounded
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

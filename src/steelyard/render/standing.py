@@ -107,7 +107,7 @@ def _catch(result: Result, model: ModelResult, lang: Language) -> str:
         return ""
     at = ""
     if model.threshold:
-        at = say("verdict.catch.at", lang, threshold=numbers.cutoff(model.threshold.value))
+        at = say("verdict.catch.at", lang, threshold=numbers.cutoff(model.threshold.printed))
     words = {"at": at, "recall": numbers.percent(found.recall.value)}
     if math.isnan(found.precision.value):  # No row is flagged, or there is no negative to restate it from.
         return say("verdict.catch.recall" if found.recall.value else "verdict.catch.nothing", lang, **words)

@@ -73,7 +73,7 @@ def _rows_needed(tests: list[Comparison], lang: Language) -> str:
 def _goal(threshold: Threshold | None, lang: Language) -> list[str]:
     if threshold is None or threshold.goal is None:
         return []
-    words = {"goal": goal_name(threshold.goal, lang), "threshold": numbers.cutoff(threshold.value)}
+    words = {"goal": goal_name(threshold.goal, lang), "threshold": numbers.cutoff(threshold.printed)}
     ties = numbers.amount(threshold.left_tied)
     return [
         say("verdict.cut.unsupported" if threshold.shortfall else "verdict.cut.met", lang, **words),

@@ -1,6 +1,7 @@
 """Everything that a report says of one model on all the rows."""
 
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
@@ -76,17 +77,26 @@ def _threshold(
             raise InputError(
                 "Weights have no unit to count a `budget=` in. Give it as a share, such as 0.05."
             )
-        return choose_threshold(
-            cut,
-            evidence,
-            options.settings,
-            prevalence=options.prevalence,
-            rows=rows,
-            name=name,
+        chosen = choose_threshold(
+            cut, evidence, options.settings, prevalence=options.prevalence, rows=rows, name=name
         )
+        return replace(chosen, rounded=_rounded(chosen.value, summary))
     if cut is None:
         return Threshold(value=DEFAULT_THRESHOLD) if summary.scores_are_probabilities else None
     return Threshold(value=float(cut))
+
+
+def _rounded(threshold: float, summary: ModelSummary) -> float | None:
+    """With four digits, or as many more as it takes for a user who types it back to flag the same rows."""
+    exact = Decimal(repr(float(threshold)))
+    candidates = [
+        float(Context(digits, rounding).plus(exact))
+        for digits in range(4, 16)
+        for rounding in (ROUND_FLOOR, ROUND_CEILING)
+    ]
+    flagged = summary.rankings[0].flagged(np.array([threshold, *map(summary.cutoff, candidates)])).mass
+    same = (flagged[:, 1:] == flagged[:, :1]).all(axis=0)
+    return next((candidate for candidate, holds in zip(candidates, same, strict=True) if holds), None)
 
 
 def _curves(summary: ModelSummary, summaries: Summaries) -> Curves:

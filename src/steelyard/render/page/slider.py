@@ -55,6 +55,7 @@ def slider(result: Result, model: ModelResult) -> Slider:
     start = int(np.argmax(np.nan_to_num(formulas.youden(counts))))
     if model.threshold:
         start = int(np.argmin(np.abs(sweep.thresholds - model.threshold.value)))
+        columns["threshold"][start] = numbers.cutoff(model.threshold.printed)
     stops = list(zip(*columns.values(), strict=True))[::-1]
     negative, positive = sorted(result.labels, key=lambda label: label == result.positive)
     names = (plain(result.name_of(label)) for label in (positive, negative))

@@ -30,7 +30,7 @@ def _rules(view: View) -> list[str]:
     models: dict[str, list[str]] = {}
     for name, model in view.result.models.items():
         if model.threshold:
-            models.setdefault(numbers.cutoff(model.threshold.value), []).append(quoted(name, view.lang))
+            models.setdefault(numbers.cutoff(model.threshold.printed), []).append(quoted(name, view.lang))
     return [
         view.say(
             "heading.rule" if len(names) == len(view.result.models) else "heading.rule_of",
