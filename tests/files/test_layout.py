@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from steelyard.errors import InputError
-from steelyard.sources.files import FileOptions, column_names, read_table
+from steelyard.sources.files import FileOptions, read_frame, read_table
 from steelyard.sources.wanted import Wanted
 
 CLEAN = "id,y,p\n1,cat,cat\n2,dog,cat\n3,dog,dog\n"
@@ -49,7 +49,7 @@ SAVED = {
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
 def test_same_as_the_clean_file(read, content):
     assert read(content) == EXPECTED
-    assert column_names(["t.csv"])[:3] == ["id", "y", "p"]
+    assert read_frame(["t.csv"]).columns == ["id", "y", "p"]
 
 
 def test_names_match_whatever_their_case_or_spaces(read):
@@ -57,7 +57,7 @@ def test_names_match_whatever_their_case_or_spaces(read):
 
 
 def test_an_unnamed_index_column(save):
-    assert column_names([save(CLEAN.replace("id", ""))]) == ["column 1", "y", "p"]
+    assert read_frame([save(CLEAN.replace("id", ""))]).columns == ["column 1", "y", "p"]
 
 
 @pytest.mark.parametrize("repeats", [1, 30_000])

@@ -16,16 +16,9 @@ from steelyard.sources.wanted import Wanted
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["FileOptions", "Paths", "column_names", "open_blocks", "read_frame", "read_table"]
+__all__ = ["FileOptions", "Paths", "open_blocks", "read_frame", "read_table"]
 
 _DETECT = FileOptions()
-
-
-def column_names(paths: Paths, options: FileOptions = _DETECT) -> list[str]:
-    """Those of the first file."""
-    from steelyard.sources.files import formats
-
-    return formats.open_sources(paths, options)[0].names
 
 
 def read_table(paths: Paths, wanted: Wanted, options: FileOptions = _DETECT) -> dict[str, Column]:

@@ -158,11 +158,15 @@ class Plan:
 
 def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
     """Parse the next block while this one is typed."""
-    with ThreadPoolExecutor(1) as pool:
+    pool = ThreadPoolExecutor(1)
+    try:
         coming = pool.submit(next, blocks, None)
         while block := coming.result():
             coming = pool.submit(next, blocks, None)
             yield block
+    finally:
+        # An abandoned pass may be collected in the pool's own thread, which cannot wait for itself.
+        pool.shutdown(wait=False)
 
 
 def _title(name: str) -> str:
