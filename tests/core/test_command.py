@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -189,3 +190,13 @@ def test_an_id_column_is_refused_under_a_memory_cap(tmp_path, flags, message):
     )
     assert ran.returncode == 2
     assert message in ran.stderr
+
+
+def test_chinese_names_under_an_ascii_locale(tmp_path):
+    (tmp_path / "t.csv").write_text("真实,预测\n猫,猫\n狗,猫\n", encoding="utf-8")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    flags = ["--truth", "真实", "--pred", "预测", "--positive", "猫", "--json"]
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "steelyard", "report", tmp_path / "t.csv", *flags], env=ascii_only
+    )
+    assert json.loads(printed)["models"]["预测"]["metrics"]["recall"]["value"] == 1

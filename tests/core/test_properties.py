@@ -66,6 +66,7 @@ def evaluated(job):
 @given(jobs())
 def test_intervals_are_sound_and_what_is_undefined_is_explained(job):
     report = evaluated(job)
+    assert sy.Report.from_dict(report.to_dict()).result.rows == report.result.rows
     for name, model in report.result.models.items():
         explained = {
             key
@@ -153,3 +154,4 @@ def test_a_damaged_report_opens_or_is_refused(job, data):
         report = sy.Report.from_dict(saved)
         assert str(report)
         assert report.in_language("zh").to_markdown()
+        assert report.to_csv()

@@ -27,6 +27,15 @@ def test_a_saved_report_opens_whole(path):
     assert "<svg" in report.to_html()
 
 
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_the_order_of_keys_does_not_change_what_a_class_scored(path):
+    saved = json.loads(path.read_bytes())
+    before = sorted(str(sy.Report.from_dict(saved)).splitlines())
+    for model in saved["models"].values():
+        model["classes"] = dict(reversed(model["classes"].items()))
+    assert sorted(str(sy.Report.from_dict(saved)).splitlines()) == before
+
+
 def test_a_report_from_a_later_release_says_to_upgrade():
     with pytest.raises(sy.InputError, match="Upgrade"):
         sy.Report.from_dict(json.loads(SAVED[0].read_bytes()) | {"schema": 99})

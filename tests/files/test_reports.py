@@ -36,14 +36,21 @@ def test_missing_cells_are_counted_and_located(save):
 
 
 @pytest.mark.parametrize("marker", ["NA", "NaN", "NULL", "?", "None"])
-@pytest.mark.parametrize("gap", ["{0},yes,.5", "{0},{0},.5"])
 @pytest.mark.parametrize("model", [{"pred": "p"}, {"score": "s", "positive": "yes"}])
-def test_a_marker_is_no_third_class(save, marker, gap, model):
-    data = save("y,p,s\nyes,yes,.9\nno,yes,.6\nno,no,.1\n" + gap.format(marker))
+def test_a_marker_is_no_third_class(save, marker, model):
+    data = save("y,p,s\nyes,yes,.9\nno,yes,.6\nno,no,.1\n" + f"{marker},yes,.5")
     with pytest.raises(sy.InputError, match=r'line 5 .*`task="multiclass"`.*`missing="drop"`'):
         sy.evaluate("y", data=data, **model)
     assert sy.evaluate("y", data=data, missing="drop", **model).to_dict()["rows"] == 3
     assert sy.evaluate("y", pred="p", data=data, task="multiclass").to_dict()["rows"] == 4
+
+
+@pytest.mark.parametrize("others", [["EU"], ["EU", "AS"], ["EU", "AS", "AF"]])
+def test_a_marker_that_is_both_true_and_predicted_is_a_class(save, others):
+    data = save("y,p\nNA,NA\nNone,EU\n" + "".join(f"{label},{label}\n" for label in others))
+    assert sy.evaluate("y", pred="p", data=data, missing="drop").result.labels == sorted(
+        ["NA", "None", *others]
+    )
 
 
 def test_letters_of_both_cases_are_classes_only_when_listed(save):

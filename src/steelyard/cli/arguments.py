@@ -13,7 +13,11 @@ _COMMA = re.compile("[,，]")
 
 def as_options(flags: dict[str, Any]) -> dict[str, Any]:
     """Flags that were not given are left out, so that the library's defaults hold."""
-    options = {name: value for name, value in flags.items() if value not in (None, [])}
+    options = {
+        name: value if name == "reference" else _as_typed(value)
+        for name, value in flags.items()
+        if value not in (None, [])
+    }
     goal = {field.name: options.pop(field.name) for field in fields(Goal) if field.name in options}
     if goal and "threshold" in options:
         raise InputError(
@@ -21,6 +25,15 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
         )
     options = _parsed(options)
     return options | {"threshold": Goal(**_parsed(goal))} if goal else options
+
+
+def _as_typed(value: Any) -> Any:
+    """Under an ASCII locale, Python leaves the bytes of a Chinese name undecoded. Paths must stay so."""
+    if isinstance(value, list):
+        return list(map(_as_typed, value))
+    return (
+        value.encode(errors="surrogateescape").decode(errors="replace") if isinstance(value, str) else value
+    )
 
 
 def _parsed(flags: dict[str, Any]) -> dict[str, Any]:

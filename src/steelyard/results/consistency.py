@@ -1,7 +1,10 @@
 """Whether the parts of a reopened result fit together, as everything that shows one assumes."""
 
 from steelyard.formulas.registry import METRICS
+from steelyard.limits import MAX_MAGNITUDE
 from steelyard.results.result import Curve, Grid, Matrix, ModelResult, Result
+
+_ROUNDING = 1e-6
 
 
 def _need(holds: object, what: str) -> None:
@@ -10,9 +13,13 @@ def _need(holds: object, what: str) -> None:
 
 
 def check_consistent(result: Result) -> None:
+    _need(result.task != "regression" or not isinstance(result.baseline.guess, str), "its mean is no number")
     _need(result.models, "it has no model")
     _need(0 < result.level < 1 and result.rows > 0, "its level or its count of rows is impossible")
     _check_classes(result)
+    for finding in result.findings:
+        lists = [finding.details.get(key, []) for key in ("metrics", "labels")]
+        _need(all(isinstance(items, list) for items in lists), "a finding has a value for a list")
     named = {name for pair in result.comparisons for name in (pair.a, pair.b)}
     named |= {check.model for check in result.checks}
     named |= {finding.model for finding in result.findings if finding.model}
@@ -42,8 +49,19 @@ def _check_model(model: ModelResult, result: Result) -> None:
     _need(result.primary in model.metrics, "a model lacks the main metric")
     known = all(key in METRICS and result.task in METRICS[key].tasks for key in model.metrics)
     _need(known, "it names an unknown metric")
+    values = [(METRICS[key], estimate.value) for key, estimate in model.metrics.items()]
+    _need(
+        not any(
+            value < metric.low - _ROUNDING or value > metric.high + _ROUNDING for metric, value in values
+        ),
+        "a metric is out of its range",
+    )
+    if model.threshold is not None:
+        _need(model.confusion, "a threshold has no counts")
+        cost = model.threshold.goal and model.threshold.goal.cost_fn
+        _need(isinstance(cost, int | float | str | None), "a cost is neither a number nor a column")
     texts = [str(label) for label in result.labels]
-    _need(not model.classes or list(model.classes) == texts, "a model's classes are not the labels")
+    _need(not model.classes or model.classes.keys() == set(texts), "a model's classes are not the labels")
     _need(set(model.averaged or []) <= set(result.labels), "an average covers an unknown class")
     _need(model.curves.classes.keys() <= set(texts), "a curve is of an unknown class")
     if model.confusion is not None:
@@ -67,6 +85,10 @@ def _check_matrix(matrix: Matrix, result: Result) -> None:
 
 
 def _check_curve(curve: Curve) -> None:
+    totals = [*curve.fp[-1:], *curve.tp[-1:]]
+    _need(
+        [total > 0 for total in totals] == [size > 0 for size in curve.effective], "a curve's sizes disagree"
+    )
     lengths = {len(part) for part in (curve.thresholds, curve.tp, curve.fp, curve.missed_cost or curve.tp)}
     _need(len(lengths) == 1 and curve.thresholds, "a curve is cut short")
     _need(curve.thresholds == sorted(curve.thresholds, reverse=True), "a curve is out of order")
@@ -75,6 +97,9 @@ def _check_curve(curve: Curve) -> None:
 
 
 def _check_grid(grid: Grid) -> None:
+    _need(
+        all(abs(edge) < 10 * MAX_MAGNITUDE for edge in grid.x_edges + grid.y_edges), "a histogram is too wide"
+    )
     shape = [len(grid.y_edges) - 1] * (len(grid.x_edges) - 1)
     has_rows = any(map(any, grid.counts))
     _need([len(row) for row in grid.counts] == shape and has_rows, "a histogram is cut short")

@@ -129,6 +129,10 @@ class Spellings:
     def _markers(self, words: pl.Series) -> Array:
         """Which spellings mean missing among text. Beside under two classes, they are classes too."""
         classes = words.filter(~self.missing).n_unique()
+        if (
+            self.missing & (self.text != "").to_numpy() & (self.counts[0] > 0) & self.counts[1:].any(axis=0)
+        ).any():
+            classes = 0  # A word that is both true and predicted is a class, such as NA for North America.
         if classes > 2:  # Here `None` or `-` is as likely a class as any.
             return self.text.str.to_lowercase().is_in(numbers.TOOL_MARKERS).to_numpy()
         return self.missing if classes == 2 else np.zeros_like(self.missing)
