@@ -119,12 +119,12 @@ def measure(case, path, repeats):
     )
 
 
-def main(rows=10_000_000, repeats=2):
+def main(rows=10_000_000, repeats=3):
     cases = [
         Case("binary, 0/1 labels", (0, 1), rows, 5, 2),
         Case("binary, Chinese labels", ("良性", "恶性"), rows, 5, 2),
         Case("regression", None, rows, 1),
-        Case("binary, a small file", (0, 1), 1_000),
+        Case("binary, a small file", (0, 1), 1_000, 1),
     ]
     with TemporaryDirectory() as folder:
         print_table(
@@ -136,5 +136,5 @@ def main(rows=10_000_000, repeats=2):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
-    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
     main(**vars(parser.parse_args()))

@@ -9,6 +9,7 @@ scikit-learn, and of scors, rapidstats and polars-ds each doing what it does bes
 import argparse
 import io
 import re
+import timeit
 import warnings
 from functools import partial
 from typing import NamedTuple
@@ -272,8 +273,11 @@ def line(title, sizes):
         ours = times.pop("ours")
         yield f"{ratio(min(times.values()) / ours, 2)}, {duration(ours)}"
     if sizes[-1] == SIZES[-1]:
-        tenth = race({"ours": partial(door, make(sizes[-1] // 10).arguments)}, 0.3)["ours"]
-        yield f"{ours / tenth:.1f}x" if ours / tenth <= 13 else f"**{ours / tenth:.1f}x (miss)**"
+        tenth, whole = (
+            min(timeit.repeat(partial(door, arguments), number=1, repeat=3 if ours < 5 else 1))
+            for arguments in (make(sizes[-1] // 10).arguments, job.arguments)
+        )
+        yield f"{whole / tenth:.1f}x" if whole / tenth <= 13 else f"**{whole / tenth:.1f}x (miss)**"
 
 
 def main(only="", rows=SIZES):

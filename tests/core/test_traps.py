@@ -262,3 +262,10 @@ def test_the_printed_threshold_is_short_and_flags_the_same_rows(goal, rows, dtyp
     typed = sy.evaluate(truth, score=score, threshold=float(printed))
     assert len(printed) <= 10
     assert typed.result.models["model"].confusion == tuned.result.models["model"].confusion
+
+
+@pytest.mark.parametrize("last", [1, 2.5, True])
+def test_a_long_list_is_read_to_its_end(last):
+    values = [*range(300_000), last]
+    report = regression(values, np.array(values, float) + 1)
+    assert (report["mae"].value, report["max_error"].value) == (1, 1)

@@ -1,5 +1,7 @@
 """The `steelyard` command. It imports the library only once a command runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated, NoReturn
@@ -39,6 +41,9 @@ def steelyard(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # A process of its own, whose libraries make many objects and little garbage.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -23,6 +23,8 @@ from steelyard.rows.numbers import rows_with, within
 # Floats skip whole numbers from here on.
 EXACT_FLOATS = 2.0**53
 _PACKED_AS = {float: "d", int: "q"}
+# Unpacking a longer list into arguments would copy it outside the processor's cache.
+_PACKED_AT_ONCE = 1 << 17
 # What libraries print of a moment that says nothing: midnight, and a zero fraction of a second.
 _IDLE_DIGITS = re.compile(r" 00:00(:00(\.0+)?)?$|\.0+(?![0-9])")
 
@@ -147,7 +149,11 @@ def _as_array(values: Sequence[Any]) -> Array:
     """`struct` reads a list of plain numbers several times faster than NumPy."""
     if len(values) and (code := _PACKED_AS.get(type(values[0]))):
         with suppress(struct.error, TypeError):
-            return np.frombuffer(bytearray(struct.Struct(f"{len(values)}{code}").pack(*values)), code)
+            array = np.empty(len(values), code)
+            for start in range(0, len(values), _PACKED_AT_ONCE):
+                block = values if len(values) <= _PACKED_AT_ONCE else values[start : start + _PACKED_AT_ONCE]
+                struct.Struct(f"{len(block)}{code}").pack_into(array.data, 8 * start, *block)
+            return array
     return np.asarray(values)
 
 
