@@ -1,4 +1,5 @@
 import errno
+import gc
 import io
 import os
 import signal
@@ -11,8 +12,10 @@ import polars as pl
 import pytest
 
 import steelyard as sy
+from steelyard.rows.column import Column
 from steelyard.sources.files import columnar
 from steelyard.sources.large import disk, engine
+from steelyard.summaries.ranks import Ranks
 
 SMALL = "40kB"
 
@@ -35,6 +38,21 @@ def spills(monkeypatch):
     opened, make = [], tempfile.TemporaryFile
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda **how: opened.append(make(**how)) or opened[-1])
     return opened
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_blocks_are_freed_without_the_cycle_collector(table, job, tmp_path, kind):
+    getattr(table, f"to_{kind}")(tmp_path / "rows")
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        sy.evaluate(**job, data=tmp_path / "rows", memory=SMALL)
+        gc.collect()
+        held = [type(item) for item in gc.garbage if isinstance(item, Column | Ranks)]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert held == []
 
 
 def test_parquet(assert_same, table, job, parquet, spills):

@@ -59,17 +59,20 @@ class Inputs:
         """Look names up in `table`, and turn every input into a `Column`."""
         containers: dict[str, Any] = {}
 
-        def read(option: str, key: str, value: Any) -> Column:
-            several = key and len(getattr(self, option)) > 1
-            title = f"{option} {key!r}" if several else option
+        def read_one(option: str, title: str, value: Any) -> Column:
             if table and isinstance(value, str):
                 title, value = f"column {value!r}", table[value]
-            elif table and is_names(value) and option == "proba":
-                return _side_by_side([read("score", key, name) for name in value], value, title)
             containers[title] = value
             if option == "proba":
                 return as_table(value, title)
             return _one_score(as_table(value, title)) if option == "score" else as_column(value, title)
+
+        # Not one function that calls itself: that cycle would keep each block of a stream in memory.
+        def read(option: str, key: str, value: Any) -> Column:
+            title = f"{option} {key!r}" if key and len(getattr(self, option)) > 1 else option
+            if table and option == "proba" and is_names(value):
+                return _side_by_side([read_one("score", title, name) for name in value], value, title)
+            return read_one(option, title, value)
 
         columns = self.map(read)
         check_order(containers)
