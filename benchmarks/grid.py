@@ -1,4 +1,4 @@
-"""Whole reports through each door, on awkward inputs, beside the fastest way to the same metrics.
+"""Each door, on awkward inputs, beside the fastest way to the same metrics.
 
 python -m benchmarks.grid [--only REGEX] [--rows N ...]
 
@@ -9,9 +9,13 @@ scikit-learn, and of scors, rapidstats and polars-ds each doing what it does bes
 import argparse
 import io
 import re
+import sys
 import timeit
 import warnings
 from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +28,13 @@ from matplotlib.figure import Figure
 from sklearn import metrics
 
 import steelyard as sy
-from benchmarks.harness import duration, print_table, race, ratio
+from benchmarks import command, page
+from benchmarks.harness import duration, print_table, race, ratio, run_process, steelyard
 
 SIZES = (100, 100_000, 10_000_000)
 # Above this, scikit-learn is left out where the Rust peers run, since it is several times slower.
 _MOST_ROWS_FOR_BOTH = 100_000
+FOLDER = TemporaryDirectory()
 WORDS = np.array(["正常", "欺诈"], object)
 
 
@@ -249,7 +255,50 @@ def plotted(kind):
     return lambda arguments: picture(partial(sy.evaluate(**arguments).plot, kind))
 
 
+def auc_alone(make):
+    """The same input for one function, beside scors and the conversion that it needs."""
+
+    def job(rows):
+        truth, score, weight, positive = map(
+            make(rows).arguments.get, ("truth", "score", "weight", "positive")
+        )
+
+        def peer():
+            column = np.asarray(truth) if isinstance(truth, list) else truth
+            scors.roc_auc(np.asarray(column == (positive or 1)), np.ascontiguousarray(score), weight)
+
+        return Job(
+            dict(y_true=truth, y_score=score, sample_weight=weight, pos_label=positive), {"Rust": peer}
+        )
+
+    return job
+
+
+def processes(ours, script):
+    return Job({"command": ours}, {"script": partial(run_process, script)})
+
+
+def from_a_file(rows):
+    case, path = command.Case("binary", (0, 1), rows), Path(FOLDER.name, f"scores-{rows}.csv")
+    case.write(path, rows)
+    return processes(*case.commands(path))
+
+
+def to_a_page(rows):
+    """The script draws one bootstrap replicate, so it has next to no intervals."""
+    path, html = Path(FOLDER.name, f"models-{rows}.csv"), Path(FOLDER.name, "report.html")
+    page.write_predictions(path, rows)
+    flags = ["--truth", "y", "--score", "a", "--score", "b", "--by", "region"]
+    return processes(
+        steelyard("report", path, *flags, "-o", html), [sys.executable, "-c", page.SCRIPT, path, html, 1]
+    )
+
+
 ROWS = {
+    **{
+        f"`roc_auc_score`, {name}": (auc_alone(make), lambda arguments: sy.metrics.roc_auc_score(**arguments))
+        for name, make in takewhile(lambda entry: entry[0] != "clusters", INPUTS.items())
+    },
     **{
         f"`evaluate`, {name}": (make, lambda arguments: sy.evaluate(**arguments))
         for name, make in INPUTS.items()
@@ -260,6 +309,8 @@ ROWS = {
     },
     "`evaluate` and a ROC plot": (roc_plot, plotted("roc")),
     "`evaluate` and a residual plot": (residual_plot, plotted("residuals")),
+    "the command, a CSV": (from_a_file, lambda arguments: run_process(**arguments)),
+    "the command, a CSV to a page": (to_a_page, lambda arguments: run_process(**arguments)),
 }
 
 
