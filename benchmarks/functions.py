@@ -1,28 +1,31 @@
 """Every function of `steelyard.metrics` beside its fastest peer, each on its own native input.
 
-python -m benchmarks.functions [--only REGEX] [--rows N ...] [--parts grid inputs special]
+python -m benchmarks.functions [--only REGEX] [--kinds REGEX] [--rows N ...] [--parts grid inputs special]
+
+Above 100,000 rows a peer is left out if, at that size, it took five times as long as another, or so long
+that one call would now take over five seconds. So a run of a larger size includes that one.
 """
 
 import argparse
 import re
 import sys
+import timeit
 import tracemalloc
 import warnings
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
 import polars as pl
-import polars_ds as pds
-import rapidstats.metrics as rapid
-import scors
-import sklearn.metrics
 
-from benchmarks.harness import duration, print_table, race, ratio, run_process
+from benchmarks.harness import duration, print_table, ratio, run_process
+from benchmarks.peers import SKLEARN, compare
 from steelyard import metrics
 
-SIZES = (1_000, 100_000, 10_000_000)
-SKLEARN = "scikit-learn"
+SIZES = (100, 1_000, 100_000, 10_000_000)
+_FEW, _TRIAL, _MOST = SIZES[1:]
+_FAR_BEHIND, _MOST_SECONDS, _MOST_GROWTH = 5, 5, 13
+WORDS = np.array(["正常", "违约"], object)  # In sorted order, so the second is the positive class.
 
 
 class Data:
@@ -31,6 +34,7 @@ class Data:
     def __init__(self, rows, share=0.3, classes=3):
         self.rows, self.classes, self.rng = rows, classes, np.random.default_rng(rows)
         self.y = (self.rng.random(rows) < share).astype(np.int64)
+        self.y[:2] = 0, 1  # Both classes, however rare one is.
         self.score = 1 / (1 + np.exp(1 - 1.5 * self.y - self.rng.normal(size=rows)))
         self.pred = (self.score >= 0.5).astype(np.int64)
         self.weight = self.rng.random(rows) + 0.5
@@ -91,131 +95,35 @@ CASES = {
     **names("d2_tweedie_score mean_tweedie_deviance", "amount", "guess", power=1.5),
 }
 TAKE_NO_WEIGHTS = ("auc", "max_error")
-RAPID_CELLS = {
-    "accuracy_score": "acc",
-    "balanced_accuracy_score": "balanced_accuracy",
-    "f1_score": "fbeta",
-    "fpr_score": "fpr",
-    "jaccard_score": "threat_score",
-    "matthews_corrcoef": "mcc",
-    "npv_score": "npv",
-    "precision_score": "precision",
-    "recall_score": "tpr",
-    "specificity_score": "tnr",
-}
-RAPID_WEIGHTED = {"roc_auc_score": rapid.roc_auc, "average_precision_score": rapid.average_precision}
-RAPID_PLAIN = {
-    "brier_score_loss": rapid.brier_loss,
-    "ks_score": rapid.max_ks,
-    "mean_squared_error": rapid.mean_squared_error,
-    "r2_score": rapid.r2,
-    "root_mean_squared_error": rapid.root_mean_squared_error,
-}
-POLARS_DS = {
-    "average_precision_score": lambda a, b: pds.query_binary_metrics(a, b).struct.field("avg_precision"),
-    "brier_score_loss": pds.query_l2,
-    "log_loss": pds.query_log_loss,
-    "matthews_corrcoef": pds.query_mcc,
-    "max_error": pds.query_l_inf,
-    "mean_absolute_error": pds.query_l1,
-    "mean_absolute_percentage_error": pds.query_mape,
-    "mean_squared_error": pds.query_l2,
-    "mean_squared_log_error": pds.query_msle,
-    "r2_score": pds.query_r2,
-    "roc_auc_score": pds.query_roc_auc,
-    "root_mean_squared_error": lambda a, b: pds.query_l2(a, b).sqrt(),
-}
-SCORS = {"roc_auc_score": scors.roc_auc, "average_precision_score": scors.average_precision}
-
-
-def compiled_peers(name, first, second, weight):
-    """The calls of the libraries written in Rust. A name with a star returns another form, left unchecked."""
-    if second.ndim > 1:
-        return {}
-    a, b = (pl.Series(part.astype(bool) if part.dtype.kind == "i" else part) for part in (first, second))
-    w = None if weight is None else pl.Series(weight)
-    frame, calls = pl.DataFrame({"a": first, "b": second}), {}
-    if name in RAPID_CELLS:
-        calls["rapidstats"] = lambda: getattr(
-            rapid.confusion_matrix(a, b, sample_weight=w), RAPID_CELLS[name]
-        )
-    if name in ("confusion_matrix", "class_likelihood_ratios", "fbeta_score"):
-        calls["rapidstats*"] = partial(rapid.confusion_matrix, a, b, sample_weight=w)
-    # It works out every metric at each threshold, which at millions of rows takes many gigabytes.
-    if name.endswith("_at_thresholds") and len(first) <= 1_000_000:
-        wanted = ["fbeta"] if name == "metric_at_thresholds" else ["tn", "fp", "fn", "tp"]
-        calls["rapidstats*"] = partial(
-            rapid.confusion_matrix_at_thresholds, a, b, metrics=wanted, sample_weight=w
-        )
-    if name in RAPID_WEIGHTED:
-        calls["rapidstats"] = partial(RAPID_WEIGHTED[name], a, b, sample_weight=w)
-    if name in SCORS:
-        calls["scors"] = partial(SCORS[name], first.astype(bool), np.ascontiguousarray(second), weight)
-    if weight is None and name in RAPID_PLAIN:
-        calls["rapidstats"] = partial(RAPID_PLAIN[name], a, b)
-    # Its rankings refuse float32.
-    if weight is None and name in POLARS_DS and not (name in SCORS and second.dtype == np.float32):
-        query = POLARS_DS[name]("a", "b")
-        calls["polars-ds"] = lambda: frame.select(query).item()
-    if weight is None and name == "roc_curve":
-        calls["polars-ds*"] = partial(frame.select, pds.query_tpr_fpr("a", "b"))
-    if weight is None and name in ("confusion_matrix", "f1_score", "precision_score", "recall_score"):
-        query_cells = pds.query_confusion_matrix("a", "b", all_metrics=name != "confusion_matrix")
-        calls["polars-ds*"] = partial(frame.select, query_cells)
-    return calls
-
-
-def call_of(library, name, first, second, weight, options):
-    options = options if weight is None else {**options, "sample_weight": weight}
-    if name == "metric_at_thresholds":
-        options = {**options, "metric_func": library.f1_score}
-    return partial(getattr(library, name), first, second, **options)
-
-
-def agree(ours, theirs, tolerance):
-    if isinstance(theirs, tuple):
-        return all(agree(mine, other, tolerance) for mine, other in zip(ours, theirs, strict=True))
-    if isinstance(theirs, str):  # Weighted supports differ in their last digits.
-        mine, other = ([line.split()[:-1] for line in text.splitlines()] for text in (ours, theirs))
-        return mine == other
-    return np.shape(ours) == np.shape(theirs) and np.allclose(ours, theirs, rtol=tolerance, atol=1e-7)
-
-
-def compare(case, first, second, weight, options, native=None, seconds=0.1):
-    """Our time and each peer's, once their values agree. `native` is the same rows as plain arrays."""
-    name = case.partition(":")[0]
-    ours = call_of(metrics, name, first, second, weight, options)
-    calls = compiled_peers(case, *native, weight) if native else {}
-    # scikit-learn's sweep takes a pass for each threshold: hours, above the smallest size.
-    if hasattr(sklearn.metrics, name) and (name != "metric_at_thresholds" or len(first) <= SIZES[0]):
-        calls[SKLEARN] = call_of(sklearn.metrics, name, first, second, weight, options)
-    value, values = ours(), {}
-    keeping = {peer: partial(keep, values, peer, call) for peer, call in calls.items()}
-    times = race({"ours": partial(keep, {}, "ours", ours), **keeping}, seconds)
-    tolerance = 1e-3 if getattr(second, "dtype", None) == np.float32 else 1e-6
-    for peer, theirs in values.items():
-        if not peer.endswith("*") and not agree(value, theirs, tolerance):
-            # Where scikit-learn has our value, it is the peer that is wrong. Its time still counts.
-            assert peer != SKLEARN and SKLEARN in values, f"{case} differs from {peer}"  # noqa: PT018
-            times[f"{peer} (wrong: {theirs:.3g} for {value:.3g})"] = times.pop(peer)
-    return times.pop("ours"), times
-
-
-def keep(values, key, call):
-    values[key] = call()
 
 
 def cell(ours, peers, rows):
-    """How many times faster than the fastest peer. On few rows: 10x scikit-learn, and no slower than any."""
-    if not peers:
-        return f"{duration(ours)}, no peer"
+    """The ratio to the fastest peer. At 1,000 rows the target is 10x scikit-learn and 1x any other."""
     fastest = min(peers, key=peers.get)
-    if rows > SIZES[0]:
+    if rows != _FEW:
         return ratio(peers[fastest] / ours, 2) + ("" if fastest == SKLEARN else f" {fastest}")
     parts = [ratio(peers[SKLEARN] / ours, 10)] if SKLEARN in peers else []
     if fastest != SKLEARN:
         parts.append(f"{ratio(peers[fastest] / ours, 1)} {fastest}")
     return ", ".join(parts)
+
+
+class Series:
+    """One function on one kind of input at rising sizes, which remembers the peers' times at 100,000 rows."""
+
+    def __init__(self, case):
+        self.case, self.trial = case, {}
+
+    def cell(self, first, second, weight, options, **native):
+        rows = len(first)
+        limit = min(_FAR_BEHIND * min(self.trial.values(), default=0), _MOST_SECONDS * _TRIAL / rows)
+        left_out = [peer for peer, seconds in self.trial.items() if seconds > limit]
+        ours, peers = compare(self.case, first, second, weight, options, left_out, **native)
+        if rows == _TRIAL:
+            self.trial = peers
+        if peers:
+            return cell(ours, peers, rows)
+        return f"{duration(ours)}, " + (f"peer over {_MOST_SECONDS} s" if left_out else "no peer")
 
 
 def grid(only, sizes):
@@ -225,57 +133,107 @@ def grid(only, sizes):
 
     def line(case):
         columns, options = CASES[case]
+        plain, weighted = Series(case), Series(case)
         yield case
         for data in datasets:
             pair = [getattr(data, column) for column in columns]
-            for weight in (None, data.weight):
-                if weight is not None and case in TAKE_NO_WEIGHTS:
-                    yield "–"
-                else:
-                    yield cell(*compare(case, *pair, weight, options, pair), data.rows)
+            yield plain.cell(*pair, None, options, native=pair)
+            yield "–" if case in TAKE_NO_WEIGHTS else weighted.cell(*pair, data.weight, options, native=pair)
 
     header = [title for rows in sizes for title in (f"{rows:,} rows", "weighted")]
     print_table(["function", *header], (line(case) for case in sorted(CASES) if re.search(only, case)))
 
 
-def inputs(only, rows):
+def tied(rows):
+    data = Data(rows)
+    data.score = 0.05 + 0.9 * data.score.round(1)
+    return data
+
+
+def ordered(rows):
+    data = Data(rows)
+    order = np.argsort(data.score)
+    data.y, data.pred, data.score = data.y[order], data.pred[order], data.score[order]
+    return data
+
+
+def pandas_text(dtype):
+    return lambda part: pd.Series(WORDS[part], dtype=dtype) if part.dtype.kind == "i" else pd.Series(part)
+
+
+def polars_text(part):
+    return pl.Series(WORDS.tolist()).gather(part) if part.dtype.kind == "i" else pl.Series(part)
+
+
+# How each kind's rows are made, what holds them, and whether that is a container of the Rust peers'.
+KINDS = {
+    "lists": (Data, np.ndarray.tolist, False),
+    "pandas": (Data, pd.Series, False),
+    "pandas object": (Data, pandas_text(object), False),
+    "pandas str": (Data, pandas_text("str"), False),
+    "pandas categorical": (Data, pandas_text("category"), False),
+    "Polars": (Data, pl.Series, True),
+    "Polars text": (Data, polars_text, True),
+    "float32": (Data, lambda part: part.astype(np.float32) if part.dtype.kind == "f" else part, True),
+    "strided": (Data, lambda part: part.repeat(2)[::2], False),
+    "heavy ties": (tied, np.asarray, True),
+    "sorted scores": (ordered, np.asarray, True),
+    "1 positive in 10,000": (partial(Data, share=1e-4), np.asarray, True),
+}
+SIX = "accuracy_score matthews_corrcoef roc_auc_score average_precision_score log_loss mean_squared_error"
+
+
+class Held:
+    """One kind's columns at one size, each put into its container once."""
+
+    def __init__(self, data, convert, races_rust):
+        self.data, self.convert, self.races_rust, self.columns = data, convert, races_rust, {}
+
+    def arguments(self, case):
+        """The two columns, the options, and what the Rust peers get, who must compare text with a label."""
+        plain = {name: getattr(self.data, name) for name in CASES[case][0]}
+        self.columns |= {name: self.convert(part) for name, part in plain.items() if name not in self.columns}
+        pair = [self.columns[name] for name in plain]
+        texts = [column for column in pair if isinstance(column[0], str)]
+        options = {"pos_label": WORDS[1]} if texts and case == "average_precision_score" else {}
+        if not self.races_rust:
+            return pair, options, {}
+        if not texts:
+            return pair, options, {"native": [np.asarray(column) for column in pair]}
+        flags = {"native": [*plain.values()], "prepare": lambda: [column == WORDS[1] for column in texts]}
+        return pair, options, flags
+
+    def seconds(self, case):
+        pair, options, _ = self.arguments(case)
+        return min(timeit.repeat(partial(getattr(metrics, case), *pair, **options), number=1, repeat=3))
+
+
+def inputs(only, kinds, sizes):
     """Containers go to scikit-learn as they are; the Rust peers race wherever the container is theirs."""
-    usual, rare, tied, ordered = Data(rows), Data(rows, share=1e-4), Data(rows), Data(rows)
-    tied.score, order = 0.05 + 0.9 * tied.score.round(1), np.argsort(usual.score)
-    ordered.y, ordered.pred, ordered.score = usual.y[order], usual.pred[order], usual.score[order]
-    words = np.array(["正常", "欺诈"], object)
+    cases = [case for case in SIX.split() if re.search(only, case)]
+    titles = [title for title in KINDS if re.search(kinds, title)]
+    series = {(title, case): Series(case) for title in titles for case in cases}
+    made, growth = cache(lambda make, rows: make(rows)), []
 
-    def text(dtype):
-        return lambda part: pd.Series(words[part], dtype=dtype) if part.dtype.kind == "i" else pd.Series(part)
-
-    kinds = {
-        "lists": (usual, np.ndarray.tolist, False),
-        "pandas": (usual, pd.Series, False),
-        "pandas object": (usual, text(object), False),
-        "pandas str": (usual, text("str"), False),
-        "pandas categorical": (usual, text("category"), False),
-        "Polars": (usual, pl.Series, True),
-        "float32": (usual, lambda part: part.astype(np.float32) if part.dtype.kind == "f" else part, True),
-        "strided": (usual, lambda part: part.repeat(2)[::2], False),
-        "heavy ties": (tied, np.asarray, True),
-        "sorted scores": (ordered, np.asarray, True),
-        "1 positive in 10,000": (rare, np.asarray, True),
-    }
-    cases = (
-        "accuracy_score matthews_corrcoef roc_auc_score average_precision_score log_loss mean_squared_error"
-    )
-    chosen = [case for case in cases.split() if re.search(only, case)]
-
-    def line(title, data, convert, races_rust):
+    def line(title, rows):
+        make, *container = KINDS[title]
+        held = Held(made(make, rows), *container)
         yield title
-        for case in chosen:
-            pair = [convert(getattr(data, column)) for column in CASES[case][0]]
-            is_text = convert(data.y[:1])[0] in words.tolist()
-            options = {"pos_label": words[1]} if is_text and case == "average_precision_score" else {}
-            native = [np.asarray(part) for part in pair] if races_rust else None
-            yield cell(*compare(case, *pair, None, options, native), rows)
+        for case in cases:
+            pair, options, native = held.arguments(case)
+            yield series[title, case].cell(*pair, None, options, **native)
+        if rows == _MOST:
+            tenth = Held(made(make, rows // 10), *container)
+            growth.append([title, *(grown(held.seconds(case) / tenth.seconds(case)) for case in cases)])
 
-    print_table([f"{rows:,} rows", *chosen], (line(title, *kind) for title, kind in kinds.items()))
+    for rows in sizes if cases else ():
+        print_table([f"{rows:,} rows", *cases], (line(title, rows) for title in titles))
+    if growth:
+        print_table([f"time at {_MOST:,} rows ÷ at {_MOST // 10:,}", *cases], growth)
+
+
+def grown(factor):
+    return f"{factor:.1f}x" if factor <= _MOST_GROWTH else f"**{factor:.1f}x (miss)**"
 
 
 def special(only):
@@ -327,13 +285,14 @@ def special(only):
     print(f"Import and first call: {duration(ours)}, {ratio(theirs / ours, 1)} as fast as scikit-learn.\n")
 
 
-def main(only="", sizes=SIZES, parts=("grid", "inputs", "special")):
+def main(only, kinds, rows, parts):
+    sizes = sorted({*rows, _TRIAL} if max(rows) > _TRIAL else rows)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         if "grid" in parts:
             grid(only, sizes)
         if "inputs" in parts:
-            inputs(only, SIZES[1] if SIZES[1] in sizes else sizes[0])
+            inputs(only, kinds, [size for size in sizes if size != _FEW])
         if "special" in parts:
             special(only)
 
@@ -341,7 +300,7 @@ def main(only="", sizes=SIZES, parts=("grid", "inputs", "special")):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="a pattern for the functions' names")
+    parser.add_argument("--kinds", default="", help="a pattern for the other kinds of input")
     parser.add_argument("--rows", type=int, nargs="+", default=SIZES)
     parser.add_argument("--parts", nargs="+", default=["grid", "inputs", "special"])
-    arguments = parser.parse_args()
-    main(arguments.only, arguments.rows, arguments.parts)
+    main(**vars(parser.parse_args()))
