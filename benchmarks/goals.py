@@ -12,7 +12,7 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from benchmarks.harness import print_table
 from steelyard.inference.calibration import calibrate, calibration_design, is_miscalibrated
-from steelyard.inference.clusters import cluster_designs
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.costs import cost_per_row
 from steelyard.inference.credit import psi
 from steelyard.inference.estimate import Settings
@@ -159,7 +159,9 @@ def restated_coverage(world, threshold, trials):
     for rows, evidence in world.samples(trials):
         evidence = at(evidence, threshold)
         clustered = rows.clusters is not None
-        designs = cluster_designs(rows, "model", evidence, ["recall", "specificity"]) if clustered else {}
+        designs = (
+            ClusterEffects(rows, "model", evidence).on_metrics(["recall", "specificity"]) if clustered else {}
+        )
         estimates = restate(evidence.confusion, 0.05, SETTINGS, designs)
         goal = Goal(cost_fp=1, cost_fn=5)
         estimates["cost"] = cost_per_row(goal, evidence, SETTINGS, prevalence=0.05, rows=rows, name="model")
@@ -182,7 +184,9 @@ def calibration_record(world, trials, slope=1.0, intercept=0.0):
     truths = {"calibration_slope": slope, "calibration_intercept": intercept, "calibration_error": error}
     records = []
     for rows, evidence in world.samples(trials, scale):
-        bins, found = calibrate(evidence.rankings[0], SETTINGS, calibration_design(rows, "model"))
+        bins, found = calibrate(
+            evidence.rankings[0], SETTINGS, calibration_design(ClusterEffects.of(rows, "model", evidence))
+        )
         covered = [found[key].low - 1e-9 <= truth <= found[key].high for key, truth in truths.items()]
         records.append([*covered, is_miscalibrated(bins, found["calibration_error"])])
     return np.mean(records, axis=0)

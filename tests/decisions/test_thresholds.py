@@ -9,7 +9,7 @@ from scipy.stats import beta, binom
 from benchmarks.goals import SETTINGS, World, at, choose, prepared
 from steelyard.errors import InputError
 from steelyard.inference.answers import Shortfall
-from steelyard.inference.clusters import cluster_designs
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design
 from steelyard.inference.goal import Goal
 from steelyard.inference.thresholds import choose_threshold, guaranteed_bound
@@ -205,7 +205,11 @@ def test_a_supported_goal_passes_its_gate(sampling, key):
     for rows, evidence in world.samples(12):
         found = choose(goal, rows, evidence, world.prevalence)
         chosen = at(evidence, found.value)
-        design = Design() if rows.clusters is None else cluster_designs(rows, "model", chosen, [key])[key]
+        design = (
+            Design()
+            if rows.clusters is None
+            else ClusterEffects(rows, "model", chosen).on_metrics([key])[key]
+        )
         bound, target = (
             guaranteed_bound(key, chosen, SETTINGS, design, world.prevalence),
             getattr(goal, goal.aim),

@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from steelyard.inference.clusters import class_designs, cluster_designs
+from steelyard.inference.clusters import ClusterEffects
 
 
 def designs(whole, keys=None):
-    return cluster_designs(whole.rows, "a", whole.evidences["a"], keys or whole.keys)
+    return ClusterEffects(whole.rows, "a", whole.evidences["a"]).on_metrics(keys or whole.keys)
 
 
 def assert_same(found, expected):
@@ -82,7 +82,7 @@ def test_each_class_has_the_design_of_its_own_binary_task(sample):
     truth = rng.integers(0, 3, 600)
     pred = np.where(rng.random(600) < cluster / 30, truth, rng.choice([0, 1, 4], 600))
     whole = sample(truth, pred={"a": pred}, cluster=cluster, weight=weight, labels=[0, 1, 2, 3, 4])
-    by_class = class_designs(whole.rows, "a", whole.evidences["a"])
+    by_class = ClusterEffects(whole.rows, "a", whole.evidences["a"]).on_classes()
     assert by_class["recall"][0].inflation > 1
     assert by_class["f1"][3] == (1, math.inf)
     for code in (0, 1, 2, 4):

@@ -6,13 +6,12 @@ import numpy as np
 
 from steelyard.inference.answers import NetBenefit, ReliabilityBin
 from steelyard.inference.bands import Bands, amounts, bands_from, decile_edges
-from steelyard.inference.clusters import design_of
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.inference.logistic import fit_line, logit_edges
 from steelyard.inference.margins import class_scales, class_weights
-from steelyard.rows.rows import Rows
 from steelyard.summaries.ranks import Flagged, Ranking
 
 # Up to this many distinct scores, the logistic fit reads each one; past it, narrow bands of them.
@@ -39,12 +38,12 @@ def calibrate(
     return _reliability(bands, ranking, z, design), estimates
 
 
-def calibration_design(rows: Rows, name: str) -> Design:
+def calibration_design(effects: ClusterEffects | None) -> Design:
     """What clusters do to the gaps between the truth and the score."""
-    score = rows.models[name].score
-    if rows.clusters is None or score is None:
+    if effects is None:
         return INDEPENDENT
-    return design_of(rows, rows.truth - score.astype(np.float64), np.ones(len(score)))
+    truth, score = effects.model.rows.truth, effects.model.scores
+    return effects.on_mean(lambda span: np.subtract(truth[span], score[span], dtype=np.float64))
 
 
 def _estimate(value: float, low: float, high: float, se: float, method: str) -> Estimate:

@@ -1,22 +1,19 @@
 """What always giving one answer would score: the majority class, or the mean."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from steelyard.formulas.registry import METRICS
 from steelyard.formulas.regression import truth_variance
-from steelyard.inference.clusters import design_of
-from steelyard.inference.estimate import Design, Estimate
-from steelyard.inference.influence import Influences
+from steelyard.inference.clusters import ClusterEffects
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate
+from steelyard.inference.influence.slopes import Slopes
 from steelyard.inference.intervals.critical import within
 from steelyard.inference.intervals.means import estimate_mean
 from steelyard.results.fit import Fit
 from steelyard.results.result import Baseline
 from steelyard.rows.classes import Classes
-from steelyard.rows.column import Array, Floats
-from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.model import Evidence
@@ -49,29 +46,25 @@ def baseline(evidence: Evidence, classes: Classes | None, prevalence: float | No
     return Baseline(guess=classes.labels[majority], metrics=defined)
 
 
-def accuracy_gain(confusion: Confusion, fit: Fit, rows: Rows | None, name: str) -> Estimate:
+def accuracy_gain(confusion: Confusion, fit: Fit, effects: ClusterEffects | None) -> Estimate:
     """The accuracy less that of always guessing the majority, paired on the same rows."""
-    majority = confusion.counts.actual.argmax()
-
-    def gains(truth: Array, predicted: Array) -> Floats:
-        return np.where(truth == predicted, 1.0, 0.0) - np.where(truth == majority, 1.0, 0.0)
-
-    def by_row(rows: Rows) -> Floats:
-        return gains(rows.truth, Influences(rows, name, fit.evidence).predicted)
-
-    moments = Moments.of(gains(confusion.truth, confusion.predicted), confusion.mass, confusion.square)
-    return within(_mean(moments, fit, rows, by_row), -1, 1)
+    guessed = 1.0 * (np.arange(confusion.classes) == confusion.counts.actual.argmax())
+    gains = (confusion.truth == confusion.predicted) - guessed[confusion.truth]
+    moments = Moments.of(gains, confusion.mass, confusion.square)
+    offsets = Slopes(1 - guessed - moments.mean, -guessed - moments.mean, 0 * guessed)
+    design = INDEPENDENT if effects is None else effects.on_mean_of_cells(offsets)
+    return within(_mean(moments, fit, design), -1, 1)
 
 
-def mean_residual(errors: Errors, fit: Fit, rows: Rows | None, name: str) -> Estimate:
+def mean_residual(errors: Errors, fit: Fit, effects: ClusterEffects | None) -> Estimate:
     """How far the predictions' mean lies below the truth's."""
-    return _mean(errors.residual, fit, rows, lambda rows: rows.truth - rows.models[name].pred)
+    if effects is None:
+        return _mean(errors.residual, fit, INDEPENDENT)
+    truth, predicted, mean = effects.model.rows.truth, effects.model.predicted, errors.residual.mean
+    return _mean(errors.residual, fit, effects.on_mean(lambda span: truth[span] - predicted[span] - mean))
 
 
-def _mean(moments: Moments, fit: Fit, rows: Rows | None, values: Callable[[Rows], Floats]) -> Estimate:
+def _mean(moments: Moments, fit: Fit, design: Design) -> Estimate:
     if fit.settings.interval == "none":
         return Estimate(moments.mean)
-    design = Design()
-    if rows is not None and rows.clusters is not None:
-        design = design_of(rows, values(rows) - moments.mean, np.ones(len(rows.truth)))
     return estimate_mean(moments, fit.settings.level, design)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.clusters import class_designs, cluster_designs
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.estimates import estimate_metrics
 from steelyard.inference.prevalence import restate
-from steelyard.rows.rows import Rows
 from steelyard.summaries.model import Evidence
 
 RESTATED = ("precision", "npv")
@@ -28,12 +27,11 @@ class Fit:
         """The metrics that apply."""
         return [key for key, metric in METRICS.items() if metric.applies(self.evidence)]
 
-    def clustered(self, rows: Rows | None, name: str) -> "Fit":
-        if rows is None or rows.clusters is None or self.settings.interval == "none":
+    def clustered(self, effects: ClusterEffects | None) -> "Fit":
+        if effects is None or self.settings.interval == "none":
             return self
-        by_class = {} if self.evidence.confusion is None else class_designs(rows, name, self.evidence)
-        designs = cluster_designs(rows, name, self.evidence, self.keys)
-        return replace(self, designs=designs, class_designs=by_class)
+        by_class = {} if self.evidence.confusion is None else effects.on_classes()
+        return replace(self, designs=effects.on_metrics(self.keys), class_designs=by_class)
 
     def design(self, key: str) -> Design:
         return self.designs.get(key, Design())

@@ -8,7 +8,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.inference import calibration, costs, credit
 from steelyard.inference.answers import Threshold
-from steelyard.inference.estimate import Design
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.goal import Goal
 from steelyard.inference.thresholds import choose_threshold
 from steelyard.results.baseline import accuracy_gain, mean_residual
@@ -47,18 +47,19 @@ def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None)
     if threshold is not None:
         cutoff = threshold.value if threshold.goal else summary.cutoff(threshold.value)
         evidence = replace(evidence, cutoff=cutoff, confusion=confusion_at(evidence.rankings[0], cutoff))
-    fit = Fit(evidence, options.settings, options.prevalence).clustered(rows, name)
+    effects = ClusterEffects.of(rows, name, evidence)
+    fit = Fit(evidence, options.settings, options.prevalence).clustered(effects)
     model = with_counts(ModelResult(metrics=fit.estimates(fit.keys), threshold=threshold), fit, classes)
     if evidence.confusion is not None:
-        model.diagnostics["accuracy_gain"] = accuracy_gain(evidence.confusion, fit, rows, name)
+        model.diagnostics["accuracy_gain"] = accuracy_gain(evidence.confusion, fit, effects)
     if evidence.errors is not None:
-        model.diagnostics["mean_residual"] = mean_residual(evidence.errors, fit, rows, name)
+        model.diagnostics["mean_residual"] = mean_residual(evidence.errors, fit, effects)
     if summary.score is None:
         return Assessed(fit, replace(model, curves=_curves(summary, summaries)), [])
     model = _with_ranking(model, summary.score, fit, options, rows, name)
     if evidence.probabilities is None:
         return Assessed(fit, model, [])
-    return _with_calibration(model, summary.score, fit, rows, name)
+    return _with_calibration(model, summary.score, fit, effects, name)
 
 
 def _threshold(
@@ -127,9 +128,10 @@ def _with_ranking(
     return replace(model, curves=Curves(score=points), deciles=credit.deciles(score))
 
 
-def _with_calibration(model: ModelResult, score: Ranking, fit: Fit, rows: Rows | None, name: str) -> Assessed:
-    design = Design() if rows is None else calibration.calibration_design(rows, name)
-    bins, estimates = calibration.calibrate(score, fit.settings, design)
+def _with_calibration(
+    model: ModelResult, score: Ranking, fit: Fit, effects: ClusterEffects | None, name: str
+) -> Assessed:
+    bins, estimates = calibration.calibrate(score, fit.settings, calibration.calibration_design(effects))
     model.diagnostics.update(estimates)
     findings = []
     if calibration.is_miscalibrated(bins, estimates["calibration_error"]):

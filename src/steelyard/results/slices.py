@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.results.counts import with_counts
 from steelyard.results.fit import Fit
 from steelyard.results.result import Detail, Finding, ModelResult, Slice
@@ -44,12 +45,12 @@ def _fits(
     members = {} if rows is None or rows.clusters is None else rows.slicings[column].members()
     for value, part in parts.items():
         own = rows.take(members[value]) if rows is not None and members else None
-        yield value, {name: _like(wholes[name], part.models[name]).clustered(own, name) for name in wholes}
+        yield value, {name: _like(wholes[name], part.models[name], own, name) for name in wholes}
 
 
-def _like(whole: Fit, part: ModelSummary) -> Fit:
+def _like(whole: Fit, part: ModelSummary, rows: Rows | None, name: str) -> Fit:
     evidence = part.evidence(whole.evidence.cutoff, whole.evidence.probabilities is not None)
-    return Fit(evidence, whole.settings, whole.prevalence)
+    return Fit(evidence, whole.settings, whole.prevalence).clustered(ClusterEffects.of(rows, name, evidence))
 
 
 def _results(fits: Fits, selection: Selection, classes: Classes | None) -> dict[str, ModelResult]:

@@ -7,7 +7,7 @@ import numpy as np
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.bootstrap.replicates import draw_replicates
 from steelyard.inference.bootstrap.units import Units
-from steelyard.inference.clusters import cluster_designs
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Estimate, Settings
 from steelyard.inference.estimates import estimate_metrics
 from steelyard.inference.influence import EVERY_ROW, Influences
@@ -27,7 +27,7 @@ def bootstrap_metric(rows: Rows, name: str, evidence: Evidence, key: str, settin
     value = metric.value(evidence)
     if not model.exists(key):
         return Estimate(value)
-    designs = {} if rows.clusters is None else cluster_designs(rows, name, evidence, [key])
+    designs = {} if rows.clusters is None else ClusterEffects(rows, name, evidence).on_metrics([key])
 
     def reported() -> Estimate:
         return estimate_metrics(evidence, [key], settings, designs)[key]

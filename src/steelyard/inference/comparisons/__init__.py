@@ -8,7 +8,7 @@ import numpy as np
 from steelyard.formulas import counts
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
-from steelyard.inference.clusters import Clusters
+from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons.small_classes import hidden_variance
 from steelyard.inference.comparisons.spread import PairSpread, over_clusters, over_rows
 from steelyard.inference.comparisons.tests import Outcome, holm, mcnemar, rows_needed, studentised

@@ -10,7 +10,7 @@ import numpy as np
 
 from steelyard.formulas import counts, ranking
 from steelyard.formulas.counts import CountFormula, class_mean
-from steelyard.inference.clusters import Clusters
+from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons.gaps import gap_powers
 from steelyard.inference.influence import Influences
 from steelyard.inference.intervals.proportions import effective_size
@@ -64,6 +64,6 @@ def _class_sizes(rows: Rows, masses: Floats, clusters: Clusters | None) -> Float
         squares = np.bincount(rows.truth, square, len(masses))
     else:
         cells, owners = clusters.by_class(rows.truth, len(masses))
-        squares = np.bincount(owners, cells.sums(np.ones(len(rows.truth)))[0] ** 2, len(masses))
+        squares = np.bincount(owners, cells.sums()[0] ** 2, len(masses))
     sizes: Floats = np.fmax(effective_size(masses, squares.astype(np.float64)), 1)
     return sizes

@@ -7,9 +7,10 @@ import numpy as np
 
 from steelyard.formulas.counts import ratio
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.clusters import CAUTION, Clusters, Layout
+from steelyard.inference.clusters.layout import CAUTION, Layout
+from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons.gaps import BLOCK, gap_powers
-from steelyard.inference.influence import EVERY_ROW, ByRow, Influences
+from steelyard.inference.influence import ByRow, Influences
 from steelyard.inference.intervals.proportions import effective_size
 from steelyard.jit import in_blocks, in_threads
 from steelyard.rows.column import Floats
@@ -52,13 +53,11 @@ def over_rows(models: Sequence[Influences], key: str) -> PairSpread:
 
 
 def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) -> PairSpread:
-    layouts = [Layout(*clusters.sums(model.reach(key)(EVERY_ROW))) for model in _distinct(models, key)]
+    layouts = [Layout(*clusters.sums(model.reach(key))) for model in _distinct(models, key)]
     steps = _steps(models, key)
     unit = steps.max()
-    scale = 1 / np.sqrt(1 - np.max([layout.leverage for layout in layouts], axis=0)) / unit
-    totals = in_threads(
-        lambda model: clusters.sums(model.on(key)(EVERY_ROW))[0].copy(), models, len(clusters.codes)
-    )
+    scale = np.sqrt(np.max([layout.restoring for layout in layouts], axis=0)) / unit
+    totals = in_threads(lambda model: clusters.sums(model.on(key))[0].copy(), models, len(clusters.codes))
     powers = gap_powers([total.__getitem__ for total in totals], clusters.count, scale.__getitem__, None)
     units = _of_pairs(np.minimum, [layout.units for layout in layouts], len(models))
     spread = _spread(powers, unit, units, _unseen(models, steps))

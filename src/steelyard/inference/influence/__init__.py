@@ -68,7 +68,7 @@ class Influences:
             return self._on_class_aucs(key == "roc_auc_ovo").__getitem__
         placements = self.placements()
         slopes_of = placements.auc_slopes if key == "roc_auc" else placements.precision_slopes
-        slopes = slopes_of(self.rows.weights.mass, value)
+        slopes = slopes_of(value)
         return lambda span: placements.at(slopes, span)
 
     def reach_kind(self, key: str) -> str:
@@ -137,7 +137,7 @@ class Influences:
 
     def placements(self) -> Placements:
         if not self._placed:  # Before Python 3.12, `cached_property` would let one model sort at a time.
-            self._placed.append(Placements.of(self.scores, self.rows.truth == 1))
+            self._placed.append(Placements.of(self.scores, self.rows.truth == 1, self.rows.weights.mass))
         return self._placed[0]
 
     @cached_property
@@ -209,8 +209,8 @@ class Influences:
         own_aucs = aucs @ (worth * sizes) / rivals
         influence = np.zeros(len(truth))
         for code in present:
-            placements = Placements.of(table[:, code], truth == code)
-            slopes = placements.at(placements.auc_slopes(amounts, own_aucs[code]), EVERY_ROW)
+            placements = Placements.of(table[:, code], truth == code, amounts)
+            slopes = placements.at(placements.auc_slopes(own_aucs[code]), EVERY_ROW)
             if by_pair:  # A row also dilutes its own class, whose mass is held at 1.
                 dilution = (own_aucs[code] - aucs[code]) / rivals[code]
                 dilution[code] = 0

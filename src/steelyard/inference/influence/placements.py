@@ -1,6 +1,5 @@
 """Where each row stands among the positives' scores, which is all that a ranking metric knows of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,65 +12,62 @@ ABOVE, TIED, POSITIVE = range(3)
 
 
 @kernel
-def _place(rising: Floats, order: Array, positive: Array, places: Array) -> int:
-    steps, top = 0, len(order)
+def _place(rising: Floats, positive: Array, amounts: Floats | None, places: Array, masses: Floats) -> int:
+    steps, top = 0, len(rising)
     while top:
-        bottom, has_positive = top - 1, positive[order[top - 1]]
-        while bottom and rising[bottom - 1] == rising[top - 1]:
+        bottom, has_positive = top - 1, positive[np.uint64(top - 1)]
+        while bottom and rising[np.uint64(bottom - 1)] == rising[np.uint64(top - 1)]:
             bottom -= 1
-            has_positive |= positive[order[bottom]]
-        for at in range(bottom, top):
-            places[order[at]] = 3 * steps + has_positive + positive[order[at]]
-        steps, top = steps + has_positive, bottom
+            has_positive |= positive[np.uint64(bottom)]
+        while top > bottom:
+            top -= 1
+            at = np.uint64(top)
+            place = np.uint64(3 * steps + has_positive + positive[at])
+            places[at] = place
+            masses[place] += 1.0 if amounts is None else amounts[at]
+        steps += has_positive
     return steps
 
 
 @kernel
-def _tally(places: Array, amounts: Floats | None, sums: Floats) -> None:
+def _look_up(table: Floats, places: Array, found: Floats) -> None:
+    """Twice as fast as `take` where the table outgrows the cache."""
     for row in range(len(places)):
-        sums[places[row]] += 1.0 if amounts is None else amounts[row]
+        found[row] = table[np.uint64(places[row])]
 
 
 @kernel
-def _look_up(table: Floats, places: Array, out: Floats) -> None:
-    for row in range(len(places)):
-        out[row] = table[np.uint64(places[row])]
-
-
-# The next two turn each place's mass into its influence where it lies, since there may be one for every row.
-
-
-@kernel
-def _to_auc_slopes(table: Floats, auc: float) -> None:
+def _auc_slopes(masses: Floats, auc: float, slopes: Floats) -> None:
     positives = negatives = hits = alarms = 0.0
-    for step in range(len(table)):
-        positives += table[step, POSITIVE]
-        negatives += table[step, ABOVE] + table[step, TIED]
-    for step in range(len(table)):
-        tied, here = table[step, TIED], table[step, POSITIVE]
-        alarms += table[step, ABOVE] + tied
+    for step in range(len(masses)):
+        positives += masses[step, POSITIVE]
+        negatives += masses[step, ABOVE] + masses[step, TIED]
+    of_positive, of_negative = 1 / positives, 1 / negatives
+    for step in range(len(masses)):
+        tied, here = masses[step, TIED], masses[step, POSITIVE]
+        alarms += masses[step, ABOVE] + tied
         # DeLong's placement: the share of the other class that a row is in the right order with.
-        table[step, ABOVE] = (hits / positives - auc) / negatives
-        table[step, TIED] = ((hits + here / 2) / positives - auc) / negatives
-        table[step, POSITIVE] = (1 - (alarms - tied / 2) / negatives - auc) / positives
+        slopes[step, ABOVE] = (hits / positives - auc) * of_negative
+        slopes[step, TIED] = ((hits + here / 2) / positives - auc) * of_negative
+        slopes[step, POSITIVE] = (1 - (alarms - tied / 2) / negatives - auc) * of_positive
         hits += here
 
 
 @kernel
-def _to_precision_slopes(table: Floats, average_precision: float) -> None:
+def _precision_slopes(masses: Floats, average_precision: float, slopes: Floats) -> None:
     hits = flagged = gain = loss = 0.0
-    for step in range(len(table)):
-        here = table[step, POSITIVE]
+    for step in range(len(masses)):
+        here = masses[step, POSITIVE]
         hits += here
-        flagged += here + table[step, ABOVE] + table[step, TIED]
-        table[step, POSITIVE], table[step, TIED] = hits / flagged, here / flagged
+        flagged += here + masses[step, ABOVE] + masses[step, TIED]
+        slopes[step, POSITIVE], slopes[step, TIED] = hits / flagged, here / flagged
     # A row moves the precision of every positive at or below its score.
-    for step in range(len(table) - 1, -1, -1):
-        precision, pull = table[step, POSITIVE], table[step, TIED]
+    for step in range(len(masses) - 1, -1, -1):
+        precision, pull = slopes[step, POSITIVE], slopes[step, TIED]
         gain += pull * (1 - precision)
         loss += pull * precision
-        table[step, ABOVE] = table[step, TIED] = -loss / hits
-        table[step, POSITIVE] = (precision + gain - average_precision) / hits
+        slopes[step, ABOVE] = slopes[step, TIED] = -loss / hits
+        slopes[step, POSITIVE] = (precision + gain - average_precision) / hits
 
 
 @dataclass(frozen=True)
@@ -79,34 +75,38 @@ class Placements:
     """A step is a distinct score of the positives, from the highest down; a last, empty one lies below all.
 
     A row's place is 3·step, plus ABOVE for a negative above the step, TIED for one on it, or POSITIVE.
+    `masses` is what lies at each place, as [step, kind].
     """
 
     places: Array
-    steps: int
+    masses: Floats
 
     @classmethod
-    def of(cls, scores: Array, positive: Array) -> "Placements":
-        places = np.empty(len(scores), np.int32 if 3 * len(scores) < 2**31 - 3 else np.int64)
+    def of(cls, scores: Array, positive: Array, amounts: Floats | None = None) -> "Placements":
         rising, order = sort_with_order(np.ascontiguousarray(scores, np.float64))
-        return cls(places, _place(rising, order, positive.view(np.uint8), places) + 1)
+        in_order = np.empty(len(order), np.int32 if 3 * len(order) < 2**31 - 3 else np.int64)
+        places, masses = np.empty_like(in_order), np.zeros(3 * (np.count_nonzero(positive) + 1))
+        # Jumps about memory get loops of their own, where many are under way at once: three times as fast.
+        amounts = None if amounts is None else amounts.take(order)
+        steps = _place(rising, positive.view(np.uint8).take(order), amounts, in_order, masses) + 1
+        places[order] = in_order
+        return cls(places, masses[: 3 * steps].reshape(steps, 3))
+
+    @property
+    def steps(self) -> int:
+        return len(self.masses)
 
     def at(self, slopes: Floats, span: slice) -> Floats:
         """From slopes by place to those of some rows."""
-        out = np.empty(len(self.places[span]))
-        _look_up(slopes, self.places[span], out)
-        return out
+        places = self.places[span]
+        _look_up(slopes.ravel(), places, found := np.empty(len(places)))
+        return found
 
-    def auc_slopes(self, amounts: Floats | None, auc: float) -> Floats:
+    def auc_slopes(self, auc: float) -> Floats:
         """By place, the influence of a row there."""
-        return self._slopes(_to_auc_slopes, amounts, auc)
+        _auc_slopes(self.masses, auc, slopes := np.empty_like(self.masses))
+        return slopes
 
-    def precision_slopes(self, amounts: Floats | None, average_precision: float) -> Floats:
-        return self._slopes(_to_precision_slopes, amounts, average_precision)
-
-    def _slopes(
-        self, convert: Callable[[Floats, float], None], amounts: Floats | None, value: float
-    ) -> Floats:
-        table = np.zeros(3 * self.steps)
-        _tally(self.places, amounts, table)
-        convert(table.reshape(-1, 3), value)
-        return table
+    def precision_slopes(self, average_precision: float) -> Floats:
+        _precision_slopes(self.masses, average_precision, slopes := np.empty_like(self.masses))
+        return slopes

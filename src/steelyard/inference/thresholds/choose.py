@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from steelyard.inference.answers import Threshold
-from steelyard.inference.clusters import cluster_designs
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.costs import Misses, cost_design, mean_cost, priced_positives
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
@@ -54,7 +54,7 @@ class _Case:
     def designs(self, cut: float, keys: list[str]) -> dict[str, Design]:
         if self.rows is None or self.rows.clusters is None:
             return {}
-        return cluster_designs(self.rows, self.name, self.at(cut), keys)
+        return ClusterEffects(self.rows, self.name, self.at(cut)).on_metrics(keys)
 
 
 def choose_threshold(
