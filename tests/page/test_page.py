@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import steelyard as sy
+from steelyard.render.numbers import number
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -74,3 +75,38 @@ def test_two_models_and_a_slice_column_stay_under_500_kb():
     assert len(html.encode()) < 500_000
     assert len(report.findings) > 500
     assert all(f"<small>{finding.code}</small>" in html for finding in report.findings)
+
+
+def test_a_dot_reads_as_its_values_on_the_axes():
+    guess = np.linspace(-3000, 9000, 50)
+    truth = guess**2 / 1e4
+    svg = plot_of(sy.evaluate(truth, pred=guess).to_html(), "predicted")
+    steps = "".join(path.get("d") for path in svg.find(".//g[@stroke-linecap]"))
+    dots = np.array(sorted(np.array(re.findall(r"M(\S+) (\S+?)h", steps), float).tolist())).T
+    # The baseline of a label at the side lies under its tick, by about half a digit's height.
+    for side, anchor, drop, places, values in zip(
+        "xy", ("middle", "end"), (0, 4.5), dots, (guess, truth), strict=True
+    ):
+        ticks = [
+            (float(text.get(side)) - drop, float(text.text.replace("−", "-").replace(",", "")))
+            for text in svg.iter("text")
+            if text.get("text-anchor") == anchor and text.text[-1].isdigit()
+        ]
+        assert len(ticks) >= 2
+        assert np.polyval(np.polyfit(*np.transpose(ticks), 1), places) == pytest.approx(values, abs=30)
+
+
+def test_a_factor_common_to_an_axis_is_shown():
+    truth, guess = np.random.default_rng(0).uniform(1e10, 9e10, (2, 50))
+    svg = plot_of(sy.evaluate(truth, pred=guess).to_html(), "predicted")
+    assert [text.text for text in svg.iter("text")].count("1e10") == 2
+
+
+def test_the_slider_words_a_share_as_the_report_does():
+    truth, score = np.arange(3000) > 0, np.minimum(np.arange(3000) % 2999, 900) / 1000
+    fields, stops = re.search(
+        r'data-fields="(.*?)" data-stops="(.*?)"', sy.evaluate(truth, score=score).to_html()
+    ).groups()
+    for stop in stops.split(";"):
+        shown = dict(zip(fields.split(), stop.split(), strict=True))
+        assert shown["recall"] == number(np.mean(score[truth] >= float(shown["threshold"])))

@@ -158,3 +158,42 @@ def test_the_threshold_plot_is_of_one_population():
     precision, recall, f1 = (np.asarray(line.get_ydata()) for line in axes.lines[:3])
     assert f1 == pytest.approx(2 * precision * recall / (precision + recall))
     assert "1%" in axes.get_ylabel()
+
+
+@pytest.fixture
+def folds():
+    return cross_validate(LogisticRegression(), X, Y, cv=3, return_estimator=True, return_indices=True)
+
+
+def entries(display):
+    return [text.get_text() for text in display.ax_.get_legend().get_texts()]
+
+
+def test_a_list_of_one_name_serves_every_fold(folds):
+    mine, wanted = both("RocCurveDisplay", "from_cv_results", folds, X, Y, name=["a"], curve_kwargs=[{}] * 3)
+    assert entries(mine) == entries(wanted)
+
+
+def test_a_styles_label_with_an_underscore_stays_out_of_the_legend():
+    hidden = {"plot_chance_level": True, "chance_level_kw": {"label": "_nolegend_"}}
+    mine, wanted = both("RocCurveDisplay", "from_predictions", CODES, X[:, 0], **hidden)
+    assert entries(mine) == entries(wanted)
+
+
+def test_bare_keywords_and_curve_kwargs_both_style_the_curve():
+    line = ours.RocCurveDisplay.from_predictions(CODES, X[:, 0], curve_kwargs={"c": "red"}, lw=5).line_
+    assert (line.get_color(), line.get_linewidth()) == ("red", 5)
+
+
+def test_a_count_shows_on_a_cell_that_has_no_colour():
+    display = ours.ConfusionMatrixDisplay([[0, 1], [40, 250]]).plot(im_kw={"norm": "log"})
+    assert [display.text_[at, at].get_color() for at in (0, 1)] == ["black", "white"]
+
+
+def test_what_does_not_fit_is_named(folds):
+    with pytest.raises(InputError, match="`X=` has 50 rows"):
+        ours.RocCurveDisplay.from_cv_results(folds, X[:50], Y[:50])
+    with pytest.raises(InputError, match="2 curves and the other 1"):
+        ours.RocCurveDisplay(fpr=[[0, 1], [0, 1]], tpr=[[0, 1]]).plot()
+    with pytest.raises(InputError, match="`ax=` must be one"):
+        ours.ConfusionMatrixDisplay([[1]]).plot(ax=pyplot.subplots(1, 2)[1])

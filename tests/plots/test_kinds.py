@@ -209,3 +209,12 @@ def test_degenerate_reports_reopen_and_draw_without_a_warning(options):
         ax = report.plot(kind, Figure().add_subplot())
         assert np.isfinite([ax.get_xlim(), ax.get_ylim()]).all()
     assert "<svg viewBox" in report.to_html()
+
+
+@pytest.mark.parametrize("kind", ["threshold", "scores"])
+@pytest.mark.parametrize("threshold", [0.99996, sy.Goal(maximize="f1")])
+def test_the_threshold_in_a_legend_flags_the_reports_rows(kind, threshold):
+    score = np.array([0.2, 0.99991, 0.99997, 0.99999])
+    legend = sy.evaluate([0, 0, 1, 1], score=score, threshold=threshold).plot(kind).get_legend()
+    shown = float(legend.get_texts()[-1].get_text().removeprefix("Threshold "))
+    assert list(score >= shown) == [0, 0, 1, 1]

@@ -1,7 +1,7 @@
 """`RocCurveDisplay` and `PrecisionRecallDisplay`: one curve each, or one for each fold."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,15 +10,14 @@ from matplotlib.lines import Line2D
 
 from steelyard.errors import InputError
 from steelyard.metrics.curves import auc, precision_recall_curve, roc_curve
-from steelyard.metrics.displays.display import Display, Keywords, scores_of, spelled_out, take
+from steelyard.metrics.displays.display import Display, Keywords, spelled_out
+from steelyard.metrics.displays.fitted import folds_of, scores_of
+from steelyard.metrics.displays.lines import Lines, Names, label
 from steelyard.metrics.reading import Values, read
 from steelyard.metrics.scores import Truth
 from steelyard.render.inert import plain
-from steelyard.render.plots.colours import next_colour
 from steelyard.render.plots.panel import Panel
 from steelyard.render.plots.ranking import pr_frame, pr_line, roc_frame
-
-Names = str | list[str] | None
 
 
 class _CurveDisplay(Display, ABC):
@@ -34,7 +33,7 @@ class _CurveDisplay(Display, ABC):
         """The constructor's arguments for one curve."""
 
     @abstractmethod
-    def _draw(self, panel: Panel, names: Names, styles: Any, chance: Keywords) -> None:
+    def _draw(self, panel: Panel, lines: Lines, chance: Keywords) -> None:
         """Set `line_` and, unless `chance` is None, `chance_level_`."""
 
     def plot(
@@ -51,7 +50,7 @@ class _CurveDisplay(Display, ABC):
         panel = self._panel(ax)
         self.chance_level_ = None
         chance = spelled_out(chance_level_kw, Line2D) if plot_chance_level else None
-        self._draw(panel, self.name if name is None else name, curve_kwargs or line_style, chance)
+        self._draw(panel, Lines(self.name if name is None else name, curve_kwargs, line_style), chance)
         if self.pos_label is not None:
             titles = panel.ax.get_xlabel(), panel.ax.get_ylabel()
             panel.axis_labels(
@@ -118,13 +117,11 @@ class _CurveDisplay(Display, ABC):
         **looks: Any,
     ) -> Self:
         """A curve for each fold of `cross_validate`, on that fold's test rows."""
-        if not {"estimator", "indices"} <= cv_results.keys():
-            raise InputError("Call cross_validate with `return_estimator=True` and `return_indices=True`.")
         folds = []
-        for estimator, rows in zip(cv_results["estimator"], cv_results["indices"]["test"], strict=True):
-            scores, pos_label = scores_of(estimator, take(X, rows), response_method, pos_label)
-            options = {"sample_weight": take(sample_weight, rows), "drop_intermediate": drop_intermediate}
-            folds.append(cls._measure(take(y, rows), scores, pos_label=pos_label, **options))
+        for estimator, rows, truth, weight in folds_of(cv_results, X=X, y=y, sample_weight=sample_weight):
+            scores, pos_label = scores_of(estimator, rows, response_method, pos_label)
+            options = {"sample_weight": weight, "drop_intermediate": drop_intermediate}
+            folds.append(cls._measure(truth, scores, pos_label=pos_label, **options))
         curves: dict[str, Any] = {key: [fold[key] for fold in folds] for key in folds[0]}
         display = cls(**curves | {"name": name, "pos_label": pos_label})
         return display.plot(chance_level_kw=chance_level_kwargs, **looks)
@@ -146,11 +143,11 @@ class RocCurveDisplay(_CurveDisplay):
         fpr, tpr, _ = roc_curve(y_true, y_score, **options)
         return {"fpr": fpr, "tpr": tpr, "roc_auc": np.nan if np.isnan(fpr + tpr).any() else auc(fpr, tpr)}
 
-    def _draw(self, panel: Panel, names: Names, styles: Any, chance: Keywords) -> None:
-        self.line_ = _lines(panel, Panel.line, self.fpr, self.tpr, ("AUC", self.roc_auc), names, styles)
+    def _draw(self, panel: Panel, lines: Lines, chance: Keywords) -> None:
+        self.line_ = lines.draw(panel, Panel.line, self.fpr, self.tpr, "AUC", self.roc_auc)
         if chance is not None:
-            label = _label(panel.say("key.chance"), "AUC", [0.5])
-            self.chance_level_ = panel.guide([0, 1], [0, 1], **{"label": label, **chance})
+            style = {"label": label(panel.say("key.chance"), "AUC", [0.5]), **chance}
+            self.chance_level_ = panel.guide([0, 1], [0, 1], **style)
         roc_frame(panel)
 
 
@@ -182,60 +179,17 @@ class PrecisionRecallDisplay(_CurveDisplay):
             "prevalence_pos_label": float(precision[0]),  # The lowest threshold flags every row.
         }
 
-    def _draw(self, panel: Panel, names: Names, styles: Any, chance: Keywords) -> None:
+    def _draw(self, panel: Panel, lines: Lines, chance: Keywords) -> None:
         if chance is not None and self.prevalence_pos_label is None:
             raise InputError("The chance level is the share of positives. Give `prevalence_pos_label=`.")
-        area = "AP", self.average_precision
-        self.line_ = _lines(panel, pr_line, self.recall, self.precision, area, names, styles)
+        self.line_ = lines.draw(panel, pr_line, self.recall, self.precision, "AP", self.average_precision)
         if chance is not None:
             shares = np.atleast_1d(self.prevalence_pos_label).tolist()
-            style = {"label": _label(panel.say("key.chance"), "AP", shares), **chance}
-            lines = [
+            style = {"label": label(panel.say("key.chance"), "AP", shares), **chance}
+            levels = [
                 panel.guide([0, 1], [share, share], **style | ({"label": None} if at else {}))
                 for at, share in enumerate(shares)
             ]
-            self.chance_level_ = lines if len(lines) > 1 else lines[0]
+            self.chance_level_ = levels if len(levels) > 1 else levels[0]
         pr_frame(panel)
         panel.corner = "lower left"
-
-
-def _label(name: object, short: str, areas: list[Any]) -> str | None:
-    """`name (AUC = 0.98)`, or either part alone."""
-    if areas[0] is None:
-        return None if name is None else plain(name)
-    area = f"{short} = {np.mean(areas):.2f}" + (f" ± {np.std(areas):.2f}" if len(areas) > 1 else "")
-    return area if name is None else f"{plain(name)} ({area})"
-
-
-def _each(option: str, value: Any, count: int) -> list[Any]:
-    if not isinstance(value, list):
-        return [value] * count
-    if len(value) != count:
-        raise InputError(f"`{option}=` has {len(value)} entries for {count} curves. Give one for each.")
-    return value
-
-
-def _lines(
-    panel: Panel,
-    line: Callable[..., Line2D],
-    x: Values,
-    y: Values,
-    area: tuple[str, Any],
-    names: Names,
-    styles: Any,
-) -> Any:
-    """Curves that share a style and a name, as folds do, share one entry of the legend."""
-    xs, ys = (x, y) if isinstance(x, list) and np.ndim(x[0]) else ([x], [y])
-    count, short = len(xs), area[0]
-    areas, each_name = _each(short, area[1], count), _each("name", names, count)
-    if count > 1 and not isinstance(styles, list) and not isinstance(names, list):
-        labels = [_label(names, short, areas), *[None] * (count - 1)]
-        shared = {"color": next_colour(panel.ax), "alpha": 0.5}
-    else:
-        labels, shared = [_label(name, short, [one]) for name, one in zip(each_name, areas, strict=True)], {}
-    lines = []
-    for across, up, label, own in zip(xs, ys, labels, _each("curve_kwargs", styles, count), strict=True):
-        style = {"label": label} | shared | spelled_out(own, Line2D)
-        style["color"] = style["color"] if "color" in style else next_colour(panel.ax)
-        lines.append(line(panel, across, up, **style))
-    return lines if count > 1 else lines[0]

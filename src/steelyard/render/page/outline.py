@@ -9,11 +9,11 @@ from steelyard.render.facts import ranked
 from steelyard.render.findings import digest
 from steelyard.render.inert import plain
 from steelyard.render.meanings import meanings
-from steelyard.render.page.figures import Picture, picture
+from steelyard.render.page.figures import Picture, page_style, picture
 from steelyard.render.page.slider import Slider, slider
 from steelyard.render.phrases import metric_title
-from steelyard.render.plots.decisions import is_priced
 from steelyard.render.plots.kinds import KINDS, is_overlaid, leading, models_with
+from steelyard.render.plots.thresholds import is_priced
 from steelyard.render.tables import Table, tables
 from steelyard.render.words import say
 from steelyard.results.result import Language, Result
@@ -71,6 +71,7 @@ def findings(result: Result, lang: Language) -> Findings:
     return Findings(kept[:_MOST_FINDINGS], kept[_MOST_FINDINGS:], len(every) - len(kept))
 
 
+@page_style()
 def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
     """Sections by their keys in the catalogue. That called "top" goes under the verdict."""
     every = tables(result, lang, full=True)

@@ -7,6 +7,7 @@ import numpy as np
 from steelyard.formulas import counts as formulas
 from steelyard.render import numbers
 from steelyard.render.inert import plain
+from steelyard.render.plots.subject import negative_and_positive
 from steelyard.render.plots.sweep import sweep_of
 from steelyard.results.result import ModelResult, Result
 from steelyard.summaries.confusion import Counts
@@ -34,6 +35,11 @@ class Slider(NamedTuple):
         return ";".join(map(" ".join, self.stops))
 
 
+def _share(value: float) -> str:
+    """There are thousands, and only those near 0 or 1 need `number` to choose their decimals."""
+    return f"{value:.3f}" if 0.001 < value < 0.999 else numbers.number(value)
+
+
 def slider(result: Result, model: ModelResult) -> Slider:
     sweep = sweep_of(model)
     counts, restated = sweep.counts, sweep.restated(result.prevalence)
@@ -47,9 +53,9 @@ def slider(result: Result, model: ModelResult) -> Slider:
         "flagged_share": counts.predicted / sweep.masses.sum(),
     }
     columns = {
-        "threshold": list(map(numbers.cutoff, sweep.thresholds)),
+        "threshold": list(map(numbers.cutoff, sweep.thresholds.tolist())),
         **{key: list(map(numbers.amount, cells.tolist())) for key, cells in counts._asdict().items()},
-        **{key: list(map(numbers.number, values.tolist())) for key, values in shares.items()},
+        **{key: list(map(_share, values.tolist())) for key, values in shares.items()},
     }
     # With no threshold in use, it starts where the classes are best set apart.
     start = int(np.argmax(np.nan_to_num(formulas.youden(counts))))
@@ -57,6 +63,7 @@ def slider(result: Result, model: ModelResult) -> Slider:
         start = int(np.argmin(np.abs(sweep.thresholds - model.threshold.value)))
         columns["threshold"][start] = numbers.cutoff(model.threshold.printed)
     stops = list(zip(*columns.values(), strict=True))[::-1]
-    negative, positive = sorted(result.labels, key=lambda label: label == result.positive)
-    names = (plain(result.name_of(label)) for label in (positive, negative))
-    return Slider(list(columns), stops, len(stops) - 1 - start, model.threshold is not None, *names)
+    negative, positive = map(plain, negative_and_positive(result))
+    return Slider(
+        list(columns), stops, len(stops) - 1 - start, model.threshold is not None, positive, negative
+    )

@@ -1,23 +1,28 @@
-"""A Matplotlib figure as compact inline SVG.
+"""What is drawn on Matplotlib axes, as compact SVG to inline.
 
 Matplotlib's own SVG carries ids and a style sheet, which clash when inlined, and measures text with the
 writer's fonts. This one has neither, and leaves text as text for the reader's browser to set.
 """
 
+from collections.abc import Iterator
 from html import escape
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
 from steelyard.render.plots.fonts import ems
 
-_COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
+# As plain integers, which compare many times faster than NumPy's.
+_MOVE, _LINE, _QUADRATIC, _CUBIC, _CLOSE = map(
+    int, (Path.MOVETO, Path.LINETO, Path.CURVE3, Path.CURVE4, Path.CLOSEPOLY)
+)
+_COMMANDS = {_MOVE: "M", _LINE: "L", _QUADRATIC: "Q", _CUBIC: "C"}
 # Where along a text its anchor lies.
 _ANCHORS = {"left": ("start", 0.0), "center": ("middle", 0.5), "right": ("end", 1.0)}
 _MANY_MARKERS = 40
@@ -25,7 +30,27 @@ _LAYERS = 12
 
 
 def _numbers(values: Any) -> str:
-    return " ".join(f"{round(float(value), 1):g}" for value in values)
+    return " ".join(f"{value:g}" for value in np.round(values, 1).tolist())
+
+
+def _steps(path: Path) -> Iterator[str]:
+    """A command holds until the next, so a run of lines or curves needs only one."""
+    points = np.asarray(path.vertices).round(1).tolist()
+    last = None
+    for code, (x, y) in zip(np.asarray(path.codes).tolist(), points, strict=True):
+        if code in _COMMANDS:
+            yield f"{' ' if code == last != _MOVE else _COMMANDS[code]}{x:g} {y:g}"
+        elif code == _CLOSE:
+            yield "Z"
+        last = code
+
+
+def text(x: float, y: float, words: str, size: float, colour: str, anchor: str, angle: float = 0) -> str:
+    """One line, whose baseline runs through the point."""
+    x, y = round(x, 1), round(y, 1)
+    turned = f' transform="rotate({-angle:g} {x:g} {y:g})"' if angle else ""
+    style = f'font-size="{size:.3g}" fill="{colour}" text-anchor="{anchor}"'
+    return f'<text x="{x:g}" y="{y:g}" {style}{turned}>{escape(words)}</text>'
 
 
 def _paint(name: str, colour: Any, alpha: float) -> str:
@@ -70,12 +95,9 @@ class _Renderer(RendererBase):
             if dashes := gc.get_dashes()[1]:
                 style += f' stroke-dasharray="{_numbers(dashes)}"'
         clip = (0, 0, *self._size) if rgbFace is None else None
-        steps = [
-            _COMMANDS[code] + _numbers(points) if code in _COMMANDS else "Z"
-            for points, code in path.iter_segments(transform + self._flip, clip=clip)
-        ]
-        if steps and style:
-            self._add(f'<path d="{"".join(steps)}"{style}/>', gc)
+        path = path.cleaned(transform + self._flip, True, clip, simplify=path.should_simplify, curves=True)
+        if style and (steps := "".join(_steps(path))):
+            self._add(f'<path d="{steps}"{style}/>', gc)
 
     def draw_markers(
         self,
@@ -90,10 +112,10 @@ class _Renderer(RendererBase):
             super().draw_markers(gc, marker_path, marker_trans, path, trans, rgbFace)
             return
         # A cloud is round strokes of no length, in layers so that it darkens where points pile up.
-        points = (trans + self._flip).transform(path.vertices)
+        points = np.round((trans + self._flip).transform(path.vertices), 1).tolist()
         size = np.ptp(marker_trans.transform(marker_path.vertices)[:, 0])
         paint = _paint("stroke", rgbFace, _opacity(gc, rgbFace))
-        layers = ("".join(f"M{_numbers(point)}h0" for point in points[at::_LAYERS]) for at in range(_LAYERS))
+        layers = ("".join(f"M{x:g} {y:g}h0" for x, y in points[at::_LAYERS]) for at in range(_LAYERS))
         paths = "".join(f'<path d="{layer}"/>' for layer in layers)
         self._add(f'<g{paint} stroke-width="{size:.2g}" stroke-linecap="round">{paths}</g>', gc)
 
@@ -129,11 +151,8 @@ class _Renderer(RendererBase):
         anchor, along = _ANCHORS[mtext.get_horizontalalignment() if mtext else "center"]
         reach = along * self.get_text_width_height_descent(s, prop, False)[0]
         turn = np.radians(angle)
-        x, y = round(x + reach * np.cos(turn), 1), round(y - reach * np.sin(turn), 1)
-        turned = f' transform="rotate({-angle:g} {x:g} {y:g})"' if angle else ""
-        size, colour = prop.get_size_in_points(), to_hex(gc.get_rgb())
-        style = f'font-size="{size:.3g}" fill="{colour}" text-anchor="{anchor}"'
-        self._add(f'<text x="{x:g}" y="{y:g}" {style}{turned}>{escape(s)}</text>', None)
+        x, y = x + reach * np.cos(turn), y - reach * np.sin(turn)
+        self._add(text(x, y, s, prop.get_size_in_points(), to_hex(gc.get_rgb()), anchor, angle), None)
 
     def get_text_width_height_descent(
         self, s: str, prop: FontProperties, ismath: Any
@@ -145,11 +164,7 @@ class _Renderer(RendererBase):
         return self._size
 
 
-def inline_svg(figure: Figure, label: str) -> str:
-    width, height = figure.bbox.size
-    renderer = _Renderer(width, height)
-    figure.draw(renderer)
-    return (
-        f'<svg viewBox="0 0 {_numbers([width, height])}" role="img" aria-label="{escape(label)}" fill="none" '
-        f'stroke-linejoin="round">{renderer.markup()}</svg>'
-    )
+def drawn(ax: Axes) -> str:
+    renderer = _Renderer(*ax.figure.bbox.size)
+    ax.draw(renderer)
+    return renderer.markup()

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from steelyard.errors import InputError, listing
 from steelyard.render.plots.fonts import ems
 from steelyard.render.plots.kinds import KINDS, draw, is_overlaid, kinds_of, leading, models_with
-from steelyard.render.plots.panel import Panel, new_axes
+from steelyard.render.plots.panel import Panel, given_or_new
 from steelyard.results.result import Language, Result
 
 __all__ = ["kinds_of", "plot"]
@@ -26,9 +26,7 @@ def plot(
     """Draw on `ax`, or in a new figure. A kind that holds one model shows the best, unless told which."""
     kind = _checked_kind(result, kind)
     names = _chosen(result, kind, model)
-    if not (ax is None or isinstance(ax, Axes)):
-        raise InputError(f"`ax=` must be one Matplotlib Axes, such as `axes[0]`, not a {type(ax).__name__}.")
-    panel = Panel(ax or new_axes(), lang or result.lang, _NAME_EMS)
+    panel = Panel(given_or_new(ax), lang or result.lang, _NAME_EMS)
     draw(panel, result, kind, names)
     if len(names) == 1 < len(result.models):
         panel.title = panel.say("title.of_model", title=panel.title, model=panel.name(names[0]))

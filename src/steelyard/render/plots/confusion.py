@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_rgba
 from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
@@ -33,7 +34,9 @@ def heatmap(panel: Panel, shade: Array, names: Sequence[str], style: Style, **ti
 
 def write_cells(panel: Panel, image: AxesImage, text_of: Callable[[int, int], str], style: Style) -> Array:
     """The texts, in a matrix, each in the ink that shows on its cell."""
-    colours = image.to_rgba(np.nan_to_num(np.asarray(image.get_array())))
+    colours = image.to_rgba(np.ma.asarray(image.get_array()))
+    # A cell that has no colour, as zero has none on a log scale, shows the axes.
+    colours[colours[..., 3] == 0] = to_rgba(panel.ax.get_facecolor())
     texts = np.empty(colours.shape[:2], object)
     for row, column in np.ndindex(texts.shape):
         usual = {"ha": "center", "va": "center", "color": ink_on(colours[row, column])}

@@ -8,12 +8,12 @@ from matplotlib.ticker import MaxNLocator
 
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
-from steelyard.render.facts import winner
+from steelyard.render.facts import direction, estimate_of, ranked, winner
 from steelyard.render.numbers import level
 from steelyard.render.phrases import metric_name, metric_title
 from steelyard.render.plots.colours import GREY, Style, ink
 from steelyard.render.plots.panel import Panel
-from steelyard.render.plots.subject import Series, Subject, badness, has_intervals
+from steelyard.render.plots.subject import Series, Subject, has_intervals
 from steelyard.results.result import Result, Slice
 
 MOST_PAIRS = 10
@@ -67,7 +67,7 @@ def _pairs(subject: Subject) -> list[Comparison]:
     pairs = [
         pair for pair in result.comparisons if pair.metric == result.primary and {pair.a, pair.b} <= names
     ]
-    best = min(subject.series, key=lambda series: badness(result, series.model)).name
+    best = next(name for name in ranked(result) if name in names)
     return pairs if len(pairs) <= MOST_PAIRS else [pair for pair in pairs if best in (pair.a, pair.b)]
 
 
@@ -111,16 +111,17 @@ def slices(panel: Panel, subject: Subject) -> None:
 
 def _concern(subject: Subject, part: Slice) -> tuple[bool, float]:
     """Weak slices first, then the lowest; those where the metric is undefined come last."""
-    values = [badness(subject.result, part.models[series.name]) for series in subject.series]
+    key = subject.result.primary
+    merits = [direction(key) * estimate_of(part.models[series.name], key).value for series in subject.series]
     weak = any(series.name in part.weak for series in subject.series)
-    return not weak, -max(filter(math.isfinite, values), default=-math.inf)
+    return not weak, min(filter(math.isfinite, merits), default=math.inf)
 
 
 def _slices_of(
     panel: Panel, result: Result, series: Series, parts: list[Slice], offset: float
 ) -> list[tuple[float, float]]:
     """Draw one model, and tell where its weak slices' dots are."""
-    estimates = [part.models[series.name].metrics.get(result.primary, Estimate()) for part in parts]
+    estimates = [estimate_of(part.models[series.name], result.primary) for part in parts]
     rows = [at + offset for at in range(len(parts))]
     label = panel.name(series.name, 2) if len(result.models) > 1 else None
     _intervals(panel, rows, estimates, label, series.colour, series.marker)

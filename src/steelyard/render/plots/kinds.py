@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from steelyard.render.facts import ranked
-from steelyard.render.plots import confusion, decisions, dots, ranking, regression
+from steelyard.render.plots import confusion, dots, probabilities, ranking, regression, thresholds
 from steelyard.render.plots.colours import MARKERS, line_styles
 from steelyard.render.plots.panel import Panel
 from steelyard.render.plots.subject import Series, Subject
@@ -63,13 +63,13 @@ KINDS = {
         _never,
     ),
     "pr": Kind(ranking.pr, _BOTH, _ranks, _scored),
-    "threshold": Kind(decisions.threshold, _SCORE, _scored, _never),
-    "scores": Kind(ranking.scores, _SCORE, _scored, _never),
-    "calibration": Kind(decisions.calibration, _PROBABILITIES, lambda _, model: model.reliability),
+    "threshold": Kind(thresholds.threshold, _SCORE, _scored, _never),
+    "scores": Kind(thresholds.scores, _SCORE, _scored, _never),
+    "calibration": Kind(probabilities.calibration, _PROBABILITIES, lambda _, model: model.reliability),
     "gains": Kind(ranking.gains, _BOTH_OF_TWO, _ranks_two),
-    "ks": Kind(ranking.ks, _BOTH_OF_TWO, _ranks_two, _never),
-    "cost": Kind(decisions.cost, _SCORE, _scored),
-    "net_benefit": Kind(decisions.net_benefit, _PROBABILITIES, lambda _, model: model.curves.net_benefit),
+    "ks": Kind(thresholds.ks, _BOTH_OF_TWO, _ranks_two, _never),
+    "cost": Kind(thresholds.cost, _SCORE, _scored),
+    "net_benefit": Kind(probabilities.net_benefit, _PROBABILITIES, lambda _, model: model.curves.net_benefit),
     "predicted": Kind(regression.predicted, "a regression", _has_residuals, _has_pairs),
     "residuals": Kind(regression.residuals, "a regression", _has_residuals, _has_pairs),
     "residual_histogram": Kind(regression.residual_histogram, "a regression", _has_residuals),

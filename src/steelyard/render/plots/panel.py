@@ -6,21 +6,25 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
+import numpy as np
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 
+from steelyard.errors import InputError
 from steelyard.render.inert import plain
 from steelyard.render.plots.colours import GREY, Style, ink
 from steelyard.render.plots.fonts import lend_fonts, shortened
 from steelyard.render.words import say
 from steelyard.results.result import Language
+from steelyard.rows.column import Floats
 
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 # What earlier plots put on the same axes stays in its legend, though its name begin with an underscore.
@@ -35,11 +39,15 @@ def _looks(artist: Artist) -> object:
     return (artist.get_label(), to_hex(artist.get_color())) if isinstance(artist, Line2D) else artist
 
 
-def new_axes() -> Axes:
-    """In a figure of pyplot's, so that a notebook or `plt.show()` shows it."""
-    from matplotlib import pyplot
+def given_or_new(ax: object) -> Axes:
+    """New axes are in a figure of pyplot's, so that a notebook or `plt.show()` shows them."""
+    if ax is None:
+        from matplotlib import pyplot
 
-    return pyplot.figure().add_subplot()
+        return pyplot.figure().add_subplot()
+    if not isinstance(ax, Axes):
+        raise InputError(f"`ax=` must be one Matplotlib Axes, such as `axes[0]`, not a {type(ax).__name__}.")
+    return ax
 
 
 @dataclass
@@ -88,6 +96,17 @@ class Panel:
         rim = {"markeredgecolor": self.ax.get_facecolor(), "markeredgewidth": 0.8}
         dot = {"marker": "o", "markersize": 7.5, "linestyle": "none", "zorder": 3}
         return self.line(x, y, label, **dot | rim | style)
+
+    def shade(self, outline: Floats, colour: str, alpha: float) -> None:
+        """It leaves the limits to the lines, since `fill` would solve for the extremes of every edge."""
+        self.ax.add_artist(Polygon(outline, color=colour, alpha=alpha, linewidth=0))
+
+    def histogram(self, edges: Floats, heights: Floats, label: str | None, fill: bool, **style: Any) -> None:
+        """One that others show through."""
+        x, y = np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0]
+        self.line(x, y, label, **style)
+        if fill:
+            self.shade(np.column_stack([x, y]), style["color"], 0.18)
 
     def text(self, x: float, y: float, text: str, **style: Any) -> Text:
         self._texts.append(self.ax.text(x, y, text, **_LITERAL | style))

@@ -1,6 +1,5 @@
-"""How well scores set the classes apart: ROC, precision and recall, gains, KS and the scores themselves."""
+"""How well scores set the classes apart: ROC, precision and recall, and gains."""
 
-import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,10 +11,8 @@ from steelyard.render.numbers import level, number
 from steelyard.render.phrases import metric_title
 from steelyard.render.plots.colours import GREY, Style, ink, line_styles
 from steelyard.render.plots.panel import Panel
-from steelyard.render.plots.regression import outline
-from steelyard.render.plots.subject import Series, Subject, has_intervals
+from steelyard.render.plots.subject import Subject, has_intervals
 from steelyard.render.plots.sweep import Sweep, operating_point, sweep_of
-from steelyard.results.result import ModelResult
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Counts
 
@@ -48,9 +45,8 @@ def _traces(panel: Panel, subject: Subject, metric: str = "", short: str = "") -
 
 
 def _band(panel: Panel, upper: tuple[Floats, Floats], lower: tuple[Floats, Floats], style: Style) -> None:
-    edges = [_thinned(np.column_stack(edge)) for edge in (upper, lower)]
-    x, y = np.concatenate([edges[0], edges[1][::-1]]).T
-    panel.ax.fill(x, y, color=style["color"], alpha=0.16, linewidth=0)
+    there, back = (_thinned(np.column_stack(edge)) for edge in (upper, lower))
+    panel.shade(np.concatenate([there, back[::-1]]), style["color"], 0.16)
 
 
 def _thinned(points: Floats) -> Floats:
@@ -92,8 +88,9 @@ def roc(panel: Panel, subject: Subject) -> None:
     roc_frame(panel)
 
 
-def pr_frame(panel: Panel) -> None:
-    panel.axis_labels(metric_title("recall", panel.lang), metric_title("precision", panel.lang))
+def pr_frame(panel: Panel, of_sample: bool = False) -> None:
+    side = panel.say("axis.sample_precision") if of_sample else metric_title("precision", panel.lang)
+    panel.axis_labels(metric_title("recall", panel.lang), side)
     panel.unit_square()
 
 
@@ -118,9 +115,7 @@ def pr(panel: Panel, subject: Subject) -> None:
     if subject.first.model.curves.score:
         panel.guide([0, 1], [_share(traces[0].sweep)] * 2, panel.say("key.chance"))
     _shared_keys(panel, subject, traces, banded)
-    pr_frame(panel)
-    if subject.result.prevalence is not None:
-        panel.axis_labels(metric_title("recall", panel.lang), panel.say("axis.sample_precision"))
+    pr_frame(panel, of_sample=subject.result.prevalence is not None)
 
 
 def _share(sweep: Sweep) -> float:
@@ -143,75 +138,3 @@ def gains(panel: Panel, subject: Subject) -> None:
     panel.unit_square()
     panel.percent(panel.ax.xaxis, panel.ax.yaxis)
     panel.corner = "lower right"
-
-
-def along_thresholds(panel: Panel, sweep: Sweep, values: Floats, label: str | None, **style: Any) -> None:
-    """A value holds from its threshold down to the next."""
-    reached = sweep.counts.predicted > 0
-    # One score alone would leave no line to see.
-    lone = {"marker": "o"} if reached.sum() == 1 else {}
-    panel.line(sweep.thresholds[reached], values[reached], label, drawstyle="steps-post", **lone | style)
-
-
-def mark_threshold(panel: Panel, model: ModelResult) -> None:
-    if model.threshold:
-        value = model.threshold.value
-        panel.upright(value, panel.say("key.threshold", value=f"{value:.4g}"))
-
-
-def _sides(panel: Panel, subject: Subject, series: Series) -> list[tuple[str, Style]]:
-    """The negatives' name and style, then the positives'."""
-    result = subject.result
-    negative, positive = sorted(result.labels, key=lambda label: label == result.positive)
-    names = [panel.name(result.name_of(label), 1.2) for label in (negative, positive)]
-    return [
-        (panel.say("key.negatives", name=names[0]), {"color": GREY, "linestyle": "-"}),
-        (panel.say("key.positives", name=names[1]), {"color": series.colour, "linestyle": "-"}),
-    ]
-
-
-def ks(panel: Panel, subject: Subject) -> None:
-    series = subject.first
-    sweep = sweep_of(series.model)
-    rates = fpr(sweep.counts), recall(sweep.counts)
-    for (label, style), rate in zip(_sides(panel, subject, series), rates, strict=True):
-        along_thresholds(panel, sweep, rate, label, **style)
-    at = int(np.argmax(np.abs(rates[1] - rates[0])))
-    stated = series.model.metrics.get("ks")
-    label = f"KS {number(stated.value)}" if stated else panel.say("key.widest")
-    ends = [rate[at] for rate in rates]
-    panel.line(
-        [sweep.thresholds[at]] * 2, ends, label, color=ink(), linestyle="--", marker="_", linewidth=1.2
-    )
-    panel.axis_labels(panel.say("axis.threshold"), panel.say("axis.above"))
-    panel.ax.set_ylim(-0.02, 1.02)
-    panel.percent(panel.ax.yaxis)
-
-
-def scores(panel: Panel, subject: Subject) -> None:
-    series = subject.first
-    sweep = sweep_of(series.model)
-    edges = _score_edges(sweep, bins=10 if subject.result.rows < 300 else 25)
-    # The last bin holds its upper edge too.
-    above = np.append(np.searchsorted(-sweep.thresholds, -edges[:-1], "right"), 0)
-    sides = zip(_sides(panel, subject, series), (sweep.counts.fp, sweep.counts.tp), strict=True)
-    for (label, style), flagged in sides:
-        if flagged[-1]:
-            shares = -np.diff(np.append(0, flagged)[above]) / flagged[-1]
-            outline(panel, edges, shares, label, fill=True, **style)
-    mark_threshold(panel, series.model)
-    panel.axis_labels(panel.say("axis.score"), panel.say("axis.of_class"))
-    panel.ax.set_ylim(bottom=0)
-    panel.percent(panel.ax.yaxis)
-
-
-def _score_edges(sweep: Sweep, bins: int) -> Floats:
-    """On the curve's own even steps where it can, since its counts are exact there."""
-    low, high = sweep.thresholds[-1], sweep.thresholds[sweep.counts.predicted > 0][0]
-    if low >= 0 and high <= 1 and not 0 < high - low <= 0.5:
-        low, high = 0, 1
-    elif math.isclose(low, high):
-        low, high = low - max(0.5, abs(low) / 10), high + max(0.5, abs(low) / 10)
-    steps = np.arange(bins + 1) / bins
-    edges: Floats = low * (1 - steps) + high * steps
-    return edges

@@ -80,7 +80,7 @@ def residual_histogram(panel: Panel, subject: Subject) -> None:
     for series, grid in zip(subject.series, grids, strict=True):
         rows = np.histogram(grid.y_edges[:-1], edges, weights=np.sum(grid.counts, axis=0))[0]
         label = panel.name(series.name, 2) if len(subject.result.models) > 1 else None
-        outline(panel, edges, rows, label, fill=len(grids) <= 3, **series.style)
+        panel.histogram(edges, rows, label, fill=len(grids) <= 3, **series.style)
     panel.upright(0, panel.say("key.no_error"))
     panel.ax.set_ylim(bottom=0)
     panel.ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
@@ -94,13 +94,3 @@ def _shared_edges(grids: list[Grid], most: float) -> Floats:
     while (high - low) / width > most:
         width *= 2
     return np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width
-
-
-def outline(
-    panel: Panel, edges: Floats, heights: Floats, label: str | None, fill: bool, **style: Any
-) -> None:
-    """A histogram that others show through."""
-    x, y = np.repeat(edges, 2), np.concatenate([[0], np.repeat(heights, 2), [0]])
-    panel.line(x, y, label, **style)
-    if fill:
-        panel.ax.fill(x, y, color=style["color"], alpha=0.18, linewidth=0)

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from steelyard.formulas.registry import METRICS
 from steelyard.render.plots.colours import Style
 from steelyard.results.result import ModelResult, Result
 
@@ -28,10 +27,9 @@ class Subject(NamedTuple):
         return self.series[0]
 
 
-def badness(result: Result, model: ModelResult) -> float:
-    """Sorts models, or one model's slices, from the best on the verdict's metric to the undefined."""
-    value = model.metrics[result.primary].value if result.primary in model.metrics else math.nan
-    return math.inf if math.isnan(value) else -value if METRICS[result.primary].higher_is_better else value
+def negative_and_positive(result: Result) -> list[str]:
+    """The names of a binary task's classes."""
+    return [result.name_of(one) for one in sorted(result.labels, key=lambda one: one == result.positive)]
 
 
 def has_intervals(result: Result) -> bool:
