@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.results.counts import with_counts
@@ -10,6 +11,7 @@ from steelyard.results.result import Detail, Finding, ModelResult, Slice
 from steelyard.results.selection import Selection
 from steelyard.results.weak import Candidate, weak_slices
 from steelyard.rows.classes import Classes
+from steelyard.rows.groups import numbered
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.summaries import Summaries
@@ -41,10 +43,13 @@ def judge_slices(
 def _fits(
     column: str, parts: dict[str, Summaries], rows: Rows | None, wholes: Fits
 ) -> Iterator[tuple[str, Fits]]:
-    # Only clusters need a slice's own rows.
     members = {} if rows is None or rows.clusters is None else rows.slicings[column].members()
     for value, part in parts.items():
-        own = rows.take(members[value]) if rows is not None and members else None
+        own = None
+        if rows is not None and members:  # Only clusters need a slice's own rows.
+            own = rows.take(members[value])
+            assert own.clusters is not None
+            own = replace(own, clusters=numbered(own.clusters)[0])
         yield value, {name: _like(wholes[name], part.models[name], own, name) for name in wholes}
 
 

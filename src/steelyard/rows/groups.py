@@ -87,25 +87,24 @@ def _short_edge(edge: float, next_value: float) -> str:
 
 def read_clusters(column: Column) -> Array:
     """The cluster of each row, numbered from 0 without gaps."""
-    codes, count = _numbered(column.values)
-    if count < 2:
+    values = column.values
+    codes, distinct = hash_codes(values + 0.0) if values.dtype.kind == "f" else numbered(values)
+    if len(distinct) < 2:
         raise InputError(
             f"{column.name} has one value only, so it gives no interval. Name a finer unit in `cluster=`."
         )
     return codes
 
 
-def _numbered(ids: Array) -> tuple[Array, int]:
-    if ids.dtype.kind == "f":
-        ids = ids + 0.0
-    else:
-        ids = ids.astype(np.int64, copy=False)
-        lowest, highest = int(ids.min()), int(ids.max())
-        if highest - lowest < len(ids):  # Serial numbers, or the codes of text, need no hashing.
-            places = np.subtract(ids, lowest, out=np.empty(len(ids), np.int32), casting="unsafe")
-            used = np.zeros(highest - lowest + 1, bool)
-            used[places] = True
-            codes = places if used.all() else (np.cumsum(used, dtype=np.int32) - 1).take(places)
-            return codes, int(np.count_nonzero(used))
-    codes, distinct = hash_codes(ids)
-    return codes, len(distinct)
+def numbered(ids: Array) -> tuple[Array, Array]:
+    """For whole numbers: codes from 0 without gaps, and the id of each code."""
+    ids = ids if ids.dtype == np.int32 else ids.astype(np.int64, copy=False)
+    lowest, highest = int(ids.min()), int(ids.max())
+    if highest - lowest >= min(4 * len(ids), 2**31):
+        return hash_codes(ids)
+    # Ids that lie close, as serial numbers do, index a table, which is several times faster than hashing.
+    places = np.subtract(ids, lowest, out=np.empty(len(ids), np.int32), casting="unsafe")
+    used = np.zeros(highest - lowest + 1, bool)
+    used[places] = True
+    codes = places if used.all() else (np.cumsum(used, dtype=np.int32) - 1).take(places)
+    return codes, used.nonzero()[0] + lowest

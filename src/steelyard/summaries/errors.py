@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from steelyard.jit import in_blocks
+from steelyard.jit import in_blocks, kernel
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.column import Floats
 from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
 from steelyard.summaries.moments import BLOCK, Moments
+
+# Compiled, it needs no temporaries.
+_percentage_error = kernel(losses.percentage_error)
 
 
 @dataclass(frozen=True)
@@ -48,19 +51,17 @@ class Errors:
     @classmethod
     def _of_block(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Errors":
         measure = partial(Moments.of, mass=weights.mass, square=weights.square)
-        residual = losses.residual(truth, predicted)
-        squared = residual * residual
-        square = weights.mass if weights.square is None else weights.square
         (zeros,) = (truth == 0).nonzero()
-        return cls(
-            measure(truth),
-            measure(residual),
-            measure(squared),
-            measure(np.abs(residual)),
-            measure(losses.percentage_error(truth, predicted, floor=1 / MAX_MAGNITUDE)),
-            Moments.of(truth, squared if square is None else squared * square),
-            weights.take(zeros).count(len(zeros)),
-        )
+        percentage = measure(_percentage_error(truth, predicted, 1 / MAX_MAGNITUDE))
+        # One array becomes each loss in turn, since fresh memory costs more than the sums.
+        values = losses.residual(truth, predicted)
+        residual = measure(values)
+        absolute = measure(np.abs(values, out=values))
+        squared = measure(np.square(values, out=values))
+        if weights.mass is not None:
+            values *= weights.mass if weights.square is None else weights.square
+        by_error, zero_rows = Moments.of(truth, values), weights.take(zeros).count(len(zeros))
+        return cls(measure(truth), residual, squared, absolute, percentage, by_error, zero_rows)
 
     def __add__(self, other: "Errors") -> "Errors":
         return Errors.merged([self, other])

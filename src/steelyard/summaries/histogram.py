@@ -1,12 +1,13 @@
 """Counts of pairs on a grid, for the plots of a regression."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from steelyard.jit import kernel
+from steelyard.jit import in_blocks, kernel
 from steelyard.rows.column import Array, Floats
 
 MOST_BINS = 64
@@ -44,7 +45,8 @@ def _fill(x: Floats, y: Floats, mass: Floats | None, x_edges: Floats, y_edges: F
     x_scale, y_scale = 1 / (x_edges[1] - x_edges[0]), 1 / (y_edges[1] - y_edges[0])
     x_first, y_first = x_edges[0] * x_scale, y_edges[0] * y_scale
     for row in range(len(x)):
-        across, up = int(np.floor(x[row] * x_scale) - x_first), int(np.floor(y[row] * y_scale) - y_first)
+        across = np.uint32(np.int32(np.floor(x[row] * x_scale) - x_first))
+        up = np.uint32(np.int32(np.floor(y[row] * y_scale) - y_first))
         grid[across, up] += 1.0 if mass is None else mass[row]
     return grid
 
@@ -58,13 +60,22 @@ class Histogram:
     mass: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, mass: Floats | None) -> "Histogram":
-        across, up = (Axis(float(values.min()), float(values.max())) for values in (x, y))
-        return cls(across, up, _fill(x, y, mass, across.edges(), up.edges()))
+    def of(cls, x: Floats, y: Floats, mass: Floats | None, across: Axis, up: Axis) -> "Histogram":
+        """The axes must span the values."""
+        edges = across.edges(), up.edges()
 
-    def __add__(self, other: "Histogram") -> "Histogram":
-        x, y = self.x | other.x, self.y | other.y
-        return Histogram(x, y, self._regridded(x, y) + other._regridded(x, y))
+        def block(rows: slice) -> Floats:
+            return _fill(x[rows], y[rows], None if mass is None else mass[rows], *edges)
+
+        return cls(across, up, reduce(np.add, in_blocks(block, len(x))))
+
+    @classmethod
+    def merged(cls, parts: Sequence["Histogram"]) -> "Histogram":
+        x, y = (
+            reduce(Axis.__or__, [part.x for part in parts]),
+            reduce(Axis.__or__, [part.y for part in parts]),
+        )
+        return cls(x, y, reduce(np.add, (part._regridded(x, y) for part in parts)))
 
     def _regridded(self, x: Axis, y: Axis) -> Floats:
         """The mass in the bins of axes that hold this one's."""

@@ -12,8 +12,9 @@ from steelyard.rows.rows import Rows
 from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
 from steelyard.summaries.confusion import Confusion, Counts
+from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.errors import Errors
-from steelyard.summaries.moments import BLOCK, Moments, moments_of
+from steelyard.summaries.moments import Moments, moments_of
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks, rank_columns
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.walk import RankSums, walk, walk_pairs
@@ -108,9 +109,7 @@ def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSumma
     model, truth, weights = rows.models[name], rows.truth, rows.weights
     if rows.classes is None:
         assert model.pred is not None
-        sizes = _error_sizes(truth, model.pred, weights)
-        scatter = Scatter.of(truth, model.pred, weights) if for_plots else None
-        return ModelSummary(rows.task, [sizes], errors=Errors.of(truth, model.pred, weights), scatter=scatter)
+        return _of_regression(truth, model.pred, weights, for_plots)
     classes = len(rows.classes.labels)
     predicted = model.predicted
     confusion = None if predicted is None else Confusion.of(truth, predicted, classes, weights)
@@ -126,15 +125,12 @@ def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSumma
     return ModelSummary(rows.task, [*rank_columns(truth, model.proba, weights)], confusion, probabilities)
 
 
-def _error_sizes(truth: Floats, predicted: Floats, weights: Weights) -> Ranks:
-    sizes, above = np.empty(len(truth)), np.empty(len(truth), np.uint8)
-
-    def fill(rows: slice) -> None:
-        sizes[rows] = losses.absolute_error(truth[rows], predicted[rows])
-        above[rows] = truth[rows] > predicted[rows]
-
-    in_blocks(fill, len(truth), BLOCK)
-    return Ranks.of(above, sizes, 2, weights)
+def _of_regression(truth: Floats, predicted: Floats, weights: Weights, for_plots: bool) -> ModelSummary:
+    errors, residuals = Errors.of(truth, predicted, weights), np.empty(len(truth))
+    in_blocks(lambda rows: np.subtract(truth[rows], predicted[rows], out=residuals[rows]), len(truth))
+    scatter = Scatter.of(truth, predicted, residuals, weights, errors) if for_plots else None
+    sizes = ErrorSizes(residuals, weights.mass, weights.square)
+    return ModelSummary("regression", [sizes], errors=errors, scatter=scatter)
 
 
 def confusion_at(score: Ranking, cutoff: float) -> Confusion:

@@ -1,19 +1,18 @@
 """What the plots of a regression are drawn from."""
 
-import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
 from steelyard.jit import in_blocks
 from steelyard.rows.column import Floats
 from steelyard.rows.weights import Weights
-from steelyard.summaries.histogram import Histogram
+from steelyard.summaries.errors import Errors
+from steelyard.summaries.histogram import Axis, Histogram
+from steelyard.summaries.moments import BLOCK
 
 MOST_PAIRS = 2_000
-# Small enough to stay in cache, and large enough that merging the grids costs little.
-_BLOCK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -25,23 +24,35 @@ class Scatter:
     pairs: Floats | None
 
     @classmethod
-    def of(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Scatter":
-        def block(rows: slice) -> Scatter:
-            across, up, mass = predicted[rows], truth[rows], weights.take(rows).mass
-            return cls(Histogram.of(across, up, mass), Histogram.of(across, up - across, mass), None)
-
-        grids: Scatter = reduce(operator.add, in_blocks(block, len(truth), _BLOCK))
+    def of(
+        cls, truth: Floats, predicted: Floats, residuals: Floats, weights: Weights, errors: Errors
+    ) -> "Scatter":
+        ends = in_blocks(lambda rows: (predicted[rows].min(), predicted[rows].max()), len(truth), BLOCK)
+        across = Axis(float(min(low for low, _ in ends)), float(max(high for _, high in ends)))
+        of_truth, of_residuals = (
+            Histogram.of(predicted, values, weights.mass, across, Axis(moments.low, moments.high))
+            for values, moments in ((truth, errors.truth), (residuals, errors.residual))
+        )
         if weights.count(len(truth)) > MOST_PAIRS:
-            return grids
+            return cls(of_truth, of_residuals, None)
         repeats = 1 if weights.frequency is None else weights.frequency.astype(int)
         pairs = np.repeat(np.column_stack([truth, predicted]), repeats, axis=0)
-        return cls(grids.truth, grids.residuals, _in_order(pairs))
+        return cls(of_truth, of_residuals, _in_order(pairs))
+
+    @classmethod
+    def merged(cls, parts: Sequence["Scatter"]) -> "Scatter":
+        if len(parts) == 1:
+            return parts[0]
+        kept = [part.pairs for part in parts if part.pairs is not None]
+        whole = len(kept) == len(parts) and sum(map(len, kept)) <= MOST_PAIRS
+        return cls(
+            Histogram.merged([part.truth for part in parts]),
+            Histogram.merged([part.residuals for part in parts]),
+            _in_order(np.concatenate(kept)) if whole else None,
+        )
 
     def __add__(self, other: "Scatter") -> "Scatter":
-        mine, theirs, pairs = self.pairs, other.pairs, None
-        if mine is not None and theirs is not None and len(mine) + len(theirs) <= MOST_PAIRS:
-            pairs = _in_order(np.concatenate([mine, theirs]))
-        return Scatter(self.truth + other.truth, self.residuals + other.residuals, pairs)
+        return Scatter.merged([self, other])
 
 
 def _in_order(pairs: Floats) -> Floats:

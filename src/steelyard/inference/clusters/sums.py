@@ -8,8 +8,8 @@ import numpy as np
 from steelyard.inference.influence import ByRow, Influences
 from steelyard.inference.influence.slopes import Slopes
 from steelyard.jit import kernel
-from steelyard.rows.codes import hash_codes
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.groups import numbered
 from steelyard.rows.rows import Rows
 from steelyard.summaries.moments import BLOCK
 
@@ -24,7 +24,7 @@ def _add_up(codes: Array, values: Floats, mass: Floats | None, square: Floats | 
 
 @dataclass(frozen=True)
 class Clusters:
-    """Each line's cluster, mass and squared weights (see `Weights`). Some of the `count` may be empty."""
+    """Each line's cluster, mass and squared weights (see `Weights`)."""
 
     codes: Array
     count: int
@@ -34,8 +34,7 @@ class Clusters:
     @classmethod
     def of(cls, rows: Rows) -> "Clusters":
         assert rows.clusters is not None
-        codes, distinct = _numbered(rows.clusters)
-        return cls(codes, len(distinct), rows.weights.mass, rows.weights.square)
+        return cls(rows.clusters, int(rows.clusters.max()) + 1, rows.weights.mass, rows.weights.square)
 
     def take(self, lines: Array | slice) -> "Clusters":
         mass, square = (None if part is None else part[lines] for part in (self.mass, self.square))
@@ -43,7 +42,7 @@ class Clusters:
 
     def by_class(self, classes: Array, count: int) -> tuple["Clusters", Array]:
         """Each cluster split by its lines' classes, and the class of each part."""
-        codes, parts = _numbered(self.codes.astype(np.int64) * count + classes)
+        codes, parts = numbered(self.codes.astype(np.int64) * count + classes)
         return Clusters(codes, len(parts), self.mass, self.square), parts % count
 
     def sums(self, values: ByRow | None = None) -> Floats:
@@ -55,14 +54,6 @@ class Clusters:
             block = np.ones(len(part.codes)) if values is None else values(span)
             _add_up(part.codes, block, part.mass, part.square, sums)
         return sums.T
-
-
-def _numbered(names: Array) -> tuple[Array, Array]:
-    """Codes and what they stand for. Numbers that are few enough are their own codes."""
-    count = int(names.max()) + 1
-    if count > 2 * len(names):
-        return hash_codes(names)
-    return names.astype(np.int32, copy=False), np.arange(count)
 
 
 @kernel

@@ -47,7 +47,7 @@ class Family:
             last or (not self.settled and len(self.vocabulary) > self.next_review)
         ):
             return False
-        self.next_review = 4 * len(self.vocabulary)
+        self.next_review = 16 * len(self.vocabulary)
         spellings = self.vocabulary.spellings()
         is_outcome = self.role == "outcome"
         many = len(self.vocabulary) > MANY_SPELLINGS
