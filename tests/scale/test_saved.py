@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -116,3 +117,45 @@ def test_an_empty_summary_can_be_saved_and_added(tmp_path):
     sy.summarize([], score=[]).save(tmp_path / "empty")
     total = sy.Summary.load(tmp_path / "empty") + sy.summarize([0, 1], score=[0.2, 0.7])
     assert total.report()["roc_auc"].value == 1
+
+
+def naming(text):
+    """A batch for each place where a saved summary keeps the user's text."""
+    truth, score = [0, 1, 1], [0.1, 0.5, 0.7]
+    return {
+        "label": {"truth": [text, "b", "b"], "pred": ["b", "b", text]},
+        "display name": {"truth": truth, "score": score, "labels": {0: text, 1: "b"}},
+        "truth": {"truth": pd.Series(truth, name=text), "score": score},
+        "model": {"truth": truth, "score": pd.Series(score, name=text)},
+        "slice": {"truth": truth, "score": score, "by": [text, "b", "b"]},
+        "slice title": {"truth": truth, "score": score, "by": pd.Series(["a", "b", "b"], name=text)},
+    }
+
+
+@pytest.mark.parametrize("place", naming("a"))
+def test_a_lone_surrogate_is_refused_and_nothing_is_written(tmp_path, place):
+    with pytest.raises(sy.InputError, match=r"Cannot save 'a\\udc80'"):
+        sy.summarize(**naming("a\udc80")[place]).save(tmp_path / "saved")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("text", [np.str_("a"), "a\0", "😀猫"], ids=["NumPy", "NUL", "astral"])
+@pytest.mark.parametrize("place", naming("a"))
+def test_other_text_comes_back(assert_same, tmp_path, place, text):
+    sy.summarize(**naming(text)[place]).save(tmp_path / "saved")
+    assert_same(sy.Summary.load(tmp_path / "saved").report(), sy.evaluate(**naming(text)[place]))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"labels": [0, 1, np.inf]}, {"positive": np.inf}, {"by": pd.Series([-np.inf, 1], dtype="category")}],
+)
+def test_what_would_not_open_again_is_not_saved(tmp_path, options):
+    with pytest.raises(sy.InputError, match="infinite"):
+        sy.summarize([0, 1], pred=[0, 1], **options).save(tmp_path / "saved")
+
+
+def test_loading_takes_a_file_name():
+    for path in (3, None, "~nobody-of-this-name/saved"):
+        with pytest.raises(sy.InputError):
+            sy.Summary.load(path)

@@ -10,7 +10,7 @@ from steelyard.results.build import build_result
 from steelyard.results.model import assess
 from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Finding, Result
-from steelyard.summaries.batches.settling import Layout, assemble, settled_ranks
+from steelyard.summaries.batches.settling import Layout, assemble, laid_out
 from steelyard.summaries.batches.tally import Tally
 from steelyard.summaries.binning import Binned, BinnedModel, Grid
 from steelyard.summaries.summaries import Summaries
@@ -27,12 +27,12 @@ def grid_for(bins: int | None, threshold: Thresholds = None) -> Grid | None:
 
 
 def result_of(tally: Tally, layout: Layout, options: Options) -> Result:
-    ranks, grid = settled_ranks(tally, layout), tally.setup.bins
+    tally, grid = laid_out(tally, layout), tally.setup.bins
     if grid is None:
-        return build_result(assemble(tally, layout, ranks), options)
+        return build_result(assemble(tally, layout, tally.ranks), options)
     if options.reference:
         raise InputError("`reference=` compares exact scores, so it cannot go with `bins=`. Leave one out.")
-    binned = {key: part for key, part in ranks.items() if isinstance(part, Binned)}
+    binned = {key: part for key, part in tally.ranks.items() if isinstance(part, Binned)}
     at_edges = _exact_losses(
         assemble(tally, layout, {key: grid.at_edges(part) for key, part in binned.items()})
     )

@@ -19,12 +19,12 @@ from steelyard.rows.inputs import Inputs, is_names
 from steelyard.rows.rows import Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.large.opening import open_engine
-from steelyard.sources.large.passes import Task, read_all
+from steelyard.sources.large.passes import Wishes, read_all
 from steelyard.sources.large.ranges import Plan
 from steelyard.sources.large.stored import Store
 from steelyard.sources.tables import Table, wanted_by
-from steelyard.summaries.batches.batch import tally_batch
-from steelyard.summaries.batches.settling import assemble, settle
+from steelyard.summaries.batches.batch import counting_rows, tally_batch
+from steelyard.summaries.batches.settling import assemble, laid_out, settle
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.model import Evidence, ModelSummary
 from steelyard.summaries.summaries import Summaries
@@ -37,17 +37,17 @@ def streamed_result(
     """`room` is how many entries of rankings one process may hold."""
     setup = Setup.of(inputs, reading, grid_for(bins, options.threshold))
     if table.paths is None and not is_lazy(table.data):
-        tally = tally_batch(table.columns(inputs, reading.task), setup, reading.missing)
+        tally = tally_batch(*counting_rows(table.columns(inputs, reading.task), reading.missing), setup)
         return result_of(tally, settle(tally), options)
     for option, _, value in inputs.items():
         if not (isinstance(value, str) or (option == "proba" and is_names(value))):
             raise InputError(f"These rows are read in blocks, so `{option}=` must name a column of `data=`.")
     with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
-        note, layout = read_all(engine, Task(inputs, setup, reading.missing), room)
+        note, layout = read_all(engine, Wishes(inputs, setup, reading.missing), room)
         if not note.sizes:
             return result_of(note.tally, layout, options)
         store = Store(engine, Plan.of(note, layout, room))
-        summaries = assemble(note.tally, layout, store.rankings)
+        summaries = assemble(laid_out(note.tally, layout), layout, store.rankings)
         if engine.dumps is not None:
             _rehearse(store, summaries, options)
         return build_result(summaries, options)

@@ -11,19 +11,19 @@ from steelyard.api.options import report_options
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError, counted, listing
-from steelyard.render.output import PathLike, check_not_input, write_whole
+from steelyard.render.output import PathLike, check_not_input, local_path, write_whole
 from steelyard.rows.classes import Labels
 from steelyard.rows.column import Label, Task
-from steelyard.rows.containers import plain
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.tables import Table, input_files
-from steelyard.summaries.batches.batch import tally_batch
+from steelyard.summaries.batches.batch import counting_rows
+from steelyard.summaries.batches.pile import Pile
 from steelyard.summaries.batches.settling import settle
-from steelyard.summaries.batches.setup import Setup, label_pairs
+from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.storage import read_tally, write_tally
-from steelyard.summaries.batches.tally import Tally, merge_tallies, piled
+from steelyard.summaries.batches.tally import Tally
 
 
 def summarize(
@@ -59,39 +59,34 @@ def summarize(
         )
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency)
     setup = Setup.of(inputs, Reading(task, labels, positive, missing), grid_for(bins))
-    tally = tally_batch(Table(data).columns(inputs, task), setup, missing)
-    return Summary([tally], own_name(truth, "") or None, input_files(data))
+    pile = Pile.of_batch(*counting_rows(Table(data).columns(inputs, task), missing), setup)
+    return Summary(pile, own_name(truth, "") or None, () if data is None else input_files(data))
 
 
 class Summary:
     """All that a report needs of some rows. Add them with `+` or `sum`, in any order and grouping."""
 
-    def __init__(self, tallies: list[Tally], truth: str | None, inputs: Sequence[Path] = ()) -> None:
-        self._tallies = tallies
+    def __init__(self, pile: Pile, truth: str | None, inputs: Sequence[Path] = ()) -> None:
+        self._pile = pile
         self._truth = truth
         self._inputs = inputs
 
     def __add__(self, other: "Summary") -> "Summary":
         if not isinstance(other, Summary):
             return NotImplemented
-        self._example().check_same(other._example())
         inputs = list(dict.fromkeys([*self._inputs, *other._inputs]))
-        return Summary(piled([*self._tallies, *other._tallies]), self._truth or other._truth, inputs)
+        return Summary(self._pile + other._pile, self._truth or other._truth, inputs)
 
     def __radd__(self, start: int) -> "Summary":
         """`sum` starts from 0."""
         return self if isinstance(start, int) and start == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        rows = sum(next(iter(tally.groups.values())).rows for tally in self._tallies if tally.groups)
-        return f"<Summary of {counted(rows, 'row')}: {listing(self._example().setup.models)}>"
-
-    def _example(self) -> Tally:
-        return next((tally for tally in self._tallies if tally.truth is not None), self._tallies[0])
+        return f"<Summary of {counted(self._pile.rows, 'row')}: {listing(self._pile.setup.models)}>"
 
     def _whole(self) -> Tally:
-        self._tallies = [merge_tallies(self._tallies)]
-        return self._tallies[0]
+        self._pile = Pile.of(whole := self._pile.whole())
+        return whole
 
     def report(
         self,
@@ -109,7 +104,7 @@ class Summary:
         """
         _check_for_report(options)
         asked = report_options(**options)
-        tally = _read_as(self._whole(), Reading(task, labels, positive))
+        tally = replace(self._whole(), setup=self._pile.setup.read_as(Reading(task, labels, positive)))
         scores = Inputs(tally.setup.models, None, {}, {name: name for name in tally.setup.score}, {}, {}, {})
         asked = replace(asked, truth=self._truth, reference=read_reference(reference, scores))
         result = result_of(tally, settle(tally), asked)
@@ -124,8 +119,8 @@ class Summary:
     @classmethod
     def load(cls, path: PathLike) -> "Summary":
         """Read a saved summary. The file holds data only, and no code is run."""
-        tally, truth = read_tally(Path(path).expanduser())
-        return cls([tally], truth)
+        tally, truth = read_tally(local_path(path))
+        return cls(Pile.of(tally), truth)
 
 
 def _check_for_report(options: dict[str, Any]) -> None:
@@ -134,16 +129,3 @@ def _check_for_report(options: dict[str, Any]) -> None:
             raise InputError(f"`{option}=` concerns the rows, so give it to `summarize` with each batch.")
         if option not in signature(report_options).parameters:
             raise InputError(f"The report on a summary takes no `{option}=`.")
-
-
-def _read_as(tally: Tally, reading: Reading) -> Tally:
-    """With the options that were left until the report."""
-    given: dict[str, Any] = {
-        "task": reading.task,
-        "labels": label_pairs(reading.labels),
-        "positive": plain(reading.positive),
-    }
-    setup = replace(tally.setup, **{option: value for option, value in given.items() if value is not None})
-    if (setup.proba or setup.bins) and setup != tally.setup:
-        raise InputError("With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`.")
-    return replace(tally, setup=setup)

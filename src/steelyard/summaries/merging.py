@@ -1,70 +1,106 @@
-"""Adding up summaries whose batches numbered their classes differently."""
+"""Merging, compacting and splitting the sorted runs of rankings."""
 
-import operator
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import reduce
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
-from steelyard.rows.codes import code_type
-from steelyard.rows.column import Array, Floats, Label
-from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.model import ModelSummary
+from steelyard.jit import in_threads, kernel
+from steelyard.rows.column import Array, Floats
 from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.searching import amounts_from
+from steelyard.summaries.sorting import sort_with_weights
 
-# The label of each code. None stands for a class that the batch had to assume, and that holds no rows.
-Coding = Sequence[Label | None]
-
-
-def recoding(source: Coding, target: Coding) -> Array:
-    """The target's code for each of the source's."""
-    code_of = {label: code for code, label in enumerate(target)}
-    return np.array([code_of.get(label, 0) for label in source], code_type(len(target)))
-
-
-def merge_models(parts: Sequence[tuple[Array, ModelSummary]], classes: int) -> ModelSummary:
-    """All that is bounded in size. Each part comes with its `recoding`."""
-    models = [model for _, model in parts]
-    return replace(
-        models[0],
-        confusion=_merge_confusions(parts, classes),
-        probabilities=_total([model.probabilities for model in models]),
-        errors=_total([model.errors for model in models]),
-        scatter=_total([model.scatter for model in models]),
-        score_type=np.result_type(*{model.score_type for model in models}).name,
-    )
-
-
-def _total(sums: list[Any]) -> Any:
-    return None if any(part is None for part in sums) else reduce(operator.add, sums)
-
-
-def _merge_confusions(parts: Sequence[tuple[Array, ModelSummary]], classes: int) -> Confusion | None:
-    coded = [(table, model.confusion) for table, model in parts if model.confusion is not None]
-    if not coded:
-        return None
-    cells = [(table[part.truth], table[part.predicted], part.mass, part.squares) for table, part in coded]
-    truth, predicted, mass, squares = map(np.concatenate, zip(*cells, strict=True))
-    return Confusion.of_cells(
-        truth, predicted, classes, mass, None if coded[0][1].square is None else squares
-    )
+# So many entries are sorted within the processor's cache, which is several times quicker than all at once.
+_CACHED = 1 << 15
+_DRAW_EVERY = _CACHED // 32
 
 
 def merge_ranks(parts: Sequence[tuple[Array, Ranks]], classes: int) -> Ranks:
-    """Each part comes with its `recoding`."""
-    table, only = parts[0]
-    if len(parts) == 1 and table.tolist() == list(range(classes)):
-        return only
-    truth = np.concatenate([np.repeat(table, np.diff(part.starts)) for table, part in parts])
-    scores = np.concatenate([part.scores for _, part in parts])
-    mass = square = None
-    if any(part.mass is not None for _, part in parts):
-        mass = np.concatenate([part.masses() for _, part in parts])
-    if squares := [part.square for _, part in parts if part.square is not None]:
-        square = np.concatenate(squares)
-    return Ranks.of_entries(truth, scores, classes, mass, square)
+    """Each part comes with a table of the merged code for each of its classes.
+
+    The entries are dealt into cells, by class and then by range of the score, and each cell is sorted.
+    """
+    if len(parts) == 1 and keeps_codes(parts[0][0], classes):
+        return parts[0][1]
+    rankings = [part for _, part in parts]
+    total = sum(len(part.scores) for part in rankings)
+    edges = even_edges([part.scores[::_DRAW_EVERY] for part in rankings], total // (classes * _CACHED))
+    ranges = len(edges) + 1
+    bounds = [_bounds(part, edges) for part in rankings]
+    sizes = np.diff(np.concatenate(bounds))
+    cells = np.concatenate([table for table, _ in parts], dtype=np.int64)[:, None] * ranges + np.arange(
+        ranges
+    )
+    starts = np.zeros(classes * ranges + 1, np.int64)
+    np.add.at(starts, cells + 1, sizes)
+    starts = starts.cumsum()
+
+    def dealt(columns: list[Floats]) -> Floats:
+        out, cursors = np.empty(total), starts.copy()
+        for (table, _), own, values in zip(parts, bounds, columns, strict=True):
+            _deal(values, own, table, cursors, out)
+        return out
+
+    columns = [[part.scores for part in rankings]]
+    if any(part.mass is not None for part in rankings):
+        columns.append([part.masses() for part in rankings])
+    if squares := [part.square for part in rankings if part.square is not None]:
+        columns.append(squares)
+    scores, *amounts = in_threads(dealt, columns, total)
+    if len(parts) > 1:
+        _sort_cells(Ranks(scores, starts, *amounts))
+    return Ranks(scores, starts[::ranges].copy(), *amounts)
+
+
+def keeps_codes(table: Array, classes: int) -> bool:
+    return bool(table.tolist() == list(range(classes)))
+
+
+def even_edges(draws: list[Floats], ranges: int) -> Floats:
+    """The rising edges that cut scores into this many ranges of like size, going by some drawn from them."""
+    if ranges < 2 or not draws:
+        return np.empty(0)
+    rising = np.sort(np.concatenate(draws))
+    return np.unique(rising[np.arange(1, ranges) * len(rising) // ranges])
+
+
+def _bounds(ranks: Ranks, edges: Floats) -> Array:
+    """For each class, where its entries begin, where they reach each edge, and where they end."""
+    above = amounts_from(ranks.scores, ranks.starts, None, np.concatenate([[-np.inf], edges, [np.inf]]))
+    return ranks.starts[1:, None] - above.astype(np.int64)
+
+
+@kernel
+def _deal(values: Floats, bounds: Array, table: Array, cursors: Array, out: Floats) -> None:
+    ranges = bounds.shape[1] - 1
+    for code in range(len(bounds)):
+        for at in range(ranges):
+            cell, start, stop = table[code] * ranges + at, bounds[code, at], bounds[code, at + 1]
+            source, target = values[start:stop], out[cursors[cell] :]
+            for entry in range(len(source)):
+                target[entry] = source[entry]
+            cursors[cell] += len(source)
+
+
+def _sort_cells(cells: Ranks) -> None:
+    """In place, with a cell for a class. Small cells share a call."""
+
+    def sort(block: tuple[int, int]) -> None:
+        starts = cells.starts[block[0] : block[1] + 1]
+        if cells.mass is None:
+            for start, stop in pairwise(starts.tolist()):
+                cells.scores[start:stop].sort()
+            return
+        span = slice(starts[0], starts[-1])
+        scores, mass = cells.scores[span], cells.mass[span]
+        square = None if cells.square is None else cells.square[span]
+        scores[:], mass[:], squares = sort_with_weights(scores, None, starts - starts[0], mass, square)
+        if square is not None:
+            square[:] = squares
+
+    firsts = np.flatnonzero(np.diff(cells.starts[:-1] // _CACHED, prepend=-1)).tolist()
+    in_threads(sort, pairwise([*firsts, cells.classes]), len(cells.scores))
 
 
 def compacted(ranks: Ranks) -> Ranks:
@@ -96,13 +132,9 @@ def split_ranks(ranks: Ranks, edges: Floats) -> list[Ranks]:
     """A part for the scores below each rising edge, and one for the rest."""
     if not len(edges):
         return [ranks]
-    bounds = (
-        np.array([[0, *run.scores.searchsorted(edges), len(run.scores)] for run in ranks.runs()])
-        + ranks.starts[:-1, None]
-    )
 
     def part(lows: Array, highs: Array) -> Ranks:
-        spans = [slice(low, high) for low, high in zip(lows.tolist(), highs.tolist(), strict=True)]
+        spans = list(map(slice, lows.tolist(), highs.tolist()))
 
         def cut(values: Floats) -> Floats:
             return np.concatenate([values[span] for span in spans])
@@ -110,4 +142,4 @@ def split_ranks(ranks: Ranks, edges: Floats) -> list[Ranks]:
         mass, square = (None if values is None else cut(values) for values in (ranks.mass, ranks.square))
         return Ranks(cut(ranks.scores), np.append(0, np.cumsum(highs - lows)), mass, square)
 
-    return [part(bounds[:, at], bounds[:, at + 1]) for at in range(len(edges) + 1)]
+    return [part(lows, highs) for lows, highs in pairwise(_bounds(ranks, edges).T)]

@@ -1,5 +1,6 @@
 """From an engine's rows to their summaries: one pass, unless it shows that more had to be known first."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -24,8 +25,8 @@ from steelyard.summaries.scatter import MOST_PAIRS
 
 
 @dataclass(frozen=True)
-class Task:
-    """`edges` cuts each of these `by` columns into bands. `labels` are those of all the rows."""
+class Wishes:
+    """What to read. `edges` cuts each of these `by` columns into bands; `labels` are those of all rows."""
 
     inputs: Inputs
     setup: Setup
@@ -35,82 +36,88 @@ class Task:
 
     def tally_of(self, block: Block) -> Tally:
         try:
-            columns = self.inputs.as_columns(block)
-            bands = {by: _banded(columns.by[by], edges) for by, edges in self.edges.items()}
-            return tally_batch(
-                replace(columns, by=columns.by | bands),
-                self.setup,
-                self.missing,
-                rereadable=True,
-                known=self.labels,
-            )
+            columns, dropped = self.rows_of(block)
+            return tally_batch(columns, dropped, self.setup, rereadable=True, known=self.labels)
         except InputError as error:
             if type(error) is InputError and (", at " in str(error) or ", the first at " in str(error)):
                 raise InputError(f"{error} Reading stopped near there, so there may be more.") from None
             raise
 
-    def labels_of(self, setup: Setup, block: Block) -> Tally:
-        columns, _ = counting_rows(self.inputs.as_columns(block), self.missing)
+    def rows_of(self, block: Block) -> tuple[Inputs | None, int]:
+        columns, dropped = counting_rows(self.inputs.as_columns(block), self.missing)
         if columns is None:
-            return Tally(setup)
-        alone = replace(
-            columns, models=setup.models, pred=columns.pred or {"": columns.truth}, proba={}, by={}
-        )
-        return tally_batch(alone, setup, "error")
-
-    def ranks_of(self, by: str, setup: Setup, block: Block) -> Tally:
-        """A `by` column as the score, negated, since rankings count from the top."""
-        columns, _ = counting_rows(self.inputs.as_columns(block), self.missing)
-        if columns is None:
-            return Tally(setup)
-        values = -as_floats(columns.by[by])
-        counts = {option: column for option, column in columns.extras.items() if option == "frequency"}
-        truth = Column("truth", np.zeros(len(values), np.uint8))
-        return tally_batch(Inputs([by], truth, {}, {by: Column(by, values)}, {}, {}, counts), setup, "error")
+            return None, dropped
+        bands = {by: _banded(columns.by[by], edges) for by, edges in self.edges.items()}
+        return replace(columns, by=columns.by | bands), dropped
 
 
 def _banded(column: Column, edges: Floats) -> Column:
-    values = column.values if column.categories is None else as_floats(column)
-    absent = np.isnan(values) if column.absent is None else np.isnan(values) | column.absent
     bands = list[Label](range(len(edges) + 1))
-    return replace(column, values=edges.searchsorted(values), categories=bands, absent=absent, nominal=True)
+    return replace(column, values=edges.searchsorted(as_floats(column)), categories=bands, nominal=True)
 
 
-def read_all(engine: Engine, task: Task, room: int) -> tuple[Note, Layout]:
+def read_all(engine: Engine, wishes: Wishes, room: int) -> tuple[Note, Layout]:
     band_names: dict[str, list[str]] = {}
     while True:
         try:
-            note = read(engine, Reader(task.setup, task.tally_of, room))
+            note = read(engine, Reader(wishes.setup, wishes.tally_of, room))
             layout = settle(note.tally, band_names)
             if layout.classes is None and note.tally.groups[Place("quantities")].rows <= MOST_PAIRS:
-                note = read(engine, Reader(task.setup, task.tally_of, room, with_pairs=True))
+                note = read(engine, Reader(wishes.setup, wishes.tally_of, room, with_pairs=True))
             return note, layout
         except ManyNumbersError as error:
-            edges, band_names[error.by] = _quartiles(engine, task, error.by, room)
-            task = replace(task, edges=task.edges | {error.by: edges})
+            edges, band_names[error.by] = _quartiles(engine, wishes, error.by, room)
+            wishes = replace(wishes, edges=wishes.edges | {error.by: edges})
         except UnforeseenTaskError as error:
-            if task.setup.task is not None:
+            if wishes.setup.task is not None:
                 raise
-            task = replace(task, setup=replace(task.setup, task=error.task))
+            wishes = replace(wishes, setup=replace(wishes.setup, task=error.task))
         except InputError:
-            if not task.setup.proba or task.setup.labels or task.labels:
+            if not wishes.setup.proba or wishes.setup.labels or wishes.labels:
                 raise
             # A block that lacks classes may not show which column of `proba` is whose.
-            task = replace(task, labels=_labels(engine, task, room))
-            if not task.labels:
+            wishes = replace(wishes, labels=_labels(engine, wishes, room))
+            if not wishes.labels:
                 raise
 
 
-def _labels(engine: Engine, task: Task, room: int) -> list[Label]:
-    setup = replace(task.setup, pred=task.setup.pred or [""], proba=[], by=[], task="multiclass", bins=None)
-    labels = read(engine, Reader(setup, partial(task.labels_of, setup), room)).tally.labels
+def _look_ahead(
+    engine: Engine, wishes: Wishes, room: int, setup: Setup, recast: Callable[[Inputs], Inputs]
+) -> Note:
+    """A pass over other columns, which `recast` makes from each block's."""
+    return read(engine, Reader(setup, partial(_tally_recast, wishes, setup, recast), room))
+
+
+def _tally_recast(wishes: Wishes, setup: Setup, recast: Callable[[Inputs], Inputs], block: Block) -> Tally:
+    columns, _ = wishes.rows_of(block)
+    return tally_batch(None if columns is None else recast(columns), 0, setup)
+
+
+def _labels(engine: Engine, wishes: Wishes, room: int) -> list[Label]:
+    setup = replace(
+        wishes.setup, pred=wishes.setup.pred or [""], proba=[], by=[], task="multiclass", bins=None
+    )
+    labels = _look_ahead(engine, wishes, room, setup, _labels_alone).tally.labels
     return in_order(label for label in labels if label is not None)
 
 
-def _quartiles(engine: Engine, task: Task, by: str, room: int) -> tuple[Floats, list[str]]:
+def _labels_alone(columns: Inputs) -> Inputs:
+    pred = columns.pred or {"": columns.truth}
+    return replace(columns, models=list(pred), pred=pred, proba={}, by={})
+
+
+def _as_score(by: str, columns: Inputs) -> Inputs:
+    """A `by` column as the score, negated, since rankings count from the top."""
+    values = -as_floats(columns.by[by])
+    counts = {option: column for option, column in columns.extras.items() if option == "frequency"}
+    truth = Column("truth", np.zeros(len(values), np.uint8))
+    return Inputs([by], truth, {}, {by: Column(by, values)}, {}, {}, counts)
+
+
+def _quartiles(engine: Engine, wishes: Wishes, by: str, room: int) -> tuple[Floats, list[str]]:
     """The exact edges of a numeric column's slices, and their names."""
     setup = Setup.of(Inputs([by], None, {}, {by: by}, {}, {}, {}), Reading(), None)
-    note = read(engine, Reader(setup, partial(task.ranks_of, by, setup), room))
+    note = _look_ahead(engine, wishes, room, setup, partial(_as_score, by))
     (ranking,) = Store(engine, Plan.of(note, settle(note.tally), room)).rankings.values()
     # An edge at the largest value would leave nothing above it.
     below_largest = ranking.flagged(np.nextafter([ranking.extent[0]], np.inf)).mass.sum()

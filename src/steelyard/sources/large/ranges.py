@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from steelyard.rows.column import Array, Floats
 from steelyard.sources.large.reading import Note, Run
 from steelyard.summaries.batches.settling import Layout
 from steelyard.summaries.batches.tally import Key
-from steelyard.summaries.merging import compacted, merge_ranks, split_ranks
+from steelyard.summaries.merging import compacted, even_edges, merge_ranks, split_ranks
 from steelyard.summaries.ranks import Ranks
 
 # A ranking, and the number of one of its ranges from the lowest up.
@@ -48,7 +46,7 @@ class Plan:
         ranges, bucket, filled = {}, 0, 0.0
         order = {place: at for at, place in enumerate(layout.places.values())}
         for key in sorted(sizes, key=lambda key: order[key.place]):
-            edges, buckets = _edges(draws[key], math.ceil(sizes[key] / each)), []
+            edges, buckets = even_edges(draws[key], math.ceil(sizes[key] / each)), []
             share = sizes[key] / (len(edges) + 1)
             for _ in range(len(edges) + 1):
                 if filled and filled + share > each:
@@ -74,10 +72,3 @@ class Plan:
             for part, table, ranks in piece:
                 parts[part].append((table, ranks))
         return {part: compacted(merge_ranks(some, len(self.layout.coding))) for part, some in parts.items()}
-
-
-def _edges(draws: list[Floats], parts: int) -> Floats:
-    if not draws:
-        return np.empty(0)
-    rising = np.sort(np.concatenate(draws))
-    return np.unique(rising[np.arange(1, parts) * len(rising) // parts])

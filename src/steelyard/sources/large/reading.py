@@ -10,9 +10,10 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats
 from steelyard.sources.large.engine import Block, Engine
+from steelyard.summaries.batches.pile import Pile
+from steelyard.summaries.batches.rankings import as_ranks
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.tally import Key, Tally, merge_tallies, piled
-from steelyard.summaries.merging import Coding
+from steelyard.summaries.batches.tally import Coding, Key, Tally
 from steelyard.summaries.ranks import Ranks
 
 # With this many scores drawn from each part, parts come out within a few percent of their planned size.
@@ -56,41 +57,42 @@ class Reader:
             return error.with_traceback(None)
 
     def combine(self, notes: Iterable[Note | InputError]) -> Note | InputError:
-        whole, pile = Note(Tally(self.setup), partitions=0), [Tally(self.setup)]
+        whole, pile = Note(Tally(self.setup), partitions=0), Pile(self.setup)
         try:
             for note in notes:
                 if isinstance(note, InputError):
                     return note
-                pile = piled([*pile, note.tally])
+                pile += Pile.of(note.tally)
                 whole.partitions += note.partitions
                 whole.sizes.update(note.sizes)
                 for key, draws in note.draws.items():
                     whole.draws[key] += draws
-            return replace(whole, tally=merge_tallies(pile))
+            return replace(whole, tally=pile.whole())
         except InputError as error:
             return error.with_traceback(None)
 
     def _read(self, blocks: Iterable[Block], keep: Callable[[Run], None], rng: np.random.Generator) -> Note:
-        note, pile = Note(Tally(self.setup)), [Tally(self.setup)]
+        note, pile = Note(Tally(self.setup)), Pile(self.setup)
 
         def put_away(tally: Tally) -> Tally:
             if self.setup.bins is not None or not tally.ranks:
                 return tally
-            keep(Run(tally.labels, tally.ranks))
+            run = Run(tally.labels, {key: as_ranks(ranking) for key, ranking in tally.ranks.items()})
+            keep(run)
             step = max(self.room // DRAWS_PER_PART, 1)
-            for key, ranks in tally.ranks.items():
+            for key, ranks in run.ranks.items():
                 note.sizes[key] += len(ranks.scores)
                 if len(draws := ranks.scores[rng.integers(step) :: step]):
                     note.draws[key].append(draws.copy())
             return replace(tally, ranks={})
 
         for block in blocks:
-            pile = piled([*pile, self.tally_of(block)])
-            if sum(tally.entries for tally in pile) >= self.room:
-                pile = [merge_tallies(pile)]
-                if 2 * pile[0].entries >= self.room:  # Else ties have made room.
-                    pile = [put_away(pile[0])]
-        note.tally = put_away(merge_tallies(pile))
+            pile += Pile.of(self.tally_of(block))
+            if pile.entries >= self.room:
+                pile = Pile.of(pile.whole())
+                if 2 * pile.entries >= self.room:  # Else ties have made room.
+                    pile = Pile.of(put_away(pile.whole()))
+        note.tally = put_away(pile.whole())
         if not self.with_pairs:
             _drop_pairs(note.tally)
         return note

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +17,14 @@ from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.groups import Slicing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_numbers, holds_text, missing_rows
-from steelyard.rows.rows import Missing, Reading, Rows, read_rows, without_missing
+from steelyard.rows.rows import Missing, Reading, Rows, read_rows, rows_that_count, without_missing
 from steelyard.rows.task import is_fractional
-from steelyard.rows.weights import rows_marked
+from steelyard.rows.weights import as_weight, rows_marked
 from steelyard.summaries.batches.census import Seen, in_order
+from steelyard.summaries.batches.rankings import merge_rankings
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.tally import (
+    Coding,
     Group,
     Key,
     ManyNumbersError,
@@ -29,10 +32,8 @@ from steelyard.summaries.batches.tally import (
     Tally,
     View,
     check_slices,
-    merge_rankings,
+    coding_of,
 )
-from steelyard.summaries.merging import Coding
-from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.summaries import summarize_rows
 
 # Where rows can be read again, finding the quartiles first is quicker than a slice for each of more numbers.
@@ -45,29 +46,49 @@ def counting_rows(columns: Inputs, missing: Missing) -> tuple[Inputs | None, int
     if not any(map(len, every)):
         return None, 0
     check_lengths(every)
-    gaps = [gap for column in every if (gap := missing_rows(column)) is not None]
-    if gaps and missing == "error":
-        without_missing(columns, missing)
     dropped = 0
-    if gaps:
-        incomplete = reduce(np.logical_or, gaps)
-        dropped = rows_marked(incomplete, columns.extras.get("frequency"))
-        columns = columns.take(np.flatnonzero(~incomplete))
-    if zeros := [zero for column in columns.extras.values() if (zero := as_numbers(column) == 0).any()]:
-        columns = columns.take(np.flatnonzero(~reduce(np.logical_or, zeros)))
-    return columns if len(columns.truth) else None, dropped
+    # All rows in memory may not come to nothing, but those of one batch may.
+    if gaps := [gap for column in every if (gap := missing_rows(column)) is not None]:
+        if missing == "drop" and (incomplete := reduce(np.logical_or, gaps)).all():
+            return None, rows_marked(incomplete, columns.extras.get("frequency"))
+        columns, _, dropped = without_missing(columns, missing)
+    if zeros := [zero for column in columns.extras.values() if (zero := as_weight(column) == 0).any()]:
+        if reduce(np.logical_or, zeros).all():
+            return None, dropped
+        columns, *_ = rows_that_count(columns, missing)
+    return columns, dropped
+
+
+class Batch(NamedTuple):
+    """A batch that was read: its tally without the sums, its rows in each view, and those of each slice."""
+
+    head: Tally
+    views: dict[View, Rows]
+    slices: dict[str, dict[Label, Array]]
 
 
 def tally_batch(
-    batch: Inputs, setup: Setup, missing: Missing, rereadable: bool = False, known: list[Label] | None = None
-) -> Tally:
-    """Rows that are `rereadable` are summarised in the likeliest way only.
+    columns: Inputs | None, dropped: int, setup: Setup,
+    *, rereadable: bool = False, known: list[Label] | None = None,
+) -> Tally:  # fmt: skip
+    """From what `counting_rows` gives. The options are those of `read_batch`."""
+    if columns is None:
+        return Tally(setup, dropped)
+    head, views, slices = read_batch(columns, setup, rereadable, known)
+    tally = replace(head, dropped=dropped)
+    for view, rows in views.items():
+        for place, part in _places(view, rows, slices):
+            _add(tally, place, part)
+    return tally
+
+
+def read_batch(
+    columns: Inputs, setup: Setup, rereadable: bool = False, known: list[Label] | None = None
+) -> Batch:
+    """Rows that are `rereadable` are read in the likeliest way only.
 
     `known` are the labels of all batches, where an earlier pass has found them.
     """
-    columns, dropped = counting_rows(batch, missing)
-    if columns is None:
-        return Tally(setup, dropped)
     outcomes = [columns.truth, *columns.pred.values()]
     maybe_quantities = setup.leaves_task_open and not any(map(holds_text, outcomes))
     surely_quantities = setup.task == "regression" or (maybe_quantities and any(map(is_fractional, outcomes)))
@@ -87,18 +108,20 @@ def tally_batch(
     nominal = {
         by: list(column.categories or []) if column.ordered else []
         for by, column in columns.by.items()
-        if column.nominal or holds_text(column)
+        if is_nominal(column)
     }
     slices = {by: _members(by, column, by in nominal, rereadable) for by, column in columns.by.items()}
-    tally = Tally(
-        setup, dropped, seen[0], dict(zip(columns.pred, seen[1:], strict=True)),
+    head = Tally(
+        setup, 0, seen[0], dict(zip(columns.pred, seen[1:], strict=True)),
         {name: _headers(table) for name, table in columns.proba.items()}, nominal,
         _coding(views.get("classes"), setup, labels),
     )  # fmt: skip
-    for view, rows in views.items():
-        for place, part in _places(view, rows, slices):
-            _add(tally, place, part)
-    return tally
+    return Batch(head, views, slices)
+
+
+def is_nominal(column: Column) -> bool:
+    """Whether a `by` column is never cut at its quartiles."""
+    return column.nominal or holds_text(column)
 
 
 def _provisional(columns: Inputs, setup: Setup, seen: list[Seen], labels: list[Label]) -> Reading:
@@ -157,9 +180,9 @@ def _add(tally: Tally, place: Place, rows: Rows) -> None:
     for name, model in summarize_rows(rows, for_plots=place.by is None).models.items():
         if tally.setup.bins is not None and model.scores_are_probabilities:
             model = replace(model, probabilities=model.evidence(None, True).probabilities)
-        for column, ranks in enumerate(model.rankings):
-            assert isinstance(ranks, Ranks)
-            own = [(np.arange(ranks.classes), ranks)]
-            tally.ranks[Key(place, name, column)] = merge_rankings(tally.setup, own, ranks.classes)
+        for column, ranking in enumerate(model.rankings):
+            classes = len(coding_of(place.view, tally.labels))
+            own = [(np.arange(classes), ranking)]
+            tally.ranks[Key(place, name, column)] = merge_rankings(own, classes, tally.setup.bins)
         models[name] = replace(model, rankings=[])
     tally.groups[place] = Group(rows.count, models)

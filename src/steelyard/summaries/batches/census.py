@@ -11,12 +11,15 @@ from steelyard.rows.classes import tidy
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Column, Label
 from steelyard.rows.numbers import as_floats
-from steelyard.rows.task import is_fractional
+
+_GLANCE = 100
 
 
 def in_order(labels: Iterable[Label]) -> list[Label]:
     """The distinct labels, sorted, even where text and numbers are mixed."""
-    return sorted(dict.fromkeys(labels), key=lambda label: (isinstance(label, str), label))
+    distinct = dict.fromkeys(labels)
+    texts = [label for label in distinct if isinstance(label, str)]
+    return sorted(distinct.keys() - texts) + sorted(texts)
 
 
 def stand_in(name: str, labels: Sequence[Label], length: int) -> Column:
@@ -38,10 +41,11 @@ class Seen:
     @classmethod
     def quantities_of(cls, column: Column) -> "Seen":
         values = as_floats(column)
-        shown = [values.min(), values.max()]
-        if is_fractional(column):
-            shown.append(values[(values != np.floor(values)).argmax()])
-        return cls(column.name, in_order(map(float, shown)))
+        # Most columns show a fraction in their first rows, which spares a pass over all of them.
+        for part in (values[:_GLANCE], values):
+            if len(fractions := part[part != np.floor(part)]):
+                break
+        return cls(column.name, in_order(map(float, [values.min(), values.max(), *fractions[:1]])))
 
     @classmethod
     def merged(cls, parts: Sequence["Seen"]) -> "Seen":

@@ -1,6 +1,5 @@
 """Once every batch is in: the task, the classes and the slices, by the rules for rows in memory."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -12,19 +11,10 @@ from steelyard.rows.column import Array, Column, Label, Task
 from steelyard.rows.groups import read_slicing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Rows, read_rows
+from steelyard.summaries.batches.adding import recoding, regrouped
 from steelyard.summaries.batches.census import stand_in
-from steelyard.summaries.batches.tally import (
-    Group,
-    Key,
-    Place,
-    Tally,
-    View,
-    coding_of,
-    merge_groups,
-    merge_rankings,
-)
-from steelyard.summaries.merging import Coding, recoding
-from steelyard.summaries.ranks import Ranking, Ranks
+from steelyard.summaries.batches.tally import Coding, Key, Place, Tally, View, coding_of
+from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
 
 
@@ -113,22 +103,17 @@ def _slice_names(by: str, sizes: dict[Label, int], order: list[Label] | None) ->
     return {values[at]: name for name, members in slicing.members().items() for at in members}
 
 
-def settled_ranks(tally: Tally, layout: Layout) -> dict[Key, Ranks]:
-    """The rankings that the tally holds in memory."""
-    table, parts = layout.recoding(tally.labels), defaultdict(list)
-    for key, ranks in tally.ranks.items():
-        if final := layout.key(key):
-            parts[final].append((table, ranks))
-    return {key: merge_rankings(tally.setup, some, len(layout.coding)) for key, some in parts.items()}
+def laid_out(tally: Tally, layout: Layout) -> Tally:
+    """With the report's places and class codes."""
+    return regrouped(replace(tally, labels=layout.coding), [tally], layout.places)
 
 
 def assemble(tally: Tally, layout: Layout, rankings: Mapping[Key, Ranking]) -> Summaries:
-    table, parts = layout.recoding(tally.labels), defaultdict(list)
-    for place, final in layout.places.items():
-        parts[final].append((table, tally.groups[place]))
+    """From a tally that is `laid_out`."""
     columns = 1 + max((key.column for key in rankings), default=-1)
 
-    def summaries(place: Place, group: Group) -> Summaries:
+    def summaries(place: Place) -> Summaries:
+        group = tally.groups[place]
         models = {
             name: replace(
                 group.models[name],
@@ -139,11 +124,9 @@ def assemble(tally: Tally, layout: Layout, rankings: Mapping[Key, Ranking]) -> S
         }
         return Summaries(layout.task, layout.classes, group.rows, models, weighted=tally.setup.weight)
 
-    by_place = {
-        place: summaries(place, merge_groups(some, len(layout.coding))) for place, some in parts.items()
-    }
+    whole, *places = dict.fromkeys(layout.places.values())
     slices = {
-        by: {str(place.value): part for place, part in by_place.items() if place.by == by}
+        by: {str(place.value): summaries(place) for place in places if place.by == by}
         for by in tally.setup.by
     }
-    return replace(next(iter(by_place.values())), slices=slices, dropped=tally.dropped)
+    return replace(summaries(whole), slices=slices, dropped=tally.dropped)

@@ -1,7 +1,8 @@
 """What batches must have in common to be added."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 from steelyard.errors import InputError
@@ -33,15 +34,24 @@ class Setup:
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         return cls(
             list(inputs.pred), list(inputs.score), list(inputs.proba), list(inputs.by),
-            "weight" in inputs.extras,
-            reading.task, label_pairs(reading.labels), plain(reading.positive), bins,
+            "weight" in inputs.extras, bins=bins, **_as_fields(reading),
         )  # fmt: skip
+
+    def read_as(self, reading: Reading) -> "Setup":
+        """With the options that were left until the report."""
+        given = {option: value for option, value in _as_fields(reading).items() if value is not None}
+        setup = replace(self, **given)
+        if (self.proba or self.bins) and setup != self:
+            raise InputError(
+                "With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`."
+            )
+        return setup
 
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(self.pred + self.score + self.proba))
 
-    @property
+    @cached_property
     def reading(self) -> Reading:
         labels: Any = self.labels
         if labels is not None:
@@ -50,8 +60,12 @@ class Setup:
         return Reading(self.task, labels, self.positive)
 
     @property
+    def implies_classes(self) -> bool:
+        return bool(self.score or self.proba) or self.labels is not None or self.positive is not None
+
+    @property
     def leaves_task_open(self) -> bool:
-        return self.reading == Reading() and not (self.score or self.proba)
+        return self.task is None and not self.implies_classes
 
     def check_same(self, other: "Setup") -> None:
         if self == other:
@@ -75,7 +89,14 @@ class Setup:
         return repr(sorted(value) if option in ("pred", "score", "proba", "by") else value)
 
 
-def label_pairs(labels: Labels | None) -> list[tuple[Label | None, str | None]] | None:
+def _as_fields(reading: Reading) -> dict[str, Any]:
+    positive = plain(reading.positive)
+    if positive is None and reading.positive is not None:
+        raise InputError(f"`positive={reading.positive!r}` is no label. Name the class to find.")
+    return {"task": reading.task, "labels": _label_pairs(reading.labels), "positive": positive}
+
+
+def _label_pairs(labels: Labels | None) -> list[tuple[Label | None, str | None]] | None:
     if labels is None:
         return None
     if isinstance(labels, str) or not isinstance(labels, Iterable):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from steelyard.rows.column import Floats
+from steelyard.summaries.batches.rankings import as_ranks
 from steelyard.summaries.batches.tally import Key, Place, Tally, coding_of
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.model import ModelSummary
@@ -35,7 +36,7 @@ def check_sound(tally: Tally) -> None:
 def _check_model(tally: Tally, place: Place, name: str, model: ModelSummary) -> None:
     setup, classes = tally.setup, len(coding_of(place.view, tally.labels))
     keys = [Key(place, name, column) for column in range(classes + 1)]
-    rankings = [tally.ranks[key] for key in keys if key in tally.ranks]
+    rankings = [as_ranks(tally.ranks[key]) for key in keys if key in tally.ranks]
     if place.view == "quantities" or not setup.proba:
         _require(len(rankings) == (place.view == "quantities" or bool(setup.score)))
     else:

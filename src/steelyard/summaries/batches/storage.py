@@ -5,6 +5,7 @@ with a default, and any other change needs a new number.
 """
 
 import zipfile
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal
@@ -15,7 +16,9 @@ from msgspec import Meta, Struct
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats, Label, Task
+from steelyard.rows.containers import plain
 from steelyard.summaries.batches.census import Seen
+from steelyard.summaries.batches.rankings import as_ranks
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.soundness import check_sound
 from steelyard.summaries.batches.tally import Group, Key, Place, Tally, View
@@ -116,8 +119,8 @@ class _Writer:
 def write_tally(path: Path, tally: Tally, name: str | None) -> None:
     """`name` is the truth column's."""
     rankings: dict[tuple[Place, str], list[Ranks]] = {}
-    for key, ranks in tally.ranks.items():
-        rankings.setdefault((key.place, key.model), []).append(ranks)
+    for key, ranking in tally.ranks.items():
+        rankings.setdefault((key.place, key.model), []).append(as_ranks(ranking))
     with zipfile.ZipFile(path, "w") as archive:
         with archive.open(_NUMBERS, "w", force_zip64=True) as stream:
             writer, groups = _Writer(stream), []
@@ -130,7 +133,22 @@ def write_tally(path: Path, tally: Tally, name: str | None) -> None:
             FORMAT, name, tally.setup, tally.dropped, tally.truth, tally.preds, tally.headers,
             tally.nominal, list(tally.labels), groups,
         )  # fmt: skip
-        archive.writestr(zipfile.ZipInfo(_HEADER), msgspec.json.encode(header))
+        archive.writestr(zipfile.ZipInfo(_HEADER), _encoded(header))
+
+
+def _encoded(header: _Header) -> bytes:
+    """Refused unless it reads back the same."""
+    try:
+        text = msgspec.json.encode(header, enc_hook=plain)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"Cannot save {error.object!r}: it is no valid Unicode, and was probably read in the wrong "
+            "encoding. Mend that label or name, and summarize anew."
+        ) from None
+    with suppress(msgspec.ValidationError):
+        if msgspec.json.decode(text, type=_Header) == header:
+            return text
+    raise InputError("Cannot save a label or a slice that is infinite. Give it as text, and summarize anew.")
 
 
 class _Reader:

@@ -1,0 +1,63 @@
+"""The rankings that a tally holds: sorted runs, bins, or a regression's errors as they came."""
+
+import math
+from collections.abc import Sequence
+from copy import copy
+
+import numpy as np
+
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.binning import Grid
+from steelyard.summaries.error_sizes import ErrorSizes
+from steelyard.summaries.merging import compacted, merge_ranks
+from steelyard.summaries.ranks import Ranking, Ranks
+
+_FEWEST_UNSORTED = 1 << 14
+
+
+def as_ranks(ranking: Ranking) -> Ranks:
+    """Sorted, if it was not."""
+    if isinstance(ranking, Ranks):
+        return ranking
+    # A copy is asked, since it keeps the sorted runs beside its rows.
+    return compacted(copy(ranking).map(lambda part: part)[0])
+
+
+def entries(ranking: Ranking) -> int:
+    return len(ranking.residuals if isinstance(ranking, ErrorSizes) else as_ranks(ranking).scores)
+
+
+def merge_rankings(parts: Sequence[tuple[Array, Ranking]], classes: int, bins: Grid | None) -> Ranking:
+    """As `merge_ranks`. Errors stay unsorted, as the median allows, unless ties would shrink them."""
+    if any(isinstance(part, ErrorSizes) for _, part in parts):
+        errors = _joined([_as_errors(part) for _, part in parts])
+        return as_ranks(errors) if entries(errors) < _FEWEST_UNSORTED or _repeat(errors.residuals) else errors
+    runs = [(table, as_ranks(part)) for table, part in parts]
+    return compacted(merge_ranks(runs, classes)) if bins is None else bins.merge(runs, classes)
+
+
+def _as_errors(ranking: Ranking) -> ErrorSizes:
+    if isinstance(ranking, ErrorSizes):
+        return ranking
+    ranks = as_ranks(ranking)
+    return ErrorSizes(np.where(ranks.truth(), ranks.scores, -ranks.scores), ranks.mass, ranks.square)
+
+
+def _joined(parts: list[ErrorSizes]) -> ErrorSizes:
+    """The masses are copied even from one part, where they may be the user's own array."""
+    mass = square = None
+    if any(part.mass is not None for part in parts):
+        mass = np.concatenate([np.ones(entries(part)) if part.mass is None else part.mass for part in parts])
+    if squares := [part.square for part in parts if part.square is not None]:
+        square = np.concatenate(squares)
+    residuals = np.concatenate([part.residuals for part in parts]) if parts[1:] else parts[0].residuals
+    return ErrorSizes(residuals, mass, square)
+
+
+def _repeat(values: Floats) -> bool:
+    """Whether they seem to: where each of n values has a twin, 4√n of them hold about 8 pairs."""
+    sample = np.random.default_rng(0).choice(
+        values, 4 * math.isqrt(len(values)), replace=False, shuffle=False
+    )
+    sample.sort()
+    return bool(np.count_nonzero(sample[1:] == sample[:-1]) >= 8)
