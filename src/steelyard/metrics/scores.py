@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.jit import LONG_BLOCK
 from steelyard.metrics.complaints import warn
 from steelyard.metrics.reading import (
     Pair,
@@ -22,6 +23,7 @@ from steelyard.rows.containers import EXACT_FLOATS
 from steelyard.rows.numbers import within
 from steelyard.rows.probabilities import column_labels
 from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.ties import counted_ties
 
 
 class Truth:
@@ -111,6 +113,8 @@ def ranks_of(marks: Array, scores: Array, mass: Floats | None, has_zeros: bool) 
     if has_zeros and mass is not None:
         kept = np.flatnonzero(mass)
         marks, scores, mass = marks[kept], scores[kept], mass[kept]
+    if mass is None and len(scores) > LONG_BLOCK and (entries := counted_ties(marks, scores)):
+        marks, scores, mass = entries
     return Ranks.of_entries(marks, scores, 2, mass, None)
 
 
