@@ -1,10 +1,12 @@
 """Arrays of labels to small whole numbers, in one pass and without sorting the rows."""
 
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 
-from steelyard.jit import in_blocks, kernel
+from steelyard.jit import LONG_BLOCK, in_blocks, kernel
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.numbers import for_kernels
 
@@ -17,6 +19,7 @@ def code_type(count: int) -> type[np.integer[Any]]:
 # A set of small labels is one word, in which bit k stands for the label k - 1. Two bits are flags.
 _OTHER_BYTE, _NO_BYTE = 61, 62
 _LABEL_TYPES: dict[str, Any] = {"b": bool, "i": int, "u": int, "f": float}
+_FIRST_ROOM = 1024
 
 
 @kernel
@@ -32,16 +35,28 @@ def _narrow(values: Array, narrow: Array) -> int:
     return seen
 
 
-def _as_bytes(values: Array) -> tuple[Array, list[int]] | None:
-    """Each value as a byte, and the values that occur; None unless all are whole and from -128 to 127."""
-    codes, seen = np.empty(len(values), np.uint8), 0
-    for part in in_blocks(lambda rows: _narrow(values[rows], codes[rows]), len(values)):
-        seen |= part
+def _as_bytes(values: Array) -> tuple[Array, dict[int, Label]] | None:
+    """As `factorize`, with a value's byte as its code; None unless all are whole and from -128 to 127."""
+    codes = np.empty(len(values), np.uint8)
+    if len(values) <= LONG_BLOCK:
+        seen = _narrow(values, codes)
+    else:
+        seen = reduce(or_, in_blocks(lambda rows: _narrow(values[rows], codes[rows]), len(values)))
     if seen >> _NO_BYTE:
         return None
     if seen >> _OTHER_BYTE:
-        return codes, np.flatnonzero(_present(codes, 256)).astype(np.int8).tolist()
-    return codes, [bit - 1 for bit in range(seen.bit_length()) if seen >> bit & 1]
+        found = np.flatnonzero(_present(codes, 256)).astype(np.int8).tolist()
+        return codes, _by_byte(found, values.dtype.kind)
+    return codes, _members(seen, values.dtype.kind).copy()
+
+
+def _by_byte(values: list[int], kind: str) -> dict[int, Label]:
+    return {value & 255: _LABEL_TYPES[kind](value) for value in values}
+
+
+@lru_cache(maxsize=256)
+def _members(seen: int, kind: str) -> dict[int, Label]:
+    return _by_byte([bit - 1 for bit in range(seen.bit_length()) if seen >> bit & 1], kind)
 
 
 @kernel
@@ -78,17 +93,30 @@ def _hash_rows(words: Array, codes: Array, slots: Array, firsts: Array) -> int:
     return count
 
 
-def hash_codes(values: Array) -> tuple[Array, Array]:
-    """Codes and distinct values of any array whose items have a fixed width, by their bytes."""
+def _hashed(values: Array, room: int) -> tuple[Array, Array] | None:
+    """Each row's code and each code's first row, or None where there are more codes than `room`."""
     whole_words = values if values.itemsize % 4 == 0 and values.itemsize else _widened(values)
     words = np.ascontiguousarray(whole_words).view(np.uint32).reshape(len(values), whole_words.itemsize // 4)
-    codes, room = np.empty(len(values), np.int32), 1024
-    while True:
-        firsts = np.empty(room, np.int64)
-        count = _hash_rows(words, codes, np.full(4 * room, -1, np.int32), firsts)
-        if count >= 0:
-            return codes, values[firsts[:count]]
+    codes, firsts = np.empty(len(values), np.int32), np.empty(room, np.int64)
+    count = _hash_rows(words, codes, np.full(4 * room, -1, np.int32), firsts)
+    return None if count < 0 else (codes, firsts[:count])
+
+
+def hash_codes(values: Array) -> tuple[Array, Array]:
+    """Codes and distinct values of any array whose items have a fixed width, by their bytes."""
+    room = _FIRST_ROOM
+    while not (hashed := _hashed(values, room)):
         room *= 16
+    return hashed[0], values[hashed[1]]
+
+
+def shared_objects(objects: Array) -> tuple[Array, Array] | None:
+    """Codes into the few objects that all rows point to, as parsed labels mostly do; None if they are many.
+
+    Only addresses are read, so two of the objects may still be equal.
+    """
+    hashed = _hashed(np.frombuffer(np.ascontiguousarray(objects).data, np.uintp), _FIRST_ROOM)
+    return hashed and (hashed[0], objects[hashed[1]])
 
 
 def _widened(values: Array) -> Array:
@@ -107,8 +135,7 @@ def factorize(column: Column) -> tuple[Array, dict[int, Label]]:
         return codes, {code: categories[code] for code in used}
     values = for_kernels(values)
     if small := _as_bytes(values):
-        label = _LABEL_TYPES[values.dtype.kind]
-        return small[0], {value & 255: label(value) for value in small[1]}
+        return small
     codes, distinct = hash_codes(values)
     return codes, dict(enumerate(distinct.tolist()))
 

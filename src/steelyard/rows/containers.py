@@ -2,11 +2,9 @@
 
 import math
 import re
-import struct
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
-from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -16,15 +14,15 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError, listing
-from steelyard.rows.codes import code_type, hash_codes
+from steelyard.rows.codes import code_type, hash_codes, shared_objects
 from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.frames import FrameColumns
+from steelyard.rows.lists import as_array
 from steelyard.rows.numbers import rows_with, within
+from steelyard.rows.polars_text import text_codes
 
 # Floats skip whole numbers from here on.
 EXACT_FLOATS = 2.0**53
-_PACKED_AS = {float: "d", int: "q"}
-# Unpacking a longer list into arguments would copy it outside the processor's cache.
-_PACKED_AT_ONCE = 1 << 17
 # What libraries print of a moment that says nothing: midnight, and a zero fraction of a second.
 _IDLE_DIGITS = re.compile(r" 00:00(:00(\.0+)?)?$|\.0+(?![0-9])")
 
@@ -64,12 +62,16 @@ def as_table(values: Any, name: str) -> Column:
     kind = type(values)
     if offers(kind, "factorize"):
         return _from_pandas(values, name)
+    if offers(kind, "chunk_lengths"):
+        return _from_polars(values, name)
     if offers(kind, "known_divisions"):
         raise InputError(f"{name} is held by Dask. Pass its frame as `data=`, and name the columns.")
-    if not offers(kind, "to_physical") and is_frame(values):
+    if is_frame(values):
         return _from_frame(values, name)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
-        return _from_arrow(values, name)
+        import polars as pl
+
+        return _from_polars(pl.Series(values), name)
     if hasattr(values, "detach"):  # A tensor, perhaps with gradients or in a type that NumPy lacks.
         tensor = values.detach()
         return _from_numpy(np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor), name)
@@ -131,11 +133,21 @@ def _from_objects(values: Sequence[Any], name: str) -> Column:
     return _coded(name, codes, list(code_of))
 
 
+def _from_shared(objects: Array, name: str) -> Column | None:
+    """An array whose rows point to a few objects, each of which is then read once."""
+    if not (shared := shared_objects(objects)):
+        return None
+    rows, few = shared[0], _from_objects(shared[1].tolist(), name)
+    if few.absent is None and len(few.categories or ()) == len(few.values):
+        return Column(name, rows, few.categories)
+    return Column(name, few.values[rows], few.categories, None if few.absent is None else few.absent[rows])
+
+
 def _from_sequence(values: Sequence[Any], name: str) -> Column:
     if len(values) and isinstance(values[0], str):
         return _from_objects(values, name)
     try:
-        array = _as_array(values)
+        array = as_array(values)
     except ValueError:
         return _from_objects(values, name)
     # NumPy turns a mixed list into text, and large whole numbers beside a float into floats.
@@ -143,18 +155,6 @@ def _from_sequence(values: Sequence[Any], name: str) -> Column:
     if rounded and np.fmax.reduce(abs(array), None) >= EXACT_FLOATS:
         return _from_numpy(np.array(values, object), name)
     return _from_numpy(np.array(values, object) if array.dtype.kind in "US" else array, name)
-
-
-def _as_array(values: Sequence[Any]) -> Array:
-    """`struct` reads a list of plain numbers several times faster than NumPy."""
-    if len(values) and (code := _PACKED_AS.get(type(values[0]))):
-        with suppress(struct.error, TypeError):
-            array = np.empty(len(values), code)
-            for start in range(0, len(values), _PACKED_AT_ONCE):
-                block = values if len(values) <= _PACKED_AT_ONCE else values[start : start + _PACKED_AT_ONCE]
-                struct.Struct(f"{len(block)}{code}").pack_into(array.data, 8 * start, *block)
-            return array
-    return np.asarray(values)
 
 
 def _from_numpy(array: Array, name: str) -> Column:
@@ -172,7 +172,8 @@ def _from_numpy(array: Array, name: str) -> Column:
     if kind in "cV":
         raise InputError(f"{name} holds {array.dtype} values. Give real numbers or labels.")
     if kind in "OT":
-        column = _from_objects(array.ravel().tolist(), name)
+        cells = array.ravel()
+        column = (_from_shared(cells, name) if kind == "O" else None) or _from_objects(cells.tolist(), name)
         if array.ndim == 1:
             return column
         # Coded again, so that the missing cells mark whole rows.
@@ -197,6 +198,10 @@ def _from_pandas(series: Any, name: str) -> Column:
         absent = np.asarray(series.isna())
         filled = series.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
         return Column(name, filled, absent=absent if absent.any() else None)
+    if isinstance(dtype, np.dtypes.ObjectDType) and len(series):
+        objects = series.to_numpy()
+        if isinstance(objects[0], str) and (shared := _from_shared(objects, name)):
+            return shared
     try:
         codes, distinct = series.factorize()
     except TypeError:  # Each cell holds a list.
@@ -204,28 +209,22 @@ def _from_pandas(series: Any, name: str) -> Column:
     return _coded(name, codes, distinct.tolist())
 
 
-def _from_arrow(values: Any, name: str) -> Column:
-    import polars as pl
-
-    series = values if isinstance(values, pl.Series) else pl.Series(values)
+def _from_polars(series: Any, name: str) -> Column:
     dtype = series.dtype
-    if dtype.is_nested() or isinstance(dtype, pl.Object | pl.Int128 | pl.UInt128):  # NumPy has no such types.
+    kind = type(dtype).__name__
+    if kind in ("Object", "Int128", "UInt128") or dtype.is_nested():  # NumPy has no such types.
         return _from_sequence(series.to_list(), name)
     absent = series.is_null().to_numpy() if series.null_count() else None
-    if isinstance(dtype, pl.Decimal | pl.Boolean) or dtype.is_numeric():
-        numbers = series.cast(pl.Float64) if isinstance(dtype, pl.Decimal) else series
+    if kind == "Boolean" or dtype.is_numeric():
+        numbers = series.cast(float) if kind == "Decimal" else series
         filled = numbers if absent is None else numbers.fill_null(strategy="zero")
         return Column(name, filled.to_numpy(), absent=absent)
-    if not isinstance(dtype, pl.Enum):
-        text = series.cast(pl.String)
-        series = text.cast(pl.Enum(text.unique().drop_nulls()))
-    categories = series.dtype.categories.to_list()  # type: ignore[attr-defined]
-    if isinstance(dtype, pl.Datetime):
-        categories = list(map(_moment, categories))
-    return Column(name, series.to_physical().fill_null(0).to_numpy(), categories or [0], absent, nominal=True)
+    codes, texts = text_codes(series)
+    categories: list[Label] = [*(map(_moment, texts) if kind == "Datetime" else texts)]
+    return Column(name, codes, categories or [0], absent, nominal=True)
 
 
-def frame_columns(frame: Any) -> dict[Any, Any]:
+def frame_columns(frame: Any) -> Mapping[Any, Any]:
     """Each column of any data frame, in its library's own type."""
     import narwhals as nw
 
@@ -240,13 +239,13 @@ def frame_columns(frame: Any) -> dict[Any, Any]:
         ) from None
     except (TypeError, ValueError) as error:
         raise InputError(f"This {type(frame).__name__} cannot be read as a table: {error}") from None
-    return {series.name: series.to_native() for series in table.iter_columns()}
+    return FrameColumns(table)
 
 
 def _from_frame(frame: Any, name: str) -> Column:
     columns = frame_columns(frame)
     if len(columns) == 1:
-        return as_table(columns.popitem()[1], name)
+        return as_table(next(iter(columns.values())), name)
     table = _from_numpy(np.asarray(frame), name)
     table.headers = list(columns)
     return table

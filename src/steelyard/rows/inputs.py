@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -84,9 +85,15 @@ def is_names(value: object) -> bool:
 
 
 def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: bool, **extras: Any) -> Inputs:
-    """`named` says that there is a table, so that a list of texts is a list of its columns."""
+    """`named` says that there is a table, so that a list of texts is a list of its columns.
+
+    So is a list of whole numbers, where the truth too is named by one.
+    """
     if score is not None and proba is not None:
         raise InputError("Give `score=` (one number a row) or `proba=` (one column a class), not both.")
+    if named:
+        pred, score, proba, by = (_as_names(value, _is_whole(truth)) for value in (pred, score, proba, by))
+        truth, extras = _as_names(truth, False), _as_names(extras, False)
     preds, scores = _by_name(pred, "pred", named), _by_name(score, "score", named)
     probas = _by_name(proba, "proba", named)
     if not (preds or scores or probas):
@@ -108,6 +115,23 @@ def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: b
     if empty := [name for name in models if name not in preds | scores | probas]:
         raise InputError(f"The model {empty[0]!r} is None. Give it predictions, or leave it out.")
     return Inputs(models, truth, preds, scores, probas, slicing_columns(by, named), extras)
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def _as_names(value: Any, lists_too: bool) -> Any:
+    """Whole numbers that name columns, as those of a frame made from an array, as text.
+
+    A list of them could be rows, so it counts only if asked, and if they all differ.
+    """
+    if isinstance(value, Mapping):
+        return {key: _as_names(item, lists_too) for key, item in value.items()}
+    is_list = lists_too and (isinstance(value, list | tuple | range) or offers(type(value), "get_loc"))
+    if is_list and len(value) and all(map(_is_whole, value)) and len(set(value)) == len(value):
+        return list(map(str, value))
+    return str(value) if _is_whole(value) else value
 
 
 def own_name(value: object, default: str) -> str:

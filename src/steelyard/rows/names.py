@@ -20,7 +20,7 @@ def folded(name: object) -> str:
 
 def find_column(name: object, available: Sequence[Name]) -> Name:
     """The column of this name or, failing that, the only one that differs from it in case or spaces."""
-    matches = [column for column in available if column == name]
+    matches = [column for column in available if str(column) == str(name)]
     matches = matches or [column for column in available if folded(column) == folded(name)]
     if len(matches) == 1:
         return matches[0]

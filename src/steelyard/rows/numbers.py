@@ -62,8 +62,7 @@ def refuse(column: Column, faulty: Array, what: str, mend: str) -> None:
 def missing_rows(column: Column) -> Array | None:
     """Which rows hold no value, or None where all do."""
     values, missing = column.values, column.absent
-    # One NaN makes the minimum NaN, which is found without a mask as long as the column.
-    if values.dtype.kind == "f" and values.size and np.isnan(values.min()):
+    if values.dtype.kind == "f" and not within(values, -np.inf, np.inf):
         nan = rows_with(np.isnan(values))
         missing = nan if missing is None else missing | nan
     return missing if missing is not None and missing.any() else None

@@ -146,8 +146,8 @@ def _quantities(columns: Inputs, reading: Reading) -> Rows:
 
 
 def _quantity(column: Column) -> Floats:
-    values = as_floats(column)
+    values = column.values.astype(np.float64, copy=False) if column.categories is None else as_floats(column)
     if not within(values, -MAX_MAGNITUDE, MAX_MAGNITUDE):
         mend = f"The limit is {MAX_MAGNITUDE:g}: use a larger unit."
-        refuse(column, abs(values) > MAX_MAGNITUDE, "huge value", mend)
+        refuse(column, abs(as_floats(column)) > MAX_MAGNITUDE, "huge value", mend)
     return values

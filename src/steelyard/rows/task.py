@@ -34,7 +34,9 @@ def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
     columns = [truth, *predictions]
     if any(holds_text(column) or _is_boolean(column) for column in columns):
         return False
-    fractional = [column for column in columns if is_fractional(column)]
+    if is_fractional(truth):
+        return True
+    fractional = [column for column in predictions if is_fractional(column)]
     if not fractional:
         seen = [set(factorize(column)[1].values()) for column in columns]
         count = len(set().union(*seen))
@@ -47,7 +49,7 @@ def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
                 'classes or quantities. Say which with `task="multiclass"` or `task="regression"`.'
             )
         return False
-    if fractional[0] is not truth and np.isin(as_numbers(truth), (0, 1)).all():
+    if np.isin(as_numbers(truth), (0, 1)).all():
         check_not_scores([column for column in fractional if _within_unit(column)])
     return True
 

@@ -1,0 +1,84 @@
+"""A column reads alike, however its container holds the rows."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import steelyard as sy
+from steelyard.rows.containers import as_column
+
+WORDS = ["", "no", "欺诈", "a label of more than twelve bytes", None]
+
+
+def unshared(words):
+    """Equal texts that are not one object."""
+    return [word and "".join(list(word)) for word in words]
+
+
+def in_two_chunks(words):
+    halves = words[: len(words) // 2], words[len(words) // 2 :]
+    return pl.concat([pl.Series(half, dtype=pl.String) for half in halves], rechunk=False)
+
+
+CONTAINERS = {
+    "objects": lambda words: np.array(words, object),
+    "strided objects": lambda words: np.array(words, object).repeat(2)[::2],
+    "unshared objects": lambda words: np.array(unshared(words), object),
+    "pandas": lambda words: pd.Series(words, dtype=object),
+    "unshared pandas": lambda words: pd.Series(unshared(words), dtype=object),
+    "Polars": in_two_chunks,
+    "Polars categorical": lambda words: pl.Series(words, dtype=pl.Categorical),
+    "Polars enum": lambda words: pl.Series(words, dtype=pl.Enum(WORDS[:-1])),
+    "Arrow": lambda words: pa.array(words, pa.string()),
+}
+
+
+def read_back(values):
+    column = as_column(values, "truth")
+    assert len(set(column.categories)) == len(column.categories)
+    absent = np.zeros(len(column), bool) if column.absent is None else column.absent
+    return [None if gap else column.categories[code] for code, gap in zip(column.values, absent, strict=True)]
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+@given(st.lists(st.sampled_from(WORDS), min_size=1).flatmap(lambda few: st.lists(st.sampled_from(few))))
+def test_text_keeps_its_rows(container, words):
+    assert read_back(CONTAINERS[container](words)) == words
+
+
+@pytest.mark.parametrize("container", ["unshared objects", "unshared pandas", "Polars"])
+def test_a_rare_label_after_many_rows(container):
+    words = ["yes", "no"] * 2_000 + ["maybe"]
+    assert read_back(CONTAINERS[container](words)) == words
+
+
+@pytest.fixture
+def numbered():
+    rng = np.random.default_rng(0)
+    truth, group = rng.integers(0, 2, (2, 50))
+    return pd.DataFrame(np.column_stack([truth, *rng.random((2, 50)), group]))
+
+
+@pytest.mark.parametrize("score", [[1, 2], range(1, 3), pd.Index([1, 2]), {"1": 1, "2": np.int64(2)}])
+def test_whole_numbers_name_columns(numbered, score):
+    expected = sy.evaluate("0", score=["1", "2"], by="3", weight="2", data=numbered.rename(columns=str))
+    report = sy.evaluate(0, score=score, by=3, weight=2, data=numbered)
+    for part in ("models", "comparisons", "slices"):
+        assert report.to_dict()[part] == expected.to_dict()[part]
+    summary = sy.summarize(0, score=score, weight=2, data=numbered)
+    assert summary.report()["2", "roc_auc"].value == pytest.approx(expected["2", "roc_auc"].value)
+
+
+def test_whole_numbers_that_repeat_are_rows(numbered):
+    assert sy.evaluate(0, pred=numbered[0].astype(int).tolist(), data=numbered)["accuracy"].value == 1
+
+
+def test_a_number_that_names_no_column_or_two(numbered):
+    with pytest.raises(sy.InputError, match="There is no column '7'"):
+        sy.evaluate(0, score=7, data=numbered)
+    with pytest.raises(sy.InputError, match="Several columns match"):
+        sy.evaluate(0, score=1, data=numbered.rename(columns={2: "1"}))
