@@ -180,16 +180,6 @@ class Confusion:
         squares = None if square is None else square[cells]
         return cls(classes, *np.divmod(cells, classes), mass[cells], squares)
 
-    def __add__(self, other: "Confusion") -> "Confusion":
-        weighted = self.square is not None or other.square is not None
-        return Confusion.of_cells(
-            np.concatenate([self.truth, other.truth]),
-            np.concatenate([self.predicted, other.predicted]),
-            self.classes,
-            np.concatenate([self.mass, other.mass]),
-            np.concatenate([self.squares, other.squares]) if weighted else None,
-        )
-
     @property
     def squares(self) -> Floats:
         return self.mass if self.square is None else self.square
