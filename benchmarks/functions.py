@@ -7,6 +7,7 @@ that one call would now take over five seconds. So a run of a larger size includ
 """
 
 import argparse
+import operator
 import re
 import sys
 import timeit
@@ -18,13 +19,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from benchmarks.harness import duration, print_table, ratio, run_process
+from benchmarks.harness import duration, growth, print_table, ratio, run_process
 from benchmarks.peers import SKLEARN, compare
 from steelyard import metrics
 
 SIZES = (100, 1_000, 100_000, 10_000_000)
 _FEW, _TRIAL, _MOST = SIZES[1:]
-_FAR_BEHIND, _MOST_SECONDS, _MOST_GROWTH = 5, 5, 13
+_FAR_BEHIND, _MOST_SECONDS = 5, 5
 WORDS = np.array(["正常", "违约"], object)  # In sorted order, so the second is the positive class.
 
 
@@ -165,7 +166,7 @@ def polars_text(part):
     return pl.Series(WORDS.tolist()).gather(part) if part.dtype.kind == "i" else pl.Series(part)
 
 
-# How each kind's rows are made, what holds them, and whether that is a container of the Rust peers'.
+# How each kind's rows are made, what holds them, and whether the Rust peers take that as it is.
 KINDS = {
     "lists": (Data, np.ndarray.tolist, False),
     "pandas": (Data, pd.Series, False),
@@ -173,7 +174,7 @@ KINDS = {
     "pandas str": (Data, pandas_text("str"), False),
     "pandas categorical": (Data, pandas_text("category"), False),
     "Polars": (Data, pl.Series, True),
-    "Polars text": (Data, polars_text, True),
+    "Polars text": (Data, polars_text, False),
     "float32": (Data, lambda part: part.astype(np.float32) if part.dtype.kind == "f" else part, True),
     "strided": (Data, lambda part: part.repeat(2)[::2], False),
     "heavy ties": (tied, np.asarray, True),
@@ -183,25 +184,36 @@ KINDS = {
 SIX = "accuracy_score matthews_corrcoef roc_auc_score average_precision_score log_loss mean_squared_error"
 
 
+def convert_for(peer, columns):
+    """What a user must do to the columns before a Rust peer takes them."""
+    for column, is_text in columns:
+        if is_text:
+            operator.eq(column, WORDS[1])
+        elif isinstance(column, list):
+            (np.asarray if peer == "scors" else pl.Series)(column)
+        elif isinstance(column, pd.Series):
+            column.to_numpy()
+        elif isinstance(column, np.ndarray):
+            np.ascontiguousarray(column)
+
+
 class Held:
     """One kind's columns at one size, each put into its container once."""
 
-    def __init__(self, data, convert, races_rust):
-        self.data, self.convert, self.races_rust, self.columns = data, convert, races_rust, {}
+    def __init__(self, data, hold, is_native):
+        self.data, self.hold, self.is_native, self.columns = data, hold, is_native, {}
 
     def arguments(self, case):
-        """The two columns, the options, and what the Rust peers get, who must compare text with a label."""
+        """The two columns, the options, and what the Rust peers get."""
         plain = {name: getattr(self.data, name) for name in CASES[case][0]}
-        self.columns |= {name: self.convert(part) for name, part in plain.items() if name not in self.columns}
+        self.columns |= {name: self.hold(part) for name, part in plain.items() if name not in self.columns}
         pair = [self.columns[name] for name in plain]
-        texts = [column for column in pair if isinstance(column[0], str)]
-        options = {"pos_label": WORDS[1]} if texts and case == "average_precision_score" else {}
-        if not self.races_rust:
-            return pair, options, {}
-        if not texts:
+        texts = [isinstance(column[0], str) for column in pair]
+        options = {"pos_label": WORDS[1]} if texts[0] and case == "average_precision_score" else {}
+        if self.is_native:
             return pair, options, {"native": [np.asarray(column) for column in pair]}
-        flags = {"native": [*plain.values()], "prepare": lambda: [column == WORDS[1] for column in texts]}
-        return pair, options, flags
+        convert = partial(convert_for, columns=list(zip(pair, texts, strict=True)))
+        return pair, options, {"native": [*plain.values()], "convert": convert}
 
     def seconds(self, case):
         pair, options, _ = self.arguments(case)
@@ -209,11 +221,11 @@ class Held:
 
 
 def inputs(only, kinds, sizes):
-    """Containers go to scikit-learn as they are; the Rust peers race wherever the container is theirs."""
+    """Containers go to scikit-learn as they are; the Rust peers pay for converting those not theirs."""
     cases = [case for case in SIX.split() if re.search(only, case)]
     titles = [title for title in KINDS if re.search(kinds, title)]
     series = {(title, case): Series(case) for title in titles for case in cases}
-    made, growth = cache(lambda make, rows: make(rows)), []
+    made, growths = cache(lambda make, rows: make(rows)), []
 
     def line(title, rows):
         make, *container = KINDS[title]
@@ -224,16 +236,12 @@ def inputs(only, kinds, sizes):
             yield series[title, case].cell(*pair, None, options, **native)
         if rows == _MOST:
             tenth = Held(made(make, rows // 10), *container)
-            growth.append([title, *(grown(held.seconds(case) / tenth.seconds(case)) for case in cases)])
+            growths.append([title, *(growth(held.seconds(case) / tenth.seconds(case)) for case in cases)])
 
     for rows in sizes if cases else ():
         print_table([f"{rows:,} rows", *cases], (line(title, rows) for title in titles))
-    if growth:
-        print_table([f"time at {_MOST:,} rows ÷ at {_MOST // 10:,}", *cases], growth)
-
-
-def grown(factor):
-    return f"{factor:.1f}x" if factor <= _MOST_GROWTH else f"**{factor:.1f}x (miss)**"
+    if growths:
+        print_table([f"time at {_MOST:,} rows ÷ at {_MOST // 10:,}", *cases], growths)
 
 
 def special(only):

@@ -103,12 +103,12 @@ def agree(ours, theirs, tolerance):
     return np.shape(ours) == np.shape(theirs) and np.allclose(ours, theirs, rtol=tolerance, atol=1e-7)
 
 
-def peers_of(case, first, second, weight, options, native=None, prepare=None):
-    """`native` is the same rows as plain arrays. `prepare` is what the Rust peers must do to get those."""
+def peers_of(case, first, second, weight, options, native=None, convert=None):
+    """`native` is the same rows as plain arrays. `convert(peer)` is a Rust peer's work to get those."""
     name = case.partition(":")[0]
     calls = compiled_peers(case, *native, weight) if native else {}
-    if prepare:
-        calls = {peer: lambda call=call: (prepare(), call())[1] for peer, call in calls.items()}
+    if convert:
+        calls = {peer: partial(after, partial(convert, peer), call) for peer, call in calls.items()}
     # scikit-learn's sweep takes a pass for each threshold: hours, on more rows.
     if hasattr(sklearn.metrics, name) and (name != "metric_at_thresholds" or len(first) <= 1_000):
         calls[SKLEARN] = call_of(sklearn.metrics, name, first, second, weight, options)
@@ -128,6 +128,11 @@ def compare(case, first, second, weight, options, left_out=(), **native):
             assert SKLEARN in calls and agrees(calls[SKLEARN]()), f"{case} differs from {peer}"  # noqa: PT018
             times[f"{peer} (wrong: {theirs:.3g} for {value:.3g})"] = times.pop(peer)
     return times.pop("ours"), times
+
+
+def after(first, call):
+    first()
+    return call()
 
 
 def keep(values, key, call):
