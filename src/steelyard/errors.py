@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 
@@ -33,6 +34,18 @@ def require_extra(module: str, packages: str, purpose: str) -> None:
     """Say how to install an optional dependency that is missing."""
     if find_spec(module) is None:
         raise InputError(f"{purpose} needs a package that is not installed. Run: pip install {packages}")
+
+
+@contextmanager
+def valid_unicode() -> Iterator[None]:
+    """Around what stores users' text as it is. Python keeps undecodable bytes as lone surrogates."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"Cannot save {error.object[:80]!r}: it is not valid Unicode, and was probably read in the wrong "
+            "encoding. Mend that label or name first."
+        ) from None
 
 
 def as_flags(text: str) -> str:

@@ -1,5 +1,6 @@
 """Running a job and handing its report over: to the terminal, to files, and as the exit code."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -35,7 +36,7 @@ def deliver(
     outputs = outputs or []
     for path in outputs:
         check_output(path, input_files(list(inputs)))
-        if not local_path(path).parent.is_dir():
+        if not os.path.isdir(local_path(path).parent):  # noqa: PTH112 (Path.is_dir raises for a long name)
             raise InputError(
                 f"There is no folder {str(path.parent)!r} to write {path.name!r} in. Make it first."
             )

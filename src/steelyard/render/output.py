@@ -9,17 +9,19 @@ from tempfile import TemporaryDirectory
 from steelyard.errors import InputError
 
 PathLike = str | os.PathLike[str]
+# Unlike `Path.exists`, it does not raise for a name that is too long or a folder that is closed.
+_exists = os.path.exists
 
 
 def local_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike):
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"{path!r} is no file name. Give one such as 'report.html'.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
 
 def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
     target = local_path(path)
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+    if _exists(target) and any(_exists(source) and target.samefile(source) for source in inputs):
         raise InputError(f"{str(path)!r} is an input, and is never overwritten. Choose another name.")
 
 
@@ -27,7 +29,7 @@ def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
 def write_whole(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write to, which takes the place of `path` only if the block ends well."""
     target = local_path(path).resolve()
-    if target.exists() and not target.is_file():
+    if _exists(target) and not target.is_file():
         raise InputError(f"{str(path)!r} is a folder or a device. Give the name of a file.")
     try:
         with TemporaryDirectory(prefix=".steelyard-", dir=target.parent) as folder:

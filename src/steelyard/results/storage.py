@@ -4,11 +4,12 @@ from typing import Any
 
 import msgspec
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, valid_unicode
 from steelyard.results.consistency import check_consistent
 from steelyard.results.result import SCHEMA, Result
 
 
+@valid_unicode()
 def to_json(result: Result) -> bytes:
     return msgspec.json.encode(result, enc_hook=lambda scalar: scalar.item())
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from steelyard.errors import valid_unicode
 from steelyard.render.inert import as_cell
 from steelyard.render.output import PathLike, write_whole
 from steelyard.rows.classes import Classes
@@ -23,6 +24,7 @@ _Table = tuple[dict[str, Array | pl.Series], list[Array]]
 """One model's columns, and how bad each row is: the first measure decides, and the next breaks ties."""
 
 
+@valid_unicode()
 def write_outcomes(
     path: PathLike, rows: Rows, thresholds: Mapping[str, float | None], ids: Column | None = None
 ) -> None:
