@@ -12,10 +12,11 @@ class Process(NamedTuple):
     peak_mb: float
 
 
-def race(calls, seconds=0.5):
-    """The best time of each named call. Each gets about `seconds`, and one that needs more runs once."""
-    best, spent = {}, dict.fromkeys(calls, 0.0)
-    while waiting := [name for name in calls if spent[name] < seconds]:
+def race(calls, seconds=0.5, turns=1):
+    """The best time of each named call. Each gets about `seconds`, and `turns` turns if they fit in 10 s."""
+    best, spent, taken = {}, dict.fromkeys(calls, 0.0), 0
+    while waiting := [name for name in calls if spent[name] < (10 if taken < turns else seconds)]:
+        taken += 1
         for name in waiting:
             # Short calls run several times a turn, so that each is timed with warm caches.
             turn_ends = time.perf_counter() + seconds / 5
@@ -61,6 +62,11 @@ def ratio(value, target):
     """A ratio for a table, marked where it misses its target."""
     text = f"{value:.1f}x" if value < 20 else f"{value:,.0f}x"
     return text if value >= target else f"**{value:.2f}x (miss)**"
+
+
+def growth(factor):
+    """The time for ten times the rows, marked where it is over 13x."""
+    return f"{factor:.1f}x" if factor <= 13 else f"**{factor:.1f}x (miss)**"
 
 
 def duration(seconds):

@@ -37,20 +37,29 @@ def estimate_metrics(
     designs: Mapping[str, Design] = MappingProxyType({}),
 ) -> dict[str, Estimate]:
     """The metrics in the order of `keys`, each of which must apply. `designs` allows for clusters."""
-    estimates = {key: Estimate(METRICS[key].value(evidence)) for key in keys}
-    if settings.interval == "none":
-        return estimates
-    values = {key: bare.value for key, bare in estimates.items() if math.isfinite(bare.value)}
+    values = {key: METRICS[key].value(evidence) for key in keys}
+    # No sample bounds the largest error that is yet to come.
+    bounded = {key: value for key, value in values.items() if math.isfinite(value) and key != "max_error"}
+    estimates = {} if settings.interval == "none" else _intervals(evidence, bounded, settings, designs)
+    return {
+        key: within(estimates[key], METRICS[key].low, METRICS[key].high)
+        if key in estimates
+        else Estimate(value)
+        for key, value in values.items()
+    }
+
+
+def _intervals(
+    evidence: Evidence, values: Mapping[str, float], settings: Settings, designs: Mapping[str, Design]
+) -> dict[str, Estimate]:
     of_counts = {key: value for key, value in values.items() if METRICS[key].reads == "counts"}
+    estimates = {
+        key: _of_rows(evidence, key, value, settings, designs.get(key, INDEPENDENT))
+        for key, value in values.items()
+        if key not in of_counts
+    }
     if of_counts and evidence.confusion is not None:
         estimates |= _of_counts(evidence.confusion, of_counts, settings, designs)
-    for key, value in values.items():
-        if key == "max_error":  # No sample bounds the largest error that is yet to come.
-            continue
-        metric = METRICS[key]
-        if key not in of_counts:
-            estimates[key] = _of_rows(evidence, key, value, settings, designs.get(key, INDEPENDENT))
-        estimates[key] = within(estimates[key], metric.low, metric.high)
     return estimates
 
 
@@ -99,8 +108,8 @@ def _of_rows(evidence: Evidence, key: str, value: float, settings: Settings, des
 
 def _blunder(ranks: RankSums, losses: Moments) -> float:
     """The log loss of a confident mistake: one chance in 20 for two even classes, and less for a rare one."""
-    masses = np.append(ranks.positives, ranks.negatives)
-    return math.log(5) + 2 * math.log(losses.mass / masses[masses > 0].min())
+    masses = np.append(ranks.positives, ranks.negatives).tolist()
+    return math.log(5) + 2 * math.log(losses.mass / min(mass for mass in masses if mass > 0))
 
 
 def estimate_classes(

@@ -64,11 +64,13 @@ def highest_cutoffs(
             low, high = starts[code], starts[code + 1]
             while low < high:
                 middle = (low + high) >> 1
-                flagged = 0.0
+                # Ties below `middle` are left out, which can move the entry found but not its score.
+                flagged = float(starts[code + 1] - middle) if sums_from is None else sums_from[middle]
                 for other in chosen:
-                    flagged += _amount_from(
-                        scores, starts[other], starts[other + 1], sums_from, scores[middle]
-                    )
+                    if other != code:
+                        flagged += _amount_from(
+                            scores, starts[other], starts[other + 1], sums_from, scores[middle]
+                        )
                 low, high = (middle + 1, high) if flagged >= masses[at] else (low, middle)
             if low > starts[code]:
                 best = max(best, scores[low - 1])

@@ -108,14 +108,17 @@ class _Many:
             [hit * occurs, np.full(classes, mistake), mistake * occurs, np.zeros(len(single))]
         )
         self.gammas = _Gammas(amounts(confusion.mass), amounts(confusion.squares), typical, prior, inflation)
-        everyone = np.arange(classes)[:, None]
-        self.misses, self.alarms = (1.0 * (side[single] == everyone) for side in (truth, predicted))
+        self.classes = classes
+        self.single = list(zip(truth[single].tolist(), predicted[single].tolist(), strict=True))
 
     def draw(self, rng: np.random.Generator, replicates: int) -> Counts:
-        classes = len(self.misses)
-        tp, fp, fn, single = np.split(self.gammas.draw(rng, replicates), classes * np.arange(1, 4))
+        tp, fp, fn, single = np.split(self.gammas.draw(rng, replicates), self.classes * np.arange(1, 4))
         fp *= fn.sum(axis=0) / np.maximum(fp.sum(axis=0), 1e-300)  # Each miss is some class's false alarm.
-        return Counts.from_margins(tp.T, (fp + self.alarms @ single).T, (fn + self.misses @ single).T)
+        # No matrix product: on a busy machine, BLAS's threads take many times longer than this.
+        for (actual, guess), cell in zip(self.single, single, strict=True):
+            fn[actual] += cell
+            fp[guess] += cell
+        return Counts.from_margins(tp.T, fp.T, fn.T)
 
 
 def _priors(classes: int) -> tuple[float, float]:
