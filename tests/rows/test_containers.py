@@ -82,3 +82,25 @@ def test_a_number_that_names_no_column_or_two(numbered):
         sy.evaluate(0, score=7, data=numbered)
     with pytest.raises(sy.InputError, match="Several columns match"):
         sy.evaluate(0, score=1, data=numbered.rename(columns={2: "1"}))
+
+
+@pytest.mark.parametrize("last", [1, 255, 256, -1, 2**40, 0.5, True])
+def test_a_list_that_starts_with_small_whole_numbers(last):
+    assert as_column([0, 1, last], "truth").values.tolist() == [0, 1, last]
+
+
+def test_strided_labels_in_several_blocks():
+    truth, pred = np.random.default_rng(0).integers(-1, 3, (100_000, 2)).T
+    assert sy.metrics.accuracy_score(truth, pred) == np.mean(truth == pred)
+
+
+@pytest.mark.parametrize("task", ["multiclass", "regression"])
+def test_a_whole_number_beyond_the_floats(task):
+    with pytest.raises(sy.InputError, match="1 infinite value, at position 1"):
+        sy.evaluate([1, 10**400], pred=[1, 1], task=task)
+
+
+@pytest.mark.parametrize("label", [np.inf, -np.inf, np.nan])
+def test_a_listed_label_that_json_cannot_hold(label):
+    with pytest.raises(sy.InputError, match="which is no label"):
+        sy.evaluate([0, 1], pred=[1, 1], labels=[0, 1, label])

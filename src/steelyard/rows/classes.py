@@ -1,5 +1,6 @@
 """Which classes there are, in which order, and which one is positive."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -97,7 +98,7 @@ def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
     listed: dict[Label, str] = {}
     for entry in labels:
         given = None if is_sequence(entry) else plain(entry)
-        if given is None:
+        if given is None or given in (math.inf, -math.inf):
             raise InputError(f"`labels=` holds {entry!r}, which is no label. List only real classes.")
         typed = str(given) if seen and isinstance(seen[0], str) else tidy(untyped(given))
         label = known.get(typed, typed)

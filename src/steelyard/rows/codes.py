@@ -20,6 +20,8 @@ def code_type(count: int) -> type[np.integer[Any]]:
 _OTHER_BYTE, _NO_BYTE = 61, 62
 _LABEL_TYPES: dict[str, Any] = {"b": bool, "i": int, "u": int, "f": float}
 _FIRST_ROOM = 1024
+# Strided values are copied, so that the loop vectorises; this many at a time stay in the processor's cache.
+_COPIED_BLOCK = 1 << 15
 
 
 @kernel
@@ -38,10 +40,14 @@ def _narrow(values: Array, narrow: Array) -> int:
 def _as_bytes(values: Array) -> tuple[Array, dict[int, Label]] | None:
     """As `factorize`, with a value's byte as its code; None unless all are whole and from -128 to 127."""
     codes = np.empty(len(values), np.uint8)
-    if len(values) <= LONG_BLOCK:
-        seen = _narrow(values, codes)
+    block = LONG_BLOCK if values.flags.c_contiguous else _COPIED_BLOCK
+    if len(values) <= block:
+        seen = _narrow(np.ascontiguousarray(values), codes)
     else:
-        seen = reduce(or_, in_blocks(lambda rows: _narrow(values[rows], codes[rows]), len(values)))
+        parts = in_blocks(
+            lambda rows: _narrow(np.ascontiguousarray(values[rows]), codes[rows]), len(codes), block
+        )
+        seen = reduce(or_, parts)
     if seen >> _NO_BYTE:
         return None
     if seen >> _OTHER_BYTE:

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -37,7 +37,8 @@ def is_frame(values: object) -> bool:
 
 def is_sequence(value: object) -> bool:
     """Whether it holds values, where a label is one. `np.ndim` would copy a list to tell."""
-    return isinstance(value, Sized) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+    is_sized = offers(type(value), "__len__")
+    return is_sized and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
 
 
 def as_column(values: Any, name: str) -> Column:

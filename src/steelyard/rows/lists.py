@@ -17,7 +17,11 @@ _PACKED_AT_ONCE = 1 << 13
 
 def as_array(values: Sequence[Any]) -> Array:
     """`struct` reads a list of plain numbers several times faster than NumPy."""
-    if len(values) and (code := _PACKED_AS.get(type(values[0]))):
+    code = _PACKED_AS.get(type(values[0])) if len(values) else None
+    if code == "q":
+        with suppress(ValueError, TypeError):  # Most labels fit a byte, and those are read sooner still.
+            return np.frombuffer(bytearray(values), np.uint8).astype(code)
+    if code:
         with suppress(struct.error, TypeError):
             array = np.empty(len(values), code)
             for start in range(0, len(values), _PACKED_AT_ONCE):

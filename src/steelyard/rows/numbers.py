@@ -6,7 +6,7 @@ import numpy as np
 
 from steelyard.errors import InputError, counted
 from steelyard.jit import LONG_BLOCK, in_blocks, kernel
-from steelyard.rows.column import Array, Column
+from steelyard.rows.column import Array, Column, Label
 
 LARGEST = sys.float_info.max
 
@@ -72,6 +72,11 @@ def holds_text(column: Column) -> bool:
     return column.categories is not None and any(isinstance(label, str) for label in column.categories)
 
 
+def _as_float(label: Label) -> float:
+    """Text is 0, and a whole number beyond the floats is infinite."""
+    return 0.0 if isinstance(label, str) else np.inf if abs(label) > LARGEST else float(label)
+
+
 def as_numbers(column: Column) -> Array:
     """The column's finite numbers, in their own type where it has one."""
     values, categories = column.values, column.categories
@@ -80,7 +85,7 @@ def as_numbers(column: Column) -> Array:
         if is_text.any():
             example = categories[values[is_text][0]]
             refuse(column, is_text, "text value", f"It must hold numbers, and {example!r} is text.")
-        values = np.array([0 if isinstance(label, str) else label for label in categories], float)[values]
+        values = np.array(list(map(_as_float, categories)))[values]
     if values.dtype.kind == "f" and not within(values):
         refuse(column, ~np.isfinite(values), "infinite value", "Replace each with a finite number.")
     return values

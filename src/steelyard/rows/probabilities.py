@@ -68,7 +68,8 @@ def column_labels(table: Column, labels: Sequence[Label], listed: bool) -> list[
 
 
 def names_any(table: Column, labels: Sequence[Label]) -> bool:
-    return any(label is not None for label in _match([str(header) for header in table.headers or []], labels))
+    headers = [str(header) for header in table.headers or []]
+    return bool(headers) and any(label is not None for label in _match(headers, labels))
 
 
 def _words(text: object) -> Words:
