@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import steelyard as sy
 from steelyard.summaries import merging
-from steelyard.summaries.batches import pile, rankings
+from steelyard.summaries.batches import pile, rankings, waiting
 from steelyard.summaries.ranks import Ranks
 
 OUTCOMES = st.sampled_from(
@@ -18,7 +18,12 @@ OUTCOMES = st.sampled_from(
      ["a", "b", "a"], ["a", "A", "c"], ["a", 1, 1], pd.Series([0, 1, 2], dtype="category")]
 )  # fmt: skip
 NUMBERS = st.sampled_from([[1, 2, 3], [0, 0.5, 1], [1, -1, 1], [1, np.inf, 1], [1, "a", 1], [1, 1, 1e31]])
+TABLES = st.sampled_from(
+    [np.eye(3), np.full((3, 2), 0.5), np.full((3, 4), 0.25), np.ones((3, 3)), np.ones((3, 1)), np.ones(3),
+     pd.DataFrame(np.eye(3), columns=[2, 1, 0]), {"a": np.eye(3), "b": np.full((3, 2), 0.5)}]
+)  # fmt: skip
 OPTIONS = {
+    "proba": TABLES,
     "pred": OUTCOMES, "score": NUMBERS, "weight": NUMBERS, "frequency": NUMBERS, "by": NUMBERS,
     "task": st.sampled_from(["binary", "multiclass", "regression"]),
     "labels": st.sampled_from([[0, 1], [0, 1, 2], ["a", "b"], [1, 1]]),
@@ -26,27 +31,27 @@ OPTIONS = {
 }  # fmt: skip
 
 
-def refusal(batch):
+def outcome(batch):
+    """None for a refusal, else the classes that the columns of `proba` were taken for."""
     try:
-        sy.summarize(**batch)
+        return list(sy.summarize(**batch)._pile.proba_labels)
     except sy.InputError:
-        return True
-    return False
+        return None
 
 
 @settings(max_examples=1500)
 @given(
     OUTCOMES,
-    st.sampled_from(["pred", "score"]),
+    st.sampled_from(["pred", "score", "proba"]),
     st.sets(st.sampled_from(list(OPTIONS)), max_size=2),
     st.data(),
 )
 def test_a_batch_that_waits_is_refused_just_as_soon(truth, output, options, data):
     batch = {"truth": truth} | {option: data.draw(OPTIONS[option]) for option in sorted({output, *options})}
-    waiting = refusal(batch)
+    early = outcome(batch)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pile, "_MOST_ROWS_TO_WAIT", 0)
-        assert refusal(batch) == waiting
+        patch.setattr(waiting, "_MOST_ROWS", 0)
+        assert outcome(batch) == early
 
 
 @pytest.mark.parametrize(
@@ -65,8 +70,8 @@ def test_a_batch_is_refused_where_evaluate_refuses_it(options):
 
 
 def test_long_and_short_batches_mix(assert_same, table, job, monkeypatch):
-    monkeypatch.setattr(pile, "_MOST_ROWS_TO_WAIT", 40)
-    monkeypatch.setattr(pile, "_MOST_WAITING_BATCHES", 4)
+    monkeypatch.setattr(waiting, "_MOST_ROWS", 40)
+    monkeypatch.setattr(pile, "MOST_BATCHES", 4)
     monkeypatch.setattr(rankings, "_FEWEST_UNSORTED", 100)
     monkeypatch.setattr(merging, "_CACHED", 64)
     monkeypatch.setattr(merging, "_DRAW_EVERY", 4)
@@ -90,7 +95,7 @@ def test_waiting_batches_keep_their_types():
 @pytest.mark.parametrize("rows", [256, 20_000])
 @pytest.mark.parametrize("output", ["pred", "score"])
 def test_few_distinct_values_take_bounded_memory(monkeypatch, output, rows):
-    monkeypatch.setattr(pile, "_MOST_WAITING_VALUES", 10_000)
+    monkeypatch.setattr(pile, "MOST_VALUES", 10_000)
     rng = np.random.default_rng(0)
     batch = {"truth": rng.integers(2, size=rows), output: rng.integers(50, size=rows) + 1.5}
     total = sum(sy.summarize(**batch) for _ in range(500_000 // rows))

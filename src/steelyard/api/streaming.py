@@ -19,7 +19,7 @@ from steelyard.rows.inputs import Inputs, is_names
 from steelyard.rows.rows import Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.large.opening import open_engine
-from steelyard.sources.large.passes import Wishes, read_all
+from steelyard.sources.large.passes import Request, read_all
 from steelyard.sources.large.ranges import Plan
 from steelyard.sources.large.stored import Store
 from steelyard.sources.tables import Table, wanted_by
@@ -43,7 +43,7 @@ def streamed_result(
         if not (isinstance(value, str) or (option == "proba" and is_names(value))):
             raise InputError(f"These rows are read in blocks, so `{option}=` must name a column of `data=`.")
     with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
-        note, layout = read_all(engine, Wishes(inputs, setup, reading.missing), room)
+        note, layout = read_all(engine, Request(inputs, setup, reading.missing), room)
         if not note.sizes:
             return result_of(note.tally, layout, options)
         store = Store(engine, Plan.of(note, layout, room))

@@ -19,10 +19,11 @@ from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.tables import Table, input_files
 from steelyard.summaries.batches.batch import counting_rows
+from steelyard.summaries.batches.loading import read_tally
 from steelyard.summaries.batches.pile import Pile
+from steelyard.summaries.batches.saving import write_tally
 from steelyard.summaries.batches.settling import settle
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.storage import read_tally, write_tally
 from steelyard.summaries.batches.tally import Tally
 
 

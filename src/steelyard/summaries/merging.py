@@ -36,18 +36,20 @@ def merge_ranks(parts: Sequence[tuple[Array, Ranks]], classes: int) -> Ranks:
     np.add.at(starts, cells + 1, sizes)
     starts = starts.cumsum()
 
-    def dealt(columns: list[Floats]) -> Floats:
-        out, cursors = np.empty(total), starts.copy()
-        for (table, _), own, values in zip(parts, bounds, columns, strict=True):
-            _deal(values, own, table, cursors, out)
-        return out
-
     columns = [[part.scores for part in rankings]]
     if any(part.mass is not None for part in rankings):
         columns.append([part.masses() for part in rankings])
     if squares := [part.square for part in rankings if part.square is not None]:
         columns.append(squares)
-    scores, *amounts = in_threads(dealt, columns, total)
+    # Not made in the threads, whose own heaps would keep the memory after it is freed.
+    scores, *amounts = merged = [np.empty(total) for _ in columns]
+
+    def deal(column: int) -> None:
+        cursors = starts.copy()
+        for (table, _), own, values in zip(parts, bounds, columns[column], strict=True):
+            _deal(values, own, table, cursors, merged[column])
+
+    in_threads(deal, range(len(columns)), total)
     if len(parts) > 1:
         _sort_cells(Ranks(scores, starts, *amounts))
     return Ranks(scores, starts[::ranges].copy(), *amounts)

@@ -25,7 +25,7 @@ from steelyard.summaries.scatter import MOST_PAIRS
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Request:
     """What to read. `edges` cuts each of these `by` columns into bands; `labels` are those of all rows."""
 
     inputs: Inputs
@@ -56,48 +56,48 @@ def _banded(column: Column, edges: Floats) -> Column:
     return replace(column, values=edges.searchsorted(as_floats(column)), categories=bands, nominal=True)
 
 
-def read_all(engine: Engine, wishes: Wishes, room: int) -> tuple[Note, Layout]:
+def read_all(engine: Engine, request: Request, room: int) -> tuple[Note, Layout]:
     band_names: dict[str, list[str]] = {}
     while True:
         try:
-            note = read(engine, Reader(wishes.setup, wishes.tally_of, room))
+            note = read(engine, Reader(request.setup, request.tally_of, room))
             layout = settle(note.tally, band_names)
             if layout.classes is None and note.tally.groups[Place("quantities")].rows <= MOST_PAIRS:
-                note = read(engine, Reader(wishes.setup, wishes.tally_of, room, with_pairs=True))
+                note = read(engine, Reader(request.setup, request.tally_of, room, with_pairs=True))
             return note, layout
         except ManyNumbersError as error:
-            edges, band_names[error.by] = _quartiles(engine, wishes, error.by, room)
-            wishes = replace(wishes, edges=wishes.edges | {error.by: edges})
+            edges, band_names[error.by] = _quartiles(engine, request, error.by, room)
+            request = replace(request, edges=request.edges | {error.by: edges})
         except UnforeseenTaskError as error:
-            if wishes.setup.task is not None:
+            if request.setup.task is not None:
                 raise
-            wishes = replace(wishes, setup=replace(wishes.setup, task=error.task))
+            request = replace(request, setup=replace(request.setup, task=error.task))
         except InputError:
-            if not wishes.setup.proba or wishes.setup.labels or wishes.labels:
+            if not request.setup.proba or request.setup.labels or request.labels:
                 raise
             # A block that lacks classes may not show which column of `proba` is whose.
-            wishes = replace(wishes, labels=_labels(engine, wishes, room))
-            if not wishes.labels:
+            request = replace(request, labels=_labels(engine, request, room))
+            if not request.labels:
                 raise
 
 
 def _look_ahead(
-    engine: Engine, wishes: Wishes, room: int, setup: Setup, recast: Callable[[Inputs], Inputs]
+    engine: Engine, request: Request, room: int, setup: Setup, recast: Callable[[Inputs], Inputs]
 ) -> Note:
     """A pass over other columns, which `recast` makes from each block's."""
-    return read(engine, Reader(setup, partial(_tally_recast, wishes, setup, recast), room))
+    return read(engine, Reader(setup, partial(_tally_recast, request, setup, recast), room))
 
 
-def _tally_recast(wishes: Wishes, setup: Setup, recast: Callable[[Inputs], Inputs], block: Block) -> Tally:
-    columns, _ = wishes.rows_of(block)
+def _tally_recast(request: Request, setup: Setup, recast: Callable[[Inputs], Inputs], block: Block) -> Tally:
+    columns, _ = request.rows_of(block)
     return tally_batch(None if columns is None else recast(columns), 0, setup)
 
 
-def _labels(engine: Engine, wishes: Wishes, room: int) -> list[Label]:
+def _labels(engine: Engine, request: Request, room: int) -> list[Label]:
     setup = replace(
-        wishes.setup, pred=wishes.setup.pred or [""], proba=[], by=[], task="multiclass", bins=None
+        request.setup, pred=request.setup.pred or [""], proba=[], by=[], task="multiclass", bins=None
     )
-    labels = _look_ahead(engine, wishes, room, setup, _labels_alone).tally.labels
+    labels = _look_ahead(engine, request, room, setup, _labels_alone).tally.labels
     return in_order(label for label in labels if label is not None)
 
 
@@ -114,10 +114,10 @@ def _as_score(by: str, columns: Inputs) -> Inputs:
     return Inputs([by], truth, {}, {by: Column(by, values)}, {}, {}, counts)
 
 
-def _quartiles(engine: Engine, wishes: Wishes, by: str, room: int) -> tuple[Floats, list[str]]:
+def _quartiles(engine: Engine, request: Request, by: str, room: int) -> tuple[Floats, list[str]]:
     """The exact edges of a numeric column's slices, and their names."""
     setup = Setup.of(Inputs([by], None, {}, {by: by}, {}, {}, {}), Reading(), None)
-    note = _look_ahead(engine, wishes, room, setup, partial(_as_score, by))
+    note = _look_ahead(engine, request, room, setup, partial(_as_score, by))
     (ranking,) = Store(engine, Plan.of(note, settle(note.tally), room)).rankings.values()
     # An edge at the largest value would leave nothing above it.
     below_largest = ranking.flagged(np.nextafter([ranking.extent[0]], np.inf)).mass.sum()

@@ -14,7 +14,7 @@ DEFAULT_MEMORY = 4 * 10**9
 # Without `memory=`, this many rows are held whatever their columns.
 ROWS_ALWAYS_HELD = 10_000_000
 _LEAST_MEMORY = 10_000
-# Merging weighted runs takes 73 bytes an entry. The rest is for the blocks being read.
+# Merging weighted runs takes about 50 bytes an entry. The rest is for the blocks being read.
 _BYTES_PER_ENTRY = 160
 _SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
 _SAMPLE_BYTES = 1 << 20

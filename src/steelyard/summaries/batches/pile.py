@@ -8,14 +8,12 @@ from steelyard.errors import InputError, listing
 from steelyard.rows.inputs import Inputs
 from steelyard.summaries.batches.adding import merge_tallies
 from steelyard.summaries.batches.batch import tally_batch
+from steelyard.summaries.batches.checking import check_batch
 from steelyard.summaries.batches.rankings import entries
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.tally import Coding, Tally
-from steelyard.summaries.batches.waiting import Waiting, check_batch, tally_together
+from steelyard.summaries.batches.waiting import MOST_BATCHES, MOST_VALUES, Waiting, tally_together
 
-# A longer batch is worth a tally of its own.
-_MOST_ROWS_TO_WAIT = 1 << 14
-_MOST_WAITING_BATCHES, _MOST_WAITING_VALUES = 256, 1 << 20
 _FAN_IN_BITS = 4
 
 
@@ -36,10 +34,8 @@ class Pile:
     @classmethod
     def of_batch(cls, columns: Inputs | None, dropped: int, setup: Setup) -> "Pile":
         """From what `counting_rows` gives."""
-        if columns is not None and len(columns.truth) <= _MOST_ROWS_TO_WAIT:
-            batch = Waiting.of(columns, dropped)
-            if batch.size < _MOST_WAITING_VALUES:
-                return cls(setup, check_batch(columns, setup), (), (batch,), batch.size)
+        if columns is not None and (batch := Waiting.of(columns, dropped)):
+            return cls(setup, check_batch(columns, setup), (), (batch,), batch.size)
         return cls.of(tally_batch(columns, dropped, setup))
 
     def __add__(self, other: "Pile") -> "Pile":
@@ -53,7 +49,7 @@ class Pile:
             )
         new, waiting = other.tallies, self.waiting + other.waiting
         values = self.waiting_values + other.waiting_values
-        if len(waiting) >= _MOST_WAITING_BATCHES or values >= _MOST_WAITING_VALUES:
+        if len(waiting) >= MOST_BATCHES or values >= MOST_VALUES:
             new, waiting, values = (*new, *tally_together(waiting, self.setup)), (), 0
         return Pile(self.setup, labels, _tiered(self.tallies + new) if new else self.tallies, waiting, values)
 

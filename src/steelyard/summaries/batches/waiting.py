@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.limits import MAX_CLASSES, MAX_MAGNITUDE, MAX_SLICES
-from steelyard.rows.classes import listed_labels, tidy
-from steelyard.rows.codes import factorize
 from steelyard.rows.column import Column
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_numbers, within
-from steelyard.rows.task import is_fractional
 from steelyard.rows.weights import read_weights
-from steelyard.summaries.batches.batch import is_nominal, read_batch, tally_batch
-from steelyard.summaries.batches.census import in_order
+from steelyard.summaries.batches.batch import tally_batch
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.tally import Coding, Tally
+from steelyard.summaries.batches.tally import Tally
+
+# Copying a longer batch costs more than its own tally would.
+_MOST_ROWS = 1 << 14
+# How much may wait in all.
+MOST_BATCHES, MOST_VALUES = 256, 1 << 20
 
 
 class Waiting(NamedTuple):
@@ -29,9 +28,11 @@ class Waiting(NamedTuple):
     size: int
 
     @classmethod
-    def of(cls, columns: Inputs, dropped: int) -> "Waiting":
+    def of(cls, columns: Inputs, dropped: int) -> "Waiting | None":
+        """None for a batch that is worth a tally of its own."""
         size = sum(column.values.size + len(column.categories or ()) for _, _, column in columns.items())
-        return cls(columns.map(_copied), dropped, size)
+        small = len(columns.truth) <= _MOST_ROWS and size < MOST_VALUES
+        return cls(columns.map(_copied), dropped, size) if small else None
 
     @property
     def rows(self) -> int:
@@ -43,41 +44,6 @@ def _copied(_option: str, _key: str, column: Column) -> Column:
         column.name, column.values.copy(), column.categories,
         nominal=column.nominal, headers=column.headers, ordered=column.ordered,
     )  # fmt: skip
-
-
-def check_batch(columns: Inputs, setup: Setup) -> Coding:
-    """Refuse now what tallying would refuse later. Returns the classes of the columns of `proba`."""
-    if columns.proba:
-        return read_batch(columns, setup).head.labels
-    if not _has_plain_outcomes(columns, setup) or (columns.by and len(columns.truth) > MAX_SLICES):
-        read_batch(columns, setup)
-    for column in (*columns.score.values(), *(by for by in columns.by.values() if not is_nominal(by))):
-        as_numbers(column)
-    if columns.extras:
-        read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
-    return ()
-
-
-def _has_plain_outcomes(columns: Inputs, setup: Setup) -> bool:
-    """Whether the truth and `pred` are surely fine, which is quicker told than they are read."""
-    outcomes = [columns.truth, *columns.pred.values()]
-    numbers = all(
-        column.categories is None and within(column.values, -MAX_MAGNITUDE, MAX_MAGNITUDE)
-        for column in outcomes
-    )
-    if setup.task == "regression" or (numbers and setup.leaves_task_open):
-        return numbers and not setup.implies_classes
-    if numbers and any(map(is_fractional, outcomes)):
-        return False
-    most, listed = 2 if setup.score else MAX_CLASSES, setup.reading.labels
-    if numbers and listed is None and all(within(column.values, 0, most - 1) for column in outcomes):
-        return True
-    labels = set().union(*(factorize(column)[1].values() for column in outcomes))
-    if len(labels) > most or not (numbers or set(map(type, labels)) == {str}):
-        return False
-    if listed is not None:
-        listed_labels(listed, in_order(map(tidy, labels)))
-    return True
 
 
 def tally_together(batches: Iterable[Waiting], setup: Setup) -> Iterator[Tally]:
