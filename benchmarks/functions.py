@@ -2,8 +2,9 @@
 
 python -m benchmarks.functions [--only REGEX] [--kinds REGEX] [--rows N ...] [--parts grid inputs special]
 
-Above 100,000 rows a peer is left out if, at that size, it took five times as long as another, or so long
-that one call would now take over five seconds. So a run of a larger size includes that one.
+Above 100,000 rows scikit-learn is left out if, at that size, it took five times as long as another peer, or
+so long that one call would now take over five seconds. So a run of a larger size includes that one. The Rust
+peers always run, since their order changes with the size.
 """
 
 import argparse
@@ -118,7 +119,7 @@ class Series:
     def cell(self, first, second, weight, options, **native):
         rows = len(first)
         limit = min(_FAR_BEHIND * min(self.trial.values(), default=0), _MOST_SECONDS * _TRIAL / rows)
-        left_out = [peer for peer, seconds in self.trial.items() if seconds > limit]
+        left_out = [SKLEARN] if self.trial.get(SKLEARN, 0) > limit else []
         ours, peers = compare(self.case, first, second, weight, options, left_out, **native)
         if rows == _TRIAL:
             self.trial = peers

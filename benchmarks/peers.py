@@ -103,7 +103,7 @@ def agree(ours, theirs, tolerance):
     return np.shape(ours) == np.shape(theirs) and np.allclose(ours, theirs, rtol=tolerance, atol=1e-7)
 
 
-def peers_of(case, first, second, weight, options, native=None, convert=None):
+def peers_of(case, first, second, weight, options, native, convert):
     """`native` is the same rows as plain arrays. `convert(peer)` is a Rust peer's work to get those."""
     name = case.partition(":")[0]
     calls = compiled_peers(case, *native, weight) if native else {}
@@ -115,17 +115,19 @@ def peers_of(case, first, second, weight, options, native=None, convert=None):
     return calls
 
 
-def compare(case, first, second, weight, options, left_out=(), **native):
+def compare(case, first, second, weight, options, left_out=(), native=None, convert=None):
     """Our time and each peer's, once their values agree."""
-    ours = call_of(metrics, case.partition(":")[0], first, second, weight, options)
-    calls, value, values = peers_of(case, first, second, weight, options, **native), ours(), {}
+    name = case.partition(":")[0]
+    ours = call_of(metrics, name, first, second, weight, options)
+    calls, value, values = peers_of(case, first, second, weight, options, native, convert), ours(), {}
     keeping = {peer: partial(keep, values, peer, calls[peer]) for peer in calls if peer not in left_out}
     times = race({"ours": partial(keep, {}, "ours", ours), **keeping}, 0.1 if len(first) > 1_000 else 0.05)
     agrees = partial(agree, value, tolerance=1e-3 if getattr(second, "dtype", None) == np.float32 else 1e-6)
     for peer, theirs in values.items():
         if not peer.endswith("*") and not agrees(theirs):
             # Where scikit-learn has our value, it is the peer that is wrong. Its time still counts.
-            assert SKLEARN in calls and agrees(calls[SKLEARN]()), f"{case} differs from {peer}"  # noqa: PT018
+            assert peer != SKLEARN, f"{case} differs from {peer}"
+            assert agrees(call_of(sklearn.metrics, name, *native, weight, options)()), f"{case} differs"
             times[f"{peer} (wrong: {theirs:.3g} for {value:.3g})"] = times.pop(peer)
     return times.pop("ours"), times
 
