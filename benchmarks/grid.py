@@ -9,6 +9,7 @@ import json
 import re
 import subprocess
 import sys
+import timeit
 import warnings
 from functools import partial
 from pathlib import Path
@@ -121,6 +122,11 @@ def plot(kind, make, display, rows):
     return ours, {"scikit-learn": partial(picture, theirs)}
 
 
+def nothing_drawn(rows):
+    """The most that any plot could gain: empty axes, beside the rival's ROC curve."""
+    return {"plot": partial(picture, lambda ax: None)}, plot("roc", *PLOTS["roc"], rows)[1]
+
+
 PLOTS = {
     "roc": (binary, metrics.RocCurveDisplay),
     "pr": (binary, metrics.PrecisionRecallDisplay),
@@ -134,8 +140,13 @@ CASES = [
     *((f"CSV, {title}", partial(from_a_file, make)) for title, make in CONTENTS.items()),
     ("Parquet, 0/1 labels", partial(from_a_file, binary, suffix=".parquet")),
     *((kind, partial(plot, kind, *parts)) for kind, parts in PLOTS.items()),
+    ("empty axes, as a floor", nothing_drawn),
     ("CSV, 2 models, 5 slices", to_a_page),
 ]
+
+
+def best_of_three(call):
+    return min(timeit.repeat(call, "import gc; gc.enable()", number=1, repeat=3))
 
 
 def measure(case, sizes):
@@ -151,8 +162,10 @@ def measure(case, sizes):
         for door in doors:
             cells[door].append(f"{ratio(times[fastest] / times[door], 2)}, {duration(times[door])}")
     if sizes[-1] == SIZES[-1]:
-        for door, tenth in race(case(SIZES[-1] // 10)[0], turns=3).items():
-            cells[door].append(growth(times[door] / tenth))
+        # Back to back at both sizes, so that neither pays for memory that a rival's turn gave away.
+        whole = {door: best_of_three(call) for door, call in doors.items()}
+        for door, call in case(SIZES[-1] // 10)[0].items():
+            cells[door].append(growth(whole[door] / best_of_three(call)))
     return cells
 
 

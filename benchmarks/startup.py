@@ -1,6 +1,7 @@
 """How long whole processes take to start: warm, and on the very first run after installing."""
 
 import sys
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import steelyard as sy
@@ -8,6 +9,8 @@ from benchmarks.harness import duration, print_table, ratio, run_process, steely
 
 FIRST_CALL = "from {}.metrics import roc_auc_score; roc_auc_score([0, 1, 1], [0.2, 0.6, 0.9])"
 REPORT = ["report", sy.demo.path(), "--truth", "diagnosis", "--positive", "malignant", "--score", "logistic"]
+# The least that any command on these libraries does.
+FLOOR = "import numba, polars\n\n@numba.njit(cache=True)\ndef one():\n    return 1\n\none()"
 
 
 def first_call(library):
@@ -34,9 +37,11 @@ def main():
         ("the same with two models and slices", steelyard(*REPORT, "--score", "tree", "--by", "size")),
         ("`steelyard --help`", steelyard("--help")),
     ]
-    print_table(
-        ["process", "warm", "faster than scikit-learn", "first run ÷ warm"], (line(*job) for job in jobs)
-    )
+    with TemporaryDirectory() as folder:
+        (script := Path(folder, "floor.py")).write_text(FLOOR)
+        jobs.append(("Numba and Polars alone, with one empty kernel", [sys.executable, script]))
+        header = ["process", "warm", "faster than scikit-learn", "first run ÷ warm"]
+        print_table(header, (line(*job) for job in jobs))
 
 
 if __name__ == "__main__":

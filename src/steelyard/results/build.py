@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from steelyard.errors import InputError
 from steelyard.inference.answers import Comparison
+from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons import compare_models
 from steelyard.results.baseline import baseline
 from steelyard.results.checks import checks
@@ -102,9 +101,7 @@ def _compare(
 
 
 def _count_clusters(rows: Rows | None) -> int | None:
-    return (
-        None if rows is None or rows.clusters is None else int(np.count_nonzero(np.bincount(rows.clusters)))
-    )
+    return None if rows is None or rows.clusters is None else Clusters.of(rows).count
 
 
 def _effective_rows(evidence: Evidence) -> float:

@@ -32,7 +32,7 @@ def compare_models(
     """For each metric that a test fits, each pair of the models in which it is defined."""
     models = [Influences(rows, name, evidence) for name, evidence in evidences.items()]
     clusters = None if rows.clusters is None else Clusters.of(rows)
-    if clusters is not None and np.count_nonzero(np.bincount(clusters.codes)) == rows.count:
+    if clusters is not None and clusters.count == rows.count:
         clusters = None
     comparisons = []
     for key in dict.fromkeys(keys):

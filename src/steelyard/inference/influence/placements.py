@@ -12,7 +12,7 @@ ABOVE, TIED, POSITIVE = range(3)
 
 
 @kernel
-def _place(rising: Floats, positive: Array, amounts: Floats | None, places: Array, masses: Floats) -> int:
+def _place(rising: Floats, positive: Array, amounts: Floats | None, places: Array, masses: Array) -> int:
     steps, top = 0, len(rising)
     while top:
         bottom, has_positive = top - 1, positive[np.uint64(top - 1)]
@@ -24,7 +24,7 @@ def _place(rising: Floats, positive: Array, amounts: Floats | None, places: Arra
             at = np.uint64(top)
             place = np.uint64(3 * steps + has_positive + positive[at])
             places[at] = place
-            masses[place] += 1.0 if amounts is None else amounts[at]
+            masses[place] += 1 if amounts is None else amounts[at]
         steps += has_positive
     return steps
 
@@ -37,7 +37,7 @@ def _look_up(table: Floats, places: Array, found: Floats) -> None:
 
 
 @kernel
-def _auc_slopes(masses: Floats, auc: float, slopes: Floats) -> None:
+def _auc_slopes(masses: Array, auc: float, slopes: Floats) -> None:
     positives = negatives = hits = alarms = 0.0
     for step in range(len(masses)):
         positives += masses[step, POSITIVE]
@@ -54,7 +54,7 @@ def _auc_slopes(masses: Floats, auc: float, slopes: Floats) -> None:
 
 
 @kernel
-def _precision_slopes(masses: Floats, average_precision: float, slopes: Floats) -> None:
+def _precision_slopes(masses: Array, average_precision: float, slopes: Floats) -> None:
     hits = flagged = gain = loss = 0.0
     for step in range(len(masses)):
         here = masses[step, POSITIVE]
@@ -79,13 +79,14 @@ class Placements:
     """
 
     places: Array
-    masses: Floats
+    masses: Array
 
     @classmethod
     def of(cls, scores: Array, positive: Array, amounts: Floats | None = None) -> "Placements":
         rising, order = sort_with_order(np.ascontiguousarray(scores, np.float64))
         in_order = np.empty(len(order), np.int32 if 3 * len(order) < 2**31 - 3 else np.int64)
-        places, masses = np.empty_like(in_order), np.zeros(3 * (np.count_nonzero(positive) + 1))
+        places = np.empty_like(in_order)
+        masses = np.zeros(3 * (np.count_nonzero(positive) + 1), places.dtype if amounts is None else float)
         # Jumps about memory get loops of their own, where many are under way at once: three times as fast.
         amounts = None if amounts is None else amounts.take(order)
         steps = _place(rising, positive.view(np.uint8).take(order), amounts, in_order, masses) + 1
@@ -104,9 +105,9 @@ class Placements:
 
     def auc_slopes(self, auc: float) -> Floats:
         """By place, the influence of a row there."""
-        _auc_slopes(self.masses, auc, slopes := np.empty_like(self.masses))
+        _auc_slopes(self.masses, auc, slopes := np.empty(self.masses.shape))
         return slopes
 
     def precision_slopes(self, average_precision: float) -> Floats:
-        _precision_slopes(self.masses, average_precision, slopes := np.empty_like(self.masses))
+        _precision_slopes(self.masses, average_precision, slopes := np.empty(self.masses.shape))
         return slopes

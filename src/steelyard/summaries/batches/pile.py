@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from steelyard.errors import InputError, listing
 from steelyard.rows.inputs import Inputs
 from steelyard.summaries.batches.adding import merge_tallies
-from steelyard.summaries.batches.batch import tally_batch
-from steelyard.summaries.batches.checking import check_batch
+from steelyard.summaries.batches.batch import read_batch, tally_batch
 from steelyard.summaries.batches.rankings import entries
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.tally import Coding, Tally
@@ -35,7 +34,8 @@ class Pile:
     def of_batch(cls, columns: Inputs | None, dropped: int, setup: Setup) -> "Pile":
         """From what `counting_rows` gives."""
         if columns is not None and (batch := Waiting.of(columns, dropped)):
-            return cls(setup, check_batch(columns, setup), (), (batch,), batch.size)
+            labels = read_batch(columns, setup).head.labels  # Refuses now what tallying would refuse later.
+            return cls(setup, labels if columns.proba else (), (), (batch,), batch.size)
         return cls.of(tally_batch(columns, dropped, setup))
 
     def __add__(self, other: "Pile") -> "Pile":
