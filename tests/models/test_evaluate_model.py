@@ -211,3 +211,14 @@ def test_a_cross_validated_report_is_not_saved_over_its_reference(tmp_path):
     with pytest.raises(sy.InputError):
         report.save(path)
     assert path.read_bytes() == before
+
+
+def test_folds_do_not_depend_on_how_clusters_are_spelled():
+    rng = np.random.default_rng(0)
+    truth, ids = rng.integers(0, 2, 300), rng.integers(0, 30, 300)
+    features = (truth + rng.normal(size=300))[:, None]
+    aucs = {
+        sy.evaluate_model(LogisticRegression(), features, truth, cv=3, cluster=spelled)["roc_auc"].value
+        for spelled in (ids, ids * 1000, -ids, ids * 1.0, ids.astype(str))
+    }
+    assert len(aucs) == 1

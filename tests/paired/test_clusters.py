@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+import steelyard as sy
 from steelyard.inference.clusters import ClusterEffects
 
 
@@ -90,3 +91,21 @@ def test_each_class_has_the_design_of_its_own_binary_task(sample):
             sample(truth == code, pred={"a": pred == code}, cluster=cluster, weight=weight), by_class
         )
         assert_same({key: by_class[key][code] for key in alone}, alone)
+
+
+@pytest.mark.parametrize(
+    "spell", [np.negative, np.uint64, np.float32, lambda ids: 3 * ids, lambda ids: ids << 40]
+)
+def test_a_report_does_not_depend_on_how_clusters_are_spelled(spell):
+    rng = np.random.default_rng(3)
+    ids = rng.integers(0, 60, 400)
+    truth = rng.random(400) < rng.random(60)[ids]
+    columns = {"score": rng.random(400) / 2 + truth / 3, "by": rng.choice(["a", "b"], 400)}
+
+    def bounds(cluster):
+        report = sy.evaluate(truth, cluster=cluster, **columns).to_dict()
+        assert report["clusters"] == len(set(ids))
+        models = [part["models"]["model"] for part in (report, *report["slices"]["slice"].values())]
+        return [estimate["low"] for model in models for estimate in model["metrics"].values()]
+
+    assert bounds(spell(ids)) == pytest.approx(bounds([f"id {each}" for each in ids]), rel=1e-6)

@@ -155,3 +155,12 @@ def test_what_a_summary_cannot_do_is_refused_by_name():
         sy.summarize(np.arange(6000) % 2, score=np.zeros(6000), by=np.arange(6000))
     two = sy.summarize([0, 1], score={"a": [0.2, 0.7], "b": [0.3, 0.4]}).report()
     assert "left-out" in [finding.code for finding in two.findings]
+
+
+def test_a_small_first_batch_settles_the_order_of_slices():
+    def batch(levels, rows):
+        by = pd.Series(pd.Categorical(np.resize(levels, rows), levels, ordered=True), name="level")
+        return sy.summarize(np.resize([0, 1], rows), score=np.resize([0.1, 0.2], rows), by=by)
+
+    total = batch(["low", "mid", "high"], 3) + batch(["mid", "high"], 20_000)
+    assert list(total.report().to_dict()["slices"]["level"]) == ["low", "mid", "high"]

@@ -14,6 +14,7 @@ from steelyard.results.options import miss_costs
 from steelyard.results.result import Result
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.classes import Classes
+from steelyard.rows.codes import hash_codes
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_column
 from steelyard.rows.groups import read_clusters
@@ -76,7 +77,8 @@ class Trial:
 
     def clusters(self) -> Array | None:
         column = self._column("cluster")
-        return None if column is None else read_clusters(column)
+        # Numbered as they appear, so that the folds do not depend on how the ids are spelled.
+        return None if column is None else hash_codes(read_clusters(column))[0]
 
     def run(self, cv: Any) -> Report:
         if cv is None:

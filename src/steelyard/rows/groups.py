@@ -33,9 +33,14 @@ class Slicing:
         return {name: rows for name, rows in parts if len(rows)}
 
 
+def is_nominal(column: Column) -> bool:
+    """Whether a `by` column is never cut at its quartiles."""
+    return column.nominal or holds_text(column)
+
+
 def read_slicing(column: Column, frequency: Floats | None) -> Slicing:
     """One slice for each label; numbers with many values are cut at their quartiles."""
-    if not (column.nominal or holds_text(column)):
+    if not is_nominal(column):
         values = as_floats(column)
         if any(len(np.unique(part)) > _MOST_UNBINNED_NUMBERS for part in (values[:1000], values)):
             return binned(values, quartile_edges(values, frequency))

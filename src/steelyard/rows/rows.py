@@ -73,6 +73,10 @@ class Reading:
     def among(cls, options: Mapping[str, Any]) -> "Reading":
         return cls(**{key: options[key] for key in vars(cls()) if options.get(key) is not None})
 
+    @property
+    def names_classes(self) -> bool:
+        return self.labels is not None or self.positive is not None
+
     def __post_init__(self) -> None:
         if self.task is not None:
             check_choice("task", self.task, get_args(Task))
@@ -129,7 +133,7 @@ def without_missing(columns: Inputs, missing: Missing) -> tuple[Inputs, Array | 
 
 
 def _implies_classes(columns: Inputs, reading: Reading) -> bool:
-    return bool(columns.score or columns.proba) or reading.labels is not None or reading.positive is not None
+    return bool(columns.score or columns.proba) or reading.names_classes
 
 
 def _wants_regression(columns: Inputs, reading: Reading) -> bool:

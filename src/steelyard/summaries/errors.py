@@ -62,6 +62,3 @@ class Errors:
             values *= weights.mass if weights.square is None else weights.square
         by_error, zero_rows = Moments.of(truth, values), weights.take(zeros).count(len(zeros))
         return cls(measure(truth), residual, squared, absolute, percentage, by_error, zero_rows)
-
-    def __add__(self, other: "Errors") -> "Errors":
-        return Errors.merged([self, other])

@@ -64,7 +64,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class ModelSummary:
-    """Everything but `rankings` is bounded in size, and merges with `+`.
+    """Everything but `rankings` is bounded in size, and can be merged.
 
     `rankings` holds a binary task's one score, a multiclass task's column for each class, or a
     regression's absolute errors (class 1 where the truth is above the prediction).

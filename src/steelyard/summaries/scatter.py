@@ -51,9 +51,6 @@ class Scatter:
             _in_order(np.concatenate(kept)) if whole else None,
         )
 
-    def __add__(self, other: "Scatter") -> "Scatter":
-        return Scatter.merged([self, other])
-
 
 def _in_order(pairs: Floats) -> Floats:
     """Sorted, so that a report tells nothing of the rows' order."""

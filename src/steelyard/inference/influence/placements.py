@@ -93,10 +93,6 @@ class Placements:
         places[order] = in_order
         return cls(places, masses[: 3 * steps].reshape(steps, 3))
 
-    @property
-    def steps(self) -> int:
-        return len(self.masses)
-
     def at(self, slopes: Floats, span: slice) -> Floats:
         """From slopes by place to those of some rows."""
         places = self.places[span]

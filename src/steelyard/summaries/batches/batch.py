@@ -14,7 +14,7 @@ from steelyard.rows.alignment import check_lengths
 from steelyard.rows.classes import choose_classes, listed_labels, tidy
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Column, Label
-from steelyard.rows.groups import Slicing
+from steelyard.rows.groups import Slicing, is_nominal
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_numbers, holds_text, missing_rows
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows, rows_that_count, without_missing
@@ -117,11 +117,6 @@ def read_batch(
         _coding(views.get("classes"), setup, labels),
     )  # fmt: skip
     return Batch(head, views, slices)
-
-
-def is_nominal(column: Column) -> bool:
-    """Whether a `by` column is never cut at its quartiles."""
-    return column.nominal or holds_text(column)
 
 
 def _provisional(columns: Inputs, setup: Setup, seen: list[Seen], labels: list[Label]) -> Reading:

@@ -49,6 +49,9 @@ class Pile:
             )
         new, waiting = other.tallies, self.waiting + other.waiting
         values = self.waiting_values + other.waiting_values
+        if new and self.waiting:  # Tallied in their turn, since the first batch settles the order of slices.
+            new = (*tally_together(self.waiting, self.setup), *new)
+            waiting, values = other.waiting, other.waiting_values
         if len(waiting) >= MOST_BATCHES or values >= MOST_VALUES:
             new, waiting, values = (*new, *tally_together(waiting, self.setup)), (), 0
         return Pile(self.setup, labels, _tiered(self.tallies + new) if new else self.tallies, waiting, values)

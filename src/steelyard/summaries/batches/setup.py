@@ -60,12 +60,8 @@ class Setup:
         return Reading(self.task, labels, self.positive)
 
     @property
-    def implies_classes(self) -> bool:
-        return bool(self.score or self.proba) or self.labels is not None or self.positive is not None
-
-    @property
     def leaves_task_open(self) -> bool:
-        return self.task is None and not self.implies_classes
+        return self.task is None and not (self.score or self.proba or self.reading.names_classes)
 
     def check_same(self, other: "Setup") -> None:
         if self == other:

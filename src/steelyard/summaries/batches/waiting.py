@@ -59,7 +59,8 @@ def tally_together(batches: Iterable[Waiting], setup: Setup) -> Iterator[Tally]:
 
 def _kind(column: Column) -> Hashable:
     form = column.values.dtype, column.values.shape[1:], tuple(column.headers or ())
-    return form, column.categories is None, column.nominal, column.ordered
+    types = None if column.categories is None else frozenset(map(type, column.categories))
+    return form, types, column.nominal, column.ordered
 
 
 def _joined(batches: list[Inputs]) -> Inputs:
