@@ -100,7 +100,7 @@ def test_a_report_does_not_depend_on_how_clusters_are_spelled(spell):
     rng = np.random.default_rng(3)
     ids = rng.integers(0, 60, 400)
     truth = rng.random(400) < rng.random(60)[ids]
-    columns = {"score": rng.random(400) / 2 + truth / 3, "by": rng.choice(["a", "b"], 400)}
+    columns = {"score": 0.8 * rng.random(400) + 0.2 * truth, "by": rng.choice(["a", "b"], 400)}
 
     def bounds(cluster):
         report = sy.evaluate(truth, cluster=cluster, **columns).to_dict()
