@@ -9,8 +9,19 @@ from benchmarks.harness import duration, print_table, ratio, run_process, steely
 
 FIRST_CALL = "from {}.metrics import roc_auc_score; roc_auc_score([0, 1, 1], [0.2, 0.6, 0.9])"
 REPORT = ["report", sy.demo.path(), "--truth", "diagnosis", "--positive", "malignant", "--score", "logistic"]
-# The least that any command on these libraries does.
-FLOOR = "import numba, polars\n\n@numba.njit(cache=True)\ndef one():\n    return 1\n\none()"
+# The least that any command on these libraries does, with the garbage collector set as ours is.
+FLOOR = """
+import atexit, gc
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
+import numba, polars
+
+@numba.njit(cache=True)
+def one():
+    return 1
+
+one()
+"""
 
 
 def first_call(library):

@@ -6,8 +6,9 @@ from math import comb
 
 import numpy as np
 
-from steelyard.jit import in_blocks, summing_kernel
+from steelyard.jit import in_blocks, kernel, summing_kernel
 from steelyard.rows.column import Array, Floats
+from steelyard.summaries.sorting import from_key, sort_key
 
 # Rows at a time, so that a loss and its temporaries stay in the processor's cache.
 BLOCK = 1 << 16
@@ -16,11 +17,21 @@ _BINOMIALS = np.array([[comb(order, lower) for order in _ORDERS] for lower in _O
 _POWERS = np.maximum(_ORDERS - _ORDERS[:, None], 0)
 
 
+@kernel
+def extent(values: Floats) -> tuple[float, float]:
+    """The lowest value and the highest. Their keys are compared, since only whole numbers vectorise."""
+    low = high = sort_key(values[0])
+    for row in range(len(values)):
+        low, high = min(low, sort_key(values[row])), max(high, sort_key(values[row]))
+    return from_key(low), from_key(high)
+
+
 @summing_kernel
 def _central_sums(
-    values: Floats, mass: Floats | None, square: Floats | None, low: float, sums: Floats
-) -> float:
-    """Fill in `Moments.sums` and return the mean. Measured from a value, a constant has exactly that mean."""
+    values: Floats, mass: Floats | None, square: Floats | None, sums: Floats
+) -> tuple[float, float, float]:
+    """Fill in `Moments.sums`, and return the mean and the extent."""
+    low, high = extent(values)  # Measured from a value, a constant has exactly that mean.
     total = excess = 0.0
     for row in range(len(values)):
         amount = 1.0 if mass is None else mass[row]
@@ -33,7 +44,7 @@ def _central_sums(
     else:
         for order in range(sums.shape[1]):
             sums[1, order] = sums[0, order]
-    return mean
+    return mean, low, high
 
 
 @summing_kernel
@@ -70,8 +81,8 @@ class Moments:
     def of(cls, values: Floats, mass: Floats | None = None, square: Floats | None = None) -> "Moments":
         if not len(values):
             return NO_ROWS
-        low, high, sums = float(values.min()), float(values.max()), np.empty((2, len(_ORDERS)))
-        mean = _central_sums(values, mass, square, low, sums)
+        sums = np.empty((2, len(_ORDERS)))
+        mean, low, high = _central_sums(values, mass, square, sums)
         return cls(mean, sums, low, high) if sums[0, 0] else NO_ROWS
 
     @classmethod

@@ -10,7 +10,7 @@ from steelyard.rows.column import Floats
 from steelyard.rows.weights import Weights
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.histogram import Axis, Histogram
-from steelyard.summaries.moments import BLOCK
+from steelyard.summaries.moments import extent
 
 MOST_PAIRS = 2_000
 
@@ -27,8 +27,8 @@ class Scatter:
     def of(
         cls, truth: Floats, predicted: Floats, residuals: Floats, weights: Weights, errors: Errors
     ) -> "Scatter":
-        ends = in_blocks(lambda rows: (predicted[rows].min(), predicted[rows].max()), len(truth), BLOCK)
-        across = Axis(float(min(low for low, _ in ends)), float(max(high for _, high in ends)))
+        ends = in_blocks(lambda rows: extent(predicted[rows]), len(truth))
+        across = Axis(min(low for low, _ in ends), max(high for _, high in ends))
         of_truth, of_residuals = (
             Histogram.of(predicted, values, weights.mass, across, Axis(moments.low, moments.high))
             for values, moments in ((truth, errors.truth), (residuals, errors.residual))

@@ -87,24 +87,29 @@ def sort_by_class(values: Array, codes: Array, starts: Array) -> Floats:
 
 
 @kernel
-def _key(value: float) -> np.int64:
+def sort_key(value: float) -> np.int64:
     """A whole number that sorts as the float does."""
     bits = np.float64(value + 0.0).view(np.int64)
     return bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)
 
 
 @kernel
+def from_key(key: np.int64) -> float:
+    return float(np.int64(key ^ ((key >> 63) & 0x7FFFFFFFFFFFFFFF)).view(np.float64))
+
+
+@kernel
 def _pack(values: Array, codes: Array | None, starts: Array, index_bits: int, room: Floats) -> None:
     """Fill `room[1]`, class by class, with keys that hold as much of each value as fits above its index."""
-    lowest, highest = _key(np.inf), _key(-np.inf)
+    lowest, highest = sort_key(np.inf), sort_key(-np.inf)
     for row in range(len(values)):
-        lowest, highest = min(lowest, _key(values[row])), max(highest, _key(values[row]))
+        lowest, highest = min(lowest, sort_key(values[row])), max(highest, sort_key(values[row]))
     lost = np.uint64(0)
     while np.uint64(highest - lowest) >> lost >> np.uint64(63 - index_bits):
         lost += np.uint64(1)
     keys = room[1 if codes is None else 0].view(np.int64)
     for row in range(len(values)):
-        keys[row] = np.int64(np.uint64(_key(values[row]) - lowest) >> lost) << index_bits | row
+        keys[row] = np.int64(np.uint64(sort_key(values[row]) - lowest) >> lost) << index_bits | row
     if codes is not None:
         _group(keys, codes, starts, room[1].view(np.int64))
 
