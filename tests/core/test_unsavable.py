@@ -28,12 +28,13 @@ def test_rows_whose_label_is_not_unicode(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a\0.json", "a" * 400 + ".json", "a" * 400 + "/b.json"], ids=len)
-def test_names_that_no_file_can_have(name, tmp_path, monkeypatch, capsys):
+def test_names_that_no_file_can_have(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     report, summary = sy.evaluate([0, 1], pred=[0, 1]), sy.summarize([0, 1], pred=[0, 1])
     for call in (report.save, summary.save, sy.Report.load, sy.Summary.load):
         with pytest.raises(sy.InputError):
             call(name)
-    with pytest.raises(SystemExit, match="2"):
-        main(["counts", "--tp", "1", "--fp", "1", "--fn", "1", "--tn", "1", "-o", name])
+    if "\0" not in name:  # No command line can hold that.
+        with pytest.raises(SystemExit, match="2"):
+            main(["counts", "--tp", "1", "--fp", "1", "--fn", "1", "--tn", "1", "-o", name])
     assert not list(tmp_path.iterdir())
