@@ -10,7 +10,6 @@ peers always run, since their order changes with the size.
 import argparse
 import operator
 import re
-import sys
 import timeit
 import tracemalloc
 import warnings
@@ -20,7 +19,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from benchmarks.harness import duration, growth, print_table, ratio, run_process
+from benchmarks.harness import duration, growth, print_table, ratio
 from benchmarks.peers import SKLEARN, compare
 from steelyard import metrics
 
@@ -283,15 +282,9 @@ def special(only):
     tracemalloc.start()
     metrics.f1_score(huge.kind, huge.kind_pred, average="macro")
     print(
-        f"Macro F1 of 1M rows and 100,000 classes peaks at {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB."
+        f"Macro F1 of 1M rows and 100,000 classes peaks at {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB.\n"
     )
     tracemalloc.stop()
-    script = "from {}.metrics import roc_auc_score; roc_auc_score([0, 1, 1], [0.2, 0.6, 0.7])"
-    ours, theirs = (
-        run_process([sys.executable, "-c", script.format(library)], repeats=4).seconds
-        for library in ("steelyard", "sklearn")
-    )
-    print(f"Import and first call: {duration(ours)}, {ratio(theirs / ours, 1)} as fast as scikit-learn.\n")
 
 
 def main(only, kinds, rows, parts):

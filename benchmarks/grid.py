@@ -62,7 +62,7 @@ def in_memory(make, rows):
 
 
 def process(*command):
-    return partial(subprocess.run, list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    return partial(subprocess.run, list(map(str, command)), check=True, capture_output=True)
 
 
 def from_a_file(make, rows, suffix=".csv"):
@@ -90,9 +90,7 @@ def from_a_file(make, rows, suffix=".csv"):
     else:
         frame.write_parquet(path)
     rivals = {
-        rival: process(
-            sys.executable, "-Wignore", "-m", "benchmarks.rivals", rival, path, json.dumps(options)
-        )
+        rival: process(sys.executable, "-m", "benchmarks.rivals", rival, path, json.dumps(options))
         for rival in rivals_for(options.get("task"), rows)
     }
     return {"command": process(*steelyard("report", path, *flags))}, rivals
@@ -103,8 +101,8 @@ def to_a_page(rows):
     path, html = Path(FOLDER.name, "rows.csv"), Path(FOLDER.name, "report.html")
     page.write_predictions(path, rows)
     flags = ["--truth", "y", "--score", "a", "--score", "b", "--by", "region", "-o", html]
-    ours = partial(process(*steelyard("report", path, *flags)), stderr=subprocess.DEVNULL)
-    return {"page": ours}, {"script": process(sys.executable, "-c", page.SCRIPT, path, html, 1)}
+    script = process(sys.executable, "-c", page.SCRIPT, path, html, 1)
+    return {"page": process(*steelyard("report", path, *flags))}, {"script": script}
 
 
 def picture(draw):

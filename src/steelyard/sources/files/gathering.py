@@ -79,7 +79,7 @@ def column_blocks(plan: Plan, progress: Callable[[float], None]) -> Iterator[dic
     done = 0.0
     # A group that was taken for numbers may yet turn out to be text; other numbers need no first pass.
     while unsure := [
-        f for f in plan.families if f.reading == "labels" or (f.reading, f.role) == ("floats", "group")
+        f for f in plan.families if f.reading == "labels" or (f.role == "group" and f.reading != "typed")
     ]:
         with suppress(RetypedError):
             for _, _, share in plan.survey(unsure):

@@ -41,10 +41,14 @@ class Vocabulary:
         self._counts[name] = counts
         return codes.astype(np.min_scalar_type(len(counts)))
 
+    def texts(self) -> pl.Series:
+        """By code. The first is the empty one."""
+        return self._categories.to_series().head(len(self))
+
     def spellings(self) -> "Spellings":
         size = len(self)
         counts = np.array([np.pad(counts, (0, size - len(counts))) for counts in self._counts.values()])
-        return Spellings(self._categories.to_series().head(size), counts)
+        return Spellings(self.texts(), counts)
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,13 @@ def values_with(mark: str, tidied: pl.Series) -> pl.Series:
     )
 
 
+def as_serials(cells: pl.Series) -> pl.Series | None:
+    """The cells as whole numbers, if each is empty or spelled in the one plain way: `007` is not `7`."""
+    texts = cells.cast(pl.String)
+    serials = texts.cast(pl.Int64, strict=False)
+    return serials if serials.cast(pl.String).eq_missing(texts).all() else None
+
+
 def settle_decimal(source: Source, columns: Sequence[pl.Series], locate: Callable[[int], str]) -> None:
     """Fix a file's decimal mark by the first block that shows one."""
     votes, doubt = {".": 0, ",": 0}, None

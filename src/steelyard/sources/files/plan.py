@@ -31,15 +31,19 @@ class RetypedError(Exception):
 
 @dataclass
 class Family:
-    """Columns that are typed together. They are read as labels until they prove to be quantities."""
+    """Columns that are typed together. They are read as labels until they prove to be quantities.
+
+    A group of many whole numbers, as ids are, is tried as "serials", which need no vocabulary.
+    """
 
     names: list[str]
     role: Literal["outcome", "number", "group"]
-    reading: Literal["labels", "floats", "typed"]
+    reading: Literal["labels", "floats", "serials", "typed"]
     settled: bool
     vocabulary: Vocabulary = field(init=False)
     labels: Labels = field(init=False)
     next_review: int = MANY_SPELLINGS
+    may_be_serials: bool = True
 
     def review(self, last: bool, task: Task | None) -> bool:
         """Whether the reading has changed, given the spellings so far."""
@@ -48,6 +52,11 @@ class Family:
         ):
             return False
         self.next_review = 16 * len(self.vocabulary)
+        if self.role == "group" and self.may_be_serials and not last:
+            self.may_be_serials = False
+            if numbers.as_serials(self.vocabulary.texts()[1:]) is not None:
+                self.reading = "serials"
+                return True
         spellings = self.vocabulary.spellings()
         is_outcome = self.role == "outcome"
         many = len(self.vocabulary) > MANY_SPELLINGS
@@ -142,6 +151,11 @@ class Plan:
             return cells
         if family.reading == "labels":
             return family.vocabulary.encode(name, cells)
+        if family.reading == "serials":
+            if (serials := numbers.as_serials(cells)) is not None:
+                return serials
+            family.reading = "labels"
+            raise RetypedError
         advice = _IF_NOT_REGRESSION if family.role == "outcome" else ""
         try:
             return numbers.to_floats(cells, source.decimal or ".", _title(name), places, advice)
