@@ -281,9 +281,8 @@ def special(only):
     print_table(["function", "input", "time", "against scikit-learn"], lines())
     tracemalloc.start()
     metrics.f1_score(huge.kind, huge.kind_pred, average="macro")
-    print(
-        f"Macro F1 of 1M rows and 100,000 classes peaks at {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB.\n"
-    )
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    print(f"Macro F1 of 1M rows and 100,000 classes peaks at {peak:.0f} MB.\n")
     tracemalloc.stop()
 
 
