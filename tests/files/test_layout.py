@@ -119,7 +119,7 @@ def test_a_row_with_only_other_cells_is_missing_not_blank(read):
         ("y,p,y\n1,1,0\n", "more than one column named 'y'"),
         ("y,pp\n1,1\n", "t.csv: There is no column 'p'. Did you mean 'pp'"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not CSV"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged or cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged or cut off"),
     ],
 )
 def test_refusals_name_the_cause(read, content, message):
