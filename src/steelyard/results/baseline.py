@@ -1,6 +1,7 @@
 """What always giving one answer would score: the majority class, or the mean."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -52,19 +53,22 @@ def accuracy_gain(confusion: Confusion, fit: Fit, effects: ClusterEffects | None
     gains = (confusion.truth == confusion.predicted) - guessed[confusion.truth]
     moments = Moments.of(gains, confusion.mass, confusion.square)
     offsets = Slopes(1 - guessed - moments.mean, -guessed - moments.mean, 0 * guessed)
-    design = INDEPENDENT if effects is None else effects.on_mean_of_cells(offsets)
-    return within(_mean(moments, fit, design), -1, 1)
+    return within(_mean(moments, fit, effects, lambda effects: effects.on_mean_of_cells(offsets)), -1, 1)
 
 
 def mean_residual(errors: Errors, fit: Fit, effects: ClusterEffects | None) -> Estimate:
     """How far the predictions' mean lies below the truth's."""
-    if effects is None:
-        return _mean(errors.residual, fit, INDEPENDENT)
-    truth, predicted, mean = effects.model.rows.truth, effects.model.predicted, errors.residual.mean
-    return _mean(errors.residual, fit, effects.on_mean(lambda span: truth[span] - predicted[span] - mean))
+
+    def design(effects: ClusterEffects) -> Design:
+        truth, predicted, mean = effects.model.rows.truth, effects.model.predicted, errors.residual.mean
+        return effects.on_mean(lambda span: truth[span] - predicted[span] - mean)
+
+    return _mean(errors.residual, fit, effects, design)
 
 
-def _mean(moments: Moments, fit: Fit, design: Design) -> Estimate:
+def _mean(
+    moments: Moments, fit: Fit, effects: ClusterEffects | None, design: Callable[[ClusterEffects], Design]
+) -> Estimate:
     if fit.settings.interval == "none":
         return Estimate(moments.mean)
-    return estimate_mean(moments, fit.settings.level, design)
+    return estimate_mean(moments, fit.settings.level, INDEPENDENT if effects is None else design(effects))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from steelyard.formulas.counts import ratio
 from steelyard.inference.estimate import Design
 from steelyard.rows.column import Array, Floats
 
@@ -45,7 +46,7 @@ class Layout:
         with np.errstate(divide="ignore", invalid="ignore"):
             independent, _, worth = self._shared_out(squares)
             shared = self._total((influence * influence - squares) * self.restoring)
-            seen = np.fmax(1 + shared / np.where(independent, independent, np.nan), 1)
+            seen = np.fmax(1 + ratio(shared, independent), 1)
             # A few errors cannot show whether errors come in clusters, so the worst case has its say.
             doubt = CAUTION / (CAUTION + np.maximum(np.minimum(worth, self.units) - 1, 0))
             inflation = seen ** (1 - doubt) * self.worst**doubt

@@ -50,7 +50,7 @@ class Clusters:
         sums = np.zeros((self.count, 2))
         for start in range(0, len(self.codes), BLOCK):
             span = slice(start, start + BLOCK)
-            part = self if len(self.codes) <= BLOCK else self.take(span)
+            part = self.take(span)
             block = np.ones(len(part.codes)) if values is None else values(span)
             _add_up(part.codes, block, part.mass, part.square, sums)
         return sums.T
