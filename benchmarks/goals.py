@@ -21,7 +21,7 @@ from steelyard.inference.prevalence import restate
 from steelyard.inference.thresholds import choose_threshold
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, read_rows
-from steelyard.summaries.model import Evidence, confusion_at, summarize_model
+from steelyard.summaries.model import SufficientStatistics, confusion_at, summarize_model
 from steelyard.summaries.ranks import Ranks
 
 SETTINGS = Settings()
@@ -32,16 +32,16 @@ CORRELATION = 0.4
 def prepared(truth, score, **columns):
     """The rows, and the evidence of their one model."""
     rows = read_rows(sort_inputs(truth, None, score, None, None, False, **columns).as_columns({}), Reading())
-    return rows, Evidence("binary", rankings=summarize_model(rows, "model").rankings)
+    return rows, SufficientStatistics("binary", rankings=summarize_model(rows, "model").rankings)
 
 
-def at(evidence, cutoff):
-    ranking = evidence.rankings[0]
-    return Evidence("binary", confusion_at(ranking, cutoff), rankings=[ranking], cutoff=cutoff)
+def at(statistics, cutoff):
+    ranking = statistics.rankings[0]
+    return SufficientStatistics("binary", confusion_at(ranking, cutoff), rankings=[ranking], cutoff=cutoff)
 
 
-def choose(goal, rows, evidence, prevalence=None):
-    return choose_threshold(goal, evidence, SETTINGS, prevalence=prevalence, rows=rows, name="model")
+def choose(goal, rows, statistics, prevalence=None):
+    return choose_threshold(goal, statistics, SETTINGS, prevalence=prevalence, rows=rows, name="model")
 
 
 @dataclass(frozen=True)
@@ -125,8 +125,8 @@ def promise_record(world, key, trials):
     """The shares of trials in which the promise was made and broken, and made at all."""
     goal, broken, made = PROMISES[key], 0, 0
     target = getattr(goal, goal.aim)
-    for rows, evidence in world.samples(trials):
-        threshold = choose(goal, rows, evidence, world.prevalence)
+    for rows, statistics in world.samples(trials):
+        threshold = choose(goal, rows, statistics, world.prevalence)
         if threshold.shortfall is None:
             truth = world.metrics(threshold.value)[key]
             made += 1
@@ -137,10 +137,10 @@ def promise_record(world, key, trials):
 def expectation_record(world, goal, key, trials):
     """The mean bias of the tuned rows' own figure and of `expected`, and how often its interval covers."""
     records = []
-    for rows, evidence in world.samples(trials):
-        threshold = choose(goal, rows, evidence, world.prevalence)
+    for rows, statistics in world.samples(trials):
+        threshold = choose(goal, rows, statistics, world.prevalence)
         truth, expected = world.metrics(threshold.value)[key], threshold.expected[key]
-        tn, fp, fn, tp = at(evidence, threshold.value).confusion.dense().ravel()
+        tn, fp, fn, tp = at(statistics, threshold.value).confusion.dense().ravel()
         own = {
             "recall": tp / (tp + fn),
             "fpr": fp / (fp + tn),
@@ -156,15 +156,17 @@ def expectation_record(world, goal, key, trials):
 def restated_coverage(world, threshold, trials):
     """How often the intervals of precision, NPV and cost hold those of a population with 5% positives."""
     truth, covered = World(0, 0.05, world.gap).metrics(threshold), []
-    for rows, evidence in world.samples(trials):
-        evidence = at(evidence, threshold)
+    for rows, statistics in world.samples(trials):
+        statistics = at(statistics, threshold)
         clustered = rows.clusters is not None
         designs = (
-            ClusterEffects(rows, "model", evidence).on_metrics(["recall", "specificity"]) if clustered else {}
+            ClusterEffects(rows, "model", statistics).on_metrics(["recall", "specificity"])
+            if clustered
+            else {}
         )
-        estimates = restate(evidence.confusion, 0.05, SETTINGS, designs)
+        estimates = restate(statistics.confusion, 0.05, SETTINGS, designs)
         goal = Goal(cost_fp=1, cost_fn=5)
-        estimates["cost"] = cost_per_row(goal, evidence, SETTINGS, prevalence=0.05, rows=rows, name="model")
+        estimates["cost"] = cost_per_row(goal, statistics, SETTINGS, prevalence=0.05, rows=rows, name="model")
         covered.append([found.low <= truth[key] <= found.high for key, found in estimates.items()])
     return np.mean(covered, axis=0)
 
@@ -183,9 +185,9 @@ def calibration_record(world, trials, slope=1.0, intercept=0.0):
     error = np.abs(np.bincount(tenth, density * (expit(world.logits(grid)) - scale(grid)))).sum()
     truths = {"calibration_slope": slope, "calibration_intercept": intercept, "calibration_error": error}
     records = []
-    for rows, evidence in world.samples(trials, scale):
+    for rows, statistics in world.samples(trials, scale):
         bins, found = calibrate(
-            evidence.rankings[0], SETTINGS, calibration_design(ClusterEffects.of(rows, "model", evidence))
+            statistics.rankings[0], SETTINGS, calibration_design(ClusterEffects.of(rows, "model", statistics))
         )
         covered = [found[key].low - 1e-9 <= truth <= found[key].high for key, truth in truths.items()]
         records.append([*covered, is_miscalibrated(bins, found["calibration_error"])])

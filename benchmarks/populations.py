@@ -9,13 +9,13 @@ from scipy.special import expit, logit, ndtr, ndtri, softmax
 from sklearn import metrics
 
 
-def _count_metrics(truth, predicted, mass):
-    shared = {"y_true": truth, "y_pred": predicted, "sample_weight": mass}
+def _count_metrics(truth, predicted, weight_sum):
+    shared = {"y_true": truth, "y_pred": predicted, "sample_weight": weight_sum}
     return {
         "accuracy": metrics.accuracy_score(**shared),
         "balanced_accuracy": metrics.balanced_accuracy_score(**shared),
         "mcc": metrics.matthews_corrcoef(**shared),
-        "kappa": metrics.cohen_kappa_score(truth, predicted, sample_weight=mass),
+        "kappa": metrics.cohen_kappa_score(truth, predicted, sample_weight=weight_sum),
     }
 
 
@@ -50,11 +50,11 @@ class Binary:
         positive = (1 - self.hard) * np.diff(ndtr((edges - self.shift) / self.spread)) + self.hard * negative
         truth = np.repeat([0, 1], len(negative))
         score = np.tile(self.probability(edges[1:] - 5e-5), 2)
-        mass = np.concatenate([(1 - self.prevalence) * negative, self.prevalence * positive])
-        tn, fp, fn, tp = metrics.confusion_matrix(truth, score >= 0.5, sample_weight=mass).ravel()
+        weight_sum = np.concatenate([(1 - self.prevalence) * negative, self.prevalence * positive])
+        tn, fp, fn, tp = metrics.confusion_matrix(truth, score >= 0.5, sample_weight=weight_sum).ravel()
         recall, fpr = tp / (tp + fn), fp / (fp + tn)
         return {
-            **_count_metrics(truth, score >= 0.5, mass),
+            **_count_metrics(truth, score >= 0.5, weight_sum),
             "precision": tp / (tp + fp),
             "recall": recall,
             "specificity": 1 - fpr,
@@ -62,11 +62,11 @@ class Binary:
             "f1": 2 * tp / (2 * tp + fp + fn),
             "lr_positive": recall / fpr,
             "lr_negative": (1 - recall) / (1 - fpr),
-            "roc_auc": metrics.roc_auc_score(truth, score, sample_weight=mass),
-            "average_precision": metrics.average_precision_score(truth, score, sample_weight=mass),
+            "roc_auc": metrics.roc_auc_score(truth, score, sample_weight=weight_sum),
+            "average_precision": metrics.average_precision_score(truth, score, sample_weight=weight_sum),
             "ks": np.abs(np.cumsum(positive - negative)).max(),
-            "log_loss": metrics.log_loss(truth, score, sample_weight=mass),
-            "brier": metrics.brier_score_loss(truth, score, sample_weight=mass),
+            "log_loss": metrics.log_loss(truth, score, sample_weight=weight_sum),
+            "brier": metrics.brier_score_loss(truth, score, sample_weight=weight_sum),
         }
 
 
@@ -118,9 +118,12 @@ class Probabilities:
 
     def sample(self, rng, rows):
         shares = _uneven_shares(self.classes)
-        truth, evidence = rng.choice(self.classes, rows, p=shares), rng.standard_normal((rows, self.classes))
-        evidence[np.arange(rows), truth] += self.lead
-        proba = softmax(self.lead * evidence + np.log(shares), axis=1)
+        truth, statistics = (
+            rng.choice(self.classes, rows, p=shares),
+            rng.standard_normal((rows, self.classes)),
+        )
+        statistics[np.arange(rows), truth] += self.lead
+        proba = softmax(self.lead * statistics + np.log(shares), axis=1)
         return {"truth": truth, "proba": proba, "labels": list(range(self.classes))}
 
     @cached_property
@@ -165,7 +168,7 @@ class Regression:
     def values(self):
         signal, noise = np.meshgrid(np.linspace(-7, 7, 29), np.linspace(-7, 7, 20_001), sparse=True)
         truth, predicted = (part.ravel() for part in np.broadcast_arrays(*self.rows(signal, noise).values()))
-        mass = (stats.norm.pdf(signal) * stats.norm.pdf(noise)).ravel()
+        weight_sum = (stats.norm.pdf(signal) * stats.norm.pdf(noise)).ravel()
         scorers = {
             "mse": metrics.mean_squared_error,
             "mae": metrics.mean_absolute_error,
@@ -173,7 +176,7 @@ class Regression:
             "mape": metrics.mean_absolute_percentage_error,
             "median_absolute_error": metrics.median_absolute_error,
         }
-        return {key: scorer(truth, predicted, sample_weight=mass) for key, scorer in scorers.items()}
+        return {key: scorer(truth, predicted, sample_weight=weight_sum) for key, scorer in scorers.items()}
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,22 @@ def in_parts():
         truth, parts, above, ceiling = ranks.truth(), [], np.zeros(2), np.inf
         for floor in [*sorted(cuts, reverse=True), -np.inf]:
             inside = (floor <= ranks.scores) & (ranks.scores < ceiling)
-            mass, square = (None if part is None else part[inside] for part in (ranks.mass, ranks.square))
+            weight_sum, squared_weight_sum = (
+                None if part is None else part[inside]
+                for part in (ranks.weight_sum, ranks.squared_weight_sum)
+            )
             starts = np.searchsorted(truth[inside], [0, 1, 2])
-            parts.append(Ranks(ranks.scores[inside], starts, mass, square, above, ranks.whole.mass))
-            above, ceiling = above + parts[-1].own.mass, floor
+            parts.append(
+                Ranks(
+                    ranks.scores[inside],
+                    starts,
+                    weight_sum,
+                    squared_weight_sum,
+                    above,
+                    ranks.whole.weight_sum,
+                )
+            )
+            above, ceiling = above + parts[-1].own.weight_sum, floor
         return InParts(parts)
 
     return split

@@ -59,26 +59,26 @@ def test_what_cannot_be_restated_is_undefined():
 def test_the_cost_is_the_mean_over_rows(calibrated, prevalence, by_row):
     truth, score = calibrated(3000)
     amount = np.random.default_rng(0).lognormal(size=3000)
-    rows, evidence = prepared(truth, score, cost_fn=amount)
+    rows, statistics = prepared(truth, score, cost_fn=amount)
     costs = np.where(truth, (score < 0.3) * (amount if by_row else 7), (score >= 0.3) * 2)
     strata = [(1, costs)] if prevalence is None else [(0.02, costs[truth == 1]), (0.98, costs[truth == 0])]
     goal = Goal(cost_fp=2, cost_fn="amount" if by_row else 7)
-    found = cost_per_row(goal, at(evidence, 0.3), SETTINGS, prevalence=prevalence, rows=rows, name="model")
+    found = cost_per_row(goal, at(statistics, 0.3), SETTINGS, prevalence=prevalence, rows=rows, name="model")
     assert found.value == pytest.approx(sum(share * part.mean() for share, part in strata))
     assert found.se**2 == pytest.approx(sum(share**2 * part.var() / len(part) for share, part in strata))
     assert found.high - found.low == pytest.approx(3.92 * found.se, rel=0.1)
 
 
 def test_with_no_error_seen_the_cost_allows_for_a_dear_one():
-    _, evidence = prepared([0, 1], [0, 1], frequency=[990, 10])
-    found = cost_per_row(Goal(cost_fp=1, cost_fn=1000), at(evidence, 1), SETTINGS)
+    _, statistics = prepared([0, 1], [0, 1], frequency=[990, 10])
+    found = cost_per_row(Goal(cost_fp=1, cost_fn=1000), at(statistics, 1), SETTINGS)
     assert (found.value, found.low, found.high) == (0, 0, pytest.approx(-np.log(0.025)))
 
 
 def test_clusters_whose_misses_are_all_free_still_give_an_interval():
-    rows, evidence = prepared([1, 1], [0, 0], cost_fn=[0, 0], cluster=[1, 2])
+    rows, statistics = prepared([1, 1], [0, 0], cost_fn=[0, 0], cluster=[1, 2])
     found = cost_per_row(
-        Goal(cost_fp=1, cost_fn="amount"), at(evidence, 1), SETTINGS, rows=rows, name="model"
+        Goal(cost_fp=1, cost_fn="amount"), at(statistics, 1), SETTINGS, rows=rows, name="model"
     )
     assert found.value == 0 < found.high
 

@@ -53,7 +53,7 @@ def every_cut(truth, score, weight):
 def test_the_best_threshold_is_the_best_of_all_scores(calibrated, size, digits, weighted, prevalence):
     truth, score = calibrated(size, size, digits)
     weight, amount = np.random.default_rng(1).lognormal(0, [[weighted], [1]], (2, size))
-    rows, evidence = prepared(truth, score, weight=weight if weighted else None, cost_fn=amount)
+    rows, statistics = prepared(truth, score, weight=weight if weighted else None, cost_fn=amount)
     if prevalence is not None:
         weight = weight * np.where(
             truth, prevalence / (weight @ truth), (1 - prevalence) / (weight @ (1 - truth))
@@ -70,7 +70,7 @@ def test_the_best_threshold_is_the_best_of_all_scores(calibrated, size, digits, 
     }
     for goal, merit in merits.items():
         best = cuts[np.argmax(merit >= merit.max() - 1e-10)]
-        found = choose(goal, rows, evidence, prevalence).value
+        found = choose(goal, rows, statistics, prevalence).value
         assert found == best or (best == np.inf and found > score.max()), goal
 
 
@@ -144,8 +144,8 @@ def test_a_budget_never_splits_a_tie(budget, value, tied):
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 @pytest.mark.parametrize("top", [-3.0, 0.0, 0.7, 1.0])
 def test_flagging_nothing_holds_in_the_scores_own_type(dtype, top):
-    rows, evidence = prepared([0, 1, 0], np.array([top, top, top - 1], dtype))
-    value = choose(Goal(budget=1), rows, evidence).value
+    rows, statistics = prepared([0, 1, 0], np.array([top, top, top - 1], dtype))
+    value = choose(Goal(budget=1), rows, statistics).value
     assert float(dtype(top)) < summarize_model(rows, "model").cutoff(value) < top + 0.01
 
 
@@ -172,21 +172,24 @@ def test_order_scale_and_counted_rows_change_nothing(calibrated, goal, clustered
 @pytest.mark.parametrize("weighted", [False, True])
 def test_a_ranking_in_parts_gives_the_same_without_rows(calibrated, in_parts, goal, weighted):
     weight = np.random.default_rng(3).lognormal(size=6000) if weighted else None
-    rows, evidence = prepared(*calibrated(6000), weight=weight)
-    parted = replace(evidence, rankings=[in_parts(evidence.rankings[0], [0.001, 0.2, 0.45, 0.9])])
-    assert_alike(choose(goal, rows, evidence), choose_threshold(goal, parted, SETTINGS))
+    rows, statistics = prepared(*calibrated(6000), weight=weight)
+    parted = replace(statistics, rankings=[in_parts(statistics.rankings[0], [0.001, 0.2, 0.45, 0.9])])
+    assert_alike(choose(goal, rows, statistics), choose_threshold(goal, parted, SETTINGS))
 
 
 def test_a_column_of_costs_needs_rows_and_is_not_stored():
     amounts = np.array([1.0, 2, 3])
-    goal, (rows, evidence) = Goal(cost_fp=1, cost_fn=amounts), prepared([0, 1, 1], [1, 2, 3], cost_fn=amounts)
-    assert choose(goal, rows, evidence).goal == Goal(cost_fp=1, cost_fn="cost_fn")
+    goal, (rows, statistics) = (
+        Goal(cost_fp=1, cost_fn=amounts),
+        prepared([0, 1, 1], [1, 2, 3], cost_fn=amounts),
+    )
+    assert choose(goal, rows, statistics).goal == Goal(cost_fp=1, cost_fn="cost_fn")
     with pytest.raises(InputError, match="needs the rows"):
-        choose_threshold(goal, evidence, SETTINGS)
+        choose_threshold(goal, statistics, SETTINGS)
 
 
 def test_the_gate_is_clopper_and_pearsons():
-    _, evidence = prepared([1, 1, 0, 0], [1, 0, 1, 0], frequency=[45, 5, 30, 920])
+    _, statistics = prepared([1, 1, 0, 0], [1, 0, 1, 0], frequency=[45, 5, 30, 920])
     bounds = {
         "recall": beta.ppf(0.05, 45, 6),
         "precision": beta.ppf(0.05, 45, 31),
@@ -194,17 +197,17 @@ def test_the_gate_is_clopper_and_pearsons():
         "fpr": beta.ppf(0.95, 31, 920),
     }
     for key, bound in bounds.items():
-        assert guaranteed_bound(key, at(evidence, 1), SETTINGS, Design(), None) == pytest.approx(bound)
-    assert np.isnan(guaranteed_bound("precision", at(evidence, 2), SETTINGS, Design(), None))
+        assert guaranteed_bound(key, at(statistics, 1), SETTINGS, Design(), None) == pytest.approx(bound)
+    assert np.isnan(guaranteed_bound("precision", at(statistics, 2), SETTINGS, Design(), None))
 
 
 @pytest.mark.parametrize("sampling", ["plain", "ties", "weights", "by score", "clusters", "enriched"])
 @pytest.mark.parametrize("key", PROMISES)
 def test_a_supported_goal_passes_its_gate(sampling, key):
     world, goal, supported = World(600, sampling=sampling), PROMISES[key], 0
-    for rows, evidence in world.samples(12):
-        found = choose(goal, rows, evidence, world.prevalence)
-        chosen = at(evidence, found.value)
+    for rows, statistics in world.samples(12):
+        found = choose(goal, rows, statistics, world.prevalence)
+        chosen = at(statistics, found.value)
         design = (
             Design()
             if rows.clusters is None

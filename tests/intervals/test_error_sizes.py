@@ -20,21 +20,24 @@ MASSES = {
 }
 
 
-@pytest.mark.parametrize("mass", MASSES.values(), ids=MASSES)
+@pytest.mark.parametrize("weight_sum", MASSES.values(), ids=MASSES)
 @pytest.mark.parametrize("residuals", RESIDUALS.values(), ids=RESIDUALS)
-def test_every_answer_is_that_of_a_full_sort(residuals, mass):
-    amounts = np.ones(ROWS) if mass is None else mass
-    square = None if mass is None else mass**2
+def test_every_answer_is_that_of_a_full_sort(residuals, weight_sum):
+    amounts = np.ones(ROWS) if weight_sum is None else weight_sum
+    squared_weight_sum = None if weight_sum is None else weight_sum**2
     order = np.argsort(-abs(residuals))
     falling, reached = abs(residuals)[order], amounts[order].cumsum()
     sides = [residuals <= 0, residuals > 0]
     for shares in ([0.5], [0.498, 0.502], [0.01, 0.5], [0.99]):
-        sizes, masses = ErrorSizes(residuals, mass, square), np.array(shares) * reached[-1]
-        expected = falling[reached.searchsorted(masses)]
-        assert sizes.cutoffs(masses).tolist() == expected.tolist()
+        sizes, weight_sums = (
+            ErrorSizes(residuals, weight_sum, squared_weight_sum),
+            np.array(shares) * reached[-1],
+        )
+        expected = falling[reached.searchsorted(weight_sums)]
+        assert sizes.cutoffs(weight_sums).tolist() == expected.tolist()
         for found, weights in zip(sizes.flagged(expected), (amounts, amounts**2), strict=True):
             by_hand = [
                 [weights[side & (abs(residuals) >= size)].sum() for size in expected] for side in sides
             ]
             assert found.tolist() == by_hand
-        assert sizes.whole.mass.tolist() == [amounts[side].sum() for side in sides]
+        assert sizes.whole.weight_sum.tolist() == [amounts[side].sum() for side in sides]

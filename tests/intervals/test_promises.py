@@ -35,18 +35,18 @@ def sample(kind, rows, seed, skill=0.7, weighted=False):
     return columns | {"truth": truth + 0.1, "pred": guess + 0.1}
 
 
-def evidence_of(kind, truth, pred=None, score=None, proba=None, **weights):
+def statistics_of(kind, truth, pred=None, score=None, proba=None, **weights):
     labels = {"pred": range(6), "proba": range(3)}.get(kind)
     reading = Reading(task="regression" if kind == "regression" else None, labels=labels and list(labels))
     rows = read_rows(sort_inputs(truth, pred, score, proba, None, False, **weights).as_columns({}), reading)
-    return summarize_model(rows, "model").evidence(0.5, True)
+    return summarize_model(rows, "model").statistics(0.5, True)
 
 
 def estimates(kind, columns, design=Design(), **settings):  # noqa: B008
-    evidence, chosen = evidence_of(kind, **columns), Settings(**settings)
-    keys = [key for key, metric in METRICS.items() if metric.applies(evidence)]
-    found = estimate_metrics(evidence, keys, chosen, dict.fromkeys(keys, design))
-    if (confusion := evidence.confusion) is not None:
+    statistics, chosen = statistics_of(kind, **columns), Settings(**settings)
+    keys = [key for key, metric in METRICS.items() if metric.applies(statistics)]
+    found = estimate_metrics(statistics, keys, chosen, dict.fromkeys(keys, design))
+    if (confusion := statistics.confusion) is not None:
         designs = {key: [design] * confusion.classes for key in ("precision", "recall", "f1")}
         for key, by_class in estimate_classes(confusion, chosen, designs).items():
             found |= {f"{key} {code}": estimate for code, estimate in enumerate(by_class)}

@@ -11,23 +11,23 @@ from steelyard.summaries.model import summarize_model
 
 class Sample(NamedTuple):
     rows: Rows
-    evidences: dict
+    statistics_by_model: dict
 
     @property
     def keys(self):
-        first = next(iter(self.evidences.values()))
+        first = next(iter(self.statistics_by_model.values()))
         return [key for key, metric in METRICS.items() if metric.applies(first)]
 
 
 def _sample(truth, pred=None, score=None, proba=None, thresholds=None, task=None, labels=None, **extras):
     columns = sort_inputs(truth, pred, score, proba, None, False, **extras).as_columns({})
     rows = read_rows(columns, Reading(task=task, labels=labels))
-    evidences = {}
+    statistics_by_model = {}
     for name in rows.models:
         summary = summarize_model(rows, name, for_plots=False)
         cutoff = None if score is None else summary.cutoff((thresholds or {}).get(name, 0.5))
-        evidences[name] = summary.evidence(cutoff, summary.scores_are_probabilities)
-    return Sample(rows, evidences)
+        statistics_by_model[name] = summary.statistics(cutoff, summary.scores_are_probabilities)
+    return Sample(rows, statistics_by_model)
 
 
 def _columns(task, rows, seed=0, models="ab"):

@@ -10,7 +10,7 @@ from sklearn import metrics as sklearn_metrics
 import steelyard as sy
 from steelyard.api.bootstrap import _KEYS
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.bootstrap.multipliers import Multipliers, drawn_masses
+from steelyard.inference.bootstrap.multipliers import Multipliers, drawn_weights
 from steelyard.inference.bootstrap.replicates import draw_replicates
 from steelyard.inference.bootstrap.units import Units
 from steelyard.inference.influence import Influences
@@ -58,17 +58,21 @@ def test_each_replicate_is_the_metric_with_its_multipliers_as_weights(sample, co
     columns, weight = columns_of(task, 200, models="a"), rng.uniform(0.5, 2, 200)
     whole = sample(**columns, weight=weight)
     units = Units(np.arange(200) // 2, np.full(100, 2.0), None)
-    drawn = drawn_masses(Multipliers.of(units.repeats, 7).take(units.codes), weight, 295, 5)
-    evidences = [sample(**columns, weight=weights).evidences["a"] for weights in drawn]
+    drawn = drawn_weights(Multipliers.of(units.repeats, 7).take(units.codes), weight, 295, 5)
+    statistics_by_model = [sample(**columns, weight=weights).statistics_by_model["a"] for weights in drawn]
     for key in whole.keys:
         if METRICS[key].reads != "counts" and key != "max_error":
-            found = draw_replicates(Influences(whole.rows, "a", whole.evidences["a"]), key, units, 300, 7)
-            assert found[295:] == pytest.approx([METRICS[key].value(each) for each in evidences]), key
+            found = draw_replicates(
+                Influences(whole.rows, "a", whole.statistics_by_model["a"]), key, units, 300, 7
+            )
+            assert found[295:] == pytest.approx([METRICS[key].value(each) for each in statistics_by_model]), (
+                key
+            )
 
 
 @pytest.mark.parametrize("repeats", [1.0, 5.0, 1e9])
 def test_multipliers_have_the_mean_and_variance_of_resampled_counts(repeats):
-    drawn = drawn_masses(Multipliers.of(np.full(2000, repeats), 0), np.full(2000, repeats), 0, 256)
+    drawn = drawn_weights(Multipliers.of(np.full(2000, repeats), 0), np.full(2000, repeats), 0, 256)
     assert drawn.mean() == pytest.approx(repeats, rel=0.01)
     assert drawn.var() == pytest.approx(repeats, rel=0.02)
     assert drawn.sum(axis=1).var() == pytest.approx(2000 * repeats, rel=0.25)

@@ -8,7 +8,7 @@ from steelyard.inference.clusters import ClusterEffects
 
 
 def designs(whole, keys=None):
-    return ClusterEffects(whole.rows, "a", whole.evidences["a"]).on_metrics(keys or whole.keys)
+    return ClusterEffects(whole.rows, "a", whole.statistics_by_model["a"]).on_metrics(keys or whole.keys)
 
 
 def assert_same(found, expected):
@@ -29,7 +29,7 @@ def test_one_row_a_cluster_changes_nothing(sample, columns_of, task):
 def test_copies_of_a_row_are_worth_one_row(sample, columns_of, task):
     whole = sample(**columns_of(task, 500), cluster=np.arange(500), frequency=np.full(500, 7))
     for key, design in designs(whole).items():
-        assert design.inflation == pytest.approx(7, rel=0.02), key
+        assert design.design_effect == pytest.approx(7, rel=0.02), key
 
 
 def test_inflation_is_kishs_for_a_known_correlation(sample):
@@ -46,14 +46,14 @@ def test_without_errors_each_cluster_counts_as_one_row(sample, weighted):
     weight = np.full(200, 0.1) if weighted else None
     whole = sample(truth, score={"a": 0.1 + 0.8 * truth}, cluster=np.arange(200) // 10, weight=weight)
     for key, design in designs(whole).items():
-        assert design.inflation == pytest.approx(10), key
+        assert design.design_effect == pytest.approx(10), key
 
 
 def test_recall_rests_on_the_clusters_that_have_positives(sample):
     truth = np.arange(1000) < 30
     whole = sample(truth, pred={"a": np.arange(1000) % 3 == 0}, cluster=np.arange(1000) // 10)
     found = designs(whole, ["recall", "specificity"])
-    assert found["recall"].freedom < 3 < 90 < found["specificity"].freedom
+    assert found["recall"].degrees_of_freedom < 3 < 90 < found["specificity"].degrees_of_freedom
 
 
 def test_order_names_and_expansion_change_nothing(sample, columns_of, taken, task):
@@ -73,8 +73,8 @@ def test_a_slice_with_gaps_or_one_cluster(sample, columns_of, taken, task):
     assert_same(designs(alone._replace(rows=whole.rows.take(some))), designs(alone))
     one = sample(**taken(columns, np.arange(250, 300)) | {"cluster": None})
     for key, design in designs(one._replace(rows=whole.rows.take(np.arange(250, 300)))).items():
-        assert design.freedom == pytest.approx(1, abs=0.2), key
-        assert design.inflation > 10, key
+        assert design.degrees_of_freedom == pytest.approx(1, abs=0.2), key
+        assert design.design_effect > 10, key
 
 
 def test_each_class_has_the_design_of_its_own_binary_task(sample):
@@ -83,8 +83,8 @@ def test_each_class_has_the_design_of_its_own_binary_task(sample):
     truth = rng.integers(0, 3, 600)
     pred = np.where(rng.random(600) < cluster / 30, truth, rng.choice([0, 1, 4], 600))
     whole = sample(truth, pred={"a": pred}, cluster=cluster, weight=weight, labels=[0, 1, 2, 3, 4])
-    by_class = ClusterEffects(whole.rows, "a", whole.evidences["a"]).on_classes()
-    assert by_class["recall"][0].inflation > 1
+    by_class = ClusterEffects(whole.rows, "a", whole.statistics_by_model["a"]).on_classes()
+    assert by_class["recall"][0].design_effect > 1
     assert by_class["f1"][3] == (1, math.inf)
     for code in (0, 1, 2, 4):
         alone = designs(

@@ -13,7 +13,7 @@ from steelyard.inference.estimate import Settings
 
 
 def compare(whole, keys=None, **settings):
-    return compare_models(whole.rows, whole.evidences, keys or whole.keys, Settings(**settings))
+    return compare_models(whole.rows, whole.statistics_by_model, keys or whole.keys, Settings(**settings))
 
 
 def assert_same(found, expected):

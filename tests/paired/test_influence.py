@@ -11,16 +11,16 @@ NOT_SMOOTH = {"max_error", "median_absolute_error"}
 def assert_is_the_derivative(sample, columns):
     weight = np.random.default_rng(1).uniform(0.5, 2, len(columns["truth"]))
     whole = sample(**columns, weight=weight)
-    model = Influences(whole.rows, "a", whole.evidences["a"])
+    model = Influences(whole.rows, "a", whole.statistics_by_model["a"])
     keys = [key for key in whole.keys if key not in NOT_SMOOTH]
 
     def values(weights):
-        evidence = sample(**columns, weight=weights).evidences["a"]
-        return np.array([METRICS[key].value(evidence) for key in keys])
+        statistics = sample(**columns, weight=weights).statistics_by_model["a"]
+        return np.array([METRICS[key].value(statistics) for key in keys])
 
     nudges = 1e-5 * np.eye(len(weight))
-    slopes = np.array([values(weight + nudge) - values(weight - nudge) for nudge in nudges]) / 2e-5
-    for key, expected in zip(keys, slopes.T, strict=True):
+    gradients = np.array([values(weight + nudge) - values(weight - nudge) for nudge in nudges]) / 2e-5
+    for key, expected in zip(keys, gradients.T, strict=True):
         np.testing.assert_allclose(model.on(key)(EVERY_ROW), expected, atol=1e-8, err_msg=key)
 
 
@@ -47,10 +47,12 @@ def test_the_median_has_its_large_sample_variance(sample):
     rows = 200_000
     errors = np.random.default_rng(0).exponential(size=rows)  # Its density at the median is ½.
     whole = sample(np.full(rows, 0.5), pred={"a": 0.5 + errors})
-    influence = Influences(whole.rows, "a", whole.evidences["a"]).on("median_absolute_error")(EVERY_ROW)
+    influence = Influences(whole.rows, "a", whole.statistics_by_model["a"]).on("median_absolute_error")(
+        EVERY_ROW
+    )
     assert np.sqrt(influence @ influence) == pytest.approx(rows**-0.5, rel=0.1)
 
 
 def test_a_float32_score_on_the_threshold_is_flagged(sample):
     whole = sample([0, 1, 1], score={"a": np.float32([0.2, 0.7, 0.9])}, thresholds={"a": 0.7})
-    assert Influences(whole.rows, "a", whole.evidences["a"]).predicted.tolist() == [0, 1, 1]
+    assert Influences(whole.rows, "a", whole.statistics_by_model["a"]).predicted.tolist() == [0, 1, 1]

@@ -132,6 +132,13 @@ def test_merged_runs_are_all_the_entries_sorted(seed, count, classes, distinct, 
         patch.setattr(merging, "_CACHED", 16)
         patch.setattr(merging, "_DRAW_EVERY", 4)
         merged = merging.merge_ranks(parts, classes)
-    found = list(zip(merged.truth(), merged.scores, *[merged.mass, merged.square][:amounts], strict=True))
+    found = list(
+        zip(
+            merged.truth(),
+            merged.scores,
+            *[merged.weight_sum, merged.squared_weight_sum][:amounts],
+            strict=True,
+        )
+    )
     assert [entry[:2] for entry in found] == [entry[:2] for entry in sorted(expected)]
     assert sorted(found) == sorted(expected)

@@ -136,13 +136,15 @@ def _of_metric(
     if cuts and threshold is None and not summary.scores_are_probabilities:
         raise InputError(f"Scores outside [0, 1] need a `threshold=` to give {metric.key}.")
     cutoff = summary.cutoff(DEFAULT_THRESHOLD if threshold is None else float(threshold)) if cuts else None
-    evidence = summary.evidence(cutoff, metric.reads == "probabilities" and summary.scores_are_probabilities)
-    if not metric.applies(evidence):
-        fitting = [key for key, other in METRICS.items() if other.applies(evidence)]
+    statistics = summary.statistics(
+        cutoff, metric.reads == "probabilities" and summary.scores_are_probabilities
+    )
+    if not metric.applies(statistics):
+        fitting = [key for key, other in METRICS.items() if other.applies(statistics)]
         raise InputError(
             f"{metric.key} {_why_not(metric, rows.task)} These columns give {listing(fitting, 20)}."
         )
-    return bootstrap_metric(rows, UNNAMED_MODEL, evidence, metric.key, settings)
+    return bootstrap_metric(rows, UNNAMED_MODEL, statistics, metric.key, settings)
 
 
 def _read(metric: Metric, columns: Inputs, reading: Reading, cut: bool) -> Rows:

@@ -26,7 +26,7 @@ from steelyard.sources.tables import Table, wanted_by
 from steelyard.summaries.batches.batch import counting_rows, tally_batch
 from steelyard.summaries.batches.settling import assemble, laid_out, settle
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.model import Evidence, ModelSummary
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.walk import walk
 
@@ -60,15 +60,15 @@ def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:
     tasks += [step for model in summaries.models.values() for step in _independent_steps(model, options)]
     assessed = {names[at]: model for at, model in store.rehearse(tasks).items() if at < len(names)}
 
-    def judge(model: ModelSummary, whole: Evidence) -> None:
-        evidence = model.evidence(whole.cutoff, whole.probabilities is not None)
-        if evidence.error_sizes is not None:
-            Fit(evidence, options.settings, None).estimates(["median_absolute_error"])
+    def judge(model: ModelSummary, whole: SufficientStatistics) -> None:
+        statistics = model.statistics(whole.cutoff, whole.probabilities is not None)
+        if statistics.error_sizes is not None:
+            Fit(statistics, options.settings, None).estimates(["median_absolute_error"])
 
     slices = [part for parts in summaries.slices.values() for part in parts.values()]
     store.rehearse(
         [
-            partial(judge, part.models[name], model.fit.evidence)
+            partial(judge, part.models[name], model.fit.statistics)
             for name, model in assessed.items()
             for part in slices
         ]

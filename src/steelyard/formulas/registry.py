@@ -9,7 +9,7 @@ from steelyard.formulas import counts, ranking, regression
 from steelyard.formulas.counts import CountFormula, Proportion
 from steelyard.rows.column import Task
 from steelyard.summaries.confusion import Counts
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 
 Part = Literal["counts", "ranks", "probabilities", "errors", "error_sizes"]
 
@@ -21,7 +21,7 @@ REGRESSION: tuple[Task, ...] = ("regression",)
 
 @dataclass(frozen=True)
 class Metric:
-    """`formula` takes the part of the `Evidence` that `reads` names."""
+    """`formula` takes the part of the `SufficientStatistics` that `reads` names."""
 
     key: str
     tasks: tuple[Task, ...]
@@ -31,11 +31,11 @@ class Metric:
     high: float = 1.0
     higher_is_better: bool = True
 
-    def applies(self, evidence: Evidence) -> bool:
-        return evidence.task in self.tasks and getattr(evidence, self.reads) is not None
+    def applies(self, statistics: SufficientStatistics) -> bool:
+        return statistics.task in self.tasks and getattr(statistics, self.reads) is not None
 
-    def value(self, evidence: Evidence) -> float:
-        return float(self.formula(getattr(evidence, self.reads)))
+    def value(self, statistics: SufficientStatistics) -> float:
+        return float(self.formula(getattr(statistics, self.reads)))
 
 
 def _positive_class(both: Counts) -> Counts:

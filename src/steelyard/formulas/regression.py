@@ -32,7 +32,7 @@ def max_error(errors: Errors) -> float:
 
 def truth_variance(errors: Errors) -> float:
     """The MSE of always guessing the mean."""
-    return float(errors.truth.sums[0, 2] / errors.truth.mass)
+    return float(errors.truth.sums[0, 2] / errors.truth.weight_sum)
 
 
 def r2(errors: Errors) -> float:
@@ -47,5 +47,5 @@ def skill(loss: float, baseline: float) -> float:
 
 def median_absolute_error(sizes: Ranking) -> float:
     """Midway between the two middle errors, where half the mass ends exactly between them."""
-    halves = sizes.whole.mass.sum() * np.array([0.5 - ROUNDING, 0.5 + ROUNDING])
+    halves = sizes.whole.weight_sum.sum() * np.array([0.5 - ROUNDING, 0.5 + ROUNDING])
     return float(sizes.cutoffs(halves).mean())

@@ -17,8 +17,8 @@ _TENTHS = np.arange(1, 11) / 10
 class Bands(NamedTuple):
     """By class and then by band, from the highest scores down. `scored` sums mass times score."""
 
-    mass: Floats
-    square: Floats
+    weight_sum: Floats
+    squared_weight_sum: Floats
     scored: Floats
 
 
@@ -27,11 +27,11 @@ def decile_edges(ranking: Ranking) -> Floats:
 
     A tie that runs far past the end of a tenth begins a band of its own.
     """
-    total = ranking.whole.mass.sum()
+    total = ranking.whole.weight_sum.sum()
     slack = ROUNDING * total
     edges = ranking.cutoffs(_TENTHS * total - slack)
     edges[-1] = ranking.extent[0]
-    reached = ranking.flagged(np.concatenate([edges, np.nextafter(edges, np.inf)])).mass.sum(axis=0)
+    reached = ranking.flagged(np.concatenate([edges, np.nextafter(edges, np.inf)])).weight_sum.sum(axis=0)
     through, above = reached[: len(edges)], reached[len(edges) :]
     overrun = (through > (_TENTHS + 0.05) * total + slack) & (above > (_TENTHS - 0.1) * total + slack)
     if overrun.any():
@@ -44,19 +44,24 @@ def bands_from(ranking: Ranking, edges: Floats) -> Bands:
     return Bands(*reduce(np.add, ranking.map(partial(_bands_within, edges))))
 
 
-def amounts(masses: Floats, whole: Flagged) -> list[Amount]:
+def amounts(weight_sums: Floats, whole: Flagged) -> list[Amount]:
     """Whole numbers, unless rows are weighted."""
-    weighted = whole.square is not whole.mass and whole.square.tolist() != whole.mass.tolist()
-    listed: list[Amount] = (masses if weighted else masses.round().astype(np.int64)).tolist()
+    weighted = (
+        whole.squared_weight_sum is not whole.weight_sum
+        and whole.squared_weight_sum.tolist() != whole.weight_sum.tolist()
+    )
+    listed: list[Amount] = (weight_sums if weighted else weight_sums.round().astype(np.int64)).tolist()
     return listed
 
 
 def _bands_within(edges: Floats, part: Ranks) -> Floats:
-    return _sums(part.scores, part.starts, part.mass, part.square, edges)
+    return _sums(part.scores, part.starts, part.weight_sum, part.squared_weight_sum, edges)
 
 
 @summing_kernel
-def _sums(scores: Floats, starts: Array, mass: Floats | None, square: Floats | None, edges: Floats) -> Floats:
+def _sums(
+    scores: Floats, starts: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None, edges: Floats
+) -> Floats:
     sums = np.zeros((3, 2, len(edges)))
     for code in range(2):
         stop = starts[code + 1]
@@ -65,12 +70,16 @@ def _sums(scores: Floats, starts: Array, mass: Floats | None, square: Floats | N
             while start < end:
                 middle = (start + end) >> 1
                 start, end = (middle + 1, end) if scores[middle] < edges[band] else (start, middle)
-            masses = squares = scored = 0.0
+            weight_sums = squared_weight_sums = scored = 0.0
             for entry in range(np.uint64(start), np.uint64(stop)):
-                amount = 1.0 if mass is None else mass[entry]
-                masses += amount
-                squares += amount if square is None else square[entry]
+                amount = 1.0 if weight_sum is None else weight_sum[entry]
+                weight_sums += amount
+                squared_weight_sums += amount if squared_weight_sum is None else squared_weight_sum[entry]
                 scored += amount * scores[entry]
-            sums[0, code, band], sums[1, code, band], sums[2, code, band] = masses, squares, scored
+            sums[0, code, band], sums[1, code, band], sums[2, code, band] = (
+                weight_sums,
+                squared_weight_sums,
+                scored,
+            )
             stop = start
     return sums

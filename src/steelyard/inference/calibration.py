@@ -31,9 +31,9 @@ def calibrate(
     fine = bands_from(ranking, edges)
     firsts = len(edges) - edges[::-1].searchsorted(tenths[:-1])
     bands = Bands(*np.add.reduceat(fine, [0, *firsts], axis=-1)[..., ::-1])
-    z = student_or_nan(settings, design.freedom)
+    z = student_or_nan(settings, design.degrees_of_freedom)
     estimates = {"calibration_error": _error(bands, z, design)}
-    for key, (value, se) in zip(("slope", "intercept"), fit_line(fine, design.inflation), strict=True):
+    for key, (value, se) in zip(("slope", "intercept"), fit_line(fine, design.design_effect), strict=True):
         estimates[f"calibration_{key}"] = _estimate(value, value - z * se, value + z * se, se, "logistic")
     return _reliability(bands, ranking, z, design), estimates
 
@@ -51,36 +51,36 @@ def _estimate(value: float, low: float, high: float, se: float, method: str) -> 
 
 
 def _reliability(bands: Bands, ranking: Ranking, z: float, design: Design) -> list[ReliabilityBin]:
-    mass = bands.mass.sum(axis=0)
-    observed = bands.mass[1] / mass
+    weight_sum = bands.weight_sum.sum(axis=0)
+    observed = bands.weight_sum[1] / weight_sum
     # A band may hold few rows of a class, or none, so one typical row helps to tell what they weigh.
     typical = class_weights(ranking.whole)[:, None]
-    weights = (bands.square + typical**2) / (bands.mass + typical)
-    size = mass / ((1 - observed) * weights[1] + observed * weights[0]) / design.inflation
+    weights = (bands.squared_weight_sum + typical**2) / (bands.weight_sum + typical)
+    size = weight_sum / ((1 - observed) * weights[1] + observed * weights[0]) / design.design_effect
     columns = np.array([observed, *share_bounds(observed, size, z)]).T.tolist()
-    scores = (bands.scored.sum(axis=0) / mass).clip(0, 1).tolist()
+    scores = (bands.scored.sum(axis=0) / weight_sum).clip(0, 1).tolist()
     return [
         ReliabilityBin(rows=rows, score=score, observed=_estimate(value, low, high, se, "wilson"))
         for rows, score, (value, low, high, se) in zip(
-            amounts(mass, ranking.whole), scores, columns, strict=True
+            amounts(weight_sum, ranking.whole), scores, columns, strict=True
         )
     ]
 
 
 def _error(bands: Bands, z: float, design: Design) -> Estimate:
     """The mean gap between a band's score and its share of positives, which chance alone keeps above 0."""
-    mass, total = bands.mass.sum(axis=0), bands.mass.sum()
-    score = (bands.scored.sum(axis=0) / mass).clip(0, 1)
-    gaps = np.abs(bands.mass[1] - mass * score) / total
-    seen = (1 - score) ** 2 * bands.square[1] + score**2 * bands.square[0]
+    weight_sum, total = bands.weight_sum.sum(axis=0), bands.weight_sum.sum()
+    score = (bands.scored.sum(axis=0) / weight_sum).clip(0, 1)
+    gaps = np.abs(bands.weight_sum[1] - weight_sum * score) / total
+    seen = (1 - score) ** 2 * bands.squared_weight_sum[1] + score**2 * bands.squared_weight_sum[0]
     # Were the scores true; a band with no positives shows no variance of its own.
-    weights = class_weights(Flagged(bands.mass.sum(axis=1), bands.square.sum(axis=1)))
-    promised = mass * score * (1 - score) * ((1 - score) * weights[1] + score * weights[0])
-    variances = design.inflation * np.maximum(seen, promised) / total**2
+    weights = class_weights(Flagged(bands.weight_sum.sum(axis=1), bands.squared_weight_sum.sum(axis=1)))
+    promised = weight_sum * score * (1 - score) * ((1 - score) * weights[1] + score * weights[0])
+    variances = design.design_effect * np.maximum(seen, promised) / total**2
     noise = np.sqrt(variances)
     chance = math.sqrt(2 / math.pi) * float(noise[gaps < 3 * noise].sum())
     value = float(gaps.sum())
-    se = math.sqrt(max(float(variances.sum()), design.inflation * (float(weights.max()) / total) ** 2))
+    se = math.sqrt(max(float(variances.sum()), design.design_effect * (float(weights.max()) / total) ** 2))
     return _estimate(value, max(value - chance - z * se, 0.0), min(value + z * se, 1.0), se, "noise-adjusted")
 
 
@@ -94,12 +94,12 @@ def is_miscalibrated(bins: list[ReliabilityBin], error: Estimate) -> bool:
 
 def net_benefit(ranking: Ranking, prevalence: float | None) -> NetBenefit:
     """Vickers and Elkin's decision curve, for the population where `prevalence` is given."""
-    mass = ranking.whole.mass
-    scales = class_scales(mass, prevalence)
-    per_row = scales / (scales @ mass)
+    weight_sum = ranking.whole.weight_sum
+    scales = class_scales(weight_sum, prevalence)
+    per_row = scales / (scales @ weight_sum)
     odds = _THRESHOLDS / (1 - _THRESHOLDS)
-    fp, tp = ranking.flagged(_THRESHOLDS).mass * per_row[:, None]
-    negatives, positives = mass * per_row
+    fp, tp = ranking.flagged(_THRESHOLDS).weight_sum * per_row[:, None]
+    negatives, positives = weight_sum * per_row
     return NetBenefit(
         thresholds=_THRESHOLDS.tolist(),
         model=(tp - fp * odds).tolist(),

@@ -15,17 +15,17 @@ from steelyard.inference.margins import class_scales, class_weights, margins
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.ranks import Flagged, Ranks
 
 
 class Misses(NamedTuple):
     """Σ weight·cost and its square over the positives left unflagged, and over all positives."""
 
-    mass: float
-    square: float
-    all_mass: float
-    all_square: float
+    weight_sum: float
+    squared_weight_sum: float
+    all_weight_sum: float
+    all_squared_weight_sum: float
 
     @classmethod
     def beside(cls, priced: Ranks, flagged: Flagged) -> "Misses":
@@ -52,21 +52,21 @@ def _priced(rows: Rows, name: str) -> Ranks:
     assert rows.miss_costs is not None
     positives = np.flatnonzero(rows.truth)
     weights, costs = rows.weights.take(positives), rows.miss_costs[positives]
-    mass = costs if weights.mass is None else costs * weights.mass
-    square = mass * costs if weights.weight is None else mass * costs * weights.weight
-    return Ranks.of_entries(rows.truth[positives], score[positives], 2, mass, square)
+    weight_sum = costs if weights.weight_sum is None else costs * weights.weight_sum
+    squared_weight_sum = weight_sum * costs if weights.weight is None else weight_sum * costs * weights.weight
+    return Ranks.of_entries(rows.truth[positives], score[positives], 2, weight_sum, squared_weight_sum)
 
 
 def missed_cost(rows: Rows, name: str, thresholds: Floats) -> Floats:
     """At each threshold, what the positives below it cost, by `rows.miss_costs`."""
     priced = _priced(rows, name)
-    missed: Floats = priced.whole.mass[1] - priced.flagged(thresholds).mass[1]
+    missed: Floats = priced.whole.weight_sum[1] - priced.flagged(thresholds).weight_sum[1]
     return missed
 
 
 def cost_per_row(
     goal: Goal,
-    evidence: Evidence,
+    statistics: SufficientStatistics,
     settings: Settings,
     *,
     prevalence: float | None = None,
@@ -74,35 +74,35 @@ def cost_per_row(
     name: str = "",
 ) -> Estimate:
     """The mean cost of the errors at the evidence's cutoff."""
-    assert evidence.confusion is not None
-    assert evidence.cutoff is not None
+    assert statistics.confusion is not None
+    assert statistics.cutoff is not None
     priced = priced_positives(goal, rows, name)
-    misses = None if priced is None else _misses_at(priced, evidence.cutoff)
-    design = cost_design(goal, evidence, prevalence, rows, name)
-    return mean_cost(goal, evidence.confusion, misses, prevalence, settings, design)
+    misses = None if priced is None else _misses_at(priced, statistics.cutoff)
+    design = cost_design(goal, statistics, prevalence, rows, name)
+    return mean_cost(goal, statistics.confusion, misses, prevalence, settings, design)
 
 
 def _misses_at(priced: Ranks, cutoff: float) -> Misses:
-    mass, square = priced.flagged(np.array([cutoff]))
-    return Misses.beside(priced, Flagged(mass[:, 0], square[:, 0]))
+    weight_sum, squared_weight_sum = priced.flagged(np.array([cutoff]))
+    return Misses.beside(priced, Flagged(weight_sum[:, 0], squared_weight_sum[:, 0]))
 
 
 def cost_design(
-    goal: Goal, evidence: Evidence, prevalence: float | None, rows: Rows | None, name: str
+    goal: Goal, statistics: SufficientStatistics, prevalence: float | None, rows: Rows | None, name: str
 ) -> Design:
     if rows is None or rows.clusters is None:
         return INDEPENDENT
     score, positive = rows.models[name].score, rows.truth == 1
     assert score is not None
-    assert evidence.cutoff is not None
+    assert statistics.cutoff is not None
     miss = goal.cost_fn if goal.cost_column is None else rows.miss_costs
     prices = np.where(positive, np.asarray(miss), np.asarray(goal.cost_fp))
-    costs = prices * (positive != (score >= np.float64(evidence.cutoff)))
-    mass, weights = evidence.rankings[0].whole.mass, rows.weights.mass
-    if prevalence is None or not mass.all():
+    costs = prices * (positive != (score >= np.float64(statistics.cutoff)))
+    weight_sum, weights = statistics.rankings[0].whole.weight_sum, rows.weights.weight_sum
+    if prevalence is None or not weight_sum.all():
         return design_of(rows, costs - np.average(costs, weights=weights), prices)
-    means = np.bincount(rows.truth, costs if weights is None else costs * weights) / mass
-    scales = class_scales(mass, prevalence)[rows.truth]
+    means = np.bincount(rows.truth, costs if weights is None else costs * weights) / weight_sum
+    scales = class_scales(weight_sum, prevalence)[rows.truth]
     return design_of(rows, (costs - means[rows.truth]) * scales, prices * scales)
 
 
@@ -116,27 +116,27 @@ def mean_cost(
 ) -> Estimate:
     """With Fay and Feuer's gamma interval, whose upper end allows for one more error of the dearer kind."""
     whole, flagged = margins(confusion)
-    if prevalence is not None and not whole.mass.all():
+    if prevalence is not None and not whole.weight_sum.all():
         return Estimate()
-    wrong_mass, wrong_square = (
+    wrong_sum, wrong_squared_sum = (
         np.array([part[0], every[1] - part[1]]) for every, part in zip(whole, flagged, strict=True)
     )
     prices = np.array([goal.cost_fp, goal.cost_fn if misses is None else 1.0])
-    costs, squares, typical = wrong_mass * prices, wrong_square * prices**2, class_weights(whole) * prices
+    costs, squares, typical = wrong_sum * prices, wrong_squared_sum * prices**2, class_weights(whole) * prices
     if misses is not None:
-        costs[1], squares[1] = misses.mass, misses.square
-        typical[1] = misses.all_square / misses.all_mass if misses.all_mass else 0
-    per_row = class_scales(whole.mass, prevalence) / whole.mass.sum()
-    value, z = float(per_row @ costs), student_or_nan(settings, design.freedom)
+        costs[1], squares[1] = misses.weight_sum, misses.squared_weight_sum
+        typical[1] = misses.all_squared_weight_sum / misses.all_weight_sum if misses.all_weight_sum else 0
+    per_row = class_scales(whole.weight_sum, prevalence) / whole.weight_sum.sum()
+    value, z = float(per_row @ costs), student_or_nan(settings, design.degrees_of_freedom)
     if math.isnan(z):
         return Estimate(value)
     # A stated prevalence is not sampled, so then each class varies about its own mean.
-    centres = value if prevalence is None else costs / whole.mass
-    crossed = np.divide(costs * wrong_square, wrong_mass, out=np.zeros(2), where=wrong_mass > 0)
-    spread = float(per_row**2 @ (squares - 2 * centres * crossed + centres**2 * whole.square))
+    centres = value if prevalence is None else costs / whole.weight_sum
+    crossed = np.divide(costs * wrong_squared_sum, wrong_sum, out=np.zeros(2), where=wrong_sum > 0)
+    spread = float(per_row**2 @ (squares - 2 * centres * crossed + centres**2 * whole.squared_weight_sum))
     one_error = float(per_row**2 @ squares) / value if value else 0.0
-    variance = design.inflation * max(spread, one_error**2 / 2)
-    unseen, tail = design.inflation * float((per_row * typical).max()), scipy.special.ndtr(-z)
+    variance = design.design_effect * max(spread, one_error**2 / 2)
+    unseen, tail = design.design_effect * float((per_row * typical).max()), scipy.special.ndtr(-z)
 
     def quantile(mean: float, variance: float, share: float) -> float:
         return float(scipy.special.gammaincinv(mean**2 / variance, share)) * variance / mean if mean else 0.0

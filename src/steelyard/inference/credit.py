@@ -15,7 +15,7 @@ from steelyard.summaries.ranks import Ranking
 
 def deciles(ranking: Ranking) -> list[Decile]:
     edges = decile_edges(ranking)
-    reached = ranking.flagged(edges).mass
+    reached = ranking.flagged(edges).weight_sum
     within = reached.copy()
     within[:, 1:] -= reached[:, :-1]
     rows = within.sum(axis=0)
@@ -52,12 +52,15 @@ def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
     if math.isnan(z):
         return Estimate(value)
     # With no shift at all, the index is `scale` times a chi-squared variable.
-    scale, freedom = 1 / rows + 1 / reference_rows, max(len(logs) - 1, 1)
+    scale, degrees_of_freedom = 1 / rows + 1 / reference_rows, max(len(logs) - 1, 1)
     variance = _variance(logs - expected / actual, actual) / rows
     variance += _variance(logs + actual / expected, expected) / reference_rows
-    growth, floor = max(variance / value if value > 1e-12 else 0, 4 * scale), 2 * freedom * scale**2
+    growth, floor = (
+        max(variance / value if value > 1e-12 else 0, 4 * scale),
+        2 * degrees_of_freedom * scale**2,
+    )
     # Every true index t within z standard errors, √(growth·t + floor), of the value less chance's part.
-    unbiased = max(value - freedom * scale, 0)
+    unbiased = max(value - degrees_of_freedom * scale, 0)
     centre = unbiased + z * z * growth / 2
     reach = math.sqrt(centre**2 - unbiased**2 + z * z * floor)
     se = math.sqrt(growth * unbiased + floor)
@@ -66,8 +69,10 @@ def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
 
 def _shares(ranking: Ranking, edges: Floats) -> tuple[Floats, float]:
     """The share of the rows in each band, and what they are all worth in equal rows."""
-    mass, square = (part.sum(axis=0) for part in ranking.flagged(edges))
-    return np.diff(mass, prepend=0) / mass[-1], float(mass[-1] ** 2 / square[-1])
+    weight_sum, squared_weight_sum = (part.sum(axis=0) for part in ranking.flagged(edges))
+    return np.diff(weight_sum, prepend=0) / weight_sum[-1], float(
+        weight_sum[-1] ** 2 / squared_weight_sum[-1]
+    )
 
 
 def _variance(values: Floats, shares: Floats) -> float:

@@ -56,8 +56,8 @@ class Settings:
 class Design(NamedTuple):
     """What clusters do to one metric: the factor on its variance, and the degrees of freedom left."""
 
-    inflation: float = 1.0
-    freedom: float = math.inf
+    design_effect: float = 1.0
+    degrees_of_freedom: float = math.inf
 
 
 INDEPENDENT = Design()

@@ -17,7 +17,7 @@ from steelyard.inference.intervals.dirichlet import estimate_by_draws
 from steelyard.inference.intervals.means import Mean, estimate_loss
 from steelyard.inference.intervals.proportions import POSITIVE_JACCARD, Shares, f1_bounds, share_bounds
 from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.walk import RankSums
 
@@ -31,16 +31,16 @@ _OF_ERRORS = {
 
 
 def estimate_metrics(
-    evidence: Evidence,
+    statistics: SufficientStatistics,
     keys: Iterable[str],
     settings: Settings,
     designs: Mapping[str, Design] = MappingProxyType({}),
 ) -> dict[str, Estimate]:
     """The metrics in the order of `keys`, each of which must apply. `designs` allows for clusters."""
-    values = {key: METRICS[key].value(evidence) for key in keys}
+    values = {key: METRICS[key].value(statistics) for key in keys}
     # No sample bounds the largest error that is yet to come.
     bounded = {key: value for key, value in values.items() if math.isfinite(value) and key != "max_error"}
-    estimates = {} if settings.interval == "none" else _intervals(evidence, bounded, settings, designs)
+    estimates = {} if settings.interval == "none" else _intervals(statistics, bounded, settings, designs)
     return {
         key: within(estimates[key], METRICS[key].low, METRICS[key].high)
         if key in estimates
@@ -50,16 +50,19 @@ def estimate_metrics(
 
 
 def _intervals(
-    evidence: Evidence, values: Mapping[str, float], settings: Settings, designs: Mapping[str, Design]
+    statistics: SufficientStatistics,
+    values: Mapping[str, float],
+    settings: Settings,
+    designs: Mapping[str, Design],
 ) -> dict[str, Estimate]:
     of_counts = {key: value for key, value in values.items() if METRICS[key].reads == "counts"}
     estimates = {
-        key: _of_rows(evidence, key, value, settings, designs.get(key, INDEPENDENT))
+        key: _of_rows(statistics, key, value, settings, designs.get(key, INDEPENDENT))
         for key, value in values.items()
         if key not in of_counts
     }
-    if of_counts and evidence.confusion is not None:
-        estimates |= _of_counts(evidence.confusion, of_counts, settings, designs)
+    if of_counts and statistics.confusion is not None:
+        estimates |= _of_counts(statistics.confusion, of_counts, settings, designs)
     return estimates
 
 
@@ -79,37 +82,41 @@ def _of_counts(
         bounds, method = (f1_bounds, "wilson-f1") if key == "f1" else (share_bounds, "wilson")
         share, size = shares.read(formula)
         low, high, se = bounds(float(share), float(size), critical(settings.level, design))
-        estimates[key] = Estimate(value, low, high, se * math.sqrt(design.inflation), method)
+        estimates[key] = Estimate(value, low, high, se * math.sqrt(design.design_effect), method)
     for design, alike in drawn.items():
         estimates |= estimate_by_draws(confusion, alike, settings, design)
     return estimates
 
 
-def _of_rows(evidence: Evidence, key: str, value: float, settings: Settings, design: Design) -> Estimate:
+def _of_rows(
+    statistics: SufficientStatistics, key: str, value: float, settings: Settings, design: Design
+) -> Estimate:
     level = settings.level
-    if (errors := evidence.errors) is not None and evidence.error_sizes is not None:
+    if (errors := statistics.errors) is not None and statistics.error_sizes is not None:
         if key == "median_absolute_error":
-            return regression.estimate_median(value, evidence.error_sizes, errors, level, design)
+            return regression.estimate_median(value, statistics.error_sizes, errors, level, design)
         return _OF_ERRORS[key](errors, level, design)
-    assert evidence.ranks is not None
-    if (losses := evidence.probabilities) is not None and key == "log_loss":
-        blunder = _blunder(evidence.ranks, losses.log_loss)
+    assert statistics.ranks is not None
+    if (losses := statistics.probabilities) is not None and key == "log_loss":
+        blunder = _blunder(statistics.ranks, losses.log_loss)
         return estimate_loss(Mean.of(losses.log_loss), level, design, blunder)
     if losses is not None and key == "brier":
-        worst = 2.0 if len(evidence.rankings) > 2 else 1.0
+        worst = 2.0 if len(statistics.rankings) > 2 else 1.0
         return within(estimate_loss(Mean.of(losses.brier), level, design, worst, bounded=True), 0.0, worst)
     if key == "roc_auc":
-        return auc.estimate_auc(value, evidence.ranks, settings, design)
+        return auc.estimate_auc(value, statistics.ranks, settings, design)
     if key in ("roc_auc_ovr", "roc_auc_ovo"):
-        return auc.estimate_mean_auc(value, evidence.ranks, key == "roc_auc_ovr", level, design)
+        return auc.estimate_mean_auc(value, statistics.ranks, key == "roc_auc_ovr", level, design)
     family = {"average_precision": ranking.estimate_average_precision, "ks": ranking.estimate_ks}[key]
-    return family(value, evidence.ranks, level, design)
+    return family(value, statistics.ranks, level, design)
 
 
 def _blunder(ranks: RankSums, losses: Moments) -> float:
     """The log loss of a confident mistake: one chance in 20 for two even classes, and less for a rare one."""
-    masses = np.append(ranks.positives, ranks.negatives).tolist()
-    return math.log(5) + 2 * math.log(losses.mass / min(mass for mass in masses if mass > 0))
+    weight_sums = np.append(ranks.positives, ranks.negatives).tolist()
+    return math.log(5) + 2 * math.log(
+        losses.weight_sum / min(weight_sum for weight_sum in weight_sums if weight_sum > 0)
+    )
 
 
 def estimate_classes(
@@ -130,7 +137,7 @@ def estimate_classes(
         share, size = shares.read(proportion)
         z = np.array([critical(settings.level, design) for design in chosen])
         low, high, se = bounds(share, np.where(size > 0, size, np.nan), z)
-        se *= np.sqrt([design.inflation for design in chosen])
+        se *= np.sqrt([design.design_effect for design in chosen])
         estimates[key] = [
             Estimate() if math.isnan(numbers[0]) else within(Estimate(*numbers, method), 0.0, 1.0)
             for numbers in zip(values.tolist(), low.tolist(), high.tolist(), se.tolist(), strict=True)

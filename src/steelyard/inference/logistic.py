@@ -26,25 +26,29 @@ def logit_edges(tenths: Floats, highest: float) -> Floats:
     return np.unique(np.concatenate([tenths, np.maximum(1 / (1 + np.exp(-logits)), tenths[-1])]))
 
 
-def fit_line(bands: Bands, inflation: float) -> list[tuple[float, float]]:
+def fit_line(bands: Bands, design_effect: float) -> list[tuple[float, float]]:
     """The slope and the intercept, each with its standard error; NaN where the classes do not overlap."""
-    held = bands.mass > 0
-    mass, split = bands.mass[held], int(np.count_nonzero(held[0]))
-    logits = _logit(bands.scored[held] / mass)
-    if not (0 < split < len(mass) and min(logits[0] - logits[-1], logits[split] - logits[split - 1]) > 1e-9):
+    held = bands.weight_sum > 0
+    weight_sum, split = bands.weight_sum[held], int(np.count_nonzero(held[0]))
+    logits = _logit(bands.scored[held] / weight_sum)
+    if not (
+        0 < split < len(weight_sum) and min(logits[0] - logits[-1], logits[split] - logits[split - 1]) > 1e-9
+    ):
         return _UNDEFINED
-    total = mass.sum()
+    total = weight_sum.sum()
     slope, slope_variance, intercept, intercept_variance = _newton(
-        logits, split, mass / total, bands.square[held] * (inflation / total**2)
+        logits, split, weight_sum / total, bands.squared_weight_sum[held] * (design_effect / total**2)
     )
     return [(slope, math.sqrt(slope_variance)), (intercept, math.sqrt(intercept_variance))]
 
 
 @kernel
-def _newton(logits: Floats, split: int, mass: Floats, square: Floats) -> tuple[float, float, float, float]:
+def _newton(
+    logits: Floats, split: int, weight_sum: Floats, squared_weight_sum: Floats
+) -> tuple[float, float, float, float]:
     """Points from `split` on are positive. Steps that overshoot are halved; variances are the sandwich's."""
     slope = slope_step = intercept_step = 0.0
-    intercept = math.log(mass[split:].sum() / mass[:split].sum())
+    intercept = math.log(weight_sum[split:].sum() / weight_sum[:split].sum())
     loss_before = np.inf
     for _ in range(200):
         # About the centre of curvature the two parameters part, and no matrix need be solved.
@@ -55,17 +59,17 @@ def _newton(logits: Floats, split: int, mass: Floats, square: Floats) -> tuple[f
             margin = sign * (intercept + slope * x)
             tail = math.exp(-abs(margin))
             miss = (tail if margin > 0 else 1.0) / (1 + tail)
-            loss += mass[point] * (math.log1p(tail) + max(-margin, 0.0))
-            bend = mass[point] * tail / (1 + tail) ** 2
+            loss += weight_sum[point] * (math.log1p(tail) + max(-margin, 0.0))
+            bend = weight_sum[point] * tail / (1 + tail) ** 2
             if bend > 0:
                 curvature += bend
                 offset = x - centre
                 centre += offset * bend / curvature
                 spread += bend * offset * (x - centre)
             x -= logits[split]
-            level_pull += sign * mass[point] * miss
-            slope_pull += sign * mass[point] * miss * x
-            noise = square[point] * miss * miss
+            level_pull += sign * weight_sum[point] * miss
+            slope_pull += sign * weight_sum[point] * miss * x
+            noise = squared_weight_sum[point] * miss * miss
             meat, meat_first, meat_second = meat + noise, meat_first + noise * x, meat_second + noise * x * x
         if not loss <= loss_before * (1 + 1e-12):
             slope_step, intercept_step = slope_step / 2, intercept_step / 2

@@ -10,20 +10,20 @@ from steelyard.summaries.ranks import Flagged
 def margins(confusion: Confusion) -> tuple[Flagged, Flagged]:
     """Each true class in all, and its flagged part."""
     tables = np.zeros((2, 2, 2))
-    tables[:, confusion.truth, confusion.predicted] = confusion.mass, confusion.squares
+    tables[:, confusion.truth, confusion.predicted] = confusion.weight_sum, confusion.squared_weight_sums
     return Flagged(*tables.sum(axis=2)), Flagged(*tables[:, :, 1])
 
 
 def class_weights(whole: Flagged) -> Floats:
     """The typical weight, Σw²/Σw, in each class. An absent class takes the other's."""
-    if whole.mass.all():
-        return whole.square / whole.mass
-    return np.full(2, whole.square.sum() / whole.mass.sum())
+    if whole.weight_sum.all():
+        return whole.squared_weight_sum / whole.weight_sum
+    return np.full(2, whole.squared_weight_sum.sum() / whole.weight_sum.sum())
 
 
-def class_scales(mass: Floats, prevalence: float | None) -> Floats:
+def class_scales(weight_sum: Floats, prevalence: float | None) -> Floats:
     """What brings each class's mass to its share of the population. One class alone stays as it is."""
-    if prevalence is None or not mass.all():
+    if prevalence is None or not weight_sum.all():
         return np.ones(2)
-    scales: Floats = np.array([1 - prevalence, prevalence]) * mass.sum() / mass
+    scales: Floats = np.array([1 - prevalence, prevalence]) * weight_sum.sum() / weight_sum
     return scales

@@ -39,8 +39,8 @@ def at_prevalence(
         return dict.fromkeys(formulas, Estimate())
     rates, sizes = Shares.of(confusion).read(counts.recall)
     by_class = [designs.get(key, INDEPENDENT) for key in ("specificity", "recall")]
-    sizes = sizes / np.array([design.inflation for design in by_class])
-    reach = np.array([[student_or_nan(settings, design.freedom)] for design in by_class]) * _CIRCLE
+    sizes = sizes / np.array([design.design_effect for design in by_class])
+    reach = np.array([[student_or_nan(settings, design.degrees_of_freedom)] for design in by_class]) * _CIRCLE
     ends = wilson(rates[:, None], sizes[:, None], np.abs(reach) + 1e-9)
     # The first pair is the sample's own, and the next two step a little, for the standard error.
     steps = np.diag(1e-6 * np.sqrt(rates * (1 - rates) / sizes))

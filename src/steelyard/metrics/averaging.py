@@ -37,7 +37,7 @@ class Averaging(NamedTuple):
             return cls.over(outcomes.counts(chosen), average)
         if not isinstance(outcomes, Multilabel):
             raise InputError('`average="samples"` needs multilabel input. Use `accuracy_score`.')
-        return cls(outcomes.counts(chosen, by_row=True), average, outcomes.mass)
+        return cls(outcomes.counts(chosen, by_row=True), average, outcomes.weight_sum)
 
     @classmethod
     def over(cls, counts: Counts, average: str | None) -> "Averaging":

@@ -15,7 +15,7 @@ from steelyard.summaries.curve import Curve, trapezoids
 def curve_of(pair: Pair, marks: Array) -> tuple[Curve, Array | None]:
     """The curve, and the scores that its thresholds stand for where `orderable` replaced them."""
     scores, levels = orderable(one_a_row(pair.output))
-    return Curve.of(ranks_of(marks, scores, pair.mass, pair.has_zeros)), levels
+    return Curve.of(ranks_of(marks, scores, pair.weight_sum, pair.has_zeros)), levels
 
 
 def as_scores(thresholds: Floats, pair: Pair, levels: Array | None) -> Array:

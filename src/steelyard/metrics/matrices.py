@@ -53,8 +53,8 @@ def multilabel_confusion_matrix(
     if not samplewise:
         tp, fp, fn, tn = outcomes.counts(chosen)
     elif isinstance(outcomes, Multilabel):
-        mass = 1 if outcomes.mass is None else outcomes.mass
-        tp, fp, fn, tn = (cell * mass for cell in outcomes.counts(chosen, by_row=True))
+        weight_sum = 1 if outcomes.weight_sum is None else outcomes.weight_sum
+        tp, fp, fn, tn = (cell * weight_sum for cell in outcomes.counts(chosen, by_row=True))
     else:
         raise InputError("`samplewise=True` needs multilabel input: a column of 0 and 1 for each label.")
     matrices = np.stack([tn, fp, fn, tp], axis=-1).reshape(*tp.shape, 2, 2)

@@ -25,37 +25,37 @@ from steelyard.summaries.confusion import Counts, tally
 
 @dataclass(slots=True)
 class Outcomes:
-    """Codes into the sorted `labels`. In a sweep the entries are cells, and `mass` is [threshold, cell]."""
+    """Codes into the sorted `labels`. In a sweep, entries are cells and `weight_sum` is [threshold, cell]."""
 
     labels: list[Label]
     truth: Array
     predicted: Array
-    mass: Floats | None
+    weight_sum: Floats | None
     whole: bool
     weighted: bool
     in_truth: list[Label]
 
     @classmethod
-    def of(cls, truth: Column, predicted: Column, mass: Floats | None, whole: bool) -> "Outcomes":
+    def of(cls, truth: Column, predicted: Column, weight_sum: Floats | None, whole: bool) -> "Outcomes":
         (true_codes, true), (said_codes, said) = coded_labels(truth), coded_labels(predicted)
         labels = in_order([*true.values(), *said.values()])
         code_of = {label: code for code, label in enumerate(labels)}
         codes = recode(true_codes, true, code_of), recode(said_codes, said, code_of)
-        return cls(labels, *codes, mass, whole, mass is not None, list(true.values()))
+        return cls(labels, *codes, weight_sum, whole, weight_sum is not None, list(true.values()))
 
     def matrix(self) -> Floats:
         size = len(self.labels)
-        if self.mass is None or self.mass.ndim == 1:
-            return tally(self.truth, self.predicted, size, self.mass).reshape(size, size)
+        if self.weight_sum is None or self.weight_sum.ndim == 1:
+            return tally(self.truth, self.predicted, size, self.weight_sum).reshape(size, size)
         # The thresholds stay innermost in memory, where NumPy is quick.
-        matrices = np.zeros((size, size, len(self.mass)))
-        matrices[self.truth, self.predicted] = self.mass.T
+        matrices = np.zeros((size, size, len(self.weight_sum)))
+        matrices[self.truth, self.predicted] = self.weight_sum.T
         return matrices.transpose(2, 0, 1)
 
     def counts(self, labels: list[Label] | None = None) -> Counts:
         """Each of these classes against all other rows."""
-        if self.mass is None or self.mass.ndim == 1:
-            counts = Counts.of(self.truth, self.predicted, len(self.labels), self.mass)
+        if self.weight_sum is None or self.weight_sum.ndim == 1:
+            counts = Counts.of(self.truth, self.predicted, len(self.labels), self.weight_sum)
         else:
             counts = Counts.of_matrix(self.matrix())
         if labels is None:
@@ -89,11 +89,15 @@ class Outcomes:
         truth, predicted = (
             recode(part, known, codes, len(chosen) + 1) for part in (self.truth, self.predicted)
         )
-        mass = self.mass
+        weight_sum = self.weight_sum
         if len(chosen) in codes.values():
             kept = np.flatnonzero(np.maximum(truth, predicted) < len(chosen))
-            truth, predicted, mass = truth[kept], predicted[kept], None if mass is None else mass[..., kept]
-        return replace(self, labels=chosen, truth=truth, predicted=predicted, mass=mass)
+            truth, predicted, weight_sum = (
+                truth[kept],
+                predicted[kept],
+                None if weight_sum is None else weight_sum[..., kept],
+            )
+        return replace(self, labels=chosen, truth=truth, predicted=predicted, weight_sum=weight_sum)
 
 
 @dataclass(slots=True)
@@ -102,12 +106,12 @@ class Multilabel:
 
     truth: Any
     predicted: Any
-    mass: Floats | None
+    weight_sum: Floats | None
     whole: bool
 
     @property
     def weighted(self) -> bool:
-        return self.mass is not None
+        return self.weight_sum is not None
 
     @property
     def labels(self) -> list[Label]:
@@ -128,21 +132,21 @@ class Multilabel:
         length = tables[0].shape[0]
         tp, fp, fn = (_column_sums(table, None) for table in tables)
         tn = length - tp - fp - fn
-        if self.mass is None or by_row:
+        if self.weight_sum is None or by_row:
             return Counts(tp, fp, fn, tn)
-        tp, fp, fn = (_column_sums(table, self.mass) for table in tables)
+        tp, fp, fn = (_column_sums(table, self.weight_sum) for table in tables)
         # Subtracting weights would leave rounding in an empty cell.
-        return Counts(tp, fp, fn, np.maximum(self.mass.sum() - tp - fp - fn, 0) * (tn > 0))
+        return Counts(tp, fp, fn, np.maximum(self.weight_sum.sum() - tp - fp - fn, 0) * (tn > 0))
 
     def agreement(self) -> tuple[Floats, Floats]:
         """A row is right only where all its labels are."""
         wrong = _column_sums((self.truth != self.predicted).T, None) > 0
-        right, mistaken = tally(np.zeros(len(wrong), np.uint8), wrong.view(np.uint8), 2, self.mass)[:2]
+        right, mistaken = tally(np.zeros(len(wrong), np.uint8), wrong.view(np.uint8), 2, self.weight_sum)[:2]
         return right, mistaken
 
 
-def _column_sums(table: Any, mass: Floats | None) -> Floats:
-    weights = np.ones(table.shape[0]) if mass is None else mass
+def _column_sums(table: Any, weight_sum: Floats | None) -> Floats:
+    weights = np.ones(table.shape[0]) if weight_sum is None else weight_sum
     sums: Floats = np.einsum("i,ij->j", weights, table) if isinstance(table, np.ndarray) else weights @ table
     return sums
 
@@ -154,11 +158,11 @@ def read_outcomes(
         return y_true
     if is_sparse_table(y_true) or is_sparse_table(y_pred):
         return _read_sparse(y_true, y_pred, sample_weight)
-    truth, predicted, mass, whole, _ = read_pair(y_true, y_pred, sample_weight, names[1], names[0])
+    truth, predicted, weight_sum, whole, _ = read_pair(y_true, y_pred, sample_weight, names[1], names[0])
     if truth.values.ndim == predicted.values.ndim == 1:
-        return Outcomes.of(truth, predicted, mass, whole)
+        return Outcomes.of(truth, predicted, weight_sum, whole)
     check_shapes(truth.values, predicted.values, names[1])
-    return Multilabel(indicators(truth), indicators(predicted), mass, whole)
+    return Multilabel(indicators(truth), indicators(predicted), weight_sum, whole)
 
 
 def one_label_each(outcomes: Outcomes | Multilabel) -> Outcomes:

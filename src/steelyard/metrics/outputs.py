@@ -23,10 +23,10 @@ from steelyard.summaries.totals import Fused
 class Outputs:
     """`truth` and `predicted` are [output, row]. Whether they are finite is checked by what reads them."""
 
-    __slots__ = ("columns", "mass", "predicted", "truth")
+    __slots__ = ("columns", "predicted", "truth", "weight_sum")
 
     def __init__(self, y_true: Values, y_pred: Values, sample_weight: Values) -> None:
-        first, second, self.mass, _, _ = read_pair(y_true, y_pred, sample_weight)
+        first, second, self.weight_sum, _, _ = read_pair(y_true, y_pred, sample_weight)
         self.columns = first, second
         truth, predicted = unchecked_numbers(first), unchecked_numbers(second)
         if truth.ndim == predicted.ndim == 1:
@@ -36,7 +36,7 @@ class Outputs:
             self.truth, self.predicted = truth.T, predicted.T
 
     def means(self, loss: Fused, *options: float) -> list[float]:
-        means = loss.means(self.truth, self.predicted, self.mass, *options)
+        means = loss.means(self.truth, self.predicted, self.weight_sum, *options)
         if not math.isfinite(sum(means)):
             self.check_finite()
         return means

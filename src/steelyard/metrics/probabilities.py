@@ -38,30 +38,30 @@ class _Forecast(NamedTuple):
 
     truth: Array
     chances: Array
-    mass: Floats | None
+    weight_sum: Floats | None
     floor: float
 
     def log_loss(self) -> tuple[float, float]:
         """The sum, and the rows' mass."""
-        truth, chances, mass, floor = self
+        truth, chances, weight_sum, floor = self
 
         def at(rows: slice) -> Floats:
             if truth.ndim == 1:
-                return losses.surprise(losses.chance_of_truth(truth[rows], chances[rows]), floor)
-            surprises = losses.surprise(chances[rows].astype(np.float64), floor)
-            return np.einsum("ij,ij->i", truth[rows], surprises)  # type: ignore[no-any-return]
+                return losses.log_loss(losses.chance_of_truth(truth[rows], chances[rows]), floor)
+            class_losses = losses.log_loss(chances[rows].astype(np.float64), floor)
+            return np.einsum("ij,ij->i", truth[rows], class_losses)  # type: ignore[no-any-return]
 
-        return total_of(at, len(truth), mass)
+        return total_of(at, len(truth), weight_sum)
 
     def brier(self) -> float:
         """Summed over the classes, and halved where there are two."""
-        truth, chances, mass, _ = self
+        truth, chances, weight_sum, _ = self
         if chances.ndim == 1:
-            return SQUARED.means(truth[None], chances[None], mass)[0]
+            return SQUARED.means(truth[None], chances[None], weight_sum)[0]
         if truth.ndim == 2:
-            return sum(SQUARED.means(truth.T, chances.T, mass)) / (2 if self.classes == 2 else 1)
+            return sum(SQUARED.means(truth.T, chances.T, weight_sum)) / (2 if self.classes == 2 else 1)
         total, whole = total_of(
-            lambda rows: losses.squared_distance(truth[rows], chances[rows]), len(truth), mass
+            lambda rows: losses.squared_distance(truth[rows], chances[rows]), len(truth), weight_sum
         )
         return total / whole
 
@@ -72,9 +72,9 @@ class _Forecast(NamedTuple):
     def skill(self, loss: Callable[["_Forecast"], float]) -> float:
         """Against always forecasting each class's share of the rows."""
         if self.truth.ndim == 2:
-            shares = np.average(self.truth, axis=0, weights=self.mass)
+            shares = np.average(self.truth, axis=0, weights=self.weight_sum)
         else:
-            amounts = Counts.of(self.truth, self.truth, self.classes, self.mass).tp
+            amounts = Counts.of(self.truth, self.truth, self.classes, self.weight_sum).tp
             shares = amounts / np.add.reduce(amounts)
         if not shares @ (1 - shares):
             warn_undefined("D² is undefined where y_true has only one class.")
@@ -99,12 +99,12 @@ def _by_class(pair: Pair, labels: Values) -> _Forecast:
     if pair.truth.values.ndim == 1:
         codes, output = Truth(pair.truth).beside(pair.output, labels)
         chances, floor = _read_chances(output)
-        return _Forecast(codes, chances, pair.mass, floor)
+        return _Forecast(codes, chances, pair.weight_sum, floor)
     chances, floor = _read_chances(pair.output)
     marks = indicators(pair.truth)
     table = chances if chances.ndim == 2 else np.column_stack([1 - chances, chances])
     check_shapes(marks, table, "y_proba")
-    return _Forecast(marks, table, pair.mass, floor)
+    return _Forecast(marks, table, pair.weight_sum, floor)
 
 
 def _by_positive(pair: Pair, pos_label: Any, labels: Values) -> _Forecast:
@@ -115,7 +115,7 @@ def _by_positive(pair: Pair, pos_label: Any, labels: Values) -> _Forecast:
     if pos_label is None and not (truth.conventional or isinstance(truth.labels[0], str)):
         pos_label = truth.labels[-1]
     chances, floor = _read_chances(pair.output)
-    return _Forecast(truth.marks(truth.positive(pos_label)), chances, pair.mass, floor)
+    return _Forecast(truth.marks(truth.positive(pos_label)), chances, pair.weight_sum, floor)
 
 
 def _either_name(y_proba: Values, y_pred: Values) -> Values:
@@ -214,7 +214,7 @@ def hinge_loss(
     decisions = finite_numbers(output)
     if decisions.ndim == 2:
         codes, decisions = np.ones(len(codes), np.uint8), losses.lead(codes, decisions)
-    return HINGE.means(codes[None], decisions[None], pair.mass)[0]
+    return HINGE.means(codes[None], decisions[None], pair.weight_sum)[0]
 
 
 def top_k_accuracy_score(
@@ -242,6 +242,6 @@ def top_k_accuracy_score(
     if k >= scores.shape[1]:
         warn_undefined(f"With {scores.shape[1]} classes, every row is among the top {k}.")
     total, whole = total_of(
-        lambda rows: losses.among_top(codes[rows], scores[rows], k), len(codes), pair.mass
+        lambda rows: losses.among_top(codes[rows], scores[rows], k), len(codes), pair.weight_sum
     )
     return total / whole if normalize else total

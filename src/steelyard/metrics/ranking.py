@@ -170,23 +170,23 @@ def _averaged(
     measure: Measure, marks: Array, pair: Pair, average: str | None, settle: Callable[[float], float] = float
 ) -> Any:
     """A measure over the columns of a boolean table. `settle` decides on a value that is undefined."""
-    scores, mass = orderable(pair.output)[0], pair.mass
+    scores, weight_sum = orderable(pair.output)[0], pair.weight_sum
     check_shapes(marks, scores, "y_score")
     if average == "micro":
-        repeated = None if mass is None else mass.repeat(marks.shape[1])
+        repeated = None if weight_sum is None else weight_sum.repeat(marks.shape[1])
         pooled = ranks_of(marks.ravel().view(np.uint8), scores.ravel(), repeated, pair.has_zeros)
         return settle(measure(pooled))
     weights = None
     if average == "samples":
-        marks, scores, weights, mass = marks.T, scores.T, mass, None
+        marks, scores, weights, weight_sum = marks.T, scores.T, weight_sum, None
     elif average == "weighted":
-        weights = marks.sum(axis=0) if mass is None else np.einsum("i,ij->j", mass, marks)
+        weights = marks.sum(axis=0) if weight_sum is None else np.einsum("i,ij->j", weight_sum, marks)
         if not weights.any():
             return 0.0
 
     def of_column(column: int) -> float:
         flags, values = (np.ascontiguousarray(table[:, column]) for table in (marks, scores))
-        return measure(ranks_of(flags.view(np.uint8), values, mass, pair.has_zeros))
+        return measure(ranks_of(flags.view(np.uint8), values, weight_sum, pair.has_zeros))
 
     # Many short columns would only contend for the interpreter.
     rows = marks.size if len(marks) > 5000 else 0
@@ -211,7 +211,7 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
     refuse(output, off, "incomplete row", "Each row's probabilities must sum to 1.")
     if multi_class == "ovr":
         return _averaged(_roc_auc, _one_hot(codes, table.shape[1]), pair._replace(output=output), average)
-    if pair.mass is not None:
+    if pair.weight_sum is not None:
         raise InputError('`multi_class="ovo"` takes no `sample_weight=`. Use "ovr".')
     if average is None:
         raise NotImplementedError('`multi_class="ovo"` has no value for each class. Choose an `average=`.')

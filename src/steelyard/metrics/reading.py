@@ -29,7 +29,7 @@ class Pair(NamedTuple):
 
     truth: Column
     output: Column
-    mass: Floats | None = None
+    weight_sum: Floats | None = None
     whole: bool = True
     has_zeros: bool = False
 
@@ -110,7 +110,7 @@ def read_weight(sample_weight: Values, truth: Column) -> tuple[Floats | None, bo
     if column.categories is None and within(values, 1 / MAX_MAGNITUDE, MAX_MAGNITUDE):
         return values.astype(np.float64, copy=False), whole, False
     refuse_missing(column)
-    return read_weights(column, None).mass, whole, True
+    return read_weights(column, None).weight_sum, whole, True
 
 
 def one_a_row(column: Column) -> Column:

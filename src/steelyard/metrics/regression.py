@@ -79,7 +79,9 @@ def median_absolute_error(
     """The median of |truth − prediction|."""
     outputs = Outputs(y_true, y_pred, sample_weight)
     errors = outputs.residuals()
-    return combined([quantile(sizes, 0.5, outputs.mass) for sizes in np.abs(errors, out=errors)], multioutput)
+    return combined(
+        [quantile(sizes, 0.5, outputs.weight_sum) for sizes in np.abs(errors, out=errors)], multioutput
+    )
 
 
 def max_error(y_true: Values, y_pred: Values) -> float:
@@ -110,7 +112,9 @@ def _squared_log_errors(outputs: Outputs) -> list[float]:
     for column in outputs.columns:
         numbers_within(column, _ABOVE_MINUS_ONE, LARGEST, "low value", "A log error needs values above -1.")
     return [
-        mean_of(losses.squared_log_error, outputs.mass, outputs.truth[output], outputs.predicted[output])
+        mean_of(
+            losses.squared_log_error, outputs.weight_sum, outputs.truth[output], outputs.predicted[output]
+        )
         for output in range(len(outputs.truth))
     ]
 
@@ -143,4 +147,4 @@ def deviance_of(outputs: Outputs, power: float) -> float:
     needs = "This deviance needs values of 0 or more." if power < 2 else _NEEDS_POSITIVE
     numbers_within(outputs.columns[0], lowest, LARGEST, "low value", needs)
     numbers_within(outputs.columns[1], _ABOVE_ZERO, LARGEST, "low value", _NEEDS_POSITIVE)
-    return mean_of(partial(losses.deviance, power=power), outputs.mass, truth, predicted)
+    return mean_of(partial(losses.deviance, power=power), outputs.weight_sum, truth, predicted)

@@ -108,15 +108,15 @@ def orderable(column: Column) -> tuple[Array, Array | None]:
     return places.reshape(scores.shape), levels
 
 
-def ranks_of(marks: Array, scores: Array, mass: Floats | None, has_zeros: bool) -> Ranks:
+def ranks_of(marks: Array, scores: Array, weight_sum: Floats | None, has_zeros: bool) -> Ranks:
     """A row of no weight is left out, so that it sets no threshold."""
-    if has_zeros and mass is not None:
-        kept = np.flatnonzero(mass)
-        marks, scores, mass = marks[kept], scores[kept], mass[kept]
-    if mass is None and len(scores) > LONG_BLOCK and (entries := counted_ties(marks, scores)):
-        marks, scores, mass = entries
-    return Ranks.of_entries(marks, scores, 2, mass, None)
+    if has_zeros and weight_sum is not None:
+        kept = np.flatnonzero(weight_sum)
+        marks, scores, weight_sum = marks[kept], scores[kept], weight_sum[kept]
+    if weight_sum is None and len(scores) > LONG_BLOCK and (entries := counted_ties(marks, scores)):
+        marks, scores, weight_sum = entries
+    return Ranks.of_entries(marks, scores, 2, weight_sum, None)
 
 
 def binary_ranks(pair: Pair, marks: Array) -> Ranks:
-    return ranks_of(marks, orderable(one_a_row(pair.output))[0], pair.mass, pair.has_zeros)
+    return ranks_of(marks, orderable(one_a_row(pair.output))[0], pair.weight_sum, pair.has_zeros)

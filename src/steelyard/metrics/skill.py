@@ -44,7 +44,7 @@ def r2_score(
     errors = outputs.means(SQUARED)
     if too_few_rows(outputs.columns[0]):
         return math.nan
-    variances = variances_of(outputs.truth, outputs.mass)
+    variances = variances_of(outputs.truth, outputs.weight_sum)
     return combined(_skills(errors, variances, force_finite), multioutput, variances)
 
 
@@ -59,8 +59,8 @@ def explained_variance_score(
     """1 − the residuals' variance / the truth's: as `r2_score`, but blind to a constant offset."""
     check_flag("force_finite", force_finite)
     outputs = Outputs(y_true, y_pred, sample_weight)
-    errors = variances_of(outputs.residuals(), outputs.mass)
-    variances = variances_of(outputs.truth, outputs.mass)
+    errors = variances_of(outputs.residuals(), outputs.weight_sum)
+    variances = variances_of(outputs.truth, outputs.weight_sum)
     return combined(_skills(errors, variances, force_finite), multioutput, variances)
 
 
@@ -78,8 +78,12 @@ def d2_pinball_score(
     errors = outputs.means(PINBALL, alpha)
     if too_few_rows(outputs.columns[0]):
         return math.nan
-    guesses = np.array([quantile(truth.astype(np.float64), alpha, outputs.mass) for truth in outputs.truth])
-    return combined(_skills(errors, PINBALL.means(outputs.truth, guesses, outputs.mass, alpha)), multioutput)
+    guesses = np.array(
+        [quantile(truth.astype(np.float64), alpha, outputs.weight_sum) for truth in outputs.truth]
+    )
+    return combined(
+        _skills(errors, PINBALL.means(outputs.truth, guesses, outputs.weight_sum, alpha)), multioutput
+    )
 
 
 def d2_absolute_error_score(
@@ -97,13 +101,13 @@ def d2_tweedie_score(
     error = deviance_of(outputs, power)
     if too_few_rows(outputs.columns[0]):
         return math.nan
-    baseline = variances_of(outputs.truth, outputs.mass)[0]
+    baseline = variances_of(outputs.truth, outputs.weight_sum)[0]
     if power and baseline:
-        mean = float(means_of(outputs.truth, outputs.mass)[0])
+        mean = float(means_of(outputs.truth, outputs.weight_sum)[0])
         if mean <= 0:
             raise InputError("This deviance needs the mean of y_true to be above 0.")
         loss = partial(losses.deviance, predicted=mean, power=float(power))
-        baseline = mean_of(loss, outputs.mass, outputs.truth[0])
+        baseline = mean_of(loss, outputs.weight_sum, outputs.truth[0])
     elif power and (outputs.truth == outputs.predicted).all():  # Powers leave rounding in a zero deviance.
         error = 0.0
     return _skills([error], [baseline])[0]

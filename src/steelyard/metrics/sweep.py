@@ -48,8 +48,8 @@ def metric_at_thresholds(
     if ours and len(truth.labels) <= 2 and "sample_weight" not in metric.keywords:
         parts = [metric(outcomes, None) for outcomes in _sweep(curve, truth.labels, pair)]
         return np.concatenate([_threshold_first(part) for part in parts]), thresholds
-    if pair.mass is not None:
-        metric = partial(metric, sample_weight=pair.mass)
+    if pair.weight_sum is not None:
+        metric = partial(metric, sample_weight=pair.weight_sum)
     labels, scores = np.asarray(y_true).ravel(), finite_numbers(pair.output)
     return np.array([metric(labels, (scores >= cut).astype(np.int32)) for cut in thresholds]), thresholds
 
@@ -60,10 +60,10 @@ def _sweep(curve: Curve, labels: list[Label], pair: Pair) -> Iterator[Outcomes]:
 
     def outcomes(rows: slice, cells: slice) -> Outcomes:
         fp, tp = curve.fp[rows], curve.tp[rows]
-        mass: Floats = np.array([curve.fp[-1] - fp, fp, curve.tp[-1] - tp, tp])[-len(truth) :]
+        weight_sum: Floats = np.array([curve.fp[-1] - fp, fp, curve.tp[-1] - tp, tp])[-len(truth) :]
         flags = Column("y_pred", (np.arange(len(truth)) % 2)[cells])
-        coded = Outcomes.of(Column("y_true", truth[cells], labels), flags, mass[cells].T, pair.whole)
-        return replace(coded, weighted=pair.mass is not None)
+        coded = Outcomes.of(Column("y_true", truth[cells], labels), flags, weight_sum[cells].T, pair.whole)
+        return replace(coded, weighted=pair.weight_sum is not None)
 
     last = len(curve.tp) - 1
     for start in range(1, last, _THRESHOLDS_AT_ONCE):

@@ -9,7 +9,7 @@ from steelyard.formulas.registry import METRICS
 from steelyard.formulas.regression import truth_variance
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate
-from steelyard.inference.influence.slopes import Slopes
+from steelyard.inference.influence.gradients import Gradients
 from steelyard.inference.intervals.critical import within
 from steelyard.inference.intervals.means import estimate_mean
 from steelyard.results.fit import Fit
@@ -17,26 +17,26 @@ from steelyard.results.result import Baseline
 from steelyard.rows.classes import Classes
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.errors import Errors
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.moments import Moments
 
 
-def baseline(evidence: Evidence, classes: Classes | None, prevalence: float | None) -> Baseline:
+def baseline(statistics: SufficientStatistics, classes: Classes | None, prevalence: float | None) -> Baseline:
     if classes is None:
-        assert evidence.errors is not None
-        variance = truth_variance(evidence.errors)
+        assert statistics.errors is not None
+        variance = truth_variance(statistics.errors)
         of_mean = {"mse": variance, "rmse": variance**0.5, "r2": 0.0}
-        return Baseline(guess=evidence.errors.truth.mean, metrics=of_mean)
-    mass = evidence.by_class.mass
-    majority, (present,) = int(mass.argmax()), mass.nonzero()
-    all_majority = Confusion(len(mass), present, np.full_like(present, majority), mass[present])
-    guessing = Evidence(evidence.task, all_majority)
+        return Baseline(guess=statistics.errors.truth.mean, metrics=of_mean)
+    weight_sum = statistics.by_class.weight_sum
+    majority, (present,) = int(weight_sum.argmax()), weight_sum.nonzero()
+    all_majority = Confusion(len(weight_sum), present, np.full_like(present, majority), weight_sum[present])
+    guessing = SufficientStatistics(statistics.task, all_majority)
     metrics = {key: metric.value(guessing) for key, metric in METRICS.items() if metric.applies(guessing)}
-    shares = mass[present] / mass.sum()
+    shares = weight_sum[present] / weight_sum.sum()
     metrics["log_loss"] = float(shares @ np.log(1 / shares))
-    metrics["brier"] = float(1 - shares @ shares) / (2 if len(mass) == 2 else 1)
-    if evidence.task == "binary":
-        metrics |= {"roc_auc": 0.5, "average_precision": float(mass[1] / mass.sum()), "ks": 0.0}
+    metrics["brier"] = float(1 - shares @ shares) / (2 if len(weight_sum) == 2 else 1)
+    if statistics.task == "binary":
+        metrics |= {"roc_auc": 0.5, "average_precision": float(weight_sum[1] / weight_sum.sum()), "ks": 0.0}
         if prevalence is not None:
             metrics |= {"precision": prevalence} if majority else {"npv": 1 - prevalence}
     else:
@@ -51,8 +51,8 @@ def accuracy_gain(confusion: Confusion, fit: Fit, effects: ClusterEffects | None
     """The accuracy less that of always guessing the majority, paired on the same rows."""
     guessed = 1.0 * (np.arange(confusion.classes) == confusion.counts.actual.argmax())
     gains = (confusion.truth == confusion.predicted) - guessed[confusion.truth]
-    moments = Moments.of(gains, confusion.mass, confusion.square)
-    offsets = Slopes(1 - guessed - moments.mean, -guessed - moments.mean, 0 * guessed)
+    moments = Moments.of(gains, confusion.weight_sum, confusion.squared_weight_sum)
+    offsets = Gradients(1 - guessed - moments.mean, -guessed - moments.mean, 0 * guessed)
     return within(_mean(moments, fit, effects, lambda effects: effects.on_mean_of_cells(offsets)), -1, 1)
 
 

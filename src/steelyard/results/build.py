@@ -19,7 +19,7 @@ from steelyard.results.selection import Selection, select_metrics
 from steelyard.results.slices import judge_slices
 from steelyard.results.undefined import undefined_findings
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.summaries import Summaries
 
 
@@ -30,14 +30,17 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
     fits = {name: model.fit for name, model in assessed.items()}
     selection = select_metrics(fits, options)
     models = {name: model.showing(selection.shown[name]) for name, model in assessed.items()}
-    evidence, classes = next(iter(fits.values())).evidence, summaries.classes  # Any model tells of the truth.
+    statistics, classes = (
+        next(iter(fits.values())).statistics,
+        summaries.classes,
+    )  # Any model tells of the truth.
     clusters = _count_clusters(rows)
 
     findings, gate = [], []
     for name, model in assessed.items():
         findings += _findings(name, model, models[name], summaries)
         gate += checks(name, model, summaries, options, rows)
-    findings += sample_findings(evidence, classes, clusters)
+    findings += sample_findings(statistics, classes, clusters)
     comparisons, not_compared = _compare(rows, fits, selection, options)
     slices, of_slices = judge_slices(summaries, rows, fits, selection)
     result = Result(
@@ -48,10 +51,10 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
         truth=options.truth,
         primary=selection.primary,
         dropped=summaries.dropped,
-        effective_rows=_effective_rows(evidence) if summaries.weighted else None,
+        effective_rows=_effective_rows(statistics) if summaries.weighted else None,
         clusters=clusters,
         prevalence=options.prevalence,
-        baseline=baseline(evidence, classes, options.prevalence),
+        baseline=baseline(statistics, classes, options.prevalence),
         models=models,
         comparisons=comparisons,
         slices=slices,
@@ -65,7 +68,7 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
         positive=classes.positive,
         labels=classes.in_order(classes.labels),
         names=classes.in_order(classes.names),
-        support=classes.in_order(amounts(evidence.by_class.mass)),
+        support=classes.in_order(amounts(statistics.by_class.weight_sum)),
     )
 
 
@@ -78,9 +81,9 @@ def _check_options(summaries: Summaries, options: Options) -> None:
 
 
 def _findings(name: str, model: Assessed, shown: ModelResult, summaries: Summaries) -> list[Finding]:
-    evidence, classes = model.fit.evidence, summaries.classes
-    found = model_findings(name, model.result, summaries.models[name], evidence, classes, summaries.rows)
-    return found + model.findings + undefined_findings(name, shown, evidence, classes)
+    statistics, classes = model.fit.statistics, summaries.classes
+    found = model_findings(name, model.result, summaries.models[name], statistics, classes, summaries.rows)
+    return found + model.findings + undefined_findings(name, shown, statistics, classes)
 
 
 def _compare(
@@ -96,16 +99,16 @@ def _compare(
         left_out.append(Finding(code="left-out", details={"what": "restated"}))
     if options.settings.interval == "none":
         return [], left_out
-    evidence = {name: fit.evidence for name, fit in fits.items()}
-    return compare_models(rows, evidence, selection.compared, options.settings), left_out
+    statistics = {name: fit.statistics for name, fit in fits.items()}
+    return compare_models(rows, statistics, selection.compared, options.settings), left_out
 
 
 def _count_clusters(rows: Rows | None) -> int | None:
     return None if rows is None or rows.clusters is None else Clusters.of(rows).count
 
 
-def _effective_rows(evidence: Evidence) -> float:
-    if evidence.errors is not None:
-        return evidence.errors.truth.size
-    mass, square = evidence.by_class
-    return float(mass.sum() ** 2 / square.sum())
+def _effective_rows(statistics: SufficientStatistics) -> float:
+    if statistics.errors is not None:
+        return statistics.errors.truth.size
+    weight_sum, squared_weight_sum = statistics.by_class
+    return float(weight_sum.sum() ** 2 / squared_weight_sum.sum())

@@ -52,7 +52,7 @@ def _bound(requirement: Requirement, one_sided: ModelResult, fit: Fit, tuned: bo
             f"`require=` cannot judge {key!r}. {why} does not apply here. Choose from {choices}."
         )
     if not tuned and _PROMISED.get(key) == sign[0]:
-        return guaranteed_bound(key, fit.evidence, fit.settings, fit.design(key), fit.prevalence)
+        return guaranteed_bound(key, fit.statistics, fit.settings, fit.design(key), fit.prevalence)
     estimate = estimates[key]
     if key == "max_error":  # It has no interval.
         return estimate.value

@@ -13,20 +13,20 @@ from steelyard.results.result import ClassResult, Matrix, ModelResult
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 
 _MOST_DENSE_CLASSES = 1_000
 
 
-def amounts(mass: Floats) -> list[Any]:
+def amounts(weight_sum: Floats) -> list[Any]:
     """As whole numbers, unless weights made them fractions."""
-    whole = mass.max(initial=0) < 2**53 and (mass == np.rint(mass)).all()
-    return list((mass.astype(np.int64) if whole else mass).tolist())
+    whole = weight_sum.max(initial=0) < 2**53 and (weight_sum == np.rint(weight_sum)).all()
+    return list((weight_sum.astype(np.int64) if whole else weight_sum).tolist())
 
 
-def class_sizes(evidence: Evidence) -> Floats:
+def class_sizes(statistics: SufficientStatistics) -> Floats:
     """What each true class is worth in unweighted rows: nothing, where it has none."""
-    return np.fmax(effective_size(*evidence.by_class), 0)
+    return np.fmax(effective_size(*statistics.by_class), 0)
 
 
 def _matrix(confusion: Confusion, classes: Classes) -> Matrix:
@@ -35,7 +35,7 @@ def _matrix(confusion: Confusion, classes: Classes) -> Matrix:
         return Matrix(labels=labels, counts=amounts(confusion.dense()[classes.order][:, classes.order]))
     place = np.argsort(classes.order)
     rows, columns = place[confusion.truth].tolist(), place[confusion.predicted].tolist()
-    return Matrix(labels=labels, cells=list(zip(rows, columns, amounts(confusion.mass), strict=True)))
+    return Matrix(labels=labels, cells=list(zip(rows, columns, amounts(confusion.weight_sum), strict=True)))
 
 
 def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, ClassResult]:
@@ -54,10 +54,10 @@ def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, 
 def with_counts(
     model: ModelResult, fit: Fit, classes: Classes | None, most_classes: int = MAX_CLASSES
 ) -> ModelResult:
-    confusion = fit.evidence.confusion
+    confusion = fit.statistics.confusion
     if classes is None or confusion is None:
         return model
-    if fit.evidence.task == "multiclass":
+    if fit.statistics.task == "multiclass":
         model = replace(model, averaged=classes.marked(confusion.counts.actual + confusion.counts.fp > 0))
     if confusion.classes > most_classes:
         return model

@@ -26,13 +26,13 @@ def _thresholds(ranking: Ranking, positive: int, most: int, cutoff: float | None
     low, high = ranking.extent
     steps = np.arange(most // 10 + 1) / (most // 10)
     even = steps if low >= 0 and high <= 1 else low * (1 - steps) + high * steps
-    mass = ranking.whole.mass
+    weight_sum = ranking.whole.weight_sum
     # Quantiles off the round shares, where rounding in a sum of weights could tip the choice of row.
     shares = (np.arange(most * 2 // 5) + 1 / np.pi) / (most * 2 // 5)
     top = np.geomspace(1e-6, shares[1], most // 10 - 3)
-    largest_other = int(np.where(np.arange(len(mass)) == positive, -1, mass).argmax())
-    of_others = ranking.cutoffs(mass[largest_other] * np.concatenate([top, shares]), [largest_other])
-    of_positives = ranking.cutoffs(mass[positive] * shares, [positive])
+    largest_other = int(np.where(np.arange(len(weight_sum)) == positive, -1, weight_sum).argmax())
+    of_others = ranking.cutoffs(weight_sum[largest_other] * np.concatenate([top, shares]), [largest_other])
+    of_positives = ranking.cutoffs(weight_sum[positive] * shares, [positive])
     quantiles = np.unique(np.concatenate([of_others, of_positives]))
     thresholds = np.concatenate([even, _shortened(quantiles[quantiles >= low])])
     return np.unique(np.concatenate([thresholds[thresholds > low], [low], marked]))[::-1].copy()
@@ -49,7 +49,7 @@ def _shortened(rising: Floats) -> Floats:
 
 def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS) -> Curve:
     thresholds = _thresholds(ranking, positive, most, cutoff)
-    flagged = ranking.flagged(thresholds).mass
+    flagged = ranking.flagged(thresholds).weight_sum
     rest = np.arange(len(flagged)) != positive
     sides = (np.array([part[rest].sum(), part[positive]]) for part in ranking.whole)
     negatives, positives = np.fmax(effective_size(*sides), 0).tolist()
@@ -77,5 +77,5 @@ def _grid(histogram: Histogram) -> Grid:
     return Grid(
         x_edges=histogram.x.edges().tolist(),
         y_edges=histogram.y.edges().tolist(),
-        counts=amounts(histogram.mass),
+        counts=amounts(histogram.weight_sum),
     )

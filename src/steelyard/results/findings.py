@@ -12,7 +12,7 @@ from steelyard.results.result import Detail, Finding, ModelResult
 from steelyard.rows.classes import Classes
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.histogram import Histogram
-from steelyard.summaries.model import Evidence, ModelSummary
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
 
 Found = Iterator[tuple[str, dict[str, Detail]]]
 
@@ -30,12 +30,14 @@ _UNEVEN_RATIO = 1.8
 _UNEVEN_Z = 3.3
 
 
-def sample_findings(evidence: Evidence, classes: Classes | None, clusters: int | None) -> list[Finding]:
+def sample_findings(
+    statistics: SufficientStatistics, classes: Classes | None, clusters: int | None
+) -> list[Finding]:
     """Those that concern the rows, whatever the model."""
     findings = []
     if classes is not None:
-        sizes = class_sizes(evidence)
-        binary = evidence.task == "binary"
+        sizes = class_sizes(statistics)
+        binary = statistics.task == "binary"
         # From the last code, so that of two equal classes the positive one is named.
         rarest = min((code for code in reversed(range(len(sizes))) if binary or sizes[code]), key=sizes.item)
         if round(sizes[rarest]) < (_FEW_OF_TWO_CLASSES if binary else _FEW_OF_MANY_CLASSES):
@@ -50,15 +52,15 @@ def model_findings(
     name: str,
     model: ModelResult,
     summary: ModelSummary,
-    evidence: Evidence,
+    statistics: SufficientStatistics,
     classes: Classes | None,
     rows: int,
 ) -> list[Finding]:
-    found = [*_too_good(model, evidence, rows), *_of_scores(model, evidence)]
+    found = [*_too_good(model, statistics, rows), *_of_scores(model, statistics)]
     if classes is None:
         found += _of_residuals(model, summary)
-    elif evidence.counts is not None:
-        found += _of_counts(model, evidence.counts, classes)
+    elif statistics.counts is not None:
+        found += _of_counts(model, statistics.counts, classes)
     return [Finding(code=code, model=name, details=details) for code, details in found]
 
 
@@ -70,29 +72,29 @@ def _surely_above(estimate: Estimate, mark: float) -> bool:
     return (estimate.value if math.isnan(estimate.low) else estimate.low) > mark
 
 
-def _too_good(model: ModelResult, evidence: Evidence, rows: int) -> Found:
+def _too_good(model: ModelResult, statistics: SufficientStatistics, rows: int) -> Found:
     key = next(key for key in ("roc_auc", "roc_auc_ovr", "balanced_accuracy", "r2") if key in model.metrics)
     value = model.metrics[key].value
     if not (rows >= _ROWS_TO_DOUBT_PERFECTION and value >= _NEARLY_PERFECT):
         return
     # A handful of positives can be ranked perfectly by luck.
-    if evidence.task == "regression" or np.sort(class_sizes(evidence))[:-1].sum() >= _FEW_OF_TWO_CLASSES:
+    if statistics.task == "regression" or np.sort(class_sizes(statistics))[:-1].sum() >= _FEW_OF_TWO_CLASSES:
         yield "too-good", {"metric": key, "value": value}
 
 
-def _of_scores(model: ModelResult, evidence: Evidence) -> Found:
+def _of_scores(model: ModelResult, statistics: SufficientStatistics) -> Found:
     if "roc_auc" in model.metrics:
         if _surely_below(model.metrics["roc_auc"], 0.5):
             yield "reversed-score", {"auc": model.metrics["roc_auc"].value}
-        score = evidence.rankings[0]
+        score = statistics.rankings[0]
         if score.extent in ((0, 1), (-1, 1)) and score.distinct(2) is not None:
             yield "labels-as-scores", {}
     if model.threshold is not None and model.threshold.shortfall is not None:
         yield "goal-unsupported", {}
     if (psi := model.diagnostics.get("psi")) and psi.value > _SHIFTED_PSI and _surely_above(psi, 0.1):
         yield "population-shift", {"psi": psi.value}
-    if evidence.probabilities is not None and evidence.probabilities.clipped:
-        yield "clipped-probabilities", {"count": math.ceil(evidence.probabilities.clipped)}
+    if statistics.probabilities is not None and statistics.probabilities.clipped:
+        yield "clipped-probabilities", {"count": math.ceil(statistics.probabilities.clipped)}
 
 
 def _of_counts(model: ModelResult, counts: Counts, classes: Classes) -> Found:
@@ -115,25 +117,25 @@ def _of_residuals(model: ModelResult, summary: ModelSummary) -> Found:
     if _surely_above(bias, material) or _surely_below(bias, -material):
         yield "biased-residuals", {"mean": bias.value}
     if summary.scatter is not None and summary.errors is not None:
-        worth = summary.errors.truth.mass / summary.errors.truth.square
+        worth = summary.errors.truth.weight_sum / summary.errors.truth.squared_weight_sum
         yield from _uneven(summary.scatter.residuals, worth)
 
 
-def _uneven(residuals: Histogram, rows_per_mass: float) -> Found:
+def _uneven(residuals: Histogram, rows_per_weight: float) -> Found:
     """Compare the residuals' mean deviation in the lowest and the highest third of the predictions."""
-    by_prediction = residuals.mass.sum(axis=1)
+    by_prediction = residuals.weight_sum.sum(axis=1)
     middles = (np.cumsum(by_prediction) - by_prediction / 2) / by_prediction.sum()
     centres = residuals.y.edges()[:-1] + residuals.y.width / 2
     spreads, variance = [], 0.0
     for third in (middles < 1 / 3, middles > 2 / 3):
-        mass = residuals.mass[third].sum(axis=0)
-        rows = mass.sum() * rows_per_mass
+        weight_sum = residuals.weight_sum[third].sum(axis=0)
+        rows = weight_sum.sum() * rows_per_weight
         if rows < _FEW_OF_TWO_CLASSES:
             return
         # No residual is known more finely than its bin.
-        deviations = np.maximum(abs(centres - np.average(centres, weights=mass)), residuals.y.width / 4)
-        spreads.append(float(np.average(deviations, weights=mass)))
-        variance += np.average((deviations / spreads[-1] - 1) ** 2, weights=mass) / rows
+        deviations = np.maximum(abs(centres - np.average(centres, weights=weight_sum)), residuals.y.width / 4)
+        spreads.append(float(np.average(deviations, weights=weight_sum)))
+        variance += np.average((deviations / spreads[-1] - 1) ** 2, weights=weight_sum) / rows
     ratio = max(spreads) / min(spreads)
     if ratio >= _UNEVEN_RATIO and math.log(ratio) > _UNEVEN_Z * math.sqrt(variance):
         yield "uneven-residuals", {"ratio": ratio, "larger": "high" if spreads[1] > spreads[0] else "low"}

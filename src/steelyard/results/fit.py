@@ -9,14 +9,14 @@ from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.estimates import estimate_metrics
 from steelyard.inference.prevalence import restate
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 
 RESTATED = ("precision", "npv")
 
 
 @dataclass(frozen=True)
 class Fit:
-    evidence: Evidence
+    statistics: SufficientStatistics
     settings: Settings
     prevalence: float | None
     designs: dict[str, Design] = field(default_factory=dict)
@@ -25,12 +25,12 @@ class Fit:
     @cached_property
     def keys(self) -> list[str]:
         """The metrics that apply."""
-        return [key for key, metric in METRICS.items() if metric.applies(self.evidence)]
+        return [key for key, metric in METRICS.items() if metric.applies(self.statistics)]
 
     def clustered(self, effects: ClusterEffects | None) -> "Fit":
         if effects is None or self.settings.interval == "none":
             return self
-        by_class = {} if self.evidence.confusion is None else effects.on_classes()
+        by_class = {} if self.statistics.confusion is None else effects.on_classes()
         return replace(self, designs=effects.on_metrics(self.keys), class_designs=by_class)
 
     def design(self, key: str) -> Design:
@@ -38,8 +38,8 @@ class Fit:
 
     def estimates(self, keys: Iterable[str], level: float | None = None) -> dict[str, Estimate]:
         settings = self.settings if level is None else replace(self.settings, level=level)
-        estimates = estimate_metrics(self.evidence, list(keys), settings, self.designs)
-        confusion = self.evidence.confusion
+        estimates = estimate_metrics(self.statistics, list(keys), settings, self.designs)
+        confusion = self.statistics.confusion
         if self.prevalence is not None and confusion is not None:
             restated = restate(confusion, self.prevalence, settings, self.designs)
             return {key: restated.get(key, estimate) for key, estimate in estimates.items()}

@@ -18,7 +18,7 @@ from steelyard.results.fit import Fit
 from steelyard.results.options import Options
 from steelyard.results.result import Curves, Detail, Finding, ModelResult
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import Evidence, ModelSummary, confusion_at
+from steelyard.summaries.model import ModelSummary, SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
 
@@ -42,28 +42,30 @@ class Assessed:
 
 def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
     summary, classes = summaries.models[name], summaries.classes
-    evidence = summary.evidence(None, summary.scores_are_probabilities)
-    threshold = _threshold(name, summaries, evidence, options, rows)
+    statistics = summary.statistics(None, summary.scores_are_probabilities)
+    threshold = _threshold(name, summaries, statistics, options, rows)
     if threshold is not None:
         cutoff = threshold.value if threshold.goal else summary.cutoff(threshold.value)
-        evidence = replace(evidence, cutoff=cutoff, confusion=confusion_at(evidence.rankings[0], cutoff))
-    effects = ClusterEffects.of(rows, name, evidence)
-    fit = Fit(evidence, options.settings, options.prevalence).clustered(effects)
+        statistics = replace(
+            statistics, cutoff=cutoff, confusion=confusion_at(statistics.rankings[0], cutoff)
+        )
+    effects = ClusterEffects.of(rows, name, statistics)
+    fit = Fit(statistics, options.settings, options.prevalence).clustered(effects)
     model = with_counts(ModelResult(metrics=fit.estimates(fit.keys), threshold=threshold), fit, classes)
-    if evidence.confusion is not None:
-        model.diagnostics["accuracy_gain"] = accuracy_gain(evidence.confusion, fit, effects)
-    if evidence.errors is not None:
-        model.diagnostics["mean_residual"] = mean_residual(evidence.errors, fit, effects)
+    if statistics.confusion is not None:
+        model.diagnostics["accuracy_gain"] = accuracy_gain(statistics.confusion, fit, effects)
+    if statistics.errors is not None:
+        model.diagnostics["mean_residual"] = mean_residual(statistics.errors, fit, effects)
     if summary.score is None:
         return Assessed(fit, replace(model, curves=_curves(summary, summaries)), [])
     model = _with_ranking(model, summary.score, fit, options, rows, name)
-    if evidence.probabilities is None:
+    if statistics.probabilities is None:
         return Assessed(fit, model, [])
     return _with_calibration(model, summary.score, fit, effects, name)
 
 
 def _threshold(
-    name: str, summaries: Summaries, evidence: Evidence, options: Options, rows: Rows | None
+    name: str, summaries: Summaries, statistics: SufficientStatistics, options: Options, rows: Rows | None
 ) -> Threshold | None:
     summary, cut = summaries.models[name], options.cut_for(name)
     if summary.score is None or summary.confusion is not None:
@@ -79,7 +81,7 @@ def _threshold(
                 "Weights have no unit to count a `budget=` in. Give it as a share, such as 0.05."
             )
         chosen = choose_threshold(
-            cut, evidence, options.settings, prevalence=options.prevalence, rows=rows, name=name
+            cut, statistics, options.settings, prevalence=options.prevalence, rows=rows, name=name
         )
         return replace(chosen, rounded=_rounded(chosen.value, summary))
     if cut is None:
@@ -95,7 +97,7 @@ def _rounded(threshold: float, summary: ModelSummary) -> float | None:
         for digits in range(4, 16)
         for rounding in (ROUND_FLOOR, ROUND_CEILING)
     ]
-    flagged = summary.rankings[0].flagged(np.array([threshold, *map(summary.cutoff, candidates)])).mass
+    flagged = summary.rankings[0].flagged(np.array([threshold, *map(summary.cutoff, candidates)])).weight_sum
     same = (flagged[:, 1:] == flagged[:, :1]).all(axis=0)
     return next((candidate for candidate, holds in zip(candidates, same, strict=True) if holds), None)
 
@@ -112,15 +114,17 @@ def _with_ranking(
     model.diagnostics["gini"] = credit.gini(model.metrics["roc_auc"])
     if name in options.reference:
         model.diagnostics["psi"] = credit.psi(score, options.reference[name], fit.settings)
-    points = curve(score, fit.evidence.cutoff)
-    inflation = fit.design("roc_auc").inflation
-    points = replace(points, effective=(points.effective[0] / inflation, points.effective[1] / inflation))
+    points = curve(score, fit.statistics.cutoff)
+    design_effect = fit.design("roc_auc").design_effect
+    points = replace(
+        points, effective=(points.effective[0] / design_effect, points.effective[1] / design_effect)
+    )
     if model.threshold is not None:  # As it was given, where a narrow float moved the cutoff by rounding.
-        points.thresholds[points.thresholds.index(fit.evidence.cutoff or 0)] = model.threshold.value
+        points.thresholds[points.thresholds.index(fit.statistics.cutoff or 0)] = model.threshold.value
     goal = options.cut_for(name)
     if isinstance(goal, Goal) and goal.aim == "cost":
         model.diagnostics["cost"] = costs.cost_per_row(
-            goal, fit.evidence, fit.settings, prevalence=fit.prevalence, rows=rows, name=name
+            goal, fit.statistics, fit.settings, prevalence=fit.prevalence, rows=rows, name=name
         )
         if goal.cost_column is not None and rows is not None:
             missed = costs.missed_cost(rows, name, np.array(points.thresholds))

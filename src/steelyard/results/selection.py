@@ -7,7 +7,7 @@ from steelyard.errors import InputError, listing
 from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
 from steelyard.results.fit import RESTATED, Fit
 from steelyard.results.options import Options
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 
 # The first of these that every model has carries the verdict, unless `metrics=` names another.
 _PRIMARY = ("roc_auc", "roc_auc_ovr", "f1", "f1_macro", "rmse")
@@ -30,7 +30,7 @@ def select_metrics(fits: dict[str, Fit], options: Options) -> Selection:
     shown = {name: options.metrics or fit.keys for name, fit in fits.items()}
     common = set(METRICS).intersection(*shown.values())
     if not common:
-        uncut = [name for name, fit in fits.items() if fit.evidence.confusion is None]
+        uncut = [name for name, fit in fits.items() if fit.statistics.confusion is None]
         raise InputError(
             f"The models have no metric in common: some give labels alone, and {listing(uncut)} scores "
             "outside [0, 1]. Give those a `threshold=`, as a dict by model."
@@ -50,17 +50,17 @@ def select_metrics(fits: dict[str, Fit], options: Options) -> Selection:
 def _check_metrics(keys: Sequence[str], fits: dict[str, Fit]) -> None:
     for name, fit in fits.items():
         if lacking := [key for key in keys if key not in fit.keys]:
-            hint = _hint(METRICS[lacking[0]], fit.evidence)
+            hint = _hint(METRICS[lacking[0]], fit.statistics)
             raise InputError(
-                f"The metric {lacking[0]!r} does not apply to {name!r} in this {fit.evidence.task} task. "
+                f"The metric {lacking[0]!r} does not apply to {name!r} in this {fit.statistics.task} task. "
                 f"{hint}Choose from {listing(fit.keys, 40)}."
             )
 
 
-def _hint(metric: Metric, evidence: Evidence) -> str:
-    if evidence.task == "multiclass" and metric.tasks == BINARY:
+def _hint(metric: Metric, statistics: SufficientStatistics) -> str:
+    if statistics.task == "multiclass" and metric.tasks == BINARY:
         return "With two classes, name the one to find in `positive=`. "
-    if evidence.task == "multiclass" and metric.tasks == REGRESSION:
+    if statistics.task == "multiclass" and metric.tasks == REGRESSION:
         return 'If these are quantities, pass `task="regression"`. '
-    uncut = evidence.task == "binary" and evidence.confusion is None and metric.reads == "counts"
+    uncut = statistics.task == "binary" and statistics.confusion is None and metric.reads == "counts"
     return "Scores outside [0, 1] need a `threshold=`. " if uncut else ""

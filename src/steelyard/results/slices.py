@@ -54,8 +54,10 @@ def _fits(
 
 
 def _like(whole: Fit, part: ModelSummary, rows: Rows | None, name: str) -> Fit:
-    evidence = part.evidence(whole.evidence.cutoff, whole.evidence.probabilities is not None)
-    return Fit(evidence, whole.settings, whole.prevalence).clustered(ClusterEffects.of(rows, name, evidence))
+    statistics = part.statistics(whole.statistics.cutoff, whole.statistics.probabilities is not None)
+    return Fit(statistics, whole.settings, whole.prevalence).clustered(
+        ClusterEffects.of(rows, name, statistics)
+    )
 
 
 def _results(fits: Fits, selection: Selection, classes: Classes | None) -> dict[str, ModelResult]:

@@ -24,8 +24,8 @@ class Candidate(NamedTuple):
     @property
     def can_be_judged(self) -> bool:
         """Not without an interval, nor with a single class."""
-        evidence = self.fit.evidence
-        varied = evidence.task == "regression" or np.count_nonzero(evidence.by_class.mass) > 1
+        statistics = self.fit.statistics
+        varied = statistics.task == "regression" or np.count_nonzero(statistics.by_class.weight_sum) > 1
         return bool(varied) and math.isfinite(self.estimate.high)
 
 

@@ -110,9 +110,9 @@ def rows_that_count(columns: Inputs, missing: Missing) -> tuple[Inputs, Weights,
     check_lengths([column for _, _, column in columns.items()])
     columns, kept, dropped = without_missing(columns, missing)
     weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
-    if weights.mass is None or weights.mass.all():
+    if weights.weight_sum is None or weights.weight_sum.all():
         return columns, weights, kept, dropped
-    counting = np.flatnonzero(weights.mass)
+    counting = np.flatnonzero(weights.weight_sum)
     kept = counting if kept is None else kept[counting]
     return columns.take(counting), weights.take(counting), kept, dropped
 

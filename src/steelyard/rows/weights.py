@@ -19,16 +19,16 @@ class Weights:
     frequency: Floats | None = None
 
     @cached_property
-    def mass(self) -> Floats | None:
+    def weight_sum(self) -> Floats | None:
         """f·w, the row's share in a value."""
         if self.weight is None or self.frequency is None:
             return self.frequency if self.weight is None else self.weight
         return self.weight * self.frequency
 
     @cached_property
-    def square(self) -> Floats | None:
-        """f·w², the row's share in a variance. None where that equals `mass`."""
-        return None if self.weight is None or self.mass is None else self.weight * self.mass
+    def squared_weight_sum(self) -> Floats | None:
+        """f·w², the row's share in a variance. None where that equals `weight_sum`."""
+        return None if self.weight is None or self.weight_sum is None else self.weight * self.weight_sum
 
     def take(self, rows: Array | slice) -> "Weights":
         return Weights(*(None if part is None else part[rows] for part in (self.weight, self.frequency)))
@@ -53,7 +53,7 @@ def read_weights(weight: Column | None, frequency: Column | None) -> Weights:
         weight=None if weight is None else _sampling_weight(weight),
         frequency=None if frequency is None else _repeats(frequency),
     )
-    if weights.mass is not None and not weights.mass.any():
+    if weights.weight_sum is not None and not weights.weight_sum.any():
         raise InputError("Every row has a weight or a count of zero, so no rows are left to evaluate.")
     return weights
 

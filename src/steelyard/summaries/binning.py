@@ -17,7 +17,7 @@ from steelyard.errors import InputError
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.numbers import LARGEST
 from steelyard.summaries.merging import group_starts, grouped, merge_ranks
-from steelyard.summaries.model import Evidence, ModelSummary
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.ranks import Ranks
 
 FEWEST_BINS, MOST_BINS = 16, 10_000_000
@@ -33,7 +33,14 @@ class Binned(Ranks):
 
     @classmethod
     def at(cls, ranks: Ranks, level: int, highest: float) -> "Binned":
-        return cls(ranks.scores, ranks.starts, ranks.mass, ranks.square, level=level, highest=highest)
+        return cls(
+            ranks.scores,
+            ranks.starts,
+            ranks.weight_sum,
+            ranks.squared_weight_sum,
+            level=level,
+            highest=highest,
+        )
 
     @cached_property
     def extent(self) -> tuple[float, float]:
@@ -44,9 +51,9 @@ class Binned(Ranks):
 class BinnedModel(ModelSummary):
     """Its `probabilities` were summed before binning, so log loss and Brier score are exact."""
 
-    def evidence(self, cutoff: float | None, as_probabilities: bool) -> Evidence:
-        evidence = super().evidence(cutoff, False)
-        return replace(evidence, probabilities=self.probabilities) if as_probabilities else evidence
+    def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
+        statistics = super().statistics(cutoff, False)
+        return replace(statistics, probabilities=self.probabilities) if as_probabilities else statistics
 
 
 @dataclass(frozen=True)
@@ -91,10 +98,10 @@ class Grid:
         return len(np.unique(self.floors(scores, level))) <= self.bins
 
     def _averaged(self, ranks: Ranks, level: int) -> Ranks:
-        scores, masses = ranks.scores, ranks.masses()
+        scores, weight_sums = ranks.scores, ranks.weight_sums()
         firsts = group_starts(self.floors(scores, level), ranks.starts)
         with np.errstate(over="ignore"):
-            means = np.add.reduceat(scores * masses, firsts) / np.add.reduceat(masses, firsts)
+            means = np.add.reduceat(scores * weight_sums, firsts) / np.add.reduceat(weight_sums, firsts)
         # Rounding must not carry a mean out of its bin.
         return grouped(ranks, firsts, means.clip(scores[firsts], scores[np.append(firsts[1:], 0) - 1]))
 
@@ -104,8 +111,8 @@ class Grid:
 
     def at_means(self, ranks: Binned) -> Binned:
         """Every row at its bin's mean score, as calibration needs."""
-        bin_of, masses = self._bin_of(ranks), ranks.masses()
-        means = np.bincount(bin_of, masses * ranks.scores) / np.bincount(bin_of, masses)
+        bin_of, weight_sums = self._bin_of(ranks), ranks.weight_sums()
+        means = np.bincount(bin_of, weight_sums * ranks.scores) / np.bincount(bin_of, weight_sums)
         return replace(ranks, scores=np.maximum.accumulate(means).clip(max=ranks.highest)[bin_of])
 
     def auc_bound(self, ranks: Binned, positive: int) -> float:
@@ -113,7 +120,7 @@ class Grid:
         if not ranks.level:
             return 0.0
         bin_of, truth = self._bin_of(ranks), ranks.truth()
-        shares = ranks.masses() / ranks.whole.mass[truth]
+        shares = ranks.weight_sums() / ranks.whole.weight_sum[truth]
         positives = np.bincount(bin_of, shares * (truth == positive))
         return float(np.bincount(truth, shares * positives[bin_of] * (truth != positive)).max() / 2)
 

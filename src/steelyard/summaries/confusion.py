@@ -29,12 +29,12 @@ class Counts(NamedTuple):
         return cls(*(np.stack(pair, axis=-1) for pair in ((tn, tp), (fn, fp), (fp, fn), (tp, tn))))
 
     @classmethod
-    def of(cls, truth: Array, predicted: Array, classes: int, mass: Floats | None) -> "Counts":
+    def of(cls, truth: Array, predicted: Array, classes: int, weight_sum: Floats | None) -> "Counts":
         """From rows or cells, in memory that grows only with the classes."""
         cells = np.zeros((4, classes))
         if classes <= _FEW_CLASSES and len(truth) > classes * classes:
-            truth, predicted, mass = *_every_cell(classes), tally(truth, predicted, classes, mass)
-        _margins(truth, predicted, mass, cells)
+            truth, predicted, weight_sum = *_every_cell(classes), tally(truth, predicted, classes, weight_sum)
+        _margins(truth, predicted, weight_sum, cells)
         return cls(cells[0], cells[1], cells[2], cells[3])
 
     @classmethod
@@ -75,9 +75,9 @@ def _every_cell(classes: int) -> tuple[Array, Array]:
 
 
 @kernel
-def _margins(truth: Array, predicted: Array, mass: Floats | None, cells: Floats) -> None:
+def _margins(truth: Array, predicted: Array, weight_sum: Floats | None, cells: Floats) -> None:
     for row in range(len(truth)):
-        amount = 1.0 if mass is None else mass[row]
+        amount = 1.0 if weight_sum is None else weight_sum[row]
         wrong = amount * (truth[row] != predicted[row])
         cells[0, truth[row]] += amount - wrong
         cells[1, predicted[row]] += wrong
@@ -91,7 +91,7 @@ def _margins(truth: Array, predicted: Array, mass: Floats | None, cells: Floats)
     # Subtracting weights leaves rounding in an empty cell. Only a class that is in every row has one.
     first = second = -1
     for row in range(len(truth)):
-        if mass is not None and mass[row] == 0:
+        if weight_sum is not None and weight_sum[row] == 0:
             continue
         if first == second == -1:
             first, second = truth[row], predicted[row]
@@ -105,10 +105,10 @@ def _margins(truth: Array, predicted: Array, mass: Floats | None, cells: Floats)
 
 
 @summing_kernel
-def _tally_two(truth: Array, predicted: Array, mass: Floats | None, table: Floats) -> None:
+def _tally_two(truth: Array, predicted: Array, weight_sum: Floats | None, table: Floats) -> None:
     tn = fp = fn = tp = 0.0
     for row in range(len(truth)):
-        amount, cell = 1.0 if mass is None else mass[row], 2 * truth[row] + predicted[row]
+        amount, cell = 1.0 if weight_sum is None else weight_sum[row], 2 * truth[row] + predicted[row]
         tn += amount if cell == 0 else 0.0
         fp += amount if cell == 1 else 0.0
         fn += amount if cell == 2 else 0.0
@@ -117,24 +117,30 @@ def _tally_two(truth: Array, predicted: Array, mass: Floats | None, table: Float
 
 
 @kernel
-def _tally_many(truth: Array, predicted: Array, classes: int, mass: Floats | None, table: Floats) -> None:
+def _tally_many(
+    truth: Array, predicted: Array, classes: int, weight_sum: Floats | None, table: Floats
+) -> None:
     for row in range(len(truth)):
-        table[np.uint64(truth[row] * classes + predicted[row])] += 1.0 if mass is None else mass[row]
+        table[np.uint64(truth[row] * classes + predicted[row])] += (
+            1.0 if weight_sum is None else weight_sum[row]
+        )
 
 
-def tally(truth: Array, predicted: Array, classes: int, mass: Floats | None) -> Floats:
+def tally(truth: Array, predicted: Array, classes: int, weight_sum: Floats | None) -> Floats:
     """The whole confusion matrix, flattened, with the truth in its rows."""
     if len(truth) > LONG_BLOCK and classes * classes <= _SMALL_TABLE:
         parts = in_blocks(
-            lambda rows: tally(truth[rows], predicted[rows], classes, None if mass is None else mass[rows]),
+            lambda rows: tally(
+                truth[rows], predicted[rows], classes, None if weight_sum is None else weight_sum[rows]
+            ),
             len(truth),
         )
         return sum(parts[1:], parts[0])
     table = np.zeros(classes * classes)
     if classes == 2:
-        _tally_two(truth, predicted, mass, table)
+        _tally_two(truth, predicted, weight_sum, table)
     else:
-        _tally_many(truth, predicted, classes, mass, table)
+        _tally_many(truth, predicted, classes, weight_sum, table)
     return table
 
 
@@ -142,56 +148,69 @@ def tally(truth: Array, predicted: Array, classes: int, mass: Floats | None) -> 
 class Confusion:
     """The cells of the confusion matrix that hold rows, in row-major order. Exact, and bounded in size.
 
-    `mass` is each cell's sum of weights; `square`, its sum of squared weights, is None without weights.
+    Each cell has its `weight_sum`. Its `squared_weight_sum` is None without sampling weights.
     """
 
     classes: int
     truth: Array
     predicted: Array
-    mass: Floats
-    square: Floats | None = None
+    weight_sum: Floats
+    squared_weight_sum: Floats | None = None
 
     @classmethod
     def of(cls, truth: Array, predicted: Array, classes: int, weights: Weights = UNWEIGHTED) -> "Confusion":
-        return cls.of_cells(truth, predicted, classes, weights.mass, weights.square)
+        return cls.of_cells(truth, predicted, classes, weights.weight_sum, weights.squared_weight_sum)
 
     @classmethod
     def of_cells(
-        cls, truth: Array, predicted: Array, classes: int, mass: Floats | None, square: Floats | None
+        cls,
+        truth: Array,
+        predicted: Array,
+        classes: int,
+        weight_sum: Floats | None,
+        squared_weight_sum: Floats | None,
     ) -> "Confusion":
         """From rows, or from cells that may repeat."""
         if classes * classes <= max(_SMALL_TABLE, len(truth)):
-            table = tally(truth, predicted, classes, mass)
-            squares = None if square is None else tally(truth, predicted, classes, square)
-            return cls.of_table(table, classes, squares)
+            table = tally(truth, predicted, classes, weight_sum)
+            squared_weight_sums = (
+                None if squared_weight_sum is None else tally(truth, predicted, classes, squared_weight_sum)
+            )
+            return cls.of_table(table, classes, squared_weight_sums)
         keys = truth.astype(np.int64) * classes + predicted
-        if mass is None:
+        if weight_sum is None:
             cells, repeats = np.unique(keys, return_counts=True)
             return cls(classes, *np.divmod(cells, classes), repeats.astype(np.float64))
         cells, cell_of = np.unique(keys, return_inverse=True)
-        squares = None if square is None else np.bincount(cell_of, square).astype(np.float64)
-        masses = np.bincount(cell_of, mass).astype(np.float64)
-        return cls(classes, *np.divmod(cells, classes), masses, squares)
+        squared_weight_sums = (
+            None
+            if squared_weight_sum is None
+            else np.bincount(cell_of, squared_weight_sum).astype(np.float64)
+        )
+        weight_sums = np.bincount(cell_of, weight_sum).astype(np.float64)
+        return cls(classes, *np.divmod(cells, classes), weight_sums, squared_weight_sums)
 
     @classmethod
-    def of_table(cls, mass: Floats, classes: int, square: Floats | None = None) -> "Confusion":
+    def of_table(
+        cls, weight_sum: Floats, classes: int, squared_weight_sum: Floats | None = None
+    ) -> "Confusion":
         """From a whole matrix, flattened, with the truth in its rows."""
-        (cells,) = mass.nonzero()
-        squares = None if square is None else square[cells]
-        return cls(classes, *np.divmod(cells, classes), mass[cells], squares)
+        (cells,) = weight_sum.nonzero()
+        squared_weight_sums = None if squared_weight_sum is None else squared_weight_sum[cells]
+        return cls(classes, *np.divmod(cells, classes), weight_sum[cells], squared_weight_sums)
 
     @property
-    def squares(self) -> Floats:
-        return self.mass if self.square is None else self.square
+    def squared_weight_sums(self) -> Floats:
+        return self.weight_sum if self.squared_weight_sum is None else self.squared_weight_sum
 
     @cached_property
     def counts(self) -> Counts:
-        return self.counts_of(self.mass)
+        return self.counts_of(self.weight_sum)
 
     @cached_property
-    def square_counts(self) -> Counts:
+    def squared_weight_counts(self) -> Counts:
         """The counts of the squared weights."""
-        return self.counts if self.square is None else self.counts_of(self.square)
+        return self.counts if self.squared_weight_sum is None else self.counts_of(self.squared_weight_sum)
 
     def counts_of(self, cells: Floats) -> Counts:
         """The counts that other amounts in the same cells, such as `squares`, would give."""
@@ -199,5 +218,5 @@ class Confusion:
 
     def dense(self) -> Floats:
         matrix = np.zeros((self.classes, self.classes))
-        matrix[self.truth, self.predicted] = self.mass
+        matrix[self.truth, self.predicted] = self.weight_sum
         return matrix

@@ -19,7 +19,7 @@ class Curve(NamedTuple):
     @classmethod
     def of(cls, ranks: Ranks) -> "Curve":
         points = np.empty((3, len(ranks.scores) + 1))
-        count = _descend(ranks.scores, ranks.starts[1], ranks.mass, points)
+        count = _descend(ranks.scores, ranks.starts[1], ranks.weight_sum, points)
         # A short curve is copied, so that it does not keep the room for a long one alive.
         kept = points[:, :count].copy() if 4 * count < points.shape[1] else points
         return cls(kept[0, :count], kept[1, :count], kept[2, :count])
@@ -46,7 +46,7 @@ def trapezoids(x: Array, y: Array) -> tuple[float, int, int]:
 
 
 @kernel
-def _descend(scores: Floats, split: int, mass: Floats | None, points: Array) -> int:
+def _descend(scores: Floats, split: int, weight_sum: Floats | None, points: Array) -> int:
     negative, positive = split - 1, len(scores) - 1
     point, last, fp, tp = 0, np.inf, 0.0, 0.0
     points[0, 0], points[1, 0], points[2, 0] = last, fp, tp
@@ -55,7 +55,7 @@ def _descend(scores: Floats, split: int, mass: Floats | None, points: Array) -> 
         ahead = scores[np.uint64(max(positive, 0))] > scores[np.uint64(max(negative, 0))]
         is_positive = np.int64((negative < 0) | ((positive >= split) & ahead))
         entry = np.uint64(negative + (-is_positive & (positive - negative)))
-        amount = 1.0 if mass is None else mass[entry]
+        amount = 1.0 if weight_sum is None else weight_sum[entry]
         tp += amount * is_positive
         fp += amount * (1 - is_positive)
         positive -= is_positive  # type: ignore[assignment]

@@ -49,8 +49,8 @@ class ErrorSizes(Ranking):
     """
 
     residuals: Floats
-    mass: Floats | None
-    square: Floats | None
+    weight_sum: Floats | None
+    squared_weight_sum: Floats | None
 
     def map(self, work: Callable[[Ranks], Outcome]) -> list[Outcome]:
         return [work(self._sorted)]
@@ -62,30 +62,31 @@ class ErrorSizes(Ranking):
     def flagged(self, thresholds: Floats) -> Flagged:
         return (self._middle if self._in_band(thresholds) else self._sorted).flagged(thresholds)
 
-    def cutoffs(self, masses: Floats, classes: Sequence[int] = (0, 1)) -> Floats:
-        found = self._middle.cutoffs(masses, classes)
-        return found if self._in_band(found) else self._sorted.cutoffs(masses, classes)
+    def cutoffs(self, weight_sums: Floats, classes: Sequence[int] = (0, 1)) -> Floats:
+        found = self._middle.cutoffs(weight_sums, classes)
+        return found if self._in_band(found) else self._sorted.cutoffs(weight_sums, classes)
 
     def _in_band(self, sizes: Floats) -> bool:
         return len(self.residuals) <= _FEW or self._band[0] <= sizes.min() <= sizes.max() <= self._band[1]
 
     def _take(self, rows: Array) -> "ErrorSizes":
         return ErrorSizes(
-            self.residuals[rows], *(None if part is None else part[rows] for part in (self.mass, self.square))
+            self.residuals[rows],
+            *(None if part is None else part[rows] for part in (self.weight_sum, self.squared_weight_sum)),
         )
 
     @cached_property
     def _sorted(self) -> Ranks:
         above = (self.residuals > 0).view(np.uint8)
-        return Ranks.of_entries(above, np.abs(self.residuals), 2, self.mass, self.square)
+        return Ranks.of_entries(above, np.abs(self.residuals), 2, self.weight_sum, self.squared_weight_sum)
 
     @cached_property
     def _band(self) -> tuple[float, float]:
         rows = len(self.residuals)
         # The golden ratio spreads the sample evenly, and keeps in step with no period in the rows.
         sample = self._take((np.arange(int(rows ** (2 / 3))) * _GOLDEN % 1 * rows).astype(np.intp))._sorted
-        total, squares = (amounts.sum() for amounts in sample.whole)
-        reach = min(_REACH * np.sqrt(squares), total) / 2
+        total, squared_weight_sums = (amounts.sum() for amounts in sample.whole)
+        reach = min(_REACH * np.sqrt(squared_weight_sums), total) / 2
         high, low = sample.cutoffs(total / 2 + np.array([-reach, reach])).tolist()
         return max(low, 0.0), high
 
@@ -98,9 +99,11 @@ class ErrorSizes(Ranking):
 
         def sift(span: slice) -> tuple[Array, Floats]:
             residuals, outside = self.residuals[span], np.zeros((2, len(_OUTSIDE)))
-            _sum_outside(residuals, None if self.mass is None else self.mass[span], low, high, outside[0])
-            if self.square is not None:
-                _sum_outside(residuals, self.square[span], low, high, outside[1])
+            _sum_outside(
+                residuals, None if self.weight_sum is None else self.weight_sum[span], low, high, outside[0]
+            )
+            if self.squared_weight_sum is not None:
+                _sum_outside(residuals, self.squared_weight_sum[span], low, high, outside[1])
             return _inside(residuals, low, high).nonzero()[0] + (span.start or 0), outside
 
         rows, sums = zip(*in_blocks(sift, len(self.residuals), 1 << 17), strict=True)
@@ -110,6 +113,6 @@ class ErrorSizes(Ranking):
         return Ranks(
             np.insert(band.scores, ends, _OUTSIDE),
             band.starts + np.array([0, 2, 4]),
-            np.insert(band.masses(), ends, outside[0]),
-            None if band.square is None else np.insert(band.square, ends, outside[1]),
+            np.insert(band.weight_sums(), ends, outside[0]),
+            None if band.squared_weight_sum is None else np.insert(band.squared_weight_sum, ends, outside[1]),
         )

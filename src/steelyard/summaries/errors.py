@@ -50,7 +50,9 @@ class Errors:
 
     @classmethod
     def _of_block(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Errors":
-        measure = partial(Moments.of, mass=weights.mass, square=weights.square)
+        measure = partial(
+            Moments.of, weight_sum=weights.weight_sum, squared_weight_sum=weights.squared_weight_sum
+        )
         (zeros,) = (truth == 0).nonzero()
         percentage = measure(_percentage_error(truth, predicted, 1 / MAX_MAGNITUDE))
         # One array becomes each loss in turn, since fresh memory costs more than the sums.
@@ -58,7 +60,7 @@ class Errors:
         residual = measure(values)
         absolute = measure(np.abs(values, out=values))
         squared = measure(np.square(values, out=values))
-        if weights.mass is not None:
-            values *= weights.mass if weights.square is None else weights.square
+        if weights.weight_sum is not None:
+            values *= weights.weight_sum if weights.squared_weight_sum is None else weights.squared_weight_sum
         by_error, zero_rows = Moments.of(truth, values), weights.take(zeros).count(len(zeros))
         return cls(measure(truth), residual, squared, absolute, percentage, by_error, zero_rows)

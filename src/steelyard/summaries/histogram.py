@@ -40,14 +40,14 @@ class Axis:
 
 
 @kernel
-def _fill(x: Floats, y: Floats, mass: Floats | None, x_edges: Floats, y_edges: Floats) -> Floats:
+def _fill(x: Floats, y: Floats, weight_sum: Floats | None, x_edges: Floats, y_edges: Floats) -> Floats:
     grid = np.zeros((len(x_edges) - 1, len(y_edges) - 1))
     x_scale, y_scale = 1 / (x_edges[1] - x_edges[0]), 1 / (y_edges[1] - y_edges[0])
     x_first, y_first = x_edges[0] * x_scale, y_edges[0] * y_scale
     for row in range(len(x)):
         across = np.uint32(np.int32(np.floor(x[row] * x_scale) - x_first))
         up = np.uint32(np.int32(np.floor(y[row] * y_scale) - y_first))
-        grid[across, up] += 1.0 if mass is None else mass[row]
+        grid[across, up] += 1.0 if weight_sum is None else weight_sum[row]
     return grid
 
 
@@ -57,15 +57,15 @@ class Histogram:
 
     x: Axis
     y: Axis
-    mass: Floats
+    weight_sum: Floats
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, mass: Floats | None, across: Axis, up: Axis) -> "Histogram":
+    def of(cls, x: Floats, y: Floats, weight_sum: Floats | None, across: Axis, up: Axis) -> "Histogram":
         """The axes must span the values."""
         edges = across.edges(), up.edges()
 
         def block(rows: slice) -> Floats:
-            return _fill(x[rows], y[rows], None if mass is None else mass[rows], *edges)
+            return _fill(x[rows], y[rows], None if weight_sum is None else weight_sum[rows], *edges)
 
         return cls(across, up, reduce(np.add, in_blocks(block, len(x))))
 
@@ -81,4 +81,4 @@ class Histogram:
         """The mass in the bins of axes that hold this one's."""
         across, up = len(x.edges()) - 1, len(y.edges()) - 1
         cells = x.bins_of(self.x)[:, None] * up + y.bins_of(self.y)
-        return np.bincount(cells.ravel(), self.mass.ravel(), across * up).reshape(across, up)  # type: ignore[return-value]
+        return np.bincount(cells.ravel(), self.weight_sum.ravel(), across * up).reshape(across, up)  # type: ignore[return-value]

@@ -85,7 +85,7 @@ def hinge(truth: Array, decision: Floats) -> Floats:
     return shortfall
 
 
-def surprise(probability: Floats, floor: float = SMALLEST_PROBABILITY) -> Floats:
+def log_loss(probability: Floats, floor: float = SMALLEST_PROBABILITY) -> Floats:
     """The log loss of a row, from the probability that its true class was given."""
     return -np.log(np.clip(probability, floor, 1 - floor))
 

@@ -37,10 +37,12 @@ def merge_ranks(parts: Sequence[tuple[Array, Ranks]], classes: int) -> Ranks:
     starts = starts.cumsum()
 
     columns = [[part.scores for part in rankings]]
-    if any(part.mass is not None for part in rankings):
-        columns.append([part.masses() for part in rankings])
-    if squares := [part.square for part in rankings if part.square is not None]:
-        columns.append(squares)
+    if any(part.weight_sum is not None for part in rankings):
+        columns.append([part.weight_sums() for part in rankings])
+    if squared_weight_sums := [
+        part.squared_weight_sum for part in rankings if part.squared_weight_sum is not None
+    ]:
+        columns.append(squared_weight_sums)
     # Not made in the threads, whose own heaps would keep the memory after it is freed.
     scores, *amounts = merged = [np.empty(total) for _ in columns]
 
@@ -90,16 +92,18 @@ def _sort_cells(cells: Ranks) -> None:
 
     def sort(block: tuple[int, int]) -> None:
         starts = cells.starts[block[0] : block[1] + 1]
-        if cells.mass is None:
+        if cells.weight_sum is None:
             for start, stop in pairwise(starts.tolist()):
                 cells.scores[start:stop].sort()
             return
         span = slice(starts[0], starts[-1])
-        scores, mass = cells.scores[span], cells.mass[span]
-        square = None if cells.square is None else cells.square[span]
-        scores[:], mass[:], squares = sort_with_weights(scores, None, starts - starts[0], mass, square)
-        if square is not None:
-            square[:] = squares
+        scores, weight_sum = cells.scores[span], cells.weight_sum[span]
+        squared_weight_sum = None if cells.squared_weight_sum is None else cells.squared_weight_sum[span]
+        scores[:], weight_sum[:], squared_weight_sums = sort_with_weights(
+            scores, None, starts - starts[0], weight_sum, squared_weight_sum
+        )
+        if squared_weight_sum is not None:
+            squared_weight_sum[:] = squared_weight_sums
 
     firsts = np.flatnonzero(np.diff(cells.starts[:-1] // _CACHED, prepend=-1)).tolist()
     in_threads(sort, pairwise([*firsts, cells.classes]), len(cells.scores))
@@ -109,7 +113,7 @@ def compacted(ranks: Ranks) -> Ranks:
     """With one entry for each tie, where that saves room or one tie would crowd a range of scores."""
     scores, crowd = ranks.scores, max(len(ranks.scores) >> 10, 64)
     ties = np.count_nonzero(scores[1:] == scores[:-1])
-    worthwhile = len(scores) // 2 if ranks.mass is None else 0
+    worthwhile = len(scores) // 2 if ranks.weight_sum is None else 0
     if ties <= worthwhile and (ties < crowd or not (scores[crowd:] == scores[:-crowd]).any()):
         return ranks
     firsts = group_starts(scores, ranks.starts)
@@ -126,8 +130,15 @@ def group_starts(values: Floats, starts: Array) -> Array:
 
 def grouped(ranks: Ranks, firsts: Array, scores: Floats) -> Ranks:
     """One entry, with its new score, for the entries from each of `firsts` to the next."""
-    square = None if ranks.square is None else np.add.reduceat(ranks.square, firsts)
-    return Ranks(scores, firsts.searchsorted(ranks.starts), np.add.reduceat(ranks.masses(), firsts), square)
+    squared_weight_sum = (
+        None if ranks.squared_weight_sum is None else np.add.reduceat(ranks.squared_weight_sum, firsts)
+    )
+    return Ranks(
+        scores,
+        firsts.searchsorted(ranks.starts),
+        np.add.reduceat(ranks.weight_sums(), firsts),
+        squared_weight_sum,
+    )
 
 
 def split_ranks(ranks: Ranks, edges: Floats) -> list[Ranks]:
@@ -141,7 +152,9 @@ def split_ranks(ranks: Ranks, edges: Floats) -> list[Ranks]:
         def cut(values: Floats) -> Floats:
             return np.concatenate([values[span] for span in spans])
 
-        mass, square = (None if values is None else cut(values) for values in (ranks.mass, ranks.square))
-        return Ranks(cut(ranks.scores), np.append(0, np.cumsum(highs - lows)), mass, square)
+        weight_sum, squared_weight_sum = (
+            None if values is None else cut(values) for values in (ranks.weight_sum, ranks.squared_weight_sum)
+        )
+        return Ranks(cut(ranks.scores), np.append(0, np.cumsum(highs - lows)), weight_sum, squared_weight_sum)
 
     return [part(lows, highs) for lows, highs in pairwise(_bounds(ranks, edges).T)]

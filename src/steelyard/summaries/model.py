@@ -35,7 +35,7 @@ class ProbabilityLosses:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class SufficientStatistics:
     """What the formulas read; a metric whose part is None does not apply.
 
     `rankings` and `cutoff` are what `ranks` and `confusion` came from, for tests that go back to the rows.
@@ -59,7 +59,7 @@ class Evidence:
         """The mass and the squared weights of each true class."""
         if self.confusion is None:
             return self.rankings[0].whole
-        return Flagged(self.confusion.counts.actual, self.confusion.square_counts.actual)
+        return Flagged(self.confusion.counts.actual, self.confusion.squared_weight_counts.actual)
 
 
 @dataclass(frozen=True)
@@ -91,16 +91,18 @@ class ModelSummary:
         with np.errstate(over="ignore"):
             return min(threshold, float(np.dtype(self.score_type).type(threshold)))
 
-    def evidence(self, cutoff: float | None, as_probabilities: bool) -> Evidence:
+    def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
         """A slice takes both arguments from the whole, so that it is judged by the same rules."""
         if self.task == "regression":
-            return Evidence(self.task, errors=self.errors, error_sizes=self.rankings[0])
+            return SufficientStatistics(self.task, errors=self.errors, error_sizes=self.rankings[0])
         if self.score is None:
             ranks = walk_pairs(self.rankings) if self.rankings else None
-            return Evidence(self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings)
+            return SufficientStatistics(
+                self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings
+            )
         confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff)
         probabilities = reduce(operator.add, self.score.map(_score_losses)) if as_probabilities else None
-        return Evidence(
+        return SufficientStatistics(
             self.task, confusion, walk(self.score), probabilities, rankings=self.rankings, cutoff=cutoff
         )
 
@@ -120,8 +122,14 @@ def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSumma
     if model.proba is None:
         return ModelSummary(rows.task, [], confusion)
     chances = losses.chance_of_truth(truth, model.proba)
-    brier = moments_of(losses.squared_distance, truth, model.proba, mass=weights.mass, square=weights.square)
-    probabilities = _losses(chances, brier, weights.mass, weights.square)
+    brier = moments_of(
+        losses.squared_distance,
+        truth,
+        model.proba,
+        weight_sum=weights.weight_sum,
+        squared_weight_sum=weights.squared_weight_sum,
+    )
+    probabilities = _losses(chances, brier, weights.weight_sum, weights.squared_weight_sum)
     return ModelSummary(rows.task, [*rank_columns(truth, model.proba, weights)], confusion, probabilities)
 
 
@@ -129,30 +137,41 @@ def _of_regression(truth: Floats, predicted: Floats, weights: Weights, for_plots
     errors, residuals = Errors.of(truth, predicted, weights), np.empty(len(truth))
     in_blocks(lambda rows: np.subtract(truth[rows], predicted[rows], out=residuals[rows]), len(truth))
     scatter = Scatter.of(truth, predicted, residuals, weights, errors) if for_plots else None
-    sizes = ErrorSizes(residuals, weights.mass, weights.square)
+    sizes = ErrorSizes(residuals, weights.weight_sum, weights.squared_weight_sum)
     return ModelSummary("regression", [sizes], errors=errors, scatter=scatter)
 
 
 def confusion_at(score: Ranking, cutoff: float) -> Confusion:
     """The confusion matrix of flagging each row with `score >= cutoff`."""
-    mass, square = (
+    weight_sum, squared_weight_sum = (
         np.column_stack([part[:, 0] - part[:, 1], part[:, 1]]).ravel()
         for part in score.flagged(np.array([-np.inf, cutoff]))
     )
-    return Confusion.of_table(mass, 2, None if np.array_equal(mass, square) else square)
+    return Confusion.of_table(
+        weight_sum, 2, None if np.array_equal(weight_sum, squared_weight_sum) else squared_weight_sum
+    )
 
 
-def _losses(chances: Floats, brier: Moments, mass: Floats | None, square: Floats | None) -> ProbabilityLosses:
+def _losses(
+    chances: Floats, brier: Moments, weight_sum: Floats | None, squared_weight_sum: Floats | None
+) -> ProbabilityLosses:
     hopeless = chances < losses.SMALLEST_PROBABILITY
-    clipped = np.count_nonzero(hopeless) if mass is None else mass[hopeless].sum()
-    log_loss = moments_of(losses.surprise, chances, mass=mass, square=square)
+    clipped = np.count_nonzero(hopeless) if weight_sum is None else weight_sum[hopeless].sum()
+    log_loss = moments_of(
+        losses.log_loss, chances, weight_sum=weight_sum, squared_weight_sum=squared_weight_sum
+    )
     return ProbabilityLosses(log_loss, brier, float(clipped))
 
 
 def _score_losses(part: Ranks) -> ProbabilityLosses:
     def of_class(code: int) -> ProbabilityLosses:
-        scores, mass, square = part.run(code)
-        brier = moments_of(partial(losses.squared_error, code), scores, mass=mass, square=square)
-        return _losses(scores if code else 1 - scores, brier, mass, square)
+        scores, weight_sum, squared_weight_sum = part.run(code)
+        brier = moments_of(
+            partial(losses.squared_error, code),
+            scores,
+            weight_sum=weight_sum,
+            squared_weight_sum=squared_weight_sum,
+        )
+        return _losses(scores if code else 1 - scores, brier, weight_sum, squared_weight_sum)
 
     return of_class(0) + of_class(1)

@@ -28,19 +28,19 @@ def extent(values: Floats) -> tuple[float, float]:
 
 @summing_kernel
 def _central_sums(
-    values: Floats, mass: Floats | None, square: Floats | None, sums: Floats
+    values: Floats, weight_sum: Floats | None, squared_weight_sum: Floats | None, sums: Floats
 ) -> tuple[float, float, float]:
     """Fill in `Moments.sums`, and return the mean and the extent."""
     low, high = extent(values)  # Measured from a value, a constant has exactly that mean.
     total = excess = 0.0
     for row in range(len(values)):
-        amount = 1.0 if mass is None else mass[row]
+        amount = 1.0 if weight_sum is None else weight_sum[row]
         total += amount
         excess += amount * (values[row] - low)
     mean = low + excess / total
-    _power_sums(values, mass, mean, sums[0])
-    if square is not None:
-        _power_sums(values, square, mean, sums[1])
+    _power_sums(values, weight_sum, mean, sums[0])
+    if squared_weight_sum is not None:
+        _power_sums(values, squared_weight_sum, mean, sums[1])
     else:
         for order in range(sums.shape[1]):
             sums[1, order] = sums[0, order]
@@ -78,37 +78,39 @@ class Moments:
     high: float
 
     @classmethod
-    def of(cls, values: Floats, mass: Floats | None = None, square: Floats | None = None) -> "Moments":
+    def of(
+        cls, values: Floats, weight_sum: Floats | None = None, squared_weight_sum: Floats | None = None
+    ) -> "Moments":
         if not len(values):
             return NO_ROWS
         sums = np.empty((2, len(_ORDERS)))
-        mean, low, high = _central_sums(values, mass, square, sums)
+        mean, low, high = _central_sums(values, weight_sum, squared_weight_sum, sums)
         return cls(mean, sums, low, high) if sums[0, 0] else NO_ROWS
 
     @classmethod
     def merged(cls, parts: Iterable["Moments"]) -> "Moments":
         """Chan, Golub and LeVeque's merge, to the fourth order and of any number of parts at once."""
-        held = [part for part in parts if part.mass]
+        held = [part for part in parts if part.weight_sum]
         if len(held) < 2:
             return held[0] if held else NO_ROWS
         means, sums = np.array([part.mean for part in held]), np.array([part.sums for part in held])
-        masses, least = sums[:, 0, 0], means.min()
-        mean = float(least + (means - least) @ masses / masses.sum())
+        weight_sums, least = sums[:, 0, 0], means.min()
+        mean = float(least + (means - least) @ weight_sums / weight_sums.sum())
         low, high = min(part.low for part in held), max(part.high for part in held)
         return cls(mean, _shifted(sums, means - mean).sum(axis=0), low, high)
 
     @property
-    def mass(self) -> float:
+    def weight_sum(self) -> float:
         return float(self.sums[0, 0])
 
     @property
-    def square(self) -> float:
+    def squared_weight_sum(self) -> float:
         return float(self.sums[1, 0])
 
     @property
     def size(self) -> float:
         """Kish's (Σw)²/Σw²: as many unweighted rows would be as precise."""
-        return self.mass**2 / self.square
+        return self.weight_sum**2 / self.squared_weight_sum
 
     def about(self, centre: float) -> Floats:
         """The sums around another centre."""
@@ -122,12 +124,14 @@ NO_ROWS = Moments(np.nan, np.zeros((2, 5)), np.inf, -np.inf)
 
 
 def moments_of(
-    loss: Callable[..., Floats], *columns: Array, mass: Floats | None, square: Floats | None
+    loss: Callable[..., Floats], *columns: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None
 ) -> Moments:
     """The moments of `loss(*columns)`, computed a block of rows at a time."""
 
     def block(rows: slice) -> Moments:
         losses = loss(*(column[rows] for column in columns))
-        return Moments.of(losses, *(None if part is None else part[rows] for part in (mass, square)))
+        return Moments.of(
+            losses, *(None if part is None else part[rows] for part in (weight_sum, squared_weight_sum))
+        )
 
     return Moments.merged(in_blocks(block, len(columns[0]), BLOCK))

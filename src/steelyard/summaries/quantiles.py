@@ -11,10 +11,10 @@ from steelyard.summaries.sorting import sort_with_weights
 ROUNDING = 1e-12
 
 
-def quantile(values: Floats, share: float, mass: Floats | None) -> float:
+def quantile(values: Floats, share: float, weight_sum: Floats | None) -> float:
     """Midway between two values where the share ends exactly between them. Reorders `values`."""
-    if mass is not None:
-        rising, reached, _ = sort_with_weights(values, None, np.array([0, len(values)]), mass, None)
+    if weight_sum is not None:
+        rising, reached, _ = sort_with_weights(values, None, np.array([0, len(values)]), weight_sum, None)
         np.add.accumulate(reached, out=reached)
         total = float(reached[-1])
         lower = reached.searchsorted(max((share - ROUNDING) * total, math.ulp(0)))

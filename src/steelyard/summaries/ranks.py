@@ -27,15 +27,15 @@ class Run(NamedTuple):
     """One class's scores, rising, with their masses and squares (see `Weights`)."""
 
     scores: Floats
-    mass: Floats | None
-    square: Floats | None
+    weight_sum: Floats | None
+    squared_weight_sum: Floats | None
 
 
 class Flagged(NamedTuple):
     """The mass and the squared weights with `score >= threshold`, by class and then by threshold."""
 
-    mass: Floats
-    square: Floats
+    weight_sum: Floats
+    squared_weight_sum: Floats
 
 
 class Ranking(ABC):
@@ -64,13 +64,13 @@ class Ranking(ABC):
     def flagged(self, thresholds: Floats) -> Flagged:
         return Flagged(*np.sum(self.map(lambda part: part.flagged_here(thresholds)), axis=0))
 
-    def cutoffs(self, masses: Floats, classes: Sequence[int] = (0, 1)) -> Floats:
+    def cutoffs(self, weight_sums: Floats, classes: Sequence[int] = (0, 1)) -> Floats:
         """For each mass, the highest score that flags at least that much of these classes; else -inf."""
         chosen = np.array(classes, np.int64)
 
         def within(part: Ranks) -> Floats:
-            left = masses - part.mass_above[chosen].sum()
-            return highest_cutoffs(part.scores, part.starts, part.mass_from, chosen, left)
+            left = weight_sums - part.weight_above[chosen].sum()
+            return highest_cutoffs(part.scores, part.starts, part.weight_from, chosen, left)
 
         highest: Floats = np.max(self.map(within), axis=0)
         return highest
@@ -88,32 +88,39 @@ class Ranking(ABC):
 class Ranks(Ranking):
     """A ranking in memory, or one part of a larger one.
 
-    Class k's scores are `scores[starts[k]:starts[k + 1]]`, rising; they may repeat. `mass` is None where
+    Class k's scores are `scores[starts[k]:starts[k + 1]]`, rising, with repeats. `weight_sum` is None where
     every entry counts once. A part knows each class's mass `above` it, and its `totals` in the whole.
     """
 
     scores: Floats
     starts: Array
-    mass: Floats | None = None
-    square: Floats | None = None
+    weight_sum: Floats | None = None
+    squared_weight_sum: Floats | None = None
     above: Floats | None = None
     totals: Floats | None = None
 
     @classmethod
     def of(cls, truth: Array, scores: Array, classes: int = 2, weights: Weights = UNWEIGHTED) -> "Ranks":
-        return cls.of_entries(truth, scores, classes, weights.mass, weights.square)
+        return cls.of_entries(truth, scores, classes, weights.weight_sum, weights.squared_weight_sum)
 
     @classmethod
     def of_entries(
-        cls, truth: Array, scores: Array, classes: int, mass: Floats | None, square: Floats | None
+        cls,
+        truth: Array,
+        scores: Array,
+        classes: int,
+        weight_sum: Floats | None,
+        squared_weight_sum: Floats | None,
     ) -> "Ranks":
         if scores.dtype.char not in "fd":
             scores = scores.astype(np.float64)
         starts = class_starts(truth, classes)
-        if mass is None:
+        if weight_sum is None:
             return cls(sort_by_class(scores, truth, starts), starts)
-        rising, masses, squares = sort_with_weights(scores, truth, starts, mass, square)
-        return cls(rising, starts, masses, squares)
+        rising, weight_sums, squared_weight_sums = sort_with_weights(
+            scores, truth, starts, weight_sum, squared_weight_sum
+        )
+        return cls(rising, starts, weight_sums, squared_weight_sums)
 
     def map(self, work: Callable[["Ranks"], Outcome]) -> list[Outcome]:
         return [work(self)]
@@ -126,14 +133,16 @@ class Ranks(Ranking):
         """The class of each entry."""
         return np.repeat(np.arange(self.classes, dtype=np.int32), np.diff(self.starts))
 
-    def masses(self) -> Floats:
-        return np.ones(len(self.scores)) if self.mass is None else self.mass
+    def weight_sums(self) -> Floats:
+        return np.ones(len(self.scores)) if self.weight_sum is None else self.weight_sum
 
     def run(self, code: int) -> Run:
         span = slice(self.starts[code], self.starts[code + 1])
-        mass, square = self.mass, self.square
+        weight_sum, squared_weight_sum = self.weight_sum, self.squared_weight_sum
         return Run(
-            self.scores[span], None if mass is None else mass[span], None if square is None else square[span]
+            self.scores[span],
+            None if weight_sum is None else weight_sum[span],
+            None if squared_weight_sum is None else squared_weight_sum[span],
         )
 
     def runs(self) -> list[Run]:
@@ -142,39 +151,47 @@ class Ranks(Ranking):
     @cached_property
     def own(self) -> Flagged:
         """The mass and the squared weights of each class in this part."""
-        mass = class_sums(self.mass, self.starts)
-        return Flagged(mass, mass if self.square is None else class_sums(self.square, self.starts))
+        weight_sum = class_sums(self.weight_sum, self.starts)
+        return Flagged(
+            weight_sum,
+            weight_sum
+            if self.squared_weight_sum is None
+            else class_sums(self.squared_weight_sum, self.starts),
+        )
 
     @property
-    def mass_above(self) -> Floats:
+    def weight_above(self) -> Floats:
         return np.zeros(self.classes) if self.above is None else self.above
 
     @property
-    def mass_in_all(self) -> Floats:
-        return self.own.mass if self.totals is None else self.totals
+    def weight_in_all(self) -> Floats:
+        return self.own.weight_sum if self.totals is None else self.totals
 
     @cached_property
-    def mass_from(self) -> Floats | None:
+    def weight_from(self) -> Floats | None:
         """The mass from each entry to the top of its class in this part."""
-        return None if self.mass is None else running_sums(self.mass, self.starts)
+        return None if self.weight_sum is None else running_sums(self.weight_sum, self.starts)
 
     @cached_property
-    def square_from(self) -> Floats | None:
-        return None if self.square is None else running_sums(self.square, self.starts)
+    def squared_weight_from(self) -> Floats | None:
+        return None if self.squared_weight_sum is None else running_sums(self.squared_weight_sum, self.starts)
 
     def flagged_here(self, thresholds: Floats) -> Flagged:
         """As `flagged`, without the parts above this one."""
-        mass = amounts_from(self.scores, self.starts, self.mass_from, thresholds)
-        weighted = self.square is not None
+        weight_sum = amounts_from(self.scores, self.starts, self.weight_from, thresholds)
+        weighted = self.squared_weight_sum is not None
         return Flagged(
-            mass, amounts_from(self.scores, self.starts, self.square_from, thresholds) if weighted else mass
+            weight_sum,
+            amounts_from(self.scores, self.starts, self.squared_weight_from, thresholds)
+            if weighted
+            else weight_sum,
         )
 
 
 def rank_columns(truth: Array, table: Floats, weights: Weights) -> list[Ranks]:
     """The ranks of each column of a table that has a column for each class."""
     classes = table.shape[1]
-    if weights.mass is not None or len(truth) > 1000 * classes:
+    if weights.weight_sum is not None or len(truth) > 1000 * classes:
         return [Ranks.of(truth, np.ascontiguousarray(column), classes, weights) for column in table.T]
     # With many small classes, sorting one class in all columns at once spares classes² calls.
     starts = class_starts(truth, classes)

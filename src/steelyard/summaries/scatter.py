@@ -30,7 +30,7 @@ class Scatter:
         ends = in_blocks(lambda rows: extent(predicted[rows]), len(truth))
         across = Axis(min(low for low, _ in ends), max(high for _, high in ends))
         of_truth, of_residuals = (
-            Histogram.of(predicted, values, weights.mass, across, Axis(moments.low, moments.high))
+            Histogram.of(predicted, values, weights.weight_sum, across, Axis(moments.low, moments.high))
             for values, moments in ((truth, errors.truth), (residuals, errors.residual))
         )
         if weights.count(len(truth)) > MOST_PAIRS:

@@ -55,10 +55,10 @@ def amounts_from(scores: Floats, starts: Array, sums_from: Floats | None, thresh
 
 @kernel
 def highest_cutoffs(
-    scores: Floats, starts: Array, sums_from: Floats | None, chosen: Array, masses: Floats
+    scores: Floats, starts: Array, sums_from: Floats | None, chosen: Array, weight_sums: Floats
 ) -> Floats:
-    cutoffs = np.empty(len(masses))
-    for at in range(len(masses)):
+    cutoffs = np.empty(len(weight_sums))
+    for at in range(len(weight_sums)):
         best = -np.inf
         for code in chosen:
             low, high = starts[code], starts[code + 1]
@@ -71,7 +71,7 @@ def highest_cutoffs(
                         flagged += _amount_from(
                             scores, starts[other], starts[other + 1], sums_from, scores[middle]
                         )
-                low, high = (middle + 1, high) if flagged >= masses[at] else (low, middle)
+                low, high = (middle + 1, high) if flagged >= weight_sums[at] else (low, middle)
             if low > starts[code]:
                 best = max(best, scores[low - 1])
         cutoffs[at] = best

@@ -179,9 +179,13 @@ def sort_with_order(values: Floats) -> tuple[Floats, Array]:
 
 
 def sort_with_weights(
-    values: Array, codes: Array | None, starts: Array, mass: Floats, square: Floats | None
+    values: Array, codes: Array | None, starts: Array, weight_sum: Floats, squared_weight_sum: Floats | None
 ) -> tuple[Floats, Floats, Floats | None]:
     """As `sort_by_class`, with the mass and the square of each value. Without codes there is one class."""
     rising, keys, index_bits = _sort_keys(values, codes, starts)
-    squares = None if square is None else _fetched(keys, index_bits, square, np.empty(len(keys)))
-    return rising, _fetched(keys, index_bits, mass, keys.view(np.float64)), squares
+    squared_weight_sums = (
+        None
+        if squared_weight_sum is None
+        else _fetched(keys, index_bits, squared_weight_sum, np.empty(len(keys)))
+    )
+    return rising, _fetched(keys, index_bits, weight_sum, keys.view(np.float64)), squared_weight_sums

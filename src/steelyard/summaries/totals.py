@@ -23,7 +23,9 @@ class Fused:
         # Only the sum may be reordered, never the loss's own arithmetic.
         register_jitable(fastmath=False, error_model="numpy")(loss)
 
-        def sums(truth: Array, predicted: Array, mass: Floats | None, options: Any, out: Floats) -> float:
+        def sums(
+            truth: Array, predicted: Array, weight_sum: Floats | None, options: Any, out: Floats
+        ) -> float:
             (outputs, rows), whole = truth.shape, 0.0
             tile = max(_TILE // outputs, 16)
             for start in range(0, rows, tile):
@@ -32,7 +34,7 @@ class Fused:
                     for step in range(min(tile, rows - start)):
                         row = np.uint64(start + step)
                         guess = predicted[output] if predicted.ndim == 1 else predicted[output, row]
-                        amount = 1.0 if mass is None else mass[row]
+                        amount = 1.0 if weight_sum is None else weight_sum[row]
                         total += amount * loss(np.float64(truth[output, row]), np.float64(guess), *options)
                         part += amount
                     out[output] += total
@@ -42,20 +44,22 @@ class Fused:
         sums.__qualname__ = f"sums_of_{loss.__name__}"  # Its name in Numba's cache.
         self._sums = summing_kernel(sums)
 
-    def means(self, truth: Array, predicted: Array, mass: Floats | None, *options: float) -> list[float]:
+    def means(
+        self, truth: Array, predicted: Array, weight_sum: Floats | None, *options: float
+    ) -> list[float]:
         """One mean for each output. Both arrays are [output, row], or `predicted` is one guess an output."""
         outputs, rows = truth.shape
         if truth.size <= LONG_BLOCK:
             totals = np.zeros(outputs)
-            whole = self._sums(truth, predicted, mass, options, totals)
+            whole = self._sums(truth, predicted, weight_sum, options, totals)
             return [total / whole for total in totals.tolist()]
 
         def block(span: slice) -> tuple[Floats, float]:
             guesses, part = predicted if predicted.ndim == 1 else predicted[:, span], np.zeros(outputs)
-            return part, self._sums(truth[:, span], guesses, _part(mass, span), options, part)
+            return part, self._sums(truth[:, span], guesses, _part(weight_sum, span), options, part)
 
-        parts, masses = zip(*in_blocks(block, rows, max(LONG_BLOCK // outputs, 64)), strict=True)
-        return list(map(float, np.sum(parts, axis=0) / sum(masses)))
+        parts, weight_sums = zip(*in_blocks(block, rows, max(LONG_BLOCK // outputs, 64)), strict=True)
+        return list(map(float, np.sum(parts, axis=0) / sum(weight_sums)))
 
 
 RESIDUAL = Fused(losses.residual)
@@ -66,14 +70,14 @@ PINBALL = Fused(losses.pinball)
 HINGE = Fused(losses.hinge)
 
 
-def means_of(values: Array, mass: Floats | None) -> Floats:
+def means_of(values: Array, weight_sum: Floats | None) -> Floats:
     """The mean of each output. Measured from one of the values, that of a constant is exact."""
-    pivots = values[:, 0 if mass is None or mass[0] else mass.argmax()].astype(np.float64)
-    return pivots + RESIDUAL.means(values, pivots, mass)
+    pivots = values[:, 0 if weight_sum is None or weight_sum[0] else weight_sum.argmax()].astype(np.float64)
+    return pivots + RESIDUAL.means(values, pivots, weight_sum)
 
 
-def variances_of(values: Array, mass: Floats | None) -> list[float]:
-    return SQUARED.means(values, means_of(values, mass), mass)
+def variances_of(values: Array, weight_sum: Floats | None) -> list[float]:
+    return SQUARED.means(values, means_of(values, weight_sum), weight_sum)
 
 
 @kernel
@@ -92,33 +96,37 @@ def largest_error(truth: Array, predicted: Array) -> float:
 
 
 @summing_kernel
-def _weighted_sum(values: Floats, mass: Floats | None) -> tuple[float, float]:
+def _weighted_sum(values: Floats, weight_sum: Floats | None) -> tuple[float, float]:
     total = whole = 0.0
     for row in range(len(values)):
-        amount = 1.0 if mass is None else mass[row]
+        amount = 1.0 if weight_sum is None else weight_sum[row]
         total += amount * values[row]
         whole += amount
     return total, whole
 
 
-def total_of(losses_at: Callable[[slice], Floats], rows: int, mass: Floats | None) -> tuple[float, float]:
+def total_of(
+    losses_at: Callable[[slice], Floats], rows: int, weight_sum: Floats | None
+) -> tuple[float, float]:
     """The sum of any loss, given for a block of rows at a time, and the rows' mass."""
     if rows <= _CACHED_BLOCK:
-        return _weighted_sum(losses_at(slice(None)), mass)
-    parts = in_blocks(lambda span: _weighted_sum(losses_at(span), _part(mass, span)), rows, _CACHED_BLOCK)
-    totals, masses = zip(*parts, strict=True)
-    return sum(totals), sum(masses)
+        return _weighted_sum(losses_at(slice(None)), weight_sum)
+    parts = in_blocks(
+        lambda span: _weighted_sum(losses_at(span), _part(weight_sum, span)), rows, _CACHED_BLOCK
+    )
+    totals, weight_sums = zip(*parts, strict=True)
+    return sum(totals), sum(weight_sums)
 
 
-def mean_of(loss: Callable[..., Floats], mass: Floats | None, *columns: Array) -> float:
+def mean_of(loss: Callable[..., Floats], weight_sum: Floats | None, *columns: Array) -> float:
     """The mean of a loss with logarithms or powers, which NumPy takes several times faster than Numba."""
 
     def at(rows: slice) -> Floats:
         return loss(*[column[rows].astype(np.float64, copy=False) for column in columns])
 
-    total, whole = total_of(at, len(columns[0]), mass)
+    total, whole = total_of(at, len(columns[0]), weight_sum)
     return total / whole
 
 
-def _part(mass: Floats | None, span: slice) -> Floats | None:
-    return None if mass is None else mass[span]
+def _part(weight_sum: Floats | None, span: slice) -> Floats | None:
+    return None if weight_sum is None else weight_sum[span]

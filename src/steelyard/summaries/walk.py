@@ -17,14 +17,16 @@ _CLEARLY = 1 + 1e-11
 class Spread(NamedTuple):
     """Σw², Σw²x and Σw²x² of some value x over one class's rows."""
 
-    square: Floats
+    squared_weight_sum: Floats
     first: Floats
     second: Floats
 
     def shifted(self, by: Floats) -> "Spread":
         """The same sums of x + by."""
         return Spread(
-            self.square, self.first + by * self.square, self.second + by * (2 * self.first + by * self.square)
+            self.squared_weight_sum,
+            self.first + by * self.squared_weight_sum,
+            self.second + by * (2 * self.first + by * self.squared_weight_sum),
         )
 
     def around(self, centre: Floats) -> Floats:
@@ -111,8 +113,12 @@ Sums = tuple[float, float, float]
 
 
 @kernel
-def _with(sums: Sums, square: float, value: float) -> Sums:
-    return sums[0] + square, sums[1] + square * value, sums[2] + square * value * value
+def _with(sums: Sums, squared_weight_sum: float, value: float) -> Sums:
+    return (
+        sums[0] + squared_weight_sum,
+        sums[1] + squared_weight_sum * value,
+        sums[2] + squared_weight_sum * value * value,
+    )
 
 
 @inlined_kernel
@@ -122,7 +128,7 @@ def _is_above(score: float, cut: float, with_ties: bool) -> bool:
 
 @inlined_kernel
 def _take(
-    scores: Floats, mass: Floats | None, square: Floats | None,
+    scores: Floats, weight_sum: Floats | None, squared_weight_sum: Floats | None,
     top: int, bottom: int, cut: float, with_ties: bool, so_far: float,
 ) -> tuple[int, float, float]:  # fmt: skip
     """Step down past the scores above `cut`: the new top, the mass so far, and their squares."""
@@ -130,17 +136,21 @@ def _take(
     # With a `break` in this loop, Numba counts references to the arrays at every call: four times slower.
     while top > bottom and _is_above(scores[np.uint64(top - 1)], cut, with_ties):
         top -= 1
-        if mass is not None:
-            so_far += mass[np.uint64(top)]
-            squares += mass[np.uint64(top)] if square is None else square[np.uint64(top)]
-    if mass is None:
+        if weight_sum is not None:
+            so_far += weight_sum[np.uint64(top)]
+            squares += (
+                weight_sum[np.uint64(top)]
+                if squared_weight_sum is None
+                else squared_weight_sum[np.uint64(top)]
+            )
+    if weight_sum is None:
         return top, so_far + (first - top), float(first - top)
     return top, so_far, squares
 
 
 @inlined_kernel
 def _walk_pair(
-    scores: Floats, starts: Array, mass: Floats | None, square: Floats | None,
+    scores: Floats, starts: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None,
     tp: float, fp: float, totals: Floats, positive: int, negative: int,
 ) -> tuple[float, ...]:  # fmt: skip
     """Every field, given the mass above. The compiler drops the sums that a caller leaves unread."""
@@ -152,14 +162,18 @@ def _walk_pair(
     while True:
         score = scores[np.uint64(at - 1)] if at > end else -np.inf
         # The negatives strictly between the last positive score and this one.
-        other, fp_before, squares = _take(scores, mass, square, other, other_end, score, False, fp)
+        other, fp_before, squares = _take(
+            scores, weight_sum, squared_weight_sum, other, other_end, score, False, fp
+        )
         outranking = _with(outranking, squares, all_positive - tp)
         negative_pull = _with(negative_pull, squares, loss)
         if at == end:
             break
         tp_before = tp
-        at, tp, positive_squares = _take(scores, mass, square, at, end, score, True, tp)
-        other, fp, tied_squares = _take(scores, mass, square, other, other_end, score, True, fp_before)
+        at, tp, positive_squares = _take(scores, weight_sum, squared_weight_sum, at, end, score, True, tp)
+        other, fp, tied_squares = _take(
+            scores, weight_sum, squared_weight_sum, other, other_end, score, True, fp_before
+        )
         here, passed = tp - tp_before, (fp + fp_before) / 2
         misordered += here * passed
         outranked = _with(outranked, positive_squares, passed)
@@ -184,13 +198,21 @@ def _walk_pair(
 
 @kernel
 def _walk(
-    scores: Floats, starts: Array, mass: Floats | None, square: Floats | None,
+    scores: Floats, starts: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None,
     above: Floats, totals: Floats, positive: int, negatives: Array,
 ) -> Floats:  # fmt: skip
     table = np.zeros((_FIELDS, len(negatives)))
     for column, negative in enumerate(negatives):
         sums = _walk_pair(
-            scores, starts, mass, square, above[positive], above[negative], totals, positive, negative
+            scores,
+            starts,
+            weight_sum,
+            squared_weight_sum,
+            above[positive],
+            above[negative],
+            totals,
+            positive,
+            negative,
         )
         for field, value in enumerate(sums):
             table[field, column] = value
@@ -199,16 +221,16 @@ def _walk(
 
 @kernel
 def _walk_totals(
-    scores: Floats, starts: Array, mass: Floats | None, with_gap: bool | None
+    scores: Floats, starts: Array, weight_sum: Floats | None, with_gap: bool | None
 ) -> tuple[float, ...]:
-    sums = _walk_pair(scores, starts, mass, None, 0.0, 0.0, class_sums(mass, starts), 1, 0)
+    sums = _walk_pair(scores, starts, weight_sum, None, 0.0, 0.0, class_sums(weight_sum, starts), 1, 0)
     return sums[0], sums[1], sums[2], sums[3], np.nan if with_gap is None else sums[6]
 
 
 def _walk_against(ranking: Ranking, positive: int, negatives: Array) -> RankSums:
     def walk_part(part: Ranks) -> Floats:
-        entries = (part.scores, part.starts, part.mass, part.square)
-        table = _walk(*entries, part.mass_above, part.mass_in_all, positive, negatives.reshape(-1))
+        entries = (part.scores, part.starts, part.weight_sum, part.squared_weight_sum)
+        table = _walk(*entries, part.weight_above, part.weight_in_all, positive, negatives.reshape(-1))
         return table.reshape(_FIELDS, *negatives.shape)
 
     return reduce(RankSums.then, map(RankSums.of_table, ranking.map(walk_part)))
@@ -221,7 +243,7 @@ def walk(ranking: Ranking) -> RankSums:
 
 def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
     """As `walk`, for a whole ranking in memory. The gap is costly, so it is NaN unless asked for."""
-    return RankTotals(*_walk_totals(ranks.scores, ranks.starts, ranks.mass, with_gap or None))
+    return RankTotals(*_walk_totals(ranks.scores, ranks.starts, ranks.weight_sum, with_gap or None))
 
 
 def walk_pairs(rankings: list[Ranking]) -> RankSums:

@@ -14,29 +14,31 @@ from steelyard.inference.influence import EVERY_ROW, Influences
 from steelyard.inference.intervals.critical import within
 from steelyard.inference.intervals.dirichlet import estimate_by_draws
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 
 # Percentiles are too narrow where the variance comes from fewer rows or clusters than this.
-_ENOUGH_WITNESSES = 100
+_ENOUGH_TERMS = 100
 # A class of n rows hides 1/n of its variance.
 _ENOUGH_OF_A_CLASS = 20
 
 
-def bootstrap_metric(rows: Rows, name: str, evidence: Evidence, key: str, settings: Settings) -> Estimate:
-    metric, model = METRICS[key], Influences(rows, name, evidence)
-    value = metric.value(evidence)
+def bootstrap_metric(
+    rows: Rows, name: str, statistics: SufficientStatistics, key: str, settings: Settings
+) -> Estimate:
+    metric, model = METRICS[key], Influences(rows, name, statistics)
+    value = metric.value(statistics)
     if not model.exists(key):
         return Estimate(value)
-    designs = {} if rows.clusters is None else ClusterEffects(rows, name, evidence).on_metrics([key])
+    designs = {} if rows.clusters is None else ClusterEffects(rows, name, statistics).on_metrics([key])
 
     def reported() -> Estimate:
-        return estimate_metrics(evidence, [key], settings, designs)[key]
+        return estimate_metrics(statistics, [key], settings, designs)[key]
 
     if metric.reads == "counts":
-        assert evidence.confusion is not None
+        assert statistics.confusion is not None
         if np.count_nonzero(model.counts.actual) < 2:  # The cells of a class without rows cannot be drawn.
             return reported()
-        drawn = estimate_by_draws(evidence.confusion, {key: value}, settings, designs.get(key, INDEPENDENT))
+        drawn = estimate_by_draws(statistics.confusion, {key: value}, settings, designs.get(key, INDEPENDENT))
         return within(drawn[key], metric.low, metric.high)
 
     given = [column for column in vars(rows.models[name]).values() if column is not None]
@@ -56,16 +58,18 @@ def _percentiles_fail(model: Influences, key: str, units: Units) -> bool:
     if key == "ks":  # A maximum is biased upward at any size, and its replicates are more so.
         return True
     if METRICS[key].reads == "ranks":
-        mass, square = model.evidence.rankings[0].whole
-        if (mass**2 < _ENOUGH_OF_A_CLASS * square).any():
+        weight_sum, squared_weight_sum = model.statistics.rankings[0].whole
+        if (weight_sum**2 < _ENOUGH_OF_A_CLASS * squared_weight_sum).any():
             return True
-    return _witnesses(model, key, units) < _ENOUGH_WITNESSES
+    return _effective_terms(model, key, units) < _ENOUGH_TERMS
 
 
-def _witnesses(model: Influences, key: str, units: Units) -> float:
+def _effective_terms(model: Influences, key: str, units: Units) -> float:
     """How many rows or clusters, in effect, the variance comes from."""
-    influence, mass = model.on(key)(EVERY_ROW), model.rows.weights.mass
-    pulls = np.bincount(units.codes, influence if mass is None else influence * mass) / units.repeats
+    influence, weight_sum = model.on(key)(EVERY_ROW), model.rows.weights.weight_sum
+    pulls = (
+        np.bincount(units.codes, influence if weight_sum is None else influence * weight_sum) / units.repeats
+    )
     if not (largest := np.abs(pulls).max()):
         return 0.0
     squares = (pulls / largest) ** 2

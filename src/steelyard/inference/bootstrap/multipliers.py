@@ -46,13 +46,13 @@ def _draw(multipliers: Multipliers, entry: int, first: int, out: Floats) -> None
 
 
 @kernel
-def drawn_masses(multipliers: Multipliers, masses: Floats, first: int, lanes: int) -> Floats:
+def drawn_weights(multipliers: Multipliers, weight_sums: Floats, first: int, lanes: int) -> Floats:
     """By [replicate, entry], for `lanes` replicates from the `first`."""
-    drawn, draws = np.empty((lanes, len(masses))), np.empty(lanes)
-    for entry in range(len(masses)):
+    drawn, draws = np.empty((lanes, len(weight_sums))), np.empty(lanes)
+    for entry in range(len(weight_sums)):
         _draw(multipliers, entry, first, draws)
         for lane in range(lanes):
-            drawn[lane, entry] = masses[entry] * draws[lane]
+            drawn[lane, entry] = weight_sums[entry] * draws[lane]
     return drawn
 
 
@@ -73,7 +73,7 @@ class Descent(NamedTuple):
     """Entries from the highest score down, positives first in a tie. `closes` marks where a score ends."""
 
     multipliers: Multipliers
-    masses: Floats
+    weight_sums: Floats
     classes: Array
     closes: Array
     positive: int
@@ -88,21 +88,21 @@ def drawn_walk(
     `totals` is [class, replicate]; its values matter only for the gap. Both of the last need two classes.
     """
     lanes = totals.shape[1]
-    masses, ordered = np.zeros(totals.shape), np.zeros(totals.shape)
+    weight_sums, ordered = np.zeros(totals.shape), np.zeros(totals.shape)
     draws, here, precisions, gap = np.empty(lanes), np.zeros(lanes), np.zeros(lanes), np.zeros(lanes)
-    hits, alarms = masses[descent.positive], masses[0]
-    for entry in range(len(descent.masses)):
+    hits, alarms = weight_sums[descent.positive], weight_sums[0]
+    for entry in range(len(descent.weight_sums)):
         _draw(descent.multipliers, entry, first, draws)
-        mass, code = descent.masses[entry], descent.classes[entry]
+        weight_sum, code = descent.weight_sums[entry], descent.classes[entry]
         if code == descent.positive:
             for lane in range(lanes):
-                here[lane] += mass * draws[lane]
+                here[lane] += weight_sum * draws[lane]
         else:
-            own, pairs = masses[code], ordered[code]
+            own, pairs = weight_sums[code], ordered[code]
             for lane in range(lanes):
-                own[lane] += mass * draws[lane]
+                own[lane] += weight_sum * draws[lane]
             for lane in range(lanes):
-                pairs[lane] += mass * draws[lane] * (hits[lane] + here[lane] / 2)
+                pairs[lane] += weight_sum * draws[lane] * (hits[lane] + here[lane] / 2)
         if not descent.closes[entry]:
             continue
         for lane in range(lanes):
@@ -113,4 +113,4 @@ def drawn_walk(
             gap[lane] = max(gap[lane], abs(hits[lane] / totals[1, lane] - alarms[lane] / totals[0, lane]))
         for lane in range(lanes):
             here[lane] = 0.0
-    return masses, ordered, precisions, gap
+    return weight_sums, ordered, precisions, gap

@@ -11,9 +11,9 @@ from steelyard.inference.bootstrap.multipliers import (
     LANES,
     Descent,
     Multipliers,
-    drawn_masses,
     drawn_sums,
     drawn_walk,
+    drawn_weights,
 )
 from steelyard.inference.bootstrap.units import Units
 from steelyard.inference.influence import EVERY_ROW, Influences
@@ -32,36 +32,42 @@ _VALUES_A_BATCH = 1 << 21
 def draw_replicates(model: Influences, key: str, units: Units, replicates: int, seed: int) -> Floats:
     rows, reads = model.rows, METRICS[key].reads
     multipliers = Multipliers.of(units.repeats, seed)
-    masses = np.ones(len(rows.truth)) if rows.weights.mass is None else rows.weights.mass
+    weight_sums = np.ones(len(rows.truth)) if rows.weights.weight_sum is None else rows.weights.weight_sum
 
     def run(batch: Batch, values_a_lane: int = 1) -> Floats:
         lanes = min(max(_VALUES_A_BATCH // values_a_lane, 1), LANES)
         spans = [(first, min(lanes, replicates - first)) for first in range(0, replicates, lanes)]
-        return np.concatenate(in_threads(lambda span: batch(*span), spans, len(masses) * lanes))
+        return np.concatenate(in_threads(lambda span: batch(*span), spans, len(weight_sums) * lanes))
 
     if reads not in ("ranks", "error_sizes"):
-        return run(_of_means(model, key, multipliers, units, masses))
+        return run(_of_means(model, key, multipliers, units, weight_sums))
     multipliers = multipliers.take(units.codes)
     if reads == "error_sizes":
-        return run(_of_sizes(model, key, multipliers, masses), len(masses))
+        return run(_of_sizes(model, key, multipliers, weight_sums), len(weight_sums))
     table = rows.models[model.name].proba
     if table is None:
-        return run(_of_ranks(model, key, _descent(model.placements(), rows.truth, 1, multipliers, masses)))
+        return run(
+            _of_ranks(model, key, _descent(model.placements(), rows.truth, 1, multipliers, weight_sums))
+        )
     # One class's column at a time, so that memory does not grow with the classes.
-    total, (present,) = np.zeros(replicates), model.class_masses.nonzero()
+    total, (present,) = np.zeros(replicates), model.class_weight_sums.nonzero()
     for code in present.tolist():
         placements = Placements.of(table[:, code], rows.truth == code)
-        descent = _descent(placements, rows.truth, code, multipliers, masses)
+        descent = _descent(placements, rows.truth, code, multipliers, weight_sums)
         total += run(_of_ranks(model, key, descent), table.shape[1])
     return total / len(present)
 
 
-def _of_means(model: Influences, key: str, multipliers: Multipliers, units: Units, masses: Floats) -> Batch:
+def _of_means(
+    model: Influences, key: str, multipliers: Multipliers, units: Units, weight_sums: Floats
+) -> Batch:
     columns = [np.ones(1), model.losses(key)(EVERY_ROW)]
     if key == "r2":
-        centred = model.rows.truth - np.average(model.rows.truth, weights=masses)
+        centred = model.rows.truth - np.average(model.rows.truth, weights=weight_sums)
         columns += [centred, centred**2]
-    table = np.stack([np.bincount(units.codes, masses * column) for column in columns], 1, dtype=np.float64)
+    table = np.stack(
+        [np.bincount(units.codes, weight_sums * column) for column in columns], 1, dtype=np.float64
+    )
 
     def batch(first: int, lanes: int) -> Floats:
         sums = drawn_sums(multipliers, table, first, lanes)
@@ -74,34 +80,36 @@ def _of_means(model: Influences, key: str, multipliers: Multipliers, units: Unit
     return batch
 
 
-def _of_sizes(model: Influences, key: str, multipliers: Multipliers, masses: Floats) -> Batch:
+def _of_sizes(model: Influences, key: str, multipliers: Multipliers, weight_sums: Floats) -> Batch:
     sizes, order = sort_with_order(model.losses(key)(EVERY_ROW))
-    multipliers, masses = multipliers.take(order), masses[order]
+    multipliers, weight_sums = multipliers.take(order), weight_sums[order]
     starts = np.array([0, len(sizes), len(sizes)])
 
     def batch(first: int, lanes: int) -> Floats:
-        drawn = drawn_masses(multipliers, masses, first, lanes)
+        drawn = drawn_weights(multipliers, weight_sums, first, lanes)
         return np.array([METRICS[key].formula(Ranks(sizes, starts, replicate)) for replicate in drawn])
 
     return batch
 
 
 def _descent(
-    placements: Placements, truth: Array, positive: int, multipliers: Multipliers, masses: Floats
+    placements: Placements, truth: Array, positive: int, multipliers: Multipliers, weight_sums: Floats
 ) -> Descent:
     steps, kinds = np.divmod(placements.places, 3)
     keys, order = sort_with_order(2.0 * steps + (kinds != ABOVE) + 0.5 * (kinds == TIED))
     closes = np.diff(np.floor(keys), append=np.inf) > 0
-    return Descent(multipliers.take(order), masses[order], truth[order].astype(np.int32), closes, positive)
+    return Descent(
+        multipliers.take(order), weight_sums[order], truth[order].astype(np.int32), closes, positive
+    )
 
 
 def _of_ranks(model: Influences, key: str, descent: Descent) -> Batch:
     """A binary task's metric, or the AUC of one class against the others."""
-    template = model.evidence.ranks
+    template = model.statistics.ranks
     assert template is not None
 
     def batch(first: int, lanes: int) -> Floats:
-        totals = np.ones((len(model.class_masses), lanes))
+        totals = np.ones((len(model.class_weight_sums), lanes))
         if key == "ks":
             totals = drawn_walk(descent, first, totals, False, False)[0]
         sizes, ordered, precisions, gap = drawn_walk(

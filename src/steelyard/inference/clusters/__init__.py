@@ -13,23 +13,23 @@ from steelyard.inference.clusters.layout import NOISE, Layout
 from steelyard.inference.clusters.sums import Cells, Clusters
 from steelyard.inference.estimate import INDEPENDENT, Design
 from steelyard.inference.influence import ByRow, Influences
-from steelyard.inference.influence.slopes import Slopes
+from steelyard.inference.influence.gradients import Gradients
 from steelyard.jit import in_threads
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 
 
 class ClusterEffects:
     """Of one model's rows. It keeps the sums that its designs share."""
 
-    def __init__(self, rows: Rows, name: str, evidence: Evidence) -> None:
-        self.model, self._clusters = Influences(rows, name, evidence), Clusters.of(rows)
+    def __init__(self, rows: Rows, name: str, statistics: SufficientStatistics) -> None:
+        self.model, self._clusters = Influences(rows, name, statistics), Clusters.of(rows)
         self._layouts: dict[str, Layout] = {}
 
     @classmethod
-    def of(cls, rows: Rows | None, name: str, evidence: Evidence) -> "ClusterEffects | None":
-        return None if rows is None or rows.clusters is None else cls(rows, name, evidence)
+    def of(cls, rows: Rows | None, name: str, statistics: SufficientStatistics) -> "ClusterEffects | None":
+        return None if rows is None or rows.clusters is None else cls(rows, name, statistics)
 
     def on_metrics(self, keys: Iterable[str]) -> dict[str, Design]:
         """The design of each metric that has a value and an influence."""
@@ -72,7 +72,7 @@ class ClusterEffects:
         """For a mean in which all rows have the same say, from how far each lies from it."""
         return self._layout("accuracy").designs(*self._clusters.sums(offsets))[0]
 
-    def on_mean_of_cells(self, offsets: Slopes) -> Design:
+    def on_mean_of_cells(self, offsets: Gradients) -> Design:
         """As `on_mean`, where a row's confusion cell settles its value."""
         return self._layout("accuracy").designs(*self._cells.sums(offsets))[0]
 
@@ -83,7 +83,7 @@ class ClusterEffects:
     def _layout(self, key: str) -> Layout:
         model = self.model
         if (kind := model.reach_kind(key)) not in self._layouts:
-            if model.evidence.confusion is None:
+            if model.statistics.confusion is None:
                 self._layouts[kind] = Layout(*self._clusters.sums(model.reach(key)))
             else:
                 self._layouts[kind] = Layout(*self._cells.sums(model.cell_reach(key)))
@@ -93,11 +93,11 @@ class ClusterEffects:
         model, metric = self.model, METRICS[key]
         with np.errstate(divide="ignore", invalid="ignore"):
             if metric.reads == "counts":
-                sums = self._cells.sums(model.slopes(key))
+                sums = self._cells.sums(model.gradients(key))
             else:
                 sums = self._clusters.sums(model.on(key))
             # Where a metric is perfect, rounding must not pass for evidence.
-            if not sums[1].sum() * model.rows.count > (NOISE * metric.value(model.evidence)) ** 2:
+            if not sums[1].sum() * model.rows.count > (NOISE * metric.value(model.statistics)) ** 2:
                 sums *= 0
             return self._layout(key).designs(*sums)[0]
 

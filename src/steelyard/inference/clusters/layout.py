@@ -49,8 +49,10 @@ class Layout:
             seen = np.fmax(1 + ratio(shared, independent), 1)
             # A few errors cannot show whether errors come in clusters, so the worst case has its say.
             doubt = CAUTION / (CAUTION + np.maximum(np.minimum(worth, self.units) - 1, 0))
-            inflation = seen ** (1 - doubt) * self.worst**doubt
+            design_effect = seen ** (1 - doubt) * self.worst**doubt
             # Only the variance that rows share is estimated from the clusters.
             estimated = 1 - 1 / self.worst
-            freedom = np.where(estimated > NOISE, np.maximum((self.units - 1) / estimated, 1), np.inf)
-        return list(map(Design, inflation.ravel().tolist(), freedom.ravel().tolist()))
+            degrees_of_freedom = np.where(
+                estimated > NOISE, np.maximum((self.units - 1) / estimated, 1), np.inf
+            )
+        return list(map(Design, design_effect.ravel().tolist(), degrees_of_freedom.ravel().tolist()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from steelyard.inference.influence import ByRow, Influences
-from steelyard.inference.influence.slopes import Slopes
+from steelyard.inference.influence.gradients import Gradients
 from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.groups import numbered
@@ -15,11 +15,15 @@ from steelyard.summaries.moments import BLOCK
 
 
 @kernel
-def _add_up(codes: Array, values: Floats, mass: Floats | None, square: Floats | None, sums: Floats) -> None:
+def _add_up(
+    codes: Array, values: Floats, weight_sum: Floats | None, squared_weight_sum: Floats | None, sums: Floats
+) -> None:
     for row in range(len(codes)):
-        cluster, amount = np.uint32(codes[row]), 1.0 if mass is None else mass[row]
+        cluster, amount = np.uint32(codes[row]), 1.0 if weight_sum is None else weight_sum[row]
         sums[cluster, 0] += amount * values[row]
-        sums[cluster, 1] += (amount if square is None else square[row]) * values[row] * values[row]
+        sums[cluster, 1] += (
+            (amount if squared_weight_sum is None else squared_weight_sum[row]) * values[row] * values[row]
+        )
 
 
 @dataclass(frozen=True)
@@ -28,22 +32,29 @@ class Clusters:
 
     codes: Array
     count: int
-    mass: Floats | None
-    square: Floats | None
+    weight_sum: Floats | None
+    squared_weight_sum: Floats | None
 
     @classmethod
     def of(cls, rows: Rows) -> "Clusters":
         assert rows.clusters is not None
-        return cls(rows.clusters, int(rows.clusters.max()) + 1, rows.weights.mass, rows.weights.square)
+        return cls(
+            rows.clusters,
+            int(rows.clusters.max()) + 1,
+            rows.weights.weight_sum,
+            rows.weights.squared_weight_sum,
+        )
 
     def take(self, lines: Array | slice) -> "Clusters":
-        mass, square = (None if part is None else part[lines] for part in (self.mass, self.square))
-        return Clusters(self.codes[lines], self.count, mass, square)
+        weight_sum, squared_weight_sum = (
+            None if part is None else part[lines] for part in (self.weight_sum, self.squared_weight_sum)
+        )
+        return Clusters(self.codes[lines], self.count, weight_sum, squared_weight_sum)
 
     def by_class(self, classes: Array, count: int) -> tuple["Clusters", Array]:
         """Each cluster split by its lines' classes, and the class of each part."""
         codes, parts = numbered(self.codes.astype(np.int64) * count + classes)
-        return Clusters(codes, len(parts), self.mass, self.square), parts % count
+        return Clusters(codes, len(parts), self.weight_sum, self.squared_weight_sum), parts % count
 
     def sums(self, values: ByRow | None = None) -> Floats:
         """For each cluster, Σwx and Σ(wx)² over its rows. Without `values`, each x is 1."""
@@ -52,7 +63,7 @@ class Clusters:
             span = slice(start, start + BLOCK)
             part = self.take(span)
             block = np.ones(len(part.codes)) if values is None else values(span)
-            _add_up(part.codes, block, part.mass, part.square, sums)
+            _add_up(part.codes, block, part.weight_sum, part.squared_weight_sum, sums)
         return sums.T
 
 
@@ -80,12 +91,18 @@ class Cells(NamedTuple):
             _add_cells(clusters.codes, truth, predicted, amounts, sums)
             return sums.ravel()
 
-        mass = table(clusters.mass)
-        (filled,) = (mass > 0).nonzero()
-        square = None if clusters.square is None else table(clusters.square)[filled]
+        weight_sum = table(clusters.weight_sum)
+        (filled,) = (weight_sum > 0).nonzero()
+        squared_weight_sum = (
+            None if clusters.squared_weight_sum is None else table(clusters.squared_weight_sum)[filled]
+        )
         owners, *cell = np.unravel_index(filled, (clusters.count, classes, classes))
         actual, guess = (side.astype(truth.dtype) for side in cell)
-        return cls(actual, guess, Clusters(owners.astype(np.int32), clusters.count, mass[filled], square))
+        return cls(
+            actual,
+            guess,
+            Clusters(owners.astype(np.int32), clusters.count, weight_sum[filled], squared_weight_sum),
+        )
 
-    def sums(self, slopes: Slopes) -> Floats:
-        return self.clusters.sums(lambda span: slopes.at(self.truth[span], self.predicted[span]))
+    def sums(self, gradients: Gradients) -> Floats:
+        return self.clusters.sums(lambda span: gradients.at(self.truth[span], self.predicted[span]))

@@ -16,7 +16,7 @@ from steelyard.inference.estimate import Settings
 from steelyard.inference.influence import Influences
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 
 # With fewer degrees of freedom, the normal curve that DeLong's test uses finds too many differences.
 _DELONG_FREEDOM = 60
@@ -27,10 +27,13 @@ _SLACK = 0.375
 
 
 def compare_models(
-    rows: Rows, evidences: Mapping[str, Evidence], keys: Iterable[str], settings: Settings
+    rows: Rows,
+    statistics_by_model: Mapping[str, SufficientStatistics],
+    keys: Iterable[str],
+    settings: Settings,
 ) -> list[Comparison]:
     """For each metric that a test fits, each pair of the models in which it is defined."""
-    models = [Influences(rows, name, evidence) for name, evidence in evidences.items()]
+    models = [Influences(rows, name, statistics) for name, statistics in statistics_by_model.items()]
     clusters = None if rows.clusters is None else Clusters.of(rows)
     if clusters is not None and clusters.count == rows.count:
         clusters = None
@@ -45,7 +48,7 @@ def _compare(
     models: list[Influences], key: str, clusters: Clusters | None, settings: Settings
 ) -> list[Comparison]:
     metric, rows = METRICS[key], models[0].rows
-    values = np.array([metric.value(model.evidence) for model in models])
+    values = np.array([metric.value(model.statistics) for model in models])
     first, second = (values[side] for side in np.triu_indices(len(models), 1))
     difference = np.where(np.abs(first - second) > _ROUNDING * np.abs(first), first - second, 0)
     # Two roots differ by the difference of their squares over their sum, so RMSE and MSE always agree.
@@ -68,25 +71,27 @@ def _method(rows: Rows, key: str, spread: PairSpread, settings: Settings) -> str
     weight = rows.weights.weight
     if METRICS[key].formula is counts.accuracy and (weight is None or weight.min() == weight.max()):
         return "mcnemar-midp"
-    if key == "roc_auc" and spread.freedom[0] > (1 if settings.interval == "delong" else _DELONG_FREEDOM):
+    if key == "roc_auc" and spread.degrees_of_freedom[0] > (
+        1 if settings.interval == "delong" else _DELONG_FREEDOM
+    ):
         return "delong"
     return "paired-t"
 
 
 def _test(method: str, key: str, difference: Floats, spread: PairSpread, rows: int, level: float) -> Outcome:
-    variance, skew, witnesses, freedom, unseen = spread
+    variance, skew, effective_terms, degrees_of_freedom, unseen = spread
     if method == "mcnemar-midp":
         lead = np.rint(difference * rows)
-        discordant = variance / (1 + 1 / freedom) * rows**2 + lead**2 / rows
+        discordant = variance / (1 + 1 / degrees_of_freedom) * rows**2 + lead**2 / rows
         behind = np.rint((discordant - lead) / 2)
         return mcnemar(behind + lead, behind, rows, level)
     if method == "delong":
-        skew, freedom = np.zeros_like(skew), np.full_like(freedom, np.inf)
+        skew, degrees_of_freedom = np.zeros_like(skew), np.full_like(degrees_of_freedom, np.inf)
     reads = METRICS[key].reads
     # Counts move in whole steps, of which a sample may show too few. A row or two show little of any metric.
     in_steps = reads in ("counts", "error_sizes") or key == "ks"
-    padded = variance + unseen * np.where(in_steps | (variance == 0), 1, freedom**-2.0)
+    padded = variance + unseen * np.where(in_steps | (variance == 0), 1, degrees_of_freedom**-2.0)
     se = np.sqrt(padded)
     if method == "clustered-t" or reads in ("errors", "probabilities") or key == "average_precision":
-        se *= 1 + _SLACK / np.sqrt(np.maximum(witnesses, 1))
-    return studentised(difference, se, skew * (variance / padded) ** 1.5, freedom, level)
+        se *= 1 + _SLACK / np.sqrt(np.maximum(effective_terms, 1))
+    return studentised(difference, se, skew * (variance / padded) ** 1.5, degrees_of_freedom, level)

@@ -33,7 +33,7 @@ def hidden_variance(models: Sequence[Influences], key: str, clusters: Clusters |
     """For each pair."""
     if models[0].rows.task != "multiclass" or not (key in _OF_COUNTS or key.startswith("roc_auc")):
         return 0.0
-    sizes = _class_sizes(models[0].rows, models[0].class_masses, clusters)
+    sizes = _class_sizes(models[0].rows, models[0].class_weight_sums, clusters)
     scale = np.sqrt(np.minimum(_SMALL / sizes, 1) / sizes)
     pulls = [_class_pulls(model, key).__getitem__ for model in models]
     return gap_powers(pulls, len(sizes), scale.__getitem__, None)[:, 0]
@@ -43,10 +43,10 @@ def _class_pulls(model: Influences, key: str) -> Floats:
     if key in _OF_COUNTS:
         weights = model.counts.actual if key.endswith("_weighted") else None
         return _pulls(_OF_COUNTS[key](model.counts), weights)
-    assert model.evidence.ranks is not None
+    assert model.statistics.ranks is not None
     if key == "roc_auc_ovr":
-        return _pulls(ranking.rest_aucs(model.evidence.ranks), None)
-    aucs = ranking.pair_aucs(model.evidence.ranks)
+        return _pulls(ranking.rest_aucs(model.statistics.ranks), None)
+    aucs = ranking.pair_aucs(model.statistics.ranks)
     return _pulls(class_mean(aucs), None) + _pulls(class_mean(aucs.T), None)
 
 
@@ -57,13 +57,17 @@ def _pulls(values: Floats, weights: Floats | None) -> Floats:
     return pulls
 
 
-def _class_sizes(rows: Rows, masses: Floats, clusters: Clusters | None) -> Floats:
+def _class_sizes(rows: Rows, weight_sums: Floats, clusters: Clusters | None) -> Floats:
     """The rows or clusters, in effect, of each true class; at least 1."""
     if clusters is None:
-        square = rows.weights.mass if rows.weights.square is None else rows.weights.square
-        squares = np.bincount(rows.truth, square, len(masses))
+        squared_weight_sum = (
+            rows.weights.weight_sum
+            if rows.weights.squared_weight_sum is None
+            else rows.weights.squared_weight_sum
+        )
+        squared_weight_sums = np.bincount(rows.truth, squared_weight_sum, len(weight_sums))
     else:
-        cells, owners = clusters.by_class(rows.truth, len(masses))
-        squares = np.bincount(owners, cells.sums()[0] ** 2, len(masses))
-    sizes: Floats = np.fmax(effective_size(masses, squares.astype(np.float64)), 1)
+        cells, owners = clusters.by_class(rows.truth, len(weight_sums))
+        squared_weight_sums = np.bincount(owners, cells.sums()[0] ** 2, len(weight_sums))
+    sizes: Floats = np.fmax(effective_size(weight_sums, squared_weight_sums.astype(np.float64)), 1)
     return sizes

@@ -25,9 +25,9 @@ class PairSpread(NamedTuple):
 
     variance: Floats
     skew: Floats
-    witnesses: Floats
+    effective_terms: Floats
     """How many rows or clusters, in effect, the variance comes from; 0 where there is none."""
-    freedom: Floats
+    degrees_of_freedom: Floats
     unseen: Floats
     """The variance that one more disagreement in favour of each model would add."""
 
@@ -49,7 +49,7 @@ def over_rows(models: Sequence[Influences], key: str) -> PairSpread:
     spread = _spread(powers, unit, _of_pairs(np.minimum, units, len(models)), _unseen(models, steps))
     if by_class is not None:
         return spread
-    return spread._replace(variance=spread.variance * (1 + 1 / spread.freedom))
+    return spread._replace(variance=spread.variance * (1 + 1 / spread.degrees_of_freedom))
 
 
 def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) -> PairSpread:
@@ -63,15 +63,15 @@ def over_clusters(models: Sequence[Influences], key: str, clusters: Clusters) ->
     spread = _spread(powers, unit, units, _unseen(models, steps))
     # Where few clusters show a disagreement, the next one might fill a whole cluster.
     worst = _of_pairs(np.maximum, [layout.worst for layout in layouts], len(models))
-    return spread._replace(unseen=spread.unseen * worst ** (2 * CAUTION / (CAUTION + spread.witnesses)))
+    return spread._replace(unseen=spread.unseen * worst ** (2 * CAUTION / (CAUTION + spread.effective_terms)))
 
 
 def _spread(powers: Floats, unit: float, units: Floats, unseen: Floats) -> PairSpread:
     squares, cubes, fourths = powers.T
     seen = squares > _NOISE
     skew = np.where(seen, ratio(cubes, squares**1.5), 0)
-    witnesses = np.where(seen, effective_size(squares, fourths), 0)
-    return PairSpread(squares * seen * unit**2, skew, witnesses, np.maximum(units - 1, 1), unseen)
+    effective_terms = np.where(seen, effective_size(squares, fourths), 0)
+    return PairSpread(squares * seen * unit**2, skew, effective_terms, np.maximum(units - 1, 1), unseen)
 
 
 def _distinct(models: Sequence[Influences], key: str) -> Sequence[Influences]:
@@ -90,7 +90,7 @@ def _units(reach: ByRow, rows: Rows) -> float:
 
     def block(span: slice) -> tuple[float, float]:
         weights, shares = rows.weights.take(span), reach(span) ** 2
-        first = shares if weights.mass is None else shares * weights.mass
+        first = shares if weights.weight_sum is None else shares * weights.weight_sum
         second = first if weights.weight is None else first * weights.weight
         return first.sum(), np.einsum("i,i", second, shares)
 
@@ -100,14 +100,16 @@ def _units(reach: ByRow, rows: Rows) -> float:
 
 def _class_corrections(model: Influences) -> Floats:
     """DeLong divides each class's sum of squares by one less than its rows."""
-    mass, square = model.evidence.rankings[0].whole
-    corrections: Floats = (1 - np.minimum(square / mass**2, 0.5)) ** -0.5
+    weight_sum, squared_weight_sum = model.statistics.rankings[0].whole
+    corrections: Floats = (1 - np.minimum(squared_weight_sum / weight_sum**2, 0.5)) ** -0.5
     return corrections
 
 
 def _unseen(models: Sequence[Influences], steps: Floats) -> Floats:
     weights = models[0].rows.weights
-    typical_weight = 1.0 if weights.square is None else weights.square.sum() / models[0].total
+    typical_weight = (
+        1.0 if weights.squared_weight_sum is None else weights.squared_weight_sum.sum() / models[0].total
+    )
     return _of_pairs(np.add, (steps * typical_weight) ** 2, len(models))
 
 
@@ -121,11 +123,11 @@ def _step(model: Influences, key: str) -> float:
     """About how far the metric moves when one row turns from wrong to right."""
     metric = METRICS[key]
     if metric.reads == "counts":
-        return float(np.sqrt(np.mean(model.slopes(key).flips(model.counts) ** 2)))
+        return float(np.sqrt(np.mean(model.gradients(key).flips(model.counts) ** 2)))
     if metric.reads == "ranks":
-        sizes = model.class_masses[model.class_masses > 0]
+        sizes = model.class_weight_sums[model.class_weight_sums > 0]
         averaged = 1 if model.rows.task == "binary" else len(sizes)
         return float(np.sqrt(np.mean(sizes**-2.0))) / averaged
     if metric.reads == "error_sizes" and (step := model.median_step()):
         return step
-    return abs(metric.value(model.evidence) - metric.higher_is_better) / model.total
+    return abs(metric.value(model.statistics) - metric.higher_is_better) / model.total

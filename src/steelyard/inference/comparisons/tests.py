@@ -28,19 +28,21 @@ class Outcome(NamedTuple):
         return [dict(zip(("low", "high", "p", "p_adjusted"), pair, strict=True)) for pair in table.T.tolist()]
 
 
-def studentised(difference: Floats, se: Floats, skew: Floats, freedom: Floats, level: float) -> Outcome:
+def studentised(
+    difference: Floats, se: Floats, skew: Floats, degrees_of_freedom: Floats, level: float
+) -> Outcome:
     """Student's t. Towards a long tail the variance grows, as in a score test."""
     growth = _TAIL_GROWTH * skew
     t = np.abs(difference) / se
     t /= np.sqrt(1 + t * np.maximum(-np.sign(difference) * growth, 0))
-    quantile = scipy.special.stdtrit(freedom, (1 + level) / 2)
+    quantile = scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2)
 
     def margin(side: int) -> Floats:
         stretch = np.maximum(side * growth, 0) * quantile**2 / 2
         whole: Floats = se * (stretch + np.hypot(stretch, quantile))
         return whole
 
-    p = 2 * scipy.special.stdtr(freedom, -t)
+    p = 2 * scipy.special.stdtr(degrees_of_freedom, -t)
     return Outcome(difference - margin(-1), difference + margin(1), p)
 
 

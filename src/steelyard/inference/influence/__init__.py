@@ -15,14 +15,14 @@ from steelyard.formulas import counts, regression
 from steelyard.formulas.counts import Proportion
 from steelyard.formulas.ranking import pair_aucs
 from steelyard.formulas.registry import METRICS
+from steelyard.inference.influence.gradients import Gradients
 from steelyard.inference.influence.placements import Placements
-from steelyard.inference.influence.slopes import Slopes
 from steelyard.inference.intervals.proportions import POSITIVE_JACCARD
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries import losses
 from steelyard.summaries.confusion import Counts
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.quantiles import ROUNDING
 
 # Values for any span of the rows, so that a long table can be read a block at a time.
@@ -43,21 +43,21 @@ class Influences:
 
     rows: Rows
     name: str
-    evidence: Evidence
+    statistics: SufficientStatistics
     _placed: list[Placements] = field(default_factory=list, init=False)
 
     def exists(self, key: str) -> bool:
         """A maximum has no influence to speak of, nor has a metric that is undefined."""
         metric = METRICS[key]
-        if key == "max_error" or not metric.applies(self.evidence):
+        if key == "max_error" or not metric.applies(self.statistics):
             return False
-        return math.isfinite(metric.value(self.evidence))
+        return math.isfinite(metric.value(self.statistics))
 
     def on(self, key: str) -> ByRow:
         metric = METRICS[key]
-        value = metric.value(self.evidence)
+        value = metric.value(self.statistics)
         if metric.reads == "counts":
-            return self._by_cell(self.slopes(key), self.predicted)
+            return self._by_cell(self.gradients(key), self.predicted)
         if metric.reads == "error_sizes":
             return self._on_median(value)
         if metric.reads != "ranks":
@@ -67,9 +67,9 @@ class Influences:
         if self.rows.task == "multiclass":
             return self._on_class_aucs(key == "roc_auc_ovo").__getitem__
         placements = self.placements()
-        slopes_of = placements.auc_slopes if key == "roc_auc" else placements.precision_slopes
-        slopes = slopes_of(value)
-        return lambda span: placements.at(slopes, span)
+        gradients_of = placements.auc_gradients if key == "roc_auc" else placements.precision_gradients
+        gradients = gradients_of(value)
+        return lambda span: placements.at(gradients, span)
 
     def reach_kind(self, key: str) -> str:
         """Metrics of one kind have one `reach`. Only in a kind named after its key does the model matter."""
@@ -86,17 +86,21 @@ class Influences:
             return lambda span: np.ones(len(truth[span]))
         return self._by_cell(self.cell_reach(key), self.predicted if self.reach_kind(key) == key else truth)
 
-    def cell_reach(self, key: str) -> Slopes:
-        kind, masses = self.reach_kind(key), self.class_masses
+    def cell_reach(self, key: str) -> Gradients:
+        kind, weight_sums = self.reach_kind(key), self.class_weight_sums
         if kind != key:
-            shares = np.ones(len(masses)) if kind == "even" else counts.ratio(np.array(self.total), masses)
-            return Slopes(shares, shares, np.zeros(len(masses)))
+            shares = (
+                np.ones(len(weight_sums))
+                if kind == "even"
+                else counts.ratio(np.array(self.total), weight_sums)
+            )
+            return Gradients(shares, shares, np.zeros(len(weight_sums)))
         formula = METRICS[key].formula
         parts = (formula if isinstance(formula, Proportion) else POSITIVE_JACCARD).parts
-        return Slopes.of(lambda both: parts(both)[1], self.counts)
+        return Gradients.of(lambda both: parts(both)[1], self.counts)
 
-    def slopes(self, key: str) -> Slopes:
-        return Slopes.of(METRICS[key].formula, self.counts)
+    def gradients(self, key: str) -> Gradients:
+        return Gradients.of(METRICS[key].formula, self.counts)
 
     def losses(self, key: str) -> ByRow:
         """What each row costs, for a metric that rests on a mean."""
@@ -107,19 +111,19 @@ class Influences:
         if (table := model.proba) is not None:
             if key == "brier":
                 return lambda span: losses.squared_distance(truth[span], table[span])
-            return lambda span: losses.surprise(losses.chance_of_truth(truth[span], table[span]))
+            return lambda span: losses.log_loss(losses.chance_of_truth(truth[span], table[span]))
 
         def chances(span: slice) -> Floats:
             return losses.chance_of_truth(truth[span], self.scores[span].astype(np.float64, copy=False))
 
         if key == "brier":
             return lambda span: losses.squared_error(1.0, chances(span))
-        return lambda span: losses.surprise(chances(span))
+        return lambda span: losses.log_loss(chances(span))
 
     @property
     def counts(self) -> Counts:
-        assert self.evidence.counts is not None
-        return self.evidence.counts
+        assert self.statistics.counts is not None
+        return self.statistics.counts
 
     @property
     def scores(self) -> Array:
@@ -129,35 +133,39 @@ class Influences:
 
     @cached_property
     def predicted(self) -> Array:
-        if self.evidence.cutoff is not None:
-            return self._flagged(self.evidence.cutoff)
+        if self.statistics.cutoff is not None:
+            return self._flagged(self.statistics.cutoff)
         predicted = self.rows.models[self.name].predicted
         assert predicted is not None
         return predicted
 
     def placements(self) -> Placements:
         if not self._placed:  # Before Python 3.12, `cached_property` would let one model sort at a time.
-            self._placed.append(Placements.of(self.scores, self.rows.truth == 1, self.rows.weights.mass))
+            self._placed.append(
+                Placements.of(self.scores, self.rows.truth == 1, self.rows.weights.weight_sum)
+            )
         return self._placed[0]
 
     @cached_property
     def total(self) -> float:
-        mass = self.rows.weights.mass
-        return len(self.rows.truth) if mass is None else float(mass.sum())
+        weight_sum = self.rows.weights.weight_sum
+        return len(self.rows.truth) if weight_sum is None else float(weight_sum.sum())
 
     @cached_property
-    def class_masses(self) -> Floats:
-        return self.evidence.rankings[0].whole.mass if self.evidence.rankings else self.counts.actual
+    def class_weight_sums(self) -> Floats:
+        return (
+            self.statistics.rankings[0].whole.weight_sum if self.statistics.rankings else self.counts.actual
+        )
 
     def _flagged(self, cutoff: float) -> Array:
         flagged: Array = (self.scores >= np.float64(cutoff)).view(np.uint8)
         return flagged
 
-    def _by_cell(self, slopes: Slopes, predicted: Array) -> ByRow:
-        return lambda span: slopes.at(self.rows.truth[span], predicted[span])
+    def _by_cell(self, gradients: Gradients, predicted: Array) -> ByRow:
+        return lambda span: gradients.at(self.rows.truth[span], predicted[span])
 
     def _on_mean(self, key: str, value: float) -> ByRow:
-        loss, errors = self.losses(key), self.evidence.errors
+        loss, errors = self.losses(key), self.statistics.errors
         if key == "r2":
             assert errors is not None
             truth, centre = self.rows.truth, errors.truth.mean
@@ -169,51 +177,57 @@ class Influences:
         return lambda span: (loss(span) - mean) * (scale / self.total)
 
     def _on_median(self, median: float) -> ByRow:
-        sizes, loss = self.evidence.error_sizes, self.losses("median_absolute_error")
+        sizes, loss = self.statistics.error_sizes, self.losses("median_absolute_error")
         assert sizes is not None
         # Rows at the median itself lean whichever way balances the rest.
-        from_median, past = sizes.flagged(np.array([median, np.nextafter(median, np.inf)])).mass.sum(axis=0)
+        from_median, past = sizes.flagged(np.array([median, np.nextafter(median, np.inf)])).weight_sum.sum(
+            axis=0
+        )
         lean = (self.total / 2 - past) / (from_median - past) if from_median > past else 0.5
         sides = (np.array([0, lean, 1]) - 0.5) * self.median_step()
         return lambda span: sides.take(np.sign(loss(span) - median).astype(np.intp) + 1)
 
     def median_step(self) -> float:
         """How far one row moves the median by crossing it, from the quantiles around it (Woodruff)."""
-        sizes = self.evidence.error_sizes
+        sizes = self.statistics.error_sizes
         assert sizes is not None
-        half_width = min(math.sqrt(sizes.whole.square.sum()), 0.45 * self.total)
+        half_width = min(math.sqrt(sizes.whole.squared_weight_sum.sum()), 0.45 * self.total)
         high, low = sizes.cutoffs(self.total / 2 + np.array([-1, 1]) * half_width * (1 + 1e3 * ROUNDING))
         return float(high - low) / (2 * half_width)
 
     def _on_ks(self) -> ByRow:
         """KS is the size of Youden's index at the cut where that is largest."""
-        sums = self.evidence.ranks
+        sums = self.statistics.ranks
         assert sums is not None
         flagged = np.array([sums.gap_tp + sums.gap_fp - ROUNDING * self.total])
         cells = Counts.binary(
             sums.gap_tp, sums.gap_fp, sums.positives - sums.gap_tp, sums.negatives - sums.gap_fp
         )
-        slopes = Slopes.of(lambda both: abs(counts.youden(both.of_class(1))), cells)
-        return self._by_cell(slopes, self._flagged(self.evidence.rankings[0].cutoffs(flagged)[0]))
+        gradients = Gradients.of(lambda both: abs(counts.youden(both.of_class(1))), cells)
+        return self._by_cell(gradients, self._flagged(self.statistics.rankings[0].cutoffs(flagged)[0]))
 
     def _on_class_aucs(self, by_pair: bool) -> Floats:
         """Each class's column against the rest. By pairs, each other class counts alike among the rest."""
-        truth, mass, table = self.rows.truth, self.rows.weights.mass, self.rows.models[self.name].proba
+        truth, weight_sum, table = (
+            self.rows.truth,
+            self.rows.weights.weight_sum,
+            self.rows.models[self.name].proba,
+        )
         assert table is not None
-        assert self.evidence.ranks is not None
-        sizes, aucs = self.class_masses, np.nan_to_num(pair_aucs(self.evidence.ranks))
+        assert self.statistics.ranks is not None
+        sizes, aucs = self.class_weight_sums, np.nan_to_num(pair_aucs(self.statistics.ranks))
         (present,) = sizes.nonzero()
         worth = np.nan_to_num(counts.ratio(np.ones(1), sizes)) if by_pair else np.ones(len(sizes))
-        amounts = worth[truth] * (1 if mass is None else mass) if by_pair else mass
+        amounts = worth[truth] * (1 if weight_sum is None else weight_sum) if by_pair else weight_sum
         rivals = worth @ sizes - worth * sizes
         own_aucs = aucs @ (worth * sizes) / rivals
         influence = np.zeros(len(truth))
         for code in present:
             placements = Placements.of(table[:, code], truth == code, amounts)
-            slopes = placements.at(placements.auc_slopes(own_aucs[code]), EVERY_ROW)
+            gradients = placements.at(placements.auc_gradients(own_aucs[code]), EVERY_ROW)
             if by_pair:  # A row also dilutes its own class, whose mass is held at 1.
                 dilution = (own_aucs[code] - aucs[code]) / rivals[code]
                 dilution[code] = 0
-                slopes = (slopes + dilution.take(truth)) * worth.take(truth)
-            influence += slopes
+                gradients = (gradients + dilution.take(truth)) * worth.take(truth)
+            influence += gradients
         return influence / len(present)

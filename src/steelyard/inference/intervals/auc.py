@@ -20,8 +20,8 @@ _CORRELATION = 0.1
 def class_sizes(sums: RankSums) -> tuple[Floats, Floats]:
     """The effective numbers of positives and of negatives."""
     return (
-        effective_size(sums.positives, sums.outranked.square),
-        effective_size(sums.negatives, sums.outranking.square),
+        effective_size(sums.positives, sums.outranked.squared_weight_sum),
+        effective_size(sums.negatives, sums.outranking.squared_weight_sum),
     )
 
 
@@ -44,7 +44,9 @@ def estimate_auc(value: float, sums: RankSums, settings: Settings, design: Desig
         variance = value * (1 - value) / _binomial_size(value, positives, negatives)
     elif settings.interval == "delong" and variance > 1e-30:
         reach = critical(settings.level, design) * math.sqrt(variance)
-        return Estimate(value, value - reach, value + reach, math.sqrt(variance * design.inflation), "delong")
+        return Estimate(
+            value, value - reach, value + reach, math.sqrt(variance * design.design_effect), "delong"
+        )
     return _score_interval(value, variance, positives, negatives, settings.level, design)
 
 
@@ -58,7 +60,7 @@ def _score_interval(
     value: float, variance: float, positives: float, negatives: float, level: float, design: Design
 ) -> Estimate:
     auc, z = max(value, 1 - value), critical(level, design)
-    fewer = min(positives, negatives) / design.inflation
+    fewer = min(positives, negatives) / design.design_effect
     doubt = min(_FEW / fewer, 1.0)
     modelled = auc * (1 - auc) / _binomial_size(auc, positives, negatives)
     found = variance / modelled if modelled > 0 else 1.0
@@ -74,7 +76,7 @@ def _score_interval(
     low = min(low, auc - math.hypot(z * math.sqrt(variance), doubt * hard * (auc - 0.5)))
     if value < 0.5:
         low, high = 1 - high, 1 - low
-    return Estimate(value, low, high, math.sqrt(variance * design.inflation), "auc-score")
+    return Estimate(value, low, high, math.sqrt(variance * design.design_effect), "auc-score")
 
 
 def estimate_mean_auc(
@@ -85,9 +87,9 @@ def estimate_mean_auc(
     A row counts as a positive in its own column and as a negative in the others. Those parts add as if they
     were perfectly correlated, which errs on the wide side.
     """
-    mass, sizes = sums.positives[:, 0], class_sizes(sums)[0][:, 0]
-    present = mass > 0
-    shares = np.outer(present, mass if against_rest else present) * (1 - np.eye(len(mass)))
+    weight_sum, sizes = sums.positives[:, 0], class_sizes(sums)[0][:, 0]
+    present = weight_sum > 0
+    shares = np.outer(present, weight_sum if against_rest else present) * (1 - np.eye(len(weight_sum)))
     shares = np.nan_to_num(ratio(shares, shares.sum(axis=1, keepdims=True))) / present.sum()
     as_positive, as_negative = (shares * np.sqrt(np.nan_to_num(part)) for part in delong_parts(sums))
     in_step, apart = as_negative.sum(axis=0) ** 2, (as_negative**2).sum(axis=0)

@@ -18,11 +18,11 @@ _SINGLE_CELLS = 256
 _VALUES_A_BATCH = 1 << 17
 
 
-def draw_counts(confusion: Confusion, inflation: float, replicates: int, seed: int) -> Iterator[Counts]:
-    """Batches of [replicate, class] for the classes that occur, as from `inflation` times fewer rows."""
+def draw_counts(confusion: Confusion, design_effect: float, replicates: int, seed: int) -> Iterator[Counts]:
+    """Batches of [replicate, class] for the classes that occur, as from `design_effect` times fewer rows."""
     counts = confusion.counts
     (present,) = (counts.actual + counts.fp).nonzero()
-    cells = (_Pair if len(present) == 2 else _Many)(confusion, present, inflation)
+    cells = (_Pair if len(present) == 2 else _Many)(confusion, present, design_effect)
     rng = np.random.default_rng(seed)
     batch = max(_VALUES_A_BATCH // len(present), 1)
     for done in range(0, replicates, batch):
@@ -37,10 +37,17 @@ def _rounded(values: Floats) -> Floats:
 class _Gammas:
     """For each cell, the gamma with its mass and variance, after `prior` typical rows are added to it."""
 
-    def __init__(self, mass: Floats, square: Floats, typical: Floats, prior: Floats, inflation: float):
+    def __init__(
+        self,
+        weight_sum: Floats,
+        squared_weight_sum: Floats,
+        typical: Floats,
+        prior: Floats,
+        design_effect: float,
+    ):
         # A small cell may have missed the heavy rows, so none counts as lighter than is typical.
-        unit = inflation * np.fmax(ratio(square, mass), typical)
-        rows = mass / unit + prior
+        unit = design_effect * np.fmax(ratio(squared_weight_sum, weight_sum), typical)
+        rows = weight_sum / unit + prior
         self.shape = _rounded(rows)[:, None]
         unrounded = np.divide(rows[:, None], self.shape, where=self.shape > 0, out=self.shape * 0)
         self.scale = unit[:, None] * unrounded
@@ -53,24 +60,26 @@ class _Gammas:
 
 def _weighed(confusion: Confusion) -> tuple[Counts, Floats, Floats]:
     """The counts of squared weights, and the typical weight within each class and outside it."""
-    if confusion.square is None:
+    if confusion.squared_weight_sum is None:
         ones = np.ones(confusion.classes)
         return confusion.counts, ones, ones
-    return confusion.square_counts, *typical_weights(confusion)
+    return confusion.squared_weight_counts, *typical_weights(confusion)
 
 
 class _Pair:
     """Two classes: four cells, each with Jeffreys' half a row."""
 
-    def __init__(self, confusion: Confusion, present: Array, inflation: float):
-        counts, (squares, own, _) = confusion.counts, _weighed(confusion)
-        table = np.array([counts.tp, counts.fn, squares.tp, squares.fn, own, own])[:, present]
+    def __init__(self, confusion: Confusion, present: Array, design_effect: float):
+        counts, (squared_weight_sums, own, _) = confusion.counts, _weighed(confusion)
+        table = np.array([counts.tp, counts.fn, squared_weight_sums.tp, squared_weight_sums.fn, own, own])[
+            :, present
+        ]
         first, second = _signatures(table[:4], confusion).T.tolist()
         self.order = slice(None, None, 1 if first <= second else -1)
         table = table[:, self.order]
-        mass, square, typical = table.reshape(3, 4)
+        weight_sum, squared_weight_sum, typical = table.reshape(3, 4)
         prior = 0.5 * (table[[0, 0]] + table[1] > 0).ravel()
-        self.gammas = _Gammas(mass, square, typical, prior, inflation)
+        self.gammas = _Gammas(weight_sum, squared_weight_sum, typical, prior, design_effect)
 
     def draw(self, rng: np.random.Generator, replicates: int) -> Counts:
         tp, fn = self.gammas.draw(rng, replicates).reshape(2, 2, replicates)[:, self.order]
@@ -79,22 +88,24 @@ class _Pair:
 
 def _signatures(table: Floats, confusion: Confusion) -> Floats:
     """A column a class, to sort and compare by: from rows of masses, then as many of squares."""
-    totals = np.repeat([confusion.mass.sum(), confusion.squares.sum()], len(table) // 2)
+    totals = np.repeat([confusion.weight_sum.sum(), confusion.squared_weight_sums.sum()], len(table) // 2)
     return _rounded(table / totals[:, None])
 
 
 class _Many:
     """Each class's hits, misses and false alarms. A single cell is one class's miss and another's alarm."""
 
-    def __init__(self, confusion: Confusion, present: Array, inflation: float):
-        counts, (squares, own, rest) = confusion.counts, _weighed(confusion)
-        signatures = _signatures(np.array([*counts[:3], *squares[:3]])[:, present], confusion)
+    def __init__(self, confusion: Confusion, present: Array, design_effect: float):
+        counts, (squared_weight_sums, own, rest) = confusion.counts, _weighed(confusion)
+        signatures = _signatures(np.array([*counts[:3], *squared_weight_sums[:3]])[:, present], confusion)
         by_counts = np.lexsort(signatures)
         order, classes = present[by_counts], len(present)
         place = np.zeros(confusion.classes, np.intp)
         place[order] = np.arange(classes)
         truth, predicted = place[confusion.truth], place[confusion.predicted]
-        single = _single_cells(truth, predicted, confusion.mass, _stands_alone(signatures[:, by_counts]))
+        single = _single_cells(
+            truth, predicted, confusion.weight_sum, _stands_alone(signatures[:, by_counts])
+        )
 
         def amounts(cells: Floats) -> Floats:
             pooled = cells.copy()
@@ -107,7 +118,13 @@ class _Many:
         prior = np.concatenate(
             [hit * occurs, np.full(classes, mistake), mistake * occurs, np.zeros(len(single))]
         )
-        self.gammas = _Gammas(amounts(confusion.mass), amounts(confusion.squares), typical, prior, inflation)
+        self.gammas = _Gammas(
+            amounts(confusion.weight_sum),
+            amounts(confusion.squared_weight_sums),
+            typical,
+            prior,
+            design_effect,
+        )
         self.classes = classes
         self.single = list(zip(truth[single].tolist(), predicted[single].tolist(), strict=True))
 
@@ -136,9 +153,9 @@ def _stands_alone(sorted_signatures: Floats) -> Array:
     return alone
 
 
-def _single_cells(truth: Array, predicted: Array, mass: Floats, alone: Array) -> Array:
+def _single_cells(truth: Array, predicted: Array, weight_sum: Floats, alone: Array) -> Array:
     """The heaviest mistakes between classes that their counts identify; only labels tell the others apart."""
     (cells,) = ((truth != predicted) & alone[truth] & alone[predicted]).nonzero()
-    heaviest = np.lexsort([truth[cells], predicted[cells], -_rounded(mass[cells] / mass.sum())])
+    heaviest = np.lexsort([truth[cells], predicted[cells], -_rounded(weight_sum[cells] / weight_sum.sum())])
     single: Array = cells[heaviest[:_SINGLE_CELLS]]
     return single

@@ -10,22 +10,24 @@ from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 
 
 @lru_cache(maxsize=4096)
-def student(level: float, freedom: float = math.inf) -> float:
+def student(level: float, degrees_of_freedom: float = math.inf) -> float:
     """The two-sided quantile of Student's t, which is the normal one at infinite freedom."""
     tail = (1 - level) / 2
-    if freedom == math.inf:
+    if degrees_of_freedom == math.inf:
         return -NormalDist().inv_cdf(tail)
-    return -float(scipy.special.stdtrit(max(freedom, 1.0), tail))
+    return -float(scipy.special.stdtrit(max(degrees_of_freedom, 1.0), tail))
 
 
-def critical(level: float, design: Design = INDEPENDENT, freedom: float = math.inf) -> float:
+def critical(level: float, design: Design = INDEPENDENT, degrees_of_freedom: float = math.inf) -> float:
     """The reach of an interval, in the standard errors that independent rows would have."""
-    return student(level, min(freedom, design.freedom)) * math.sqrt(design.inflation)
+    return student(level, min(degrees_of_freedom, design.degrees_of_freedom)) * math.sqrt(
+        design.design_effect
+    )
 
 
-def student_or_nan(settings: Settings, freedom: float = math.inf) -> float:
+def student_or_nan(settings: Settings, degrees_of_freedom: float = math.inf) -> float:
     """NaN where no interval is wanted, so that bounds made from it are NaN too."""
-    return math.nan if settings.interval == "none" else student(settings.level, freedom)
+    return math.nan if settings.interval == "none" else student(settings.level, degrees_of_freedom)
 
 
 def unseen_share(size: float, z: float) -> float:

@@ -23,7 +23,7 @@ def estimate_by_draws(
 ) -> dict[str, Estimate]:
     z = critical(settings.level, design)
     widening = (z / student(settings.level)) ** 2
-    sizes = _class_sizes(confusion) / design.inflation
+    sizes = _class_sizes(confusion) / design.design_effect
     many = len(sizes) > _MANY_CLASSES
     replicates = max(settings.replicates // 8, FEWEST_REPLICATES) if many else settings.replicates
     batches = [
@@ -32,7 +32,7 @@ def estimate_by_draws(
     ]
     draws = np.concatenate(batches, axis=1)
     quantiles = (_normal_quantiles if many else _quantiles)(draws, settings.level).tolist()
-    size = float(confusion.mass.sum() ** 2 / confusion.squares.sum())
+    size = float(confusion.weight_sum.sum() ** 2 / confusion.squared_weight_sums.sum())
     # Small classes bias a metric, and the draws repeat that, so they lie two biases from the truth. The bound
     # on the other side moves out by up to three, as the prior hides some. Two classes have only the prior's.
     undoing = max(3 - 6 / len(sizes), 1.0)
@@ -46,7 +46,7 @@ def estimate_by_draws(
         if not high - low > 1e-12 * abs(value) + 1e-15:  # Such as kappa, with one true class.
             low, high = value - unseen_share(size, z), value + unseen_share(size, z)
         # Half the central 68%, since a likelihood ratio's draws may have no variance.
-        se = stretch * (above - below) / 2 * math.sqrt(design.inflation / widening)
+        se = stretch * (above - below) / 2 * math.sqrt(design.design_effect / widening)
         estimates[key] = Estimate(value, low, high, se, "dirichlet")
     return estimates
 
@@ -77,8 +77,8 @@ def _normal_quantiles(draws: Floats, level: float) -> Floats:
 
 def _class_sizes(confusion: Confusion) -> Floats:
     """The effective rows of each true class."""
-    mass, square = confusion.counts.actual, confusion.square_counts.actual
-    sizes: Floats = effective_size(mass, square)[square > 0]
+    weight_sum, squared_weight_sum = confusion.counts.actual, confusion.squared_weight_counts.actual
+    sizes: Floats = effective_size(weight_sum, squared_weight_sum)[squared_weight_sum > 0]
     return sizes
 
 

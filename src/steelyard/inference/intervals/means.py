@@ -24,18 +24,18 @@ class Mean(NamedTuple):
 
     @classmethod
     def of(cls, moments: Moments) -> "Mean":
-        square, _, second, third = moments.sums[1, :4].tolist()
+        squared_weight_sum, _, second, third = moments.sums[1, :4].tolist()
         size = moments.size
-        if second / square <= 0:
+        if second / squared_weight_sum <= 0:
             return cls(moments.mean, 0.0, size, 0.0)
-        se = math.sqrt(second * size / max(size - 1, 1)) / moments.mass
-        return cls(moments.mean, se, size, third / second / math.sqrt(second / square))
+        se = math.sqrt(second * size / max(size - 1, 1)) / moments.weight_sum
+        return cls(moments.mean, se, size, third / second / math.sqrt(second / squared_weight_sum))
 
     def reaches(self, level: float, design: Design, bounded: bool = False) -> tuple[float, float]:
         """How far the interval goes below the mean, and above it."""
         t = critical(level, design, self.size - 1)
         skewness = abs(self.skewness)
-        lean = student(level) ** 2 * design.inflation * skewness / math.sqrt(self.size) / 2
+        lean = student(level) ** 2 * design.design_effect * skewness / math.sqrt(self.size) / 2
         # A very skewed sample understates its population's skew, unless the values have a ceiling.
         hidden = 1.0 if bounded else min(max(skewness - 1, 1.0), _MOST_HIDDEN)
         short = self.se * (math.hypot(lean / 2, t) - lean / 2)
@@ -47,7 +47,7 @@ def estimate_mean(
     moments: Moments, level: float, design: Design = INDEPENDENT, unit: float = 1.0
 ) -> Estimate:
     """For values of either sign. Where all are zero, the interval allows for unseen ones of size `unit`."""
-    if not moments.mass:
+    if not moments.weight_sum:
         return Estimate()
     mean = Mean.of(moments)
     below, above = mean.reaches(level, design)
@@ -70,4 +70,4 @@ def estimate_loss(
 
 
 def _estimate(mean: Mean, low: float, high: float, design: Design) -> Estimate:
-    return Estimate(mean.value, low, high, mean.se * math.sqrt(design.inflation), "skew-t")
+    return Estimate(mean.value, low, high, mean.se * math.sqrt(design.design_effect), "skew-t")

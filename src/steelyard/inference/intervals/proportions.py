@@ -22,18 +22,22 @@ def wilson(share: Numbers, size: Numbers | float, z: Numbers | float) -> tuple[N
     return share**2 / (share + pull / 2 + spread), 1 - (1 - share) ** 2 / (1 - share + pull / 2 + spread)
 
 
-def effective_size(mass: Floats, square: Floats) -> Floats:
+def effective_size(weight_sum: Floats, squared_weight_sum: Floats) -> Floats:
     """Kish's (Σw)²/Σw²: as many unweighted rows would be as precise. NaN where there are none."""
-    return ratio(mass * mass, square)
+    return ratio(weight_sum * weight_sum, squared_weight_sum)
 
 
 def typical_weights(confusion: Confusion) -> tuple[Floats, Floats]:
     """Σw²/Σw of each true class, and of all the others. That of all rows stands in where there are none."""
-    mass, square = confusion.counts.actual, confusion.square_counts.actual
-    overall = square.sum() / mass.sum()
-    own = np.divide(square, mass, out=np.full_like(mass, overall), where=mass > 0)
-    rest_mass, rest_square = _sum_of_others(mass), _sum_of_others(square)
-    return own, np.divide(rest_square, rest_mass, out=np.full_like(mass, overall), where=rest_mass > 0)
+    weight_sum, squared_weight_sum = confusion.counts.actual, confusion.squared_weight_counts.actual
+    overall = squared_weight_sum.sum() / weight_sum.sum()
+    own = np.divide(
+        squared_weight_sum, weight_sum, out=np.full_like(weight_sum, overall), where=weight_sum > 0
+    )
+    rest_sum, rest_squared_sum = _sum_of_others(weight_sum), _sum_of_others(squared_weight_sum)
+    return own, np.divide(
+        rest_squared_sum, rest_sum, out=np.full_like(weight_sum, overall), where=rest_sum > 0
+    )
 
 
 def _sum_of_others(values: Floats) -> Floats:
@@ -56,14 +60,14 @@ class Shares(NamedTuple):
         `extra_rows` typical rows give an empty cell a weight.
         """
         counts = confusion.counts
-        if confusion.square is None:
+        if confusion.squared_weight_sum is None:
             return cls(counts, None)
         own, rest = typical_weights(confusion)
         typical = np.array([own, rest, own, rest])
-        mass = np.array(counts) + extra_rows * typical
-        square = np.maximum(np.array(confusion.square_counts), np.array(counts) * typical)
-        square += extra_rows * typical**2
-        return cls(counts, (Counts(*mass), Counts(*square)))
+        weight_sum = np.array(counts) + extra_rows * typical
+        squared_weight_sum = np.maximum(np.array(confusion.squared_weight_counts), np.array(counts) * typical)
+        squared_weight_sum += extra_rows * typical**2
+        return cls(counts, (Counts(*weight_sum), Counts(*squared_weight_sum)))
 
     def read(self, proportion: Proportion) -> tuple[Floats, Floats]:
         """The share, and the size n at which share·(1 − share)/n is its variance."""
@@ -71,10 +75,10 @@ class Shares(NamedTuple):
         share = ratio(hits, trials)
         if self.weighing is None:
             return share, trials
-        (hit_mass, mass), (hit_square, square) = map(proportion.parts, self.weighing)
-        hit_weight = hit_square / hit_mass
-        miss_mass = np.maximum(mass - hit_mass, 1e-12 * mass)
-        miss_weight = np.maximum(square - hit_square, 1e-12 * square) / miss_mass
+        (hit_sum, weight_sum), (hit_squared_sum, squared_weight_sum) = map(proportion.parts, self.weighing)
+        hit_weight = hit_squared_sum / hit_sum
+        miss_sum = np.maximum(weight_sum - hit_sum, 1e-12 * weight_sum)
+        miss_weight = np.maximum(squared_weight_sum - hit_squared_sum, 1e-12 * squared_weight_sum) / miss_sum
         return share, trials / ((1 - share) * hit_weight + share * miss_weight)
 
 

@@ -16,21 +16,21 @@ _PEAK_ALLOWANCE = 1.5
 
 def estimate_average_precision(value: float, sums: RankSums, level: float, design: Design) -> Estimate:
     """Wilson's interval, at the size that gives the variance of the rows' influences."""
-    mass, z = float(sums.positives), critical(level, design)
-    of_positive = float(sums.outranked.square) / mass
-    of_negative = float(sums.outranking.square / sums.negatives) if sums.negatives else 0.0
+    weight_sum, z = float(sums.positives), critical(level, design)
+    of_positive = float(sums.outranked.squared_weight_sum) / weight_sum
+    of_negative = float(sums.outranking.squared_weight_sum / sums.negatives) if sums.negatives else 0.0
     # Where negatives weigh more, each one that the sample missed near the top costs more precision.
-    positives = mass / (of_positive + value * max(of_negative - of_positive, 0))
+    positives = weight_sum / (of_positive + value * max(of_negative - of_positive, 0))
     pulls = sums.positive_pull.around(value - sums.gain) + sums.negative_pull.around(sums.loss)
-    variance = float(pulls) / mass**2
+    variance = float(pulls) / weight_sum**2
     binomial = value * (1 - value) / positives
     found = variance / binomial if binomial > 0 else 1.0
-    errors = positives / design.inflation * min(value, 1 - value)
+    errors = positives / design.design_effect * min(value, 1 - value)
     size = positives / max((errors * found + _PRIOR_ERRORS) / (errors + _PRIOR_ERRORS), found)
     # Each positive counts itself in the precision at its own score.
-    bias = min(float(sums.gain) / positives * design.inflation, value)
+    bias = min(float(sums.gain) / positives * design.design_effect, value)
     low, high = wilson(value - bias, size, z)[0], wilson(value, size, z)[1]
-    return Estimate(value, low, high, math.sqrt(variance * design.inflation), "ap-score")
+    return Estimate(value, low, high, math.sqrt(variance * design.design_effect), "ap-score")
 
 
 def estimate_ks(value: float, sums: RankSums, level: float, design: Design) -> Estimate:
@@ -38,10 +38,10 @@ def estimate_ks(value: float, sums: RankSums, level: float, design: Design) -> E
     rates = float(sums.gap_tp / sums.positives), float(sums.gap_fp / sums.negatives)
     (under, under_size), (over, over_size) = sorted(zip(rates, map(float, class_sizes(sums)), strict=True))
     variance = abs(over * (1 - over)) / over_size + abs(under * (1 - under)) / under_size
-    se, z = math.sqrt(variance * design.inflation), critical(level, design)
+    se, z = math.sqrt(variance * design.design_effect), critical(level, design)
     # The peak was chosen for being high. That bias fades as the cube root of the noise over the signal.
     noise = min(se / value, 1.0) if value else 1.0
-    wider = z + _PEAK_ALLOWANCE * noise ** (1 / 3) * math.sqrt(design.inflation)
+    wider = z + _PEAK_ALLOWANCE * noise ** (1 / 3) * math.sqrt(design.design_effect)
     below = math.hypot(over - wilson(over, over_size, wider)[0], wilson(under, under_size, wider)[1] - under)
     above = math.hypot(wilson(over, over_size, z)[1] - over, under - wilson(under, under_size, z)[0])
     return Estimate(value, value - below, value + above, se, "ks-score")

@@ -61,32 +61,32 @@ def estimate_r2(errors: Errors, level: float, design: Design) -> Estimate:
     down = max(kept * math.hypot(math.log(mse.low / mse.value), math.log1p(growth)), least)
     up = max(kept * math.hypot(math.log(mse.high / mse.value), z * se), least)
     low, high = 1 - unexplained * math.exp(min(up, _FARTHEST)), 1 - unexplained * math.exp(-down)
-    se = unexplained * kept * math.sqrt(apart * design.inflation)
+    se = unexplained * kept * math.sqrt(apart * design.design_effect)
     return Estimate(1 - unexplained, low, high, se, "variance-ratio")
 
 
 def _relative_variances(errors: Errors, variance: float) -> tuple[float, float, float]:
     """The variances of log MSE and of the log of the truth's variance, and their covariance."""
-    truth, mse, mass = errors.truth, errors.squared.mean, errors.truth.mass
-    square, _, second, _, fourth = truth.sums[1].tolist()
-    of_truth = fourth / variance / variance - 2 * second / variance + square
+    truth, mse, weight_sum = errors.truth, errors.squared.mean, errors.truth.weight_sum
+    squared_weight_sum, _, second, _, fourth = truth.sums[1].tolist()
+    of_truth = fourth / variance / variance - 2 * second / variance + squared_weight_sum
     of_errors = float(errors.squared.sums[1, 2]) / mse / mse
     joint = errors.truth_by_error
-    both = float(joint.about(truth.mean)[0, 2]) if joint.mass else 0.0
-    shared = both / mse / variance - joint.mass / mse - second / variance + square
-    return of_errors / mass**2, max(of_truth, 0.0) / mass**2, shared / mass**2
+    both = float(joint.about(truth.mean)[0, 2]) if joint.weight_sum else 0.0
+    shared = both / mse / variance - joint.weight_sum / mse - second / variance + squared_weight_sum
+    return of_errors / weight_sum**2, max(of_truth, 0.0) / weight_sum**2, shared / weight_sum**2
 
 
 def estimate_median(value: float, sizes: Ranking, errors: Errors, level: float, design: Design) -> Estimate:
     """Between the order statistics that a sign test would not reject."""
-    mass = errors.truth.mass
+    weight_sum = errors.truth.weight_sum
     size, z = errors.truth.size, critical(level, design)
     half = z / (2 * math.sqrt(size)) + 0.5 / size
     if half < 0.5:
-        low, high = sizes.cutoffs(mass * np.array([0.5 + half, 0.5 - half])).tolist()
+        low, high = sizes.cutoffs(weight_sum * np.array([0.5 + half, 0.5 - half])).tolist()
     else:  # Too few rows to enclose the median.
         low, high = 0.0, errors.absolute.high * (1 + z * z / size)
-    se = (high - low) / (2 * z) * math.sqrt(design.inflation)
+    se = (high - low) / (2 * z) * math.sqrt(design.design_effect)
     if low == high:
         reach = (value or _unit(errors)) * unseen_share(size, z)
         low, high = value - reach, value + reach

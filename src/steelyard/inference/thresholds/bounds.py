@@ -16,7 +16,7 @@ from steelyard.inference.estimate import Design, Settings
 from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.margins import class_scales, class_weights, margins
 from steelyard.rows.column import Floats
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.ranks import Flagged
 
 
@@ -50,9 +50,11 @@ class Sample(NamedTuple):
     def of(cls, whole: Flagged, design: Design, level: float, prevalence: float | None) -> "Sample":
         # Few clusters count as fewer rows still, as Korn and Graubard do for survey proportions.
         widening = 1.0
-        if math.isfinite(design.freedom) and level != 0.5:
-            widening = float(scipy.special.stdtrit(design.freedom, level) / scipy.special.ndtri(level))
-        return cls(whole, design.inflation * widening**2, class_scales(whole.mass, prevalence))
+        if math.isfinite(design.degrees_of_freedom) and level != 0.5:
+            widening = float(
+                scipy.special.stdtrit(design.degrees_of_freedom, level) / scipy.special.ndtri(level)
+            )
+        return cls(whole, design.design_effect * widening**2, class_scales(whole.weight_sum, prevalence))
 
     @property
     def weights(self) -> Floats:
@@ -60,29 +62,34 @@ class Sample(NamedTuple):
 
     def rows(self, code: int) -> float:
         """What a class is worth in independent rows."""
-        return float(self.whole.mass[code] / self.weights[code] / self.shrinkage)
+        return float(self.whole.weight_sum[code] / self.weights[code] / self.shrinkage)
 
     def trials(self, key: str, flagged: Flagged) -> Trials:
         """Of "recall", "specificity" or "precision", at each threshold."""
-        mass, square = flagged
+        weight_sum, squared_weight_sum = flagged
         if key == "precision":
             # The negatives flagged so far tell best what the next would weigh.
-            seen = np.where(mass[0] > 0, effective_size(mass[0], square[0]), 0)
-            unseen = (mass[0] + self.weights[0]) / (seen + 1)
-            hits, misses, worth = self._trials((mass[1], square[1]), (mass[0], square[0]), unseen)
+            seen = np.where(weight_sum[0] > 0, effective_size(weight_sum[0], squared_weight_sum[0]), 0)
+            unseen = (weight_sum[0] + self.weights[0]) / (seen + 1)
+            hits, misses, worth = self._trials(
+                (weight_sum[1], squared_weight_sum[1]), (weight_sum[0], squared_weight_sum[0]), unseen
+            )
             return Trials(hits, misses, worth * self.scales[1] / self.scales[0])
         code = int(key == "recall")
-        inside = (mass[code], square[code])
-        outside = (self.whole.mass[code] - mass[code], self.whole.square[code] - square[code])
+        inside = (weight_sum[code], squared_weight_sum[code])
+        outside = (
+            self.whole.weight_sum[code] - weight_sum[code],
+            self.whole.squared_weight_sum[code] - squared_weight_sum[code],
+        )
         hit, missed = (inside, outside) if code else (outside, inside)
         return self._trials(hit, missed, self.weights[code])
 
     def _trials(self, hit: tuple[Floats, Floats], missed: tuple[Floats, Floats], unseen: Floats) -> Trials:
         shrinkage, unseen = self.shrinkage, np.fmax(unseen, ratio(missed[1], missed[0]))
-        miss_mass = missed[0] + shrinkage * unseen
-        miss_weight = shrinkage * (missed[1] + shrinkage * unseen**2) / miss_mass
+        miss_sum = missed[0] + shrinkage * unseen
+        miss_weight = shrinkage * (missed[1] + shrinkage * unseen**2) / miss_sum
         hit_weight = shrinkage * ratio(hit[1], hit[0])
-        return Trials(ratio(hit[0], hit_weight), miss_mass / miss_weight, hit_weight / miss_weight)
+        return Trials(ratio(hit[0], hit_weight), miss_sum / miss_weight, hit_weight / miss_weight)
 
 
 def fewest_hits(target: float, risk: float) -> int:
@@ -91,14 +98,14 @@ def fewest_hits(target: float, risk: float) -> int:
 
 
 def guaranteed_bound(
-    key: str, evidence: Evidence, settings: Settings, design: Design, prevalence: float | None
+    key: str, statistics: SufficientStatistics, settings: Settings, design: Design, prevalence: float | None
 ) -> float:
     """The lower bound on recall, specificity or precision, or the upper on fpr. NaN where undefined."""
     if key == "fpr":
-        return 1 - guaranteed_bound("specificity", evidence, settings, design, prevalence)
-    assert evidence.confusion is not None
-    whole, flagged = margins(evidence.confusion)
-    if not (flagged.mass.any() if key == "precision" else whole.mass[int(key == "recall")]):
+        return 1 - guaranteed_bound("specificity", statistics, settings, design, prevalence)
+    assert statistics.confusion is not None
+    whole, flagged = margins(statistics.confusion)
+    if not (flagged.weight_sum.any() if key == "precision" else whole.weight_sum[int(key == "recall")]):
         return math.nan
     sample = Sample.of(whole, design, settings.level, prevalence)
     return float(sample.trials(key, flagged).bound(settings.level))

@@ -18,7 +18,7 @@ from steelyard.inference.thresholds.precision import least_precision
 from steelyard.inference.thresholds.rules import Choice, best, least_recall, most_fpr, within_budget
 from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import Evidence, confusion_at
+from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
 
 Rule = Callable[[float, Ranking, Sample, float], Choice]
@@ -35,7 +35,7 @@ _NOISE_OF_TUNING = 1.5
 @dataclass(frozen=True)
 class _Case:
     goal: Goal
-    evidence: Evidence
+    statistics: SufficientStatistics
     settings: Settings
     prevalence: float | None
     rows: Rows | None
@@ -43,13 +43,13 @@ class _Case:
 
     @property
     def ranking(self) -> Ranking:
-        return self.evidence.rankings[0]
+        return self.statistics.rankings[0]
 
     def sample(self, design: Design = INDEPENDENT) -> Sample:
         return Sample.of(self.ranking.whole, design, self.settings.level, self.prevalence)
 
-    def at(self, cut: float) -> Evidence:
-        return replace(self.evidence, confusion=confusion_at(self.ranking, cut), cutoff=cut)
+    def at(self, cut: float) -> SufficientStatistics:
+        return replace(self.statistics, confusion=confusion_at(self.ranking, cut), cutoff=cut)
 
     def designs(self, cut: float, keys: list[str]) -> dict[str, Design]:
         if self.rows is None or self.rows.clusters is None:
@@ -59,7 +59,7 @@ class _Case:
 
 def choose_threshold(
     goal: Goal,
-    evidence: Evidence,
+    statistics: SufficientStatistics,
     settings: Settings,
     *,
     prevalence: float | None = None,
@@ -67,7 +67,7 @@ def choose_threshold(
     name: str = "",
 ) -> Threshold:
     """For `evidence.rankings[0]`. Clusters and cost columns need `rows`."""
-    case = _Case(goal, evidence, settings, prevalence, rows, name)
+    case = _Case(goal, statistics, settings, prevalence, rows, name)
     priced = priced_positives(goal, rows, name)
     if goal.aim in _PROMISES:
         choice = _keep_promise(case)
@@ -91,7 +91,10 @@ def _keep_promise(case: _Case) -> Choice:
     while True:
         choice = rule(target, case.ranking, case.sample(design), case.settings.level)
         found = case.designs(choice.cut, [key]).get(key, design)
-        worst = Design(max(design.inflation, found.inflation), min(design.freedom, found.freedom))
+        worst = Design(
+            max(design.design_effect, found.design_effect),
+            min(design.degrees_of_freedom, found.degrees_of_freedom),
+        )
         if worst == design:
             return choice
         design = worst
@@ -127,7 +130,7 @@ def _expected(case: _Case, choice: Choice, priced: Ranks | None) -> dict[str, Es
 
 
 def _widened(design: Design, factor: float) -> Design:
-    return design._replace(inflation=design.inflation * factor)
+    return design._replace(design_effect=design.design_effect * factor)
 
 
 def _storable(goal: Goal) -> Goal:

@@ -14,7 +14,7 @@ from steelyard.inference.margins import class_weights
 from steelyard.inference.prevalence import at_prevalence
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.model import Evidence
+from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.ranks import Flagged
 
 KEYS = ["recall", "precision", "f1", "fpr"]
@@ -23,19 +23,19 @@ _flagged_share = Proportion(lambda c: (c.predicted, c.predicted + c.fn + c.tn))
 
 def confusion_of(whole: Flagged, flagged: Flagged) -> Confusion:
     """From each class in all and its flagged part, which after averaging may be a hair too large."""
-    mass, square = (
+    weight_sum, squared_weight_sum = (
         np.column_stack([np.where(every - part[:2] > 1e-12 * every, every - part[:2], 0), part[:2]]).ravel()
         for every, part in zip(whole, flagged, strict=True)
     )
-    return Confusion.of_table(mass, 2, square)
+    return Confusion.of_table(weight_sum, 2, squared_weight_sum)
 
 
 def corrected(flagged: Floats, every: Floats, excess: Floats) -> Floats:
     """The flagged mass less its `excess`. Mass that changes sides takes its side's weights along."""
-    mass = (flagged[0] - excess[0]).clip(0, every[0])
-    source = np.where(mass < flagged[0], flagged, every - flagged)
-    weights = np.divide(source[1], source[0], out=np.zeros(len(mass)), where=source[0] > 0)
-    return np.array([mass, (flagged[1] + (mass - flagged[0]) * weights).clip(0, every[1])])
+    weight_sum = (flagged[0] - excess[0]).clip(0, every[0])
+    source = np.where(weight_sum < flagged[0], flagged, every - flagged)
+    weights = np.divide(source[1], source[0], out=np.zeros(len(weight_sum)), where=source[0] > 0)
+    return np.array([weight_sum, (flagged[1] + (weight_sum - flagged[0]) * weights).clip(0, every[1])])
 
 
 def with_next_row(goal: Goal, whole: Flagged, flagged: Floats) -> Floats:
@@ -52,7 +52,7 @@ def estimates_of(
     goal: Goal, confusion: Confusion, prevalence: float | None, settings: Settings, designs: dict[str, Design]
 ) -> dict[str, Estimate]:
     """The four usual metrics, and the goal's aim where the counts alone give it."""
-    estimates = estimate_metrics(Evidence("binary", confusion), KEYS, settings, designs)
+    estimates = estimate_metrics(SufficientStatistics("binary", confusion), KEYS, settings, designs)
     if goal.maximize == "youden":  # Any prevalence gives the same index.
         estimates |= at_prevalence({"youden": counts.youden}, confusion, 0.5, settings, designs)
     if prevalence is not None:
@@ -73,13 +73,21 @@ def _f_beta(confusion: Confusion, beta: float, settings: Settings, designs: dict
     """It is the F1 of the same rows, with misses and false alarms weighted anew."""
     miss = 2 * beta**2 / (1 + beta**2)
     tilt = np.array([[1, 2 / (1 + beta**2)], [miss, 1]])[confusion.truth, confusion.predicted]
-    tilted = replace(confusion, mass=confusion.mass * tilt, square=confusion.squares * tilt**2)
-    return estimate_metrics(Evidence("binary", tilted), ["f1"], settings, designs)["f1"]
+    tilted = replace(
+        confusion,
+        weight_sum=confusion.weight_sum * tilt,
+        squared_weight_sum=confusion.squared_weight_sums * tilt**2,
+    )
+    return estimate_metrics(SufficientStatistics("binary", tilted), ["f1"], settings, designs)["f1"]
 
 
 def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, Design]) -> Estimate:
     """It is the recall of the same flags, were every row positive."""
     everyone = np.ones_like(confusion.truth)
-    merged = Confusion.of_cells(everyone, confusion.predicted, 2, confusion.mass, confusion.square)
+    merged = Confusion.of_cells(
+        everyone, confusion.predicted, 2, confusion.weight_sum, confusion.squared_weight_sum
+    )
     widest = max(designs.values(), default=INDEPENDENT)
-    return estimate_metrics(Evidence("binary", merged), ["recall"], settings, {"recall": widest})["recall"]
+    return estimate_metrics(SufficientStatistics("binary", merged), ["recall"], settings, {"recall": widest})[
+        "recall"
+    ]

@@ -60,20 +60,29 @@ def _folds_of_rows(
 
 
 def _folds_of_clusters(cuts: Floats, rows: Rows, name: str, priced: bool, rng: np.random.Generator) -> Floats:
-    score, mass = rows.models[name].score, rows.weights.mass
+    score, weight_sum = rows.models[name].score, rows.weights.weight_sum
     assert score is not None
     assert rows.clusters is not None
-    mass = np.ones(len(score)) if mass is None else mass
-    square = mass if rows.weights.square is None else rows.weights.square
+    weight_sum = np.ones(len(score)) if weight_sum is None else weight_sum
+    squared_weight_sum = (
+        weight_sum if rows.weights.squared_weight_sum is None else rows.weights.squared_weight_sum
+    )
     costs = rows.miss_costs if priced and rows.miss_costs is not None else np.ones(len(score))
     cell = (rows.truth.astype(np.int64) + 1) * len(cuts) - np.searchsorted(cuts[::-1], score, "right")
-    hand, hands = _deal(rows.clusters, rng.random(2 * len(cuts))[cell] * mass * (1 + costs * rows.truth), rng)
+    hand, hands = _deal(
+        rows.clusters, rng.random(2 * len(cuts))[cell] * weight_sum * (1 + costs * rows.truth), rng
+    )
     place = cell * hands + hand
 
     def tally(amounts: Floats) -> Array:
         return np.bincount(place, amounts, 2 * len(cuts) * hands).reshape(2, len(cuts), hands)
 
-    table = np.array([[*tally(mass), tally(mass * costs)[1]], [*tally(square), tally(square * costs**2)[1]]])
+    table = np.array(
+        [
+            [*tally(weight_sum), tally(weight_sum * costs)[1]],
+            [*tally(squared_weight_sum), tally(squared_weight_sum * costs**2)[1]],
+        ]
+    )
     fold_count = min(_FOLDS, hands)
     fold_of = rng.permuted(np.tile(np.arange(hands) % fold_count, (_REPEATS, 1)), axis=1)
     folds: Floats = np.moveaxis(np.tensordot(table, np.eye(fold_count)[fold_of], (3, 1)), 2, -1)

@@ -26,7 +26,7 @@ _SAFE = 2.0
 
 def least_precision(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
     """The lowest threshold shown to keep the promise; else the one with the best bound."""
-    if not sample.whole.mass[1]:
+    if not sample.whole.weight_sum[1]:
         return Choice(ranking.extent[1], too_few(1, sample, fewest_hits(target, 1 - level)))
     # Counted in rows, where a positive may weigh more or less than a negative.
     weights = sample.weights
@@ -51,16 +51,16 @@ def least_precision(target: float, ranking: Ranking, sample: Sample, level: floa
         return first_best(np.nan_to_num(worth * share / (worth * share + 1 - share)))
 
     def pick(training: Flagged) -> Array:
-        mass, square = (part[:2, :, :-1] for part in training)
-        last, _ = walk(Flagged(mass, square))
-        last[last < 0] = safest(Flagged(mass[:, last < 0], square[:, last < 0]))
+        weight_sum, squared_weight_sum = (part[:2, :, :-1] for part in training)
+        last, _ = walk(Flagged(weight_sum, squared_weight_sum))
+        last[last < 0] = safest(Flagged(weight_sum[:, last < 0], squared_weight_sum[:, last < 0]))
         return last
 
     tuning = Tuning(np.append(cuts, -np.inf), pick)
-    (last,), (risk,) = walk(Flagged(flagged.mass[:, None], flagged.square[:, None]))
+    (last,), (risk,) = walk(Flagged(flagged.weight_sum[:, None], flagged.squared_weight_sum[:, None]))
     if last < 0:
         at = int(safest(flagged))
-        here = Flagged(flagged.mass[:, at], flagged.square[:, at])
+        here = Flagged(flagged.weight_sum[:, at], flagged.squared_weight_sum[:, at])
         fewest = fewest_hits(needed_share, 1 - level)
         if sample.rows(1) * (1 + 1e-9) < fewest:
             shortfall = too_few(1, sample, fewest)
@@ -81,7 +81,7 @@ def _candidates(ranking: Ranking, lightest: float) -> Floats:
     distinct = ranking.distinct(_CANDIDATES)
     if distinct is not None:
         return np.ascontiguousarray(distinct[::-1])
-    return scores_reaching(ranking, np.geomspace(lightest, ranking.whole.mass.sum(), _CANDIDATES))
+    return scores_reaching(ranking, np.geomspace(lightest, ranking.whole.weight_sum.sum(), _CANDIDATES))
 
 
 def _rows_flagged(flagged: Flagged) -> Floats:

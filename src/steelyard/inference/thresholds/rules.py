@@ -64,20 +64,20 @@ def _merit(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: Float
 
 def best(goal: Goal, ranking: Ranking, sample: Sample, priced: Ranking | None) -> Choice:
     """The greatest F-score or Youden index, or the least cost."""
-    negatives, positives = sample.whole.mass
-    totals = np.array([negatives, positives if priced is None else priced.whole.mass[1]])
+    negatives, positives = sample.whole.weight_sum
+    totals = np.array([negatives, positives if priced is None else priced.whole.weight_sum[1]])
     merit: Merit = partial(_merit, goal, totals, sample.scales)
     cut = best_cut(ranking, merit, priced)
     if not (negatives and positives):
         return Choice(cut, Shortfall(kind="negatives" if positives else "positives", have=0, needed=1))
 
     def pick(training: Flagged) -> Array:
-        fp, _, gained = training.mass
+        fp, _, gained = training.weight_sum
         totals = np.array([fp[:, -1:], gained[:, -1:]])
         return first_best(_merit(goal, totals, sample.scales, gained, fp)[:, :-1])
 
     # Other folds' choices fall near this one, so there every positive's score is a candidate.
-    reached = ranking.flagged(np.array([cut])).mass[1, 0] / positives
+    reached = ranking.flagged(np.array([cut])).weight_sum[1, 0] / positives
     shares = np.concatenate([_STEPS, reached - _NEAR, [reached], reached + _NEAR]).clip(0, 1)
     cuts = scores_reaching(ranking, np.unique(shares) * positives, (1,))
     return Choice(cut, tuning=Tuning(np.concatenate([[np.inf], cuts, [-np.inf]]), pick))
@@ -106,9 +106,9 @@ def most_fpr(target: float, ranking: Ranking, sample: Sample, level: float) -> C
     nothing = above_all(ranking)
     if safe(Flagged(np.zeros(2), np.zeros(2))):
         return Choice(turning_point(ranking, safe, nothing)[0])
-    cut, _ = turning_point(ranking, lambda flagged: flagged.mass[0] == 0, nothing)
+    cut, _ = turning_point(ranking, lambda flagged: flagged.weight_sum[0] == 0, nothing)
     shortfall = too_few(0, sample, fewest_hits(1 - target, 1 - level))
-    return Choice(cut if sample.whole.mass[0] else nothing, shortfall)
+    return Choice(cut if sample.whole.weight_sum[0] else nothing, shortfall)
 
 
 def too_few(code: int, sample: Sample, needed: int) -> Shortfall:
@@ -118,12 +118,17 @@ def too_few(code: int, sample: Sample, needed: int) -> Shortfall:
 
 def within_budget(budget: float, ranking: Ranking, sample: Sample) -> Choice:
     """The lowest threshold within the budget: a share of the population, or a count of unweighted rows."""
-    scales, unit = (sample.scales, sample.scales @ sample.whole.mass) if budget < 1 else (np.ones(2), 1)
+    scales, unit = (sample.scales, sample.scales @ sample.whole.weight_sum) if budget < 1 else (np.ones(2), 1)
     allowed = budget * unit * (1 + ROUNDING)
-    cut, below = turning_point(ranking, lambda flagged: scales @ flagged.mass <= allowed, above_all(ranking))
-    mass, square = ranking.flagged(np.array([cut, below]))
-    tied, squares = np.diff(mass)[:, 0], np.diff(square).sum()
+    cut, below = turning_point(
+        ranking, lambda flagged: scales @ flagged.weight_sum <= allowed, above_all(ranking)
+    )
+    weight_sum, squared_weight_sum = ranking.flagged(np.array([cut, below]))
+    tied, squared_weight_sums = np.diff(weight_sum)[:, 0], np.diff(squared_weight_sum).sum()
     # A tie matters only where one of its rows alone would still have fitted.
-    if below == -np.inf or scales @ (mass[:, 0] + tied * squares / tied.sum() ** 2) > allowed:
+    if (
+        below == -np.inf
+        or scales @ (weight_sum[:, 0] + tied * squared_weight_sums / tied.sum() ** 2) > allowed
+    ):
         return Choice(cut)
     return Choice(cut, left_tied=amounts(tied.sum(keepdims=True), sample.whole)[0])

@@ -22,10 +22,10 @@ def above_all(ranking: Ranking) -> float:
     return min(top + max(abs(top) * 2.0**-10, 2.0**-24), float(np.finfo(float).max))
 
 
-def scores_reaching(ranking: Ranking, masses: Floats, classes: tuple[int, ...] = (0, 1)) -> Floats:
+def scores_reaching(ranking: Ranking, weight_sums: Floats, classes: tuple[int, ...] = (0, 1)) -> Floats:
     """The distinct scores, falling, that first flag these masses, however the weights were rounded."""
-    slack = ROUNDING * ranking.whole.mass[list(classes)].sum()
-    cuts = np.unique(ranking.cutoffs(np.maximum(masses - slack, slack), classes))[::-1]
+    slack = ROUNDING * ranking.whole.weight_sum[list(classes)].sum()
+    cuts = np.unique(ranking.cutoffs(np.maximum(weight_sums - slack, slack), classes))[::-1]
     return cuts[cuts > -np.inf]
 
 
@@ -57,8 +57,8 @@ def _best_within(merit: Merit, gains: Ranking | None, part: Ranks) -> tuple[Floa
 
     def amounts(cuts: Floats) -> tuple[Floats, Floats]:
         cuts = np.ascontiguousarray(cuts)
-        fp, tp = part.flagged_here(cuts).mass + part.mass_above[:, None]
-        return tp if gains is None else gains.flagged(cuts).mass[1], fp
+        fp, tp = part.flagged_here(cuts).weight_sum + part.weight_above[:, None]
+        return tp if gains is None else gains.flagged(cuts).weight_sum[1], fp
 
     gained, fp = amounts(np.append(falling[::_BLOCK], falling[-1]))
     floor, ceilings = _nearly(merit(gained, fp).max()), merit(gained[1:], fp[:-1])
@@ -76,15 +76,18 @@ def turning_point(
     ranking: Ranking, holds: Callable[[Flagged], np.ndarray], high: float, low: float = -np.inf
 ) -> tuple[float, float]:
     """Going down from `high`, where it `holds`, to `low`: the last score where it does, and the next."""
-    top, bottom = ranking.flagged(np.array([high, np.nextafter(low, np.inf)])).mass.sum(axis=0)
+    top, bottom = ranking.flagged(np.array([high, np.nextafter(low, np.inf)])).weight_sum.sum(axis=0)
     while top < bottom:
         cuts = scores_reaching(ranking, np.linspace(top, bottom, _PROBES + 1)[1:])
         cuts = cuts[(low < cuts) & (cuts < high)]
         if not len(cuts):
             break
-        mass, square = ranking.flagged(np.concatenate([cuts, np.nextafter(cuts, np.inf)]))
-        (here, above), squares = np.split(mass, 2, axis=1), square[:, : len(cuts)]
-        held = int(np.append(holds(Flagged(here, squares)), False).argmin())
+        weight_sum, squared_weight_sum = ranking.flagged(np.concatenate([cuts, np.nextafter(cuts, np.inf)]))
+        (here, above), squared_weight_sums = (
+            np.split(weight_sum, 2, axis=1),
+            squared_weight_sum[:, : len(cuts)],
+        )
+        held = int(np.append(holds(Flagged(here, squared_weight_sums)), False).argmin())
         if held:
             high, top = float(cuts[held - 1]), here[:, held - 1].sum()
         if held < len(cuts):

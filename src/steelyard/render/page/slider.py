@@ -50,7 +50,7 @@ def slider(result: Result, model: ModelResult) -> Slider:
         "specificity": formulas.specificity(counts),
         "f1": formulas.f_score(counts),
         "accuracy": formulas.accuracy(both),
-        "flagged_share": counts.predicted / sweep.masses.sum(),
+        "flagged_share": counts.predicted / sweep.weight_sums.sum(),
     }
     columns = {
         "threshold": list(map(numbers.cutoff, sweep.thresholds.tolist())),

@@ -119,13 +119,13 @@ def pr(panel: Panel, subject: Subject) -> None:
 
 
 def _share(sweep: Sweep) -> float:
-    return float(sweep.masses[1] / sweep.masses.sum())
+    return float(sweep.weight_sums[1] / sweep.weight_sums.sum())
 
 
 def gains(panel: Panel, subject: Subject) -> None:
     traces = list(_traces(panel, subject))
     for label, sweep, style, point in traces:
-        rows = sweep.masses.sum()
+        rows = sweep.weight_sums.sum()
         panel.line(
             np.append(0, sweep.counts.predicted / rows), np.append(0, recall(sweep.counts)), label, **style
         )

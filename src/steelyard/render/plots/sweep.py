@@ -30,12 +30,12 @@ class Sweep(NamedTuple):
         return cls(np.array(curve.thresholds, float), counts, curve.effective)
 
     @property
-    def masses(self) -> Floats:
+    def weight_sums(self) -> Floats:
         """Of the negatives and the positives."""
         return np.array([self.counts.fp[-1], self.counts.tp[-1]])
 
     def restated(self, prevalence: float | None) -> Counts:
-        negative, positive = class_scales(self.masses, prevalence)
+        negative, positive = class_scales(self.weight_sums, prevalence)
         tp, fp, fn, tn = self.counts
         return Counts(tp * positive, fp * negative, fn * positive, tn * negative)
 
@@ -49,7 +49,7 @@ class Sweep(NamedTuple):
 
     def precision_bounds(self, level: float) -> Bounds:
         share = formulas.precision(self.counts)
-        negative, positive = self.masses / self.worth
+        negative, positive = self.weight_sums / self.worth
         # The size at which a plain proportion would vary as much as this one, whose classes weigh unlike.
         size = ratio(self.counts.predicted, (1 - share) * positive + share * negative)
         return wilson(share, size, student(level))

@@ -59,7 +59,7 @@ def _costs(model: ModelResult, sweep: Sweep, prevalence: float | None) -> Floats
     if goal and model.curves.score:
         each = model.curves.score.missed_cost
         alarms, misses = alarms * (goal.cost_fp or 1), np.array(each) if each else misses * goal.cost_fn
-    costs: Floats = class_scales(sweep.masses, prevalence) @ [alarms, misses] / sweep.masses.sum()
+    costs: Floats = class_scales(sweep.weight_sums, prevalence) @ [alarms, misses] / sweep.weight_sums.sum()
     return costs
 
 

@@ -120,9 +120,9 @@ def _quartiles(engine: Engine, request: Request, by: str, room: int) -> tuple[Fl
     note = _look_ahead(engine, request, room, setup, partial(_as_score, by))
     (ranking,) = Store(engine, Plan.of(note, settle(note.tally), room)).rankings.values()
     # An edge at the largest value would leave nothing above it.
-    below_largest = ranking.flagged(np.nextafter([ranking.extent[0]], np.inf)).mass.sum()
-    quarters = np.minimum(ranking.whole.mass.sum() * np.arange(1, 4) / 4, below_largest)
+    below_largest = ranking.flagged(np.nextafter([ranking.extent[0]], np.inf)).weight_sum.sum()
+    quarters = np.minimum(ranking.whole.weight_sum.sum() * np.arange(1, 4) / 4, below_largest)
     cuts = np.unique(ranking.cutoffs(quarters))[::-1].copy()
-    following = ranking.cutoffs(ranking.flagged(cuts).mass.sum(axis=0) + 0.5)
+    following = ranking.cutoffs(ranking.flagged(cuts).weight_sum.sum(axis=0) + 0.5)
     edges = 0.0 - cuts
     return edges, binned(np.concatenate([edges, -following]), edges).names

@@ -108,10 +108,10 @@ class Store:
     def _fetch(self, questions: list[tuple[Stored, Work]]) -> list[list[Any]]:
         by_bucket = defaultdict(list)
         for ranking, work in questions:
-            above = np.zeros_like(ranking.whole.mass)
+            above = np.zeros_like(ranking.whole.weight_sum)
             for part in ranking.parts:
-                by_bucket[part.bucket].append((work, part.name, above, ranking.whole.mass))
-                above = above + part.own.mass
+                by_bucket[part.bucket].append((work, part.name, above, ranking.whole.weight_sum))
+                above = above + part.own.weight_sum
         answers = self._engine.ask({bucket: partial(_work_on, some) for bucket, some in by_bucket.items()})
         queues = {bucket: iter(some) for bucket, some in answers.items()}
         return [[next(queues[part.bucket]) for part in ranking.parts] for ranking, _ in questions]

@@ -112,8 +112,14 @@ def _total(parts: list[Any], merge: Callable[[list[Any]], Any]) -> Any:
 
 def _merge_confusions(tables: Sequence[Array], classes: int, parts: list[Confusion]) -> Confusion:
     cells = [
-        (table[part.truth], table[part.predicted], part.mass, part.squares)
+        (table[part.truth], table[part.predicted], part.weight_sum, part.squared_weight_sums)
         for table, part in zip(tables, parts, strict=True)
     ]
-    truth, predicted, mass, squares = map(np.concatenate, zip(*cells, strict=True))
-    return Confusion.of_cells(truth, predicted, classes, mass, None if parts[0].square is None else squares)
+    truth, predicted, weight_sum, squared_weight_sums = map(np.concatenate, zip(*cells, strict=True))
+    return Confusion.of_cells(
+        truth,
+        predicted,
+        classes,
+        weight_sum,
+        None if parts[0].squared_weight_sum is None else squared_weight_sums,
+    )

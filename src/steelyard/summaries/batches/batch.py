@@ -174,7 +174,7 @@ def _add(tally: Tally, place: Place, rows: Rows) -> None:
     models = {}
     for name, model in summarize_rows(rows, for_plots=place.by is None).models.items():
         if tally.setup.bins is not None and model.scores_are_probabilities:
-            model = replace(model, probabilities=model.evidence(None, True).probabilities)
+            model = replace(model, probabilities=model.statistics(None, True).probabilities)
         for column, ranking in enumerate(model.rankings):
             classes = len(coding_of(place.view, tally.labels))
             own = [(np.arange(classes), ranking)]

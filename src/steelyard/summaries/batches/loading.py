@@ -42,8 +42,12 @@ class _Reader:
         return self.numbers[span[0] : span[1]].astype(np.float64)
 
     def ranks(self, saved: SavedRanks) -> Ranks:
-        mass, square = (None if span is None else self.get(span) for span in (saved.mass, saved.square))
-        ranks = Ranks(self.get(saved.scores), np.array(saved.starts, np.int64), mass, square)
+        weight_sum, squared_weight_sum = (
+            None if span is None else self.get(span) for span in (saved.mass, saved.square)
+        )
+        ranks = Ranks(
+            self.get(saved.scores), np.array(saved.starts, np.int64), weight_sum, squared_weight_sum
+        )
         return ranks if saved.binned is None else Binned.at(ranks, *saved.binned)
 
     def model(self, saved: SavedModel, view: View) -> ModelSummary:
@@ -62,10 +66,14 @@ class _Reader:
 
         confusion = probabilities = errors = scatter = None
         if "confusion" in sums:
-            truth, predicted, mass, square = sums["confusion"].reshape(4, -1)
-            squares = square if self.header.setup.weight else None
+            truth, predicted, weight_sum, squared_weight_sum = sums["confusion"].reshape(4, -1)
+            squared_weight_sums = squared_weight_sum if self.header.setup.weight else None
             confusion = Confusion(
-                len(self.header.labels), truth.astype(int), predicted.astype(int), mass, squares
+                len(self.header.labels),
+                truth.astype(int),
+                predicted.astype(int),
+                weight_sum,
+                squared_weight_sums,
             )
         if "log_loss" in sums:
             probabilities = losses(ProbabilityLosses)

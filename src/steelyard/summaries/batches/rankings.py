@@ -40,18 +40,24 @@ def _as_errors(ranking: Ranking) -> ErrorSizes:
     if isinstance(ranking, ErrorSizes):
         return ranking
     ranks = as_ranks(ranking)
-    return ErrorSizes(np.where(ranks.truth(), ranks.scores, -ranks.scores), ranks.mass, ranks.square)
+    return ErrorSizes(
+        np.where(ranks.truth(), ranks.scores, -ranks.scores), ranks.weight_sum, ranks.squared_weight_sum
+    )
 
 
 def _joined(parts: list[ErrorSizes]) -> ErrorSizes:
     """The masses are copied even from one part, where they may be the user's own array."""
-    mass = square = None
-    if any(part.mass is not None for part in parts):
-        mass = np.concatenate([np.ones(entries(part)) if part.mass is None else part.mass for part in parts])
-    if squares := [part.square for part in parts if part.square is not None]:
-        square = np.concatenate(squares)
+    weight_sum = squared_weight_sum = None
+    if any(part.weight_sum is not None for part in parts):
+        weight_sum = np.concatenate(
+            [np.ones(entries(part)) if part.weight_sum is None else part.weight_sum for part in parts]
+        )
+    if squared_weight_sums := [
+        part.squared_weight_sum for part in parts if part.squared_weight_sum is not None
+    ]:
+        squared_weight_sum = np.concatenate(squared_weight_sums)
     residuals = np.concatenate([part.residuals for part in parts]) if parts[1:] else parts[0].residuals
-    return ErrorSizes(residuals, mass, square)
+    return ErrorSizes(residuals, weight_sum, squared_weight_sum)
 
 
 def _repeat(values: Floats) -> bool:

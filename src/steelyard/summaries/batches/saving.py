@@ -41,14 +41,20 @@ class _Writer:
         return start, self.end
 
     def ranks(self, ranks: Ranks) -> SavedRanks:
-        mass, square = (None if part is None else self.put(part) for part in (ranks.mass, ranks.square))
+        weight_sum, squared_weight_sum = (
+            None if part is None else self.put(part) for part in (ranks.weight_sum, ranks.squared_weight_sum)
+        )
         binned = (ranks.level, ranks.highest) if isinstance(ranks, Binned) else None
-        return SavedRanks(ranks.starts.tolist(), self.put(ranks.scores), mass, square, binned)
+        return SavedRanks(
+            ranks.starts.tolist(), self.put(ranks.scores), weight_sum, squared_weight_sum, binned
+        )
 
     def model(self, model: ModelSummary, rankings: list[Ranks]) -> SavedModel:
         sums, counts = {}, {}
         if cells := model.confusion:
-            sums["confusion"] = self.put(cells.truth, cells.predicted, cells.mass, cells.squares)
+            sums["confusion"] = self.put(
+                cells.truth, cells.predicted, cells.weight_sum, cells.squared_weight_sums
+            )
         losses = model.probabilities or model.errors
         for name, part in vars(losses).items() if losses else ():
             if isinstance(part, Moments):
@@ -57,7 +63,7 @@ class _Writer:
                 counts[name] = float(part)
         if scatter := model.scatter:
             for name, grid in (("truth_grid", scatter.truth), ("residual_grid", scatter.residuals)):
-                sums[name] = self.put(grid.x.low, grid.x.high, grid.y.low, grid.y.high, grid.mass)
+                sums[name] = self.put(grid.x.low, grid.x.high, grid.y.low, grid.y.high, grid.weight_sum)
             if scatter.pairs is not None:
                 sums["pairs"] = self.put(scatter.pairs)
         score_type: Any = model.score_type

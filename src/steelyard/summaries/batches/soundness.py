@@ -43,13 +43,16 @@ def _check_model(tally: Tally, place: Place, name: str, model: ModelSummary) -> 
         _require(len(rankings) == classes or (len(rankings), classes) == (1, 2))
     for ranks in rankings:
         _check_ranks(ranks, classes)
-        _require((ranks.square is not None) == setup.weight)
+        _require((ranks.squared_weight_sum is not None) == setup.weight)
         _require(isinstance(ranks, Binned) == (setup.bins is not None))
     cells = model.confusion
     _require((cells is not None) == (place.view == "classes" and bool(setup.pred or len(rankings) > 1)))
     if cells is not None:
         codes = np.concatenate([cells.truth, cells.predicted])
-        _require(0 <= codes.min() <= codes.max() < classes and _are_amounts(cells.mass, cells.squares))
+        _require(
+            0 <= codes.min() <= codes.max() < classes
+            and _are_amounts(cells.weight_sum, cells.squared_weight_sums)
+        )
 
 
 def _check_ranks(ranks: Ranks, classes: int) -> None:
@@ -57,9 +60,9 @@ def _check_ranks(ranks: Ranks, classes: int) -> None:
     _require(len(starts) == classes + 1 and starts[0] == 0 < length == starts[-1])
     _require(bool((np.diff(starts) >= 0).all() and np.isfinite(ranks.scores).all()))
     _require(all((run.scores[1:] >= run.scores[:-1]).all() for run in ranks.runs()))
-    amounts = [part for part in (ranks.mass, ranks.square) if part is not None]
+    amounts = [part for part in (ranks.weight_sum, ranks.squared_weight_sum) if part is not None]
     _require(all(len(part) == length for part in amounts) and _are_amounts(*amounts))
-    _require(ranks.square is None or ranks.mass is not None)
+    _require(ranks.squared_weight_sum is None or ranks.weight_sum is not None)
 
 
 def _are_amounts(*amounts: Floats) -> bool:

@@ -24,7 +24,7 @@ _PARTIALS: dict[Any, Callable[..., tuple[Any, ...]]] = {
 }
 
 
-class _Sloped(NDArrayOperatorsMixin):
+class _Dual(NDArrayOperatorsMixin):
     """A value for each class, or one for all, and its `slope` by [kind of cell, class].
 
     A class's own value depends on that class's cells alone. So a sum over the classes keeps the very same
@@ -38,44 +38,44 @@ class _Sloped(NDArrayOperatorsMixin):
     def ndim(self) -> int:
         return np.ndim(self.value)
 
-    def __getitem__(self, code: int) -> "_Sloped":
-        return _Sloped(self.value[code], self.slope * (np.arange(len(self.value)) == code))
+    def __getitem__(self, code: int) -> "_Dual":
+        return _Dual(self.value[code], self.slope * (np.arange(len(self.value)) == code))
 
     def __array_ufunc__(self, operation: Any, method: str, *arguments: Any, **options: Any) -> Any:
         if method == "reduce" and operation is np.add:
-            return _Sloped(np.add.reduce(self.value, **options), self.slope)
+            return _Dual(np.add.reduce(self.value, **options), self.slope)
         values = [_plain(argument) for argument in arguments]
         value = operation(*values)
         if value.dtype == bool:
             return value
         slope: Any = 0.0
         for argument, partial in zip(arguments, _PARTIALS[operation](*values), strict=True):
-            if isinstance(argument, _Sloped):
+            if isinstance(argument, _Dual):
                 assert argument.value.shape == value.shape, "a total may not be spread back over the classes"
                 slope = slope + argument.slope * partial
-        return _Sloped(value, slope)
+        return _Dual(value, slope)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         if function is not np.where:
             return NotImplemented
         condition, choices = _plain(arguments[0]), arguments[1:]
-        slopes = (choice.slope if isinstance(choice, _Sloped) else 0.0 for choice in choices)
-        return _Sloped(np.where(condition, *map(_plain, choices)), np.where(condition, *slopes))
+        gradients = (choice.slope if isinstance(choice, _Dual) else 0.0 for choice in choices)
+        return _Dual(np.where(condition, *map(_plain, choices)), np.where(condition, *gradients))
 
 
 def _plain(number: Any) -> Any:
-    return number.value if isinstance(number, _Sloped) else number
+    return number.value if isinstance(number, _Dual) else number
 
 
 @kernel
-def _by_cell(slopes: Floats, truth: Array, predicted: Array, out: Floats) -> None:
+def _by_cell(gradients: Floats, truth: Array, predicted: Array, out: Floats) -> None:
     for row in range(len(truth)):
         actual, guess = np.uint64(truth[row]), np.uint64(predicted[row])
-        right, wrong = slopes[0, actual], slopes[1, actual] + slopes[2, guess]
+        right, wrong = gradients[0, actual], gradients[1, actual] + gradients[2, guess]
         out[row] = right if actual == guess else wrong
 
 
-class Slopes(NamedTuple):
+class Gradients(NamedTuple):
     """By class, how a metric moves with one more row: `right`, or `missed` and `taken` for another class."""
 
     right: Floats
@@ -83,11 +83,11 @@ class Slopes(NamedTuple):
     taken: Floats
 
     @classmethod
-    def of(cls, formula: CountFormula, counts: Counts) -> "Slopes":
+    def of(cls, formula: CountFormula, counts: Counts) -> "Gradients":
         seeds = np.repeat(np.eye(4)[:, :, None], len(counts.tp), axis=2)
-        sloped: Any = map(_Sloped, counts, seeds)
+        duals: Any = map(_Dual, counts, seeds)
         with np.errstate(divide="ignore", invalid="ignore"):
-            tp, fp, fn, tn = cast(_Sloped, formula(Counts(*sloped))).slope
+            tp, fp, fn, tn = cast(_Dual, formula(Counts(*duals))).slope
         others = tn.sum() - tn  # A row is a true negative of every class that it does not touch.
         return cls(tp + others, fn + others, fp - tn)
 
