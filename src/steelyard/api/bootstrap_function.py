@@ -12,10 +12,10 @@ from steelyard.inference.bootstrap.units import Units
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import is_sequence
+from steelyard.rows.dropping import Missing, usable_rows
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
-from steelyard.rows.rows import Missing, rows_that_count
 
 # A function is given every row, so `frequency=` is spelled out for it.
 _MOST_EXPANDED_ROWS = 100_000_000
@@ -24,7 +24,7 @@ _MOST_EXPANDED_ROWS = 100_000_000
 def estimate_function(
     function: Callable[..., Any], columns: Inputs, missing: Missing, settings: Settings
 ) -> Estimate:
-    columns, weights, _, _ = rows_that_count(columns, missing)
+    columns, weights, _, _ = usable_rows(columns, missing)
     if (count := weights.count(len(columns.truth))) > _MOST_EXPANDED_ROWS:
         raise InputError(
             f"`frequency=` adds up to {count:,} rows, and a function can be given {_MOST_EXPANDED_ROWS:,}. "

@@ -2,26 +2,23 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 
 from steelyard.errors import InputError, check_choice
 from steelyard.limits import MAX_MAGNITUDE
-from steelyard.rows.alignment import check_lengths
 from steelyard.rows.classes import Classes, Labels
 from steelyard.rows.classified import read_classified
 from steelyard.rows.column import Array, Column, Floats, Label, Task
+from steelyard.rows.dropping import Missing as Missing
+from steelyard.rows.dropping import usable_rows
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_floats, missing_rows, refuse, within
+from steelyard.rows.numbers import as_floats, refuse, within
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.task import is_regression
-from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight, read_weights, rows_marked
-
-Missing = Literal["error", "drop"]
-MEND_MISSING = 'Fill in what is missing, or leave such rows out with `missing="drop"`.'
+from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,8 @@ class Rows:
     """`truth` holds class codes (1 is positive in a binary task), or floats in regression.
 
     `kept` gives each row's index in the user's input where some were left out: the `dropped` ones with a
-    missing value, and those that count for nothing.
+    missing value, and those that count for nothing. `dropped_by_class` counts the dropped rows by their true
+    label, which may be that of no row that is left. It is empty for a regression.
     """
 
     task: Task
@@ -42,6 +40,7 @@ class Rows:
     slicings: dict[str, Slicing] = field(default_factory=dict)
     dropped: int = 0
     kept: Array | None = None
+    dropped_by_class: dict[Label, int] = field(default_factory=dict)
 
     @property
     def count(self) -> int:
@@ -87,7 +86,7 @@ class Reading:
 
 def read_rows(columns: Inputs, reading: Reading) -> Rows:
     """Validate and encode the columns of `Inputs.as_columns`."""
-    columns, weights, kept, dropped = rows_that_count(columns, reading.missing)
+    columns, weights, kept, dropped = usable_rows(columns, reading.missing)
     if _wants_regression(columns, reading):
         rows = _quantities(columns, reading)
     else:
@@ -100,36 +99,10 @@ def read_rows(columns: Inputs, reading: Reading) -> Rows:
         clusters=None if cluster is None else read_clusters(cluster),
         miss_costs=None if miss_cost is None else as_weight(miss_cost),
         slicings={title: read_slicing(column, weights.frequency) for title, column in columns.by.items()},
-        dropped=dropped,
+        dropped=dropped.rows,
+        dropped_by_class={} if rows.classes is None else dropped.by_class,
         kept=kept,
     )
-
-
-def rows_that_count(columns: Inputs, missing: Missing) -> tuple[Inputs, Weights, Array | None, int]:
-    """The complete rows with some weight; their weights; and `kept` and `dropped` as in `Rows`."""
-    check_lengths([column for _, _, column in columns.items()])
-    columns, kept, dropped = without_missing(columns, missing)
-    weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
-    if weights.weight_sum is None or weights.weight_sum.all():
-        return columns, weights, kept, dropped
-    counting = np.flatnonzero(weights.weight_sum)
-    kept = counting if kept is None else kept[counting]
-    return columns.take(counting), weights.take(counting), kept, dropped
-
-
-def without_missing(columns: Inputs, missing: Missing) -> tuple[Inputs, Array | None, int]:
-    gaps = [(column, gap) for _, _, column in columns.items() if (gap := missing_rows(column)) is not None]
-    if not gaps:
-        return columns, None, 0
-    if missing == "error":
-        refuse(*gaps[0], "missing value", MEND_MISSING)
-    incomplete = reduce(np.logical_or, [gap for _, gap in gaps])
-    if incomplete.all():
-        raise InputError(
-            f"Every row has a missing value, so no rows are left. Look at {gaps[0][0].name} first."
-        )
-    kept = np.flatnonzero(~incomplete)
-    return columns.take(kept), kept, rows_marked(incomplete, columns.extras.get("frequency"))
 
 
 def _implies_classes(columns: Inputs, reading: Reading) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.column import Array, Column, Floats
-from steelyard.rows.numbers import as_floats, missing_rows, refuse
+from steelyard.rows.numbers import as_floats, refuse
 
 
 @dataclass(frozen=True)
@@ -49,22 +49,10 @@ def as_weight(column: Column) -> Floats:
 
 
 def read_weights(weight: Column | None, frequency: Column | None) -> Weights:
-    weights = Weights(
+    return Weights(
         weight=None if weight is None else _sampling_weight(weight),
         frequency=None if frequency is None else _repeats(frequency),
     )
-    if weights.weight_sum is not None and not weights.weight_sum.any():
-        raise InputError("Every row has a weight or a count of zero, so no rows are left to evaluate.")
-    return weights
-
-
-def rows_marked(lines: Array, frequency: Column | None) -> int:
-    """How many rows the marked lines stand for. A line whose frequency is missing stands for one."""
-    if frequency is None:
-        return int(lines.sum())
-    unknown = missing_rows(frequency)
-    known = np.flatnonzero(lines if unknown is None else lines & ~unknown)
-    return int(lines.sum()) - len(known) + int(as_floats(frequency.take(known)).sum())
 
 
 def _repeats(column: Column) -> Floats:

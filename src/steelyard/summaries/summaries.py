@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from steelyard.rows.classes import Classes
-from steelyard.rows.column import Task
+from steelyard.rows.column import Label, Task
 from steelyard.rows.groups import Slicing
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import ModelSummary, summarize_model
@@ -22,6 +22,7 @@ class Summaries:
     slices: dict[str, dict[str, "Summaries"]] = field(default_factory=dict)
     dropped: int = 0
     weighted: bool = False
+    dropped_by_class: dict[Label, int] = field(default_factory=dict)
 
 
 def summarize_rows(rows: Rows, for_plots: bool = True) -> Summaries:
@@ -29,7 +30,9 @@ def summarize_rows(rows: Rows, for_plots: bool = True) -> Summaries:
         models = {name: summarize_model(rows, name, for_plots) for name in rows.models}
     slices = {title: _summarize_slices(rows, slicing) for title, slicing in rows.slicings.items()}
     weighted = rows.weights.weight is not None
-    return Summaries(rows.task, rows.classes, rows.count, models, slices, rows.dropped, weighted)
+    return Summaries(
+        rows.task, rows.classes, rows.count, models, slices, rows.dropped, weighted, rows.dropped_by_class
+    )
 
 
 def _summarize_slices(rows: Rows, slicing: Slicing) -> dict[str, Summaries]:

@@ -10,8 +10,9 @@ from steelyard.errors import InputError
 from steelyard.rows.classes import Classes, choose_classes, listed_labels, seen_labels
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column
+from steelyard.rows.dropping import MEND_MISSING
 from steelyard.rows.numbers import missing_rows, refuse
-from steelyard.rows.rows import MEND_MISSING, Reading
+from steelyard.rows.rows import Reading
 from steelyard.rows.task import is_fractional, is_regression
 from steelyard.sources.estimators.outputs import estimator_type, own_labels
 

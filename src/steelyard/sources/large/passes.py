@@ -8,6 +8,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Column, Floats, Label
+from steelyard.rows.dropping import Dropped
 from steelyard.rows.groups import binned
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_floats
@@ -43,7 +44,7 @@ class Request:
                 raise InputError(f"{error} Reading stopped near there, so there may be more.") from None
             raise
 
-    def rows_of(self, block: Block) -> tuple[Inputs | None, int]:
+    def rows_of(self, block: Block) -> tuple[Inputs | None, Dropped]:
         columns, dropped = counting_rows(self.inputs.as_columns(block), self.missing)
         if columns is None:
             return None, dropped
@@ -90,7 +91,7 @@ def _look_ahead(
 
 def _tally_recast(request: Request, setup: Setup, recast: Callable[[Inputs], Inputs], block: Block) -> Tally:
     columns, _ = request.rows_of(block)
-    return tally_batch(None if columns is None else recast(columns), 0, setup)
+    return tally_batch(None if columns is None else recast(columns), Dropped(), setup)
 
 
 def _labels(engine: Engine, request: Request, room: int) -> list[Label]:

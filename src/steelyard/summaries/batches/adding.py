@@ -12,6 +12,7 @@ import numpy as np
 from steelyard.limits import MAX_CLASSES
 from steelyard.rows.codes import code_type
 from steelyard.rows.column import Array
+from steelyard.rows.dropping import Dropped
 from steelyard.summaries.batches.census import Seen, in_order
 from steelyard.summaries.batches.rankings import merge_rankings
 from steelyard.summaries.batches.tally import Coding, Group, Place, Tally, check_slices, coding_of
@@ -27,7 +28,7 @@ Part = TypeVar("Part")
 def merge_tallies(tallies: Sequence[Tally]) -> Tally:
     if len(tallies) == 1:
         return tallies[0]
-    setup, dropped = tallies[0].setup, sum(tally.dropped for tally in tallies)
+    setup, dropped = tallies[0].setup, sum((tally.dropped for tally in tallies), Dropped())
     batches = sum(tally.batches for tally in tallies)
     if not (tallies := [tally for tally in tallies if tally.truth is not None]):
         return Tally(setup, dropped, batches=batches)

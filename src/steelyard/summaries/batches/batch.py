@@ -3,23 +3,21 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_CLASSES, MAX_SLICES
-from steelyard.rows.alignment import check_lengths
 from steelyard.rows.classes import choose_classes, listed_labels, tidy
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.dropping import Dropped, usable_rows
 from steelyard.rows.groups import Slicing, is_nominal
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_numbers, holds_text, missing_rows
-from steelyard.rows.rows import Missing, Reading, Rows, read_rows, rows_that_count, without_missing
+from steelyard.rows.numbers import as_numbers, holds_text
+from steelyard.rows.rows import Missing, Reading, Rows, read_rows
 from steelyard.rows.task import is_fractional
-from steelyard.rows.weights import as_weight, rows_marked
 from steelyard.summaries.batches.census import Seen, in_order
 from steelyard.summaries.batches.rankings import merge_rankings
 from steelyard.summaries.batches.setup import Setup
@@ -40,23 +38,10 @@ from steelyard.summaries.summaries import summarize_rows
 _MOST_NUMBERS_TO_TRY = 20
 
 
-def counting_rows(columns: Inputs, missing: Missing) -> tuple[Inputs | None, int]:
+def counting_rows(columns: Inputs, missing: Missing) -> tuple[Inputs | None, Dropped]:
     """The rows that count, if any do, and how many were dropped for a missing value."""
-    every = [column for _, _, column in columns.items()]
-    if not any(map(len, every)):
-        return None, 0
-    check_lengths(every)
-    dropped = 0
-    # All rows in memory may not come to nothing, but those of one batch may.
-    if gaps := [gap for column in every if (gap := missing_rows(column)) is not None]:
-        if missing == "drop" and (incomplete := reduce(np.logical_or, gaps)).all():
-            return None, rows_marked(incomplete, columns.extras.get("frequency"))
-        columns, _, dropped = without_missing(columns, missing)
-    if zeros := [zero for column in columns.extras.values() if (zero := as_weight(column) == 0).any()]:
-        if reduce(np.logical_or, zeros).all():
-            return None, dropped
-        columns, *_ = rows_that_count(columns, missing)
-    return columns, dropped
+    columns, _, _, dropped = usable_rows(columns, missing, may_be_empty=True)
+    return columns if len(columns.truth) else None, dropped
 
 
 class Batch(NamedTuple):
@@ -68,7 +53,7 @@ class Batch(NamedTuple):
 
 
 def tally_batch(
-    columns: Inputs | None, dropped: int, setup: Setup,
+    columns: Inputs | None, dropped: Dropped, setup: Setup,
     *, rereadable: bool = False, known: list[Label] | None = None,
 ) -> Tally:  # fmt: skip
     """From what `counting_rows` gives. The options are those of `read_batch`."""
@@ -112,7 +97,7 @@ def read_batch(
     }
     slices = {by: _members(by, column, by in nominal, rereadable) for by, column in columns.by.items()}
     head = Tally(
-        setup, 0, seen[0], dict(zip(columns.pred, seen[1:], strict=True)),
+        setup, Dropped(), seen[0], dict(zip(columns.pred, seen[1:], strict=True)),
         {name: _headers(table) for name, table in columns.proba.items()}, nominal,
         _coding(views.get("classes"), setup, labels),
     )  # fmt: skip

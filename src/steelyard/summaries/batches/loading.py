@@ -10,6 +10,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats, Task
+from steelyard.rows.dropping import Dropped
 from steelyard.summaries.batches.soundness import check_sound
 from steelyard.summaries.batches.storage import (
     FORMAT,
@@ -88,8 +89,8 @@ class _Reader:
     def tally(self) -> Tally:
         header = self.header
         tally = Tally(
-            header.setup, header.dropped, header.truth, header.preds, header.headers,
-            header.nominal, header.labels,
+            header.setup, Dropped(header.dropped, dict(header.dropped_by_class)), header.truth, header.preds,
+            header.headers, header.nominal, header.labels,
         )  # fmt: skip
         for group in header.groups:
             place = Place(group.view, group.by, group.value)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from steelyard.errors import InputError, listing
+from steelyard.rows.dropping import Dropped
 from steelyard.rows.inputs import Inputs
 from steelyard.summaries.batches.adding import merge_tallies
 from steelyard.summaries.batches.batch import read_batch, tally_batch
@@ -31,7 +32,7 @@ class Pile:
         return cls(tally.setup, tally.labels if tally.headers else (), (tally,))
 
     @classmethod
-    def of_batch(cls, columns: Inputs | None, dropped: int, setup: Setup) -> "Pile":
+    def of_batch(cls, columns: Inputs | None, dropped: Dropped, setup: Setup) -> "Pile":
         """From what `counting_rows` gives."""
         if columns is not None and (batch := Waiting.of(columns, dropped)):
             labels = read_batch(columns, setup).head.labels  # Refuses now what tallying would refuse later.

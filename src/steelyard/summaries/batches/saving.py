@@ -84,8 +84,9 @@ def write_tally(path: Path, tally: Tally, name: str | None) -> None:
                 }
                 groups.append(SavedGroup(*place, rows, saved))
         header = Header(
-            FORMAT, name, tally.setup, tally.dropped, tally.truth, tally.preds, tally.headers,
+            FORMAT, name, tally.setup, tally.dropped.rows, tally.truth, tally.preds, tally.headers,
             tally.nominal, list(tally.labels), groups,
+            [] if tally.views == {"quantities"} else list(tally.dropped.by_class.items()),
         )  # fmt: skip
         archive.writestr(zipfile.ZipInfo(HEADER), _encoded(header))
 

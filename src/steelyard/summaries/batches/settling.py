@@ -76,7 +76,7 @@ def settle(tally: Tally, band_names: Mapping[str, list[str]] | None = None) -> L
 def _stand_in_rows(tally: Tally) -> Rows:
     """A few rows with all that was seen, which are read, or refused, as the real ones would be."""
     if tally.truth is None:
-        if tally.dropped:
+        if tally.dropped.rows:
             raise InputError("Every row has a missing value or counts for nothing, so no rows are left.")
         raise InputError("There are no rows to evaluate, or all have a weight or a count of zero.")
     length = max(len(seen.values) for seen in (tally.truth, *tally.preds.values()))
@@ -129,4 +129,5 @@ def assemble(tally: Tally, layout: Layout, rankings: Mapping[Key, Ranking]) -> S
         by: {str(place.value): summaries(place) for place in places if place.by == by}
         for by in tally.setup.by
     }
-    return replace(summaries(whole), slices=slices, dropped=tally.dropped)
+    by_class = {} if layout.classes is None else tally.dropped.by_class
+    return replace(summaries(whole), slices=slices, dropped=tally.dropped.rows, dropped_by_class=by_class)

@@ -61,3 +61,4 @@ class Header(Version):
     nominal: dict[str, list[Label]]
     labels: list[Label | None]
     groups: list[SavedGroup]
+    dropped_by_class: list[tuple[Label, Count]] = []

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
 from steelyard.rows.column import Label
+from steelyard.rows.dropping import Dropped
 from steelyard.summaries.batches.census import Seen
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.model import ModelSummary
@@ -64,7 +65,7 @@ class Tally:
     """
 
     setup: Setup
-    dropped: int = 0
+    dropped: Dropped = field(default_factory=Dropped)
     truth: Seen | None = None
     preds: dict[str, Seen] = field(default_factory=dict)
     headers: dict[str, list[str]] = field(default_factory=dict)

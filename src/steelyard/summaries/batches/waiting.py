@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from steelyard.rows.column import Column
+from steelyard.rows.dropping import Dropped
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.weights import read_weights
 from steelyard.summaries.batches.batch import tally_batch
@@ -24,11 +25,11 @@ class Waiting(NamedTuple):
     """A copy of one batch's rows that count. `size` is how many values it holds."""
 
     columns: Inputs
-    dropped: int
+    dropped: Dropped
     size: int
 
     @classmethod
-    def of(cls, columns: Inputs, dropped: int) -> "Waiting | None":
+    def of(cls, columns: Inputs, dropped: Dropped) -> "Waiting | None":
         """None for a batch that is worth a tally of its own."""
         size = sum(column.values.size + len(column.categories or ()) for _, _, column in columns.items())
         small = len(columns.truth) <= _MOST_ROWS and size < MOST_VALUES
@@ -53,7 +54,7 @@ def tally_together(batches: Iterable[Waiting], setup: Setup) -> Iterator[Tally]:
         kind = tuple((option, key, _kind(column)) for option, key, column in batch.columns.items())
         kinds[kind].append(batch)
     for alike in kinds.values():
-        dropped = sum(batch.dropped for batch in alike)
+        dropped = sum((batch.dropped for batch in alike), Dropped())
         yield tally_batch(_joined([batch.columns for batch in alike]), dropped, setup)
 
 

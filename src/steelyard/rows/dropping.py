@@ -1,0 +1,94 @@
+"""Leaving out the rows that have a missing value or no weight, and counting those that were dropped."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.limits import MAX_CLASSES
+from steelyard.rows.alignment import check_lengths
+from steelyard.rows.classes import tidy
+from steelyard.rows.codes import factorize
+from steelyard.rows.column import Array, Column, Floats, Label
+from steelyard.rows.inputs import Inputs
+from steelyard.rows.numbers import as_floats, missing_rows, refuse
+from steelyard.rows.weights import UNWEIGHTED, Weights, read_weights
+
+Missing = Literal["error", "drop"]
+MEND_MISSING = 'Fill in what is missing, or leave such rows out with `missing="drop"`.'
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """How many rows were dropped for a missing value, in all and for each label of the truth."""
+
+    rows: int = 0
+    by_class: dict[Label, int] = field(default_factory=dict)
+
+    def __add__(self, other: "Dropped") -> "Dropped":
+        by_class = Counter(self.by_class) + Counter(other.by_class)
+        # More labels than the limit are no classes, and counting them would take memory without bound.
+        return Dropped(self.rows + other.rows, dict(by_class) if len(by_class) <= MAX_CLASSES else {})
+
+
+class Usable(NamedTuple):
+    """The complete rows that have some weight. `kept` is their index in the input, if any were left out."""
+
+    columns: Inputs
+    weights: Weights
+    kept: Array | None
+    dropped: Dropped
+
+
+def usable_rows(columns: Inputs, missing: Missing, may_be_empty: bool = False) -> Usable:
+    """Leave out incomplete and weightless rows. One batch `may_be_empty`, but not a whole evaluation."""
+    every = [column for _, _, column in columns.items()]
+    if may_be_empty and not any(map(len, every)):
+        return Usable(columns, UNWEIGHTED, None, Dropped())
+    check_lengths(every)
+    kept, dropped = None, Dropped()
+    if gaps := [(column, gap) for column in every if (gap := missing_rows(column)) is not None]:
+        if missing == "error":
+            refuse(*gaps[0], "missing value", MEND_MISSING)
+        incomplete = reduce(np.logical_or, [gap for _, gap in gaps])
+        kept, dropped = np.flatnonzero(~incomplete), _count_dropped(columns, np.flatnonzero(incomplete))
+        columns = columns.take(kept)
+        if not len(kept):
+            if may_be_empty:
+                return Usable(columns, UNWEIGHTED, kept, dropped)
+            raise InputError(
+                f"Every row has a missing value, so no rows are left. Look at {gaps[0][0].name} first."
+            )
+    weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
+    if weights.weight_sum is None or weights.weight_sum.all():
+        return Usable(columns, weights, kept, dropped)
+    counting = np.flatnonzero(weights.weight_sum)
+    if not (len(counting) or may_be_empty):
+        raise InputError("Every row has a weight or a count of zero, so no rows are left to evaluate.")
+    kept = counting if kept is None else kept[counting]
+    return Usable(columns.take(counting), weights.take(counting), kept, dropped)
+
+
+def _count_dropped(columns: Inputs, lines: Array) -> Dropped:
+    """Count the rows that these lines stand for. A line whose frequency is missing stands for one."""
+    counts: Floats = np.ones(len(lines))
+    if (frequency := columns.extras.get("frequency")) is not None:
+        known = _present(frequency.take(lines))
+        counts[known] = as_floats(frequency.take(lines[known]))
+    labelled = _present(columns.truth.take(lines))
+    by_class = Counter[Label]()
+    if len(labelled):
+        codes, labels = factorize(columns.truth.take(lines[labelled]))
+        if len(labels) <= MAX_CLASSES:
+            totals = np.bincount(codes, counts[labelled])
+            for code, label in labels.items():
+                by_class[tidy(label)] += int(totals[code])
+    return Dropped(int(counts.sum()), dict(+by_class))
+
+
+def _present(column: Column) -> Array:
+    gap = missing_rows(column)
+    return np.arange(len(column)) if gap is None else np.flatnonzero(~gap)
