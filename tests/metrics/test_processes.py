@@ -66,12 +66,11 @@ def test_a_read_only_install(tmp_path):
     env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | homes
     script = """
 from steelyard import metrics as m
-from steelyard.rows.codes import _narrow
-print(m.__file__, _narrow.stats.cache_path, m.roc_auc_score([0, 1, 0, 1], [0.2, 0.5, 0.5, 0.8]), sep="|")
+print(m.__file__, m.roc_auc_score([0, 1, 0, 1], [0.2, 0.5, 0.5, 0.8]), sep="|")
 print(m.mean_squared_error([1, 2], [1, 4]))
 """
     printed = run(script, cwd=tmp_path, env=env | {"PYTHONPATH": str(tmp_path)})
-    assert printed == f"{package / 'metrics' / '__init__.py'}|None|0.875\n2.0"
+    assert printed == f"{package / 'metrics' / '__init__.py'}|0.875\n2.0"
     assert sorted(tmp_path.rglob("*")) == before
 
 

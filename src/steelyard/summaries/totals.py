@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from steelyard.jit import LONG_BLOCK, in_blocks, kernel, summing_kernel
+from steelyard.jit import LONG_BLOCK, callable_in_kernels, in_blocks, kernel, summing_kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries import losses
 
@@ -20,8 +19,7 @@ class Fused:
     """Means of an arithmetic loss in one compiled pass. A value that is not finite makes its mean so."""
 
     def __init__(self, loss: Callable[..., Any]) -> None:
-        # Only the sum may be reordered, never the loss's own arithmetic.
-        register_jitable(fastmath=False, error_model="numpy")(loss)
+        callable_in_kernels(loss)
 
         def sums(
             truth: Array, predicted: Array, weight_sum: Floats | None, options: Any, out: Floats
@@ -41,7 +39,6 @@ class Fused:
                 whole += part
             return whole
 
-        sums.__qualname__ = f"sums_of_{loss.__name__}"  # Its name in Numba's cache.
         self._sums = summing_kernel(sums)
 
     def means(

@@ -4,11 +4,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from contextvars import copy_context
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import is_jitted, register_jitable
+
+from steelyard.jit.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -23,8 +25,8 @@ LONG_BLOCK = 1 << 19
 
 def _compiled(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    with suppress(RuntimeError):  # Where no folder is writable, each process compiles for itself.
-        dispatcher.enable_caching()
+    if is_jitted(dispatcher):  # With NUMBA_DISABLE_JIT=1 it is the plain function.
+        cast(Any, dispatcher)._cache = KernelCache(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -41,6 +43,13 @@ def inlined_kernel(function: Function) -> Function:
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, so that they vectorise. NaN and infinity still propagate."""
     return _compiled(function, fastmath={"reassoc", "contract"})
+
+
+def callable_in_kernels(function: Function) -> Function:
+    """Let kernels call a plain function. Its arithmetic is never reordered, even in a summing kernel."""
+    options = {"fastmath": False, "error_model": "numpy"}
+    vars(function)["compile_options"] = options  # The digest of each kernel that calls it reads these.
+    return register_jitable(**options)(function)
 
 
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int) -> list[Outcome]:
