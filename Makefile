@@ -1,17 +1,22 @@
 PYTHON ?= python3
+PYTEST = .venv-test/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: demo test bench
+.PHONY: demo quick test bench
 
 demo: .venv-demo/installed
 	.venv-demo/bin/steelyard report src/steelyard/demo/tumours.csv --truth diagnosis --positive malignant \
 		--score logistic --score tree --by size -o demo.html
+
+# The everyday tests: no simulation, cluster or browser.
+quick: .venv-test/installed
+	$(PYTEST) -m "not (simulation or spark or dask or browser)"
 
 test: .venv-test/installed
 	.venv-test/bin/ruff check .
 	.venv-test/bin/ruff format --check .
 	.venv-test/bin/mypy
 	.venv-test/bin/lint-imports
-	.venv-test/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST)
 
 # TOPICS picks some of them, as in: make bench TOPICS="command page"
 bench: .venv-bench/installed

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,29 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+os.environ["MPLBACKEND"] = "agg"
+pytest_plugins = ["tests.fixtures.batches", "tests.fixtures.rankings"]
+
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+SIMULATIONS = Path(__file__).parent / "simulations"
+MARKER_OF_FIXTURE = {"spark": "spark", "client": "dask", "browser": "browser"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the simulations by their folder, and tests of an engine or a browser by their fixtures."""
+    for item in items:
+        if item.path.is_relative_to(SIMULATIONS):
+            item.add_marker("simulation")
+        for fixture in MARKER_OF_FIXTURE.keys() & item.fixturenames:
+            item.add_marker(MARKER_OF_FIXTURE[fixture])
+
+
+@pytest.fixture(autouse=True)
+def _closed_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture(scope="session")

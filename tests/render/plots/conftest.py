@@ -1,18 +1,7 @@
-import matplotlib as mpl
 import numpy as np
 import pytest
 
 import steelyard as sy
-
-mpl.use("agg")
-
-
-@pytest.fixture(autouse=True)
-def _closed_figures():
-    from matplotlib import pyplot
-
-    yield
-    pyplot.close("all")
 
 
 @pytest.fixture(scope="package")
