@@ -7,6 +7,7 @@ import numpy as np
 
 from steelyard.formulas.counts import class_mean, ratio
 from steelyard.rows.column import Floats
+from steelyard.summaries.class_pairs import ClassPairs, PairSums
 from steelyard.summaries.curve import Curve, trapezoids
 from steelyard.summaries.walk import RankSums, RankTotals
 
@@ -41,21 +42,22 @@ def ks(sums: RankSums | RankTotals) -> Floats:
     return np.minimum(sums.gap, 1)
 
 
-def pair_aucs(sums: RankSums) -> Floats:
-    """The AUC of each class's column against each other class."""
-    aucs = roc_auc(sums)
-    return np.where(np.eye(aucs.shape[-1], dtype=bool), np.nan, aucs)
+def class_aucs(sums: PairSums) -> Floats:
+    """For each class, the mean AUC of its own column against the other classes."""
+    return 1 - np.minimum(ratio(sums.misordered_as_positive, sums.share_as_positive), 1)
 
 
-def rest_aucs(sums: RankSums) -> Floats:
-    """The AUC of each class's column against all other rows."""
-    return class_mean(pair_aucs(sums), sums.negatives)
+def class_aucs_as_negative(sums: PairSums) -> Floats:
+    """For each class, the mean AUC of the other classes' columns against it."""
+    return 1 - np.minimum(ratio(sums.misordered_as_negative, sums.share_as_negative), 1)
 
 
-def roc_auc_ovr(sums: RankSums) -> Floats:
-    return class_mean(rest_aucs(sums))
+def roc_auc_ovr(pairs: ClassPairs) -> Floats:
+    """The mean over the classes of each one's AUC against all other rows."""
+    return class_mean(class_aucs(pairs.against_rest))
 
 
-def roc_auc_ovo(sums: RankSums) -> Floats:
-    """Hand and Till's (2001) mean over all pairs of classes."""
-    return class_mean(class_mean(pair_aucs(sums)))
+def roc_auc_ovo(pairs: ClassPairs, class_weights: Floats | None = None) -> Floats:
+    """Hand and Till's (2001) mean over all pairs of classes. A pair may count by its two classes' weights."""
+    sums = pairs.one_against_one
+    return class_mean((class_aucs(sums) + class_aucs_as_negative(sums)) / 2, class_weights)

@@ -14,12 +14,14 @@ from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.intervals import auc, ranking, regression
 from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.dirichlet import estimate_by_draws
+from steelyard.inference.intervals.mean_auc import estimate_mean_auc
 from steelyard.inference.intervals.means import Mean, estimate_loss
 from steelyard.inference.intervals.proportions import POSITIVE_JACCARD, Shares, f1_bounds, share_bounds
+from steelyard.rows.column import Floats
+from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.moments import Moments
-from steelyard.summaries.walk import RankSums
 
 _OF_ERRORS = {
     "mse": regression.estimate_mse,
@@ -98,25 +100,22 @@ def _of_rows(
         return _OF_ERRORS[key](errors, level, design)
     assert statistics.ranks is not None
     if (losses := statistics.probabilities) is not None and key == "log_loss":
-        blunder = _blunder(statistics.ranks, losses.log_loss)
+        blunder = _blunder(statistics.by_class.weight_sum, losses.log_loss)
         return estimate_loss(Mean.of(losses.log_loss), level, design, blunder)
     if losses is not None and key == "brier":
         worst = 2.0 if len(statistics.rankings) > 2 else 1.0
         return within(estimate_loss(Mean.of(losses.brier), level, design, worst, bounded=True), 0.0, worst)
+    if isinstance(statistics.ranks, ClassPairs):
+        return estimate_mean_auc(value, statistics.ranks, key == "roc_auc_ovr", level, design)
     if key == "roc_auc":
         return auc.estimate_auc(value, statistics.ranks, settings, design)
-    if key in ("roc_auc_ovr", "roc_auc_ovo"):
-        return auc.estimate_mean_auc(value, statistics.ranks, key == "roc_auc_ovr", level, design)
     family = {"average_precision": ranking.estimate_average_precision, "ks": ranking.estimate_ks}[key]
     return family(value, statistics.ranks, level, design)
 
 
-def _blunder(ranks: RankSums, losses: Moments) -> float:
+def _blunder(class_weights: Floats, losses: Moments) -> float:
     """The log loss of a confident mistake: one chance in 20 for two even classes, and less for a rare one."""
-    weight_sums = np.append(ranks.positives, ranks.negatives).tolist()
-    return math.log(5) + 2 * math.log(
-        losses.weight_sum / min(weight_sum for weight_sum in weight_sums if weight_sum > 0)
-    )
+    return math.log(5) + 2 * math.log(losses.weight_sum / class_weights[class_weights > 0].min())
 
 
 def estimate_classes(

@@ -9,7 +9,6 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.formulas import ranking as formulas
-from steelyard.formulas.counts import class_mean
 from steelyard.jit import in_threads
 from steelyard.metrics.complaints import ArgumentError, check_choice, check_number, warn, warn_undefined
 from steelyard.metrics.outcomes import returned
@@ -27,9 +26,11 @@ from steelyard.metrics.scores import Truth, binary_ranks, orderable, ranks_of
 from steelyard.rows.column import Array
 from steelyard.rows.numbers import refuse
 from steelyard.rows.weights import UNWEIGHTED
+from steelyard.summaries.class_pairs import ClassPairs
+from steelyard.summaries.column_ranks import rank_columns
 from steelyard.summaries.curve import Curve
-from steelyard.summaries.ranks import Ranks, rank_columns
-from steelyard.summaries.walk import walk_pairs, walk_totals
+from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.walk import walk_totals
 
 _AVERAGES = ("macro", "micro", "weighted", "samples", None)
 _TWO_COLUMNS = "With two classes, y_score is one number a row: pass the positive class's column."
@@ -215,7 +216,5 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
         raise InputError('`multi_class="ovo"` takes no `sample_weight=`. Use "ovr".')
     if average is None:
         raise NotImplementedError('`multi_class="ovo"` has no value for each class. Choose an `average=`.')
-    sums = walk_pairs([*rank_columns(codes, table.astype(np.float64, copy=False), UNWEIGHTED)])
-    if average == "macro":
-        return returned(formulas.roc_auc_ovo(sums))
-    return returned(class_mean(formulas.pair_aucs(sums).ravel(), (sums.positives + sums.negatives).ravel()))
+    pairs = ClassPairs.of(rank_columns(codes, table.astype(np.float64, copy=False), UNWEIGHTED))
+    return returned(formulas.roc_auc_ovo(pairs, pairs.weight_sum if average == "weighted" else None))

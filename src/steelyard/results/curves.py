@@ -1,5 +1,7 @@
 """What plots need, thinned to a fixed size."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from steelyard.inference.intervals.proportions import effective_size
@@ -61,7 +63,7 @@ def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int =
     )
 
 
-def class_curves(rankings: list[Ranking], classes: Classes) -> Curves:
+def class_curves(rankings: Sequence[Ranking], classes: Classes) -> Curves:
     if not 0 < len(rankings) <= _MOST_CLASS_CURVES:
         return Curves()
     curves = [curve(ranking, None, code, _MOST_CLASS_THRESHOLDS) for code, ranking in enumerate(rankings)]

@@ -1,6 +1,7 @@
 """One model's rows as summaries, and the evidence that its metrics read from them."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
 
@@ -11,13 +12,15 @@ from steelyard.rows.column import Floats, Task
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
+from steelyard.summaries.class_pairs import ClassPairs
+from steelyard.summaries.column_ranks import rank_columns
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.moments import Moments, moments_of
-from steelyard.summaries.ranks import Flagged, Ranking, Ranks, rank_columns
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks
 from steelyard.summaries.scatter import Scatter
-from steelyard.summaries.walk import RankSums, walk, walk_pairs
+from steelyard.summaries.walk import RankSums, walk
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,11 @@ class SufficientStatistics:
 
     task: Task
     confusion: Confusion | None = None
-    ranks: RankSums | None = None
+    ranks: RankSums | ClassPairs | None = None
     probabilities: ProbabilityLosses | None = None
     errors: Errors | None = None
     error_sizes: Ranking | None = None
-    rankings: list[Ranking] = field(default_factory=list)
+    rankings: Sequence[Ranking] = field(default_factory=list)
     cutoff: float | None = None
 
     @property
@@ -71,7 +74,7 @@ class ModelSummary:
     """
 
     task: Task
-    rankings: list[Ranking] = field(default_factory=list)
+    rankings: Sequence[Ranking] = field(default_factory=list)
     confusion: Confusion | None = None
     probabilities: ProbabilityLosses | None = None
     errors: Errors | None = None
@@ -96,7 +99,7 @@ class ModelSummary:
         if self.task == "regression":
             return SufficientStatistics(self.task, errors=self.errors, error_sizes=self.rankings[0])
         if self.score is None:
-            ranks = walk_pairs(self.rankings) if self.rankings else None
+            ranks = ClassPairs.of(self.rankings) if self.rankings else None
             return SufficientStatistics(
                 self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings
             )
@@ -130,7 +133,7 @@ def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSumma
         squared_weight_sum=weights.squared_weight_sum,
     )
     probabilities = _losses(chances, brier, weights.weight_sum, weights.squared_weight_sum)
-    return ModelSummary(rows.task, [*rank_columns(truth, model.proba, weights)], confusion, probabilities)
+    return ModelSummary(rows.task, rank_columns(truth, model.proba, weights), confusion, probabilities)
 
 
 def _of_regression(truth: Floats, predicted: Floats, weights: Weights, for_plots: bool) -> ModelSummary:

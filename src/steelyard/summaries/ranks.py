@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from steelyard.jit import in_threads
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.weights import UNWEIGHTED, Weights
 from steelyard.summaries.searching import (
@@ -186,15 +185,3 @@ class Ranks(Ranking):
             if weighted
             else weight_sum,
         )
-
-
-def rank_columns(truth: Array, table: Floats, weights: Weights) -> list[Ranks]:
-    """The ranks of each column of a table that has a column for each class."""
-    classes = table.shape[1]
-    if weights.weight_sum is not None or len(truth) > 1000 * classes:
-        return [Ranks.of(truth, np.ascontiguousarray(column), classes, weights) for column in table.T]
-    # With many small classes, sorting one class in all columns at once spares classes² calls.
-    starts = class_starts(truth, classes)
-    columns = np.ascontiguousarray(table[np.argsort(truth)].T)
-    in_threads(lambda code: columns[:, starts[code] : starts[code + 1]].sort(), range(classes), table.size)
-    return [Ranks(column, starts) for column in columns]

@@ -1,5 +1,6 @@
 """One walk down the sorted scores, which gathers the sums behind AUC, average precision and KS."""
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -85,6 +86,20 @@ class RankSums(NamedTuple):
             np.where(wider, lower.gap_fp, self.gap_fp),
         )
 
+    def delong_variances(self) -> tuple[Floats, Floats]:
+        """The variance of AUC due to the positives, and to the negatives (DeLong and others, 1988).
+
+        Both are NaN where a class has no rows.
+        """
+
+        def of_class(placements: Spread, weight_sum: Floats) -> Floats:
+            size = weight_sum * weight_sum / placements.squared_weight_sum
+            squares = placements.around(self.misordered / weight_sum)
+            return squares / (self.positives * self.negatives) ** 2 * size / np.maximum(size - 1, 1)
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return of_class(self.outranked, self.positives), of_class(self.outranking, self.negatives)
+
     @classmethod
     def of_table(cls, table: Floats) -> "RankSums":
         """From the kernel's output, whose first axis is the field."""
@@ -101,11 +116,11 @@ class RankSums(NamedTuple):
 class RankTotals(NamedTuple):
     """Those of the `RankSums` that the values need, without their intervals."""
 
-    positives: float
-    negatives: float
-    misordered: float
-    precision_sum: float
-    gap: float
+    positives: Floats | float
+    negatives: Floats | float
+    misordered: Floats | float
+    precision_sum: Floats | float
+    gap: Floats | float
 
 
 _FIELDS = 21
@@ -227,7 +242,9 @@ def _walk_totals(
     return sums[0], sums[1], sums[2], sums[3], np.nan if with_gap is None else sums[6]
 
 
-def _walk_against(ranking: Ranking, positive: int, negatives: Array) -> RankSums:
+def walk_against(ranking: Ranking, positive: int, negatives: Array) -> RankSums:
+    """One class against each of the `negatives`, whose shape the fields take."""
+
     def walk_part(part: Ranks) -> Floats:
         entries = (part.scores, part.starts, part.weight_sum, part.squared_weight_sum)
         table = _walk(*entries, part.weight_above, part.weight_in_all, positive, negatives.reshape(-1))
@@ -238,7 +255,7 @@ def _walk_against(ranking: Ranking, positive: int, negatives: Array) -> RankSums
 
 def walk(ranking: Ranking) -> RankSums:
     """Class 1 against class 0."""
-    return _walk_against(ranking, 1, np.array(0))
+    return walk_against(ranking, 1, np.array(0))
 
 
 def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
@@ -246,12 +263,11 @@ def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
     return RankTotals(*_walk_totals(ranks.scores, ranks.starts, ranks.weight_sum, with_gap or None))
 
 
-def walk_pairs(rankings: list[Ranking]) -> RankSums:
-    """Each class, by its own column, against every class. The diagonal means nothing."""
-    everyone = np.arange(len(rankings))
-    rows = [_walk_against(ranking, code, everyone) for code, ranking in enumerate(rankings)]
+def walk_columns(rankings: Sequence[Ranking], positives: Array, negatives: Array) -> RankSums:
+    """Each of the `positives`, by its own column, against each of the `negatives`."""
+    rows = [walk_against(rankings[code], code, negatives) for code in positives.tolist()]
     stacked: list[Any] = [
-        Spread(*np.stack(field, axis=1)) if isinstance(field[0], Spread) else np.stack(field)
+        Spread(*np.array(field).swapaxes(0, 1)) if isinstance(field[0], Spread) else np.array(field)
         for field in zip(*rows, strict=True)
     ]
     return RankSums(*stacked)

@@ -22,6 +22,7 @@ from steelyard.jit import in_threads
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.sorting import sort_with_order
+from steelyard.summaries.walk import RankTotals
 
 # The values of `lanes` replicates, from the `first`.
 Batch = Callable[[int, int], Floats]
@@ -105,8 +106,6 @@ def _descent(
 
 def _of_ranks(model: Influences, key: str, descent: Descent) -> Batch:
     """A binary task's metric, or the AUC of one class against the others."""
-    template = model.statistics.ranks
-    assert template is not None
 
     def batch(first: int, lanes: int) -> Floats:
         totals = np.ones((len(model.class_weight_sums), lanes))
@@ -117,10 +116,8 @@ def _of_ranks(model: Influences, key: str, descent: Descent) -> Batch:
         )
         positives = sizes[descent.positive, :, None]
         negatives, ordered = (np.delete(part, descent.positive, axis=0).T for part in (sizes, ordered))
-        sums = template._replace(
-            positives=positives, negatives=negatives, misordered=positives * negatives - ordered,
-            precision_sum=precisions[:, None], gap=gap[:, None],
-        )  # fmt: skip
+        misordered = positives * negatives - ordered
+        sums = RankTotals(positives, negatives, misordered, precisions[:, None], gap[:, None])
         values = roc_auc(sums) if model.rows.task == "multiclass" else METRICS[key].formula(sums)
         return class_mean(values, negatives if key == "roc_auc_ovr" else None)
 

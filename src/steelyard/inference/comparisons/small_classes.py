@@ -16,6 +16,7 @@ from steelyard.inference.influence import Influences
 from steelyard.inference.intervals.proportions import effective_size
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
+from steelyard.summaries.class_pairs import ClassPairs
 
 # Past this many rows, a class that the models differ on shows more and more a real difference, not noise.
 _SMALL = 5
@@ -43,11 +44,12 @@ def _class_pulls(model: Influences, key: str) -> Floats:
     if key in _OF_COUNTS:
         weights = model.counts.actual if key.endswith("_weighted") else None
         return _pulls(_OF_COUNTS[key](model.counts), weights)
-    assert model.statistics.ranks is not None
+    pairs = model.statistics.ranks
+    assert isinstance(pairs, ClassPairs)
     if key == "roc_auc_ovr":
-        return _pulls(ranking.rest_aucs(model.statistics.ranks), None)
-    aucs = ranking.pair_aucs(model.statistics.ranks)
-    return _pulls(class_mean(aucs), None) + _pulls(class_mean(aucs.T), None)
+        return _pulls(ranking.class_aucs(pairs.against_rest), None)
+    sums = pairs.one_against_one
+    return _pulls(ranking.class_aucs(sums), None) + _pulls(ranking.class_aucs_as_negative(sums), None)
 
 
 def _pulls(values: Floats, weights: Floats | None) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 
 from steelyard.formulas import counts, regression
 from steelyard.formulas.counts import Proportion
-from steelyard.formulas.ranking import pair_aucs
+from steelyard.formulas.ranking import class_aucs, roc_auc
 from steelyard.formulas.registry import METRICS
 from steelyard.inference.influence.gradients import Gradients
 from steelyard.inference.influence.placements import Placements
@@ -21,9 +21,11 @@ from steelyard.inference.intervals.proportions import POSITIVE_JACCARD
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries import losses
+from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.quantiles import ROUNDING
+from steelyard.summaries.walk import RankSums, walk_against
 
 # Values for any span of the rows, so that a long table can be read a block at a time.
 ByRow = Callable[[slice], Floats]
@@ -198,7 +200,7 @@ class Influences:
     def _on_ks(self) -> ByRow:
         """KS is the size of Youden's index at the cut where that is largest."""
         sums = self.statistics.ranks
-        assert sums is not None
+        assert isinstance(sums, RankSums)
         flagged = np.array([sums.gap_tp + sums.gap_fp - ROUNDING * self.total])
         cells = Counts.binary(
             sums.gap_tp, sums.gap_fp, sums.positives - sums.gap_tp, sums.negatives - sums.gap_fp
@@ -214,19 +216,21 @@ class Influences:
             self.rows.models[self.name].proba,
         )
         assert table is not None
-        assert self.statistics.ranks is not None
-        sizes, aucs = self.class_weight_sums, np.nan_to_num(pair_aucs(self.statistics.ranks))
+        pairs, sizes = self.statistics.ranks, self.class_weight_sums
+        assert isinstance(pairs, ClassPairs)
         (present,) = sizes.nonzero()
         worth = np.nan_to_num(counts.ratio(np.ones(1), sizes)) if by_pair else np.ones(len(sizes))
         amounts = worth[truth] * (1 if weight_sum is None else weight_sum) if by_pair else weight_sum
         rivals = worth @ sizes - worth * sizes
-        own_aucs = aucs @ (worth * sizes) / rivals
+        own_aucs = class_aucs(pairs.one_against_one if by_pair else pairs.against_rest)
         influence = np.zeros(len(truth))
-        for code in present:
+        for code in present.tolist():
             placements = Placements.of(table[:, code], truth == code, amounts)
             gradients = placements.at(placements.auc_gradients(own_aucs[code]), EVERY_ROW)
             if by_pair:  # A row also dilutes its own class, whose mass is held at 1.
-                dilution = (own_aucs[code] - aucs[code]) / rivals[code]
+                aucs = roc_auc(walk_against(self.statistics.rankings[code], code, present))
+                dilution = np.zeros(len(sizes))
+                dilution[present] = (own_aucs[code] - aucs) / rivals[code]
                 dilution[code] = 0
                 gradients = (gradients + dilution.take(truth)) * worth.take(truth)
             influence += gradients
