@@ -6,13 +6,26 @@ import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import stats
 
 import steelyard as sy
 from benchmarks.harness import print_table
-from benchmarks.populations import Binary, Labels, Probabilities, Regression, Thinned, Weighted
+from benchmarks.populations import (
+    Binary,
+    Labels,
+    LongTail,
+    MostlyZero,
+    Probabilities,
+    Regression,
+    Thinned,
+    UnevenClusters,
+    Weighted,
+)
 
-TARGET, LOWER_TARGET, WIDEST = 0.92, 0.88, 1.10
+TARGET, MIDDLE_TARGET, LOWER_TARGET, WIDEST = 0.92, 0.90, 0.88, 1.10
+MARKS = {TARGET: "", MIDDLE_TARGET: "‡", LOWER_TARGET: "†"}
 TRIALS = {"balanced": 4000, "rare": 4000, "many-classes": 500, "probabilities": 500, "widths": 500}
+TRIALS |= {"long-tails": 500, "uneven-clusters": 1000}
 HEAVY_TAILED = ("mse", "r2")
 RANKING = ("roc_auc", "average_precision", "ks")
 
@@ -22,9 +35,10 @@ class Setting(NamedTuple):
     population: Any
     rows: int
     lenient: tuple[str, ...] = ()
+    usual_target: float = TARGET
 
     def target(self, key):
-        return LOWER_TARGET if key in self.lenient else TARGET
+        return LOWER_TARGET if key in self.lenient else self.usual_target
 
     def samples(self, trials):
         rng = np.random.default_rng(zlib.crc32(f"{self.name} {self.rows}".encode()))
@@ -103,6 +117,53 @@ TABLES = {
             for shape in ("normal", "exponential")
         ),
     ],
+    # A name that begins "held out" marks a population that played no part in choosing any constant.
+    "long-tails": [
+        Setting("300 classes, decay 1.1, recall 0.95 to 0.1", LongTail(300, 1.1, 0.95, 0.1), 2000),
+        Setting("the same, mistakes spread evenly", LongTail(300, 1.1, 0.95, 0.1, attraction=0), 2000),
+        Setting("100 classes, decay 1.1, recall 0.95 to 0.1", LongTail(100, 1.1, 0.95, 0.1), 1000),
+        Setting("100 classes, decay 1.1, recall 0.7", LongTail(100, 1.1, 0.7, 0.7), 1000),
+        Setting(
+            "held out: 500 classes, decay 0.9, recall 0.9 to 0.3", LongTail(500, 0.9, 0.9, 0.3, 0.5), 1500
+        ),
+        Setting("held out: 50 classes, decay 1.8, recall 0.99 to 0", LongTail(50, 1.8, 0.99, 0), 1000),
+        Setting("held out: 150 classes, decay 1.2, recall 0.4 to 0.9", LongTail(150, 1.2, 0.4, 0.9), 800),
+        Setting(
+            "held out: 200 listed classes, decay 1.3, recall 0.9 to 0.2",
+            LongTail(200, 1.3, 0.9, 0.2, 0.5, listed=True),
+            3000,
+        ),
+        Setting(
+            "held out: 80 classes, decay 1.2, recall 0.9 to 0.2, lognormal weights",
+            Weighted(LongTail(80, 1.2, 0.9, 0.2)),
+            600,
+        ),
+    ],
+    "uneven-clusters": [
+        Setting(name, population, clusters, usual_target=MIDDLE_TARGET)
+        for name, population, clusters in (
+            ("σ 1, separation 1.5, slope 0.5", UnevenClusters(1.5, 0.5), 15),
+            ("σ 1, separation 2, slope 0.8", UnevenClusters(2, 0.8, noise=0.2), 15),
+            ("σ 1.3, separation 2, slope 0.5", UnevenClusters(2, 0.5, 1.3, noise=0.2), 15),
+            ("held out: σ 0.8, separation 2.5, slope 0.7", UnevenClusters(2.5, 0.7, 0.8, 0.3, 0.2, 50), 12),
+            ("held out: σ 1.2, separation 1.8, slope 0.4", UnevenClusters(1.8, 0.4, 1.2, 0.1, 0.5, 30), 25),
+            ("held out: σ 0.9, separation 1, slope −0.5", UnevenClusters(1, -0.5, 0.9, 0.2, 0.3, 40), 20),
+        )
+    ],
+    "mostly-zero": [
+        Setting(name, population, rows, usual_target=MIDDLE_TARGET)
+        for name, population, sizes in (
+            ("5% lognormal target", MostlyZero(stats.lognorm(1), as_target=True), (200, 500)),
+            ("5% lognormal residuals", MostlyZero(stats.lognorm(1)), (200, 500)),
+            ("5% normal residuals", MostlyZero(stats.norm()), (200,)),
+            ("5% lognormal residuals, σ 1.5", MostlyZero(stats.lognorm(1.5)), (200, 500)),
+            ("held out: 3% gamma(0.5) target", MostlyZero(stats.gamma(0.5), 0.03, True), (400,)),
+            ("held out: 10% Weibull(0.7) target", MostlyZero(stats.weibull_min(0.7), 0.1, True), (150,)),
+            ("held out: 5% Pareto(4) residuals", MostlyZero(stats.lomax(4)), (300,)),
+            ("held out: 4% t(4) residuals", MostlyZero(stats.t(4), 0.04), (250,)),
+        )
+        for rows in sizes
+    ],
 }
 
 
@@ -134,7 +195,7 @@ WIDTHS = [
 def _cell(share, target):
     if math.isnan(share):
         return "–"
-    text = f"{100 * share:.1f}" + ("†" if target == LOWER_TARGET else "")
+    text = f"{100 * share:.1f}" + MARKS[target]
     return text if share >= target else f"**{text} (miss)**"
 
 
@@ -160,7 +221,8 @@ def main(tables=(*TABLES, "widths")):
             print_table(["setting", "rows", "width over DeLong's"], (_width_row(s, trials) for s in WIDTHS))
         else:
             keys = (f"`{key}`" for key in TABLES[name][0].population.values)
-            print_table(["setting", "rows", *keys], (_row(setting, trials) for setting in TABLES[name]))
+            size = "clusters" if name == "uneven-clusters" else "rows"
+            print_table(["setting", size, *keys], (_row(setting, trials) for setting in TABLES[name]))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -107,6 +108,105 @@ class Labels:
             )
             values |= {f"precision_{average}": precision, f"f1_{average}": f1}
         return values
+
+
+@dataclass(frozen=True)
+class LongTail:
+    """Classes whose shares fall as 1/rank^`decay`, and whose recall falls evenly from `best` to `worst`.
+
+    Mistakes go to a class by its share to the power `attraction`: by its size at 1, and to any alike at 0.
+    """
+
+    classes: int
+    decay: float
+    best: float
+    worst: float
+    attraction: float = 1.0
+    listed: bool = False
+
+    @cached_property
+    def cells(self):
+        shares, same = np.arange(1, self.classes + 1) ** -self.decay, np.eye(self.classes)
+        recall = np.linspace(self.best, self.worst, self.classes)[:, None]
+        mistakes = shares**self.attraction * (1 - same)
+        mistakes /= mistakes.sum(axis=1, keepdims=True)
+        return (shares[:, None] / shares.sum() * (recall * same + (1 - recall) * mistakes)).ravel()
+
+    def sample(self, rng, rows):
+        return {
+            **Labels.sample(self, rng, rows),
+            "labels": list(range(self.classes)) if self.listed else None,
+        }
+
+    @cached_property
+    def values(self):
+        return Labels.values.func(self)
+
+
+@dataclass(frozen=True)
+class UnevenClusters:
+    """Clusters of lognormal size, whose classes lie `slope` closer for each standard deviation of log size.
+
+    `sample` takes the number of clusters. A cluster's separation also has normal `noise` of its own.
+    """
+
+    separation: float
+    slope: float
+    size_spread: float = 1.0
+    noise: float = 0.0
+    prevalence: float = 0.4
+    median_size: int = 20
+
+    def sizes(self, normal):
+        return np.ceil(self.median_size * np.exp(self.size_spread * normal)).astype(int)
+
+    def sample(self, rng, clusters):
+        size, own = rng.standard_normal((2, clusters))
+        cluster = np.repeat(np.arange(clusters), self.sizes(size))
+        truth = rng.random(len(cluster)) < self.prevalence
+        separation = (self.separation - self.slope * size + self.noise * own)[cluster]
+        score = expit(rng.standard_normal(len(cluster)) + truth * separation - self.separation / 2)
+        return {"truth": truth, "score": score, "cluster": cluster}
+
+    @cached_property
+    def values(self):
+        """Each size of cluster counts by the rows that it holds."""
+        size = np.linspace(-8, 10, 18_001)
+        rows, separation = stats.norm.pdf(size) * self.sizes(size), self.separation - self.slope * size
+        recall = np.average(ndtr((separation - self.separation / 2) / np.hypot(1, self.noise)), weights=rows)
+        return {
+            "roc_auc": np.average(ndtr(separation / np.sqrt(2 + self.noise**2)), weights=rows),
+            "accuracy": self.prevalence * recall + (1 - self.prevalence) * ndtr(self.separation / 2),
+            "recall": recall,
+        }
+
+
+@dataclass(frozen=True)
+class MostlyZero:
+    """A `share` of the rows have an amount from a SciPy distribution, and the rest have 0.
+
+    The amounts are the residuals of a model of a normal signal or, with `as_target`, the truth itself. The
+    model then knows each row's chance of an amount, which is uniform up to twice the share.
+    """
+
+    amounts: Any
+    share: float = 0.05
+    as_target: bool = False
+
+    def sample(self, rng, rows):
+        chance = rng.uniform(0, 2 * self.share, rows)
+        amounts = (rng.random(rows) < chance) * self.amounts.rvs(rows, random_state=rng)
+        if self.as_target:
+            return {"truth": amounts, "pred": chance * self.amounts.mean(), "task": "regression"}
+        signal = rng.standard_normal(rows)
+        return {"truth": signal + amounts, "pred": signal}
+
+    @cached_property
+    def values(self):
+        mean, second = self.share * self.amounts.mean(), self.share * self.amounts.moment(2)
+        mse = second - 4 / 3 * mean**2 if self.as_target else second
+        variance = second - mean**2 + (not self.as_target)
+        return {"rmse": np.sqrt(mse), "r2": 1 - mse / variance}
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,8 @@ class Settings:
     interval: Interval = "auto"
     replicates: int = 1000
     seed: int = 0
+    # Whether the population has no class beyond those that the report lists.
+    all_classes_listed: bool = False
 
     def __post_init__(self) -> None:
         if not (isinstance(self.level, Real) and 0 < self.level < 1):

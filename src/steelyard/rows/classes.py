@@ -21,13 +21,20 @@ _CONVENTIONS: tuple[list[Label], ...] = ([0, 1], [-1, 1])
 class Classes:
     """`labels` and their display `names` by code; `order` lists the codes as the user wants them shown.
 
-    In a binary task the positive class has code 1.
+    In a binary task the positive class has code 1. `declared` says that the user gave the classes, in
+    `labels=` or as the columns of `proba=`.
     """
 
     labels: list[Label]
     names: list[str]
     order: list[int]
     positive: Label | None
+    declared: bool = False
+
+    @property
+    def complete(self) -> bool:
+        """Whether the population is known to have these classes and no others."""
+        return self.declared or self.positive is not None
 
     def in_order(self, by_code: Sequence[Item]) -> list[Item]:
         return [by_code[code] for code in self.order]

@@ -7,7 +7,7 @@ from sklearn import metrics
 
 import steelyard as sy
 from steelyard.inference.intervals.means import estimate_mean
-from steelyard.inference.intervals.proportions import wilson
+from steelyard.inference.intervals.proportions import share_bounds, wilson
 from steelyard.summaries.moments import Moments
 
 Z = stats.norm.ppf(0.975)
@@ -137,3 +137,16 @@ def test_the_interval_of_a_mean_leans_towards_the_tail():
     right, left = (estimate_mean(Moments.of(sign * values), 0.95) for sign in (1, -1))
     assert right.high - right.value > 1.2 * (right.value - right.low)
     assert bounds(left) == pytest.approx((-right.high, -right.low))
+
+
+@pytest.mark.filterwarnings("error")
+def test_wilson_gives_the_whole_range_for_no_rows_without_a_warning():
+    low, high, se = share_bounds(np.array([0.0, 0.4, np.nan]), np.zeros(3), 1.96)
+    np.testing.assert_array_equal([low, high], [[0, 0, np.nan], [1, 1, np.nan]])
+    assert np.isnan(se).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_level_near_zero_gives_a_narrow_interval():
+    report = sy.evaluate([0, 0, 1, 1], score=[0.1, 0.2, 0.7, 0.9], level=1e-17)
+    assert report["recall"].low == pytest.approx(1)

@@ -12,7 +12,7 @@ from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 @lru_cache(maxsize=4096)
 def student(level: float, degrees_of_freedom: float = math.inf) -> float:
     """The two-sided quantile of Student's t, which is the normal one at infinite freedom."""
-    tail = (1 - level) / 2
+    tail = min((1 - level) / 2, 0.5 - 1e-9)  # A level near 0 must not round to a quantile of 0.
     if degrees_of_freedom == math.inf:
         return -NormalDist().inv_cdf(tail)
     return -float(scipy.special.stdtrit(max(degrees_of_freedom, 1.0), tail))

@@ -11,6 +11,11 @@ from steelyard.inference.estimate import FEWEST_REPLICATES, Design, Estimate, Se
 from steelyard.inference.intervals.cells import draw_counts
 from steelyard.inference.intervals.critical import critical, student, unseen_share
 from steelyard.inference.intervals.proportions import effective_size
+from steelyard.inference.intervals.unseen_classes import (
+    allow_for_unseen,
+    unseen_share_of_classes,
+    unseen_share_of_rows,
+)
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.confusion import Confusion
 
@@ -45,6 +50,8 @@ def estimate_by_draws(
         high = middle + stretch * (high - middle) - min(bias, 0)
         if not high - low > 1e-12 * abs(value) + 1e-15:  # Such as kappa, with one true class.
             low, high = value - unseen_share(size, z), value + unseen_share(size, z)
+        if share := _unseen_part(key, confusion, settings):
+            low, high = map(float, allow_for_unseen(*np.array([min(low, value), max(high, value), share])))
         # Half the central 68%, since a likelihood ratio's draws may have no variance.
         se = stretch * (above - below) / 2 * math.sqrt(design.design_effect / widening)
         estimates[key] = Estimate(value, low, high, se, "dirichlet")
@@ -80,6 +87,17 @@ def _class_sizes(confusion: Confusion) -> Floats:
     weight_sum, squared_weight_sum = confusion.counts.actual, confusion.squared_weight_counts.actual
     sizes: Floats = effective_size(weight_sum, squared_weight_sum)[squared_weight_sum > 0]
     return sizes
+
+
+def _unseen_part(key: str, confusion: Confusion, settings: Settings) -> float:
+    """The share of an average over classes that belongs to classes without a row."""
+    weight_sums = confusion.counts.actual
+    sizes = np.nan_to_num(effective_size(weight_sums, confusion.squared_weight_counts.actual))
+    if key.endswith("_weighted"):
+        return float(unseen_share_of_rows(sizes, weight_sums, settings.all_classes_listed))
+    if key.endswith("_macro") or key == "balanced_accuracy":
+        return float(unseen_share_of_classes(sizes, settings.all_classes_listed))
+    return 0.0
 
 
 def _stretch(key: str, sizes: Floats) -> float:

@@ -12,6 +12,8 @@ from steelyard.inference.intervals.critical import critical, student, unseen_sha
 from steelyard.summaries.moments import Moments
 
 _MOST_HIDDEN = 3.0
+# Where a few rows carry a loss, the skewness beyond that limit counts this many times its relative error.
+_FEW_ROWS_TAIL = 3.0
 
 
 class Mean(NamedTuple):
@@ -31,13 +33,15 @@ class Mean(NamedTuple):
         se = math.sqrt(second * size / max(size - 1, 1)) / moments.weight_sum
         return cls(moments.mean, se, size, third / second / math.sqrt(second / squared_weight_sum))
 
-    def reaches(self, level: float, design: Design, bounded: bool = False) -> tuple[float, float]:
+    def reaches(
+        self, level: float, design: Design, bounded: bool = False, more_hidden: float = 0.0
+    ) -> tuple[float, float]:
         """How far the interval goes below the mean, and above it."""
         t = critical(level, design, self.size - 1)
         skewness = abs(self.skewness)
         lean = student(level) ** 2 * design.design_effect * skewness / math.sqrt(self.size) / 2
         # A very skewed sample understates its population's skew, unless the values have a ceiling.
-        hidden = 1.0 if bounded else min(max(skewness - 1, 1.0), _MOST_HIDDEN)
+        hidden = 1.0 if bounded else min(max(skewness - 1, 1.0), _MOST_HIDDEN) + more_hidden
         short = self.se * (math.hypot(lean / 2, t) - lean / 2)
         long = self.se * (math.hypot(lean * hidden, t) + lean * hidden)
         return (short, long) if self.skewness >= 0 else (long, short)
@@ -61,7 +65,11 @@ def estimate_loss(
 ) -> Estimate:
     """For values that cannot be negative. The interval allows for unseen rows that each cost `blunder`."""
     value = mean.value
-    below, above = mean.reaches(level, design, bounded)
+    more_hidden = 0.0
+    if value and not blunder:
+        # With no known cost of a blunder, a loss that rests on a few rows may have missed a far larger one.
+        more_hidden = _FEW_ROWS_TAIL * max(mean.skewness - 1 - _MOST_HIDDEN, 0) * mean.se / value
+    below, above = mean.reaches(level, design, bounded, more_hidden)
     unseen = unseen_share(mean.size, critical(level, design))
     high = value + max(above, unseen * value, unseen * (blunder - value))
     # Where the lower reach would pass zero, it is as long as the upper one on the scale of logarithms.

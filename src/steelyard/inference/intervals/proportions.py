@@ -16,10 +16,10 @@ POSITIVE_JACCARD = jaccard.after(lambda both: both.of_class(1))
 
 def wilson(share: Numbers, size: Numbers | float, z: Numbers | float) -> tuple[Numbers, Numbers]:
     """The bounds of a share of `size` effective rows, for numbers or arrays. NaN gives NaN."""
-    pull = z * z / size
-    spread = (pull * (abs(share * (1 - share)) + pull / 4)) ** 0.5
-    # The roots in the form that is exact at 0 and at 1.
-    return share**2 / (share + pull / 2 + spread), 1 - (1 - share) ** 2 / (1 - share + pull / 2 + spread)
+    hits, misses = share * size, (1 - share) * size
+    # This form of the roots is exact at shares of 0 and 1, and gives the whole range for no rows.
+    margin = z * z / 2 + z * (abs(hits * (1 - share)) + z * z / 4) ** 0.5
+    return share * hits / (hits + margin), 1 - (1 - share) * misses / (misses + margin)
 
 
 def effective_size(weight_sum: Floats, squared_weight_sum: Floats) -> Floats:
@@ -85,7 +85,7 @@ class Shares(NamedTuple):
 def share_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
     """Wilson's bounds, and the standard error."""
     low, high = wilson(share, size, z)
-    return low, high, (abs(share * (1 - share)) / size) ** 0.5
+    return low, high, ratio(abs(share * (1 - share)), size) ** 0.5  # type: ignore[return-value]
 
 
 def f1_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
