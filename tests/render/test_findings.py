@@ -19,6 +19,7 @@ FINDINGS = [
     ("too-few-positives", {"label": 1, "count": 7}, "“left”"),
     ("reversed-score", {"auc": 0.25}, "0.250"),
     ("labels-as-scores", {}, "`pred=`"),
+    ("rounded-scores", {}, ""),
     ("too-good", {"metric": "roc_auc", "value": 0.9996}, "0.9996"),
     ("miscalibrated", {"error": 0.12}, "0.120"),
     ("miscalibrated", {"error": 0.12, "slope": 0.5, "intercept": -1.0}, "-1.000"),

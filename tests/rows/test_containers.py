@@ -104,3 +104,124 @@ def test_a_whole_number_beyond_the_floats(task):
 def test_a_listed_label_that_json_cannot_hold(label):
     with pytest.raises(sy.InputError, match="which is no label"):
         sy.evaluate([0, 1], pred=[1, 1], labels=[0, 1, label])
+
+
+TRUTH = np.arange(60) % 3
+PROBA = np.random.default_rng(0).dirichlet([1, 1, 1], 60)
+ROWS = PROBA.tolist()
+ARROW_LISTS = [pa.list_(pa.float64()), pa.large_list(pa.float64()), pa.list_(pa.float64(), 3)]
+LISTS = [
+    *(lambda rows, kind=kind: pd.Series(rows, dtype=pd.ArrowDtype(kind)) for kind in ARROW_LISTS),
+    *(lambda rows, kind=kind: pa.array(rows, kind) for kind in ARROW_LISTS),
+    lambda rows: pl.Series(rows, dtype=pl.List(pl.Float64)),
+    lambda rows: pl.Series(rows, dtype=pl.Array(pl.Float64, 3)),
+    pd.Series,
+    list,
+]
+
+
+def metrics_of(report):
+    return next(iter(report.result.models.values())).metrics
+
+
+@pytest.mark.parametrize("container", LISTS)
+def test_a_list_of_probabilities_in_each_row(container):
+    expected = metrics_of(sy.evaluate(TRUTH, proba=PROBA))
+    assert metrics_of(sy.evaluate(TRUTH, proba=container(ROWS))) == expected
+    for gap in (None, [0.5, None, 0.5]):
+        with pytest.raises(sy.InputError, match="1 missing value, at position 0"):
+            sy.evaluate([0, *TRUTH], proba=container([gap, *ROWS]))
+        assert metrics_of(sy.evaluate([0, *TRUTH], proba=container([gap, *ROWS]), missing="drop")) == expected
+
+
+@pytest.mark.parametrize("container", [LISTS[0], LISTS[6], list])
+def test_lists_of_unequal_lengths(container):
+    with pytest.raises(sy.InputError, match="not all of one length"):
+        sy.evaluate([0, 1], proba=container([[0.5, 0.5, 0.0, 0.0], [0.5, 0.5]]))
+
+
+@pytest.mark.parametrize("container", LISTS[:3])
+def test_lists_of_arrow_types_on_dask(container):
+    dd = pytest.importorskip("dask.dataframe")
+    frame = dd.from_pandas(pd.DataFrame({"y": TRUTH, "p": container(ROWS)}), npartitions=2)
+    expected = sy.evaluate(TRUTH, proba=PROBA)["log_loss"].value
+    assert sy.evaluate("y", proba="p", data=frame)["log_loss"].value == pytest.approx(expected)
+
+
+def test_an_arrow_record_batch():
+    batch = pa.record_batch({"y": TRUTH, **{f"p_{code}": PROBA[:, code].copy() for code in range(3)}})
+    expected, names = metrics_of(sy.evaluate(TRUTH, proba=PROBA)), batch.schema.names[1:]
+    assert metrics_of(sy.evaluate("y", proba=names, data=batch)) == expected
+    assert metrics_of(sy.evaluate(batch.select(["y"]), proba=batch.select(names))) == expected
+
+
+def test_xarray_names_columns_and_slices_by_its_coordinates():
+    xr = pytest.importorskip("xarray")
+    truth = np.array(["ant", "bee", "cat"])[TRUTH]
+    data = xr.Dataset(
+        {"y": ("row", truth), "p": (("row", "class"), PROBA[:, ::-1])},
+        coords={"class": ["cat", "bee", "ant"], "site": ("row", np.arange(60) % 2)},
+    )
+    expected = metrics_of(sy.evaluate(truth, proba=PROBA))
+    for report in (
+        sy.evaluate(data.y, proba=data.p, by=data.site),
+        sy.evaluate("y", proba="p", by="site", data=data),
+    ):
+        assert metrics_of(report) == expected
+        assert list(report.result.slices["site"]) == ["0", "1"]
+
+
+class Tensor:
+    """Like PyTorch's, it will not become an array while it has gradients."""
+
+    dtype = "float32"
+
+    def __init__(self, values, requires_grad=True):
+        self.values, self.requires_grad = np.asarray(values), requires_grad
+        self.ndim = self.values.ndim
+
+    def __len__(self):
+        return len(self.values)
+
+    def detach(self):
+        return Tensor(self.values, False)
+
+    def __array__(self, dtype=None, copy=None):
+        if self.requires_grad:
+            raise RuntimeError("Can't call numpy() on Tensor that requires grad.")
+        return self.values
+
+
+@pytest.mark.parametrize("container", [list, tuple, iter])
+def test_tensors_with_gradients_one_a_row(container):
+    expected = metrics_of(sy.evaluate(TRUTH, proba=PROBA))
+    assert (
+        metrics_of(
+            sy.evaluate(container(list(map(Tensor, TRUTH))), proba=container(list(map(Tensor, PROBA))))
+        )
+        == expected
+    )
+    assert metrics_of(sy.evaluate(TRUTH, proba=[list(map(Tensor, row)) for row in PROBA])) == expected
+
+
+DURATIONS = [
+    lambda hours: hours.astype("m8[h]"),
+    lambda hours: pd.Series(hours.astype("m8[h]").astype("m8[ns]")),
+    lambda hours: pd.Series(hours.astype("m8[h]").astype("m8[s]"), dtype=pd.ArrowDtype(pa.duration("s"))),
+    lambda hours: pl.Series(hours.astype("m8[h]").astype("m8[ms]")),
+    lambda hours: pa.array(hours.astype("m8[h]").astype("m8[us]")),
+    lambda hours: hours.astype("m8[h]").tolist(),
+    lambda hours: list(pd.to_timedelta(hours, unit="h")),
+]
+
+
+@pytest.mark.parametrize("container", DURATIONS)
+@pytest.mark.parametrize("hours", [np.arange(60) * 7, np.array([240, 48, 5])[np.arange(60) // 20]])
+def test_durations_are_sliced_as_numbers_of_seconds(container, hours):
+    expected = sy.evaluate(TRUTH, proba=PROBA, by={"wait": hours * 3600}).result.slices["wait"]
+    options = {"proba": PROBA, "by": {"wait": container(hours)}}
+    for report in (sy.evaluate(TRUTH, **options), sy.summarize(TRUTH, **options).report()):
+        slices = report.result.slices["wait"]
+        assert [(name, part.rows) for name, part in slices.items()] == [
+            (name, part.rows) for name, part in expected.items()
+        ]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+from steelyard.api.calls import checked_call
 from steelyard.api.options import Seed, report_options
 from steelyard.errors import InputError, listing
 from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
@@ -19,6 +20,7 @@ from steelyard.rows.containers import as_column, as_table
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows
+from steelyard.rows.scores import unfit_scores
 from steelyard.rows.task import is_fractional
 from steelyard.summaries.model import summarize_model
 
@@ -45,6 +47,7 @@ _KEYS = {
 }
 
 
+@checked_call('bootstrap("roc_auc", truth, scores)')
 def bootstrap(
     metric: str | Callable[..., Any],
     truth: Any,
@@ -87,7 +90,7 @@ def bootstrap(
     reading = Reading(task, labels, positive, missing)
     columns = _columns(truth, pred_or_score, weight=weight, frequency=frequency, cluster=cluster)
     name = metric if isinstance(metric, str) else _key_of(metric, columns)
-    options = report_options(metrics=name, level=level, replicates=replicates, rng=rng)
+    options = report_options(metrics=name, threshold=threshold, level=level, replicates=replicates, rng=rng)
     if name is not None:
         return _of_metric(METRICS[options.metrics[0]], columns, reading, threshold, options.settings)
     if any(option is not None for option in (task, labels, positive, threshold)):
@@ -129,6 +132,8 @@ def _of_metric(
     metric: Metric, columns: Inputs, reading: Reading, threshold: float | None, settings: Settings
 ) -> Estimate:
     rows = _read(metric, columns, reading, threshold is not None)
+    if threshold is not None and rows.models[UNNAMED_MODEL].approximate:
+        raise unfit_scores("pred_or_score", "with `threshold=`")
     summary = summarize_model(rows, UNNAMED_MODEL, for_plots=False)
     cuts = metric.reads == "counts" and summary.score is not None
     if threshold is not None and not cuts:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from steelyard.api.calls import checked_call
 from steelyard.api.evaluation import evaluate
 from steelyard.api.options import seed_of
 from steelyard.api.report import Report, worded
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from steelyard.sources.estimators.folds import Fold
 
 
+@checked_call("evaluate_model(model, X, y) or evaluate_model(model, X, y, cv=5)", options_of=evaluate)
 def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any) -> Report:
     """Judge a model with scikit-learn's interface, or a dict of them, on the rows of `X`.
 

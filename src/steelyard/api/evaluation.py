@@ -5,6 +5,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+from steelyard.api.calls import checked_call
 from steelyard.api.large import evaluate_large
 from steelyard.api.options import Names, Seed, report_options
 from steelyard.api.reference import read_reference
@@ -20,6 +21,7 @@ from steelyard.rows.column import Label, Task
 from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.names import untyped
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows
+from steelyard.rows.scores import unfit_scores
 from steelyard.sources.files import FileOptions
 from steelyard.sources.tables import Table, input_files
 from steelyard.summaries.summaries import Summaries, summarize_rows
@@ -27,6 +29,7 @@ from steelyard.summaries.summaries import Summaries, summarize_rows
 _NEED_ROWS = ("pred", "score", "proba", "data", "by", "weight", "frequency", "cluster", "rows_out")
 
 
+@checked_call("evaluate(truth, pred=labels) or evaluate(truth, score=scores)")
 def evaluate(
     truth: Any,
     *,
@@ -123,6 +126,7 @@ def evaluate(
     ids = {"id": on} if on is not None and rows_out is not None else {}
     columns = held.columns(replace(inputs, extras=inputs.extras | ids), task)
     rows = read_rows(columns, reading)
+    _check_exact(rows, options, rows_out)
     summaries = summarize_rows(rows)
     report = report_on(summaries, options, rows, files)
     if rows_out is not None:
@@ -134,6 +138,15 @@ def evaluate(
     return report
 
 
+def _check_exact(rows: Rows, options: Options, rows_out: PathLike | None) -> None:
+    """Refuse the options that need the scores' values, for a model of which only their order is kept."""
+    for name, model in rows.models.items():
+        given = {"threshold": options.cut_for(name), "reference": options.reference.get(name)}
+        for option, value in (given | {"rows_out": rows_out}).items():
+            if model.approximate and value is not None:
+                raise unfit_scores(f"The score of {name!r}", f"with `{option}=`")
+
+
 def report_on(
     summaries: Summaries, options: Options, rows: Rows | None = None, files: Sequence[PathLike] = ()
 ) -> Report:
@@ -141,6 +154,7 @@ def report_on(
     return Report(worded(build_result(summaries, options, rows), options.lang), files)
 
 
+@checked_call("from_counts(tp=45, fp=20, fn=5, tn=930)", options_of=evaluate)
 def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report:
     """The report on a confusion matrix alone. `options` are those of `evaluate`.
 

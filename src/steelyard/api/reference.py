@@ -9,7 +9,8 @@ from steelyard.errors import InputError
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.containers import as_column, is_frame
 from steelyard.rows.inputs import Inputs, by_text
-from steelyard.rows.numbers import as_numbers, missing_rows, refuse
+from steelyard.rows.numbers import missing_rows, refuse
+from steelyard.rows.scores import read_scores, unfit_scores
 from steelyard.sources.files import read_table
 from steelyard.sources.tables import as_paths, columns_of
 from steelyard.sources.wanted import Wanted
@@ -40,4 +41,7 @@ def _ranked(values: Any) -> Ranking:
     check_lengths([column])
     if (missing := missing_rows(column)) is not None:
         refuse(column, missing, "missing value", "Leave those scores out of the reference.")
-    return Ranks.of(np.zeros(len(column), np.uint8), as_numbers(column))
+    scores = read_scores(column)
+    if scores.approximate:
+        raise unfit_scores(column.name, "as `reference=`")
+    return Ranks.of(np.zeros(len(column), np.uint8), scores.values)

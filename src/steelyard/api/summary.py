@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from steelyard.api.binned import grid_for, result_of
+from steelyard.api.calls import checked_call
 from steelyard.api.options import report_options
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, worded
@@ -27,6 +28,7 @@ from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.tally import Tally
 
 
+@checked_call("summarize(truth, pred=labels) or summarize(truth, score=scores).report(level=0.9)")
 def summarize(
     truth: Any,
     *,

@@ -19,8 +19,7 @@ from steelyard.metrics.reading import (
 )
 from steelyard.rows.codes import recode
 from steelyard.rows.column import Array, Column, Floats, Label
-from steelyard.rows.containers import EXACT_FLOATS
-from steelyard.rows.numbers import within
+from steelyard.rows.numbers import EXACT_FLOATS, within
 from steelyard.rows.probabilities import column_labels
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.ties import counted_ties

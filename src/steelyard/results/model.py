@@ -59,6 +59,8 @@ def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None)
     if summary.score is None:
         return Assessed(fit, replace(model, curves=_curves(summary, summaries)), [])
     model = _with_ranking(model, summary.score, fit, options, rows, name)
+    if rows is not None and rows.models[name].approximate:  # Each decile would name a wrong lowest score.
+        return Assessed(fit, replace(model, deciles=[]), [Finding(code="rounded-scores", model=name)])
     if statistics.probabilities is None:
         return Assessed(fit, model, [])
     return _with_calibration(model, summary.score, fit, effects, name)

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple, cast, get_args
 
 from steelyard.errors import InputError, check_choice, listing
@@ -59,6 +59,11 @@ class Options:
             if not (isinstance(cut, Goal) or (isinstance(cut, Real) and math.isfinite(cut))):
                 raise InputError(
                     f"`threshold=` takes a number, a Goal, or a dict of them by model, not {cut!r}."
+                )
+            if isinstance(cut, Integral) and float(cut) != int(cut):
+                raise InputError(
+                    f"`threshold={cut}` has more digits than a float can hold. Subtract the same number "
+                    "from it and from every score first."
                 )
 
     def cut_for(self, model: str) -> Cut | None:

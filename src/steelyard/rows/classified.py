@@ -10,6 +10,7 @@ from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_numbers, holds_text
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.probabilities import as_probabilities, column_labels, names_any
+from steelyard.rows.scores import Scores, read_scores
 from steelyard.rows.task import check_not_scores, is_fractional
 
 
@@ -29,14 +30,26 @@ def read_classified(
 
     truth, *predicted = (recode(codes, found, classes.code_of) for codes, found in coded)
     preds = dict(zip(columns.pred, predicted, strict=True))
-    scores = {name: as_numbers(column) for name, column in columns.score.items()}
+    scores = {name: read_scores(column) for name, column in columns.score.items()}
     probas = {name: _by_code(table, owners[name], classes) for name, table in tables.items()}
     if classes.positive is not None and probas:  # The positive class's column says it all.
-        scores, probas = {name: np.ascontiguousarray(table[:, 1]) for name, table in probas.items()}, {}
-    models = {
-        name: Predictions(preds.get(name), scores.get(name), probas.get(name)) for name in columns.models
-    }
+        scores = {name: Scores(np.ascontiguousarray(table[:, 1])) for name, table in probas.items()}
+        probas = {}
+    models, tie_order = {}, _tie_order(classes) if probas else None
+    for name in columns.models:
+        score, approximate = scores.get(name, (None, False))
+        models[name] = Predictions(preds.get(name), score, probas.get(name), tie_order, approximate)
     return truth, classes, models
+
+
+def _tie_order(classes: Classes) -> list[int] | None:
+    """A tie goes to the label that sorts first, as in scikit-learn, however `labels=` orders the display."""
+    by_label = sorted(range(len(classes.labels)), key=lambda code: _sort_key(classes.labels[code]))
+    return None if by_label == sorted(by_label) else by_label
+
+
+def _sort_key(label: Label) -> tuple[bool, Label]:
+    return isinstance(label, str), label
 
 
 def _check_labels(columns: list[Column], declared: bool) -> None:

@@ -5,7 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -18,11 +18,12 @@ from steelyard.rows.codes import code_type, hash_codes, shared_objects
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.frames import FrameColumns
 from steelyard.rows.lists import as_array
-from steelyard.rows.numbers import rows_with, within
+from steelyard.rows.numbers import EXACT_FLOATS, rows_with, within
 from steelyard.rows.polars_text import text_codes
 
-# Floats skip whole numbers from here on.
-EXACT_FLOATS = 2.0**53
+_SECOND = np.timedelta64(1, "s")
+# A database's decimals have at most 38 digits.
+_LONGEST_DECIMAL = 1e38
 # What libraries print of a moment that says nothing: midnight, and a zero fraction of a second.
 _IDLE_DIGITS = re.compile(r" 00:00(:00(\.0+)?)?$|\.0+(?![0-9])")
 
@@ -61,6 +62,8 @@ def as_table(values: Any, name: str) -> Column:
     if isinstance(values, Column):
         return values
     kind = type(values)
+    if kind.__module__.startswith("pyspark."):
+        raise InputError(f"{name} is held by Spark. Pass its frame as `data=`, and name the columns.")
     if offers(kind, "factorize"):
         return _from_pandas(values, name)
     if offers(kind, "chunk_lengths"):
@@ -69,13 +72,14 @@ def as_table(values: Any, name: str) -> Column:
         raise InputError(f"{name} is held by Dask. Pass its frame as `data=`, and name the columns.")
     if is_frame(values):
         return _from_frame(values, name)
+    if offers(kind, "coords") and offers(kind, "ndim"):
+        return _from_xarray(values, name)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         import polars as pl
 
         return _from_polars(pl.Series(values), name)
-    if hasattr(values, "detach"):  # A tensor, perhaps with gradients or in a type that NumPy lacks.
-        tensor = values.detach()
-        return _from_numpy(np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor), name)
+    if hasattr(values, "detach"):
+        return _from_numpy(_without_tensors(values), name)
     if hasattr(values, "__array__"):
         return _from_numpy(np.asarray(values), name)
     if isinstance(values, str):
@@ -83,6 +87,16 @@ def as_table(values: Any, name: str) -> Column:
     if isinstance(values, Iterable) and not isinstance(values, Mapping | Set | bytes):
         return _from_sequence(list(values), name)
     raise InputError(f"{name} must be a list, an array or a column, not {type(values).__name__}.")
+
+
+def _without_tensors(value: Any) -> Any:
+    """Turn a tensor, or each one in a list, into an array. It may have gradients, or a type NumPy lacks."""
+    if isinstance(value, list | tuple):
+        return [_without_tensors(item) for item in value]
+    if not hasattr(value, "detach"):
+        return value
+    tensor = value.detach()
+    return np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor)
 
 
 def plain(value: object) -> Label | None:
@@ -95,13 +109,17 @@ def plain(value: object) -> Label | None:
         return int(value)
     if isinstance(value, str):
         return str.__str__(value)
-    if isinstance(value, Real | Decimal):
+    if isinstance(value, Decimal) and value.is_finite() and EXACT_FLOATS < abs(value) < _LONGEST_DECIMAL:
+        return int(value) if value == int(value) else float(value)
+    if isinstance(value, Real | Decimal) and not isinstance(value, np.timedelta64):
         return None if math.isnan(value) else float(value)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     # pandas' NA will not say whether it equals itself.
     if value is None or value is getattr(sys.modules.get("pandas"), "NA", None) or value != value:
         return None
+    if isinstance(value, timedelta | np.timedelta64):
+        return float(value / _SECOND)
     return _moment(str(value)) if isinstance(value, datetime | np.datetime64) else str(value)
 
 
@@ -126,7 +144,13 @@ def _coded(name: str, codes: Array, distinct: Sequence[object], nominal: bool = 
 def _from_objects(values: Sequence[Any], name: str) -> Column:
     try:
         code_of = {value: code for code, value in enumerate(dict.fromkeys(values))}
-    except TypeError:
+    except TypeError:  # Some cells are lists.
+        present = [value for value in values if is_sequence(value) or plain(value) is not None]
+        if len(present) < len(values) and is_sequence(present[0]):
+            blank = [math.nan] * len(present[0])
+            return _from_sequence(
+                [row if is_sequence(row) or plain(row) is not None else blank for row in values], name
+            )
         raise InputError(
             f"The rows of {name} are not all of one length. Give each row as many values."
         ) from None
@@ -144,11 +168,18 @@ def _from_shared(objects: Array, name: str) -> Column | None:
     return Column(name, few.values[rows], few.categories, None if few.absent is None else few.absent[rows])
 
 
+def _as_array(values: Sequence[Any]) -> Array:
+    try:
+        return as_array(values)
+    except (RuntimeError, TypeError):  # NumPy cannot read a tensor with gradients, or one of bfloat16.
+        return np.asarray(_without_tensors(values))
+
+
 def _from_sequence(values: Sequence[Any], name: str) -> Column:
     if len(values) and isinstance(values[0], str):
         return _from_objects(values, name)
     try:
-        array = as_array(values)
+        array = _as_array(values)
     except ValueError:
         return _from_objects(values, name)
     # NumPy turns a mixed list into text, and large whole numbers beside a float into floats.
@@ -170,6 +201,8 @@ def _from_numpy(array: Array, name: str) -> Column:
     kind = array.dtype.kind
     if kind in "biuf":
         return Column(name, array if array.dtype.isnative else array.astype(array.dtype.newbyteorder()))
+    if kind == "m":
+        return Column(name, _in_seconds(array, name))
     if kind in "cV":
         raise InputError(f"{name} holds {array.dtype} values. Give real numbers or labels.")
     if kind in "OT":
@@ -186,10 +219,28 @@ def _from_numpy(array: Array, name: str) -> Column:
     return _coded(name, codes.reshape(array.shape), list(distinct))
 
 
+def _in_seconds(durations: Array, name: str) -> Array:
+    """Durations as numbers of seconds, with NaN where one is missing."""
+    if np.datetime_data(durations.dtype)[0] in ("Y", "M"):
+        raise InputError(f"{name} holds months or years, which have no one length. Give them as numbers.")
+    seconds: Array = durations / _SECOND
+    return seconds
+
+
+def _from_xarray(array: Any, name: str) -> Column:
+    """The coordinate along a matrix's second dimension names its columns, as a frame's headers would."""
+    column = _from_numpy(np.asarray(array), name)
+    if array.ndim == 2 and array.dims[1] in array.coords:
+        column.headers = array.coords[array.dims[1]].values.tolist()
+    return column
+
+
 def _from_pandas(series: Any, name: str) -> Column:
     dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in "biufc":
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufcm":
         return _from_numpy(series.to_numpy(), name)
+    if hasattr(dtype, "pyarrow_dtype") and (dtype.kind == "m" or dtype.type is list):
+        return as_table(series.array.__arrow_array__(), name)
     if dtype.name == "category":
         categorical = getattr(series, "array", series)
         column = _coded(name, categorical.codes, categorical.categories.tolist(), nominal=True)
@@ -203,6 +254,8 @@ def _from_pandas(series: Any, name: str) -> Column:
         objects = series.to_numpy()
         if isinstance(objects[0], str) and (shared := _from_shared(objects, name)):
             return shared
+        if hasattr(objects[0], "detach"):
+            return _from_sequence(objects.tolist(), name)
     try:
         codes, distinct = series.factorize()
     except TypeError:  # Each cell holds a list.
@@ -213,8 +266,13 @@ def _from_pandas(series: Any, name: str) -> Column:
 def _from_polars(series: Any, name: str) -> Column:
     dtype = series.dtype
     kind = type(dtype).__name__
-    if kind in ("Object", "Int128", "UInt128") or dtype.is_nested():  # NumPy has no such types.
+    if kind in ("List", "Array") and dtype.inner.is_numeric() and (table := _from_lists(series, name)):
+        return table
+    long_decimals = kind == "Decimal" and (series.cast(float).abs() >= EXACT_FLOATS).any()
+    if kind in ("Object", "Int128", "UInt128") or dtype.is_nested() or long_decimals:  # NumPy has none such.
         return _from_sequence(series.to_list(), name)
+    if kind == "Duration":
+        return _from_numpy(series.to_numpy(), name)
     absent = series.is_null().to_numpy() if series.null_count() else None
     if kind == "Boolean" or dtype.is_numeric():
         numbers = series.cast(float) if kind == "Decimal" else series
@@ -225,10 +283,25 @@ def _from_polars(series: Any, name: str) -> Column:
     return Column(name, codes, categories or [0], absent, nominal=True)
 
 
+def _from_lists(series: Any, name: str) -> Column | None:
+    """A Polars column of lists of numbers as a matrix, or None unless all rows have the same length."""
+    lists = series.arr.to_list() if hasattr(series.dtype, "size") else series
+    lengths = lists.list.len()
+    if series.null_count() or lengths.n_unique() != 1 or not lengths[0]:
+        return None
+    cells = lists.explode()
+    numbers = cells.cast(float) if cells.dtype.is_decimal() else cells
+    return Column(name, numbers.to_numpy().reshape(len(series), -1))
+
+
 def frame_columns(frame: Any) -> Mapping[Any, Any]:
     """Each column of any data frame, in its library's own type."""
     import narwhals as nw
 
+    if type(frame).__name__ == "RecordBatch":  # Narwhals reads Arrow's tables only.
+        import pyarrow as pa
+
+        frame = pa.Table.from_batches([frame])
     try:
         table = nw.from_native(frame, eager_only=True)
     except nw.exceptions.DuplicateError:

@@ -9,6 +9,8 @@ from steelyard.jit import LONG_BLOCK, in_blocks, kernel
 from steelyard.rows.column import Array, Column, Label
 
 LARGEST = sys.float_info.max
+# Floats skip whole numbers from here on.
+EXACT_FLOATS = 2.0**53
 
 
 @kernel

@@ -84,5 +84,5 @@ def columns_of(data: Any, names: list[str]) -> dict[str, Any]:
             f"`data=` takes a data frame, a dict of columns or a path, not {type(data).__name__}."
         )
     columns = data if isinstance(data, Mapping) else frame_columns(data)
-    available = list(columns)
+    available = list(getattr(columns, "variables", columns))  # In xarray, these include the coordinates.
     return {name: columns[find_column(name, available)] for name in names}

@@ -14,13 +14,26 @@ from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
 from steelyard.summaries.moments import BLOCK, Moments
 
-# Compiled, it needs no temporaries.
-_percentage_error = kernel(losses.percentage_error)
+# The fourth power of a larger percentage error would not fit in a float.
+_LARGEST_SHARE = MAX_MAGNITUDE**2
+
+
+@kernel
+def _percentage_errors(truth: Floats, predicted: Floats) -> Floats:
+    """Each error as a share of its truth, or -1 where the truth is too near zero to have one."""
+    shares = np.empty(len(truth))
+    for row in range(len(truth)):
+        error, size = abs(truth[row] - predicted[row]), abs(truth[row])
+        shares[row] = error / size if error < size * _LARGEST_SHARE else -1.0
+    return shares
 
 
 @dataclass(frozen=True)
 class Errors:
-    """Exact and bounded. `zeros` counts the rows whose truth is zero, where a percentage means nothing.
+    """The moments of a regression's truth and of each loss. They merge exactly, and have a fixed size.
+
+    `zeros` counts the rows whose truth is zero, or under 1e-60 of its error, where a percentage means
+    nothing. `percentage` is of use only where there are none.
 
     `truth_by_error` weighs the truth by w²·error², which tells R² how the two spreads move together.
     """
@@ -53,8 +66,10 @@ class Errors:
         measure = partial(
             Moments.of, weight_sum=weights.weight_sum, squared_weight_sum=weights.squared_weight_sum
         )
-        (zeros,) = (truth == 0).nonzero()
-        percentage = measure(_percentage_error(truth, predicted, 1 / MAX_MAGNITUDE))
+        shares = _percentage_errors(truth, predicted)
+        (zeros,) = (shares < 0).nonzero()
+        shares[zeros] = 0
+        percentage = measure(shares)
         # One array becomes each loss in turn, since fresh memory costs more than the sums.
         values = losses.residual(truth, predicted)
         residual = measure(values)

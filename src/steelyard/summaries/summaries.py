@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Label, Task
 from steelyard.rows.groups import Slicing
@@ -26,8 +24,7 @@ class Summaries:
 
 
 def summarize_rows(rows: Rows, for_plots: bool = True) -> Summaries:
-    with np.errstate(over="ignore", invalid="ignore"):  # A percentage of a zero truth, which no metric reads.
-        models = {name: summarize_model(rows, name, for_plots) for name in rows.models}
+    models = {name: summarize_model(rows, name, for_plots) for name in rows.models}
     slices = {title: _summarize_slices(rows, slicing) for title, slicing in rows.slicings.items()}
     weighted = rows.weights.weight is not None
     return Summaries(

@@ -67,3 +67,12 @@ def test_errors_reach_the_user_as_they_are(frame):
         sy.evaluate("y", score="gappy", data=frame)
     with pytest.raises(sy.InputError, match="no rows"):
         sy.evaluate("y", score="fine", data=frame.limit(0))
+
+
+@pytest.mark.filterwarnings("ignore")  # pandas on Spark warns of its own settings.
+def test_pandas_on_spark_is_read_as_its_spark_frame(spark):
+    rows = [(1, 0.9), (1, 0.4), (0, 0.5), (0, 0.1)]
+    frame = spark.createDataFrame(rows, ["y", "s"]).pandas_api()
+    assert sy.evaluate("y", score="s", data=frame)["roc_auc"].value == 0.75
+    with pytest.raises(sy.InputError, match="Pass its frame as `data=`"):
+        sy.evaluate(frame["y"], score=frame["s"])

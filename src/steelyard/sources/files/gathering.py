@@ -9,6 +9,7 @@ import polars as pl
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Column
+from steelyard.rows.scores import unfit_scores
 from steelyard.sources.files.plan import Piece, Plan, RetypedError
 from steelyard.sources.files.source import Places, Source
 
@@ -86,10 +87,13 @@ def column_blocks(plan: Plan, progress: Callable[[float], None]) -> Iterator[dic
                 progress(done := max(done, share / 3))
             break
     empty = True
-    for pieces, places, share in plan.scan(plan.families):
-        yield {name: plan.column(name, pieces[name], places) for name in pieces}
-        progress(done + (1 - done) * share)
-        empty = False
+    try:
+        for pieces, places, share in plan.scan(plan.families):
+            yield {name: plan.column(name, pieces[name], places) for name in pieces}
+            progress(done + (1 - done) * share)
+            empty = False
+    except RetypedError as error:  # After the first pass, only whole numbers too long for floats raise it.
+        raise unfit_scores(str(error), "in batches") from None
     if empty:
         raise _no_rows(plan.sources)
     progress(1.0)

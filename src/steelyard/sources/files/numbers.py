@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import polars as pl
 
 from steelyard.errors import InputError, counted
 from steelyard.rows.column import Floats
+from steelyard.rows.numbers import EXACT_FLOATS, within
 from steelyard.sources.files.source import Source
 
 SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)$"
@@ -58,6 +60,21 @@ def as_serials(cells: pl.Series) -> pl.Series | None:
     texts = cells.cast(pl.String)
     serials = texts.cast(pl.Int64, strict=False)
     return serials if serials.cast(pl.String).eq_missing(texts).all() else None
+
+
+def may_be_rounded(values: Floats) -> bool:
+    """Whether these could be 64-bit whole numbers that lost digits by being read as floats."""
+    if within(values, -EXACT_FLOATS + 1, EXACT_FLOATS - 1):
+        return False
+    sizes = np.abs(values[~np.isnan(values)])
+    return bool(EXACT_FLOATS <= sizes.max(initial=0) <= 2.0**64 and (sizes == np.floor(sizes)).all())
+
+
+def as_integers(cells: pl.Series) -> pl.Series | None:
+    """The cells as whole numbers with all their digits, unless one is another kind of number."""
+    texts = cells.cast(pl.String).str.strip_chars()
+    integers = texts.cast(pl.Int128, strict=False)
+    return integers if means_missing(texts.filter(integers.is_null())).all() else None
 
 
 def settle_decimal(source: Source, columns: Sequence[pl.Series], locate: Callable[[int], str]) -> None:

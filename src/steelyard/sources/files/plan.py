@@ -33,17 +33,19 @@ class RetypedError(Exception):
 class Family:
     """Columns that are typed together. They are read as labels until they prove to be quantities.
 
-    A group of many whole numbers, as ids are, is tried as "serials", which need no vocabulary.
+    A group of many whole numbers, as ids are, is tried as "serials", which need no vocabulary. Whole
+    numbers that floats would round are read again as "integers".
     """
 
     names: list[str]
     role: Literal["outcome", "number", "group"]
-    reading: Literal["labels", "floats", "serials", "typed"]
+    reading: Literal["labels", "floats", "serials", "integers", "typed"]
     settled: bool
     vocabulary: Vocabulary = field(init=False)
     labels: Labels = field(init=False)
     next_review: int = MANY_SPELLINGS
     may_be_serials: bool = True
+    may_be_integers: bool = True
 
     def review(self, last: bool, task: Task | None) -> bool:
         """Whether the reading has changed, given the spellings so far."""
@@ -156,14 +158,24 @@ class Plan:
                 return serials
             family.reading = "labels"
             raise RetypedError
+        if family.reading == "integers":
+            if (integers := numbers.as_integers(cells)) is not None:
+                return integers
+            family.reading, family.may_be_integers = "floats", False
+            raise RetypedError
         advice = _IF_NOT_REGRESSION if family.role == "outcome" else ""
         try:
-            return numbers.to_floats(cells, source.decimal or ".", _title(name), places, advice)
+            values = numbers.to_floats(cells, source.decimal or ".", _title(name), places, advice)
         except numbers.NotANumberError:
             if family.role != "group":
                 raise
             family.reading, family.settled = "labels", True
             raise RetypedError from None
+        is_score = name in self.wanted.numbers and family.may_be_integers and len(family.names) == 1
+        if is_score and numbers.may_be_rounded(values):
+            family.reading = "integers"
+            raise RetypedError(_title(name))
+        return values
 
     def _review(self, families: Sequence[Family], last: bool) -> None:
         if sum(family.review(last, self.wanted.task) for family in families):

@@ -34,6 +34,8 @@ class Spark(Engine):
 
     def __init__(self, frame: Any, names: list[str]) -> None:
         self._names = names
+        if hasattr(type(frame), "to_spark"):  # A frame of pandas on Spark.
+            frame = frame.to_spark()
         self._frame = frame.select(
             [
                 _column(frame, find_column(name, frame.columns)).alias(f"c{at}")

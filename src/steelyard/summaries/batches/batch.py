@@ -17,6 +17,7 @@ from steelyard.rows.groups import Slicing, is_nominal
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_numbers, holds_text
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows
+from steelyard.rows.scores import check_fit_floats
 from steelyard.rows.task import is_fractional
 from steelyard.summaries.batches.census import Seen, in_order
 from steelyard.summaries.batches.rankings import merge_rankings
@@ -41,6 +42,8 @@ _MOST_NUMBERS_TO_TRY = 20
 def counting_rows(columns: Inputs, missing: Missing) -> tuple[Inputs | None, Dropped]:
     """The rows that count, if any do, and how many were dropped for a missing value."""
     columns, _, _, dropped = usable_rows(columns, missing, may_be_empty=True)
+    for column in columns.score.values():
+        check_fit_floats(column, "in batches")
     return columns if len(columns.truth) else None, dropped
 
 
