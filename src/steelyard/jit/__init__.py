@@ -11,6 +11,7 @@ import numba
 from numba.extending import is_jitted, register_jitable
 
 from steelyard.jit.cache import KernelCache
+from steelyard.jit.interpreted import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -19,14 +20,15 @@ Outcome = TypeVar("Outcome")
 THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 # Under this many rows, starting threads costs more than they save.
 ROWS_FOR_THREADS = 200_000
-# Rows for each call of a kernel that does little but read them.
+# The number of rows in each call of a kernel that does little but read them.
 LONG_BLOCK = 1 << 19
 
 
 def _compiled(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    if is_jitted(dispatcher):  # With NUMBA_DISABLE_JIT=1 it is the plain function.
-        cast(Any, dispatcher)._cache = KernelCache(dispatcher)
+    if not is_jitted(dispatcher):
+        return cast(Function, interpreted(function))
+    cast(Any, dispatcher)._cache = KernelCache(dispatcher)
     return cast(Function, dispatcher)
 
 
@@ -36,12 +38,12 @@ def kernel(function: Function) -> Function:
 
 
 def inlined_kernel(function: Function) -> Function:
-    """A kernel that is compiled into each kernel that calls it."""
+    """Declare a kernel that is compiled into each kernel that calls it."""
     return _compiled(function, forceinline=True)
 
 
 def summing_kernel(function: Function) -> Function:
-    """A kernel whose sums may be reordered, so that they vectorise. NaN and infinity still propagate."""
+    """Declare a kernel whose sums may be reordered, so that they vectorise. NaN still propagates."""
     return _compiled(function, fastmath={"reassoc", "contract"})
 
 
@@ -53,7 +55,7 @@ def callable_in_kernels(function: Function) -> Function:
 
 
 def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int) -> list[Outcome]:
-    """`work` on each item, in order. The pool lives for one call, so a forked child inherits none."""
+    """Call `work` on each item and keep their order. Threads last one call, so a fork inherits none."""
     if rows < ROWS_FOR_THREADS or THREADS == 1:
         return [work(item) for item in items]
     waiting = deque(enumerate(items))
@@ -83,7 +85,7 @@ def _next_job(waiting: deque[Item]) -> Item | None:
 
 
 def in_blocks(work: Callable[[slice], Outcome], rows: int, block: int = LONG_BLOCK) -> list[Outcome]:
-    """`work` on each block of rows. The blocks do not depend on the threads, so neither does rounding."""
+    """Call `work` on each block of rows. Blocks, and so rounding, do not depend on the threads."""
     if rows <= block:
         return [work(slice(None))]
     return in_threads(work, [slice(start, start + block) for start in range(0, rows, block)], rows)
