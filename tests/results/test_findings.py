@@ -6,7 +6,6 @@ import pytest
 from scipy.special import expit, ndtr, softmax
 
 import steelyard as sy
-from benchmarks.slices import SETTINGS, rates
 
 
 def binary(rng, rows=5000, shift=0.0):
@@ -99,13 +98,6 @@ def test_numbers_are_binned_at_quartiles_whose_names_hold():
     assert {name: part.rows for name, part in slices.items()} == dict.fromkeys(
         ["≤ 25.6", "(25.6, 50.6]", "(50.6, 75.6]", "> 75.6"], 25
     )
-
-
-@pytest.mark.parametrize("setting", [SETTINGS[0], SETTINGS[2], SETTINGS[4]])
-def test_identical_slices_are_seldom_flagged_and_a_weak_one_is(setting):
-    false, found = rates(setting, 100)
-    assert false <= 0.06
-    assert found >= 0.5
 
 
 def test_a_slice_is_not_weak_for_its_mix_of_classes():

@@ -29,6 +29,20 @@ def ranked(result: Result) -> list[str]:
     return sorted(result.models, key=merit, reverse=True)
 
 
+def weak_slices(result: Result) -> list[tuple[str, str, str]]:
+    """The model, column and name of every weak slice, worst first by the metric that slices are judged by."""
+    judged_by = (found.details.get("metric") for found in result.findings if found.code == "weak-slice")
+    key = str(next(judged_by, result.primary))
+    weak = [
+        (direction(key) * estimate_of(part.models[name], key).value, name, column, value)
+        for column, parts in result.slices.items()
+        for value, part in parts.items()
+        for name in part.weak
+        if name in part.models
+    ]
+    return [place[1:] for place in sorted(weak, key=lambda place: place[0])]
+
+
 def winner(comparison: Comparison, level: float) -> str | None:
     """The better of the pair, only where the adjusted p says that they differ."""
     lead = direction(comparison.metric) * comparison.difference

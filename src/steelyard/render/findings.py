@@ -3,7 +3,7 @@
 from typing import Any
 
 from steelyard.render import numbers
-from steelyard.render.facts import ranked
+from steelyard.render.facts import ranked, weak_slices
 from steelyard.render.goals import goal_name
 from steelyard.render.inert import plain
 from steelyard.render.phrases import capital, class_list, class_name, listed, metric_name, paragraph, quoted
@@ -22,9 +22,20 @@ def digest(result: Result, lang: Language) -> list[tuple[str, str]]:
     """(code, message) of every finding, the best model's first, said once where models share it."""
     place = {name: at for at, name in enumerate(ranked(result))}
     models: dict[tuple[str, str], list[str | None]] = {}
-    for finding in sorted(result.findings, key=lambda finding: place.get(finding.model or "", 0)):
+    for finding in sorted(_worst_first(result), key=lambda finding: place.get(finding.model or "", 0)):
         models.setdefault((finding.code, _text(finding, result, lang)), []).append(finding.model)
     return [(plain(code), _of_models(text, names, result, lang)) for (code, text), names in models.items()]
+
+
+def _worst_first(result: Result) -> list[Finding]:
+    """The findings, with those of weak slices from the worst down, which stored reports may not have."""
+    rank = {place: at for at, place in enumerate(weak_slices(result), 1)}
+
+    def place(finding: Finding) -> int:
+        column, name = (str(finding.details.get(key)) for key in ("column", "slice"))
+        return rank.get((finding.model or "", column, name), 0)
+
+    return sorted(result.findings, key=place)
 
 
 def _of_models(text: str, models: list[str | None], result: Result, lang: Language) -> str:
@@ -55,6 +66,11 @@ def _worded(finding: Finding, result: Result, lang: Language) -> str:
     if finding.code == "too-few-positives":
         key += ".counted" if result.effective_rows is None else ".weighted"
     words = {name: _shown(name, value, finding, result, lang) for name, value in details.items()}
+    if finding.code == "weak-slice":
+        # Release 0.1.0 stored the mean of the other slices as "others".
+        form = next(form for form in ("ratio", "others", "overall") if form in details or form == "overall")
+        also = say(f"{key}.also", lang, **words) if words.get("slices") else ""
+        return paragraph([say(f"{key}.{form}", lang, **words), also, say(f"{key}.advice", lang)], lang)
     several = details.get("metrics") or details.get("labels")
     return say(key, lang, several=len(several) if isinstance(several, list) else 1, **words)
 
@@ -73,6 +89,8 @@ def _shown(name: str, value: Any, finding: Finding, result: Result, lang: Langua
             return quoted(value, lang)
         case "slice":
             return quoted(f"{finding.details['column']} = {value}", lang)
+        case "slices":  # The first has been named already.
+            return listed([quoted(name, lang) for name in value[1:]], lang)
         case _ if not isinstance(value, int | float):
             return plain(value)
         case "accuracy" | "baseline" | "recall":

@@ -5,7 +5,7 @@ import math
 from steelyard.inference.answers import Comparison, Threshold
 from steelyard.inference.goal import Goal
 from steelyard.render import numbers
-from steelyard.render.facts import estimate_of, ranked, winner
+from steelyard.render.facts import estimate_of, ranked, weak_slices, winner
 from steelyard.render.goals import goal_name
 from steelyard.render.phrases import capital, listed, metric_name, paragraph, quoted, requirement
 from steelyard.render.standing import standing
@@ -95,12 +95,10 @@ def _expectation(goal: Goal, threshold: Threshold, lang: Language) -> str:
 
 
 def _weak_slices(result: Result, lang: Language) -> list[str]:
-    """Models that are weak in the same places share a sentence."""
+    """The worst slices come first. Models that are weak in the same places share a sentence."""
     places: dict[str, list[str]] = {}
-    for column, slices in result.slices.items():
-        for value, part in slices.items():
-            for name in part.weak:
-                places.setdefault(name, []).append(quoted(f"{column} = {value}", lang))
+    for name, column, value in weak_slices(result):
+        places.setdefault(name, []).append(quoted(f"{column} = {value}", lang))
     sharing: dict[str, list[str]] = {}
     for name, where in places.items():
         sharing.setdefault(listed(where, lang, _MOST_NAMED), []).append(name)

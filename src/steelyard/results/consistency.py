@@ -18,7 +18,7 @@ def check_consistent(result: Result) -> None:
     _need(0 < result.level < 1 and result.rows > 0, "its level or its count of rows is impossible")
     _check_classes(result)
     for finding in result.findings:
-        lists = [finding.details.get(key, []) for key in ("metrics", "labels")]
+        lists = [finding.details.get(key, []) for key in ("metrics", "labels", "slices")]
         _need(all(isinstance(items, list) for items in lists), "a finding has a value for a list")
     named = {name for pair in result.comparisons for name in (pair.a, pair.b)}
     named |= {check.model for check in result.checks}

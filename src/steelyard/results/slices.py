@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
+from steelyard.formulas.registry import METRICS
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.results.counts import with_counts
 from steelyard.results.fit import Fit
@@ -27,17 +29,30 @@ def judge_slices(
     """The slices of each `by` column, and their findings. `wholes` has each model on all the rows."""
     tests = len(wholes) * sum(map(len, summaries.slices.values()))
     by_column: dict[str, dict[str, Slice]] = {}
+    weak: list[Finding] = []
     findings: list[Finding] = []
+    key = selection.for_slices
     for column, parts in summaries.slices.items():
         fits = dict(_fits(column, parts, rows, wholes))
         slices = by_column[column] = {
             value: Slice(rows=part.rows, models=_results(fits[value], selection, summaries.classes))
             for value, part in parts.items()
         }
-        for name in wholes:
-            findings += _mark_weak(column, name, selection.for_slices, slices, fits, tests)
-        findings += _undefined(column, selection.for_slices, slices)
-    return by_column, findings
+        for name, whole in wholes.items():
+            candidates = {
+                value: Candidate(
+                    part.rows, part.models[name], fits[value][name], slices[value].models[name].metrics[key]
+                )
+                for value, part in parts.items()
+            }
+            if found := weak_slices(name, column, candidates, whole, key, tests):
+                (weak if found.code == "weak-slice" else findings).append(found)
+                for value in cast(list[str], found.details.get("slices", [])):
+                    slices[value].weak.append(name)
+        findings += _undefined(column, key, slices)
+    worst_is_highest = not METRICS[key].higher_is_better
+    weak.sort(key=lambda found: cast(float, found.details["value"]), reverse=worst_is_highest)
+    return by_column, weak + findings
 
 
 def _fits(
@@ -66,21 +81,6 @@ def _results(fits: Fits, selection: Selection, classes: Classes | None) -> dict[
         model = ModelResult(metrics=fit.estimates(selection.shown[name]))
         results[name] = with_counts(model, fit, classes, _MOST_CLASSES_SHOWN)
     return results
-
-
-def _mark_weak(
-    column: str, name: str, key: str, slices: dict[str, Slice], fits: dict[str, Fits], tests: int
-) -> Iterator[Finding]:
-    """Add the model to the `weak` of each slice where it is, with a finding."""
-    candidates = [
-        Candidate(value, part.rows, fits[value][name], part.models[name].metrics[key])
-        for value, part in slices.items()
-    ]
-    for weak, others in weak_slices(candidates, key, tests):
-        slices[weak.name].weak.append(name)
-        where = {"column": column, "slice": weak.name, "metric": key}
-        details: dict[str, Detail] = {**where, "value": weak.estimate.value, "others": others}
-        yield Finding(code="weak-slice", model=name, details=details)
 
 
 def _undefined(column: str, key: str, slices: dict[str, Slice]) -> Iterator[Finding]:

@@ -1,69 +1,129 @@
-"""In which slices a model does worse than in the others, by more than chance."""
+"""The slices in which a model does worse than its own predictions lead one to expect."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.estimate import Estimate
+from steelyard.inference.estimate import Design, Estimate
+from steelyard.inference.excess_loss import ExcessLoss, Misranking, ScaledErrors, mistakes
+from steelyard.inference.intervals.critical import student
 from steelyard.results.fit import Fit
-from steelyard.rows.column import Floats
+from steelyard.results.result import Detail, Finding
+from steelyard.summaries.model import ModelSummary
+
+# Clusters are taken to affect a slice's excess loss as they do these mean losses.
+_MEAN_LOSSES = ("accuracy", "brier", "roc_auc", "mse")
 
 
 class Candidate(NamedTuple):
     """One model in one slice, with its estimate of the metric that slices are judged by."""
 
-    name: str
     rows: int
+    summary: ModelSummary
     fit: Fit
     estimate: Estimate
 
     @property
-    def can_be_judged(self) -> bool:
-        """Not without an interval, nor with a single class."""
-        statistics = self.fit.statistics
-        varied = statistics.task == "regression" or np.count_nonzero(statistics.by_class.weight_sum) > 1
-        return bool(varied) and math.isfinite(self.estimate.high)
+    def design(self) -> Design:
+        return max(map(self.fit.design, _MEAN_LOSSES))
 
 
-def weak_slices(candidates: list[Candidate], key: str, tests: int) -> Iterator[tuple[Candidate, float]]:
-    """Each weak slice and the others' mean, at a level shared among all the `tests` (Bonferroni).
+Candidates = Mapping[str, Candidate]
+# Weak slices by name, each with what its finding would add to the usual details.
+Weak = Iterator[tuple[str, dict[str, Detail]]]
 
-    The whole is no yardstick: pooling slices of unlike base rates lifts its AUC above all of theirs.
+
+def weak_slices(
+    model: str, column: str, slices: Candidates, whole: Fit, key: str, tests: int
+) -> Finding | None:
+    """One finding for all of a model's weak slices in a column, which it lists worst first.
+
+    The report's level is shared among all its `tests` (Bonferroni).
     """
-    judged = [candidate for candidate in candidates if candidate.can_be_judged]
+    judged = {name: part for name, part in slices.items() if math.isfinite(part.estimate.high)}
     if len(judged) < 2:
-        return
-    level = judged[0].fit.settings.level
-    risk = (1 - level) / tests
-    strict_z = -ndtri(risk / 2)
-    sign = 1 if METRICS[key].higher_is_better else -1
-    means, errors = _of_the_others(judged, level)
-    for candidate, others, margin in zip(judged, means.tolist(), strict_z * errors, strict=True):
-        gap = sign * (others - candidate.estimate.value)
-        # The interval at hand clears most slices, which spares them one at the strict level.
-        if gap > math.hypot(margin, _reach(candidate.estimate, sign)):
-            reach = _reach(candidate.fit.estimates([key], 1 - risk)[key], sign)
-            # So far into the tail a score interval flags too often, and a plain one too seldom.
-            if gap > math.hypot(margin, np.fmax(reach, (reach + strict_z * candidate.estimate.se) / 2)):
-                yield candidate, others
+        return None
+    level = 1 - (1 - whole.settings.level) / tests
+    sign, overall = 1 if METRICS[key].higher_is_better else -1, whole.estimates([key])[key].value
+    behind = {name for name, part in judged.items() if sign * part.estimate.value < sign * overall}
+    if whole.statistics.task == "regression":
+        if not all(part.summary.profile for part in slices.values()):  # Release 0.1.0 saved none.
+            return Finding(code="left-out", model=model, details={"what": "weak-slices", "column": column})
+        weak = dict(_of_regression(slices, behind, level))
+    else:
+        suspects = [name for name in _below_the_others(judged, sign, level) if name in behind]
+        weak = dict(_of_classifier({name: judged[name] for name in suspects}, whole, level))
+    if not weak:
+        return None
+    worst, *others = sorted(weak, key=lambda name: sign * slices[name].estimate.value)
+    details: dict[str, Detail] = {"column": column, "slice": worst, "slices": [worst, *others], "metric": key}
+    details |= {"value": slices[worst].estimate.value, "overall": overall}
+    return Finding(code="weak-slice", model=model, details=details | weak[worst])
 
 
-def _of_the_others(slices: list[Candidate], level: float) -> tuple[Floats, Floats]:
-    """For each slice, the mean of all the others by their rows, and its standard error."""
-    sizes = np.array([part.rows for part in slices], float)
-    values = np.array([part.estimate.value for part in slices])
-    # From the interval, which is never of zero width as a standard error can be.
-    widths = np.array([part.estimate.high - part.estimate.low for part in slices])
-    errors = sizes * widths / (2 * ndtri((1 + level) / 2))
-    rest = sizes.sum() - sizes
-    variances = np.maximum(errors @ errors - errors**2, 0)
-    return (sizes @ values - sizes * values) / rest, np.sqrt(variances) / rest
+def _below_the_others(slices: Candidates, sign: int, level: float) -> list[str]:
+    """The slices whose metric is surely worse than the mean of the others', weighted by their rows.
+
+    Excess loss alone would also name a slice that has only another mix of classes. The whole is no
+    yardstick, since pooling slices of unlike base rates lifts its AUC above all of theirs.
+    """
+    varied = {
+        name: part
+        for name, part in slices.items()
+        if np.count_nonzero(part.fit.statistics.by_class.weight_sum) > 1
+    }
+    if len(varied) < 2:
+        return []
+    sizes = np.array([part.rows for part in varied.values()], float)
+    low, values, high = np.array(
+        [(part.estimate.low, part.estimate.value, part.estimate.high) for part in varied.values()]
+    ).T
+    rest, margins = sizes.sum() - sizes, sizes * (high - low) / 2
+    others = (sizes @ values - sizes * values) / rest
+    margin_of_others = np.sqrt(np.maximum(margins @ margins - margins**2, 0)) / rest
+    margin = np.hypot(margin_of_others, high - values if sign > 0 else values - low)
+    stretch = student(level) / student(next(iter(varied.values())).fit.settings.level)
+    return [
+        name for name, worse in zip(varied, sign * (others - values) > stretch * margin, strict=True) if worse
+    ]
 
 
-def _reach(estimate: Estimate, sign: int) -> float:
-    """How much better than its value the truth could be."""
-    return estimate.high - estimate.value if sign > 0 else estimate.value - estimate.low
+def _of_classifier(suspects: Candidates, whole: Fit, level: float) -> Weak:
+    rankings, confusion = whole.statistics.rankings, whole.statistics.confusion
+    # A binary task's one score is that of class 1.
+    losses = [
+        Misranking(one, code) for code, one in enumerate(rankings if suspects else [], len(rankings) == 1)
+    ]
+    for name, part in suspects.items():
+        design, own = part.design, part.fit.statistics
+        if losses:
+            sums = [loss.sums(ranking) for loss, ranking in zip(losses, own.rankings, strict=True)]
+            excess = ExcessLoss.of(np.hstack(sums), np.hstack([loss.whole for loss in losses]))
+            # With a column for each class, a mistake shows in two of them.
+            design = design._replace(design_effect=design.design_effect * min(len(losses), 2))
+        else:
+            assert confusion is not None
+            assert own.confusion is not None
+            excess = ExcessLoss.of(mistakes(own.confusion), mistakes(confusion))
+        if excess.is_real(level, design):
+            yield name, {}
+
+
+def _of_regression(slices: Candidates, behind: set[str], level: float) -> Weak:
+    profiles = {name: part.summary.profile for name, part in slices.items() if part.summary.profile}
+    errors = ScaledErrors(list(profiles.values()))
+    whole = errors.whole.sum(axis=1, keepdims=True)
+    for name, profile in profiles.items():
+        sums, part = errors.sums(profile), slices[name]
+        if not ExcessLoss.of(sums.sum(axis=1, keepdims=True), whole).is_real(level, part.design):
+            continue
+        if name in behind:
+            yield name, {}
+            continue
+        # A slice of small values can be weak for its size, though its metric is better than the whole's.
+        excess = ExcessLoss.of(sums, errors.whole)
+        if excess.is_real(level, part.design) and math.isfinite(excess.times + part.estimate.high):
+            yield name, {"ratio": math.sqrt(excess.times)}

@@ -15,6 +15,7 @@ from steelyard.summaries import losses
 from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.column_ranks import rank_columns
 from steelyard.summaries.confusion import Confusion, Counts
+from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.moments import Moments, moments_of
@@ -80,6 +81,8 @@ class ModelSummary:
     errors: Errors | None = None
     scatter: Scatter | None = None
     score_type: str = "float64"
+    profile: ErrorProfile | None = None
+    """Only the slices of a regression have it, to tell a weak slice from one of large values."""
 
     @property
     def score(self) -> Ranking | None:
@@ -140,8 +143,9 @@ def _of_regression(truth: Floats, predicted: Floats, weights: Weights, for_plots
     errors, residuals = Errors.of(truth, predicted, weights), np.empty(len(truth))
     in_blocks(lambda rows: np.subtract(truth[rows], predicted[rows], out=residuals[rows]), len(truth))
     scatter = Scatter.of(truth, predicted, residuals, weights, errors) if for_plots else None
+    profile = None if for_plots else ErrorProfile.of(predicted, residuals, weights)
     sizes = ErrorSizes(residuals, weights.weight_sum, weights.squared_weight_sum)
-    return ModelSummary("regression", [sizes], errors=errors, scatter=scatter)
+    return ModelSummary("regression", [sizes], errors=errors, scatter=scatter, profile=profile)
 
 
 def confusion_at(score: Ranking, cutoff: float) -> Confusion:

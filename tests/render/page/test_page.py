@@ -73,7 +73,7 @@ def test_two_models_and_a_slice_column_stay_under_500_kb():
     )
     html = report.to_html(lang="zh")
     assert len(html.encode()) < 500_000
-    assert len(report.findings) > 500
+    assert sum(bool(part.weak) for part in report.result.slices["slice"].values()) > 300
     assert all(f"<small>{finding.code}</small>" in html for finding in report.findings)
 
 

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
-from steelyard.render.facts import direction, estimate_of, ranked, winner
+from steelyard.render.facts import direction, estimate_of, ranked, weak_slices, winner
 from steelyard.render.numbers import level
 from steelyard.render.phrases import metric_name, metric_title
 from steelyard.render.plots.colours import GREY, Style, ink
@@ -72,15 +72,22 @@ def _pairs(subject: Subject) -> list[Comparison]:
 
 
 def slices(panel: Panel, subject: Subject) -> None:
+    """The weak slices come first, from the worst down. Of too many others, the worst are shown."""
     result, count = subject.result, len(subject.series)
+    names = {series.name for series in subject.series}
     every = [
         (column, value, part) for column, parts in result.slices.items() for value, part in parts.items()
     ]
-    shown = every
+    worst = dict.fromkeys((column, value) for name, column, value in weak_slices(result) if name in names)
+    sound = [row for row in every if row[:2] not in worst]
+    if len(every) > MOST_SLICES:
+        sound.sort(key=lambda row: _lowest(subject, row[2]))
+    shown = [*((column, value, result.slices[column][value]) for column, value in worst), *sound][
+        :MOST_SLICES
+    ]
     if len(result.slices) == 1:
         panel.title = panel.say("title.slices_by", column=panel.name(every[0][0]))
     if len(every) > MOST_SLICES:
-        shown = sorted(every, key=lambda row: _concern(subject, row[2]))[:MOST_SLICES]
         panel.title = panel.say("title.worst_slices", title=panel.title, shown=len(shown), count=len(every))
     parts = [part for _, _, part in shown]
     offsets = (np.arange(count) - (count - 1) / 2) * 0.75 / count
@@ -109,12 +116,11 @@ def slices(panel: Panel, subject: Subject) -> None:
     panel.corner = "outside"
 
 
-def _concern(subject: Subject, part: Slice) -> tuple[bool, float]:
-    """Weak slices first, then the lowest; those where the metric is undefined come last."""
+def _lowest(subject: Subject, part: Slice) -> float:
+    """The merit of the model that does worst in a slice, or infinity where the metric is undefined."""
     key = subject.result.primary
     merits = [direction(key) * estimate_of(part.models[series.name], key).value for series in subject.series]
-    weak = any(series.name in part.weak for series in subject.series)
-    return not weak, min(filter(math.isfinite, merits), default=math.inf)
+    return min(filter(math.isfinite, merits), default=math.inf)
 
 
 def _slices_of(

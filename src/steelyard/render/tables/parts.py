@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from heapq import nlargest
 
 from steelyard.render import numbers
+from steelyard.render.facts import weak_slices
 from steelyard.render.inert import plain
 from steelyard.render.phrases import metric_name, metric_title, quoted
 from steelyard.render.tables.classes import averaged_over
@@ -29,12 +30,13 @@ def _title(view: View, key: str, **values: str) -> str:
 
 
 def slices(view: View) -> Iterator[Table]:
-    columns = _columns(view)
+    """The weak slices come first, from the worst down, and the others follow in their own order."""
+    columns, weak = _columns(view), weak_slices(view.result)
     for column, parts in view.result.slices.items():
-        kept = set(
-            nlargest(view.most_rows, parts, key=lambda value: (bool(parts[value].weak), parts[value].rows))
-        )
-        shown = {value: part for value, part in parts.items() if value in kept}
+        first = list(dict.fromkeys(value for _, by, value in weak if by == column))[: view.most_rows]
+        sound = [value for value, part in parts.items() if not part.weak]
+        largest = set(nlargest(view.most_rows - len(first), sound, key=lambda value: parts[value].rows))
+        shown = {value: parts[value] for value in first + [value for value in sound if value in largest]}
         rows = [
             [plain(value), f"{part.rows:,}", *(_marked(view, part, name, key) for _, name, key in columns)]
             for value, part in shown.items()

@@ -17,6 +17,7 @@ from steelyard.summaries.batches.census import Seen, in_order
 from steelyard.summaries.batches.rankings import merge_rankings
 from steelyard.summaries.batches.tally import Coding, Group, Place, Tally, check_slices, coding_of
 from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.merging import keeps_codes
 from steelyard.summaries.model import ModelSummary
@@ -102,6 +103,7 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
         probabilities=_total([model.probabilities for model in models], partial(reduce, operator.add)),
         errors=_total([model.errors for model in models], Errors.merged),
         scatter=_total([model.scatter for model in models], Scatter.merged),
+        profile=_total([model.profile for model in models], ErrorProfile.merged),
         score_type=np.result_type(*{model.score_type for model in models}).name,
     )
 

@@ -25,6 +25,7 @@ from steelyard.summaries.batches.storage import (
 from steelyard.summaries.batches.tally import Group, Key, Place, Tally, View
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.histogram import Axis, Histogram
 from steelyard.summaries.model import ModelSummary, ProbabilityLosses
@@ -83,8 +84,9 @@ class _Reader:
         if "truth_grid" in sums:
             pairs = sums["pairs"].reshape(-1, 2) if "pairs" in sums else None
             scatter = Scatter(_histogram(sums["truth_grid"]), _histogram(sums["residual_grid"]), pairs)
+        profile = ErrorProfile(sums["profile"].reshape(-1, 7)) if "profile" in sums else None
         task: Task = "multiclass" if errors is None else "regression"
-        return ModelSummary(task, [], confusion, probabilities, errors, scatter, saved.score_type)
+        return ModelSummary(task, [], confusion, probabilities, errors, scatter, saved.score_type, profile)
 
     def tally(self) -> Tally:
         header = self.header

@@ -66,6 +66,8 @@ class _Writer:
                 sums[name] = self.put(grid.x.low, grid.x.high, grid.y.low, grid.y.high, grid.weight_sum)
             if scatter.pairs is not None:
                 sums["pairs"] = self.put(scatter.pairs)
+        if model.profile is not None:
+            sums["profile"] = self.put(model.profile.table)
         score_type: Any = model.score_type
         return SavedModel([self.ranks(ranks) for ranks in rankings], score_type, sums, counts)
 

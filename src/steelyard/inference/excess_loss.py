@@ -1,0 +1,144 @@
+"""Excess loss: how much more a group of rows loses than the other rows that got a like prediction.
+
+A true model has none in any group, however hard the group or large its values, because its prediction
+already says how much it expects to lose. The test is Mantel and Haenszel's, with bands of the prediction as
+strata. It reads *loss sums*: arrays with a column for each band and five rows, which hold Σw, Σw², Σw·x,
+Σw²·x and Σw²·x² over the band's rows, for weights w and losses x.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.formulas.counts import ratio
+from steelyard.inference.estimate import Design
+from steelyard.inference.intervals.critical import critical
+from steelyard.rows.column import Floats
+from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.error_profile import ErrorProfile
+from steelyard.summaries.ranks import Ranking
+
+# A smaller part of a group's loss is not worth acting on, and can come from the width of the bands alone.
+_MATERIAL = 1 / 8
+_MOST_BANDS_A_CLASS = 50
+_ROWS_A_BAND = 30
+# Where a band's residuals are all but equal, its variance is taken as this share of their mean square.
+_LEAST_VARIANCE = 1e-3
+
+
+class ExcessLoss(NamedTuple):
+    """A group's total excess loss and its variance.
+
+    `share` is the part of the group's loss that is excess. `times` is its loss over that of like rows.
+    """
+
+    total: float
+    variance: float
+    share: float
+    times: float
+
+    @classmethod
+    def of(cls, group: Floats, whole: Floats) -> "ExcessLoss":
+        """From the loss sums of the group, and of all rows with the group among them."""
+        outside = 1 - group[0].sum() / whole[0].sum()
+        group, whole = group[:, group[0] > 0], whole[:, group[0] > 0]
+        mean, inside = whole[2] / whole[0], group[0] / whole[0]
+        total = float((group[2] - group[0] * mean).sum())
+
+        def contrast(of_group: Floats, of_whole: Floats) -> Floats:
+            return np.asarray((1 - inside) ** 2 * of_group + inside**2 * (of_whole - of_group))
+
+        own, pooled = (sums[4] - mean * (2 * sums[3] - mean * sums[1]) for sums in (group, whole))
+        # This blend of the variance seen and the variance expected follows the likelihood ratio's tail.
+        variance = contrast(own, pooled) / 3 + 2 / 3 * contrast(group[1], whole[1]) * pooled / whole[1]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            share = total / (group[2].sum() * outside)
+            times = 1 + total / (inside @ (whole[2] - group[2]))
+        return cls(total, float(variance.sum()), float(share), float(times))
+
+    def is_real(self, level: float, design: Design) -> bool:
+        """Whether it is beyond chance at this two-sided level, and large enough to matter."""
+        margin = critical(level, design) * math.sqrt(max(self.variance, 0))
+        return self.share >= _MATERIAL and self.total > margin > 0
+
+
+def _loss_sums(weight_sum: Floats, squared_weight_sum: Floats, losses: Floats) -> Floats:
+    """From arrays by kind of row and then by band, where the rows of a kind and a band lose the same."""
+    by_kind = [weight_sum, squared_weight_sum, weight_sum * losses]
+    by_kind += [squared_weight_sum * losses, squared_weight_sum * losses**2]
+    sums: Floats = np.sum(by_kind, axis=1)
+    return sums
+
+
+def mistakes(confusion: Confusion) -> Floats:
+    """The loss sums of predicted labels: a band is a predicted class, and a wrong row loses 1."""
+    counts, squared = confusion.counts, confusion.squared_weight_counts
+    return _loss_sums(
+        np.array([counts.tp, counts.fp]), np.array([squared.tp, squared.fp]), np.array([[0.0], [1.0]])
+    )
+
+
+class Misranking:
+    """The loss of one class's score: the share of the other side that a row is ranked wrongly against.
+
+    Each side's losses are scaled to count alike, so that their mean is twice one less the AUC.
+    """
+
+    def __init__(self, whole: Ranking, code: int) -> None:
+        totals, squared = whole.whole
+        self._inside = np.arange(len(totals)) == code
+        size = totals[code] ** 2 / squared[code] if totals[code] else 0
+        steps = min(math.isqrt(round(size)) + 1, _MOST_BANDS_A_CLASS)
+        # The shares avoid round numbers, where rounding in a sum of weights could move an edge.
+        shares = (np.arange(steps) + 1 / np.pi) / steps
+        edges = [
+            whole.cutoffs(shares * totals[side].sum(), np.flatnonzero(side).tolist())
+            for side in (self._inside, ~self._inside)
+        ]
+        self._edges = np.unique(np.concatenate([[-np.inf], *edges]))[::-1].copy()
+        weight_sum, squared_weight_sum = self._by_band(whole)
+        sides = weight_sum.sum(axis=1, keepdims=True)
+        above = ratio(weight_sum.cumsum(axis=1) - weight_sum / 2, sides)
+        self._losses = np.nan_to_num(ratio(np.array([above[1], 1 - above[0]]), sides / sides.sum()))
+        self.whole = _loss_sums(weight_sum, squared_weight_sum, self._losses)
+
+    def sums(self, group: Ranking) -> Floats:
+        weight_sum, squared_weight_sum = self._by_band(group)
+        return _loss_sums(weight_sum, squared_weight_sum, self._losses)
+
+    def _by_band(self, ranking: Ranking) -> list[Floats]:
+        """The sums of weights and of squared weights: of the class and then of the rest, by falling band."""
+        return [
+            np.diff([flagged[self._inside].sum(axis=0), flagged[~self._inside].sum(axis=0)], prepend=0)
+            for flagged in ranking.flagged(self._edges)
+        ]
+
+
+class ScaledErrors:
+    """The loss of a regression: the squared error over the variance of the residuals of like predictions.
+
+    The variance is about the band's own mean residual, since noise excuses an error and bias does not.
+    """
+
+    def __init__(self, groups: Sequence[ErrorProfile]) -> None:
+        whole = ErrorProfile.merged(groups)
+        # Neighbouring bins are joined until they hold enough rows to tell a variance from.
+        sizes = whole.table[:, 1] ** 2 / whole.table[:, 2]
+        steps = np.minimum(sizes.cumsum() - sizes, sizes.sum() - _ROWS_A_BAND).clip(0) // _ROWS_A_BAND
+        self._firsts = whole.table[np.unique(steps, return_index=True)[1], 0]
+        weight_sum, _, squares, *_, residuals = self._by_band(whole)
+        mean_square = squares / weight_sum
+        variance = np.maximum(mean_square - (residuals / weight_sum) ** 2, _LEAST_VARIANCE * mean_square)
+        self._variance = np.where(variance > 1e-150, variance, 1) ** np.array([[0], [0], [1], [1], [2]])
+        self.whole = self.sums(whole)
+
+    def sums(self, group: ErrorProfile) -> Floats:
+        sums: Floats = self._by_band(group)[:5] / self._variance
+        return sums
+
+    def _by_band(self, profile: ErrorProfile) -> Floats:
+        sums = np.zeros((len(self._firsts), 6))
+        np.add.at(sums, self._firsts.searchsorted(profile.table[:, 0], "right") - 1, profile.table[:, 1:])
+        return sums.T
