@@ -11,13 +11,14 @@ import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
 from benchmarks.harness import print_table
+from steelyard.formulas.counts import npv, precision
 from steelyard.inference.calibration import calibrate, calibration_design, is_miscalibrated
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.costs import cost_per_row
 from steelyard.inference.credit import psi
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
-from steelyard.inference.prevalence import restate
+from steelyard.inference.prevalence import at_prevalence
 from steelyard.inference.thresholds import choose_threshold
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, read_rows
@@ -164,7 +165,9 @@ def restated_coverage(world, threshold, trials):
             if clustered
             else {}
         )
-        estimates = restate(statistics.confusion, 0.05, SETTINGS, designs)
+        estimates = at_prevalence(
+            {"precision": precision, "npv": npv}, statistics.confusion, 0.05, SETTINGS, designs
+        )
         goal = Goal(cost_fp=1, cost_fn=5)
         estimates["cost"] = cost_per_row(goal, statistics, SETTINGS, prevalence=0.05, rows=rows, name="model")
         covered.append([found.low <= truth[key] <= found.high for key, found in estimates.items()])

@@ -1,6 +1,7 @@
 """Prevalence and costs."""
 
 import json
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -8,13 +9,17 @@ import pytest
 from scipy.stats import chi2
 
 from benchmarks.goals import SETTINGS, at, prepared
+from steelyard.formulas import counts
 from steelyard.inference.costs import cost_per_row, missed_cost
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
-from steelyard.inference.prevalence import restate
+from steelyard.inference.prevalence import at_prevalence
 from steelyard.summaries.confusion import Confusion
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+
+restate = partial(at_prevalence, {"precision": counts.precision, "npv": counts.npv})
 
 
 def confusion(tn, fp, fn, tp):

@@ -129,13 +129,12 @@ def test_wrapping_loses_nothing_and_fits(text, width):
     assert max(map(cell_len, lines)) <= width
 
 
-def test_tables_say_whose_f1_they_hold(sample, lang):
+def test_tables_say_which_population_they_describe(sample, lang):
     def notes(**options):
         result = sample.result(score=sample.score(2), threshold=sy.Goal(maximize="f1"), **options)
         return {table.key: " ".join(table.notes) for table in tables(result, lang)}
 
     restated, plain = notes(prevalence=0.02), notes()
-    for key in ("expected", "classes"):
+    for key in ("expected", "classes", "confusion"):
         assert "2%" in restated[key]
-        assert "F1" in restated[key]
-        assert "F1" not in plain[key]
+        assert "2%" not in plain[key]

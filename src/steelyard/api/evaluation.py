@@ -83,7 +83,7 @@ def evaluate(
         weight: Sampling weights; their scale does not matter.
         frequency: How many rows each line stands for.
         cluster: The independent unit, such as the customer, where one gives several rows.
-        prevalence: The share of positives where the model will run. Restates precision, NPV and cost.
+        prevalence: The share of positives where the model will run. Every metric is restated for it.
         reference: Earlier scores, to measure the population's shift (PSI) against.
         metrics: The metrics to report. The verdict rests on the first.
         require: Requirements such as "recall>=0.8", judged on one-sided bounds; see `Report.passed`.

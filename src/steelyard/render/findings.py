@@ -11,7 +11,12 @@ from steelyard.render.words import say
 from steelyard.results.result import Finding, Language, Result
 
 # The detail that chooses among a code's sentences.
-_VARIANTS = {"undefined-metric": "reason", "uneven-residuals": "larger", "left-out": "what"}
+_VARIANTS = {
+    "undefined-metric": "reason",
+    "uneven-residuals": "larger",
+    "left-out": "what",
+    "rows-dropped": "of",
+}
 
 
 def message(finding: Finding, result: Result, lang: Language) -> str:
@@ -93,7 +98,7 @@ def _shown(name: str, value: Any, finding: Finding, result: Result, lang: Langua
             return listed([quoted(name, lang) for name in value[1:]], lang)
         case _ if not isinstance(value, int | float):
             return plain(value)
-        case "accuracy" | "baseline" | "recall":
+        case "accuracy" | "baseline" | "recall" | "share":
             return numbers.percent(value)
         case "count" | "rows" | "bins":
             return numbers.amount(value)

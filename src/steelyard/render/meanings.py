@@ -8,7 +8,7 @@ from steelyard.render.phrases import class_name, paragraph
 from steelyard.render.words import has, say
 from steelyard.results.result import Language, ModelResult, Result
 
-_RESTATED = ("precision", "npv")
+_RESTATED_IN_EVERY_RELEASE = ("precision", "npv")
 
 
 def meanings(result: Result, model_name: str, lang: Language) -> dict[str, str]:
@@ -17,7 +17,11 @@ def meanings(result: Result, model_name: str, lang: Language) -> dict[str, str]:
     counts = _counts(result, model, lang)
     sentences = {}
     for key, estimate in (model.metrics | model.diagnostics).items():
-        entry = f"meanings.{key}_restated" if result.prevalence and key in _RESTATED else f"meanings.{key}"
+        restated = result.restated_for or (result.prevalence and key in _RESTATED_IN_EVERY_RELEASE)
+        # A sentence that cites the rows' own counts has a twin that speaks of the population instead.
+        entry = f"meanings.{key}"
+        if restated and has(f"{entry}_restated"):
+            entry += "_restated"
         if has(entry) and not math.isnan(value := estimate.value):
             words = {"value": numbers.number(value, key), "share": numbers.percent(value)}
             sentences[key] = paragraph([say(entry, lang, **words, **counts)], lang)

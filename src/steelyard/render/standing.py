@@ -38,7 +38,7 @@ def _sentence(clauses: list[str], lang: Language) -> str:
 
 
 def _imbalanced(result: Result) -> bool:
-    present = [count for count in result.support if count]
+    present = [share for share in result.class_shares if share]
     return bool(present) and max(present) >= _IMBALANCE * min(present)
 
 
@@ -118,9 +118,10 @@ def _catch(result: Result, model: ModelResult, lang: Language) -> str:
 
 
 def _recalls(result: Result, model: ModelResult) -> list[tuple[float, float, int]]:
-    """(recall, support, position) of each class that has rows."""
+    """(recall, share, position) of each class that has rows."""
     classes = ((at, model.classes.get(str(label))) for at, label in enumerate(result.labels))
-    return [(own.recall.value, own.support, at) for at, own in classes if own and own.support]
+    shares = result.class_shares
+    return [(own.recall.value, shares[at], at) for at, own in classes if own and own.support]
 
 
 def _worst_class(result: Result, model: ModelResult, lang: Language) -> str:
@@ -145,7 +146,11 @@ def _against_majority(result: Result, model: ModelResult, lang: Language) -> str
     total = sum(result.support)
     if not total:
         return ""
-    accuracy, guessed = right_rows(model) / total, max(result.support) / total
+    accuracy, guessed = right_rows(model) / total, max(result.class_shares)
+    if result.restated_for is not None:
+        accuracy = guessed + estimate_of(model, "accuracy_gain").value
+    if math.isnan(accuracy):
+        return ""
     versus = _lead(model.diagnostics.get("accuracy_gain", Estimate(accuracy - guessed)), 0)
     return say(
         "verdict.majority",

@@ -5,6 +5,7 @@ import math
 from steelyard.inference.answers import Comparison, Threshold
 from steelyard.inference.goal import Goal
 from steelyard.render import numbers
+from steelyard.render.dropped import dropped_rows
 from steelyard.render.facts import estimate_of, ranked, weak_slices, winner
 from steelyard.render.goals import goal_name
 from steelyard.render.phrases import capital, listed, metric_name, paragraph, quoted, requirement
@@ -27,6 +28,7 @@ def verdict(result: Result, lang: Language) -> str:
         *_goal(model.threshold, lang),
         at_threshold,
         *_weak_slices(result, lang),
+        dropped_rows(result, lang),
         _checks(result, lang),
     ]
     return paragraph(map(capital, sentences), lang)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +29,8 @@ def baseline(statistics: SufficientStatistics, classes: Classes | None, prevalen
         of_mean = {"mse": variance, "rmse": variance**0.5, "r2": 0.0}
         return Baseline(guess=statistics.errors.truth.mean, metrics=of_mean)
     weight_sum = statistics.by_class.weight_sum
+    if prevalence is not None:
+        weight_sum = np.array([1 - prevalence, prevalence]) * weight_sum.sum()
     majority, (present,) = int(weight_sum.argmax()), weight_sum.nonzero()
     all_majority = Confusion(len(weight_sum), present, np.full_like(present, majority), weight_sum[present])
     guessing = SufficientStatistics(statistics.task, all_majority)
@@ -37,8 +40,6 @@ def baseline(statistics: SufficientStatistics, classes: Classes | None, prevalen
     metrics["brier"] = float(1 - shares @ shares) / (2 if len(weight_sum) == 2 else 1)
     if statistics.task == "binary":
         metrics |= {"roc_auc": 0.5, "average_precision": float(weight_sum[1] / weight_sum.sum()), "ks": 0.0}
-        if prevalence is not None:
-            metrics |= {"precision": prevalence} if majority else {"npv": 1 - prevalence}
     else:
         metrics |= {"roc_auc_ovr": 0.5, "roc_auc_ovo": 0.5}
     # A mean of precisions would cover the guessed class alone, and so flatter the guess.
@@ -49,6 +50,11 @@ def baseline(statistics: SufficientStatistics, classes: Classes | None, prevalen
 
 def accuracy_gain(confusion: Confusion, fit: Fit, effects: ClusterEffects | None) -> Estimate:
     """The accuracy less that of always guessing the majority, paired on the same rows."""
+    if fit.prevalence is not None:  # The guess's accuracy is then known exactly.
+        accuracy, guess = fit.estimates(["accuracy"])["accuracy"], max(fit.prevalence, 1 - fit.prevalence)
+        return replace(
+            accuracy, value=accuracy.value - guess, low=accuracy.low - guess, high=accuracy.high - guess
+        )
     guessed = 1.0 * (np.arange(confusion.classes) == confusion.counts.actual.argmax())
     gains = (confusion.truth == confusion.predicted) - guessed[confusion.truth]
     moments = Moments.of(gains, confusion.weight_sum, confusion.squared_weight_sum)

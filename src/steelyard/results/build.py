@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from steelyard.errors import InputError
+from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
 from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons import compare_models
+from steelyard.inference.prevalence import depends_on_class_mix
 from steelyard.results.baseline import baseline
 from steelyard.results.checks import checks
 from steelyard.results.counts import amounts
+from steelyard.results.dropped import dropped_findings, dropped_share
 from steelyard.results.findings import model_findings, sample_findings
 from steelyard.results.fit import Fit
 from steelyard.results.model import Assessed, assess
@@ -20,6 +23,7 @@ from steelyard.results.slices import judge_slices
 from steelyard.results.undefined import undefined_findings
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.reweighting import reweighted_rows
 from steelyard.summaries.summaries import Summaries
 
 
@@ -30,16 +34,15 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
     fits = {name: model.fit for name, model in assessed.items()}
     selection = select_metrics(fits, options)
     models = {name: model.showing(selection.shown[name]) for name, model in assessed.items()}
-    statistics, classes = (
-        next(iter(fits.values())).statistics,
-        summaries.classes,
-    )  # Any model tells of the truth.
+    # Any model tells of the truth.
+    statistics, classes = next(iter(fits.values())).sample.statistics, summaries.classes
     clusters = _count_clusters(rows)
 
-    findings, gate = [], []
+    dropped = dropped_share(summaries, statistics)
+    findings, gate = dropped_findings(summaries, dropped), []
     for name, model in assessed.items():
         findings += _findings(name, model, models[name], summaries)
-        gate += checks(name, model, summaries, options, rows)
+        gate += checks(name, model, summaries, options, rows, dropped.share)
     findings += sample_findings(statistics, classes, clusters)
     comparisons, not_compared = _compare(rows, fits, selection, options)
     slices, of_slices = judge_slices(summaries, rows, fits, selection)
@@ -54,6 +57,7 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
         effective_rows=_effective_rows(statistics) if summaries.weighted else None,
         clusters=clusters,
         prevalence=options.prevalence,
+        all_restated=options.prevalence is not None,
         baseline=baseline(statistics, classes, options.prevalence),
         models=models,
         comparisons=comparisons,
@@ -89,18 +93,21 @@ def _findings(name: str, model: Assessed, shown: ModelResult, summaries: Summari
 def _compare(
     rows: Rows | None, fits: dict[str, Fit], selection: Selection, options: Options
 ) -> tuple[list[Comparison], list[Finding]]:
-    """The paired tests, and a finding where the main one cannot be made."""
+    """The paired tests, and a finding where they cannot be made."""
     if len(fits) < 2:
         return [], []
     if rows is None:
         return [], [Finding(code="left-out", details={"what": "comparisons"})]
-    left_out = []
-    if selection.primary not in selection.compared:
-        left_out.append(Finding(code="left-out", details={"what": "restated"}))
     if options.settings.interval == "none":
-        return [], left_out
-    statistics = {name: fit.statistics for name, fit in fits.items()}
-    return compare_models(rows, statistics, selection.compared, options.settings), left_out
+        return [], []
+    first, keys = next(iter(fits.values())), selection.compared
+    restated = [] if first.scales is None else [key for key in keys if depends_on_class_mix(METRICS[key])]
+    samples = {name: fit.sample.statistics for name, fit in fits.items()}
+    pairs = compare_models(rows, samples, [key for key in keys if key not in restated], options.settings)
+    if first.scales is not None and not first.lacks_population:
+        populations = {name: fit.statistics for name, fit in fits.items()}
+        pairs += compare_models(reweighted_rows(rows, first.scales), populations, restated, options.settings)
+    return sorted(pairs, key=lambda pair: keys.index(pair.metric)), []
 
 
 def _count_clusters(rows: Rows | None) -> int | None:

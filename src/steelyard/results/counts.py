@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from steelyard.formulas.counts import f_score
+from steelyard.inference.estimate import Estimate
 from steelyard.inference.estimates import estimate_classes
 from steelyard.inference.intervals.proportions import effective_size
+from steelyard.inference.prevalence import at_prevalence
 from steelyard.limits import MAX_CLASSES
 from steelyard.results.fit import Fit
 from steelyard.results.result import ClassResult, Matrix, ModelResult
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Floats
-from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.model import SufficientStatistics
 
 _MOST_DENSE_CLASSES = 1_000
@@ -39,9 +42,10 @@ def _matrix(confusion: Confusion, classes: Classes) -> Matrix:
 
 
 def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, ClassResult]:
-    by_metric = estimate_classes(confusion, fit.settings, fit.class_designs)
-    if fit.prevalence is not None:  # The negative class's precision is the NPV.
-        by_metric["precision"] = list(fit.estimates(["npv", "precision"]).values())
+    """`confusion` is the sample's own, which gives each class's recall and support at any prevalence."""
+    by_metric = estimate_classes(confusion, fit.settings, fit.sample.class_designs)
+    if fit.unscaled is not None:
+        by_metric |= _restated_classes(fit, confusion)
     support = amounts(confusion.counts.actual)
     return {
         str(classes.labels[code]): ClassResult(
@@ -51,10 +55,21 @@ def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, 
     }
 
 
+def _restated_classes(fit: Fit, confusion: Confusion) -> dict[str, list[Estimate]]:
+    if fit.prevalence is None:
+        assert fit.statistics.confusion is not None
+        by_metric = estimate_classes(fit.statistics.confusion, fit.settings, fit.class_designs)
+        return {key: by_metric[key] for key in ("precision", "f1")}
+    of_negatives = {"f1": lambda cells: f_score(Counts.binary(*cells).of_class(0))}
+    negative = at_prevalence(of_negatives, confusion, fit.prevalence, fit.settings, fit.sample.designs)
+    found = fit.estimates(["npv", "precision", "f1"])  # The negative class's precision is the NPV.
+    return {"precision": [found["npv"], found["precision"]], "f1": [negative["f1"], found["f1"]]}
+
+
 def with_counts(
     model: ModelResult, fit: Fit, classes: Classes | None, most_classes: int = MAX_CLASSES
 ) -> ModelResult:
-    confusion = fit.statistics.confusion
+    confusion = fit.sample.statistics.confusion
     if classes is None or confusion is None:
         return model
     if fit.statistics.task == "multiclass":

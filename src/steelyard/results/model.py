@@ -8,8 +8,10 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.inference import calibration, costs, credit
 from steelyard.inference.answers import Threshold
+from steelyard.inference.binned_calibration import calibrate_bins
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.goal import Goal
+from steelyard.inference.margins import class_scales
 from steelyard.inference.thresholds import choose_threshold
 from steelyard.results.baseline import accuracy_gain, mean_residual
 from steelyard.results.counts import with_counts
@@ -18,8 +20,9 @@ from steelyard.results.fit import Fit
 from steelyard.results.options import Options
 from steelyard.results.result import Curves, Detail, Finding, ModelResult
 from steelyard.rows.rows import Rows
+from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.model import ModelSummary, SufficientStatistics, confusion_at
-from steelyard.summaries.ranks import Ranking
+from steelyard.summaries.reweighting import reweighted_rows
 from steelyard.summaries.summaries import Summaries
 
 DEFAULT_THRESHOLD = 0.5
@@ -50,7 +53,10 @@ def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None)
             statistics, cutoff=cutoff, confusion=confusion_at(statistics.rankings[0], cutoff)
         )
     effects = ClusterEffects.of(rows, name, statistics)
-    fit = Fit(statistics, options.settings, options.prevalence).clustered(effects)
+    fit = Fit.of(summary, statistics, options.settings, effects)
+    if options.prevalence is not None:
+        summary, fit, effects = _restated(summary, fit, options.prevalence, rows, name)
+        statistics = fit.statistics
     model = with_counts(ModelResult(metrics=fit.estimates(fit.keys), threshold=threshold), fit, classes)
     if statistics.confusion is not None:
         model.diagnostics["accuracy_gain"] = accuracy_gain(statistics.confusion, fit, effects)
@@ -58,12 +64,29 @@ def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None)
         model.diagnostics["mean_residual"] = mean_residual(statistics.errors, fit, effects)
     if summary.score is None:
         return Assessed(fit, replace(model, curves=_curves(summary, summaries)), [])
-    model = _with_ranking(model, summary.score, fit, options, rows, name)
+    model = _with_ranking(model, fit, options, rows, name)
     if rows is not None and rows.models[name].approximate:  # Each decile would name a wrong lowest score.
         return Assessed(fit, replace(model, deciles=[]), [Finding(code="rounded-scores", model=name)])
-    if statistics.probabilities is None:
+    if statistics.probabilities is None or fit.lacks_population:
         return Assessed(fit, model, [])
-    return _with_calibration(model, summary.score, fit, effects, name)
+    return _with_calibration(model, summary, fit, effects, name)
+
+
+def _restated(
+    summary: ModelSummary, sample: Fit, prevalence: float, rows: Rows | None, name: str
+) -> tuple[ModelSummary, Fit, ClusterEffects | None]:
+    """The model on the population. Its classes are reweighted here, so whatever reads them is restated."""
+    own = sample.statistics
+    scales = class_scales(own.by_class.weight_sum, prevalence)
+    summary = summary.reweighted(scales)
+    statistics = summary.statistics(own.cutoff, own.probabilities is not None)
+    if statistics.probabilities is not None and own.probabilities is not None:
+        losses = replace(statistics.probabilities, clipped=own.probabilities.clipped)  # It counts rows.
+        statistics = replace(statistics, probabilities=losses)
+    clustered = rows is not None and rows.clusters is not None
+    effects = ClusterEffects(reweighted_rows(rows, scales), name, statistics) if rows and clustered else None
+    fit = Fit.of(summary, statistics, sample.settings, effects)
+    return summary, replace(fit, prevalence=prevalence, unscaled=sample, scales=scales), effects
 
 
 def _threshold(
@@ -111,13 +134,15 @@ def _curves(summary: ModelSummary, summaries: Summaries) -> Curves:
 
 
 def _with_ranking(
-    model: ModelResult, score: Ranking, fit: Fit, options: Options, rows: Rows | None, name: str
+    model: ModelResult, fit: Fit, options: Options, rows: Rows | None, name: str
 ) -> ModelResult:
+    """The curve keeps the rows' own counts, like the confusion matrix."""
+    score, sample = fit.statistics.rankings[0], fit.sample
     model.diagnostics["gini"] = credit.gini(model.metrics["roc_auc"])
     if name in options.reference:
         model.diagnostics["psi"] = credit.psi(score, options.reference[name], fit.settings)
-    points = curve(score, fit.statistics.cutoff)
-    design_effect = fit.design("roc_auc").design_effect
+    points = curve(sample.statistics.rankings[0], fit.statistics.cutoff)
+    design_effect = sample.design("roc_auc").design_effect
     points = replace(
         points, effective=(points.effective[0] / design_effect, points.effective[1] / design_effect)
     )
@@ -126,23 +151,30 @@ def _with_ranking(
     goal = options.cut_for(name)
     if isinstance(goal, Goal) and goal.aim == "cost":
         model.diagnostics["cost"] = costs.cost_per_row(
-            goal, fit.statistics, fit.settings, prevalence=fit.prevalence, rows=rows, name=name
+            goal, sample.statistics, fit.settings, prevalence=fit.prevalence, rows=rows, name=name
         )
         if goal.cost_column is not None and rows is not None:
             missed = costs.missed_cost(rows, name, np.array(points.thresholds))
             points = replace(points, missed_cost=missed.tolist())
-    return replace(model, curves=Curves(score=points), deciles=credit.deciles(score))
+    deciles = [] if fit.lacks_population else credit.deciles(score)
+    return replace(model, curves=Curves(score=points), deciles=deciles)
 
 
 def _with_calibration(
-    model: ModelResult, score: Ranking, fit: Fit, effects: ClusterEffects | None, name: str
+    model: ModelResult, summary: ModelSummary, fit: Fit, effects: ClusterEffects | None, name: str
 ) -> Assessed:
-    bins, estimates = calibration.calibrate(score, fit.settings, calibration.calibration_design(effects))
+    score, design = summary.rankings[0], calibration.calibration_design(effects)
+    if isinstance(summary, BinnedModel):
+        bins, estimates = calibrate_bins(summary.at_bin_means, fit.settings, design)
+    else:
+        bins, estimates = calibration.calibrate(score, fit.settings, design)
     model.diagnostics.update(estimates)
     findings = []
     if calibration.is_miscalibrated(bins, estimates["calibration_error"]):
         values = {key.removeprefix("calibration_"): estimate.value for key, estimate in estimates.items()}
         details: dict[str, Detail] = {key: value for key, value in values.items() if np.isfinite(value)}
         findings.append(Finding(code="miscalibrated", model=name, details=details))
-    curves = replace(model.curves, net_benefit=calibration.net_benefit(score, fit.prevalence))
+    curves = replace(
+        model.curves, net_benefit=calibration.net_benefit(fit.sample.statistics.rankings[0], fit.prevalence)
+    )
     return Assessed(fit, replace(model, reliability=bins, curves=curves), findings)

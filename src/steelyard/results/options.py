@@ -18,6 +18,7 @@ from steelyard.summaries.ranks import Ranking
 Cut = float | Goal
 Thresholds = Cut | Mapping[str, Cut] | None
 
+DROPPED = "dropped"
 _REQUIREMENT = re.compile(r"\s*([\w ]+?)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)\s*")
 
 
@@ -50,7 +51,9 @@ class Options:
         if self.requirements and self.settings.level <= 0.5:
             raise InputError("`require=` is judged on a one-sided bound, which needs a `level=` above 0.5.")
         for key, _, target in self.requirements:
-            if key in METRICS and not METRICS[key].low <= target <= METRICS[key].high:
+            if (key == DROPPED and not 0 <= target <= 1) or (
+                key in METRICS and not METRICS[key].low <= target <= METRICS[key].high
+            ):
                 raise InputError(
                     f"`require=` asks {key} to pass {target:g}, which is out of its range. "
                     "For a share, write 0.8 or 80%."

@@ -16,6 +16,7 @@ SCHEMA = 1
 
 Language = Literal["en", "zh"]
 Operator = Literal[">=", "<=", ">", "<"]
+Doubt = Literal["few-rows", "one-class", "absent-classes", "reversed"]
 Detail = Label | list[Label]
 
 
@@ -133,7 +134,10 @@ class Finding:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Check:
-    """One requirement on one model, judged on the one-sided `bound` at the report's level."""
+    """One requirement on one model, judged on the one-sided `bound` at the report's level.
+
+    `doubt` says why the bound is weaker than the metric's interval, or missing, where it is.
+    """
 
     model: str
     metric: str
@@ -141,6 +145,7 @@ class Check:
     target: float
     bound: float = nan
     passed: bool
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -169,13 +174,28 @@ class Result:
     """With sampling weights: what the rows are worth in unweighted ones."""
     clusters: int | None = None
     prevalence: float | None = None
-    """Where set, `precision`, `npv` and `cost` are restated for a population with this share of positives."""
+    """The share of positives in the population that the figures describe. Counts stay the rows' own."""
+    all_restated: bool = False
+    """False in a report of 0.1.0, where `prevalence` restated only precision, NPV, cost and a goal."""
     baseline: Baseline
     models: dict[str, ModelResult]
     comparisons: list[Comparison] = field(default_factory=list)
     slices: dict[str, dict[str, Slice]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+
+    @property
+    def restated_for(self) -> float | None:
+        """The prevalence, where every figure that depends on the mix of classes is restated for it."""
+        return self.prevalence if self.all_restated else None
+
+    @property
+    def class_shares(self) -> list[float]:
+        """Each of `labels`' share of the population that the figures describe."""
+        if (share := self.restated_for) is not None:
+            return [share if label == self.positive else 1 - share for label in self.labels]
+        total = sum(self.support)
+        return [count / total for count in self.support]
 
     def name_of(self, label: Label) -> str:
         return self.names[self.labels.index(label)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from steelyard.errors import InputError, listing
 from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
-from steelyard.results.fit import RESTATED, Fit
+from steelyard.results.fit import Fit
 from steelyard.results.options import Options
 from steelyard.summaries.model import SufficientStatistics
 
@@ -41,9 +41,7 @@ def select_metrics(fits: dict[str, Fit], options: Options) -> Selection:
         primary = next(key for key in _PRIMARY if key in common)
         # F1 falls with a class's share, so it would call a slice weak for its mix of classes alone.
         for_slices = "balanced_accuracy" if primary in ("f1", "f1_macro") else primary
-    # A paired test speaks of the sample's prevalence, not of the one that these were restated for.
-    testable = common if options.prevalence is None else common.difference(RESTATED)
-    compared = [key for key in dict.fromkeys([primary, *_COMPARED]) if key in testable]
+    compared = [key for key in dict.fromkeys([primary, *_COMPARED]) if key in common]
     return Selection(shown, primary, compared, for_slices)
 
 

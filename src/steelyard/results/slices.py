@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import cast
 
 from steelyard.formulas.registry import METRICS
-from steelyard.inference.clusters import ClusterEffects
 from steelyard.results.counts import with_counts
 from steelyard.results.fit import Fit
 from steelyard.results.result import Detail, Finding, ModelResult, Slice
@@ -15,7 +14,6 @@ from steelyard.results.weak import Candidate, weak_slices
 from steelyard.rows.classes import Classes
 from steelyard.rows.groups import numbered
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.summaries import Summaries
 
 _MOST_CLASSES_SHOWN = 20
@@ -65,14 +63,7 @@ def _fits(
             own = rows.take(members[value])
             assert own.clusters is not None
             own = replace(own, clusters=numbered(own.clusters)[0])
-        yield value, {name: _like(wholes[name], part.models[name], own, name) for name in wholes}
-
-
-def _like(whole: Fit, part: ModelSummary, rows: Rows | None, name: str) -> Fit:
-    statistics = part.statistics(whole.statistics.cutoff, whole.statistics.probabilities is not None)
-    return Fit(statistics, whole.settings, whole.prevalence).clustered(
-        ClusterEffects.of(rows, name, statistics)
-    )
+        yield value, {name: wholes[name].on_part(part.models[name], own, name) for name in wholes}
 
 
 def _results(fits: Fits, selection: Selection, classes: Classes | None) -> dict[str, ModelResult]:

@@ -17,7 +17,6 @@ from steelyard.errors import InputError
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.numbers import LARGEST
 from steelyard.summaries.merging import group_starts, grouped, merge_ranks
-from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.ranks import Ranks
 
 FEWEST_BINS, MOST_BINS = 16, 10_000_000
@@ -45,15 +44,6 @@ class Binned(Ranks):
     @cached_property
     def extent(self) -> tuple[float, float]:
         return float(self.scores.min()), self.highest
-
-
-@dataclass(frozen=True)
-class BinnedModel(ModelSummary):
-    """Its `probabilities` were summed before binning, so log loss and Brier score are exact."""
-
-    def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
-        statistics = super().statistics(cutoff, False)
-        return replace(statistics, probabilities=self.probabilities) if as_probabilities else statistics
 
 
 @dataclass(frozen=True)

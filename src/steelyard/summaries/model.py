@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
 
 import numpy as np
@@ -20,6 +20,7 @@ from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.moments import Moments, moments_of
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
+from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.walk import RankSums, walk
 
@@ -96,6 +97,18 @@ class ModelSummary:
         """A float32 score of 0.7 lies on the threshold 0.7, though as a float64 it is just below."""
         with np.errstate(over="ignore"):
             return min(threshold, float(np.dtype(self.score_type).type(threshold)))
+
+    def reweighted(self, scales: Floats) -> "ModelSummary":
+        """A binary model's summary with each true class's weights multiplied by its scale."""
+        return replace(
+            self,
+            rankings=[reweighted_ranking(ranking, scales) for ranking in self.rankings],
+            confusion=self.confusion and reweighted_confusion(self.confusion, scales),
+        )
+
+    def extremes(self, statistics: SufficientStatistics) -> list[SufficientStatistics]:
+        """The best and the worst that the exact statistics could be. There are none where these are exact."""
+        return []
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
         """A slice takes both arguments from the whole, so that it is judged by the same rules."""

@@ -42,16 +42,17 @@ def _share(value: float) -> str:
 
 def slider(result: Result, model: ModelResult) -> Slider:
     sweep = sweep_of(model)
-    counts, restated = sweep.counts, sweep.restated(result.prevalence)
-    both = Counts.binary(*counts)
+    counts, population = sweep.counts, sweep.restated(result.restated_for).counts
     shares = {
         "recall": formulas.recall(counts),
-        "precision": formulas.precision(restated),
+        "precision": formulas.precision(sweep.restated(result.prevalence).counts),
         "specificity": formulas.specificity(counts),
-        "f1": formulas.f_score(counts),
-        "accuracy": formulas.accuracy(both),
-        "flagged_share": counts.predicted / sweep.weight_sums.sum(),
+        "f1": formulas.f_score(population),
+        "accuracy": formulas.accuracy(Counts.binary(*population)),
+        "flagged_share": population.predicted / sweep.weight_sums.sum(),
     }
+    if result.prevalence is not None and not sweep.weight_sums.all():  # One class cannot be restated.
+        shares |= dict.fromkeys(("precision", "f1", "accuracy", "flagged_share"), counts.tp * np.nan)
     columns = {
         "threshold": list(map(numbers.cutoff, sweep.thresholds.tolist())),
         **{key: list(map(numbers.amount, cells.tolist())) for key, cells in counts._asdict().items()},

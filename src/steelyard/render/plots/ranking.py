@@ -41,7 +41,8 @@ def _traces(panel: Panel, subject: Subject, metric: str = "", short: str = "") -
         label = panel.name(series.name, 2)
         if metric in series.model.metrics:
             label += f" ({short} {number(series.model.metrics[metric].value)})"
-        yield _Trace(label, sweep_of(series.model), series.style, operating_point(result, series.model))
+        sweep = sweep_of(series.model).restated(result.restated_for)
+        yield _Trace(label, sweep, series.style, operating_point(result, series.model))
 
 
 def _band(panel: Panel, upper: tuple[Floats, Floats], lower: tuple[Floats, Floats], style: Style) -> None:
@@ -115,7 +116,13 @@ def pr(panel: Panel, subject: Subject) -> None:
     if subject.first.model.curves.score:
         panel.guide([0, 1], [_share(traces[0].sweep)] * 2, panel.say("key.chance"))
     _shared_keys(panel, subject, traces, banded)
-    pr_frame(panel, of_sample=subject.result.prevalence is not None)
+    pr_frame(panel, of_sample=subject.result.prevalence != subject.result.restated_for)
+    _say_population(panel, subject)
+
+
+def _say_population(panel: Panel, subject: Subject) -> None:
+    if (share := subject.result.restated_for) is not None:
+        panel.title = panel.say("title.restated", title=panel.title, share=level(share))
 
 
 def _share(sweep: Sweep) -> float:
@@ -134,6 +141,7 @@ def gains(panel: Panel, subject: Subject) -> None:
     panel.guide([0, _share(traces[0].sweep), 1], [0, 1, 1], panel.say("key.perfect"), linestyle=":")
     panel.guide([0, 1], [0, 1], panel.say("key.chance"))
     _shared_keys(panel, subject, traces, banded=False)
+    _say_population(panel, subject)
     panel.axis_labels(panel.say("axis.flagged"), panel.say("axis.found"))
     panel.unit_square()
     panel.percent(panel.ax.xaxis, panel.ax.yaxis)

@@ -17,11 +17,11 @@ Bounds = tuple[Floats, Floats]
 
 
 class Sweep(NamedTuple):
-    """Thresholds fall. `worth` is that of the negatives, and of the positives, in independent rows."""
+    """Thresholds fall. `effective_sizes` are the negatives' and the positives', in independent rows."""
 
     thresholds: Floats
     counts: Counts
-    worth: tuple[float, float]
+    effective_sizes: tuple[float, float]
 
     @classmethod
     def of(cls, curve: Curve) -> "Sweep":
@@ -34,22 +34,21 @@ class Sweep(NamedTuple):
         """Of the negatives and the positives."""
         return np.array([self.counts.fp[-1], self.counts.tp[-1]])
 
-    def restated(self, prevalence: float | None) -> Counts:
-        negative, positive = class_scales(self.weight_sums, prevalence)
-        tp, fp, fn, tn = self.counts
-        return Counts(tp * positive, fp * negative, fn * positive, tn * negative)
+    def restated(self, prevalence: float | None) -> "Sweep":
+        """With each class reweighted to its share of the population."""
+        return self._replace(counts=_restated(self.counts, self.weight_sums, prevalence))
 
     def rate_bounds(self, level: float) -> tuple[Bounds, Bounds]:
         """Of the false positive rate, and of recall."""
         z = student(level)
         return (
-            wilson(formulas.fpr(self.counts), self.worth[0], z),
-            wilson(formulas.recall(self.counts), self.worth[1], z),
+            wilson(formulas.fpr(self.counts), self.effective_sizes[0], z),
+            wilson(formulas.recall(self.counts), self.effective_sizes[1], z),
         )
 
     def precision_bounds(self, level: float) -> Bounds:
         share = formulas.precision(self.counts)
-        negative, positive = self.weight_sums / self.worth
+        negative, positive = self.weight_sums / self.effective_sizes
         # The size at which a plain proportion would vary as much as this one, whose classes weigh unlike.
         size = ratio(self.counts.predicted, (1 - share) * positive + share * negative)
         return wilson(share, size, student(level))
@@ -61,10 +60,17 @@ def sweep_of(model: ModelResult) -> Sweep:
 
 
 def operating_point(result: Result, model: ModelResult) -> Counts | None:
-    """The counts that the report's own metrics rest on."""
+    """The counts that the report's own metrics rest on, restated as they are."""
     matrix = model.confusion
     if matrix is None or matrix.counts is None or result.positive is None:
         return None
     yes = matrix.labels.index(result.positive)
     cells = np.array(matrix.counts, float)[..., None]
-    return Counts(cells[yes, yes], cells[1 - yes, yes], cells[yes, 1 - yes], cells[1 - yes, 1 - yes])
+    counts = Counts(cells[yes, yes], cells[1 - yes, yes], cells[yes, 1 - yes], cells[1 - yes, 1 - yes])
+    return _restated(counts, np.concatenate([counts.fp + counts.tn, counts.actual]), result.restated_for)
+
+
+def _restated(counts: Counts, weight_sums: Floats, prevalence: float | None) -> Counts:
+    negative, positive = class_scales(weight_sums, prevalence)
+    tp, fp, fn, tn = counts
+    return Counts(tp * positive, fp * negative, fn * positive, tn * negative)

@@ -34,7 +34,7 @@ def _mark_threshold(panel: Panel, model: ModelResult) -> None:
 def threshold(panel: Panel, subject: Subject) -> None:
     model = subject.first.model
     sweep, prevalence = sweep_of(model), subject.result.prevalence
-    counts = sweep.restated(prevalence)
+    counts = sweep.restated(prevalence).counts
     lines = [
         ("precision", precision(counts), "--"),
         ("recall", recall(counts), "-."),

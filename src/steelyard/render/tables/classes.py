@@ -32,7 +32,7 @@ def _matrix(view: View, name: str, matrix: Matrix) -> Table:
         for truth, counts in zip(names, matrix.counts or [], strict=True)
     ]
     told = meanings(view.result, name, view.lang)
-    notes = [told[key] for key in ("recall", "precision") if key in told]
+    notes = [told[key] for key in ("recall", "precision") if key in told] + view.restated_note("confusion")
     if view.result.effective_rows is not None:
         notes.append(view.say("note.weighted"))
     header = [view.say("column.axes"), *names]
@@ -110,4 +110,6 @@ def deciles(view: View) -> Iterator[Table]:
             ]
             for rank, decile in enumerate(model.deciles, 1)
         ]
-        yield Table("deciles", view.title("deciles", name), [*header], rows, model=name)
+        yield Table(
+            "deciles", view.title("deciles", name), [*header], rows, view.restated_note("deciles"), model=name
+        )

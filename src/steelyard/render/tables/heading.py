@@ -21,7 +21,9 @@ def heading(result: Result, lang: Language) -> list[str]:
         facts.append(view.say("heading.positive", label=class_name(result, result.positive, lang)))
     elif result.labels:
         facts.append(view.say("heading.classes", count=len(result.labels)))
-    if result.prevalence is not None:
+    if result.all_restated:
+        facts += view.restated_note("heading")
+    elif result.prevalence is not None:
         facts.append(view.say("heading.prevalence", share=numbers.level(result.prevalence)))
     return facts + _rules(view)
 

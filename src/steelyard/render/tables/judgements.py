@@ -7,8 +7,9 @@ from steelyard.inference.estimate import Estimate
 from steelyard.render import numbers
 from steelyard.render.facts import ranked, winner
 from steelyard.render.inert import plain
-from steelyard.render.phrases import capital, metric_title, requirement
+from steelyard.render.phrases import capital, metric_name, metric_title, paragraph, requirement
 from steelyard.render.tables.table import Table, View
+from steelyard.render.words import say
 
 
 def comparisons(view: View) -> Iterator[Table]:
@@ -54,4 +55,9 @@ def checks(view: View) -> Iterator[Table]:
     ]
     header = view.header(*["model"] * view.several, "check", "outcome", "bound")
     notes = [view.say("note.checks", level=numbers.level(result.level))]
+    doubts = dict.fromkeys((check.doubt, check.metric) for check in result.checks if check.doubt)
+    notes += [
+        paragraph([say(f"gate.doubt.{doubt}", view.lang, metric=metric_name(key, view.lang))], view.lang)
+        for doubt, key in doubts
+    ]
     yield Table("checks", view.say("title.checks"), header, rows, notes, labels=len(header) - 1)

@@ -7,7 +7,7 @@ from steelyard.render import numbers
 from steelyard.render.facts import estimate_of, ranked
 from steelyard.render.inert import plain
 from steelyard.render.phrases import paragraph
-from steelyard.render.words import say
+from steelyard.render.words import has, say
 from steelyard.results.result import Language, ModelResult, Result
 
 
@@ -64,7 +64,10 @@ class View:
     def restated_note(self, key: str) -> list[str]:
         """Under `prevalence=`, which of a table's figures are for that population."""
         share = self.result.prevalence
-        return [] if share is None else [self.say(f"note.{key}_restated", share=numbers.level(share))]
+        entry = f"gate.population.{key}" if self.result.all_restated else f"tables.note.{key}_restated"
+        if share is None or not has(entry):
+            return []
+        return [paragraph([say(entry, self.lang, share=numbers.level(share))], self.lang)]
 
     def cut_note(self, key: str, shown: int, total: int) -> list[str]:
         return [self.say(f"cut.{key}", shown=shown, total=total)] if shown < total else []

@@ -1,0 +1,112 @@
+"""A model whose scores were put in bins, and the extremes that its exact scores could have given."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from steelyard.rows.column import Floats
+from steelyard.summaries.binning import Binned, Grid
+from steelyard.summaries.class_pairs import ClassPairs
+from steelyard.summaries.model import ModelSummary, ProbabilityLosses, SufficientStatistics
+from steelyard.summaries.moments import Moments
+from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.reweighting import reweighted_ranks
+from steelyard.summaries.walk import RankSums, walk
+
+# Tied positives share their last one's precision, so the worst order splits them into this many parts in all.
+_PARTS = 4096
+
+
+@dataclass(frozen=True, kw_only=True)
+class BinnedModel(ModelSummary):
+    """`rankings` have each row at its bin's lower edge, and `class_means` at its class's mean in that bin.
+
+    `probabilities` were summed before binning, so they are exact until the classes are reweighted.
+    Then they come from the class means, and `worst_probabilities` is the most that they could be.
+    """
+
+    grid: Grid
+    class_means: list[Binned]
+    worst_probabilities: ProbabilityLosses | None = None
+
+    @classmethod
+    def of(cls, model: ModelSummary, grid: Grid) -> "BinnedModel":
+        binned = [ranking for ranking in model.rankings if isinstance(ranking, Binned)]
+        at_edges = replace(model, rankings=[grid.at_edges(ranks) for ranks in binned])
+        return cls(**vars(at_edges), grid=grid, class_means=binned)
+
+    @cached_property
+    def at_bin_means(self) -> Binned:
+        """Calibration reads these, since scores at their bins' lower edges would all look too low."""
+        return self.grid.at_means(self.class_means[0])
+
+    def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
+        statistics = super().statistics(cutoff, False)
+        return replace(statistics, probabilities=self.probabilities) if as_probabilities else statistics
+
+    def reweighted(self, scales: Floats) -> "BinnedModel":
+        model = super().reweighted(scales)
+        means = reweighted_ranks(self.class_means[0], scales)
+        assert isinstance(model, BinnedModel)
+        assert isinstance(means, Binned)
+        if self.probabilities is None:
+            return replace(model, class_means=[means])
+        exact, before, after = self.probabilities, _losses(self.class_means[0]), _losses(means)
+
+        # A convex loss is least at the mean. What the means leave out may all belong to the heavier class.
+        def worst(exact: Moments, before: Moments, after: Moments) -> Moments:
+            left_out = max(exact.mean - before.mean, 0) * exact.weight_sum
+            return replace(after, mean=after.mean + left_out * float(scales.max()) / after.weight_sum)
+
+        most = replace(
+            after,
+            log_loss=worst(exact.log_loss, before.log_loss, after.log_loss),
+            brier=worst(exact.brier, before.brier, after.brier),
+        )
+        return replace(model, class_means=[means], probabilities=after, worst_probabilities=most)
+
+    def extremes(self, statistics: SufficientStatistics) -> list[SufficientStatistics]:
+        """The statistics had every bin held its positives above its negatives, and had it held them below."""
+        rankings = [ranking for ranking in self.rankings if isinstance(ranking, Binned)]
+        if not any(ranking.level for ranking in rankings):
+            return []
+        sums: list[RankSums | ClassPairs]
+        if self.score is not None:
+            sums = [walk(_untied(rankings[0], 1, side)) for side in (1, -1)]
+        else:
+            sums = [
+                ClassPairs.of([_untied(ranking, code, side) for code, ranking in enumerate(rankings)])
+                for side in (1, -1)
+            ]
+        best, worst = (replace(statistics, ranks=ranks) for ranks in sums)
+        if statistics.probabilities is not None and self.worst_probabilities is not None:
+            worst = replace(worst, probabilities=self.worst_probabilities)
+        return [best, worst]
+
+
+def _losses(ranks: Ranks) -> ProbabilityLosses:
+    losses = ModelSummary("binary", [ranks]).statistics(None, True).probabilities
+    assert losses is not None
+    return losses
+
+
+def _untied(ranks: Binned, positive: int, side: int) -> Ranks:
+    """With each bin's positives above its other rows (`side` 1) or below them (-1). Scores become places."""
+    if not ranks.level:
+        return ranks
+    truth, weight_sums = ranks.truth(), ranks.weight_sums()
+    squared_weight_sums = weight_sums if ranks.squared_weight_sum is None else ranks.squared_weight_sum
+    parts, is_positive = np.ones(len(truth), np.intp), truth == positive
+    if side < 0 and ranks.classes == 2:
+        parts[is_positive] = np.ceil(weight_sums[is_positive] / ranks.whole.weight_sum[positive] * _PARTS)
+    ends = np.cumsum(parts)
+    entry = np.repeat(np.arange(len(parts)), parts)
+    within = (np.arange(len(entry)) - (ends - parts)[entry]) / parts[entry]
+    places = 4.0 * np.unique(ranks.scores, return_inverse=True)[1] + 1.5 * side * is_positive
+    return Ranks(
+        places[entry] + within,
+        np.append(0, ends)[ranks.starts].astype(ranks.starts.dtype),
+        (weight_sums / parts)[entry],
+        (squared_weight_sums / parts)[entry],
+    )
