@@ -71,6 +71,7 @@ def test_errors_reach_the_user_as_they_are(frame):
 
 @pytest.mark.filterwarnings("ignore")  # pandas on Spark warns of its own settings.
 def test_pandas_on_spark_is_read_as_its_spark_frame(spark):
+    pytest.importorskip("pyspark.pandas", exc_type=ImportError)  # It does not load with every pandas.
     rows = [(1, 0.9), (1, 0.4), (0, 0.5), (0, 0.1)]
     frame = spark.createDataFrame(rows, ["y", "s"]).pandas_api()
     assert sy.evaluate("y", score="s", data=frame)["roc_auc"].value == 0.75
