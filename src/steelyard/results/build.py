@@ -30,6 +30,8 @@ from steelyard.summaries.summaries import Summaries
 def build_result(summaries: Summaries, options: Options, rows: Rows | None = None) -> Result:
     """Without the aligned `rows`, what needs them is left out, with a finding that says so."""
     _check_options(summaries, options)
+    if summaries.classes is not None and summaries.classes.complete:
+        options = replace(options, settings=replace(options.settings, all_classes_listed=True))
     assessed = {name: assess(name, summaries, options, rows) for name in summaries.models}
     fits = {name: model.fit for name, model in assessed.items()}
     selection = select_metrics(fits, options)

@@ -1,5 +1,7 @@
 """The columns of a classification, with every label as the code of its class."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from steelyard.errors import InputError
@@ -27,6 +29,7 @@ def read_classified(
     tables = {name: as_probabilities(table) for name, table in columns.proba.items()}
     named, owners = _match_tables(columns.proba, named, listed)
     classes = choose_classes(named, positive, task, bool(columns.score))
+    classes = replace(classes, declared=listed or bool(tables))
 
     truth, *predicted = (recode(codes, found, classes.code_of) for codes, found in coded)
     preds = dict(zip(columns.pred, predicted, strict=True))
