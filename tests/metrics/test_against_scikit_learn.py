@@ -1,7 +1,7 @@
 """On random labels, ties, weights and types, each function returns what scikit-learn's does."""
 
 import inspect
-import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,7 +10,9 @@ import sklearn.metrics
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from steelyard import metrics
+from steelyard import InputError, metrics
+
+pytestmark = pytest.mark.filterwarnings("ignore")
 
 NAMES = [name for name in metrics.__all__ if hasattr(sklearn.metrics, name)]
 PER_CLASS = [
@@ -33,15 +35,6 @@ rngs = st.integers(0, 2**32).map(np.random.default_rng)
 few = settings(max_examples=30)
 
 
-def outcome(function, *args, **options):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return function(*args, **options)
-        except (ValueError, TypeError):
-            return ValueError
-
-
 def assert_same(ours, theirs):
     if isinstance(theirs, dict):
         assert list(ours) == list(theirs)
@@ -57,11 +50,24 @@ def assert_same(ours, theirs):
         assert ours == theirs
 
 
-def agree(name, *args, **options):
-    ours, theirs = (
-        outcome(getattr(library, name), *args, **options) for library in (metrics, sklearn.metrics)
-    )
-    assert_same(ours, theirs)
+def agree(name, *args, raises=None, **options):
+    """Both give the same answer or, only where `raises` names a kind of error, both raise that kind."""
+    calls = [partial(getattr(library, name), *args, **options) for library in (metrics, sklearn.metrics)]
+    if raises is None:
+        assert_same(*(call() for call in calls))
+        return
+    with pytest.raises(InputError) as ours:
+        calls[0]()
+    with pytest.raises(raises) as theirs:
+        calls[1]()
+    kinds = (raises, ValueError, TypeError)
+    assert [
+        kind for kind in kinds if isinstance(theirs.value, kind) and not isinstance(ours.value, kind)
+    ] == []
+
+
+def refused_if(condition, kind=ValueError):
+    return {"raises": kind if condition else None}
 
 
 def pick(rng, *choices):
@@ -81,6 +87,15 @@ def scores(rng, *shape):
     return pick(
         rng, rng.normal(size=shape), rng.integers(-2, 3, shape), rng.random(shape, np.float32).round(1)
     )
+
+
+def test_two_errors_are_not_taken_for_agreement():
+    with pytest.raises(InputError):
+        agree("f1_score", [0, 1], [0, 1, 1])
+    with pytest.raises(pytest.fail.Exception):
+        agree("f1_score", [0, 1], [0, 1], raises=ValueError)
+    agree("f1_score", [0, 1], [0, 1, 1], raises=ValueError)
+    agree("f1_score", [0, 1], [0, 1], average="mean", raises=TypeError)
 
 
 def test_there_are_47_with_the_same_arguments():
@@ -107,12 +122,14 @@ def test_labels(rng):
         agree(name, truth, pred, normalize=pick(rng, True, False), **weight)
     for name in ("hamming_loss", "matthews_corrcoef", "balanced_accuracy_score"):
         agree(name, truth, pred, **weight)
+    unlisted = refused_if(labels is not None and not np.isin(labels, truth).any())
     agree(
         "confusion_matrix",
         truth,
         pred,
         labels=labels,
         normalize=pick(rng, None, "true", "pred", "all"),
+        **unlisted,
         **weight,
     )
     agree("multilabel_confusion_matrix", truth, pred, labels=labels, **weight)
@@ -122,6 +139,7 @@ def test_labels(rng):
         pred,
         labels=labels,
         weights=pick(rng, None, "linear", "quadratic"),
+        **unlisted,
         **weight,
     )
     agree("classification_report", truth, pred, output_dict=True, **options)
@@ -129,6 +147,9 @@ def test_labels(rng):
         "average": pick(rng, "binary", "micro", "macro", "weighted", None),
         "pos_label": spelling.tolist()[1],
     }
+    seen = set(truth) | set(pred)
+    has_no_positive = len(seen) > 2 or (len(seen) == 2 and spelling[1] not in seen)
+    options |= refused_if(options["average"] == "binary" and has_no_positive)
     agree("fbeta_score", truth, pred, beta=pick(rng, 0, 0.5, 2, np.inf), **options)
     for name in PER_CLASS:
         if name != "jaccard_score" or options["zero_division"] is not np.nan:
@@ -224,7 +245,15 @@ def test_regression(rng):
         function = getattr(metrics, name)
         if function.__module__.endswith(("regression", "skill")):
             taken = inspect.signature(function).parameters
-            agree(name, truth, pred, **{key: value for key, value in given_options.items() if key in taken})
+            options = {key: value for key, value in given_options.items() if key in taken}
+            multioutput = options.get("multioutput")
+            if multioutput == "variance_weighted" and name not in ("r2_score", "explained_variance_score"):
+                options["raises"] = TypeError
+            elif isinstance(multioutput, list) and truth.ndim == 1:
+                options["raises"] = TypeError if name.startswith("root_") else ValueError
+            elif multioutput is None and truth.ndim == 2:  # It takes one output.
+                options["raises"] = ValueError
+            agree(name, truth, pred, **options)
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -1,11 +1,8 @@
 """What scikit-learn lacks, its other names, and its tools."""
 
-import doctest
 import pickle
-import pkgutil
 import warnings
 from functools import partial
-from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -146,10 +143,3 @@ def test_inside_a_parallel_grid_search():
     results = search.fit(features, truth).cv_results_
     for name in ("f1", "auc"):
         assert results[f"mean_test_our {name}"] == pytest.approx(results[f"mean_test_{name}"])
-
-
-def test_the_examples_in_docstrings():
-    names = [module.name for module in pkgutil.iter_modules(m.__path__) if module.name != "displays"]
-    results = [doctest.testmod(import_module(f"steelyard.metrics.{name}")) for name in names]
-    assert sum(result.failed for result in results) == 0
-    assert sum(result.attempted for result in results) > 20

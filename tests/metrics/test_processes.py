@@ -91,3 +91,19 @@ except ImportError as error:
     assert (value, heavy) == ("1.0", "[]")
     assert set(layers.split()) <= {"errors", "formulas", "jit", "limits", "metrics", "rows", "summaries"}
     assert "pip install scikit-learn" in message
+
+
+def test_without_scikit_learn_an_unknown_name_is_just_absent():
+    script = """
+import pickle, sys
+sys.modules["sklearn"] = None
+from steelyard import metrics
+import scipy.special
+assert pickle.loads(pickle.dumps(scipy.special.expit)) is scipy.special.expit
+assert not hasattr(metrics, "expit") and getattr(metrics, "silhouette_score", None) is None
+try:
+    metrics.silhouette_score
+except AttributeError as error:
+    print(error)
+"""
+    assert "pip install scikit-learn" in run(script)

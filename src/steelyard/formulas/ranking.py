@@ -8,7 +8,7 @@ import numpy as np
 from steelyard.formulas.counts import class_mean, ratio
 from steelyard.rows.column import Floats
 from steelyard.summaries.class_pairs import ClassPairs, PairSums
-from steelyard.summaries.curve import Curve, trapezoids
+from steelyard.summaries.curve import ThresholdCounts, trapezoids
 from steelyard.summaries.walk import RankSums, RankTotals
 
 
@@ -18,7 +18,7 @@ def roc_auc(sums: RankSums | RankTotals) -> Floats:
     return ratio(abs(pairs - sums.misordered), pairs)  # Rounding may leave a zero just below it.
 
 
-def partial_auc(curve: Curve, max_fpr: float) -> float:
+def partial_auc(curve: ThresholdCounts, max_fpr: float) -> float:
     """The area up to a false positive rate, rescaled so that chance scores ½ and the best 1 (McClish)."""
     negatives, positives = float(curve.fp[-1]), float(curve.tp[-1])
     if not (negatives and positives):

@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
 from steelyard.summaries.errors import Errors
-from steelyard.summaries.quantiles import ROUNDING
+from steelyard.summaries.quantiles import quantile
 from steelyard.summaries.ranks import Ranking
 
 
@@ -40,12 +38,15 @@ def r2(errors: Errors) -> float:
     return skill(mse(errors), truth_variance(errors))
 
 
-def skill(loss: float, baseline: float) -> float:
-    """The share of a baseline's loss that a model removes: R² and every D². Undefined where it has none."""
-    return 1 - loss / baseline if baseline else math.nan
+def skill(
+    loss: float, baseline: float, if_perfect: float = math.nan, if_imperfect: float = math.nan
+) -> float:
+    """The share of a baseline's loss that a model removes: R² and every D².
+
+    Where the baseline has no loss, it is `if_perfect` or `if_imperfect`, by whether the model has any.
+    """
+    return 1 - loss / baseline if baseline else if_imperfect if loss else if_perfect
 
 
 def median_absolute_error(sizes: Ranking) -> float:
-    """Midway between the two middle errors, where half the mass ends exactly between them."""
-    halves = sizes.whole.weight_sum.sum() * np.array([0.5 - ROUNDING, 0.5 + ROUNDING])
-    return float(sizes.cutoffs(halves).mean())
+    return quantile(sizes, 0.5)

@@ -1,5 +1,6 @@
 """scikit-learn's metrics under their own names and arguments. Its other names are passed on to it."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -12,7 +13,6 @@ from steelyard.metrics.agreement import (
     matthews_corrcoef,
     zero_one_loss,
 )
-from steelyard.metrics.complaints import UndefinedMetricWarning
 from steelyard.metrics.curves import (
     auc,
     confusion_matrix_at_thresholds,
@@ -20,6 +20,7 @@ from steelyard.metrics.curves import (
     precision_recall_curve,
     roc_curve,
 )
+from steelyard.metrics.errors import UndefinedMetricWarning
 from steelyard.metrics.matrices import confusion_matrix, multilabel_confusion_matrix
 from steelyard.metrics.per_class import (
     f1_score,
@@ -129,19 +130,16 @@ def __getattr__(name: str) -> Any:
     # `from steelyard.metrics import displays` asks here before it imports the module.
     if not name.startswith("_") and name != "displays":
         try:
-            theirs = import_module("sklearn.metrics")
+            return getattr(import_module("sklearn.metrics"), name)
         except ImportError:
-            raise _needs_scikit_learn(name) from None
-        if hasattr(theirs, name):
-            return getattr(theirs, name)
+            # `hasattr` and `pickle` need an AttributeError, but `from … import` would drop its message.
+            importing = sys._getframe(1).f_code.co_name == "_handle_fromlist"
+            raise (ImportError if importing else AttributeError)(
+                f"steelyard has no {name!r}. If it is scikit-learn's, run: pip install scikit-learn"
+            ) from None
+        except AttributeError:
+            pass
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def _needs_scikit_learn(name: str) -> ImportError:
-    # `from … import` would swallow the words of an AttributeError.
-    return ImportError(
-        f"steelyard has no {name!r} of its own. If it is scikit-learn's, run: pip install scikit-learn"
-    )
 
 
 def __dir__() -> list[str]:

@@ -1,13 +1,12 @@
 """Metrics that sum up the whole confusion matrix in one number."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.formulas import counts as formulas
-from steelyard.metrics.complaints import (
+from steelyard.metrics.errors import (
     ArgumentError,
     check_choice,
     check_flag,
@@ -15,7 +14,7 @@ from steelyard.metrics.complaints import (
     warn,
     warn_undefined,
 )
-from steelyard.metrics.outcomes import Multilabel, one_label_each, read_outcomes, returned
+from steelyard.metrics.outcomes import Multilabel, float_or_array, one_label_each, read_outcomes
 from steelyard.metrics.reading import Values, listed
 from steelyard.rows.column import Floats
 
@@ -30,7 +29,7 @@ def accuracy_score(
     """
     check_flag("normalize", normalize)
     right, wrong = read_outcomes(y_true, y_pred, sample_weight).agreement()
-    return returned(right / (right + wrong) if normalize else right)
+    return float_or_array(right / (right + wrong) if normalize else right)
 
 
 def zero_one_loss(
@@ -39,7 +38,7 @@ def zero_one_loss(
     """The share of rows that are wrong, or their number."""
     check_flag("normalize", normalize)
     right, wrong = read_outcomes(y_true, y_pred, sample_weight).agreement()
-    return returned(wrong / (right + wrong) if normalize else wrong)
+    return float_or_array(wrong / (right + wrong) if normalize else wrong)
 
 
 def hamming_loss(y_true: Values, y_pred: Values, *, sample_weight: Values = None) -> Any:
@@ -50,7 +49,7 @@ def hamming_loss(y_true: Values, y_pred: Values, *, sample_weight: Values = None
         right, wrong = tp + tn, fp + fn
     else:
         right, wrong = outcomes.agreement()
-    return returned(wrong / (right + wrong))
+    return float_or_array(wrong / (right + wrong))
 
 
 def balanced_accuracy_score(
@@ -64,14 +63,14 @@ def balanced_accuracy_score(
     check_flag("adjusted", adjusted)
     counts = one_label_each(read_outcomes(y_true, y_pred, sample_weight)).counts()
     present = counts.actual > 0
-    if np.count_nonzero(present) < present.size:
+    if not present.all():
         warn("y_pred has classes that y_true lacks. They have no recall, so the mean leaves them out.")
     score = formulas.balanced_accuracy(counts)
     if adjusted:
         classes = present.sum(axis=-1)
         with np.errstate(divide="ignore", invalid="ignore"):
             score = (score * classes - 1) / (classes - 1)
-    return returned(score)
+    return float_or_array(score)
 
 
 def matthews_corrcoef(y_true: Values, y_pred: Values, *, sample_weight: Values = None) -> Any:
@@ -134,7 +133,7 @@ def class_likelihood_ratios(
             "Where one is absent, pass `labels=[negative, positive]`."
         )
     counts = outcomes.among(labels).counts().of_class(1)
-    if np.count_nonzero(counts.actual) < counts.actual.size:
+    if not counts.actual.all():
         warn_undefined("y_true has no positive rows, so neither likelihood ratio is defined.")
         for_positive = np.where(counts.fp, np.nan, for_positive)
         for_negative = np.where(counts.tn, np.nan, for_negative)
@@ -155,9 +154,8 @@ def _replacements(given: Any) -> tuple[Any, Any]:
 
 
 def _or_else(value: Floats, replacement: Any, reason: str = "") -> Any:
-    if isinstance(value, float) and not math.isnan(value):
-        return float(value)
+    """The value, with `replacement` where it is undefined. A `reason` is given as a warning."""
     undefined = np.isnan(value)
     if reason and undefined.any():
         warn_undefined(f"{reason} Choose what stands for it with `replace_undefined_by=`.")
-    return returned(np.where(undefined, replacement, value))
+    return float_or_array(np.where(undefined, replacement, value))

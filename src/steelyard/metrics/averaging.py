@@ -7,8 +7,8 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.formulas.counts import CountFormula, class_mean
-from steelyard.metrics.complaints import check_choice, warn, warn_undefined
-from steelyard.metrics.outcomes import Multilabel, Outcomes, returned
+from steelyard.metrics.errors import check_choice, warn, warn_undefined
+from steelyard.metrics.outcomes import Multilabel, Outcomes, float_or_array
 from steelyard.metrics.reading import Values, listed, unknown_positive
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Counts
@@ -17,7 +17,7 @@ ZeroDivision = str | float
 
 
 class Averaging(NamedTuple):
-    """Counts, pooled or picked already where the average asks for that, and the weights of their mean."""
+    """The counts to average a metric over, and the weights of that mean. No `average` means no mean."""
 
     counts: Counts
     average: str | None
@@ -50,18 +50,18 @@ class Averaging(NamedTuple):
             check_choice("zero_division", zero_division, ("warn", 0, 1, math.nan))
         values = formula(self.counts)
         undefined = np.isnan(values)
-        if np.count_nonzero(undefined):
+        if undefined.any():
             if zero_division == "warn" and warns:
                 warn_undefined(
                     f"{name} divides by zero, and is set to 0 there. Choose with `zero_division=`."
                 )
             values = np.where(undefined, 0.0 if zero_division == "warn" else zero_division, values)
         if self.average is None:
-            return returned(values)
+            return float_or_array(values)
         mean = class_mean(values, self.weights)
-        if self.weights is not None and np.count_nonzero(np.isnan(mean)):  # No class has any support.
+        if self.weights is not None and np.isnan(mean).any():  # No class has any support.
             mean = np.where(np.isnan(mean), class_mean(values), mean)
-        return returned(mean)
+        return float_or_array(mean)
 
 
 def _positive_counts(outcomes: Outcomes | Multilabel, pos_label: Any) -> Counts:

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.metrics.complaints import check_flag, warn, warn_undefined
+from steelyard.metrics.errors import check_flag, warn, warn_undefined
 from steelyard.metrics.reading import Pair, Values, finite_numbers, one_a_row, read_pair
 from steelyard.metrics.scores import Truth, orderable, ranks_of
 from steelyard.rows.column import Array, Floats
-from steelyard.summaries.curve import Curve, trapezoids
+from steelyard.summaries.curve import ThresholdCounts, trapezoids
 
 
-def curve_of(pair: Pair, marks: Array) -> tuple[Curve, Array | None]:
+def curve_of(pair: Pair, marks: Array) -> tuple[ThresholdCounts, Array | None]:
     """The curve, and the scores that its thresholds stand for where `orderable` replaced them."""
     scores, levels = orderable(one_a_row(pair.output))
-    return Curve.of(ranks_of(marks, scores, pair.weight_sum, pair.has_zeros)), levels
+    return ThresholdCounts.of(ranks_of(marks, scores, pair.weight_sum, pair.has_zeros)), levels
 
 
 def as_scores(thresholds: Floats, pair: Pair, levels: Array | None) -> Array:
@@ -27,7 +27,7 @@ def as_scores(thresholds: Floats, pair: Pair, levels: Array | None) -> Array:
 
 def _read_curve(
     y_true: Values, y_score: Values, pos_label: Any, sample_weight: Values
-) -> tuple[Curve, Pair, Array | None]:
+) -> tuple[ThresholdCounts, Pair, Array | None]:
     pair = read_pair(y_true, y_score, sample_weight, "y_score")
     truth = Truth(pair.truth)
     curve, levels = curve_of(pair, truth.marks(truth.positive(pos_label)))

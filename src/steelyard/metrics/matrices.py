@@ -3,7 +3,7 @@
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.metrics.complaints import check_choice, check_flag, warn
+from steelyard.metrics.errors import check_choice, check_flag, warn
 from steelyard.metrics.outcomes import Multilabel, as_counted, one_label_each, read_outcomes
 from steelyard.metrics.reading import Values, listed
 from steelyard.rows.column import Array
@@ -32,7 +32,7 @@ def confusion_matrix(
         warn("There is only one label, so the matrix is 1×1. List every class in `labels=`.")
     matrix = outcomes.matrix()
     if normalize is None:
-        return as_counted(matrix, outcomes.whole)
+        return as_counted(matrix, outcomes.integer_weights)
     totals = matrix.sum(axis=_AXES[normalize], keepdims=True)  # type: ignore[call-overload]
     shares: Array = matrix / np.where(totals == 0, 1, totals)
     return shares
@@ -58,4 +58,4 @@ def multilabel_confusion_matrix(
     else:
         raise InputError("`samplewise=True` needs multilabel input: a column of 0 and 1 for each label.")
     matrices = np.stack([tn, fp, fn, tp], axis=-1).reshape(*tp.shape, 2, 2)
-    return as_counted(matrices, outcomes.whole if samplewise else not outcomes.weighted)
+    return as_counted(matrices, outcomes.integer_weights if samplewise else not outcomes.weighted)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.metrics.errors import warn
 from steelyard.metrics.reading import (
     Values,
     check_shapes,
@@ -20,28 +21,35 @@ from steelyard.metrics.reading import (
 )
 from steelyard.rows.codes import recode
 from steelyard.rows.column import Array, Column, Floats, Label
+from steelyard.rows.names import folded, untyped
 from steelyard.summaries.confusion import Counts, tally
 
 
-@dataclass(slots=True)
+@dataclass
 class Outcomes:
-    """Codes into the sorted `labels`. In a sweep, entries are cells and `weight_sum` is [threshold, cell]."""
+    """Each row's true and predicted class, as codes into the sorted `labels`.
+
+    For `metric_at_thresholds`, an entry is a cell of the matrix, and `weight_sum` is [threshold, cell].
+    """
 
     labels: list[Label]
     truth: Array
     predicted: Array
     weight_sum: Floats | None
-    whole: bool
+    integer_weights: bool
     weighted: bool
     in_truth: list[Label]
 
     @classmethod
-    def of(cls, truth: Column, predicted: Column, weight_sum: Floats | None, whole: bool) -> "Outcomes":
-        (true_codes, true), (said_codes, said) = coded_labels(truth), coded_labels(predicted)
-        labels = in_order([*true.values(), *said.values()])
+    def of(
+        cls, truth: Column, predicted: Column, weight_sum: Floats | None, integer_weights: bool
+    ) -> "Outcomes":
+        (true_codes, true), (output_codes, output) = coded_labels(truth), coded_labels(predicted)
+        labels = in_order([*true.values(), *output.values()])
+        _check_spellings(list(true.values()), list(output.values()))
         code_of = {label: code for code, label in enumerate(labels)}
-        codes = recode(true_codes, true, code_of), recode(said_codes, said, code_of)
-        return cls(labels, *codes, weight_sum, whole, weight_sum is not None, list(true.values()))
+        codes = recode(true_codes, true, code_of), recode(output_codes, output, code_of)
+        return cls(labels, *codes, weight_sum, integer_weights, weight_sum is not None, list(true.values()))
 
     def matrix(self) -> Floats:
         size = len(self.labels)
@@ -69,9 +77,9 @@ class Outcomes:
         return Counts(*(cell[..., codes] for cell in counts))
 
     def agreement(self) -> tuple[Floats, Floats]:
-        """The mass of the rows that are right, and of those that are wrong."""
+        """The sum of the weights of the rows that are right, and of those that are wrong."""
         counts = self.counts()
-        return np.add.reduce(counts.tp, axis=-1), np.add.reduce(counts.fn, axis=-1)
+        return counts.tp.sum(axis=-1), counts.fn.sum(axis=-1)
 
     def among(self, labels: Values) -> "Outcomes":
         """Only the rows whose two labels are both listed, with the classes in the listed order."""
@@ -100,14 +108,31 @@ class Outcomes:
         return replace(self, labels=chosen, truth=truth, predicted=predicted, weight_sum=weight_sum)
 
 
-@dataclass(slots=True)
+def _check_spellings(true: list[Label], predicted: list[Label]) -> None:
+    """Warn where the two sides spell one label differently, as in "1" and "1.0"."""
+    if not isinstance(true[0], str):
+        return
+    only_true, only_predicted = set(true).difference(predicted), set(predicted).difference(true)
+    # Case and spaces may tell real classes apart, so they count as spelling only where no label is shared.
+    plain = folded if len(only_true) == len(set(true)) else str
+    by_meaning = {untyped(plain(label)): label for label in true if label in only_true}
+    for label in predicted:
+        if label in only_predicted and (twin := by_meaning.get(untyped(plain(label)))) is not None:
+            warn(
+                f"The truth has the label {twin!r} and the predictions have {label!r}, which count as two "
+                "classes. If they are one, spell them alike."
+            )
+            return
+
+
+@dataclass
 class Multilabel:
     """Two boolean tables with a column for each label, both dense or both sparse."""
 
     truth: Any
     predicted: Any
     weight_sum: Floats | None
-    whole: bool
+    integer_weights: bool
 
     @property
     def weighted(self) -> bool:
@@ -118,7 +143,7 @@ class Multilabel:
         return list(range(self.truth.shape[1]))
 
     def counts(self, labels: list[Label] | None = None, by_row: bool = False) -> Counts:
-        """For each label or, without weights, for each row."""
+        """The counts of each label or, with `by_row`, the unweighted counts of each row."""
         truth, predicted = self.truth, self.predicted
         if labels is not None:
             if not set(labels) <= set(self.labels):
@@ -139,7 +164,7 @@ class Multilabel:
         return Counts(tp, fp, fn, np.maximum(self.weight_sum.sum() - tp - fp - fn, 0) * (tn > 0))
 
     def agreement(self) -> tuple[Floats, Floats]:
-        """A row is right only where all its labels are."""
+        """As `Outcomes.agreement`. A row is right only where all its labels are."""
         wrong = _column_sums((self.truth != self.predicted).T, None) > 0
         right, mistaken = tally(np.zeros(len(wrong), np.uint8), wrong.view(np.uint8), 2, self.weight_sum)[:2]
         return right, mistaken
@@ -158,11 +183,13 @@ def read_outcomes(
         return y_true
     if is_sparse_table(y_true) or is_sparse_table(y_pred):
         return _read_sparse(y_true, y_pred, sample_weight)
-    truth, predicted, weight_sum, whole, _ = read_pair(y_true, y_pred, sample_weight, names[1], names[0])
+    truth, predicted, weight_sum, integer_weights, _ = read_pair(
+        y_true, y_pred, sample_weight, names[1], names[0]
+    )
     if truth.values.ndim == predicted.values.ndim == 1:
-        return Outcomes.of(truth, predicted, weight_sum, whole)
+        return Outcomes.of(truth, predicted, weight_sum, integer_weights)
     check_shapes(truth.values, predicted.values, names[1])
-    return Multilabel(indicators(truth), indicators(predicted), weight_sum, whole)
+    return Multilabel(indicators(truth), indicators(predicted), weight_sum, integer_weights)
 
 
 def one_label_each(outcomes: Outcomes | Multilabel) -> Outcomes:
@@ -192,11 +219,11 @@ def _sparse_indicators(values: Values, name: str) -> Any:
     return table
 
 
-def returned(value: Any) -> Any:
+def float_or_array(value: Any) -> Any:
     """One number as a Python float; anything longer as it is."""
     return value if isinstance(value, np.ndarray) and value.ndim else float(value)
 
 
-def as_counted(amounts: Floats, whole: bool) -> Array:
-    """Whole numbers where the weights are whole and their sums fit."""
-    return amounts.astype(np.int64) if whole and amounts.max() < 2.0**63 else amounts
+def as_counted(amounts: Floats, integer_weights: bool) -> Array:
+    """The amounts as integers, where the weights are whole numbers and their sums fit."""
+    return amounts.astype(np.int64) if integer_weights and amounts.max() < 2.0**63 else amounts

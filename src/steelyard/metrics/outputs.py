@@ -1,13 +1,11 @@
 """A regression's arguments, one row of numbers for each output, and how outputs are combined."""
 
-import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.metrics.complaints import check_choice, warn_undefined
+from steelyard.metrics.errors import ArgumentError, check_choice, warn_undefined
 from steelyard.metrics.reading import (
     Values,
     check_shapes,
@@ -17,13 +15,11 @@ from steelyard.metrics.reading import (
     unchecked_numbers,
 )
 from steelyard.rows.column import Array, Column, Floats
-from steelyard.summaries.totals import Fused
+from steelyard.summaries.totals import MeanLoss
 
 
 class Outputs:
     """`truth` and `predicted` are [output, row]. Whether they are finite is checked by what reads them."""
-
-    __slots__ = ("columns", "predicted", "truth", "weight_sum")
 
     def __init__(self, y_true: Values, y_pred: Values, sample_weight: Values) -> None:
         first, second, self.weight_sum, _, _ = read_pair(y_true, y_pred, sample_weight)
@@ -35,9 +31,9 @@ class Outputs:
             check_shapes(truth, predicted, "y_pred")
             self.truth, self.predicted = truth.T, predicted.T
 
-    def means(self, loss: Fused, *options: float) -> list[float]:
+    def means(self, loss: MeanLoss, *options: float) -> Floats:
         means = loss.means(self.truth, self.predicted, self.weight_sum, *options)
-        if not math.isfinite(sum(means)):
+        if not np.isfinite(means).all():
             self.check_finite()
         return means
 
@@ -57,22 +53,22 @@ class Outputs:
         return self.truth[0], self.predicted[0]
 
 
-def combined(values: list[float], multioutput: Values, variances: Sequence[float] | None = None) -> Any:
+def combined(values: Floats, multioutput: Values, variances: Floats | None = None) -> Any:
     """The outputs' values as `multioutput=` asks: each by itself, or a mean."""
     if isinstance(multioutput, str):
-        if multioutput == "uniform_average":
-            return sum(values) / len(values)
         by_variance = () if variances is None else ("variance_weighted",)
         check_choice("multioutput", multioutput, ("uniform_average", "raw_values", *by_variance))
         if multioutput == "raw_values":
-            return np.array(values)
-        weights = np.array(variances) if variances and any(variances) else None
+            return values
+        weights = variances if multioutput in by_variance else None
+        if weights is not None and not weights.any():  # Every output is constant.
+            weights = None
     elif multioutput is None:
         weights = None
     else:
         weights = finite_numbers(read(multioutput, "multioutput"))
         if len(values) == 1 or weights.shape != (len(values),) or not weights.sum():
-            raise InputError(
+            raise ArgumentError(
                 f"`multioutput=` must give each of several outputs a weight, but y_true has {len(values)} "
                 f"and the weights are {weights.tolist()}."
             )

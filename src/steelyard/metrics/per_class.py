@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from steelyard.formulas import counts as formulas
 from steelyard.metrics.averaging import Averaging, ZeroDivision
-from steelyard.metrics.complaints import check_number
+from steelyard.metrics.errors import check_number
 from steelyard.metrics.outcomes import as_counted, read_outcomes
 from steelyard.metrics.reading import Values
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from steelyard.formulas.regression import skill
-from steelyard.metrics.complaints import (
+from steelyard.metrics.errors import (
     ArgumentError,
     check_choice,
     check_flag,
@@ -28,81 +29,82 @@ from steelyard.metrics.reading import (
 from steelyard.metrics.scores import Truth
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.numbers import within
+from steelyard.rows.probabilities import incomplete_rows
 from steelyard.summaries import losses
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.totals import HINGE, SQUARED, total_of
 
 
 class _Forecast(NamedTuple):
-    """`truth` is codes or a boolean table; `chances` is a table, or the chance of class 1."""
+    """Each row's true class and its probabilities.
+
+    `truth` is class codes or a boolean table, and `probabilities` is a table or the probability of class 1.
+    The log loss clips them at `floor`.
+    """
 
     truth: Array
-    chances: Array
+    probabilities: Array
     weight_sum: Floats | None
     floor: float
 
-    def log_loss(self) -> tuple[float, float]:
-        """The sum, and the rows' mass."""
-        truth, chances, weight_sum, floor = self
-
-        def at(rows: slice) -> Floats:
+    def log_loss(self, normalize: bool = True) -> float:
+        def loss(truth: Array, probabilities: Array) -> Floats:
             if truth.ndim == 1:
-                return losses.log_loss(losses.chance_of_truth(truth[rows], chances[rows]), floor)
-            class_losses = losses.log_loss(chances[rows].astype(np.float64), floor)
-            return np.einsum("ij,ij->i", truth[rows], class_losses)  # type: ignore[no-any-return]
+                return losses.log_loss(losses.chance_of_truth(truth, probabilities), self.floor)
+            by_class = losses.log_loss(probabilities.astype(np.float64), self.floor)
+            return np.einsum("ij,ij->i", truth, by_class)  # type: ignore[no-any-return]
 
-        return total_of(at, len(truth), weight_sum)
+        total, total_weight = total_of(loss, self.weight_sum, self.truth, self.probabilities)
+        return total / total_weight if normalize else total
 
     def brier(self) -> float:
-        """Summed over the classes, and halved where there are two."""
-        truth, chances, weight_sum, _ = self
-        if chances.ndim == 1:
-            return SQUARED.means(truth[None], chances[None], weight_sum)[0]
-        if truth.ndim == 2:
-            return sum(SQUARED.means(truth.T, chances.T, weight_sum)) / (2 if self.classes == 2 else 1)
-        total, whole = total_of(
-            lambda rows: losses.squared_distance(truth[rows], chances[rows]), len(truth), weight_sum
+        if self.probabilities.ndim == 1:
+            return float(SQUARED.means(self.truth[None], self.probabilities[None], self.weight_sum)[0])
+        total, total_weight = total_of(
+            losses.squared_distance, self.weight_sum, self.truth, self.probabilities
         )
-        return total / whole
+        return total / total_weight
 
     @property
     def classes(self) -> int:
-        return 2 if self.chances.ndim == 1 else self.chances.shape[1]
+        return 2 if self.probabilities.ndim == 1 else self.probabilities.shape[1]
 
     def skill(self, loss: Callable[["_Forecast"], float]) -> float:
-        """Against always forecasting each class's share of the rows."""
+        """The share of the loss of always forecasting the classes' shares that the forecast removes."""
         if self.truth.ndim == 2:
             shares = np.average(self.truth, axis=0, weights=self.weight_sum)
         else:
             amounts = Counts.of(self.truth, self.truth, self.classes, self.weight_sum).tp
-            shares = amounts / np.add.reduce(amounts)
+            shares = amounts / amounts.sum()
         if not shares @ (1 - shares):
             warn_undefined("D² is undefined where y_true has only one class.")
             return math.nan
-        constant = np.broadcast_to(shares if self.chances.ndim == 2 else shares[1], self.chances.shape)
-        return skill(loss(self), loss(self._replace(chances=constant)))
+        constant = np.broadcast_to(
+            shares if self.probabilities.ndim == 2 else shares[1], self.probabilities.shape
+        )
+        return skill(loss(self), loss(self._replace(probabilities=constant)))
 
 
-def _read_chances(column: Column) -> tuple[Array, float]:
+def _read_probabilities(column: Column) -> tuple[Array, float]:
     """The probabilities, and the precision of their type."""
-    chances = numbers_within(column, 0.0, 1.0, "impossible probability", "Each must be between 0 and 1.")
+    probabilities = numbers_within(
+        column, 0.0, 1.0, "impossible probability", "Each must be between 0 and 1."
+    )
     dtype = column.values.dtype
     precision = float(np.finfo(dtype).eps) if dtype.char in "ef" else losses.SMALLEST_PROBABILITY
-    if chances.ndim == 2:
-        slack = math.sqrt(precision)
-        if not within(np.einsum("ij->i", chances, dtype=np.float64), 1 - slack, 1 + slack):
-            warn(f"Some rows of {column.name} do not sum to 1, as probabilities should.")
-    return chances, precision
+    if probabilities.ndim == 2 and incomplete_rows(probabilities, math.sqrt(precision)) is not None:
+        warn(f"Some rows of {column.name} do not sum to 1, as probabilities should.")
+    return probabilities, precision
 
 
 def _by_class(pair: Pair, labels: Values) -> _Forecast:
     if pair.truth.values.ndim == 1:
         codes, output = Truth(pair.truth).beside(pair.output, labels)
-        chances, floor = _read_chances(output)
-        return _Forecast(codes, chances, pair.weight_sum, floor)
-    chances, floor = _read_chances(pair.output)
+        probabilities, floor = _read_probabilities(output)
+        return _Forecast(codes, probabilities, pair.weight_sum, floor)
+    probabilities, floor = _read_probabilities(pair.output)
     marks = indicators(pair.truth)
-    table = chances if chances.ndim == 2 else np.column_stack([1 - chances, chances])
+    table = probabilities if probabilities.ndim == 2 else np.column_stack([1 - probabilities, probabilities])
     check_shapes(marks, table, "y_proba")
     return _Forecast(marks, table, pair.weight_sum, floor)
 
@@ -114,8 +116,8 @@ def _by_positive(pair: Pair, pos_label: Any, labels: Values) -> _Forecast:
     truth.check_two("y_proba")
     if pos_label is None and not (truth.conventional or isinstance(truth.labels[0], str)):
         pos_label = truth.labels[-1]
-    chances, floor = _read_chances(pair.output)
-    return _Forecast(truth.marks(truth.positive(pos_label)), chances, pair.weight_sum, floor)
+    probabilities, floor = _read_probabilities(pair.output)
+    return _Forecast(truth.marks(truth.positive(pos_label)), probabilities, pair.weight_sum, floor)
 
 
 def _either_name(y_proba: Values, y_pred: Values) -> Values:
@@ -142,8 +144,7 @@ def log_loss(
     """
     check_flag("normalize", normalize)
     pair = read_pair(y_true, _either_name(y_proba, y_pred), sample_weight, "y_proba")
-    total, whole = _by_class(pair, labels).log_loss()
-    return total / whole if normalize else total
+    return _by_class(pair, labels).log_loss(normalize)
 
 
 def brier_score_loss(
@@ -179,7 +180,7 @@ def d2_log_loss_score(
     pair = read_pair(y_true, _either_name(y_proba, y_pred), sample_weight, "y_proba")
     if too_few_rows(pair.truth):
         return math.nan
-    return _by_class(pair, labels).skill(lambda forecast: forecast.log_loss()[0])
+    return _by_class(pair, labels).skill(_Forecast.log_loss)
 
 
 def d2_brier_score(
@@ -214,7 +215,7 @@ def hinge_loss(
     decisions = finite_numbers(output)
     if decisions.ndim == 2:
         codes, decisions = np.ones(len(codes), np.uint8), losses.lead(codes, decisions)
-    return HINGE.means(codes[None], decisions[None], pair.weight_sum)[0]
+    return float(HINGE.means(codes[None], decisions[None], pair.weight_sum)[0])
 
 
 def top_k_accuracy_score(
@@ -241,7 +242,5 @@ def top_k_accuracy_score(
         codes, scores = 1 - codes, np.column_stack([scores, midpoint])
     if k >= scores.shape[1]:
         warn_undefined(f"With {scores.shape[1]} classes, every row is among the top {k}.")
-    total, whole = total_of(
-        lambda rows: losses.among_top(codes[rows], scores[rows], k), len(codes), pair.weight_sum
-    )
-    return total / whole if normalize else total
+    total, total_weight = total_of(partial(losses.among_top, count=k), pair.weight_sum, codes, scores)
+    return total / total_weight if normalize else total

@@ -10,8 +10,8 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.formulas import ranking as formulas
 from steelyard.jit import in_threads
-from steelyard.metrics.complaints import ArgumentError, check_choice, check_number, warn, warn_undefined
-from steelyard.metrics.outcomes import returned
+from steelyard.metrics.errors import ArgumentError, check_choice, check_number, warn, warn_undefined
+from steelyard.metrics.outcomes import float_or_array
 from steelyard.metrics.reading import (
     Pair,
     Values,
@@ -24,11 +24,11 @@ from steelyard.metrics.reading import (
 )
 from steelyard.metrics.scores import Truth, binary_ranks, orderable, ranks_of
 from steelyard.rows.column import Array
-from steelyard.rows.numbers import refuse
+from steelyard.rows.probabilities import check_row_sums
 from steelyard.rows.weights import UNWEIGHTED
 from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.column_ranks import rank_columns
-from steelyard.summaries.curve import Curve
+from steelyard.summaries.curve import ThresholdCounts
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.walk import walk_totals
 
@@ -142,7 +142,7 @@ def _roc_auc(ranks: Ranks) -> float:
 
 
 def _partial_auc(max_fpr: float, ranks: Ranks) -> float:
-    return formulas.partial_auc(Curve.of(ranks), max_fpr)
+    return formulas.partial_auc(ThresholdCounts.of(ranks), max_fpr)
 
 
 def _average_precision(ranks: Ranks) -> float:
@@ -150,7 +150,7 @@ def _average_precision(ranks: Ranks) -> float:
 
 
 def _auc_or_warn(value: Any) -> Any:
-    if math.isnan(value) if isinstance(value, float) else np.isnan(value).any():
+    if np.isnan(value).any():
         warn_undefined("ROC AUC is undefined where y_true has only one class.")
     return value
 
@@ -168,15 +168,19 @@ def _one_hot(codes: Array, classes: int) -> Array:
 
 
 def _averaged(
-    measure: Measure, marks: Array, pair: Pair, average: str | None, settle: Callable[[float], float] = float
+    measure: Measure,
+    marks: Array,
+    pair: Pair,
+    average: str | None,
+    if_undefined: Callable[[float], float] = float,
 ) -> Any:
-    """A measure over the columns of a boolean table. `settle` decides on a value that is undefined."""
+    """A metric averaged over the columns of a boolean table. `if_undefined` replaces an undefined value."""
     scores, weight_sum = orderable(pair.output)[0], pair.weight_sum
     check_shapes(marks, scores, "y_score")
     if average == "micro":
         repeated = None if weight_sum is None else weight_sum.repeat(marks.shape[1])
         pooled = ranks_of(marks.ravel().view(np.uint8), scores.ravel(), repeated, pair.has_zeros)
-        return settle(measure(pooled))
+        return if_undefined(measure(pooled))
     weights = None
     if average == "samples":
         marks, scores, weights, weight_sum = marks.T, scores.T, weight_sum, None
@@ -191,13 +195,13 @@ def _averaged(
 
     # Many short columns would only contend for the interpreter.
     rows = marks.size if len(marks) > 5000 else 0
-    values = np.array([settle(value) for value in in_threads(of_column, range(marks.shape[1]), rows)])
+    values = np.array([if_undefined(value) for value in in_threads(of_column, range(marks.shape[1]), rows)])
     if average is None:
         return values
     if weights is None:
-        return returned(values.mean())
+        return float_or_array(values.mean())
     counting = weights > 0  # The others may be NaN.
-    return returned(values[counting] @ weights[counting] / weights.sum())
+    return float_or_array(values[counting] @ weights[counting] / weights.sum())
 
 
 def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str | None) -> Any:
@@ -208,8 +212,7 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
     codes, output = Truth(pair.truth).beside(pair.output, labels, must_be_sorted=True)
     table = finite_numbers(output)
     tolerance = 1e-2 if output.values.dtype == np.float16 else 1.001e-5
-    off = np.abs(np.einsum("ij->i", table, dtype=np.float64) - 1) > tolerance
-    refuse(output, off, "incomplete row", "Each row's probabilities must sum to 1.")
+    check_row_sums(output, table, tolerance)
     if multi_class == "ovr":
         return _averaged(_roc_auc, _one_hot(codes, table.shape[1]), pair._replace(output=output), average)
     if pair.weight_sum is not None:
@@ -217,4 +220,4 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
     if average is None:
         raise NotImplementedError('`multi_class="ovo"` has no value for each class. Choose an `average=`.')
     pairs = ClassPairs.of(rank_columns(codes, table.astype(np.float64, copy=False), UNWEIGHTED))
-    return returned(formulas.roc_auc_ovo(pairs, pairs.weight_sum if average == "weighted" else None))
+    return float_or_array(formulas.roc_auc_ovo(pairs, pairs.weight_sum if average == "weighted" else None))

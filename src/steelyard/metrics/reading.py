@@ -1,6 +1,6 @@
 """scikit-learn's arguments as checked columns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,12 +8,13 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_MAGNITUDE
-from steelyard.metrics.complaints import ArgumentError, warn
+from steelyard.metrics.errors import ArgumentError, warn
 from steelyard.rows.alignment import check_lengths, reordered_message, reordered_pair
 from steelyard.rows.classes import mixed_message
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.containers import as_table, offers, plain
+from steelyard.rows.names import folded, untyped
 from steelyard.rows.numbers import as_numbers, for_kernels, missing_rows, refuse, within
 from steelyard.rows.weights import read_weights
 
@@ -22,45 +23,34 @@ Values = Any
 
 
 class Pair(NamedTuple):
-    """The truth and what a model said, row by row.
+    """The truth and a model's output, row by row, with each row's weight.
 
-    `whole` says that the weights are whole numbers, and `has_zeros` that some may be zero.
+    `integer_weights` says that the weights are whole numbers, and `has_zeros` that some may be zero.
     """
 
     truth: Column
     output: Column
     weight_sum: Floats | None = None
-    whole: bool = True
+    integer_weights: bool = True
     has_zeros: bool = False
 
 
 def read_pair(
     y_true: Values, output: Values, sample_weight: Values, name: str = "y_pred", truth_name: str = "y_true"
 ) -> Pair:
-    truth, said = read(y_true, truth_name), read(output, name)
-    if len(truth.values) != len(said.values) or not len(truth.values):
-        check_lengths([truth, said])
+    truth, predicted = read(y_true, truth_name), read(output, name)
+    check_lengths([truth, predicted])
     if offers(type(y_true), "iloc") or offers(type(output), "iloc"):
         _check_order({truth_name: y_true, name: output, "sample_weight": sample_weight})
-    if truth.headers and said.headers and set(truth.headers) == set(said.headers):
-        said = by_name(said, said.headers, truth.headers)
+    if truth.headers and predicted.headers and set(truth.headers) == set(predicted.headers):
+        predicted = by_name(predicted, predicted.headers, truth.headers)
     if sample_weight is None:
-        return Pair(truth, said)
-    return Pair(truth, said, *read_weight(sample_weight, truth))
+        return Pair(truth, predicted)
+    return Pair(truth, predicted, *read_weight(sample_weight, truth))
 
 
 def read(values: Values, name: str) -> Column:
     """A column or a table. A table of one column counts as that column."""
-    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind != "S":
-        column = as_table(values, name)
-    else:
-        column = _read_container(values, name)
-    if column.absent is not None:
-        refuse_missing(column)
-    return column
-
-
-def _read_container(values: Values, name: str) -> Column:
     if offers(type(values), "tocsr"):
         raise ArgumentError(f"{name} is sparse, which only multilabel indicators may be. Use `.toarray()`.")
     has_rows = hasattr(values, "__len__") or hasattr(values, "__array__")
@@ -75,6 +65,8 @@ def _read_container(values: Values, name: str) -> Column:
         raise InputError(f"{name} must be a column or a table, but its shape is {shape}.")
     if shape[1:] == (1,):
         column.values = column.values[:, 0]
+    if column.absent is not None:
+        refuse_missing(column)
     return column
 
 
@@ -87,6 +79,7 @@ def by_name(table: Column, names: list[Label], wanted: list[Label]) -> Column:
 
 
 def _check_order(containers: dict[str, Values]) -> None:
+    """Refuse pandas objects with the same ids in different orders. A default index only gets a warning."""
     containers = {name: values for name, values in containers.items() if hasattr(values, "index")}
     while pair := reordered_pair(containers):
         numbered = [name for name in pair if _is_default(containers[name].index)]
@@ -101,16 +94,15 @@ def _is_default(index: Any) -> bool:
 
 
 def read_weight(sample_weight: Values, truth: Column) -> tuple[Floats | None, bool, bool]:
-    """The last three fields of a `Pair`."""
+    """The weights, whether they are whole numbers, and whether some may be zero."""
     column = read(sample_weight, "sample_weight")
     values = one_a_row(column).values
-    if len(values) != len(truth.values):
-        check_lengths([truth, column])
-    whole = values.dtype.kind != "f" and column.categories is None
+    check_lengths([truth, column])
+    integer_weights = values.dtype.kind != "f" and column.categories is None
     if column.categories is None and within(values, 1 / MAX_MAGNITUDE, MAX_MAGNITUDE):
-        return values.astype(np.float64, copy=False), whole, False
+        return values.astype(np.float64, copy=False), integer_weights, False
     refuse_missing(column)
-    return read_weights(column, None).weight_sum, whole, True
+    return read_weights(column, None).weight_sum, integer_weights, True
 
 
 def one_a_row(column: Column) -> Column:
@@ -132,7 +124,7 @@ def refuse_missing(column: Column) -> None:
 
 
 def unchecked_numbers(column: Column) -> Array:
-    """For a pass that will itself notice a value that is not finite."""
+    """The column's numbers, for a caller that will itself notice a value that is not finite."""
     return for_kernels(column.values) if column.categories is None else as_numbers(column)
 
 
@@ -182,13 +174,23 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
 
 
 def listed(labels: Values) -> list[Label]:
-    """The user's `labels=`."""
+    """The user's `labels=`, checked, as a list of plain Python values."""
     if isinstance(labels, str) or not isinstance(labels, Iterable):
         raise ArgumentError(f"`labels=` must be a list of labels, not {labels!r}.")
     given = [plain(label) for label in (labels.tolist() if hasattr(labels, "tolist") else labels)]
     if not given or None in given:
         raise InputError("`labels=` must list at least one class, and no missing value.")
     return [label for label in given if label is not None]
+
+
+def check_names_order(option: str, names: Iterable[object], labels: Sequence[object]) -> None:
+    """Warn where the names to show are the labels in another order, which mislabels the classes."""
+    shown, actual = ([untyped(folded(name)) for name in some] for some in (names, labels))
+    if shown != actual and set(shown) == set(actual):
+        warn(
+            f"`{option}=` lists the labels in another order than {listing(labels)}. Names are matched by "
+            "position, so some classes are shown under another's name. To choose the order, use `labels=`."
+        )
 
 
 def unknown_positive(pos_label: object, labels: list[Label]) -> InputError:

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from steelyard.metrics.complaints import ArgumentError, check_number, warn
+from steelyard.metrics.errors import ArgumentError, check_number, warn
 from steelyard.metrics.outputs import Outputs, combined
 from steelyard.metrics.reading import Values, numbers_within
+from steelyard.rows.column import Floats
 from steelyard.rows.numbers import LARGEST, has_zero
 from steelyard.summaries import losses
-from steelyard.summaries.quantiles import quantile
+from steelyard.summaries.quantiles import quantile, ranked_near
 from steelyard.summaries.totals import ABSOLUTE, PERCENTAGE, PINBALL, SQUARED, largest_error, mean_of
 
 _EPSILON = 2.0**-52
@@ -35,7 +36,7 @@ def root_mean_squared_error(
     y_true: Values, y_pred: Values, *, sample_weight: Values = None, multioutput: Values = "uniform_average"
 ) -> Any:
     """The square root of each output's mean squared error, in the truth's own unit."""
-    return combined(list(map(math.sqrt, Outputs(y_true, y_pred, sample_weight).means(SQUARED))), multioutput)
+    return combined(np.sqrt(Outputs(y_true, y_pred, sample_weight).means(SQUARED)), multioutput)
 
 
 def mean_absolute_error(
@@ -79,9 +80,8 @@ def median_absolute_error(
     """The median of |truth − prediction|."""
     outputs = Outputs(y_true, y_pred, sample_weight)
     errors = outputs.residuals()
-    return combined(
-        [quantile(sizes, 0.5, outputs.weight_sum) for sizes in np.abs(errors, out=errors)], multioutput
-    )
+    rankings = (ranked_near(sizes, 0.5, outputs.weight_sum) for sizes in np.abs(errors, out=errors))
+    return combined(np.array([quantile(ranking, 0.5) for ranking in rankings]), multioutput)
 
 
 def max_error(y_true: Values, y_pred: Values) -> float:
@@ -104,19 +104,14 @@ def root_mean_squared_log_error(
     y_true: Values, y_pred: Values, *, sample_weight: Values = None, multioutput: Values = "uniform_average"
 ) -> Any:
     """The square root of each output's mean squared log error."""
-    means = _squared_log_errors(Outputs(y_true, y_pred, sample_weight))
-    return combined(list(map(math.sqrt, means)), multioutput)
+    return combined(np.sqrt(_squared_log_errors(Outputs(y_true, y_pred, sample_weight))), multioutput)
 
 
-def _squared_log_errors(outputs: Outputs) -> list[float]:
+def _squared_log_errors(outputs: Outputs) -> Floats:
     for column in outputs.columns:
         numbers_within(column, _ABOVE_MINUS_ONE, LARGEST, "low value", "A log error needs values above -1.")
-    return [
-        mean_of(
-            losses.squared_log_error, outputs.weight_sum, outputs.truth[output], outputs.predicted[output]
-        )
-        for output in range(len(outputs.truth))
-    ]
+    pairs = zip(outputs.truth, outputs.predicted, strict=True)
+    return np.array([mean_of(losses.squared_log_error, outputs.weight_sum, *pair) for pair in pairs])
 
 
 def mean_tweedie_deviance(
@@ -142,7 +137,7 @@ def deviance_of(outputs: Outputs, power: float) -> float:
         raise ArgumentError(f"No Tweedie distribution has `power={power}`. Choose 0 or less, or 1 or more.")
     truth, predicted = outputs.only()
     if power == 0:
-        return outputs.means(SQUARED)[0]
+        return float(outputs.means(SQUARED)[0])
     lowest = -LARGEST if power < 0 else 0.0 if power < 2 else _ABOVE_ZERO
     needs = "This deviance needs values of 0 or more." if power < 2 else _NEEDS_POSITIVE
     numbers_within(outputs.columns[0], lowest, LARGEST, "low value", needs)

@@ -5,9 +5,9 @@ from typing import Any
 from steelyard.errors import InputError
 from steelyard.formulas import counts as formulas
 from steelyard.metrics.averaging import Averaging, ZeroDivision
-from steelyard.metrics.complaints import check_flag, check_whole, warn
+from steelyard.metrics.errors import check_flag, check_whole, warn
 from steelyard.metrics.outcomes import Multilabel, Outcomes, as_counted, read_outcomes
-from steelyard.metrics.reading import Values, listed
+from steelyard.metrics.reading import Values, check_names_order, listed
 from steelyard.rows.column import Label
 
 _FORMULAS: dict[str, formulas.CountFormula] = {
@@ -69,6 +69,7 @@ def _names(outcomes: Outcomes | Multilabel, chosen: list[Label] | None, target_n
             if chosen is None:
                 raise InputError(f"{mismatch} Say which classes they name in `labels=`.")
             warn(mismatch)
+        check_names_order("target_names", target_names, labels)
         return list(target_names)
     # A label that only the predictions have brings their type, where that is wider.
     if chosen is None and len(kinds := set(map(type, labels))) > 1:
@@ -86,6 +87,8 @@ def _as_dict(classes: list[Line], averages: list[Line]) -> dict[Any, Any]:
 
 
 def _as_text(classes: list[Line], averages: list[Line], digits: int) -> str:
+    from rich.cells import cell_len  # A Chinese character takes two columns of a terminal.
+
     def cells(line: Line) -> list[str]:
         name, *scores, support = line
         return [str(name), *(f"{score:.{digits}f}" for score in scores), str(support)]
@@ -93,6 +96,10 @@ def _as_text(classes: list[Line], averages: list[Line], digits: int) -> str:
     blocks = [[["", *_HEADINGS]], list(map(cells, classes)), list(map(cells, averages))]
     if averages[0][0] == "accuracy":
         blocks[2][0][1:3] = "", ""
-    width = max(digits, *(len(row[0]) for block in blocks for row in block))
-    layout = f"{{:>{width}}} " + " {:>9}" * len(_HEADINGS) + "\n"
-    return "\n".join("".join(layout.format(*row) for row in block) for block in blocks)
+    width = max(digits, *(cell_len(row[0]) for block in blocks for row in block))
+
+    def printed(row: list[str]) -> str:
+        name, *numbers = row
+        return " " * (width - cell_len(name)) + name + " " + "".join(f" {cell:>9}" for cell in numbers) + "\n"
+
+    return "\n".join("".join(map(printed, block)) for block in blocks)

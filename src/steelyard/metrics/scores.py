@@ -6,7 +6,7 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.jit import LONG_BLOCK
-from steelyard.metrics.complaints import warn
+from steelyard.metrics.errors import warn
 from steelyard.metrics.reading import (
     Pair,
     Values,

@@ -8,22 +8,21 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.formulas.regression import skill
-from steelyard.metrics.complaints import check_flag, check_number
+from steelyard.metrics.errors import check_flag, check_number
 from steelyard.metrics.outputs import Outputs, combined, too_few_rows
 from steelyard.metrics.reading import Values
 from steelyard.metrics.regression import deviance_of
+from steelyard.rows.column import Floats
 from steelyard.summaries import losses
-from steelyard.summaries.quantiles import quantile
+from steelyard.summaries.quantiles import quantile, ranked_near
 from steelyard.summaries.totals import PINBALL, SQUARED, mean_of, means_of, variances_of
 
 
-def _skills(errors: list[float], baselines: list[float], force_finite: bool = True) -> list[float]:
-    """Against a constant truth, a model is either perfect or not."""
-    perfect, imperfect = (1.0, 0.0) if force_finite else (math.nan, -math.inf)
-    return [
-        skill(error, baseline) if baseline else imperfect if error else perfect
-        for error, baseline in zip(errors, baselines, strict=True)
-    ]
+def _skills(errors: Floats, baselines: Floats, force_finite: bool = True) -> Floats:
+    """Each output's skill. For a constant truth, it only tells whether the model is perfect."""
+    if_constant = (1.0, 0.0) if force_finite else (math.nan, -math.inf)
+    pairs = zip(errors.tolist(), baselines.tolist(), strict=True)
+    return np.array([skill(error, baseline, *if_constant) for error, baseline in pairs])
 
 
 def r2_score(
@@ -78,9 +77,8 @@ def d2_pinball_score(
     errors = outputs.means(PINBALL, alpha)
     if too_few_rows(outputs.columns[0]):
         return math.nan
-    guesses = np.array(
-        [quantile(truth.astype(np.float64), alpha, outputs.weight_sum) for truth in outputs.truth]
-    )
+    rankings = (ranked_near(truth.astype(np.float64), alpha, outputs.weight_sum) for truth in outputs.truth)
+    guesses = np.array([quantile(ranking, alpha) for ranking in rankings])
     return combined(
         _skills(errors, PINBALL.means(outputs.truth, guesses, outputs.weight_sum, alpha)), multioutput
     )
@@ -110,4 +108,4 @@ def d2_tweedie_score(
         baseline = mean_of(loss, outputs.weight_sum, outputs.truth[0])
     elif power and (outputs.truth == outputs.predicted).all():  # Powers leave rounding in a zero deviance.
         error = 0.0
-    return _skills([error], [baseline])[0]
+    return float(_skills(np.array([error]), np.array([baseline]))[0])

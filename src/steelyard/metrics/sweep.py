@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from steelyard.metrics import agreement, matrices, per_class
-from steelyard.metrics.complaints import ArgumentError
 from steelyard.metrics.curves import as_scores, curve_of
+from steelyard.metrics.errors import ArgumentError
 from steelyard.metrics.outcomes import Outcomes
 from steelyard.metrics.reading import Pair, Values, finite_numbers, read_pair
 from steelyard.metrics.scores import Truth
 from steelyard.rows.column import Array, Column, Floats, Label
-from steelyard.summaries.curve import Curve
+from steelyard.summaries.curve import ThresholdCounts
 
 # The functions of these modules take `Outcomes` for many thresholds at once.
 _SWEEPING = (agreement.__name__, matrices.__name__, per_class.__name__)
@@ -54,7 +54,7 @@ def metric_at_thresholds(
     return np.array([metric(labels, (scores >= cut).astype(np.int32)) for cut in thresholds]), thresholds
 
 
-def _sweep(curve: Curve, labels: list[Label], pair: Pair) -> Iterator[Outcomes]:
+def _sweep(curve: ThresholdCounts, labels: list[Label], pair: Pair) -> Iterator[Outcomes]:
     """Blocks of thresholds. The lowest comes alone, since there no row is predicted to be 0."""
     truth = np.array([0, 0, 1, 1] if len(labels) == 2 else [0, 0], np.uint8)
 
@@ -62,7 +62,9 @@ def _sweep(curve: Curve, labels: list[Label], pair: Pair) -> Iterator[Outcomes]:
         fp, tp = curve.fp[rows], curve.tp[rows]
         weight_sum: Floats = np.array([curve.fp[-1] - fp, fp, curve.tp[-1] - tp, tp])[-len(truth) :]
         flags = Column("y_pred", (np.arange(len(truth)) % 2)[cells])
-        coded = Outcomes.of(Column("y_true", truth[cells], labels), flags, weight_sum[cells].T, pair.whole)
+        coded = Outcomes.of(
+            Column("y_true", truth[cells], labels), flags, weight_sum[cells].T, pair.integer_weights
+        )
         return replace(coded, weighted=pair.weight_sum is not None)
 
     last = len(curve.tp) - 1

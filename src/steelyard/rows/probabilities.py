@@ -9,7 +9,7 @@ import numpy as np
 from steelyard.errors import InputError, listing
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.names import untyped
-from steelyard.rows.numbers import as_floats, refuse
+from steelyard.rows.numbers import as_floats, refuse, within
 
 Words = tuple[str, ...]
 
@@ -30,14 +30,21 @@ def as_probabilities(table: Column) -> Array:
         mend = "Each must be between 0 and 1; apply softmax to logits first."
         refuse(table, (values < 0) | (values > 1), "impossible row", mend)
     # Room for probabilities that were saved with two decimals.
-    tolerance = min(0.005 * values.shape[1], 0.03) + 1e-9
-    sums = values.sum(axis=1)
-    off = np.abs(sums - 1) > tolerance
-    if off.any():
-        total = sums[off.argmax()]
+    check_row_sums(table, values, min(0.005 * values.shape[1], 0.03) + 1e-9)
+    return values
+
+
+def incomplete_rows(values: Array, tolerance: float) -> Array | None:
+    """Which rows of probabilities do not sum to 1, or None where all do."""
+    sums = np.einsum("ij->i", values, dtype=np.float64)
+    return None if within(sums, 1 - tolerance, 1 + tolerance) else np.abs(sums - 1) > tolerance
+
+
+def check_row_sums(table: Column, values: Array, tolerance: float) -> None:
+    if (off := incomplete_rows(values, tolerance)) is not None:
+        total = values[off.argmax()].sum(dtype=np.float64)
         mend = f"Its probabilities sum to {total:.6g}, not to 1. Give one column for every class."
         refuse(table, off, "incomplete row", mend)
-    return values
 
 
 def column_labels(table: Column, labels: Sequence[Label], listed: bool) -> list[Label]:

@@ -9,28 +9,31 @@ from steelyard.rows.column import Array, Floats
 from steelyard.summaries.ranks import Ranks
 
 
-class Curve(NamedTuple):
-    """From the highest threshold down. The first is infinite and flags nothing. Exact, and unbounded."""
+class ThresholdCounts(NamedTuple):
+    """The false and true positives at every distinct score, from the highest threshold down.
+
+    The first threshold is infinite and flags nothing.
+    """
 
     thresholds: Floats
     fp: Floats
     tp: Floats
 
     @classmethod
-    def of(cls, ranks: Ranks) -> "Curve":
+    def of(cls, ranks: Ranks) -> "ThresholdCounts":
         points = np.empty((3, len(ranks.scores) + 1))
         count = _descend(ranks.scores, ranks.starts[1], ranks.weight_sum, points)
-        # A short curve is copied, so that it does not keep the room for a long one alive.
+        # A short curve is copied, so that it does not keep the buffer of a long one alive.
         kept = points[:, :count].copy() if 4 * count < points.shape[1] else points
         return cls(kept[0, :count], kept[1, :count], kept[2, :count])
 
-    def corners(self, level_only: bool, start: int = 1) -> "Curve":
+    def corners(self, level_only: bool, start: int = 1) -> "ThresholdCounts":
         """Drop, in place, each point after `start` that lies between two equal steps.
 
-        With `level_only` it lies between two steps that add no positive.
+        With `level_only`, drop only the points between two steps that add no positive.
         """
         count = _thin(self.thresholds, self.fp, self.tp, level_only, start)
-        return Curve(self.thresholds[:count], self.fp[:count], self.tp[:count])
+        return ThresholdCounts(self.thresholds[:count], self.fp[:count], self.tp[:count])
 
 
 @summing_kernel

@@ -1,4 +1,4 @@
-"""What one row costs, for each metric that is a mean over rows."""
+"""Each row's loss, for every metric that is a mean over the rows."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def absolute_error(truth: Floats, predicted: Floats) -> Floats:
 
 
 def percentage_error(truth: Floats, predicted: Floats, floor: float = 0.0) -> Floats:
-    """As a share of the truth's size, or of `floor` where that is larger."""
+    """The absolute error as a share of the truth's size, or of `floor` where that is larger."""
     return np.abs(truth - predicted) / np.maximum(np.abs(truth), floor)
 
 
@@ -65,7 +65,7 @@ def _poisson(truth: Floats, predicted: Floats | float, logs: Floats) -> Floats:
 
 @kernel
 def _gamma(shares: Floats, logs: Floats) -> Floats:
-    """Into `logs`, since a third array would not fit in the cache."""
+    """The gamma deviance, written into `logs`, since a third array would not fit in the cache."""
     for row in range(len(logs)):
         logs[row] = 2 * (shares[row] - logs[row] - 1)
     return logs
@@ -80,7 +80,7 @@ def _tweedie(
 
 
 def hinge(truth: Array, decision: Floats) -> Floats:
-    """For a truth of 0 or 1."""
+    """The hinge loss, for a truth of 0 or 1."""
     shortfall: Floats = np.maximum(1 - (2 * truth - 1) * decision, 0)
     return shortfall
 
@@ -92,7 +92,7 @@ def log_loss(probability: Floats, floor: float = SMALLEST_PROBABILITY) -> Floats
 
 @kernel
 def chance_of_truth(truth: Array, table: Floats) -> Floats:
-    """From a column for each class, or from the one column of class 1."""
+    """The probability given to each row's true class, from a column for each class or that of class 1."""
     chances = np.empty(len(truth))
     for row in range(len(truth)):
         if table.ndim == 1:
@@ -104,12 +104,16 @@ def chance_of_truth(truth: Array, table: Floats) -> Floats:
 
 @summing_kernel
 def squared_distance(truth: Array, table: Floats) -> Floats:
-    """The Brier loss of a row, summed over the classes. With two classes it is halved, as for a score."""
+    """Each row's Brier loss: its squared errors summed over the classes, and halved where there are two.
+
+    `truth` is class codes, or a boolean table. The Brier loss of a single column is its `squared_error`.
+    """
     distances = np.empty(len(truth))
     for row in range(len(truth)):
         distance = 0.0
         for code in range(table.shape[1]):
-            distance += (table[row, code] - np.float64(code == truth[row])) ** 2
+            outcome = truth[row] == code if truth.ndim == 1 else truth[row, code]
+            distance += (table[row, code] - np.float64(outcome)) ** 2
         distances[row] = distance / 2 if table.shape[1] == 2 else distance
     return distances
 

@@ -1,27 +1,32 @@
-"""One quantile of some values, by selection where rows count alike."""
+"""Weighted quantiles."""
 
 import math
 
 import numpy as np
 
 from steelyard.rows.column import Floats
-from steelyard.summaries.sorting import sort_with_weights
+from steelyard.summaries.ranks import Ranking, Ranks
 
 # Sums of weights that should be equal may differ by rounding, though never by this share of the total.
 ROUNDING = 1e-12
 
 
-def quantile(values: Floats, share: float, weight_sum: Floats | None) -> float:
-    """Midway between two values where the share ends exactly between them. Reorders `values`."""
+def quantile(ranking: Ranking, share: float) -> float:
+    """The score with this share of the weight below it. Where that falls between two scores, their mean."""
+    total = ranking.whole.weight_sum.sum()
+    above = total * (1 - share + np.array([-ROUNDING, ROUNDING]))
+    return float(ranking.cutoffs(above.clip(math.ulp(0), total)).mean())
+
+
+def ranked_near(values: Floats, share: float, weight_sum: Floats | None) -> Ranks:
+    """A ranking that gives this one `quantile` of the values. It may reorder them.
+
+    Where rows count alike, a selection finds the two values beside the quantile, which stand for the rest.
+    """
+    rows = len(values)
     if weight_sum is not None:
-        rising, reached, _ = sort_with_weights(values, None, np.array([0, len(values)]), weight_sum, None)
-        np.add.accumulate(reached, out=reached)
-        total = float(reached[-1])
-        lower = reached.searchsorted(max((share - ROUNDING) * total, math.ulp(0)))
-        upper = reached.searchsorted(min((share + ROUNDING) * total, total))
-        return float(rising[lower] + rising[upper]) / 2
-    place = share * len(values)
-    above = min(int(place), len(values) - 1)
-    values.partition(above)
-    below = np.maximum.reduce(values[:above]) if 0 < above == place else values[above]
-    return float(below + values[above]) / 2
+        return Ranks.of_entries(np.zeros(rows, np.uint8), values, 2, weight_sum, None)
+    below = min(int(share * rows), rows - 1)
+    values.partition(below)
+    neighbours = np.array([values[: max(below, 1)].max(), values[below]])
+    return Ranks(neighbours, np.array([0, 2, 2]), np.array([below, rows - below], np.float64))

@@ -22,7 +22,7 @@ from steelyard.summaries.sorting import class_starts, sort_by_class, sort_with_w
 Outcome = TypeVar("Outcome")
 
 
-class Run(NamedTuple):
+class ClassScores(NamedTuple):
     """One class's scores, rising, with their masses and squares (see `Weights`)."""
 
     scores: Floats
@@ -135,16 +135,16 @@ class Ranks(Ranking):
     def weight_sums(self) -> Floats:
         return np.ones(len(self.scores)) if self.weight_sum is None else self.weight_sum
 
-    def run(self, code: int) -> Run:
+    def run(self, code: int) -> ClassScores:
         span = slice(self.starts[code], self.starts[code + 1])
         weight_sum, squared_weight_sum = self.weight_sum, self.squared_weight_sum
-        return Run(
+        return ClassScores(
             self.scores[span],
             None if weight_sum is None else weight_sum[span],
             None if squared_weight_sum is None else squared_weight_sum[span],
         )
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[ClassScores]:
         return [self.run(code) for code in range(self.classes)]
 
     @cached_property

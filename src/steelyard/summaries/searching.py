@@ -1,4 +1,4 @@
-"""Kernels that look amounts and scores up in runs of sorted scores."""
+"""Kernels that look up weights and scores among sorted scores. Class k's are `starts[k]:starts[k + 1]`."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from steelyard.rows.column import Array, Floats
 
 @kernel
 def class_sums(amounts: Floats | None, starts: Array) -> Floats:
+    """The sum of each class's amounts. Without amounts, each entry counts once."""
     sums = np.zeros(len(starts) - 1)
     for code in range(len(sums)):
         if amounts is None:
@@ -22,6 +23,7 @@ def class_sums(amounts: Floats | None, starts: Array) -> Floats:
 
 @kernel
 def running_sums(amounts: Floats, starts: Array) -> Floats:
+    """For each entry, the sum of the amounts from it to its class's highest score."""
     sums = np.empty(len(amounts))
     for code in range(len(starts) - 1):
         total = 0.0
@@ -44,6 +46,7 @@ def _amount_from(scores: Floats, start: int, stop: int, sums_from: Floats | None
 
 @kernel
 def amounts_from(scores: Floats, starts: Array, sums_from: Floats | None, thresholds: Floats) -> Floats:
+    """The amount with `score >= threshold`, as [class, threshold]. `sums_from` is from `running_sums`."""
     amounts = np.empty((len(starts) - 1, len(thresholds)))
     for code in range(len(starts) - 1):
         for at in range(len(thresholds)):
@@ -57,6 +60,7 @@ def amounts_from(scores: Floats, starts: Array, sums_from: Floats | None, thresh
 def highest_cutoffs(
     scores: Floats, starts: Array, sums_from: Floats | None, chosen: Array, weight_sums: Floats
 ) -> Floats:
+    """For each sum of weights, the highest score that flags that much of the chosen classes; else -inf."""
     cutoffs = np.empty(len(weight_sums))
     for at in range(len(weight_sums)):
         best = -np.inf
@@ -80,6 +84,7 @@ def highest_cutoffs(
 
 @kernel
 def first_distinct(rising: Floats, most: int) -> Floats:
+    """The lowest distinct scores, up to `most` of them."""
     found, count = np.empty(min(most, len(rising))), 0
     for score in rising:
         if count == 0 or score != found[count - 1]:

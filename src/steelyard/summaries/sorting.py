@@ -4,12 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from steelyard.jit import LONG_BLOCK, in_blocks, in_threads, kernel
+from steelyard.jit import in_blocks, in_threads, kernel
 from steelyard.rows.column import Array, Floats
 
-# From this many values on, it pays to look whether they are in order already.
-_WORTH_A_LOOK = 4096
-# Insertion mends a run up to this long.
+# Insertion sort is used for up to this many values whose keys are equal.
 _SHORT_RUN = 64
 
 
@@ -70,12 +68,7 @@ def _sort(run: Array) -> None:
 
 
 def _sort_classes(values: Array, starts: Array) -> None:
-    bounds = pairwise(starts.tolist())
-    if len(values) >= _WORTH_A_LOOK:
-        in_threads(_sort, [values[start:stop] for start, stop in bounds], len(values))
-        return
-    for start, stop in bounds:
-        values[start:stop].sort()
+    in_threads(_sort, [values[start:stop] for start, stop in pairwise(starts.tolist())], len(values))
 
 
 def sort_by_class(values: Array, codes: Array, starts: Array) -> Floats:
@@ -99,19 +92,19 @@ def from_key(key: np.int64) -> float:
 
 
 @kernel
-def _pack(values: Array, codes: Array | None, starts: Array, index_bits: int, room: Floats) -> None:
-    """Fill `room[1]`, class by class, with keys that hold as much of each value as fits above its index."""
+def _pack(values: Array, codes: Array | None, starts: Array, index_bits: int, buffers: Floats) -> None:
+    """Fill `buffers[1]`, class by class, with keys: as much of each value as fits above its index."""
     lowest, highest = sort_key(np.inf), sort_key(-np.inf)
     for row in range(len(values)):
         lowest, highest = min(lowest, sort_key(values[row])), max(highest, sort_key(values[row]))
     lost = np.uint64(0)
     while np.uint64(highest - lowest) >> lost >> np.uint64(63 - index_bits):
         lost += np.uint64(1)
-    keys = room[1 if codes is None else 0].view(np.int64)
+    keys = buffers[1 if codes is None else 0].view(np.int64)
     for row in range(len(values)):
         keys[row] = np.int64(np.uint64(sort_key(values[row]) - lowest) >> lost) << index_bits | row
     if codes is not None:
-        _group(keys, codes, starts, room[1].view(np.int64))
+        _group(keys, codes, starts, buffers[1].view(np.int64))
 
 
 @kernel
@@ -122,15 +115,12 @@ def _fetch(keys: Array, index_bits: int, source: Array, out: Floats) -> None:
 
 def _fetched(keys: Array, index_bits: int, source: Array, out: Floats) -> Floats:
     """The source's value at each key's index. `out` may be the keys' own memory."""
-    if len(keys) <= LONG_BLOCK:
-        _fetch(keys, index_bits, source, out)
-    else:
-        in_blocks(lambda rows: _fetch(keys[rows], index_bits, source, out[rows]), len(keys))
+    in_blocks(lambda rows: _fetch(keys[rows], index_bits, source, out[rows]), len(keys))
     return out
 
 
 @kernel
-def _mend(keys: Array, index_bits: int, starts: Array, values: Floats, row: int) -> tuple[int, int]:
+def _sort_near_ties(keys: Array, index_bits: int, starts: Array, values: Floats, row: int) -> tuple[int, int]:
     """From `row` on, sort each short run that packing made equal. Stops at a long one, and returns it."""
     for code in range(len(starts) - 1):
         first, end = starts[code], starts[code + 1]
@@ -158,16 +148,18 @@ def _mend(keys: Array, index_bits: int, starts: Array, values: Floats, row: int)
 def _sort_keys(values: Array, codes: Array | None, starts: Array) -> tuple[Floats, Array, int]:
     """The sorted values, and keys with the index of each in their lowest bits."""
     index_bits = len(values).bit_length() or 1
-    room = np.empty((2, len(values)))  # Touching fresh memory costs as much as sorting it, so this is reused.
-    _pack(values, codes, starts, index_bits, room)
-    keys = room[1].view(np.int64)
+    buffers = np.empty(
+        (2, len(values))
+    )  # Touching fresh memory costs as much as sorting it, so this is reused.
+    _pack(values, codes, starts, index_bits, buffers)
+    keys = buffers[1].view(np.int64)
     _sort_classes(keys, starts)
-    rising = _fetched(keys, index_bits, values, room[0])
-    start, stop = _mend(keys, index_bits, starts, rising, 0)
+    rising = _fetched(keys, index_bits, values, buffers[0])
+    start, stop = _sort_near_ties(keys, index_bits, starts, rising, 0)
     while stop:
         rising[start:stop], within = sort_with_order(rising[start:stop])
         keys[start:stop] = keys[start:stop][within]
-        start, stop = _mend(keys, index_bits, starts, rising, stop)
+        start, stop = _sort_near_ties(keys, index_bits, starts, rising, stop)
     return rising, keys, index_bits
 
 
@@ -181,7 +173,7 @@ def sort_with_order(values: Floats) -> tuple[Floats, Array]:
 def sort_with_weights(
     values: Array, codes: Array | None, starts: Array, weight_sum: Floats, squared_weight_sum: Floats | None
 ) -> tuple[Floats, Floats, Floats | None]:
-    """As `sort_by_class`, with the mass and the square of each value. Without codes there is one class."""
+    """As `sort_by_class`, with each value's weight and squared weight. No `codes` means one class."""
     rising, keys, index_bits = _sort_keys(values, codes, starts)
     squared_weight_sums = (
         None

@@ -13,15 +13,15 @@ _SLOT_BITS = 14
 @kernel
 def _count(marks: Array, scores: Array, held: Floats, counts: Array) -> bool:
     """Fill a hash table, whose free slots hold NaN. False once there are too many scores."""
-    room = _MOST_SCORES
+    capacity = _MOST_SCORES
     for row in range(len(scores)):
         score = np.float64(scores[row])
         slot = score.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - _SLOT_BITS)
         while held[slot] != score:
             if not np.isnan(held[slot]):
                 slot = (slot + np.uint64(1)) % np.uint64(1 << _SLOT_BITS)
-            elif room:
-                held[slot], room = score, room - 1
+            elif capacity:
+                held[slot], capacity = score, capacity - 1
             else:
                 return False
         counts[np.uint64(2) * slot + marks[row]] += 1

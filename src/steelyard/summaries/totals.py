@@ -1,4 +1,4 @@
-"""The plain sum of a loss over rows, for a value that needs no interval."""
+"""The mean of a loss over the rows, for a value that needs no interval."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,8 +15,8 @@ _CACHED_BLOCK = 1 << 15
 _TILE = 2048
 
 
-class Fused:
-    """Means of an arithmetic loss in one compiled pass. A value that is not finite makes its mean so."""
+class MeanLoss:
+    """The mean of an arithmetic loss, in one compiled pass. It is not finite if any value is not."""
 
     def __init__(self, loss: Callable[..., Any]) -> None:
         callable_in_kernels(loss)
@@ -24,7 +24,7 @@ class Fused:
         def sums(
             truth: Array, predicted: Array, weight_sum: Floats | None, options: Any, out: Floats
         ) -> float:
-            (outputs, rows), whole = truth.shape, 0.0
+            (outputs, rows), total_weight = truth.shape, 0.0
             tile = max(_TILE // outputs, 16)
             for start in range(0, rows, tile):
                 for output in range(outputs):
@@ -36,35 +36,30 @@ class Fused:
                         total += amount * loss(np.float64(truth[output, row]), np.float64(guess), *options)
                         part += amount
                     out[output] += total
-                whole += part
-            return whole
+                total_weight += part
+            return total_weight
 
         self._sums = summing_kernel(sums)
 
-    def means(
-        self, truth: Array, predicted: Array, weight_sum: Floats | None, *options: float
-    ) -> list[float]:
+    def means(self, truth: Array, predicted: Array, weight_sum: Floats | None, *options: float) -> Floats:
         """One mean for each output. Both arrays are [output, row], or `predicted` is one guess an output."""
         outputs, rows = truth.shape
-        if truth.size <= LONG_BLOCK:
-            totals = np.zeros(outputs)
-            whole = self._sums(truth, predicted, weight_sum, options, totals)
-            return [total / whole for total in totals.tolist()]
 
         def block(span: slice) -> tuple[Floats, float]:
             guesses, part = predicted if predicted.ndim == 1 else predicted[:, span], np.zeros(outputs)
             return part, self._sums(truth[:, span], guesses, _part(weight_sum, span), options, part)
 
         parts, weight_sums = zip(*in_blocks(block, rows, max(LONG_BLOCK // outputs, 64)), strict=True)
-        return list(map(float, np.sum(parts, axis=0) / sum(weight_sums)))
+        means: Floats = np.sum(parts, axis=0) / sum(weight_sums)
+        return means
 
 
-RESIDUAL = Fused(losses.residual)
-SQUARED = Fused(losses.squared_error)
-ABSOLUTE = Fused(losses.absolute_error)
-PERCENTAGE = Fused(losses.percentage_error)
-PINBALL = Fused(losses.pinball)
-HINGE = Fused(losses.hinge)
+RESIDUAL = MeanLoss(losses.residual)
+SQUARED = MeanLoss(losses.squared_error)
+ABSOLUTE = MeanLoss(losses.absolute_error)
+PERCENTAGE = MeanLoss(losses.percentage_error)
+PINBALL = MeanLoss(losses.pinball)
+HINGE = MeanLoss(losses.hinge)
 
 
 def means_of(values: Array, weight_sum: Floats | None) -> Floats:
@@ -73,7 +68,7 @@ def means_of(values: Array, weight_sum: Floats | None) -> Floats:
     return pivots + RESIDUAL.means(values, pivots, weight_sum)
 
 
-def variances_of(values: Array, weight_sum: Floats | None) -> list[float]:
+def variances_of(values: Array, weight_sum: Floats | None) -> Floats:
     return SQUARED.means(values, means_of(values, weight_sum), weight_sum)
 
 
@@ -94,35 +89,35 @@ def largest_error(truth: Array, predicted: Array) -> float:
 
 @summing_kernel
 def _weighted_sum(values: Floats, weight_sum: Floats | None) -> tuple[float, float]:
-    total = whole = 0.0
+    total = total_weight = 0.0
     for row in range(len(values)):
         amount = 1.0 if weight_sum is None else weight_sum[row]
         total += amount * values[row]
-        whole += amount
-    return total, whole
+        total_weight += amount
+    return total, total_weight
 
 
-def total_of(
-    losses_at: Callable[[slice], Floats], rows: int, weight_sum: Floats | None
-) -> tuple[float, float]:
-    """The sum of any loss, given for a block of rows at a time, and the rows' mass."""
-    if rows <= _CACHED_BLOCK:
-        return _weighted_sum(losses_at(slice(None)), weight_sum)
-    parts = in_blocks(
-        lambda span: _weighted_sum(losses_at(span), _part(weight_sum, span)), rows, _CACHED_BLOCK
-    )
-    totals, weight_sums = zip(*parts, strict=True)
+def total_of(loss: Callable[..., Floats], weight_sum: Floats | None, *columns: Array) -> tuple[float, float]:
+    """The weighted sum of `loss(*columns)`, and the sum of the weights.
+
+    This suits a loss with logarithms or powers, which NumPy takes several times faster than Numba.
+    """
+
+    def block(rows: slice) -> tuple[float, float]:
+        return _weighted_sum(loss(*(column[rows] for column in columns)), _part(weight_sum, rows))
+
+    totals, weight_sums = zip(*in_blocks(block, len(columns[0]), _CACHED_BLOCK), strict=True)
     return sum(totals), sum(weight_sums)
 
 
 def mean_of(loss: Callable[..., Floats], weight_sum: Floats | None, *columns: Array) -> float:
-    """The mean of a loss with logarithms or powers, which NumPy takes several times faster than Numba."""
+    """The weighted mean of `loss(*columns)`, with the columns in float64."""
 
-    def at(rows: slice) -> Floats:
-        return loss(*[column[rows].astype(np.float64, copy=False) for column in columns])
+    def in_float64(*blocks: Array) -> Floats:
+        return loss(*(block.astype(np.float64, copy=False) for block in blocks))
 
-    total, whole = total_of(at, len(columns[0]), weight_sum)
-    return total / whole
+    total, total_weight = total_of(in_float64, weight_sum, *columns)
+    return total / total_weight
 
 
 def _part(weight_sum: Floats | None, span: slice) -> Floats | None:

@@ -12,19 +12,19 @@ from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.searching import class_sums
 
 # Of peaks that differ only by rounding the first counts, so that scaled weights find the same one.
-_CLEARLY = 1 + 1e-11
+_BEYOND_ROUNDING = 1 + 1e-11
 
 
-class Spread(NamedTuple):
+class PowerSums(NamedTuple):
     """Σw², Σw²x and Σw²x² of some value x over one class's rows."""
 
     squared_weight_sum: Floats
     first: Floats
     second: Floats
 
-    def shifted(self, by: Floats) -> "Spread":
+    def shifted(self, by: Floats) -> "PowerSums":
         """The same sums of x + by."""
-        return Spread(
+        return PowerSums(
             self.squared_weight_sum,
             self.first + by * self.squared_weight_sum,
             self.second + by * (2 * self.first + by * self.squared_weight_sum),
@@ -34,12 +34,12 @@ class Spread(NamedTuple):
         """Σw²(x − centre)²."""
         return np.maximum(self.shifted(-centre).second, 0)
 
-    def plus(self, other: "Spread") -> "Spread":
-        return Spread(*map(np.add, self, other))
+    def plus(self, other: "PowerSums") -> "PowerSums":
+        return PowerSums(*map(np.add, self, other))
 
 
 class RankSums(NamedTuple):
-    """Sums over one range of scores, for a positive class against a negative one. Exact and bounded.
+    """Sums over one range of scores, for a positive class against a negative one.
 
     With several classes the fields have leading axes: [positive class, negative class].
     """
@@ -47,21 +47,21 @@ class RankSums(NamedTuple):
     positives: Floats
     negatives: Floats
     misordered: Floats
-    """The mass of pairs in which the negative outranks the positive; a tie counts half."""
-    outranked: Spread
-    """Over positives, of the negative mass that outranks each: DeLong's placements, unscaled."""
-    outranking: Spread
-    """Over negatives, of the positive mass that each outranks."""
+    """The weight of the pairs in which the negative outranks the positive; a tie counts half."""
+    outranked: PowerSums
+    """Sums over the positives of the negatives' weight above each: DeLong's placements, unscaled."""
+    outranking: PowerSums
+    """Sums over the negatives of the weight of the positives that each outranks."""
     precision_sum: Floats
-    """Over positives, of the precision at each one's score."""
+    """Sums over the positives of the precision at each one's score."""
     gain: Floats
     """How much `precision_sum` grows with one more positive above this whole range."""
     loss: Floats
     """How much it shrinks with one more negative there."""
-    positive_pull: Spread
-    """Over positives, of the precision at each less the `gain` above it. Add `gain` for its influence."""
-    negative_pull: Spread
-    """Over negatives, of the `loss` above each. Subtract `loss` for its influence."""
+    positive_pull: PowerSums
+    """Sums over the positives of each one's precision less the `gain` above it; add `gain` for influence."""
+    negative_pull: PowerSums
+    """Sums over the negatives of the `loss` above each; subtract `loss` for influence."""
     gap: Floats
     """The largest distance between the true and false positive rates, met at `gap_tp` and `gap_fp`."""
     gap_tp: Floats
@@ -69,7 +69,7 @@ class RankSums(NamedTuple):
 
     def then(self, lower: "RankSums") -> "RankSums":
         """The sums over this range and the next one down."""
-        wider = lower.gap > self.gap * _CLEARLY
+        wider = lower.gap > self.gap * _BEYOND_ROUNDING
         return RankSums(
             self.positives,
             self.negatives,
@@ -92,7 +92,7 @@ class RankSums(NamedTuple):
         Both are NaN where a class has no rows.
         """
 
-        def of_class(placements: Spread, weight_sum: Floats) -> Floats:
+        def of_class(placements: PowerSums, weight_sum: Floats) -> Floats:
             size = weight_sum * weight_sum / placements.squared_weight_sum
             squares = placements.around(self.misordered / weight_sum)
             return squares / (self.positives * self.negatives) ** 2 * size / np.maximum(size - 1, 1)
@@ -105,7 +105,7 @@ class RankSums(NamedTuple):
         """From the kernel's output, whose first axis is the field."""
         (positives, negatives, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp) = table[:9]
         outranked, outranking, positive_pull, negative_pull = (
-            Spread(*table[at : at + 3]) for at in (9, 12, 15, 18)
+            PowerSums(*table[at : at + 3]) for at in (9, 12, 15, 18)
         )
         return cls(
             positives, negatives, misordered, outranked, outranking, precision_sum,
@@ -128,7 +128,7 @@ Sums = tuple[float, float, float]
 
 
 @kernel
-def _with(sums: Sums, squared_weight_sum: float, value: float) -> Sums:
+def _add_powers(sums: Sums, squared_weight_sum: float, value: float) -> Sums:
     return (
         sums[0] + squared_weight_sum,
         sums[1] + squared_weight_sum * value,
@@ -146,7 +146,7 @@ def _take(
     scores: Floats, weight_sum: Floats | None, squared_weight_sum: Floats | None,
     top: int, bottom: int, cut: float, with_ties: bool, so_far: float,
 ) -> tuple[int, float, float]:  # fmt: skip
-    """Step down past the scores above `cut`: the new top, the mass so far, and their squares."""
+    """Step down past the scores above `cut`: the new top, the weight so far, and their squared weights."""
     first, squares = top, 0.0
     # With a `break` in this loop, Numba counts references to the arrays at every call: four times slower.
     while top > bottom and _is_above(scores[np.uint64(top - 1)], cut, with_ties):
@@ -168,7 +168,7 @@ def _walk_pair(
     scores: Floats, starts: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None,
     tp: float, fp: float, totals: Floats, positive: int, negative: int,
 ) -> tuple[float, ...]:  # fmt: skip
-    """Every field, given the mass above. The compiler drops the sums that a caller leaves unread."""
+    """Every field, given the weight above. The compiler drops the sums that a caller leaves unread."""
     all_positive, all_negative = totals[positive], totals[negative]
     at, end = starts[positive + 1], starts[positive]
     other, other_end = starts[negative + 1], starts[negative]
@@ -180,8 +180,8 @@ def _walk_pair(
         other, fp_before, squares = _take(
             scores, weight_sum, squared_weight_sum, other, other_end, score, False, fp
         )
-        outranking = _with(outranking, squares, all_positive - tp)
-        negative_pull = _with(negative_pull, squares, loss)
+        outranking = _add_powers(outranking, squares, all_positive - tp)
+        negative_pull = _add_powers(negative_pull, squares, loss)
         if at == end:
             break
         tp_before = tp
@@ -191,20 +191,20 @@ def _walk_pair(
         )
         here, passed = tp - tp_before, (fp + fp_before) / 2
         misordered += here * passed
-        outranked = _with(outranked, positive_squares, passed)
-        outranking = _with(outranking, tied_squares, all_positive - (tp + tp_before) / 2)
+        outranked = _add_powers(outranked, positive_squares, passed)
+        outranking = _add_powers(outranking, tied_squares, all_positive - (tp + tp_before) / 2)
         per_row = 1 / (tp + fp) if tp + fp > 0 else 0.0
         precision = tp * per_row if fp > 0 else 1.0
         precision_sum += here * precision
-        positive_pull = _with(positive_pull, positive_squares, precision - gain)
-        negative_pull = _with(negative_pull, tied_squares, loss)
+        positive_pull = _add_powers(positive_pull, positive_squares, precision - gain)
+        negative_pull = _add_powers(negative_pull, tied_squares, loss)
         gain += here * (1 - precision) * per_row
         loss += here * precision * per_row
         distance = abs(tp_before * all_negative - fp_before * all_positive)
-        if distance > gap * _CLEARLY:
+        if distance > gap * _BEYOND_ROUNDING:
             gap, gap_tp, gap_fp = distance, tp_before, fp_before
         distance = abs(tp * all_negative - fp * all_positive)
-        if distance > gap * _CLEARLY:
+        if distance > gap * _BEYOND_ROUNDING:
             gap, gap_tp, gap_fp = distance, tp, fp
     gap /= all_positive * all_negative
     plain = (all_positive, all_negative, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp)
@@ -267,7 +267,7 @@ def walk_columns(rankings: Sequence[Ranking], positives: Array, negatives: Array
     """Each of the `positives`, by its own column, against each of the `negatives`."""
     rows = [walk_against(rankings[code], code, negatives) for code in positives.tolist()]
     stacked: list[Any] = [
-        Spread(*np.array(field).swapaxes(0, 1)) if isinstance(field[0], Spread) else np.array(field)
+        PowerSums(*np.array(field).swapaxes(0, 1)) if isinstance(field[0], PowerSums) else np.array(field)
         for field in zip(*rows, strict=True)
     ]
     return RankSums(*stacked)

@@ -2,6 +2,6 @@
 
 from steelyard.metrics.displays.confusion import ConfusionMatrixDisplay
 from steelyard.metrics.displays.curves import PrecisionRecallDisplay, RocCurveDisplay
-from steelyard.metrics.displays.errors import PredictionErrorDisplay
+from steelyard.metrics.displays.prediction_error import PredictionErrorDisplay
 
 __all__ = ["ConfusionMatrixDisplay", "PrecisionRecallDisplay", "PredictionErrorDisplay", "RocCurveDisplay"]

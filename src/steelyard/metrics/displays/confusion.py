@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from steelyard.errors import InputError
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
 from steelyard.metrics.matrices import confusion_matrix
-from steelyard.metrics.reading import Values, in_order, read
+from steelyard.metrics.reading import Values, check_names_order, in_order, listed, read
 from steelyard.metrics.scores import Truth
 from steelyard.render.inert import plain
 from steelyard.render.plots.colours import shades
@@ -68,15 +68,17 @@ class ConfusionMatrixDisplay(Display):
         sample_weight: Values = None,
         normalize: str | None = None,
         display_labels: Values = None,
-        **looks: Any,
+        **plot_options: Any,
     ) -> Self:
         """Count and draw. Other keywords are those of `plot`."""
         cells = confusion_matrix(
             y_true, y_pred, labels=labels, sample_weight=sample_weight, normalize=normalize
         )
+        classes = _labels_of(y_true, y_pred) if labels is None else labels
         if display_labels is None:
-            display_labels = _labels_of(y_true, y_pred) if labels is None else labels
-        return cls(cells, display_labels=display_labels).plot(**looks)
+            display_labels = classes
+        check_names_order("display_labels", display_labels, listed(classes))
+        return cls(cells, display_labels=display_labels).plot(**plot_options)
 
     @classmethod
     def from_estimator(cls, estimator: Any, X: Values, y: Values, **options: Any) -> Self:

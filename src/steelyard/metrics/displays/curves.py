@@ -72,7 +72,7 @@ class _CurveDisplay(Display, ABC):
         drop_intermediate: bool | None = None,
         pos_label: Any = None,
         name: Names = None,
-        **looks: Any,
+        **plot_options: Any,
     ) -> Self:
         """Measure and draw. Other keywords are those of `plot`."""
         positive = Truth(read(y_true, "y_true")).positive(pos_label)
@@ -81,7 +81,7 @@ class _CurveDisplay(Display, ABC):
             y_true, y_score, pos_label=positive, sample_weight=sample_weight, drop_intermediate=drop
         )
         return cls(**curve | {"name": "Classifier" if name is None else name, "pos_label": positive}).plot(
-            **looks
+            **plot_options
         )
 
     @classmethod
@@ -114,7 +114,7 @@ class _CurveDisplay(Display, ABC):
         pos_label: Any = None,
         name: Names = None,
         chance_level_kwargs: Keywords = None,
-        **looks: Any,
+        **plot_options: Any,
     ) -> Self:
         """A curve for each fold of `cross_validate`, on that fold's test rows."""
         folds = []
@@ -124,7 +124,7 @@ class _CurveDisplay(Display, ABC):
             folds.append(cls._measure(truth, scores, pos_label=pos_label, **options))
         curves: dict[str, Any] = {key: [fold[key] for fold in folds] for key in folds[0]}
         display = cls(**curves | {"name": name, "pos_label": pos_label})
-        return display.plot(chance_level_kw=chance_level_kwargs, **looks)
+        return display.plot(chance_level_kw=chance_level_kwargs, **plot_options)
 
 
 class RocCurveDisplay(_CurveDisplay):

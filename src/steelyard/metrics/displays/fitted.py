@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.metrics.complaints import check_choice
+from steelyard.metrics.errors import check_choice
 from steelyard.metrics.reading import Values, unknown_positive
 from steelyard.rows.column import Array
 

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 
-from steelyard.metrics.complaints import ArgumentError, check_choice
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
+from steelyard.metrics.errors import ArgumentError, check_choice
 from steelyard.metrics.reading import Values, finite_numbers, one_a_row, read_pair
 from steelyard.render.plots.colours import next_colour
 from steelyard.render.plots.regression import frame, scatter
@@ -48,7 +48,13 @@ class PredictionErrorDisplay(Display):
 
     @classmethod
     def from_predictions(
-        cls, y_true: Values, y_pred: Values, *, subsample: Any = 1000, random_state: Any = None, **looks: Any
+        cls,
+        y_true: Values,
+        y_pred: Values,
+        *,
+        subsample: Any = 1000,
+        random_state: Any = None,
+        **plot_options: Any,
     ) -> Self:
         """Draw `subsample` rows (a count, a share, or None for all). Other keywords are those of `plot`."""
         truth, guess = _numbers(y_true, y_pred)
@@ -58,7 +64,7 @@ class PredictionErrorDisplay(Display):
                 len(truth), size, False
             )
             truth, guess = truth[rows], guess[rows]
-        return cls(y_true=truth, y_pred=guess).plot(**looks)
+        return cls(y_true=truth, y_pred=guess).plot(**plot_options)
 
     @classmethod
     def from_estimator(cls, estimator: Any, X: Values, y: Values, **options: Any) -> Self:

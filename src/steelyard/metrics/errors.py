@@ -21,6 +21,8 @@ class UndefinedMetricWarning(UserWarning):
 
 @cache
 def _also(theirs: type[Warning]) -> type[Warning]:
+    """A warning class that both our filters and scikit-learn's catch, and that pickles as ours."""
+
     def pickled(warning: Warning) -> tuple[type[Warning], tuple[object, ...]]:
         return UndefinedMetricWarning, warning.args
 
@@ -47,12 +49,11 @@ def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
 
 
 def check_flag(name: str, value: object) -> None:
-    if value is not True and value is not False:
-        check_choice(name, value, (True, False))
+    check_choice(name, value, (True, False))
 
 
 def check_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    if not (isinstance(value, (float, int, Real)) and low <= float(value) <= high):
+    if not (isinstance(value, Real) and low <= float(value) <= high):
         raise ArgumentError(f"`{name}={value!r}` must be a number from {low:g} to {high:g}.")
     return float(value)
 
