@@ -250,7 +250,7 @@ def test_regression(rng):
             if multioutput == "variance_weighted" and name not in ("r2_score", "explained_variance_score"):
                 options["raises"] = TypeError
             elif isinstance(multioutput, list) and truth.ndim == 1:
-                options["raises"] = TypeError if name.startswith("root_") else ValueError
+                options["raises"] = TypeError if name == "root_mean_squared_error" else ValueError
             elif multioutput is None and truth.ndim == 2:  # It takes one output.
                 options["raises"] = ValueError
             agree(name, truth, pred, **options)

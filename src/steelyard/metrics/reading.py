@@ -102,7 +102,10 @@ def read_weight(sample_weight: Values, truth: Column) -> tuple[Floats | None, bo
     if column.categories is None and within(values, 1 / MAX_MAGNITUDE, MAX_MAGNITUDE):
         return values.astype(np.float64, copy=False), integer_weights, False
     refuse_missing(column)
-    return read_weights(column, None).weight_sum, integer_weights, True
+    weights = read_weights(column, None).weight
+    if weights is None or not weights.any():
+        raise InputError("sample_weight is zero in every row. Give at least one row a weight.")
+    return weights, integer_weights, True
 
 
 def one_a_row(column: Column) -> Column:
