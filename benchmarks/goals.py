@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri
 
 from benchmarks.harness import print_table
@@ -175,8 +176,8 @@ def restated_coverage(world, threshold, trials):
 
 
 def calibration_record(world, trials, slope=1.0, intercept=0.0):
-    """With scores that have this true slope and intercept: how often each of the slope, the intercept and
-    the calibration error is covered, and how often the model is called miscalibrated."""
+    """With scores that have this true slope and intercept: how often each diagnostic of calibration is
+    covered, and how often the model is called miscalibrated."""
 
     def scale(score):
         return expit((world.logits(score) - intercept) / slope)
@@ -187,6 +188,12 @@ def calibration_record(world, trials, slope=1.0, intercept=0.0):
     tenth = np.minimum(np.cumsum(density) * 10, 9).astype(int)
     error = np.abs(np.bincount(tenth, density * (expit(world.logits(grid)) - scale(grid)))).sum()
     truths = {"calibration_slope": slope, "calibration_intercept": intercept, "calibration_error": error}
+    truths["calibration_in_the_large"] = brentq(
+        lambda shift: density @ expit((world.logits(grid) - intercept) / slope + shift) - world.positives,
+        -9,
+        9,
+    )
+    truths["observed_expected"] = world.positives / (density @ scale(grid))
     records = []
     for rows, statistics in world.samples(trials, scale):
         bins, found = calibrate(
@@ -283,6 +290,8 @@ def calibrations(trials):
             "slope covered",
             "intercept covered",
             "error covered",
+            "in the large covered",
+            "observed / expected covered",
             "`miscalibrated`",
         ],
         (

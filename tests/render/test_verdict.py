@@ -20,9 +20,9 @@ def test_every_result_has_a_whole_verdict(any_result, lang):
 @pytest.mark.parametrize(
     ("low", "high", "words"),
     [
-        (0.91, 0.97, "is excellent at"),
-        (0.85, 0.97, "is good to excellent at"),
-        (0.55, 0.97, "is weak to excellent at"),
+        (0.91, 0.97, "ranking is excellent:"),
+        (0.85, 0.97, "ranking is good to excellent:"),
+        (0.55, 0.97, "ranking is weak to excellent:"),
         (0.45, 0.99, "do not show that the model beats chance"),
         (np.nan, np.nan, "no grade"),
     ],
@@ -41,8 +41,8 @@ def test_the_accuracy_trap():
     truth, pred = ["normal"] * 990 + ["spam"] * 10, ["normal"] * 1000
     result = sy.evaluate(truth, pred=pred, positive="spam").result
     assert "finding “spam”" in result.verdict
-    assert "no better than always guessing “normal” (99%)" in result.verdict
-    assert "并不优于一律猜“normal”（99%）" in verdict(result, "zh")
+    assert "no better than always guessing “normal”." in result.verdict
+    assert "并不优于一律猜“normal”。" in verdict(result, "zh")
 
 
 @pytest.mark.parametrize("options", [{"positive": "spam"}, {}])
@@ -92,7 +92,7 @@ def test_no_claim_without_comparisons(sample):
 def test_the_lower_error_wins_and_is_set_against_the_mean(sample):
     truth, noise = sample.rng.normal(size=(2, 300))
     text = sy.evaluate(truth, pred={"far": truth + 2 * noise, "near": truth + noise / 3}).verdict
-    assert text.startswith("“near” beats “far” on RMSE")
+    assert text.startswith("“near” beats “far” on typical errors")
     assert f"beats always guessing the mean (RMSE {truth.std():.4g})" in text
     assert "is worse than always guessing the mean" in sy.evaluate(truth, pred=truth + 2 * noise).verdict
 

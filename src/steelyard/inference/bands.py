@@ -15,7 +15,7 @@ _TENTHS = np.arange(1, 11) / 10
 
 
 class Bands(NamedTuple):
-    """By class and then by band, from the highest scores down. `scored` sums mass times score."""
+    """Sums by class and then by band, from the highest scores down. `scored` sums weight times score."""
 
     weight_sum: Floats
     squared_weight_sum: Floats
@@ -40,12 +40,12 @@ def decile_edges(ranking: Ranking) -> Floats:
 
 
 def bands_from(ranking: Ranking, edges: Floats) -> Bands:
-    """`edges` fall, and each is the lowest score that its band may hold."""
+    """Sum the rows in each band. `edges` fall, and each is the lowest score that its band may hold."""
     return Bands(*reduce(np.add, ranking.map(partial(_bands_within, edges))))
 
 
 def amounts(weight_sums: Floats, whole: Flagged) -> list[Amount]:
-    """Whole numbers, unless rows are weighted."""
+    """Sums of weights as a list, of whole numbers unless the rows are weighted."""
     weighted = (
         whole.squared_weight_sum is not whole.weight_sum
         and whole.squared_weight_sum.tolist() != whole.weight_sum.tolist()

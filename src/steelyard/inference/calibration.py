@@ -10,7 +10,7 @@ from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.intervals.proportions import share_bounds
-from steelyard.inference.logistic import fit_line, logit_edges
+from steelyard.inference.logistic import fit_line, fit_shift, logit_edges
 from steelyard.inference.margins import class_scales, class_weights
 from steelyard.summaries.ranks import Flagged, Ranking
 
@@ -24,7 +24,7 @@ _THRESHOLDS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
 def calibrate(
     ranking: Ranking, settings: Settings, design: Design
 ) -> tuple[list[ReliabilityBin], dict[str, Estimate]]:
-    """The reliability curve by tenths of the rows, rising, and its error, slope and intercept."""
+    """The reliability curve by tenths of the rows, from the lowest scores up, and the diagnostics by key."""
     tenths = decile_edges(ranking)
     distinct = ranking.distinct(_MOST_EXACT)
     edges = (logit_edges(tenths, ranking.extent[1]) if distinct is None else distinct)[::-1].copy()
@@ -33,13 +33,15 @@ def calibrate(
     bands = Bands(*np.add.reduceat(fine, [0, *firsts], axis=-1)[..., ::-1])
     z = student_or_nan(settings, design.degrees_of_freedom)
     estimates = {"calibration_error": _error(bands, z, design)}
-    for key, (value, se) in zip(("slope", "intercept"), fit_line(fine, design.design_effect), strict=True):
+    fitted = [*fit_line(fine, design.design_effect), fit_shift(fine, design.design_effect)]
+    for key, (value, se) in zip(("slope", "intercept", "in_the_large"), fitted, strict=True):
         estimates[f"calibration_{key}"] = _estimate(value, value - z * se, value + z * se, se, "logistic")
+    estimates["observed_expected"] = _observed_over_expected(fine, z, design)
     return _reliability(bands, ranking, z, design), estimates
 
 
 def calibration_design(effects: ClusterEffects | None) -> Design:
-    """What clusters do to the gaps between the truth and the score."""
+    """The design effect of clusters on the mean difference between the truth and the score."""
     if effects is None:
         return INDEPENDENT
     truth, score = effects.model.rows.truth, effects.model.scores
@@ -73,7 +75,7 @@ def _error(bands: Bands, z: float, design: Design) -> Estimate:
     score = (bands.scored.sum(axis=0) / weight_sum).clip(0, 1)
     gaps = np.abs(bands.weight_sum[1] - weight_sum * score) / total
     seen = (1 - score) ** 2 * bands.squared_weight_sum[1] + score**2 * bands.squared_weight_sum[0]
-    # Were the scores true; a band with no positives shows no variance of its own.
+    # A band with no positives shows no variance of its own, so the variance of true scores is a floor.
     weights = class_weights(Flagged(bands.weight_sum.sum(axis=1), bands.squared_weight_sum.sum(axis=1)))
     promised = weight_sum * score * (1 - score) * ((1 - score) * weights[1] + score * weights[0])
     variances = design.design_effect * np.maximum(seen, promised) / total**2
@@ -82,6 +84,23 @@ def _error(bands: Bands, z: float, design: Design) -> Estimate:
     value = float(gaps.sum())
     se = math.sqrt(max(float(variances.sum()), design.design_effect * (float(weights.max()) / total) ** 2))
     return _estimate(value, max(value - chance - z * se, 0.0), min(value + z * se, 1.0), se, "noise-adjusted")
+
+
+def _observed_over_expected(bands: Bands, z: float, design: Design) -> Estimate:
+    """The positives seen over the sum of the probabilities, with a score interval as for a Poisson count."""
+    observed, expected = float(bands.weight_sum[1].sum()), float(bands.scored.sum())
+    if expected < 1e-100:
+        return Estimate()
+    value, held = observed / expected, bands.weight_sum > 0
+    residuals = held.nonzero()[0] - value * bands.scored[held] / bands.weight_sum[held]
+    se = math.sqrt(design.design_effect * bands.squared_weight_sum[held] @ residuals**2) / expected
+    # The variance grows in step with the ratio. Without a sign of it, one more positive sets the scale.
+    one_more = (
+        design.design_effect * float(bands.squared_weight_sum.sum() / bands.weight_sum.sum()) / expected
+    )
+    half = z * z / 2 * (se * se / value if se else one_more)
+    reach = math.sqrt(half * (2 * value + half))
+    return _estimate(value, max(value + half - reach, 0.0), value + half + reach, se, "ratio-score")
 
 
 def is_miscalibrated(bins: list[ReliabilityBin], error: Estimate) -> bool:

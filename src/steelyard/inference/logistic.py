@@ -1,4 +1,4 @@
-"""The logistic regression of the truth on a probability's logit: a calibration slope and intercept."""
+"""Logistic regressions of the truth on a probability's logit, which measure its calibration."""
 
 import math
 
@@ -20,7 +20,10 @@ def _logit(probabilities: Floats) -> Floats:
 
 
 def logit_edges(tenths: Floats, highest: float) -> Floats:
-    """Rising edges that hold the falling `tenths`: even in logit over all scores, and again over the bulk."""
+    """The rising edges of narrow bands, among which are the falling `tenths`.
+
+    They are evenly spaced in logit over all the scores, and again over the middle eight tenths.
+    """
     lowest, top, bulk_low, bulk_top = _logit(np.array([tenths[-1], highest, tenths[-2:][0], tenths[0]]))
     logits = np.concatenate([np.linspace(lowest, top, _BANDS), np.linspace(bulk_low, bulk_top, _BANDS)])
     return np.unique(np.concatenate([tenths, np.maximum(1 / (1 + np.exp(-logits)), tenths[-1])]))
@@ -42,17 +45,41 @@ def fit_line(bands: Bands, design_effect: float) -> list[tuple[float, float]]:
     return [(slope, math.sqrt(slope_variance)), (intercept, math.sqrt(intercept_variance))]
 
 
+def fit_shift(bands: Bands, design_effect: float) -> tuple[float, float]:
+    """The intercept with the slope held at 1, and its sandwich standard error; NaN with one class."""
+    held = bands.weight_sum > 0
+    if not held.any(axis=1).all():
+        return _UNDEFINED[0]
+    weights, truth = bands.weight_sum[held], held.nonzero()[0]
+    logits, shift = _logit(bands.scored[held] / weights), 0.0
+    low, high = -100.0, 100.0
+    for _ in range(100):
+        fitted = 1 / (1 + np.exp(-logits - shift))
+        gradient, curvature = weights @ (truth - fitted), weights @ (fitted * (1 - fitted))
+        if abs(gradient) < 1e-12 * curvature:
+            break
+        # Newton's step, or else bisection where that would leave the range known to hold the answer.
+        low, high = (shift, high) if gradient > 0 else (low, shift)
+        inside = (low - shift) * curvature < gradient < (high - shift) * curvature
+        shift = shift + gradient / curvature if inside else (low + high) / 2
+    variance = design_effect * bands.squared_weight_sum[held] @ (truth - fitted) ** 2
+    return float(shift), math.sqrt(variance) / float(curvature)
+
+
 @kernel
 def _newton(
     logits: Floats, split: int, weight_sum: Floats, squared_weight_sum: Floats
 ) -> tuple[float, float, float, float]:
-    """Points from `split` on are positive. Steps that overshoot are halved; variances are the sandwich's."""
+    """Return the slope, its sandwich variance, the intercept and its variance, by Newton's method.
+
+    The points from `split` on are the positive ones. A step that raises the loss is halved.
+    """
     slope = slope_step = intercept_step = 0.0
     intercept = math.log(weight_sum[split:].sum() / weight_sum[:split].sum())
     loss_before = np.inf
     for _ in range(200):
-        # About the centre of curvature the two parameters part, and no matrix need be solved.
-        curvature = centre = spread = level_pull = slope_pull = loss = 0.0
+        # With the logits centred on their weighted mean the Hessian is diagonal, so nothing is inverted.
+        curvature = centre = spread = level_gradient = slope_gradient = loss = 0.0
         meat = meat_first = meat_second = 0.0
         for point in range(len(logits)):
             x, sign = logits[point], 1.0 if point >= split else -1.0
@@ -67,8 +94,8 @@ def _newton(
                 centre += offset * bend / curvature
                 spread += bend * offset * (x - centre)
             x -= logits[split]
-            level_pull += sign * weight_sum[point] * miss
-            slope_pull += sign * weight_sum[point] * miss * x
+            level_gradient += sign * weight_sum[point] * miss
+            slope_gradient += sign * weight_sum[point] * miss * x
             noise = squared_weight_sum[point] * miss * miss
             meat, meat_first, meat_second = meat + noise, meat_first + noise * x, meat_second + noise * x * x
         if not loss <= loss_before * (1 + 1e-12):
@@ -76,11 +103,11 @@ def _newton(
             slope, intercept = slope - slope_step, intercept - intercept_step
             continue
         shift = centre - logits[split]
-        slope_pull -= shift * level_pull
-        slope_step = slope_pull / spread
-        intercept_step = level_pull / curvature - centre * slope_step
+        slope_gradient -= shift * level_gradient
+        slope_step = slope_gradient / spread
+        intercept_step = level_gradient / curvature - centre * slope_step
         slope, intercept, loss_before = slope + slope_step, intercept + intercept_step, loss
-        if slope_pull * slope_step + level_pull**2 / curvature < 1e-20 * loss:
+        if slope_gradient * slope_step + level_gradient**2 / curvature < 1e-20 * loss:
             slope_variance = max(meat_second - shift * (2 * meat_first - shift * meat), 0.0) / spread**2
             together = (meat_first - shift * meat) / (spread * curvature)
             intercept_variance = meat / curvature**2 - centre * (2 * together - centre * slope_variance)

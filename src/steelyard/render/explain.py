@@ -107,6 +107,6 @@ def _metric(key: str, lang: Language) -> list[str]:
 def _contents(lang: Language) -> str:
     blocks = [say("explain.part.usage", lang)]
     for kind in ("situation", "metric", "term"):
-        lines = (f"  {key:<23}{_title(kind, key, lang)}" for key in _keys(kind))
+        lines = (f"  {key:<26}{_title(kind, key, lang)}" for key in _keys(kind))
         blocks.append("\n".join([say(f"explain.part.{kind}", lang), *lines]))
     return "\n\n".join(blocks)

@@ -68,6 +68,10 @@ def _worded(finding: Finding, result: Result, lang: Language) -> str:
         key += f".{details[_VARIANTS[finding.code]]}"
     if finding.code == "miscalibrated":
         key += ".fitted" if {"slope", "intercept"} <= details.keys() else ".plain"
+    if finding.code == "confidence-as-score":
+        key += ".measured" if "auc" in details else ".plain"
+    if finding.code == "uneven-residuals" and "precision" not in details:
+        key += "-scatter"
     if finding.code == "too-few-positives":
         key += ".counted" if result.effective_rows is None else ".weighted"
     words = {name: _shown(name, value, finding, result, lang) for name, value in details.items()}
@@ -90,6 +94,10 @@ def _shown(name: str, value: Any, finding: Finding, result: Result, lang: Langua
             return metric_name(value, lang)
         case "metrics":
             return listed([metric_name(key, lang) for key in value], lang)
+        case "precision" if isinstance(value, str):
+            return say(f"findings.uneven-residuals.{value}", lang)
+        case "low_below" | "high_from" if isinstance(value, int | float):
+            return f"{value:,.10g}"
         case "column":
             return quoted(value, lang)
         case "slice":
@@ -102,7 +110,8 @@ def _shown(name: str, value: Any, finding: Finding, result: Result, lang: Langua
             return numbers.percent(value)
         case "count" | "rows" | "bins":
             return numbers.amount(value)
-        case "ratio":
+        case "ratio":  # A lower bound is rounded down, so that it stays true.
+            value = value * 10 // 1 / 10 if finding.details.get("precision") == "at-least" else value
             return f"{value:,.1f}"
         case "mean":
             return numbers.number(value, "mean_residual")

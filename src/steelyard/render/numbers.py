@@ -1,6 +1,7 @@
 """Numbers as people read them. What is undefined shows as a dash."""
 
 import math
+import re
 
 from steelyard.inference.estimate import Estimate
 
@@ -27,6 +28,13 @@ def percent(share: float, decimals: int = 1) -> str:
     while decimals < _MOST_DECIMALS and share not in (0, 1) and round(100 * share, decimals) in (0, 100):
         decimals += 1
     return f"{100 * share:,.{decimals}f}".removesuffix(".0") + "%"
+
+
+def percents_apart(one: float, other: float) -> tuple[str, str]:
+    """Two shares, with as many decimals as it takes to tell them apart."""
+    pairs = [(percent(one, decimals), percent(other, decimals)) for decimals in range(1, _MOST_DECIMALS)]
+    first, second = next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+    return re.sub(r"\.0+%", "%", first), re.sub(r"\.0+%", "%", second)
 
 
 def level(share: float) -> str:

@@ -1,13 +1,17 @@
 """The verdict on one model: how good it is, and how it does against always guessing the same."""
 
 import math
+from dataclasses import replace
+from statistics import mean
 
+from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import Estimate
+from steelyard.inference.intervals.critical import student
 from steelyard.render import numbers
 from steelyard.render.facts import direction, estimate_of, right_rows
 from steelyard.render.phrases import capital, class_name, metric_name, quoted
 from steelyard.render.words import say
-from steelyard.results.result import Language, ModelResult, Result
+from steelyard.results.result import Finding, Language, ModelResult, Result
 
 _CHANCE = 0.5
 _AUC_GRADES = {"excellent": 0.9, "good": 0.8, "fair": 0.7}
@@ -19,17 +23,84 @@ _IMBALANCE = 2
 _ROUNDING = 1e-12
 
 
-def standing(result: Result, model: ModelResult, subject: str, lang: Language) -> list[str]:
-    """The last sentence holds what depends on a threshold."""
+def standing(result: Result, name: str, subject: str, goal: list[str], lang: Language) -> list[str]:
+    """What a user will get comes before an AUC, which grades only the ranking. `goal` tells of a goal."""
+    model, it = result.models[name], say("verdict.it", lang)
+    found = {finding.code: finding for finding in result.findings if finding.model == name}
     opening = _opening(result, model, subject, lang)
     if result.task == "regression":
         return [opening, _sentence([_against_mean(result, model, lang)], lang)]
     if model.confusion is None:
         return [opening, say("verdict.no_threshold", lang) if result.task == "binary" else ""]
-    majority = _against_majority(result, model, lang)
+    # Accuracy is left out where the report calls it misleading, or where a goal set the threshold.
+    majority = "" if goal or "accuracy-trap" in found else _against_majority(result, model, lang)
+    if "accuracy-trap" in found and not any(_found_beside_the_guess(result, model)):
+        majority = say("verdict.no_better", lang, guess=class_name(result, result.baseline.guess, lang))
+    auc = _chosen(result, model, result.primary) if result.primary in _AUCS else Estimate()
+    if auc.low > _CHANCE or "confidence-as-score" in found:
+        outcome = _outcome(result, model, subject, majority, lang)
+        if mistaken := found.get("confidence-as-score"):
+            return [outcome, _confidence(mistaken, lang)]
+        return [outcome, _ranking(result, model, lang)] if outcome else [*goal, opening]
+    rest = [*goal, _sentence([_catch(result, model, it, lang), majority], lang)]
     if result.primary in _ACCURACIES and _imbalanced(result):
-        return [_rare_class(result, model, subject, lang), opening, _sentence([majority], lang)]
-    return [opening, _sentence([_catch(result, model, lang), majority], lang)]
+        return [_rare_class(result, model, subject, lang), opening, *goal, _sentence([majority], lang)]
+    return [opening, *rest]
+
+
+def _outcome(result: Result, model: ModelResult, subject: str, majority: str, lang: Language) -> str:
+    """What the model finds, as the sentence that first names it."""
+    if result.positive is not None:
+        them = class_name(result, result.positive, lang)
+        return _sentence([_catch(result, model, subject, lang, them), majority], lang)
+    if not majority or not any(_found_beside_the_guess(result, model)):
+        return _rare_class(result, model, subject, lang)
+    intro = say("verdict.judged", lang, subject=subject, job=_job(result, lang), accuracy=majority)
+    return _sentence([intro, _worst_class(result, model, lang)], lang)
+
+
+def _ranking(result: Result, model: ModelResult, lang: Language) -> str:
+    """A model that misses most of what it should find gets no grade, since that would read as praise."""
+    if result.positive is None:
+        found = [right_rows(model) / sum(result.support), mean(own[0] for own in _recalls(result, model))]
+    else:
+        found = [model.classes[str(result.positive)].recall.value]
+    auc = _chosen(result, model, result.primary)
+    words = {"metric": metric_name(result.primary, lang), "figure": _figure(result, auc, lang)}
+    return say(
+        f"verdict.auc.{'graded' if min(found) >= 0.5 else 'ungraded'}", lang, grade=_grade(auc, lang), **words
+    )
+
+
+def _confidence(finding: Finding, lang: Language) -> str:
+    auc = finding.details.get("auc")
+    if isinstance(auc, float):
+        return say("verdict.confidence.measured", lang, auc=numbers.number(auc))
+    return say("verdict.confidence.plain", lang)
+
+
+def _chosen(result: Result, model: ModelResult, key: str) -> Estimate:
+    """A figure of the model that was chosen as the best, with an interval that holds for all models at once.
+
+    Each side is stretched by the ratio of Student's quantiles at Bonferroni's level and the report's.
+    """
+    estimate, count = estimate_of(model, key), len(result.models)
+    if count == 1 or math.isnan(estimate.low):
+        return estimate
+    degrees_of_freedom = (result.clusters or result.effective_rows or result.rows) - 1
+    stretch = student(1 - (1 - result.level) / count, degrees_of_freedom) / student(
+        result.level, degrees_of_freedom
+    )
+    lowest, highest = (METRICS[key].low, METRICS[key].high) if key in METRICS else (-math.inf, math.inf)
+    low, high = (estimate.value + stretch * (end - estimate.value) for end in (estimate.low, estimate.high))
+    return replace(estimate, low=max(low, lowest), high=min(high, highest))
+
+
+def _figure(result: Result, estimate: Estimate, lang: Language) -> str:
+    value, low, high = numbers.alike(result.primary, estimate.value, estimate.low, estimate.high)
+    form = "bare" if math.isnan(estimate.low) else "chosen" if len(result.models) > 1 else "bounded"
+    words = {"value": value, "low": low, "high": high, "level": numbers.level(result.level)}
+    return say(f"verdict.figure.{form}", lang, count=len(result.models), **words)
 
 
 def _sentence(clauses: list[str], lang: Language) -> str:
@@ -43,14 +114,11 @@ def _imbalanced(result: Result) -> bool:
 
 
 def _opening(result: Result, model: ModelResult, subject: str, lang: Language) -> str:
-    key, estimate = result.primary, estimate_of(model, result.primary)
-    value, low, high = numbers.alike(key, estimate.value, estimate.low, estimate.high)
-    bounded = not math.isnan(estimate.low)
+    key, estimate = result.primary, _chosen(result, model, result.primary)
     words = {"subject": subject, "metric": metric_name(key, lang), "job": _job(result, lang)}
     if math.isnan(estimate.value):
         return say("verdict.undefined", lang, **words)
-    form = "verdict.figure.bounded" if bounded else "verdict.figure.bare"
-    words["figure"] = say(form, lang, value=value, low=low, high=high, level=numbers.level(result.level))
+    words["figure"] = _figure(result, estimate, lang)
     if key in _AUCS:
         grade = _grade(estimate, lang)
         return say(f"verdict.auc.{_versus(estimate, _CHANCE)}", lang, grade=grade, **words)
@@ -98,7 +166,7 @@ def _grade(auc: Estimate, lang: Language) -> str:
     return low if low == high else say("verdict.grade.range", lang, low=low, high=high)
 
 
-def _catch(result: Result, model: ModelResult, lang: Language) -> str:
+def _catch(result: Result, model: ModelResult, subject: str, lang: Language, them: str = "") -> str:
     """What the model finds. A tuned threshold flatters these figures, so its goal speaks instead."""
     if result.positive is None:
         return _worst_class(result, model, lang)
@@ -108,7 +176,12 @@ def _catch(result: Result, model: ModelResult, lang: Language) -> str:
     at = ""
     if model.threshold:
         at = say("verdict.catch.at", lang, threshold=numbers.cutoff(model.threshold.printed))
-    words = {"at": at, "recall": numbers.percent(found.recall.value)}
+    words = {
+        "at": at,
+        "subject": subject,
+        "them": them or say("verdict.them", lang),
+        "recall": numbers.percent(found.recall.value),
+    }
     if math.isnan(found.precision.value):  # No row is flagged, or there is no negative to restate it from.
         return say("verdict.catch.recall" if found.recall.value else "verdict.catch.nothing", lang, **words)
     words["precision"] = numbers.percent(found.precision.value)
@@ -122,6 +195,10 @@ def _recalls(result: Result, model: ModelResult) -> list[tuple[float, float, int
     classes = ((at, model.classes.get(str(label))) for at, label in enumerate(result.labels))
     shares = result.class_shares
     return [(own.recall.value, shares[at], at) for at, own in classes if own and own.support]
+
+
+def _found_beside_the_guess(result: Result, model: ModelResult) -> list[float]:
+    return [recall for recall, _, at in _recalls(result, model) if result.labels[at] != result.baseline.guess]
 
 
 def _worst_class(result: Result, model: ModelResult, lang: Language) -> str:
@@ -151,25 +228,29 @@ def _against_majority(result: Result, model: ModelResult, lang: Language) -> str
         accuracy = guessed + estimate_of(model, "accuracy_gain").value
     if math.isnan(accuracy):
         return ""
-    versus = _lead(model.diagnostics.get("accuracy_gain", Estimate(accuracy - guessed)), 0)
+    gain = _chosen(result, model, "accuracy_gain")
+    versus = _lead(Estimate(accuracy - guessed) if math.isnan(gain.value) else gain, 0)
+    shown, baseline = numbers.percents_apart(accuracy, guessed)
     return say(
         "verdict.majority",
         lang,
-        accuracy=numbers.percent(accuracy),
+        accuracy=shown,
         versus=say(f"verdict.versus.{versus}", lang),
         guess=class_name(result, result.baseline.guess, lang),
-        baseline=numbers.percent(guessed),
+        baseline=baseline,
     )
 
 
 def _against_mean(result: Result, model: ModelResult, lang: Language) -> str:
     """R² carries the comparison where the report has it; else the error's own interval does."""
-    r2 = estimate_of(model, "r2")
+    r2 = _chosen(result, model, "r2")
     key = result.primary if result.primary in result.baseline.metrics else "rmse"
     guessed = result.baseline.metrics.get(key, math.nan)
     if math.isnan(guessed) or (math.isnan(r2.value) and math.isnan(estimate_of(model, key).value)):
         return ""
-    versus = _lead(estimate_of(model, key), guessed, direction(key)) if math.isnan(r2.value) else _lead(r2, 0)
+    versus = (
+        _lead(_chosen(result, model, key), guessed, direction(key)) if math.isnan(r2.value) else _lead(r2, 0)
+    )
     return say(
         "verdict.mean.explained" if r2.value > 0 and versus != "unclear" else "verdict.mean.plain",
         lang,

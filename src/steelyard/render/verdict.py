@@ -14,19 +14,17 @@ from steelyard.render.words import say
 from steelyard.results.result import Language, Result
 
 _MOST_NAMED = 3
+_FEW_ROWS = 1000
+_SWAYED_BY_RARE_ERRORS = ("mse", "rmse", "r2", "mae", "mape")
 
 
 def verdict(result: Result, lang: Language) -> str:
     leader = ranked(result)[0]
-    model = result.models[leader]
     contest, won = _contest(result, leader, lang)
     subject = say("verdict.it", lang) if won else _subject(result, leader, lang)
-    *quality, at_threshold = standing(result, model, subject, lang)
     sentences = [
         contest,
-        *quality,
-        *_goal(model.threshold, lang),
-        at_threshold,
+        *standing(result, leader, subject, _goal(result.models[leader].threshold, lang), lang),
         *_weak_slices(result, lang),
         dropped_rows(result, lang),
         _checks(result, lang),
@@ -42,23 +40,54 @@ def _contest(result: Result, leader: str, lang: Language) -> tuple[str, bool]:
     """The leader against each rival, on the adjusted p alone; and whether it beats them all."""
     if len(result.models) == 1 or math.isnan(estimate_of(result.models[leader], result.primary).value):
         return "", False
-    tests = {
-        test.b if test.a == leader else test.a: test
-        for test in result.comparisons
-        if test.metric == result.primary and leader in (test.a, test.b) and not math.isnan(test.p_adjusted)
-    }
+    tests = _tests_of(result, leader, result.primary)
     words = {"leader": quoted(leader, lang), "metric": metric_name(result.primary, lang)}
     if not tests:
         return say("verdict.contest.untested", lang, count=len(result.models), **words), False
     beaten = [name for name, test in tests.items() if winner(test, result.level) == leader]
     rivals = [name for name in tests if name not in beaten]
     words |= {"beaten": _models(beaten, lang), "rivals": _models(rivals, lang, "either")}
+    size = result.clusters or result.effective_rows or result.rows
+    if beaten and result.primary in _SWAYED_BY_RARE_ERRORS and size < _FEW_ROWS:
+        return _contest_on_few_rows(result, leader, beaten, rivals, size, lang), not rivals
     if rivals:
         more = _rows_needed([tests[name] for name in rivals], lang)
         return say(f"verdict.contest.{'partly' if beaten else 'open'}", lang, more=more, **words), False
-    p = numbers.p_value(max(test.p_adjusted for test in tests.values()))
-    stated = p.replace("<", "< ") if p.startswith("<") else f"{'=' if len(tests) == 1 else '≤'} {p}"
-    return say("verdict.contest.won", lang, p=stated, **words), True
+    return say("verdict.contest.won", lang, p=_largest_p(list(tests.values())), **words), True
+
+
+def _tests_of(result: Result, leader: str, key: str) -> dict[str, Comparison]:
+    """The leader's paired tests on one metric, by rival."""
+    return {
+        test.b if test.a == leader else test.a: test
+        for test in result.comparisons
+        if test.metric == key and leader in (test.a, test.b) and not math.isnan(test.p_adjusted)
+    }
+
+
+def _largest_p(tests: list[Comparison]) -> str:
+    p = numbers.p_value(max(test.p_adjusted for test in tests))
+    return p.replace("<", "< ") if p.startswith("<") else f"{'=' if len(tests) == 1 else '≤'} {p}"
+
+
+def _contest_on_few_rows(
+    result: Result, leader: str, beaten: list[str], rivals: list[str], size: float, lang: Language
+) -> str:
+    """Few rows can show whose typical errors are smaller, but may hold none of a model's rare large ones."""
+    words = {"leader": quoted(leader, lang), "metric": metric_name(result.primary, lang)}
+    words |= {"beaten": _models(beaten, lang), "rivals": _models(rivals, lang, "either")}
+    typical = [test for name, test in _tests_of(result, leader, "mae").items() if name in beaten]
+    if [winner(test, result.level) for test in typical] == [leader] * len(beaten):
+        lead = say("verdict.contest.typical", lang, p=_largest_p(typical), **words)
+    else:
+        lead = say("verdict.contest.here", lang, **words)
+    # An error of this frequency is absent from a sample of this size with probability 1 - level.
+    one_in = math.ceil(1 / (1 - (1 - result.level) ** (1 / size)))
+    unit = "clusters" if result.clusters else "rows"
+    missed = say(f"verdict.contest.missed.{unit}", lang, one_in=one_in, **words)
+    return paragraph(
+        [lead, missed, say("verdict.contest.open", lang, more="", **words) if rivals else ""], lang
+    )
 
 
 def _models(names: list[str], lang: Language, last: str = "last") -> str:

@@ -6,13 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from steelyard.formulas.counts import recall
+from steelyard.formulas.ranking import roc_auc
 from steelyard.inference.estimate import Estimate
 from steelyard.results.counts import class_sizes
 from steelyard.results.result import Detail, Finding, ModelResult
 from steelyard.rows.classes import Classes
+from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.histogram import Histogram
-from steelyard.summaries.model import ModelSummary, SufficientStatistics
+from steelyard.summaries.model import ModelSummary, SufficientStatistics, confusion_at
+from steelyard.summaries.quantiles import ROUNDING
+from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.walk import walk
 
 Found = Iterator[tuple[str, dict[str, Detail]]]
 
@@ -97,6 +102,34 @@ def _of_scores(model: ModelResult, statistics: SufficientStatistics) -> Found:
         yield "clipped-probabilities", {"count": math.ceil(statistics.probabilities.clipped)}
 
 
+def confidence_as_score(
+    name: str, model: ModelResult, summary: ModelSummary, rows: Rows | None
+) -> Finding | None:
+    """Whether the score is the confidence in the predicted label, where the positive class's is wanted."""
+    score, labels = summary.score, summary.confusion
+    if score is None or labels is None or not labels.counts.predicted.all():
+        return None
+    lowest, highest = score.extent
+    certain = 1 if highest <= 1 else 100
+    if not certain / 2 <= lowest <= highest <= certain:
+        return None
+    # Labels that a threshold on the score would give show that the score is the positive class's.
+    cutoff = score.cutoffs(labels.counts.predicted[1:] * (1 - ROUNDING)).item()
+    if np.allclose(confusion_at(score, cutoff).dense(), labels.dense()):
+        return None
+    details: dict[str, Detail] = {}
+    if rows is None:
+        better = model.metrics["balanced_accuracy"].value  # This is the AUC of the labels alone.
+    else:
+        given = rows.models[name]
+        assert given.score is not None
+        turned = np.where(given.pred == 1, given.score, certain - given.score)
+        details["auc"] = better = float(roc_auc(walk(Ranks.of(rows.truth, turned, 2, rows.weights))))
+    if not better > max(model.metrics["roc_auc"].value, 0.5):
+        return None
+    return Finding(code="confidence-as-score", model=name, details=details)
+
+
 def _of_counts(model: ModelResult, counts: Counts, classes: Classes) -> Found:
     actual, accuracy = counts.actual, model.metrics["accuracy"].value
     rare = np.arange(len(actual)) != actual.argmax()
@@ -122,20 +155,25 @@ def _of_residuals(model: ModelResult, summary: ModelSummary) -> Found:
 
 
 def _uneven(residuals: Histogram, rows_per_weight: float) -> Found:
-    """Compare the residuals' mean deviation in the lowest and the highest third of the predictions."""
+    """Compare the mean absolute error in about the lowest and the highest third of the predictions."""
     by_prediction = residuals.weight_sum.sum(axis=1)
     middles = (np.cumsum(by_prediction) - by_prediction / 2) / by_prediction.sum()
-    centres = residuals.y.edges()[:-1] + residuals.y.width / 2
-    spreads, variance = [], 0.0
-    for third in (middles < 1 / 3, middles > 2 / 3):
+    low, high = middles < 1 / 3, middles > 2 / 3
+    # Zero is an edge of the bins, so each bin's errors lie within half a width of this size.
+    sizes, half = abs(residuals.y.edges()[:-1] + residuals.y.width / 2), residuals.y.width / 2
+    means, variance = [], 0.0
+    for third in (low, high):
         weight_sum = residuals.weight_sum[third].sum(axis=0)
         rows = weight_sum.sum() * rows_per_weight
         if rows < _FEW_OF_TWO_CLASSES:
             return
-        # No residual is known more finely than its bin.
-        deviations = np.maximum(abs(centres - np.average(centres, weights=weight_sum)), residuals.y.width / 4)
-        spreads.append(float(np.average(deviations, weights=weight_sum)))
-        variance += np.average((deviations / spreads[-1] - 1) ** 2, weights=weight_sum) / rows
-    ratio = max(spreads) / min(spreads)
+        means.append(float(np.average(sizes, weights=weight_sum)))
+        variance += np.average((sizes / means[-1] - 1) ** 2, weights=weight_sum) / rows
+    # Where the smaller errors fill only a bin or two, the bins give no more than a lower bound.
+    resolved = min(means) >= 3 * half
+    ratio = max(means) / min(means) if resolved else (max(means) - half) / (min(means) + half)
     if ratio >= _UNEVEN_RATIO and math.log(ratio) > _UNEVEN_Z * math.sqrt(variance):
-        yield "uneven-residuals", {"ratio": ratio, "larger": "high" if spreads[1] > spreads[0] else "low"}
+        edges = residuals.x.edges()
+        details: dict[str, Detail] = {"ratio": ratio, "larger": "high" if means[1] > means[0] else "low"}
+        details |= {"low_below": float(edges[low.sum()]), "high_from": float(edges[-1 - high.sum()])}
+        yield "uneven-residuals", details | {"precision": "about" if resolved else "at-least"}
