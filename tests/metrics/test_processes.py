@@ -89,7 +89,16 @@ except ImportError as error:
 """
     value, layers, heavy, message = run(script).splitlines()
     assert (value, heavy) == ("1.0", "[]")
-    assert set(layers.split()) <= {"errors", "formulas", "jit", "limits", "metrics", "rows", "summaries"}
+    assert set(layers.split()) <= {
+        "docstrings",
+        "errors",
+        "formulas",
+        "jit",
+        "limits",
+        "metrics",
+        "rows",
+        "summaries",
+    }
     assert "pip install scikit-learn" in message
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.metrics.errors import check_flag, warn, warn_undefined
+from steelyard.metrics.parameters import SCORES
 from steelyard.metrics.reading import Pair, Values, finite_numbers, one_a_row, read_pair
 from steelyard.metrics.scores import Truth, orderable, ranks_of
 from steelyard.rows.column import Array, Floats
@@ -40,15 +41,37 @@ def _with_infinity(thresholds: Floats, levels: Array | None) -> Floats:
     return thresholds
 
 
+@SCORES.fill
 def confusion_matrix_at_thresholds(
     y_true: Values, y_score: Values, *, pos_label: Any = None, sample_weight: Values = None
 ) -> tuple[Floats, Floats, Floats, Floats, Array]:
-    """TN, FP, FN, TP and the thresholds, at each distinct score from the highest down."""
+    """The four cells of the confusion matrix, with each distinct score as the threshold.
+
+    A row is predicted positive when `score >= threshold`.
+
+    Parameters
+    ----------
+    {y_true, y_score, pos_label, sample_weight}
+
+    Returns
+    -------
+    tn, fp, fn, tp : ndarray of shape (thresholds,)
+        The true negatives, false positives, false negatives and true positives at each threshold.
+    thresholds : ndarray of shape (thresholds,)
+        The distinct scores, from the highest down.
+
+    Examples
+    --------
+    >>> tn, fp, fn, tp, thresholds = confusion_matrix_at_thresholds([0, 1, 1], [0.2, 0.2, 0.9])
+    >>> tp.tolist(), fp.tolist(), thresholds.tolist()
+    ([1.0, 2.0], [0.0, 1.0], [0.9, 0.2])
+    """
     curve, pair, levels = _read_curve(y_true, y_score, pos_label, sample_weight)
     fp, tp = curve.fp[1:], curve.tp[1:]
     return fp[-1] - fp, fp, tp[-1] - tp, tp, as_scores(curve.thresholds[1:], pair, levels)
 
 
+@SCORES.fill
 def roc_curve(
     y_true: Values,
     y_score: Values,
@@ -57,8 +80,29 @@ def roc_curve(
     sample_weight: Values = None,
     drop_intermediate: bool = True,
 ) -> tuple[Floats, Floats, Floats]:
-    """The false and true positive rates, and their thresholds, from infinity down.
+    """The false and true positive rates at each threshold: the points of the ROC curve.
 
+    A row is predicted positive when `score >= threshold`.
+
+    Parameters
+    ----------
+    {y_true, y_score, pos_label, sample_weight}
+    drop_intermediate : bool, default True
+        Whether to leave out each point that lies midway between its neighbours. The curve looks the same.
+
+    Returns
+    -------
+    fpr, tpr : ndarray of shape (thresholds,)
+        The rates, rising from 0 to 1. A rate is NaN, with a warning, where its class has no rows.
+    thresholds : ndarray of shape (thresholds,)
+        Infinity, and then the scores from the highest down.
+
+    See Also
+    --------
+    RocCurveDisplay : Draws the curve.
+
+    Examples
+    --------
     >>> [part.tolist() for part in roc_curve([0, 1, 1], [0.2, 0.2, 0.9])]
     [[0.0, 0.0, 1.0], [0.0, 0.5, 1.0], [inf, 0.9, 0.2]]
     """
@@ -76,6 +120,7 @@ def _rate(flagged: Floats, side: str) -> Floats:
     return flagged
 
 
+@SCORES.fill
 def precision_recall_curve(
     y_true: Values,
     y_score: Values,
@@ -84,8 +129,29 @@ def precision_recall_curve(
     sample_weight: Values = None,
     drop_intermediate: bool = False,
 ) -> tuple[Floats, Floats, Array]:
-    """Precision and recall at rising thresholds, then the point (1, 0), which has no threshold.
+    """Precision and recall at each threshold.
 
+    A row is predicted positive when `score >= threshold`.
+
+    Parameters
+    ----------
+    {y_true, y_score, pos_label, sample_weight}
+    drop_intermediate : bool, default False
+        Whether to leave out each threshold that has as many true positives as both its neighbours.
+
+    Returns
+    -------
+    precision, recall : ndarray of shape (thresholds + 1,)
+        The values at each threshold, and then a last point with precision 1 and recall 0.
+    thresholds : ndarray of shape (thresholds,)
+        The distinct scores, rising.
+
+    See Also
+    --------
+    PrecisionRecallDisplay : Draws the curve.
+
+    Examples
+    --------
     >>> [part.tolist() for part in precision_recall_curve([0, 1], [0.2, 0.9])]
     [[0.5, 1.0, 1.0], [1.0, 1.0, 0.0], [0.2, 0.9]]
     """
@@ -103,6 +169,7 @@ def precision_recall_curve(
     return precision[::-1], tp[::-1], as_scores(thresholds[:0:-1], pair, levels)
 
 
+@SCORES.fill
 def det_curve(
     y_true: Values,
     y_score: Values,
@@ -110,7 +177,28 @@ def det_curve(
     sample_weight: Values = None,
     drop_intermediate: bool = False,
 ) -> tuple[Floats, Floats, Floats]:
-    """The false positive and false negative rates at rising thresholds, from no misses to no false alarms."""
+    """The false positive and false negative rates at each threshold: the detection error tradeoff.
+
+    A row is predicted positive when `score >= threshold`. The truth must have both classes.
+
+    Parameters
+    ----------
+    {y_true, y_score, pos_label, sample_weight}
+    drop_intermediate : bool, default False
+        Whether to leave out each threshold that has as many true positives as both its neighbours.
+
+    Returns
+    -------
+    fpr, fnr : ndarray of shape (thresholds,)
+        The false positive rate, falling to 0, and the false negative rate, rising from 0.
+    thresholds : ndarray of shape (thresholds,)
+        Rising, from the highest that misses no positive to the lowest that has no false positive.
+
+    Examples
+    --------
+    >>> [part.tolist() for part in det_curve([0, 1, 0, 1], [0.1, 0.4, 0.5, 0.9])]
+    [[0.5, 0.5, 0.0], [0.0, 0.5, 0.5], [0.4, 0.5, 0.9]]
+    """
     check_flag("drop_intermediate", drop_intermediate)
     curve, _, levels = _read_curve(y_true, y_score, pos_label, sample_weight)
     if not (curve.fp[-1] and curve.tp[-1]):
@@ -122,8 +210,26 @@ def det_curve(
 
 
 def auc(x: Values, y: Values) -> float:
-    """The area under any curve whose `x` only rises or only falls, by trapezoids.
+    """The area under any curve, with straight lines between its points.
 
+    Parameters
+    ----------
+    x : array-like of shape (points,)
+        The horizontal coordinates of at least two points. They must only rise, or only fall.
+    y : array-like of shape (points,)
+        The height at each point.
+
+    Returns
+    -------
+    float
+        The area.
+
+    See Also
+    --------
+    roc_auc_score : The area under the ROC curve, straight from the scores.
+
+    Examples
+    --------
     >>> auc([0, 0.5, 1], [0, 1, 1])
     0.75
     """

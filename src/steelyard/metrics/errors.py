@@ -16,7 +16,18 @@ class ArgumentError(InputError, TypeError):
 
 
 class UndefinedMetricWarning(UserWarning):
-    """A metric has no value for these rows. Filters on scikit-learn's class of this name catch it too."""
+    """The warning that a metric has no value for these rows.
+
+    A filter on scikit-learn's class of this name catches it too.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from steelyard.metrics import precision_score
+    >>> with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+    ...     precision_score([0, 1], [0, 0])
+    0.0
+    """
 
 
 @cache

@@ -5,12 +5,14 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.metrics.errors import check_choice, check_flag, warn
 from steelyard.metrics.outcomes import Multilabel, as_counted, one_label_each, read_outcomes
+from steelyard.metrics.parameters import LABELS, MULTILABEL
 from steelyard.metrics.reading import Values, listed
 from steelyard.rows.column import Array
 
 _AXES = {"true": -1, "pred": -2, "all": (-2, -1)}
 
 
+@LABELS.fill
 def confusion_matrix(
     y_true: Values,
     y_pred: Values,
@@ -19,10 +21,29 @@ def confusion_matrix(
     sample_weight: Values = None,
     normalize: str | None = None,
 ) -> Array:
-    """How many rows of each true class (down) were given each predicted class (across).
+    """Count the rows of each true class that were given each predicted class.
 
-    `normalize` gives shares of each "true" class, of each "pred" class, or of "all" rows.
+    Parameters
+    ----------
+    {y_true, y_pred}
+    labels : array-like, optional
+        The classes to count, in this order. A row with any other label is left out. By default: all, sorted.
+    {sample_weight}
+    normalize : {"true", "pred", "all"}, optional
+        Give shares of each true class, of each predicted class, or of all rows, in place of counts.
 
+    Returns
+    -------
+    ndarray of shape (classes, classes)
+        A row for each true class, and a column for each predicted one. For 0 and 1 it is [[TN, FP], [FN,
+        TP]].
+
+    See Also
+    --------
+    ConfusionMatrixDisplay : Draws the matrix.
+
+    Examples
+    --------
     >>> confusion_matrix(["cat", "dog", "dog"], ["cat", "dog", "cat"]).tolist()
     [[1, 0], [1, 1]]
     """
@@ -38,6 +59,7 @@ def confusion_matrix(
     return shares
 
 
+@MULTILABEL.fill
 def multilabel_confusion_matrix(
     y_true: Values,
     y_pred: Values,
@@ -46,7 +68,24 @@ def multilabel_confusion_matrix(
     labels: Values = None,
     samplewise: bool = False,
 ) -> Array:
-    """[[TN, FP], [FN, TP]] for each label against the rest or, with `samplewise`, for each row."""
+    """A two-by-two confusion matrix for each class against all the others.
+
+    Parameters
+    ----------
+    {y_true, y_pred, sample_weight, labels}
+    samplewise : bool, default False
+        Whether to give a matrix for each multilabel row, over its labels, in place of one for each label.
+
+    Returns
+    -------
+    ndarray of shape (classes, 2, 2) or (rows, 2, 2)
+        Each matrix is [[TN, FP], [FN, TP]].
+
+    Examples
+    --------
+    >>> multilabel_confusion_matrix(["cat", "dog", "dog"], ["cat", "dog", "cat"]).tolist()
+    [[[1, 1], [0, 1]], [[1, 0], [1, 1]]]
+    """
     check_flag("samplewise", samplewise)
     outcomes = read_outcomes(y_true, y_pred, sample_weight)
     chosen = None if labels is None else listed(labels)

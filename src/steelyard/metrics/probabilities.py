@@ -17,6 +17,7 @@ from steelyard.metrics.errors import (
     warn_undefined,
 )
 from steelyard.metrics.outputs import too_few_rows
+from steelyard.metrics.parameters import PROBABILITIES
 from steelyard.metrics.reading import (
     Pair,
     Values,
@@ -126,6 +127,7 @@ def _either_name(y_proba: Values, y_pred: Values) -> Values:
     return y_pred if y_proba is None else y_proba
 
 
+@PROBABILITIES.fill
 def log_loss(
     y_true: Values,
     y_proba: Values = None,
@@ -135,10 +137,21 @@ def log_loss(
     labels: Values = None,
     y_pred: Values = None,
 ) -> float:
-    """The mean of −ln(the probability given to the true class), clipped at its type's precision.
+    """The mean of −ln(the probability given to the true class), also called cross-entropy.
 
-    Columns are in the labels' sorted order unless named after them; a single one is the greater label's.
+    Probabilities are kept away from 0 and 1 by the precision of their type, so the loss is always finite.
 
+    Parameters
+    ----------
+    {y_true, y_proba, normalize, sample_weight, labels, y_pred}
+
+    Returns
+    -------
+    float
+        The mean loss, or with `normalize=False` the sum. Lower is better.
+
+    Examples
+    --------
     >>> round(log_loss(["pear", "fig"], [[0.1, 0.9], [0.8, 0.2]]), 6)
     0.164252
     """
@@ -147,6 +160,7 @@ def log_loss(
     return _by_class(pair, labels).log_loss(normalize)
 
 
+@PROBABILITIES.fill
 def brier_score_loss(
     y_true: Values,
     y_proba: Values,
@@ -156,8 +170,21 @@ def brier_score_loss(
     labels: Values = None,
     scale_by_half: bool | str = "auto",
 ) -> float:
-    """The mean of Σ (probability − outcome)² over the classes; by default, halved for two classes.
+    """The mean squared error of the probabilities: (probability − outcome)², summed over the classes.
 
+    Parameters
+    ----------
+    {y_true, y_proba, sample_weight, pos_label, labels}
+    scale_by_half : bool or "auto", default "auto"
+        Whether to halve the score, so that it is at most 1. "auto" does so only with two classes.
+
+    Returns
+    -------
+    float
+        From 0, the best, to 2, or to 1 where it is halved.
+
+    Examples
+    --------
     >>> brier_score_loss([0, 1], [0.5, 1.0])
     0.125
     """
@@ -168,6 +195,7 @@ def brier_score_loss(
     return forecast.brier() * (2 if forecast.classes == 2 else 1) / (2 if scale_by_half else 1)
 
 
+@PROBABILITIES.fill
 def d2_log_loss_score(
     y_true: Values,
     y_proba: Values = None,
@@ -176,13 +204,30 @@ def d2_log_loss_score(
     labels: Values = None,
     y_pred: Values = None,
 ) -> float:
-    """1 − log loss / the log loss of always forecasting the classes' shares."""
+    """1 − log loss / the log loss of always predicting the classes' shares of the rows.
+
+    Parameters
+    ----------
+    {y_true, y_proba, sample_weight, labels, y_pred}
+
+    Returns
+    -------
+    float
+        1 for a perfect model, 0 for one no better than the classes' shares, and negative for a worse one. It
+        is NaN, with a warning, for a single row or a single class.
+
+    Examples
+    --------
+    >>> round(d2_log_loss_score([0, 1], [0.2, 0.8]), 3)
+    0.678
+    """
     pair = read_pair(y_true, _either_name(y_proba, y_pred), sample_weight, "y_proba")
     if too_few_rows(pair.truth):
         return math.nan
     return _by_class(pair, labels).skill(_Forecast.log_loss)
 
 
+@PROBABILITIES.fill
 def d2_brier_score(
     y_true: Values,
     y_proba: Values,
@@ -191,18 +236,53 @@ def d2_brier_score(
     pos_label: Any = None,
     labels: Values = None,
 ) -> float:
-    """The Brier skill score: 1 − Brier score / that of always forecasting the classes' shares."""
+    """The Brier skill score: 1 − Brier score / that of always predicting the classes' shares of the rows.
+
+    Parameters
+    ----------
+    {y_true, y_proba, sample_weight, pos_label, labels}
+
+    Returns
+    -------
+    float
+        1 for a perfect model, 0 for one no better than the classes' shares, and negative for a worse one. It
+        is NaN, with a warning, for a single row or a single class.
+
+    Examples
+    --------
+    >>> d2_brier_score([0, 1], [0.25, 0.75])
+    0.75
+    """
     pair = read_pair(y_true, y_proba, sample_weight, "y_proba")
     if too_few_rows(pair.truth):
         return math.nan
     return _by_positive(pair, pos_label, labels).skill(_Forecast.brier)
 
 
+@PROBABILITIES.fill
 def hinge_loss(
     y_true: Values, pred_decision: Values, *, labels: Values = None, sample_weight: Values = None
 ) -> float:
-    """The mean of max(0, 1 − margin). With more classes, the margin is the true class's lead.
+    """The mean of max(0, 1 − margin), which support vector machines minimise.
 
+    With one decision value a row, the margin is that value, negated for a negative row. With a column for
+    each class, it is the true class's value less the highest of the others.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (rows,)
+        The true class of each row.
+    pred_decision : array-like of shape (rows,) or (rows, classes)
+        What a model's `decision_function` gives. A single column is positive for the greater label.
+    {labels, sample_weight}
+
+    Returns
+    -------
+    float
+        0 or more. Lower is better.
+
+    Examples
+    --------
     >>> hinge_loss([-1, 1], [-2.0, 0.5])
     0.25
     """
@@ -218,6 +298,7 @@ def hinge_loss(
     return float(HINGE.means(codes[None], decisions[None], pair.weight_sum)[0])
 
 
+@PROBABILITIES.fill
 def top_k_accuracy_score(
     y_true: Values,
     y_score: Values,
@@ -227,8 +308,28 @@ def top_k_accuracy_score(
     sample_weight: Values = None,
     labels: Values = None,
 ) -> float:
-    """The share of rows whose true class has one of the `k` highest scores, or their number.
+    """The share of rows whose true class has one of the `k` highest scores.
 
+    In a tie, the class that sorts later is ahead.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (rows,)
+        The true class of each row.
+    y_score : array-like of shape (rows,) or (rows, classes)
+        A column for each class, in sorted order unless a frame's columns are named after the classes.
+        One column is the greater label's, which is ahead above 0.5, or above 0 if a score is outside [0, 1].
+    k : int, default 2
+        How many of the highest scores count as a hit.
+    {normalize, sample_weight, labels}
+
+    Returns
+    -------
+    float
+        The share, from 0 to 1, or with `normalize=False` the number of such rows.
+
+    Examples
+    --------
     >>> top_k_accuracy_score([0, 1, 2], [[0.5, 0.3, 0.2], [0.5, 0.3, 0.2], [0.5, 0.3, 0.2]], k=2)
     0.6666666666666666
     """

@@ -12,6 +12,7 @@ from steelyard.formulas import ranking as formulas
 from steelyard.jit import in_threads
 from steelyard.metrics.errors import ArgumentError, check_choice, check_number, warn, warn_undefined
 from steelyard.metrics.outcomes import float_or_array
+from steelyard.metrics.parameters import RANKINGS, SCORES
 from steelyard.metrics.reading import (
     Pair,
     Values,
@@ -39,6 +40,7 @@ _NO_POSITIVE = "`pos_label=` needs two classes, and one score a row."
 Measure = Callable[[Ranks], float]
 
 
+@RANKINGS.fill
 def roc_auc_score(
     y_true: Values,
     y_score: Values,
@@ -50,11 +52,36 @@ def roc_auc_score(
     labels: Values = None,
     pos_label: Any = None,
 ) -> Any:
-    """The area under the ROC curve: the chance that a positive outscores a negative, ties counting half.
+    """The area under the ROC curve: the chance that a positive row outscores a negative one.
 
-    The positive class is `pos_label`, else the greater label. For more classes give a column of
-    probabilities each, and `multi_class` "ovr" (each against the rest) or "ovo" (each pair).
+    A tie counts half.
 
+    Parameters
+    ----------
+    {y_true, y_score, average, sample_weight}
+    max_fpr : float, optional
+        Take the area only up to this false positive rate, rescaled so that chance still gets 0.5 and a
+        perfect model 1. It needs two classes, or multilabel input.
+    multi_class : {"raise", "ovr", "ovo"}, default "raise"
+        For more than two classes, choose "ovr" to compare each class with all the rest, or "ovo" to compare
+        each pair of classes. Each row of `y_score` must then sum to 1, and `average` may not be "samples".
+        "ovo" takes only the "macro" and "weighted" averages, and no `sample_weight`.
+    labels : array-like, optional
+        For more than two classes: every class, sorted. Give it where `y_true` lacks some.
+    pos_label : label, optional
+        The class that a high score stands for, with one score a row. By default it is the greater label.
+
+    Returns
+    -------
+    float or ndarray of shape (classes,)
+        From 0 to 1, where chance gets 0.5. It is NaN, with a warning, where the truth has only one class.
+
+    See Also
+    --------
+    steelyard.evaluate : Gives the AUC with its interval, and compares models.
+
+    Examples
+    --------
     >>> roc_auc_score(["fraud", "fraud", "ok", "ok"], [0.9, 0.4, 0.5, 0.1], pos_label="fraud")
     0.75
     """
@@ -77,6 +104,7 @@ def roc_auc_score(
     return _auc_or_warn(_multiclass_auc(pair, labels, multi_class, average))
 
 
+@RANKINGS.fill
 def average_precision_score(
     y_true: Values,
     y_score: Values,
@@ -85,8 +113,24 @@ def average_precision_score(
     pos_label: Any = 1,
     sample_weight: Values = None,
 ) -> Any:
-    """Σ (recall gained)·(precision) over the thresholds: the steps under the precision-recall curve.
+    """The mean, over the positive rows, of the precision at each one's score.
 
+    This is the area under the steps of the precision-recall curve, without interpolation.
+
+    Parameters
+    ----------
+    {y_true, y_score, average}
+    pos_label : label, default 1
+        The class that a high score stands for, with one score a row.
+    {sample_weight}
+
+    Returns
+    -------
+    float or ndarray of shape (classes,)
+        From 0 to 1, where chance gets about the share of positives. Without any, it is 0 and warns.
+
+    Examples
+    --------
     >>> round(average_precision_score([0, 1, 0, 1], [0.2, 0.5, 0.5, 0.8]), 4)
     0.8333
     """
@@ -107,11 +151,26 @@ def average_precision_score(
     return _averaged(_average_precision, marks, pair, average, _precision_or_zero)
 
 
+@SCORES.fill
 def ks_score(
     y_true: Values, y_score: Values, *, pos_label: Any = None, sample_weight: Values = None
 ) -> float:
-    """The Kolmogorov-Smirnov statistic: the largest |TPR − FPR| over the thresholds.
+    """The Kolmogorov-Smirnov statistic: the largest distance between the true and false positive rates.
 
+    Parameters
+    ----------
+    {y_true, y_score}
+    pos_label : label, optional
+        The positive class. With two classes, either gives the same value.
+    {sample_weight}
+
+    Returns
+    -------
+    float
+        From 0 to 1. It is NaN, with a warning, where the truth has only one class.
+
+    Examples
+    --------
     >>> ks_score([0, 0, 1, 1], [0.1, 0.6, 0.5, 0.9])
     0.5
     """

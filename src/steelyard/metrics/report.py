@@ -7,6 +7,7 @@ from steelyard.formulas import counts as formulas
 from steelyard.metrics.averaging import Averaging, ZeroDivision
 from steelyard.metrics.errors import check_flag, check_whole, warn
 from steelyard.metrics.outcomes import Multilabel, Outcomes, as_counted, read_outcomes
+from steelyard.metrics.parameters import MULTILABEL
 from steelyard.metrics.reading import Values, check_names_order, listed
 from steelyard.rows.column import Label
 
@@ -20,6 +21,7 @@ _HEADINGS = (*_FORMULAS, "support")
 Line = tuple[Any, ...]
 
 
+@MULTILABEL.fill
 def classification_report(
     y_true: Values,
     y_pred: Values,
@@ -31,8 +33,29 @@ def classification_report(
     output_dict: bool = False,
     zero_division: ZeroDivision = "warn",
 ) -> Any:
-    """Precision, recall, F1 and support for each class, and their averages, as text or as a dict.
+    """A table of precision, recall, F1 and the number of true rows for each class, with their averages.
 
+    Parameters
+    ----------
+    {y_true, y_pred, labels}
+    target_names : list of str, optional
+        The names to show for the classes, matched by position to `labels`, or else to the sorted classes.
+    {sample_weight}
+    digits : int, default 2
+        The number of decimals in the text.
+    output_dict : bool, default False
+        Whether to return the numbers, unrounded, in place of text.
+    {zero_division}
+
+    Returns
+    -------
+    str or dict
+        A line or a key for each class, then "accuracy", "macro avg" and "weighted avg". "micro avg" takes the
+        place of "accuracy" where `labels` leaves a class out, and for multilabel input, which also has
+        "samples avg".
+
+    Examples
+    --------
     >>> classification_report(["cat", "dog", "dog"], ["cat", "dog", "cat"], output_dict=True)["dog"]
     {'precision': 1.0, 'recall': 0.5, 'f1-score': 0.6666666666666666, 'support': 2.0}
     """

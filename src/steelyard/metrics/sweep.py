@@ -11,6 +11,7 @@ from steelyard.metrics import agreement, matrices, per_class
 from steelyard.metrics.curves import as_scores, curve_of
 from steelyard.metrics.errors import ArgumentError
 from steelyard.metrics.outcomes import Outcomes
+from steelyard.metrics.parameters import SCORES
 from steelyard.metrics.reading import Pair, Values, finite_numbers, read_pair
 from steelyard.metrics.scores import Truth
 from steelyard.rows.column import Array, Column, Floats, Label
@@ -21,6 +22,7 @@ _SWEEPING = (agreement.__name__, matrices.__name__, per_class.__name__)
 _THRESHOLDS_AT_ONCE = 1 << 14
 
 
+@SCORES.fill
 def metric_at_thresholds(
     y_true: Values,
     y_score: Values,
@@ -29,10 +31,30 @@ def metric_at_thresholds(
     sample_weight: Values = None,
     metric_params: dict[str, Any] | None = None,
 ) -> tuple[Array, Array]:
-    """`metric_func(y_true, y_score >= threshold)` and the thresholds, from the highest score down.
+    """Any metric of labels, with each distinct score as the threshold.
 
-    One of steelyard's metrics of labels costs one sort. Any other function is called for each threshold.
+    With two classes, one of steelyard's metrics of labels costs a single sort. Any other function is called
+    once for each threshold.
 
+    Parameters
+    ----------
+    {y_true, y_score}
+    metric_func : callable
+        It is called as `metric_func(y_true, y_pred)`, where `y_pred` is 1 for `score >= threshold` and else
+        0.
+    {sample_weight}
+    metric_params : dict, optional
+        More keyword arguments for `metric_func`.
+
+    Returns
+    -------
+    values : ndarray of shape (thresholds, ...)
+        What the metric gives at each threshold.
+    thresholds : ndarray of shape (thresholds,)
+        The distinct scores, from the highest down.
+
+    Examples
+    --------
     >>> from steelyard.metrics import recall_score
     >>> [part.tolist() for part in metric_at_thresholds([1, 0, 1], [0.3, 0.5, 0.8], recall_score)]
     [[0.5, 0.5, 1.0], [0.8, 0.5, 0.3]]

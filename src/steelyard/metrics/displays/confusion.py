@@ -9,6 +9,7 @@ from matplotlib.text import Text
 from steelyard.errors import InputError
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
 from steelyard.metrics.matrices import confusion_matrix
+from steelyard.metrics.parameters import DISPLAYS, LABELS
 from steelyard.metrics.reading import Values, check_names_order, in_order, listed, read
 from steelyard.metrics.scores import Truth
 from steelyard.render.inert import plain
@@ -18,12 +19,39 @@ from steelyard.rows.column import Array
 
 
 class ConfusionMatrixDisplay(Display):
-    """A confusion matrix with the truth down its side. `plot` sets `im_`, `text_`, `ax_` and `figure_`."""
+    """A confusion matrix as a heat map, with the true classes down its side.
+
+    Make one with `from_predictions` or `from_estimator`, or from a matrix and then call `plot`.
+
+    Parameters
+    ----------
+    confusion_matrix : array-like of shape (classes, classes)
+        What `confusion_matrix` returns.
+    display_labels : array-like of shape (classes,), optional
+        The names of the classes, in the matrix's order. By default they are numbered from 0.
+
+    Attributes
+    ----------
+    im_ : matplotlib.image.AxesImage
+        The heat map.
+    text_ : ndarray of matplotlib.text.Text, or None
+        The number in each cell.
+    ax_ : matplotlib.axes.Axes
+        The axes, once it is drawn.
+    figure_ : matplotlib.figure.Figure
+        Their figure.
+
+    Examples
+    --------
+    >>> ConfusionMatrixDisplay([[5, 1], [2, 7]], display_labels=["cat", "dog"]).plot().text_.shape
+    (2, 2)
+    """
 
     def __init__(self, confusion_matrix: Values, *, display_labels: Values = None) -> None:
         self.confusion_matrix = confusion_matrix
         self.display_labels = display_labels
 
+    @DISPLAYS.fill
     def plot(
         self,
         *,
@@ -36,6 +64,34 @@ class ConfusionMatrixDisplay(Display):
         im_kw: Keywords = None,
         text_kw: Keywords = None,
     ) -> Self:
+        """Draw the matrix.
+
+        Parameters
+        ----------
+        include_values : bool, default True
+            Whether to write each cell's number in it.
+        cmap : str or matplotlib.colors.Colormap, optional
+            The colours. By default they are those of a report's plots.
+        xticks_rotation : {"horizontal", "vertical"} or float, default "horizontal"
+            The angle of the predicted classes' names.
+        values_format : str, optional
+            A format for the numbers, such as ".1%".
+        {ax}
+        colorbar : bool, default True
+            Whether to draw the scale of colours.
+        im_kw, text_kw : dict, optional
+            Matplotlib's keywords for the image, and for the numbers.
+
+        Returns
+        -------
+        Self
+            The display, with what it drew as its attributes.
+
+        Examples
+        --------
+        >>> ConfusionMatrixDisplay([[0.75, 0.25], [0, 1]]).plot(values_format=".0%").text_[0, 0].get_text()
+        '75%'
+        """
         cells = np.asarray(self.confusion_matrix)
         labels = range(len(cells)) if self.display_labels is None else self.display_labels
         if cells.shape != (len(labels), len(labels)):
@@ -59,6 +115,7 @@ class ConfusionMatrixDisplay(Display):
         return self
 
     @classmethod
+    @LABELS.fill
     def from_predictions(
         cls,
         y_true: Values,
@@ -70,7 +127,28 @@ class ConfusionMatrixDisplay(Display):
         display_labels: Values = None,
         **plot_options: Any,
     ) -> Self:
-        """Count and draw. Other keywords are those of `plot`."""
+        """Count the rows and draw their matrix.
+
+        Parameters
+        ----------
+        {y_true, y_pred}
+        labels, sample_weight, normalize : optional
+            As for `confusion_matrix`.
+        display_labels : array-like, optional
+            The names to show, matched by position to `labels`, or else to the sorted classes.
+        **plot_options
+            Those of `plot`.
+
+        Returns
+        -------
+        Self
+            The display, with what it drew as its attributes.
+
+        Examples
+        --------
+        >>> ConfusionMatrixDisplay.from_predictions([0, 1, 1], [0, 1, 0]).confusion_matrix.tolist()
+        [[1, 0], [1, 1]]
+        """
         cells = confusion_matrix(
             y_true, y_pred, labels=labels, sample_weight=sample_weight, normalize=normalize
         )
@@ -81,8 +159,29 @@ class ConfusionMatrixDisplay(Display):
         return cls(cells, display_labels=display_labels).plot(**plot_options)
 
     @classmethod
+    @DISPLAYS.fill
     def from_estimator(cls, estimator: Any, X: Values, y: Values, **options: Any) -> Self:
-        """Predict, count and draw. Keywords are those of `from_predictions`."""
+        """Draw the matrix of a classifier's predictions.
+
+        Parameters
+        ----------
+        {estimator, X, y}
+        **options
+            Those of `from_predictions`.
+
+        Returns
+        -------
+        Self
+            The display, with what it drew as its attributes.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
+        >>> display = ConfusionMatrixDisplay.from_estimator(LogisticRegression().fit(X, y), X, y)
+        >>> display.confusion_matrix.tolist()
+        [[2, 0], [0, 2]]
+        """
         return cls.from_predictions(y, estimator.predict(X), **options)
 
 

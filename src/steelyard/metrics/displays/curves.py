@@ -13,6 +13,7 @@ from steelyard.metrics.curves import auc, precision_recall_curve, roc_curve
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
 from steelyard.metrics.displays.fitted import folds_of, scores_of
 from steelyard.metrics.displays.lines import Lines, Names, label
+from steelyard.metrics.parameters import DISPLAYS
 from steelyard.metrics.reading import Values, read
 from steelyard.metrics.scores import Truth
 from steelyard.render.inert import plain
@@ -36,6 +37,7 @@ class _CurveDisplay(Display, ABC):
     def _draw(self, panel: Panel, lines: Lines, chance: Keywords) -> None:
         """Set `line_` and, unless `chance` is None, `chance_level_`."""
 
+    @DISPLAYS.fill
     def plot(
         self,
         ax: Axes | None = None,
@@ -47,6 +49,32 @@ class _CurveDisplay(Display, ABC):
         despine: bool = False,
         **line_style: Any,
     ) -> Self:
+        """Draw the curve, or each of the curves.
+
+        Parameters
+        ----------
+        {ax, name}
+        curve_kwargs : dict or list of dict, optional
+            Matplotlib's keywords for every curve, or for each one.
+        plot_chance_level : bool, default False
+            Whether to draw the line of a model that guesses.
+        chance_level_kw : dict, optional
+            Matplotlib's keywords for that line.
+        despine : bool, default False
+            Whether to hide the top and right edges of the axes.
+        **line_style
+            More keywords for every curve, which `curve_kwargs` overrides.
+
+        Returns
+        -------
+        Self
+            The display, with what it drew as its attributes.
+
+        Examples
+        --------
+        >>> RocCurveDisplay(fpr=[0, 0, 1], tpr=[0, 1, 1]).plot(name="tree").line_.get_label()
+        'tree'
+        """
         panel = self._panel(ax)
         self.chance_level_ = None
         chance = spelled_out(chance_level_kw, Line2D) if plot_chance_level else None
@@ -63,6 +91,7 @@ class _CurveDisplay(Display, ABC):
         return self
 
     @classmethod
+    @DISPLAYS.fill
     def from_predictions(
         cls,
         y_true: Values,
@@ -74,7 +103,27 @@ class _CurveDisplay(Display, ABC):
         name: Names = None,
         **plot_options: Any,
     ) -> Self:
-        """Measure and draw. Other keywords are those of `plot`."""
+        """Work out the curve of some scores and draw it.
+
+        Parameters
+        ----------
+        {y_true, y_score, sample_weight}
+        drop_intermediate : bool, optional
+            Whether to leave out points that do not change the look of the curve. By default only ROC does.
+        {pos_label, name}
+        **plot_options
+            Those of `plot`.
+
+        Returns
+        -------
+        Self
+            The display, with what it drew as its attributes.
+
+        Examples
+        --------
+        >>> RocCurveDisplay.from_predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).roc_auc
+        0.75
+        """
         positive = Truth(read(y_true, "y_true")).positive(pos_label)
         drop = cls._drops_intermediate if drop_intermediate is None else drop_intermediate
         curve = cls._measure(
@@ -85,6 +134,7 @@ class _CurveDisplay(Display, ABC):
         )
 
     @classmethod
+    @DISPLAYS.fill
     def from_estimator(
         cls,
         estimator: Any,
@@ -96,12 +146,32 @@ class _CurveDisplay(Display, ABC):
         name: Names = None,
         **options: Any,
     ) -> Self:
-        """Score, measure and draw. Other keywords are those of `from_predictions`."""
+        """Draw the curve of a classifier that was fitted to two classes.
+
+        Parameters
+        ----------
+        {estimator, X, y, response_method, pos_label, name}
+        **options
+            Those of `from_predictions`.
+
+        Returns
+        -------
+        Self
+            The display, with what it drew as its attributes.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
+        >>> PrecisionRecallDisplay.from_estimator(LogisticRegression().fit(X, y), X, y).average_precision
+        1.0
+        """
         scores, positive = scores_of(estimator, X, response_method, pos_label)
         name = type(estimator).__name__ if name is None else name
         return cls.from_predictions(y, scores, pos_label=positive, name=name, **options)
 
     @classmethod
+    @DISPLAYS.fill
     def from_cv_results(
         cls,
         cv_results: Mapping[str, Any],
@@ -116,7 +186,38 @@ class _CurveDisplay(Display, ABC):
         chance_level_kwargs: Keywords = None,
         **plot_options: Any,
     ) -> Self:
-        """A curve for each fold of `cross_validate`, on that fold's test rows."""
+        """Draw a curve for each fold of a cross-validation, from that fold's test rows.
+
+        Parameters
+        ----------
+        cv_results : dict
+            What scikit-learn's `cross_validate` gives with `return_estimator=True` and `return_indices=True`.
+        X, y : array-like
+            The rows and the truth that `cross_validate` was given.
+        {sample_weight}
+        drop_intermediate : bool, default True
+            Whether to leave out points that do not change the look of the curve.
+        {response_method, pos_label, name}
+        chance_level_kwargs : dict, optional
+            Matplotlib's keywords for the line of a model that guesses.
+        **plot_options
+            Those of `plot`.
+
+        Returns
+        -------
+        Self
+            The display, with what it drew as its attributes.
+
+        Examples
+        --------
+        >>> from sklearn.model_selection import cross_validate
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
+        >>> keep = {"return_estimator": True, "return_indices": True}
+        >>> folds = cross_validate(LogisticRegression(), X, y, cv=2, **keep)
+        >>> RocCurveDisplay.from_cv_results(folds, X, y).roc_auc
+        [1.0, 1.0]
+        """
         folds = []
         for estimator, rows, truth, weight in folds_of(cv_results, X=X, y=y, sample_weight=sample_weight):
             scores, pos_label = scores_of(estimator, rows, response_method, pos_label)
@@ -127,8 +228,39 @@ class _CurveDisplay(Display, ABC):
         return display.plot(chance_level_kw=chance_level_kwargs, **plot_options)
 
 
+@DISPLAYS.fill
 class RocCurveDisplay(_CurveDisplay):
-    """A ROC curve, or several. `plot` sets `line_`, `chance_level_`, `ax_` and `figure_`."""
+    """A ROC curve, or several.
+
+    Make one with `from_predictions`, `from_estimator` or `from_cv_results`, or from points and then call
+    `plot`.
+
+    Parameters
+    ----------
+    fpr, tpr : array-like, or list of them
+        The rates that `roc_curve` returns, for one curve or for each.
+    roc_auc : float or list of float, optional
+        The area to show in the legend.
+    {name}
+    pos_label : label, optional
+        The positive class, for the axes to name.
+
+    Attributes
+    ----------
+    line_ : matplotlib.lines.Line2D or list
+        The curve, or each of the curves.
+    chance_level_ : matplotlib.lines.Line2D, list or None
+        The line of a model that guesses, where it was asked for.
+    ax_ : matplotlib.axes.Axes
+        The axes, once it is drawn.
+    figure_ : matplotlib.figure.Figure
+        Their figure.
+
+    Examples
+    --------
+    >>> RocCurveDisplay(fpr=[0, 0, 1], tpr=[0, 0.5, 1], roc_auc=0.75).plot().line_.get_label()
+    'AUC = 0.75'
+    """
 
     _drops_intermediate = True
 
@@ -151,8 +283,41 @@ class RocCurveDisplay(_CurveDisplay):
         roc_frame(panel)
 
 
+@DISPLAYS.fill
 class PrecisionRecallDisplay(_CurveDisplay):
-    """A precision-recall curve, or several. `plot` sets `line_`, `chance_level_`, `ax_` and `figure_`."""
+    """A precision-recall curve, or several.
+
+    Make one with `from_predictions`, `from_estimator` or `from_cv_results`, or from points and then call
+    `plot`.
+
+    Parameters
+    ----------
+    precision, recall : array-like, or list of them
+        The values that `precision_recall_curve` returns, for one curve or for each.
+    average_precision : float or list of float, optional
+        The area to show in the legend.
+    {name}
+    pos_label : label, optional
+        The positive class, for the axes to name.
+    prevalence_pos_label : float or list of float, optional
+        The share of positive rows, which `plot_chance_level` needs.
+
+    Attributes
+    ----------
+    line_ : matplotlib.lines.Line2D or list
+        The curve, or each of the curves.
+    chance_level_ : matplotlib.lines.Line2D, list or None
+        The line of a model that guesses, where it was asked for.
+    ax_ : matplotlib.axes.Axes
+        The axes, once it is drawn.
+    figure_ : matplotlib.figure.Figure
+        Their figure.
+
+    Examples
+    --------
+    >>> PrecisionRecallDisplay([0.5, 1, 1], [1, 1, 0], average_precision=1).plot().line_.get_label()
+    'AP = 1.00'
+    """
 
     _drops_intermediate = False
 
