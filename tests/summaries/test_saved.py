@@ -36,6 +36,13 @@ def test_format_1_still_opens(assert_same, name):
     assert_same(sy.Summary.load(FORMAT_1 / f"{name}.summary").report(), sy.evaluate(**ROWS[name]))
 
 
+@pytest.mark.parametrize("name", ["binary", "classes", "regression", "binned"])
+def test_format_1_adds_up_with_new_batches(assert_same, name, tmp_path):
+    (sy.Summary.load(FORMAT_1 / f"{name}.summary") + sy.summarize(**ROWS[name])).save(tmp_path / "total")
+    twice = {key: value * 2 if isinstance(value, list) else value for key, value in ROWS[name].items()}
+    assert_same(sy.Summary.load(tmp_path / "total").report(), sy.evaluate(**twice))
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("saved")

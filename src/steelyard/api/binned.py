@@ -1,5 +1,6 @@
-"""The report on a tally that holds its rankings itself, exact or in bins."""
+"""The report on an accumulator that holds its own rankings, exact or in bins."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from numbers import Real
 
@@ -9,14 +10,13 @@ from steelyard.errors import InputError
 from steelyard.results.build import build_result
 from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Finding, Result
-from steelyard.summaries.batches.settling import Layout, assemble, laid_out
-from steelyard.summaries.batches.tally import Tally
+from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.binning import Binned, Grid
 from steelyard.summaries.summaries import Summaries
 
 
-def grid_for(bins: int | None, threshold: Thresholds = None) -> Grid | None:
+def binning_for(bins: int | None, threshold: Thresholds = None) -> Grid | None:
     """With an edge at each fixed threshold, as scores of every float type round it."""
     if bins is None:
         return None
@@ -26,21 +26,30 @@ def grid_for(bins: int | None, threshold: Thresholds = None) -> Grid | None:
     return Grid(int(bins) if isinstance(bins, np.integer) else bins, tuple(sorted(marks)))
 
 
-def result_of(tally: Tally, layout: Layout, options: Options) -> Result:
-    tally, grid = laid_out(tally, layout), tally.setup.bins
+def result_of(accumulator: Accumulator, options: Options) -> Result:
+    summaries, grid = accumulator.finalize().summaries, accumulator.setup.bins
     if grid is None:
-        return build_result(assemble(tally, layout, tally.ranks), options)
+        return build_result(summaries, options)
     if options.reference:
         raise InputError("`reference=` compares exact scores, so it cannot go with `bins=`. Leave one out.")
-    binned = {key: part for key, part in tally.ranks.items() if isinstance(part, Binned)}
-    summaries = _binned(assemble(tally, layout, binned), grid)
+    bound = max(_auc_bounds(summaries, grid))
+    summaries = _binned(summaries, grid)
     _check_thresholds(summaries, grid, options)
     result = build_result(summaries, options)
-    bound = max(
-        grid.auc_bound(part, 1 if layout.task == "binary" else key.column) for key, part in binned.items()
-    )
     finding = Finding(code="binned-scores", details={"bins": grid.bins, "bound": bound})
     return replace(result, findings=[*result.findings, finding])
+
+
+def _auc_bounds(summaries: Summaries, grid: Grid) -> Iterator[float]:
+    """The most that each AUC can be off, in the whole and in every slice."""
+    for model in summaries.models.values():
+        # A binary task's one score is that of class 1.
+        for code, ranking in enumerate(model.rankings, len(model.rankings) == 1):
+            assert isinstance(ranking, Binned)
+            yield grid.auc_bound(ranking, code)
+    for parts in summaries.slices.values():
+        for part in parts.values():
+            yield from _auc_bounds(part, grid)
 
 
 def _binned(summaries: Summaries, grid: Grid) -> Summaries:

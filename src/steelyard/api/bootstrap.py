@@ -19,9 +19,9 @@ from steelyard.rows.column import Column, Label, Task
 from steelyard.rows.containers import as_column, as_table
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
+from steelyard.rows.observed import is_fractional
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows
 from steelyard.rows.scores import unfit_scores
-from steelyard.rows.task import is_fractional
 from steelyard.summaries.model import summarize_model
 
 # The functions of `steelyard.metrics` that are a report's metrics.

@@ -20,11 +20,13 @@ from steelyard.rows.classes import Labels, choose_classes, listed_labels
 from steelyard.rows.column import Label, Task
 from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.names import untyped
-from steelyard.rows.rows import Missing, Reading, Rows, read_rows
+from steelyard.rows.rows import Missing, Reading, Rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.sources.files import FileOptions
 from steelyard.sources.tables import Table, input_files
-from steelyard.summaries.summaries import Summaries, summarize_rows
+from steelyard.summaries.batches.accumulator import Accumulator
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.summaries import Summaries
 
 _NEED_ROWS = ("pred", "score", "proba", "data", "by", "weight", "frequency", "cluster", "rows_out")
 
@@ -125,9 +127,9 @@ def evaluate(
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
     columns = held.columns(replace(inputs, extras=inputs.extras | ids), task)
-    rows = read_rows(columns, reading)
+    summaries, rows = Accumulator(Setup.of(inputs, reading)).update(columns, keep_rows=True).finalize()
+    assert rows is not None
     _check_exact(rows, options, rows_out)
-    summaries = summarize_rows(rows)
     report = report_on(summaries, options, rows, files)
     if rows_out is not None:
         from steelyard.sources.outcomes import write_outcomes

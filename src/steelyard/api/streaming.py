@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from steelyard.api.binned import grid_for, result_of
+from steelyard.api.binned import binning_for, result_of
 from steelyard.errors import InputError
 from steelyard.inference import calibration, credit
 from steelyard.inference.estimate import Design
@@ -19,12 +19,12 @@ from steelyard.rows.inputs import Inputs, is_names
 from steelyard.rows.rows import Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.large.opening import open_engine
-from steelyard.sources.large.passes import Request, read_all
-from steelyard.sources.large.ranges import Plan
+from steelyard.sources.large.passes import read_all
+from steelyard.sources.large.ranges import ShufflePlan
+from steelyard.sources.large.reading import Reader
 from steelyard.sources.large.stored import Store
 from steelyard.sources.tables import Table, wanted_by
-from steelyard.summaries.batches.batch import counting_rows, tally_batch
-from steelyard.summaries.batches.settling import assemble, laid_out, settle
+from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.summaries import Summaries
@@ -32,22 +32,21 @@ from steelyard.summaries.walk import walk
 
 
 def streamed_result(
-    table: Table, inputs: Inputs, reading: Reading, options: Options, bins: int | None, room: int
+    table: Table, inputs: Inputs, reading: Reading, options: Options, bins: int | None, capacity: int
 ) -> Result:
-    """`room` is how many entries of rankings one process may hold."""
-    setup = Setup.of(inputs, reading, grid_for(bins, options.threshold))
+    """`capacity` is how many entries of rankings one process may hold."""
+    setup = Setup.of(inputs, reading, binning_for(bins, options.threshold))
     if table.paths is None and not is_lazy(table.data):
-        tally = tally_batch(*counting_rows(table.columns(inputs, reading.task), reading.missing), setup)
-        return result_of(tally, settle(tally), options)
+        return result_of(Accumulator(setup).update(table.columns(inputs, reading.task)), options)
     for option, _, value in inputs.items():
         if not (isinstance(value, str) or (option == "proba" and is_names(value))):
             raise InputError(f"These rows are read in blocks, so `{option}=` must name a column of `data=`.")
     with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
-        note, layout = read_all(engine, Request(inputs, setup, reading.missing), room)
-        if not note.sizes:
-            return result_of(note.tally, layout, options)
-        store = Store(engine, Plan.of(note, layout, room))
-        summaries = assemble(laid_out(note.tally, layout), layout, store.rankings)
+        scan = read_all(engine, Reader(setup, inputs, capacity))
+        if not scan.sizes:
+            return result_of(scan.accumulator, options)
+        store = Store(engine, ShufflePlan.of(scan, scan.accumulator.arrangement(), capacity))
+        summaries = scan.accumulator.finalize(store.rankings).summaries
         if engine.dumps is not None:
             _rehearse(store, summaries, options)
         return build_result(summaries, options)

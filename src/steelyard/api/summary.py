@@ -6,7 +6,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from steelyard.api.binned import grid_for, result_of
+from steelyard.api.binned import binning_for, result_of
 from steelyard.api.calls import checked_call
 from steelyard.api.options import report_options
 from steelyard.api.reference import read_reference
@@ -19,13 +19,10 @@ from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.tables import Table, input_files
-from steelyard.summaries.batches.batch import counting_rows
-from steelyard.summaries.batches.loading import read_tally
-from steelyard.summaries.batches.pile import Pile
-from steelyard.summaries.batches.saving import write_tally
-from steelyard.summaries.batches.settling import settle
+from steelyard.summaries.batches.accumulator import Accumulator
+from steelyard.summaries.batches.loading import load_accumulator
+from steelyard.summaries.batches.saving import save_accumulator
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.tally import Tally
 
 
 @checked_call("summarize(truth, pred=labels) or summarize(truth, score=scores).report(level=0.9)")
@@ -61,16 +58,16 @@ def summarize(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency)
-    setup = Setup.of(inputs, Reading(task, labels, positive, missing), grid_for(bins))
-    pile = Pile.of_batch(*counting_rows(Table(data).columns(inputs, task), missing), setup)
-    return Summary(pile, own_name(truth, "") or None, () if data is None else input_files(data))
+    setup = Setup.of(inputs, Reading(task, labels, positive, missing), binning_for(bins))
+    accumulator = Accumulator(setup).update(Table(data).columns(inputs, task))
+    return Summary(accumulator, own_name(truth, "") or None, () if data is None else input_files(data))
 
 
 class Summary:
     """All that a report needs of some rows. Add them with `+` or `sum`, in any order and grouping."""
 
-    def __init__(self, pile: Pile, truth: str | None, inputs: Sequence[Path] = ()) -> None:
-        self._pile = pile
+    def __init__(self, accumulator: Accumulator, truth: str | None, inputs: Sequence[Path] = ()) -> None:
+        self._accumulator = accumulator
         self._truth = truth
         self._inputs = inputs
 
@@ -78,18 +75,20 @@ class Summary:
         if not isinstance(other, Summary):
             return NotImplemented
         inputs = list(dict.fromkeys([*self._inputs, *other._inputs]))
-        return Summary(self._pile + other._pile, self._truth or other._truth, inputs)
+        return Summary(self._accumulator.merge(other._accumulator), self._truth or other._truth, inputs)
 
     def __radd__(self, start: int) -> "Summary":
         """`sum` starts from 0."""
         return self if isinstance(start, int) and start == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        return f"<Summary of {counted(self._pile.rows, 'row')}: {listing(self._pile.setup.models)}>"
+        rows, models = self._accumulator.rows, self._accumulator.setup.models
+        return f"<Summary of {counted(rows, 'row')}: {listing(models)}>"
 
-    def _whole(self) -> Tally:
-        self._pile = Pile.of(whole := self._pile.whole())
-        return whole
+    def _compacted(self) -> Accumulator:
+        """Merge the batches now, so that a second report or file need not do it again."""
+        self._accumulator = self._accumulator.compacted()
+        return self._accumulator
 
     def report(
         self,
@@ -107,23 +106,22 @@ class Summary:
         """
         _check_for_report(options)
         asked = report_options(**options)
-        tally = replace(self._whole(), setup=self._pile.setup.read_as(Reading(task, labels, positive)))
-        scores = Inputs(tally.setup.models, None, {}, {name: name for name in tally.setup.score}, {}, {}, {})
+        setup = self._accumulator.setup.read_as(Reading(task, labels, positive))
+        scores = Inputs(setup.models, None, {}, {name: name for name in setup.score}, {}, {}, {})
         asked = replace(asked, truth=self._truth, reference=read_reference(reference, scores))
-        result = result_of(tally, settle(tally), asked)
+        result = result_of(replace(self._compacted(), setup=setup), asked)
         return Report(worded(result, asked.lang), [*self._inputs, *input_files(reference)])
 
     def save(self, path: PathLike) -> None:
         """Write a file that this release and every later one can `load`."""
         check_not_input(path, self._inputs)
         with write_whole(path) as draft:
-            write_tally(draft, self._whole(), self._truth)
+            save_accumulator(draft, self._compacted(), self._truth)
 
     @classmethod
     def load(cls, path: PathLike) -> "Summary":
         """Read a saved summary. The file holds data only, and no code is run."""
-        tally, truth = read_tally(local_path(path))
-        return cls(Pile.of(tally), truth)
+        return cls(*load_accumulator(local_path(path)))
 
 
 def _check_for_report(options: dict[str, Any]) -> None:

@@ -20,6 +20,7 @@ from steelyard.metrics.reading import (
 from steelyard.rows.codes import recode
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.numbers import EXACT_FLOATS, within
+from steelyard.rows.observed import TableHeader
 from steelyard.rows.probabilities import column_labels
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.ties import counted_ties
@@ -92,7 +93,7 @@ def _by_header(table: Column, classes: list[Label]) -> list[Label]:
     if set(table.headers) == set(classes):
         return table.headers
     try:
-        return column_labels(table, classes, listed=True)
+        return column_labels(TableHeader.of(table), classes, listed=True)
     except InputError:
         warn(f"Only some columns of {table.name} are named after a class, so all are taken by position.")
         return classes

@@ -122,8 +122,8 @@ def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
 
 
 def choose_classes(named: dict[Label, str], positive: object, task: Task | None, scored: bool) -> Classes:
-    """Settle the classes from the labels in display order. `scored` says that a model has one score a row."""
-    convention = next((pair for pair in _CONVENTIONS if set(named) <= set(pair)), None)
+    """Choose the classes from the labels in display order. `scored` says that a model has one score a row."""
+    convention = _convention(named)
     if convention and len(named) == 1:
         boolean = isinstance(next(iter(named)), bool)
         pair = [False, True] if boolean else convention
@@ -146,21 +146,28 @@ def choose_classes(named: dict[Label, str], positive: object, task: Task | None,
             f"Which class is positive? The labels are {listing(labels)}. Name the one that a high score "
             f"stands for, as in `positive={labels[-1]!r}` or `positive={labels[0]!r}`."
         )
-    chosen = _find_positive(1 if positive is None else positive, named)
+    if (chosen := positive_class(named, positive)) is None:
+        raise InputError(
+            f"`positive={plain(positive)!r}` is not among the labels, which are {listing(labels)}. Name "
+            "one of them or, if no row has the positive class, list both classes in `labels=`."
+        )
     if len(labels) == 1:
         named = {f"not {chosen}": f"not {named[chosen]}", **named}
     coded = sorted(named, key=lambda label: label == chosen)
     return Classes(coded, [named[label] for label in coded], [coded.index(label) for label in named], chosen)
 
 
-def _find_positive(positive: object, named: dict[Label, str]) -> Label:
-    wanted = plain(positive)
-    found = None if wanted is None else find_label(wanted, list(named))
-    if found is None:
-        found = next((label for label, name in named.items() if name == wanted), None)
-    if found is None:
-        raise InputError(
-            f"`positive={wanted!r}` is not among the labels, which are {listing(list(named))}. Name one of "
-            "them or, if no row has the positive class, list both classes in `labels=`."
-        )
-    return found
+def _convention(labels: Iterable[Label]) -> list[Label] | None:
+    return next((pair for pair in _CONVENTIONS if set(labels) <= set(pair)), None)
+
+
+def positive_class(named: Mapping[Label, str], positive: object) -> Label | None:
+    """The label that `positive` or its display name stands for, or None where none of these does.
+
+    Without `positive` it is 1 for labels of 0/1 or -1/1, and is never guessed for others.
+    """
+    wanted = plain(1 if positive is None and _convention(named) else positive)
+    if wanted is None:
+        return None
+    found = find_label(wanted, list(named))
+    return next((label for label, name in named.items() if name == wanted), None) if found is None else found

@@ -29,6 +29,8 @@ class Dropped:
     by_class: dict[Label, int] = field(default_factory=dict)
 
     def __add__(self, other: "Dropped") -> "Dropped":
+        if not other.rows:
+            return self
         by_class = Counter(self.by_class) + Counter(other.by_class)
         # More labels than the limit are no classes, and counting them would take memory without bound.
         return Dropped(self.rows + other.rows, dict(by_class) if len(by_class) <= MAX_CLASSES else {})
@@ -50,7 +52,9 @@ def usable_rows(columns: Inputs, missing: Missing, may_be_empty: bool = False) -
         return Usable(columns, UNWEIGHTED, None, Dropped())
     check_lengths(every)
     kept, dropped = None, Dropped()
-    if gaps := [(column, gap) for column in every if (gap := missing_rows(column)) is not None]:
+    # A missing value in `by` is a slice, so that the figures of the whole never depend on `by`.
+    needed = [column for option, _, column in columns.items() if option != "by"]
+    if gaps := [(column, gap) for column in needed if (gap := missing_rows(column)) is not None]:
         if missing == "error":
             refuse(*gaps[0], "missing value", MEND_MISSING)
         incomplete = reduce(np.logical_or, [gap for _, gap in gaps])
@@ -76,12 +80,12 @@ def _count_dropped(columns: Inputs, lines: Array) -> Dropped:
     """Count the rows that these lines stand for. A line whose frequency is missing stands for one."""
     counts: Floats = np.ones(len(lines))
     if (frequency := columns.extras.get("frequency")) is not None:
-        known = _present(frequency.take(lines))
-        counts[known] = as_floats(frequency.take(lines[known]))
-    labelled = _present(columns.truth.take(lines))
+        known, rows = without_missing(frequency.take(lines))
+        counts[rows] = as_floats(known)
+    truth, labelled = without_missing(columns.truth.take(lines))
     by_class = Counter[Label]()
-    if len(labelled):
-        codes, labels = factorize(columns.truth.take(lines[labelled]))
+    if len(truth):
+        codes, labels = factorize(truth)
         if len(labels) <= MAX_CLASSES:
             totals = np.bincount(codes, counts[labelled])
             for code, label in labels.items():
@@ -89,6 +93,9 @@ def _count_dropped(columns: Inputs, lines: Array) -> Dropped:
     return Dropped(int(counts.sum()), dict(+by_class))
 
 
-def _present(column: Column) -> Array:
-    gap = missing_rows(column)
-    return np.arange(len(column)) if gap is None else np.flatnonzero(~gap)
+def without_missing(column: Column) -> tuple[Column, Array | slice]:
+    """The rows of one column that have a value, and their index in it."""
+    if (gap := missing_rows(column)) is None:
+        return column, slice(None)
+    rows = np.flatnonzero(~gap)
+    return column.take(rows), rows

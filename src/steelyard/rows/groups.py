@@ -1,9 +1,6 @@
 """Columns that sort rows into groups: slices and clusters."""
 
-import math
-import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -12,10 +9,11 @@ from steelyard.limits import MAX_SLICES
 from steelyard.rows.classes import tidy
 from steelyard.rows.codes import code_type, factorize, hash_codes, recode
 from steelyard.rows.column import Array, Column, Floats, Label
+from steelyard.rows.dropping import without_missing
 from steelyard.rows.numbers import as_floats, holds_text
-
-_MOST_UNBINNED_NUMBERS = 20
-_BIN_SHARES = (0.25, 0.5, 0.75)
+from steelyard.rows.observed import FIRST_ROWS
+from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS, Quartiles
+from steelyard.rows.slice_names import MISSING_SLICE, slice_names
 
 
 @dataclass(frozen=True)
@@ -33,61 +31,60 @@ class Slicing:
         return {name: rows for name, rows in parts if len(rows)}
 
 
-def is_nominal(column: Column) -> bool:
-    """Whether a `by` column is never cut at its quartiles."""
-    return column.nominal or holds_text(column)
+def declared_order(column: Column) -> list[Label] | None:
+    """The order that a `by` column's owner gave its values, if any. None for numbers, which may be cut."""
+    if not (column.nominal or holds_text(column)) or (column.absent is not None and column.absent.all()):
+        return None
+    return list(column.categories or []) if column.ordered else []
+
+
+def has_more_numbers(column: Column, count: int) -> bool:
+    """Whether a `by` column holds numbers that may be cut, and more than `count` different ones."""
+    if declared_order(column) is not None:
+        return False
+    values = as_floats(without_missing(column)[0])
+    return any(len(np.unique(part)) > count for part in (values[:FIRST_ROWS], values))
+
+
+def distinct_values(column: Column) -> tuple[Array, list[Label]]:
+    """A code for each row, and the value of each code. A missing value counts as one of its own."""
+    present, rows = without_missing(column)
+    codes, labels = factorize(present) if len(present) else (np.empty(0, np.uint8), {})
+    check_slice_count(column.name, len(labels))
+    values = dict.fromkeys(
+        [*map(tidy, labels.values()), *([MISSING_SLICE] if len(present) < len(column) else [])]
+    )
+    code_of = {value: code for code, value in enumerate(values)}
+    if len(present) == len(column):
+        return recode(codes, labels, code_of), list(values)
+    all_codes = np.full(len(column), code_of[MISSING_SLICE], code_type(len(values)))
+    if labels:
+        all_codes[rows] = recode(codes, labels, code_of)
+    return all_codes, list(values)
+
+
+def check_slice_count(name: str, count: int) -> None:
+    if count > MAX_SLICES:
+        raise InputError(
+            f"{name} has over {MAX_SLICES:,} different values, and the limit is {MAX_SLICES:,} slices. "
+            "Is it an id? A column that names the independent unit goes in `cluster=`."
+        )
 
 
 def read_slicing(column: Column, frequency: Floats | None) -> Slicing:
-    """One slice for each label; numbers with many values are cut at their quartiles."""
-    if not is_nominal(column):
-        values = as_floats(column)
-        if any(len(np.unique(part)) > _MOST_UNBINNED_NUMBERS for part in (values[:1000], values)):
-            return binned(values, quartile_edges(values, frequency))
-    codes, labels = factorize(column)
-    if len(labels) > MAX_SLICES:
-        raise InputError(
-            f"{column.name} has {len(labels):,} different values, and the limit is {MAX_SLICES:,} slices. "
-            "Is it an id? A column that names the independent unit goes in `cluster=`."
+    """One slice for each label and one for missing values. Many numbers are cut at their quartiles."""
+    if has_more_numbers(column, MOST_UNCUT_NUMBERS):
+        present, rows = without_missing(column)
+        column = Quartiles.of_values(as_floats(present), None if frequency is None else frequency[rows]).cut(
+            column
         )
-    ordered = [labels[code] for code in sorted(labels)]
-    if not column.ordered:
-        ordered.sort(key=_naturally)
-    names = list(dict.fromkeys(str(tidy(label)) for label in ordered))
-    place = {name: code for code, name in enumerate(names)}
-    return Slicing(recode(codes, labels, {label: place[str(tidy(label))] for label in ordered}), names)
-
-
-def _naturally(label: Label) -> list[tuple[float, str]]:
-    """A key that sorts "2 rooms" before "10 rooms"."""
-    if not isinstance(label, str):
-        return [(label, "")]
-    return [
-        (float(part), part) if part.isdecimal() else (math.inf, part)
-        for part in re.findall(r"\d+|\D+", label)
-    ]
-
-
-def quartile_edges(values: Floats, frequency: Floats | None) -> Floats:
-    quartiles = np.quantile(values, _BIN_SHARES, method="inverted_cdf", weights=frequency)
-    # An edge at the largest value would leave nothing above it.
-    return np.unique(np.minimum(quartiles, values[values < values.max()].max()))
-
-
-def binned(values: Floats, edges: Floats) -> Slicing:
-    """Each bin holds its upper edge. Edges are named with as few digits as keep every row in its bin."""
-    codes = np.searchsorted(edges, values).astype(code_type(len(edges) + 1))
-    marks = [_short_edge(edge, values[values > edge].min(initial=np.inf)) for edge in edges.tolist()]
-    middle = [f"({low}, {high}]" for low, high in pairwise(marks)]
-    return Slicing(codes, [f"≤ {marks[0]}", *middle, f"> {marks[-1]}"])
-
-
-def _short_edge(edge: float, next_value: float) -> str:
-    for digits in range(3, 17):
-        for candidate in (edge, (edge + next_value) / 2):
-            if edge <= (short := float(f"{candidate:.{digits}g}")) < next_value:
-                return str(tidy(short))
-    return str(edge)
+    codes, values = distinct_values(column)
+    names = slice_names(
+        dict(zip(values, np.bincount(codes, frequency).tolist(), strict=True)), declared_order(column)
+    )
+    place = {name: code for code, name in enumerate(dict.fromkeys(names.values()))}
+    code_of = {value: place[name] for value, name in names.items()}
+    return Slicing(recode(codes, dict(enumerate(values)), code_of, len(place)), list(place))
 
 
 def read_clusters(column: Column) -> Array:

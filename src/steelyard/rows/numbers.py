@@ -52,13 +52,17 @@ def rows_with(cells: Array) -> Array:
     return cells if cells.ndim == 1 else np.asarray(cells.reshape(len(cells), -1).any(axis=1))
 
 
+class BadRowsError(InputError):
+    """Some rows hold a bad value. The message counts those that were read, and says where the first is."""
+
+
 def refuse(column: Column, faulty: Array, what: str, mend: str) -> None:
     """Raise where any row is faulty, with their count and the first one's place."""
     rows = rows_with(faulty)
     if rows.any():
         count, first = np.count_nonzero(rows), column.locate(int(rows.argmax()))
         where = f"at {first}" if count == 1 else f"the first at {first}"
-        raise InputError(f"{column.name} has {counted(int(count), what)}, {where}. {mend}")
+        raise BadRowsError(f"{column.name} has {counted(int(count), what)}, {where}. {mend}")
 
 
 def missing_rows(column: Column) -> Array | None:

@@ -10,6 +10,10 @@ from steelyard.errors import InputError, listing
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.names import untyped
 from steelyard.rows.numbers import as_floats, refuse, within
+from steelyard.rows.observed import TableHeader
+
+# Rounding, even in half precision, takes a probability no further out of its range than this.
+LOWEST_PROBABILITY, HIGHEST_PROBABILITY = -0.001, 1.001
 
 Words = tuple[str, ...]
 
@@ -28,8 +32,9 @@ def as_probabilities(table: Column) -> Array:
     values = as_floats(table)
     if values.min() < 0 or values.max() > 1:
         mend = "Each must be between 0 and 1; apply softmax to logits first."
-        refuse(table, (values < 0) | (values > 1), "impossible row", mend)
-    # Room for probabilities that were saved with two decimals.
+        refuse(table, (values < LOWEST_PROBABILITY) | (values > HIGHEST_PROBABILITY), "impossible row", mend)
+        values = values.clip(0, 1)
+    # Probabilities that were saved with two decimals do not sum to 1 exactly.
     check_row_sums(table, values, min(0.005 * values.shape[1], 0.03) + 1e-9)
     return values
 
@@ -47,15 +52,13 @@ def check_row_sums(table: Column, values: Array, tolerance: float) -> None:
         refuse(table, off, "incomplete row", mend)
 
 
-def column_labels(table: Column, labels: Sequence[Label], listed: bool) -> list[Label]:
+def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> list[Label]:
     """The label of each column. A named column may add a class that no row has."""
-    width = table.values.shape[1]
-    headers = [str(header) for header in table.headers or range(width)]
-    in_sequence = headers == [str(place) for place in range(width)]
+    headers, width, in_sequence = table.headers, len(table.headers), table.is_numbered
     matches = [None] * width if in_sequence else _match(headers, labels)
     matched = [label for label in matches if label is not None]
     if len(set(matched)) == len(matched) == len(labels) and (len(labels) == width or not listed):
-        stems = _stems(headers)
+        stems = headers if set(map(str, matched)) <= set(headers) else _stems(headers)
         spell = str if isinstance(labels[0], str) else untyped
         found = [spell(stem) if label is None else label for label, stem in zip(matches, stems, strict=True)]
         if len(set(found)) == width and len({isinstance(label, str) for label in found}) == 1:
@@ -74,9 +77,8 @@ def column_labels(table: Column, labels: Sequence[Label], listed: bool) -> list[
     return list(labels)
 
 
-def names_any(table: Column, labels: Sequence[Label]) -> bool:
-    headers = [str(header) for header in table.headers or []]
-    return bool(headers) and any(label is not None for label in _match(headers, labels))
+def names_any(table: TableHeader, labels: Sequence[Label]) -> bool:
+    return any(label is not None for label in _match(table.headers, labels))
 
 
 def _words(text: object) -> Words:

@@ -1,23 +1,23 @@
 """Every column of one evaluation, validated, encoded and aligned."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, get_args
 
 import numpy as np
 
-from steelyard.errors import InputError, check_choice
 from steelyard.limits import MAX_MAGNITUDE
-from steelyard.rows.classes import Classes, Labels
-from steelyard.rows.classified import read_classified
+from steelyard.rows.classes import Classes
+from steelyard.rows.classified import Factorized, encode_classified, factorize_labels
 from steelyard.rows.column import Array, Column, Floats, Label, Task
+from steelyard.rows.dropping import Dropped, Usable, usable_rows
 from steelyard.rows.dropping import Missing as Missing
-from steelyard.rows.dropping import usable_rows
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_floats, refuse, within
+from steelyard.rows.numbers import as_floats, holds_text, refuse, within
+from steelyard.rows.observed import LabelSet, Observed, TableHeader, is_fractional
 from steelyard.rows.predictions import Predictions
-from steelyard.rows.task import is_regression
+from steelyard.rows.probabilities import as_probabilities
+from steelyard.rows.schema import Reading as Reading
+from steelyard.rows.schema import Schema, infer_schema
 from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight
 
 
@@ -60,66 +60,84 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The options that say how to read the columns."""
+class Batch:
+    """Usable rows whose labels have been observed, and which any schema of all the batches can encode.
 
-    task: Task | None = None
-    labels: Labels | None = None
-    positive: Label | None = None
-    missing: Missing = "error"
+    `factorized` has the truth and each `pred`, unless they are surely quantities. `tables` has the checked
+    values of each `proba`.
+    """
+
+    usable: Usable
+    observed: Observed
+    factorized: list[Factorized]
+    tables: dict[str, Floats]
 
     @classmethod
-    def among(cls, options: Mapping[str, Any]) -> "Reading":
-        return cls(**{key: options[key] for key in vars(cls()) if options.get(key) is not None})
+    def of(cls, usable: Usable, reading: Reading) -> "Batch":
+        columns = usable.columns
+        outcomes, factorized = [columns.truth, *columns.pred.values()], []
+        is_open = reading.leaves_task_open(bool(columns.score or columns.proba))
+        if reading.names_quantities:  # Their values decide nothing, so one row is enough.
+            label_sets = [LabelSet.of_labels(column.take(np.arange(1))) for column in outcomes]
+        elif is_open and not any(map(holds_text, outcomes)) and any(map(is_fractional, outcomes)):
+            label_sets = list(map(LabelSet.of_quantities, outcomes))
+        else:
+            factorized = list(map(factorize_labels, outcomes))
+            label_sets = [
+                LabelSet.of(column.name, labels.values())
+                for column, (_, labels) in zip(outcomes, factorized, strict=True)
+            ]
+        tables = {name: as_probabilities(table) for name, table in columns.proba.items() if factorized}
+        headers = {name: TableHeader.of(table) for name, table in columns.proba.items()}
+        truth, preds = label_sets[0], dict(zip(columns.pred, label_sets[1:], strict=True))
+        observed = Observed(
+            usable.weights.count(len(columns.truth)), truth, preds, headers, bool(columns.score)
+        )
+        return cls(usable, observed, factorized, tables)
 
     @property
-    def names_classes(self) -> bool:
-        return self.labels is not None or self.positive is not None
+    def columns(self) -> Inputs:
+        return self.usable.columns
 
-    def __post_init__(self) -> None:
-        if self.task is not None:
-            check_choice("task", self.task, get_args(Task))
-        check_choice("missing", self.missing, get_args(Missing))
-        if isinstance(self.positive, Collection) and not isinstance(self.positive, str | bytes):
-            raise InputError("`positive=` is one label: the class to find.")
+    @property
+    def dropped(self) -> Dropped:
+        """The dropped rows, which are counted by class only if there may be classes."""
+        return self.usable.dropped if self.factorized else Dropped(self.usable.dropped.rows)
+
+    def encoded(self, schema: Schema) -> Rows:
+        """The truth, the models' outputs and the weights."""
+        if schema.classes is None:
+            truth, models = encode_quantities(self.columns)
+        else:
+            truth, models = encode_classified(self.columns, self.factorized, self.tables, schema)
+        return Rows(schema.task, truth, schema.classes, models, self.usable.weights)
+
+    def as_all_rows(self, schema: Schema) -> Rows:
+        """Encoded with what only all the rows together can have: slices, clusters and their places."""
+        columns, weights, kept, dropped = self.usable
+        cluster, miss_cost = columns.extras.get("cluster"), columns.extras.get("cost_fn")
+        return replace(
+            self.encoded(schema),
+            clusters=None if cluster is None else read_clusters(cluster),
+            miss_costs=None if miss_cost is None else as_weight(miss_cost),
+            slicings={title: read_slicing(column, weights.frequency) for title, column in columns.by.items()},
+            dropped=dropped.rows,
+            dropped_by_class={} if schema.classes is None else dropped.by_class,
+            kept=kept,
+        )
 
 
 def read_rows(columns: Inputs, reading: Reading) -> Rows:
-    """Validate and encode the columns of `Inputs.as_columns`."""
-    columns, weights, kept, dropped = usable_rows(columns, reading.missing)
-    if _wants_regression(columns, reading):
-        rows = _quantities(columns, reading)
-    else:
-        truth, classes, models = read_classified(columns, reading.task, reading.labels, reading.positive)
-        rows = Rows("multiclass" if classes.positive is None else "binary", truth, classes, models)
-    cluster, miss_cost = columns.extras.get("cluster"), columns.extras.get("cost_fn")
-    return replace(
-        rows,
-        weights=weights,
-        clusters=None if cluster is None else read_clusters(cluster),
-        miss_costs=None if miss_cost is None else as_weight(miss_cost),
-        slicings={title: read_slicing(column, weights.frequency) for title, column in columns.by.items()},
-        dropped=dropped.rows,
-        dropped_by_class={} if rows.classes is None else dropped.by_class,
-        kept=kept,
-    )
+    """Validate and encode the columns of `Inputs.as_columns`, which hold all the rows."""
+    batch = Batch.of(usable_rows(columns, reading.missing), reading)
+    return batch.as_all_rows(infer_schema(batch.observed, reading))
 
 
-def _implies_classes(columns: Inputs, reading: Reading) -> bool:
-    return bool(columns.score or columns.proba) or reading.names_classes
-
-
-def _wants_regression(columns: Inputs, reading: Reading) -> bool:
-    if reading.task is not None:
-        return reading.task == "regression"
-    return not _implies_classes(columns, reading) and is_regression(columns.truth, [*columns.pred.values()])
-
-
-def _quantities(columns: Inputs, reading: Reading) -> Rows:
-    if _implies_classes(columns, reading):
-        raise InputError("Regression takes `pred=`, and no `score=`, `proba=`, `labels=` or `positive=`.")
-    models = {name: Predictions(_quantity(column)) for name, column in columns.pred.items()}
-    return Rows("regression", _quantity(columns.truth), None, models)
+def encode_quantities(columns: Inputs) -> tuple[Array, dict[str, Predictions]]:
+    """A regression's truth and each model's predictions, as floats."""
+    return _quantity(columns.truth), {
+        name: Predictions(_quantity(column)) for name, column in columns.pred.items()
+    }
 
 
 def _quantity(column: Column) -> Floats:

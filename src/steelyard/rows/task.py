@@ -1,44 +1,35 @@
-"""Whether the columns are classes or quantities."""
+"""Whether the truth and the predictions are classes or quantities, and whether they are coded alike."""
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from steelyard.errors import InputError
-from steelyard.rows.codes import factorize
+from steelyard.errors import InputError, listing
 from steelyard.rows.column import Column
-from steelyard.rows.numbers import as_numbers, holds_text
+from steelyard.rows.observed import LabelSet
+from steelyard.rows.observed import is_fractional as is_fractional
+from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 
 _MOST_IMPLIED_CLASSES = 20
-# Most columns show what they are in their first rows, which spares a pass over all of them.
-_GLANCE = 1_000
-
-
-def is_fractional(column: Column) -> bool:
-    if column.categories is not None:
-        return any(isinstance(label, float) and not label.is_integer() for label in column.categories)
-    values = column.values
-    if values.dtype.kind != "f":
-        return False
-    return any((part != np.floor(part)).any() for part in (values[:_GLANCE], values))
-
-
-def _is_boolean(column: Column) -> bool:
-    if column.categories is not None:
-        return any(isinstance(label, bool) for label in column.categories)
-    return column.values.dtype.kind == "b"
+# In fewer rows, two columns may show different pairs of three classes by chance.
+_ROWS_TO_SHOW_A_CODING = 10
 
 
 def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
-    """Judge from the truth and the `pred` columns, where nothing else says."""
+    """As `holds_quantities`, for whole columns."""
+    return is_fractional(truth) or holds_quantities(
+        LabelSet.of_labels(truth), [*map(LabelSet.of_labels, predictions)]
+    )
+
+
+def holds_quantities(truth: LabelSet, predictions: Sequence[LabelSet]) -> bool:
+    """Decide from the values of the truth and the `pred` columns, where no option names the task."""
     columns = [truth, *predictions]
-    if any(holds_text(column) or _is_boolean(column) for column in columns):
+    if not all(column.is_numeric for column in columns):
         return False
-    if is_fractional(truth):
+    if truth.has_fraction:
         return True
-    fractional = [column for column in predictions if is_fractional(column)]
+    fractional = [column for column in predictions if column.has_fraction]
     if not fractional:
-        seen = [set(factorize(column)[1].values()) for column in columns]
+        seen = [set(column.labels) for column in columns]
         count = len(set().union(*seen))
         # Predictions that never hit a value of the truth are hardly classes.
         unrelated = any(min(len(seen[0]), len(other)) > 2 and seen[0].isdisjoint(other) for other in seen[1:])
@@ -49,20 +40,35 @@ def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
                 'classes or quantities. Say which with `task="multiclass"` or `task="regression"`.'
             )
         return False
-    if np.isin(as_numbers(truth), (0, 1)).all():
+    if set(truth.labels) <= {0, 1}:
         check_not_scores([column for column in fractional if _within_unit(column)])
     return True
 
 
-def _within_unit(column: Column) -> bool:
-    values = as_numbers(column)
-    return bool(values.min() >= 0 and values.max() <= 1)
+def _within_unit(column: LabelSet) -> bool:
+    return float(column.labels[0]) >= LOWEST_PROBABILITY and float(column.labels[-1]) <= HIGHEST_PROBABILITY
 
 
-def check_not_scores(predictions: Sequence[Column]) -> None:
+def check_not_scores(predictions: Sequence[LabelSet]) -> None:
     for column in predictions:
-        if not holds_text(column) and is_fractional(column):
+        if column.has_fraction and not column.has_text:
             raise InputError(
                 f"{column.name} holds fractions, but the truth holds classes. Pass probabilities or scores "
                 'as `score=`, not `pred=`. If these are quantities, pass `task="regression"`.'
             )
+
+
+def check_one_coding(truth: LabelSet, predicted: LabelSet, rows: int) -> None:
+    """Refuse predictions that code the classes in another way, as -1/1 for 0/1, or from 1 and not from 0."""
+    ours, theirs = set(truth.labels), set(predicted.labels)
+    if len(ours | theirs) < 3 or ours <= theirs or theirs <= ours:
+        return
+    signs = ours | theirs == {-1, 0, 1} and not any({-1, 0} <= labels for labels in (ours, theirs))
+    shifted = [set(range(start, start + len(ours))) for start in (0, 1)] in ([ours, theirs], [theirs, ours])
+    other_pair = len(ours) == len(theirs) == 2 and rows >= _ROWS_TO_SHOW_A_CODING
+    if signs or shifted or other_pair:
+        raise InputError(
+            f"{truth.name} codes the classes as {listing(truth.labels, 5)}, but {predicted.name} codes them "
+            f"as {listing(predicted.labels, 5)}. Recode one to match the other. If these are "
+            f'{len(ours | theirs):,} different classes, pass `task="multiclass"`.'
+        )

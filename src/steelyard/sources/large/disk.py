@@ -18,7 +18,7 @@ _ALIGNMENT = 64
 
 
 @contextmanager
-def _needing_room() -> Iterator[None]:
+def _needing_space() -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -28,7 +28,7 @@ def _needing_room() -> Iterator[None]:
         ) from None
 
 
-class Shelf:
+class SpillFile:
     """Objects in a temporary file. It has no name, so the system frees it however the process ends."""
 
     def __init__(self) -> None:
@@ -39,7 +39,7 @@ class Shelf:
         arrays: list[pickle.PickleBuffer] = []
         head = pickle.dumps(item, 5, buffer_callback=arrays.append)
         spans = []
-        with _needing_room():
+        with _needing_space():
             self._file = file = self._file or tempfile.TemporaryFile(prefix="steelyard-")  # noqa: SIM115
             end = file.seek(0, os.SEEK_END)
             for data in (memoryview(head), *(buffer.raw() for buffer in arrays)):
@@ -53,7 +53,7 @@ class Shelf:
     def get(self, slot: int, mapped: bool = False) -> Any:
         """Of an object that is `mapped`, only what is looked at is read."""
         file: Any = self._file
-        with _needing_room():
+        with _needing_space():
             file.seek(slot)
             spans = pickle.load(file)
             first = spans[0][0] - spans[0][0] % (mmap.ALLOCATIONGRANULARITY if mapped else _ALIGNMENT)
@@ -80,7 +80,7 @@ class Disk(Engine):
     def __init__(self, blocks: Callable[[Callable[[float], None]], Iterable[Block]]) -> None:
         self._blocks = blocks
         self._progress = Progress()
-        self._shelf = Shelf()
+        self._spill_file = SpillFile()
         self._kept: list[int] = []
         self._buckets: dict[int, int] = {}
         self._open: dict[int, Any] = {}
@@ -88,19 +88,19 @@ class Disk(Engine):
     def read(self, job: Job, combine: Combine) -> list[Any]:
         self._clear()
         blocks = self._blocks(self._progress.stage("Reading"))
-        return [job(0, blocks, lambda item: self._kept.append(self._shelf.put(item)))]
+        return [job(0, blocks, lambda item: self._kept.append(self._spill_file.put(item)))]
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
-        advance, pieces = self._progress.stage("Sorting"), Shelf()
+        advance, pieces = self._progress.stage("Sorting"), SpillFile()
         slots: dict[int, array[int]] = defaultdict(lambda: array("q"))
         try:
             for done, slot in enumerate(self._kept, 1):
-                for bucket, piece in cut(self._shelf.get(slot, mapped=True)):
+                for bucket, piece in cut(self._spill_file.get(slot, mapped=True)):
                     slots[bucket].append(pieces.put(piece))
                 advance(done / len(self._kept) / 3)
             self._clear()
             for done, (bucket, some) in enumerate(slots.items(), 1):
-                self._buckets[bucket] = self._shelf.put(merge([pieces.get(slot) for slot in some]))
+                self._buckets[bucket] = self._spill_file.put(merge([pieces.get(slot) for slot in some]))
                 advance((1 + 2 * done / len(slots)) / 3)
         finally:
             pieces.clear()
@@ -114,12 +114,12 @@ class Disk(Engine):
     def _bucket(self, bucket: int) -> Any:
         """The last one stays open, since small slices share one."""
         if bucket not in self._open:
-            self._open = {bucket: self._shelf.get(self._buckets[bucket], mapped=True)}
+            self._open = {bucket: self._spill_file.get(self._buckets[bucket], mapped=True)}
         return self._open[bucket]
 
     def _clear(self) -> None:
         self._kept, self._buckets, self._open = [], {}, {}
-        self._shelf.clear()
+        self._spill_file.clear()
 
     def close(self) -> None:
         self._clear()

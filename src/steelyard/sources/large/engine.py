@@ -10,10 +10,10 @@ from steelyard.rows.containers import as_table
 
 BLOCK_ROWS = 1 << 19
 _BLOCK_CELLS = 1 << 21
-MOST_NOTES = 32
+MOST_RESULTS = 32
 
 Block = Mapping[str, Column]
-# From one partition's number and blocks to a small note. It hands whatever is large to its last argument.
+# From one partition's number and blocks to a small result. It hands whatever is large to its last argument.
 Job = Callable[[int, Iterable[Block], Callable[[Any], None]], Any]
 Combine = Callable[[Iterable[Any]], Any]
 Cut = Callable[[Any], Iterable[tuple[int, Any]]]
@@ -26,7 +26,7 @@ class Engine(ABC):
 
     @abstractmethod
     def read(self, job: Job, combine: Combine) -> list[Any]:
-        """The partitions' notes, combined into `MOST_NOTES` at most. What was kept before is let go."""
+        """The partitions' results, combined into `MOST_RESULTS` at most. What was kept before is let go."""
 
     @abstractmethod
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:

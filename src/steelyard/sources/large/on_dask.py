@@ -13,7 +13,7 @@ from dask.base import compute, persist
 from dask.delayed import delayed
 
 from steelyard.rows.names import find_column
-from steelyard.sources.large.engine import MOST_NOTES, Combine, Cut, Engine, Job, Merge, block_rows, located
+from steelyard.sources.large.engine import MOST_RESULTS, Combine, Cut, Engine, Job, Merge, block_rows, located
 
 
 class Dask(Engine):
@@ -28,7 +28,7 @@ class Dask(Engine):
         self.close()
         read = _task("read", partial(_read, job, self._columns))
         self._kept = persist(*(read(*numbered) for numbered in enumerate(self._frame.to_delayed())))
-        notes, step = [outcome[0] for outcome in self._kept], len(self._kept) // MOST_NOTES + 1
+        notes, step = [outcome[0] for outcome in self._kept], len(self._kept) // MOST_RESULTS + 1
         combined = _task("combine", combine)
         return list(compute(*(combined(notes[start : start + step]) for start in range(0, len(notes), step))))
 

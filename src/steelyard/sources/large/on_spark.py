@@ -16,7 +16,7 @@ from pyspark import TaskContext, cloudpickle
 from pyspark.sql import functions
 
 from steelyard.rows.names import find_column
-from steelyard.sources.large.engine import MOST_NOTES, Combine, Cut, Engine, Job, Merge, block_rows, located
+from steelyard.sources.large.engine import MOST_RESULTS, Combine, Cut, Engine, Job, Merge, block_rows, located
 
 # `source` and `place` order the chunks, and `last` ends a pickle. `tag` is a bucket, or one of those below.
 _SCHEMA = "tag int, source int, place long, last boolean, chunk binary"
@@ -52,7 +52,7 @@ class Spark(Engine):
         def combined(notes: Tagged) -> Tagged:
             yield _NOTE, combine(note for _, note in notes)
 
-        notes = self._held[0].where(f"tag = {_NOTE}").coalesce(MOST_NOTES)
+        notes = self._held[0].where(f"tag = {_NOTE}").coalesce(MOST_RESULTS)
         return [note for _, note in _collect(_mapped(notes, combined))]
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:

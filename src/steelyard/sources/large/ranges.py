@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from steelyard.rows.column import Array, Floats
-from steelyard.sources.large.reading import Note, Run
-from steelyard.summaries.batches.settling import Layout
-from steelyard.summaries.batches.tally import Key
+from steelyard.sources.large.reading import Scan, Spill
+from steelyard.summaries.batches.arrangement import Arrangement
+from steelyard.summaries.batches.partial import RankingId, View, coding_in, recoding
 from steelyard.summaries.merging import compacted, even_edges, merge_ranks, split_ranks
 from steelyard.summaries.ranks import Ranks
 
 # A ranking, and the number of one of its ranges from the lowest up.
-PartId = tuple[Key, int]
+PartId = tuple[RankingId, int]
 Piece = list[tuple[PartId, Array, Ranks]]
 Bucket = dict[PartId, Ranks]
 
@@ -27,25 +27,27 @@ class Ranges(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
-    layout: Layout
-    ranges: dict[Key, Ranges]
+class ShufflePlan:
+    """Which bucket each range of each ranking goes to."""
+
+    arrangement: Arrangement
+    ranges: dict[RankingId, Ranges]
     buckets: int
 
     @classmethod
-    def of(cls, note: Note, layout: Layout, room: int) -> "Plan":
-        sizes = Counter[Key]()
-        draws: dict[Key, list[Floats]] = defaultdict(list)
-        for key, size in note.sizes.items():
-            if final := layout.key(key):
+    def of(cls, scan: Scan, arrangement: Arrangement, capacity: int) -> "ShufflePlan":
+        sizes = Counter[RankingId]()
+        draws: dict[RankingId, list[Floats]] = defaultdict(list)
+        for key, size in scan.sizes.items():
+            if final := arrangement.ranking(key):
                 sizes[final] += size
-                draws[final] += note.draws.get(key, [])
+                draws[final] += scan.draws.get(key, [])
         # As many buckets as there were partitions keep all workers busy, unless they would be tiny.
-        needed = sizes.total() / room
-        each = math.ceil(sizes.total() / max(math.ceil(needed), min(note.partitions, math.ceil(4 * needed))))
+        needed = sizes.total() / capacity
+        each = math.ceil(sizes.total() / max(math.ceil(needed), min(scan.partitions, math.ceil(4 * needed))))
         ranges, bucket, filled = {}, 0, 0.0
-        order = {place: at for at, place in enumerate(layout.places.values())}
-        for key in sorted(sizes, key=lambda key: order[key.place]):
+        order = {group: at for at, group in enumerate(arrangement.groups.values())}
+        for key in sorted(sizes, key=lambda key: order[key.group]):
             edges, buckets = even_edges(draws[key], math.ceil(sizes[key] / each)), []
             share = sizes[key] / (len(edges) + 1)
             for _ in range(len(edges) + 1):
@@ -54,12 +56,12 @@ class Plan:
                 filled += share
                 buckets.append(bucket)
             ranges[key] = Ranges(edges, buckets)
-        return cls(layout, ranges, bucket + 1)
+        return cls(arrangement, ranges, bucket + 1)
 
-    def cut(self, run: Run) -> Iterator[tuple[int, Piece]]:
-        table, pieces = self.layout.recoding(run.labels), defaultdict(list)
-        for key, ranks in run.ranks.items():
-            if final := self.layout.key(key):
+    def cut(self, spill: Spill) -> Iterator[tuple[int, Piece]]:
+        table, pieces = recoding(self._view, spill.coding, self.arrangement.coding), defaultdict(list)
+        for key, ranks in spill.rankings.items():
+            if final := self.arrangement.ranking(key):
                 edges, buckets = self.ranges[final]
                 for index, part in enumerate(split_ranks(ranks, edges)):
                     if len(part.scores):
@@ -71,4 +73,9 @@ class Plan:
         for piece in pieces:
             for part, table, ranks in piece:
                 parts[part].append((table, ranks))
-        return {part: compacted(merge_ranks(some, len(self.layout.coding))) for part, some in parts.items()}
+        classes = len(coding_in(self._view, self.arrangement.coding))
+        return {part: compacted(merge_ranks(some, classes)) for part, some in parts.items()}
+
+    @property
+    def _view(self) -> View:
+        return next(iter(self.arrangement.groups)).view

@@ -1,7 +1,7 @@
-"""The one pass over a partition: bounded sums for the driver, and sorted runs of scores that stay behind."""
+"""One pass over a partition: an accumulator for the driver, and sorted runs of scores that stay behind."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,105 +9,144 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats
+from steelyard.rows.dropping import usable_rows, without_missing
+from steelyard.rows.inputs import Inputs
+from steelyard.rows.numbers import BadRowsError, as_floats
 from steelyard.sources.large.engine import Block, Engine
-from steelyard.summaries.batches.pile import Pile
-from steelyard.summaries.batches.rankings import as_ranks
+from steelyard.summaries.batches.accumulator import Accumulator
+from steelyard.summaries.batches.partial import Coding, GroupId, RankingId
+from steelyard.summaries.batches.rankings import as_ranks, entries
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.tally import Coding, Key, Tally
+from steelyard.summaries.merging import compacted
 from steelyard.summaries.ranks import Ranks
 
 # With this many scores drawn from each part, parts come out within a few percent of their planned size.
 DRAWS_PER_PART = 512
+# The one ranking that a `ValueReader` makes.
+VALUES = RankingId(GroupId("quantities"), "", 0)
 
 
-class Run(NamedTuple):
-    labels: Coding
-    ranks: dict[Key, Ranks]
+class Spill(NamedTuple):
+    """Sorted rankings that were taken out of an accumulator, with the label of each of their class codes."""
+
+    coding: Coding
+    rankings: dict[RankingId, Ranks]
 
 
 @dataclass
-class Note:
-    """`tally` lacks the rankings kept as runs. `sizes` counts their entries; `draws` samples them."""
+class Scan:
+    """What the driver learns of some partitions.
 
-    tally: Tally
-    sizes: Counter[Key] = field(default_factory=Counter)
-    draws: dict[Key, list[Floats]] = field(default_factory=lambda: defaultdict(list))
+    The accumulator lacks the rankings that were spilled. `sizes` counts their entries, and `draws` is a
+    sample of their scores.
+    """
+
+    accumulator: Accumulator
+    sizes: Counter[RankingId] = field(default_factory=Counter)
+    draws: dict[RankingId, list[Floats]] = field(default_factory=lambda: defaultdict(list))
     partitions: int = 1
+
+    def add(self, other: "Scan") -> None:
+        self.accumulator = self.accumulator.merge(other.accumulator)
+        self.partitions += other.partitions
+        self.sizes.update(other.sizes)
+        for key, draws in other.draws.items():
+            self.draws[key] += draws
 
 
 @dataclass(frozen=True)
 class Reader:
-    """`room` is how many entries of rankings may be held at once.
+    """The job that reads one partition. It holds about `capacity` entries of rankings at most.
 
-    A regression's rows are kept for its scatter plot only `with_pairs`, once all are known to be few.
+    Its errors are returned, since an engine would try the task again and then bury the message.
     """
 
     setup: Setup
-    tally_of: Callable[[Block], Tally]
-    room: int
-    with_pairs: bool = False
+    inputs: Inputs
+    capacity: int
+
+    def read(self, engine: Engine) -> Scan:
+        """Read every partition."""
+        scan = self.combine(engine.read(self, self.combine))
+        if isinstance(scan, BadRowsError):
+            raise InputError(f"{scan} Reading stopped near there, so there may be more.")
+        if isinstance(scan, InputError):
+            raise scan
+        return scan
 
     def __call__(
-        self, partition: int, blocks: Iterable[Block], keep: Callable[[Run], None]
-    ) -> Note | InputError:
-        """Bad input is returned, since an engine would try again and then bury the message."""
+        self, partition: int, blocks: Iterable[Block], keep: Callable[[Spill], None]
+    ) -> Scan | InputError:
+        scan, rng = Scan(Accumulator(self.setup)), np.random.default_rng(partition)
+        step = max(self.capacity // DRAWS_PER_PART, 1)
         try:
-            return self._read(blocks, keep, np.random.default_rng(partition))
+            for spill in self._spills(scan, map(self.inputs.as_columns, blocks)):
+                keep(spill)
+                for key, ranks in spill.rankings.items():
+                    scan.sizes[key] += len(ranks.scores)
+                    if len(draws := ranks.scores[rng.integers(step) :: step]):
+                        scan.draws[key].append(draws.copy())
+                del spill, ranks  # Their memory is needed for the next blocks.
+        except InputError as error:
+            return error.with_traceback(None)
+        return scan
+
+    def combine(self, scans: Iterable[Scan | InputError]) -> Scan | InputError:
+        whole = Scan(Accumulator(self.setup), partitions=0)
+        try:
+            for scan in scans:
+                if isinstance(scan, InputError):
+                    return scan
+                whole.add(scan)
+            return replace(whole, accumulator=whole.accumulator.compacted())
         except InputError as error:
             return error.with_traceback(None)
 
-    def combine(self, notes: Iterable[Note | InputError]) -> Note | InputError:
-        whole, pile = Note(Tally(self.setup), partitions=0), Pile(self.setup)
-        try:
-            for note in notes:
-                if isinstance(note, InputError):
-                    return note
-                pile += Pile.of(note.tally)
-                whole.partitions += note.partitions
-                whole.sizes.update(note.sizes)
-                for key, draws in note.draws.items():
-                    whole.draws[key] += draws
-            return replace(whole, tally=pile.whole())
-        except InputError as error:
-            return error.with_traceback(None)
+    def _spills(self, scan: Scan, batches: Iterable[Inputs]) -> Iterator[Spill]:
+        """Add the batches to the scan's accumulator, and take its rankings out whenever it is full."""
+        for columns in batches:
+            scan.accumulator = scan.accumulator.update(columns)
+            if _entries(scan.accumulator) >= self.capacity:
+                scan.accumulator = scan.accumulator.compacted()
+                if 2 * _entries(scan.accumulator) >= self.capacity:  # Otherwise ties have shrunk it enough.
+                    yield from self._emptied(scan)
+        yield from self._emptied(scan)
 
-    def _read(self, blocks: Iterable[Block], keep: Callable[[Run], None], rng: np.random.Generator) -> Note:
-        note, pile = Note(Tally(self.setup)), Pile(self.setup)
-
-        def put_away(tally: Tally) -> Tally:
-            if self.setup.bins is not None or not tally.ranks:
-                return tally
-            run = Run(tally.labels, {key: as_ranks(ranking) for key, ranking in tally.ranks.items()})
-            keep(run)
-            step = max(self.room // DRAWS_PER_PART, 1)
-            for key, ranks in run.ranks.items():
-                note.sizes[key] += len(ranks.scores)
-                if len(draws := ranks.scores[rng.integers(step) :: step]):
-                    note.draws[key].append(draws.copy())
-            return replace(tally, ranks={})
-
-        for block in blocks:
-            pile += Pile.of(self.tally_of(block))
-            if pile.entries >= self.room:
-                pile = Pile.of(pile.whole())
-                if 2 * pile.entries >= self.room:  # Else ties have made room.
-                    pile = Pile.of(put_away(pile.whole()))
-        note.tally = put_away(pile.whole())
-        if not self.with_pairs:
-            _drop_pairs(note.tally)
-        return note
+    def _emptied(self, scan: Scan) -> Iterator[Spill]:
+        scan.accumulator = scan.accumulator.compacted()
+        if self.setup.bins is None and _entries(scan.accumulator):  # Bins are small enough for the driver.
+            whole = scan.accumulator.whole()
+            scan.accumulator = replace(scan.accumulator, partials=(replace(whole, rankings={}),))
+            yield Spill(whole.coding, {key: as_ranks(ranking) for key, ranking in whole.rankings.items()})
 
 
-def _drop_pairs(tally: Tally) -> None:
-    for group in tally.groups.values():
-        for name, model in group.models.items():
-            if model.scatter is not None:
-                group.models[name] = replace(model, scatter=replace(model.scatter, pairs=None))
+def _entries(accumulator: Accumulator) -> int:
+    return sum(entries(ranking) for part in accumulator.partials for ranking in part.rankings.values())
 
 
-def read(engine: Engine, reader: Reader) -> Note:
-    """The notes of all partitions as one."""
-    note = reader.combine(engine.read(reader, reader.combine))
-    if isinstance(note, InputError):
-        raise note
-    return note
+@dataclass(frozen=True)
+class ValueReader(Reader):
+    """The job that sorts the numbers of one `by` column. It negates them, as rankings count downwards."""
+
+    by: str
+
+    def _spills(self, scan: Scan, batches: Iterable[Inputs]) -> Iterator[Spill]:
+        values: list[Floats] = []
+        counts: list[Floats] = []
+        for batch in batches:
+            columns, weights, _, _ = usable_rows(batch, self.setup.reading.missing, may_be_empty=True)
+            column, rows = without_missing(columns.by[self.by])
+            if len(column):
+                values.append(-as_floats(column))
+                counts += [] if weights.frequency is None else [weights.frequency[rows]]
+            if sum(map(len, values)) >= self.capacity:
+                yield _sorted(values, counts)
+                values, counts = [], []
+        if values:
+            yield _sorted(values, counts)
+
+
+def _sorted(values: list[Floats], counts: list[Floats]) -> Spill:
+    joined, frequency = np.concatenate(values), np.concatenate(counts) if counts else None
+    ranks = Ranks.of_entries(np.zeros(len(joined), np.uint8), joined, 2, frequency, None)
+    return Spill((), {VALUES: compacted(ranks)})

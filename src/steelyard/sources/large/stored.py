@@ -11,8 +11,8 @@ import numpy as np
 
 from steelyard.rows.column import Floats
 from steelyard.sources.large.engine import Engine
-from steelyard.sources.large.ranges import Bucket, PartId, Plan
-from steelyard.summaries.batches.tally import Key
+from steelyard.sources.large.ranges import Bucket, PartId, ShufflePlan
+from steelyard.summaries.batches.partial import RankingId
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
 
 Outcome = TypeVar("Outcome")
@@ -59,13 +59,13 @@ class Stored(Ranking):
 class Store:
     """Shuffles the runs that the engine kept, and then takes questions to the parts."""
 
-    def __init__(self, engine: Engine, plan: Plan) -> None:
+    def __init__(self, engine: Engine, plan: ShufflePlan) -> None:
         self._engine = engine
         self._answers: dict[tuple[Stored, bytes], list[Any]] = {}
         self._waiting: dict[tuple[Stored, bytes], Work] | None = None
         engine.shuffle(plan.cut, plan.merge, plan.buckets)
         surveys = engine.ask({bucket: partial(_survey, bucket) for bucket in range(plan.buckets)})
-        parts: dict[Key, list[Part]] = defaultdict(list)
+        parts: dict[RankingId, list[Part]] = defaultdict(list)
         for part in sorted(
             (part for some in surveys.values() for part in some), key=lambda part: -part.name[1]
         ):

@@ -1,1 +1,1 @@
-"""Summaries of rows that come a batch at a time, where no batch need show the task, classes or slices."""
+"""The accumulator: rows go in a batch at a time, and the summaries of all the rows come out."""

@@ -1,4 +1,4 @@
-"""Adding up tallies, whose batches may have numbered their classes differently."""
+"""Merging partial summaries, whose batches may have coded their classes differently."""
 
 import operator
 from collections import defaultdict
@@ -9,13 +9,22 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from steelyard.limits import MAX_CLASSES
-from steelyard.rows.codes import code_type
+from steelyard.limits import MAX_CLASSES, MAX_SLICES
 from steelyard.rows.column import Array
-from steelyard.rows.dropping import Dropped
-from steelyard.summaries.batches.census import Seen, in_order
+from steelyard.rows.groups import check_slice_count
+from steelyard.rows.observed import Observed
+from steelyard.rows.slice_names import MISSING_SLICE
+from steelyard.summaries.batches.partial import (
+    Coding,
+    GroupId,
+    GroupSummary,
+    PartialSummary,
+    QuartilesNeededError,
+    coding_in,
+    recoding,
+)
 from steelyard.summaries.batches.rankings import merge_rankings
-from steelyard.summaries.batches.tally import Coding, Group, Place, Tally, check_slices, coding_of
+from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
@@ -23,77 +32,73 @@ from steelyard.summaries.merging import keeps_codes
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.scatter import Scatter
 
-Part = TypeVar("Part")
+Merged = TypeVar("Merged")
 
 
-def merge_tallies(tallies: Sequence[Tally]) -> Tally:
-    if len(tallies) == 1:
-        return tallies[0]
-    setup, dropped = tallies[0].setup, sum((tally.dropped for tally in tallies), Dropped())
-    batches = sum(tally.batches for tally in tallies)
-    if not (tallies := [tally for tally in tallies if tally.truth is not None]):
-        return Tally(setup, dropped, batches=batches)
-    first = tallies[0]
-    labels = first.labels
-    if not setup.proba:
-        labels = in_order(label for tally in tallies for label in tally.labels if label is not None)
-    views = set.intersection(*(tally.views for tally in tallies))
-    if len(labels) > MAX_CLASSES:
-        views, labels = views - {"classes"}, ()
-    truth = Seen.merged([tally.truth for tally in tallies if tally.truth])
-    preds = {name: Seen.merged([tally.preds[name] for tally in tallies]) for name in first.preds}
-    if views == {"quantities"} and any(seen.has_fraction for seen in (truth, *preds.values())):
-        truth, preds = truth.as_quantities(), {name: seen.as_quantities() for name, seen in preds.items()}
+def merge_partials(parts: Sequence[PartialSummary], setup: Setup) -> PartialSummary:
+    """One partial summary of all the rows, in the views that every part has."""
+    if len(parts) == 1:
+        return parts[0]
+    observed = Observed.merged([part.observed for part in parts])
+    views = set.intersection(*(part.views for part in parts))
+    coding: Coding = parts[0].coding if setup.proba else observed.labels
+    # The columns of `proba` cannot be recoded, so all batches must have taken them for the same classes.
+    agreed = not setup.proba or all(list(part.coding) == list(coding) for part in parts)
+    if not agreed or len(coding) > MAX_CLASSES or "classes" not in views:
+        views, coding = views - {"classes"}, ()
+    observed = observed.bounded(as_quantities=views == {"quantities"} and observed.has_fraction)
     nominal = {
-        by: list(dict.fromkeys(value for tally in tallies for value in tally.nominal.get(by, ())))
+        by: list(dict.fromkeys(value for part in parts for value in part.nominal.get(by, ())))
         for by in setup.by
-        if any(by in tally.nominal for tally in tallies)
+        if any(by in part.nominal for part in parts)
     }
-    places = {place: place for tally in tallies for place in tally.groups if place.view in views}
+    groups = {group: group for part in parts for group in part.groups if group.view in views}
     for by in setup.by:
-        check_slices(by, len({place.value for place in places if place.by == by}), by in nominal)
-    head = Tally(setup, dropped, truth, preds, first.headers, nominal, labels, batches=batches)
-    return regrouped(head, tallies, places)
+        count = len({group.value for group in groups if group.by == by} - {MISSING_SLICE})
+        if count > MAX_SLICES and by not in nominal:
+            raise QuartilesNeededError(by)
+        check_slice_count(f"`by=` {by!r}", count)
+    head = PartialSummary(observed, nominal, coding, batches=sum(part.batches for part in parts))
+    return regrouped(head, parts, groups, setup)
 
 
-def regrouped(head: Tally, tallies: Sequence[Tally], places: Mapping[Place, Place]) -> Tally:
-    """`head` with the rows of the tallies, in its coding. Rows go where `places` sends them, or nowhere."""
-    codings = {place.view: coding_of(place.view, head.labels) for place in places}
-    groups, ranks = defaultdict(list), defaultdict(list)
-    for tally in tallies:
-        tables = {view: recoding(coding_of(view, tally.labels), coding) for view, coding in codings.items()}
-        for place, group in tally.groups.items():
-            if place in places:
-                groups[places[place]].append((tables[place.view], group))
-        for key, part in tally.ranks.items():
-            if key.place in places:
-                ranks[key._replace(place=places[key.place])].append((tables[key.place.view], part))
+def regrouped(
+    head: PartialSummary, parts: Sequence[PartialSummary], targets: Mapping[GroupId, GroupId], setup: Setup
+) -> PartialSummary:
+    """`head` with the rows of the parts, in its coding. A group without a target is left out."""
+    groups, rankings, views = defaultdict(list), defaultdict(list), {group.view for group in targets}
+    for part in parts:
+        tables = {view: recoding(view, part.coding, head.coding) for view in views}
+        for group, summary in part.groups.items():
+            if group in targets:
+                groups[targets[group]].append((tables[group.view], summary))
+        for key, ranking in part.rankings.items():
+            if key.group in targets:
+                rankings[key._replace(group=targets[key.group])].append((tables[key.group.view], ranking))
 
-    def merged(place: Place, parts: list[tuple[Array, Part]], merge: Callable[..., Part]) -> Part:
-        classes = len(codings[place.view])
-        return parts[0][1] if len(parts) == 1 and keeps_codes(parts[0][0], classes) else merge(parts, classes)
+    def merged(group: GroupId, pieces: list[tuple[Array, Merged]], merge: Callable[..., Merged]) -> Merged:
+        classes = len(coding_in(group.view, head.coding))
+        return (
+            pieces[0][1]
+            if len(pieces) == 1 and keeps_codes(pieces[0][0], classes)
+            else merge(pieces, classes)
+        )
 
-    merge_ranks = partial(merge_rankings, bins=head.setup.bins)
+    merge_ranks = partial(merge_rankings, bins=setup.bins)
     return replace(
         head,
-        groups={place: merged(place, parts, _merge_groups) for place, parts in groups.items()},
-        ranks={key: merged(key.place, parts, merge_ranks) for key, parts in ranks.items()},
+        groups={group: merged(group, pieces, _merge_groups) for group, pieces in groups.items()},
+        rankings={key: merged(key.group, pieces, merge_ranks) for key, pieces in rankings.items()},
     )
 
 
-def recoding(source: Coding, target: Coding) -> Array:
-    """The target's code for each of the source's."""
-    code_of = {label: code for code, label in enumerate(target)}
-    return np.array([code_of.get(label, 0) for label in source], code_type(len(target)))
-
-
-def _merge_groups(parts: Sequence[tuple[Array, Group]], classes: int) -> Group:
+def _merge_groups(parts: Sequence[tuple[Array, GroupSummary]], classes: int) -> GroupSummary:
     tables, groups = zip(*parts, strict=True)
     models = {
         name: _merge_models([group.models[name] for group in groups], tables, classes)
         for name in groups[0].models
     }
-    return Group(sum(group.rows for group in groups), models)
+    return GroupSummary(sum(group.rows for group in groups), models)
 
 
 def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: int) -> ModelSummary:
@@ -109,7 +114,7 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
 
 
 def _total(parts: list[Any], merge: Callable[[list[Any]], Any]) -> Any:
-    """None unless every model has its part."""
+    """The parts merged, or None unless every batch has its part."""
     return None if any(part is None for part in parts) else merge(parts)
 
 

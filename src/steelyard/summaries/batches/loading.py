@@ -1,7 +1,6 @@
-"""A tally from a file, in the format of `storage`."""
+"""Reading an accumulator from a file, in the format of `storage`."""
 
 import zipfile
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,12 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats, Task
 from steelyard.rows.dropping import Dropped
-from steelyard.summaries.batches.soundness import check_sound
+from steelyard.rows.observed import LabelSet, Observed, TableHeader
+from steelyard.rows.schema import Reading
+from steelyard.rows.strays import Strays
+from steelyard.summaries.batches.accumulator import Accumulator
+from steelyard.summaries.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, View
+from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.storage import (
     FORMAT,
     HEADER,
@@ -19,11 +23,12 @@ from steelyard.summaries.batches.storage import (
     Header,
     SavedModel,
     SavedRanks,
+    SavedSetup,
     Span,
     Version,
 )
-from steelyard.summaries.batches.tally import Group, Key, Place, Tally, View
-from steelyard.summaries.binning import Binned
+from steelyard.summaries.batches.validation import validate
+from steelyard.summaries.binning import Binned, Grid
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
@@ -55,17 +60,6 @@ class _Reader:
     def model(self, saved: SavedModel, view: View) -> ModelSummary:
         sums = {name: self.get(span) for name, span in saved.sums.items()}
 
-        def losses(kind: Any) -> Any:
-            typed: Any = fields(kind)
-            return kind(
-                *(
-                    _moments(sums[field.name])
-                    if field.type is Moments
-                    else field.type(saved.counts[field.name])
-                    for field in typed
-                )
-            )
-
         confusion = probabilities = errors = scatter = None
         if "confusion" in sums:
             truth, predicted, weight_sum, squared_weight_sum = sums["confusion"].reshape(4, -1)
@@ -78,30 +72,74 @@ class _Reader:
                 squared_weight_sums,
             )
         if "log_loss" in sums:
-            probabilities = losses(ProbabilityLosses)
+            probabilities = ProbabilityLosses(
+                log_loss=_moments(sums["log_loss"]),
+                brier=_moments(sums["brier"]),
+                clipped=saved.counts["clipped"],
+            )
         if view == "quantities":
-            errors = losses(Errors)
+            errors = Errors(
+                truth=_moments(sums["truth"]),
+                residual=_moments(sums["residual"]),
+                squared=_moments(sums["squared"]),
+                absolute=_moments(sums["absolute"]),
+                percentage=_moments(sums["percentage"]),
+                truth_by_error=_moments(sums["truth_by_error"]),
+                zeros=int(saved.counts["zeros"]),
+            )
         if "truth_grid" in sums:
             pairs = sums["pairs"].reshape(-1, 2) if "pairs" in sums else None
             scatter = Scatter(_histogram(sums["truth_grid"]), _histogram(sums["residual_grid"]), pairs)
         profile = ErrorProfile(sums["profile"].reshape(-1, 7)) if "profile" in sums else None
         task: Task = "multiclass" if errors is None else "regression"
-        return ModelSummary(task, [], confusion, probabilities, errors, scatter, saved.score_type, profile)
-
-    def tally(self) -> Tally:
-        header = self.header
-        tally = Tally(
-            header.setup, Dropped(header.dropped, dict(header.dropped_by_class)), header.truth, header.preds,
-            header.headers, header.nominal, header.labels,
+        return ModelSummary(
+            task, confusion=confusion, probabilities=probabilities, errors=errors, scatter=scatter,
+            score_type=saved.score_type, profile=profile,
         )  # fmt: skip
-        for group in header.groups:
-            place = Place(group.view, group.by, group.value)
-            models = {name: self.model(model, group.view) for name, model in group.models.items()}
-            tally.groups[place] = Group(group.rows, models)
-            for name, model in group.models.items():
+
+    def accumulator(self) -> Accumulator:
+        header = self.header
+        setup, dropped = _setup(header.setup), Dropped(header.dropped, dict(header.dropped_by_class))
+        if header.truth is None:
+            if header.groups or not setup.models:
+                raise ValueError("the truth is missing")
+            return Accumulator(setup, dropped=dropped)
+        observed = Observed(
+            rows=max((saved.rows for saved in header.groups), default=0),
+            truth=LabelSet.of(header.truth.name, header.truth.values),
+            preds={name: LabelSet.of(pred.name, pred.values) for name, pred in header.preds.items()},
+            tables={name: TableHeader("proba", headers) for name, headers in header.headers.items()},
+            scored=bool(setup.score),
+        )
+        whole = PartialSummary(observed, header.nominal, header.labels)
+        for saved in header.groups:
+            group = GroupId(saved.view, saved.by, saved.value)
+            models = {name: self.model(model, saved.view) for name, model in saved.models.items()}
+            whole.groups[group] = GroupSummary(saved.rows, models)
+            for name, model in saved.models.items():
                 for column, ranks in enumerate(model.rankings):
-                    tally.ranks[Key(place, name, column)] = self.ranks(ranks)
-        return tally
+                    whole.rankings[RankingId(group, name, column)] = self.ranks(ranks)
+        validate(whole, setup)
+        strays = {name: Strays(each.rows, each.value, each.where) for name, each in header.strays.items()}
+        return Accumulator(
+            setup, observed.rows, dropped, strays, (whole,), whole.coding if setup.proba else ()
+        )
+
+
+def _setup(saved: SavedSetup) -> Setup:
+    labels: Any = saved.labels
+    if labels is not None:
+        named = any(name is not None for _, name in labels)
+        labels = dict(labels) if named else [label for label, _ in labels]
+    return Setup(
+        pred=saved.pred,
+        score=saved.score,
+        proba=saved.proba,
+        by=saved.by,
+        weighted=saved.weight,
+        reading=Reading(saved.task, labels, saved.positive),
+        bins=None if saved.bins is None else Grid(saved.bins.bins, saved.bins.marks),
+    )
 
 
 def _moments(floats: Floats) -> Moments:
@@ -114,7 +152,8 @@ def _histogram(floats: Floats) -> Histogram:
     return Histogram(x, y, floats[4:].reshape(len(x.edges()) - 1, len(y.edges()) - 1))
 
 
-def read_tally(path: Path) -> tuple[Tally, str | None]:
+def load_accumulator(path: Path) -> tuple[Accumulator, str | None]:
+    """The accumulator that a file holds, and the name of its truth column."""
     try:
         stream = path.open("rb")
     except OSError as error:
@@ -127,9 +166,7 @@ def read_tally(path: Path) -> tuple[Tally, str | None]:
             version = msgspec.json.decode(text, type=Version).steelyard_summary
             if version <= FORMAT:
                 header = msgspec.json.decode(text, type=Header)
-                tally = _Reader(np.frombuffer(archive.read(NUMBERS), "<f8"), header).tally()
-                check_sound(tally)
-                return tally, header.name
+                return _Reader(np.frombuffer(archive.read(NUMBERS), "<f8"), header).accumulator(), header.name
     except (zipfile.BadZipFile, ValueError, LookupError, ArithmeticError, EOFError, OSError, RuntimeError):
         raise InputError(
             f"{str(path)!r} is damaged, cut off, or no saved summary. Copy it again, or summarize anew."

@@ -1,4 +1,4 @@
-"""The rankings that a tally holds: sorted runs, bins, or a regression's errors as they came."""
+"""The rankings that a partial summary holds: sorted runs, bins, or a regression's errors as they came."""
 
 import math
 from collections.abc import Sequence
@@ -16,10 +16,10 @@ _FEWEST_UNSORTED = 1 << 14
 
 
 def as_ranks(ranking: Ranking) -> Ranks:
-    """Sorted, if it was not."""
+    """The ranking as sorted runs, which a regression's errors may not be yet."""
     if isinstance(ranking, Ranks):
         return ranking
-    # A copy is asked, since it keeps the sorted runs beside its rows.
+    # The errors would keep the sorted runs beside their rows, so a copy is sorted.
     return compacted(copy(ranking).map(lambda part: part)[0])
 
 
@@ -46,7 +46,7 @@ def _as_errors(ranking: Ranking) -> ErrorSizes:
 
 
 def _joined(parts: list[ErrorSizes]) -> ErrorSizes:
-    """The masses are copied even from one part, where they may be the user's own array."""
+    """The weights are copied even from one part, where they may be the user's own array."""
     weight_sum = squared_weight_sum = None
     if any(part.weight_sum is not None for part in parts):
         weight_sum = np.concatenate(
@@ -61,7 +61,7 @@ def _joined(parts: list[ErrorSizes]) -> ErrorSizes:
 
 
 def _repeat(values: Floats) -> bool:
-    """Whether they seem to: where each of n values has a twin, 4√n of them hold about 8 pairs."""
+    """Whether many values repeat. If each of n has a twin, a sample of 4√n holds about 8 pairs."""
     sample = np.random.default_rng(0).choice(
         values, 4 * math.isqrt(len(values)), replace=False, shuffle=False
     )

@@ -1,6 +1,7 @@
-"""A tally to a file, in the format of `storage`."""
+"""Writing an accumulator to a file, in the format of `storage`."""
 
 import zipfile
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -10,18 +11,24 @@ import numpy as np
 
 from steelyard.errors import InputError, valid_unicode
 from steelyard.rows.containers import plain
+from steelyard.summaries.batches.accumulator import Accumulator
+from steelyard.summaries.batches.partial import GroupId, PartialSummary
 from steelyard.summaries.batches.rankings import as_ranks
+from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.storage import (
     FORMAT,
     HEADER,
     NUMBERS,
     Header,
+    SavedBins,
     SavedGroup,
+    SavedLabels,
     SavedModel,
     SavedRanks,
+    SavedSetup,
+    SavedStrays,
     Span,
 )
-from steelyard.summaries.batches.tally import Place, Tally
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.moments import Moments
@@ -40,6 +47,9 @@ class _Writer:
             self.end += len(floats)
         return start, self.end
 
+    def moments(self, **named: Moments) -> dict[str, Span]:
+        return {name: self.put(part.mean, part.low, part.high, part.sums) for name, part in named.items()}
+
     def ranks(self, ranks: Ranks) -> SavedRanks:
         weight_sum, squared_weight_sum = (
             None if part is None else self.put(part) for part in (ranks.weight_sum, ranks.squared_weight_sum)
@@ -55,12 +65,19 @@ class _Writer:
             sums["confusion"] = self.put(
                 cells.truth, cells.predicted, cells.weight_sum, cells.squared_weight_sums
             )
-        losses = model.probabilities or model.errors
-        for name, part in vars(losses).items() if losses else ():
-            if isinstance(part, Moments):
-                sums[name] = self.put(part.mean, part.low, part.high, part.sums)
-            else:
-                counts[name] = float(part)
+        if losses := model.probabilities:
+            sums |= self.moments(log_loss=losses.log_loss, brier=losses.brier)
+            counts["clipped"] = float(losses.clipped)
+        if errors := model.errors:
+            sums |= self.moments(
+                truth=errors.truth,
+                residual=errors.residual,
+                squared=errors.squared,
+                absolute=errors.absolute,
+                percentage=errors.percentage,
+                truth_by_error=errors.truth_by_error,
+            )
+            counts["zeros"] = float(errors.zeros)
         if scatter := model.scatter:
             for name, grid in (("truth_grid", scatter.truth), ("residual_grid", scatter.residuals)):
                 sums[name] = self.put(grid.x.low, grid.x.high, grid.y.low, grid.y.high, grid.weight_sum)
@@ -71,30 +88,63 @@ class _Writer:
         score_type: Any = model.score_type
         return SavedModel([self.ranks(ranks) for ranks in rankings], score_type, sums, counts)
 
+    def groups(self, whole: PartialSummary) -> list[SavedGroup]:
+        rankings: dict[tuple[GroupId, str], list[Ranks]] = {}
+        for key, ranking in whole.rankings.items():
+            rankings.setdefault((key.group, key.model), []).append(as_ranks(ranking))
+        return [
+            SavedGroup(
+                group.view, group.by, group.value, rows,
+                {name: self.model(model, rankings.get((group, name), [])) for name, model in models.items()},
+            )
+            for group, (rows, models) in whole.groups.items()
+        ]  # fmt: skip
 
-def write_tally(path: Path, tally: Tally, name: str | None) -> None:
+
+def save_accumulator(path: Path, accumulator: Accumulator, name: str | None) -> None:
     """`name` is the truth column's."""
-    rankings: dict[tuple[Place, str], list[Ranks]] = {}
-    for key, ranking in tally.ranks.items():
-        rankings.setdefault((key.place, key.model), []).append(as_ranks(ranking))
+    strays = {key: SavedStrays(each.rows, each.value, each.where) for key, each in accumulator.strays.items()}
+    header = Header(
+        FORMAT, name, _saved_setup(accumulator.setup), accumulator.dropped.rows,
+        truth=None, preds={}, headers={}, nominal={}, labels=[], groups=[],
+        dropped_by_class=list(accumulator.dropped.by_class.items()),
+        strays=strays,
+    )  # fmt: skip
     with zipfile.ZipFile(path, "w") as archive:
         with archive.open(NUMBERS, "w", force_zip64=True) as stream:
-            writer, groups = _Writer(stream), []
-            for place, (rows, models) in tally.groups.items():
-                saved = {
-                    key: writer.model(model, rankings.get((place, key), [])) for key, model in models.items()
-                }
-                groups.append(SavedGroup(*place, rows, saved))
-        header = Header(
-            FORMAT, name, tally.setup, tally.dropped.rows, tally.truth, tally.preds, tally.headers,
-            tally.nominal, list(tally.labels), groups,
-            [] if tally.views == {"quantities"} else list(tally.dropped.by_class.items()),
-        )  # fmt: skip
+            if accumulator.rows:
+                _add_rows(header, accumulator.whole(), _Writer(stream))
         archive.writestr(zipfile.ZipInfo(HEADER), _encoded(header))
 
 
+def _add_rows(header: Header, whole: PartialSummary, writer: _Writer) -> None:
+    observed = whole.observed
+    header.truth = SavedLabels(observed.truth.name, observed.truth.labels)
+    header.preds = {name: SavedLabels(pred.name, pred.labels) for name, pred in observed.preds.items()}
+    header.headers = {name: table.headers for name, table in observed.tables.items()}
+    header.nominal, header.labels, header.groups = whole.nominal, list(whole.coding), writer.groups(whole)
+    if "classes" not in whole.views:
+        header.dropped_by_class = []
+
+
+def _saved_setup(setup: Setup) -> SavedSetup:
+    reading, bins = setup.reading, setup.bins
+    names = reading.labels if isinstance(reading.labels, Mapping) else {}
+    return SavedSetup(
+        pred=setup.pred,
+        score=setup.score,
+        proba=setup.proba,
+        by=setup.by,
+        weight=setup.weighted,
+        task=reading.task,
+        labels=None if reading.labels is None else [(label, names.get(label)) for label in reading.labels],
+        positive=reading.positive,
+        bins=None if bins is None else SavedBins(bins.bins, bins.marks),
+    )
+
+
 def _encoded(header: Header) -> bytes:
-    """Refused unless it reads back the same."""
+    """The header as JSON, which is refused unless it reads back the same."""
     with valid_unicode():
         text = msgspec.json.encode(header, enc_hook=plain)
     with suppress(msgspec.ValidationError):

@@ -1,100 +1,104 @@
-"""What batches must have in common to be added."""
+"""What the batches of one accumulator have in common."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from steelyard.errors import InputError
-from steelyard.rows.classes import Labels
-from steelyard.rows.column import Label, Task
-from steelyard.rows.containers import plain
+from steelyard.rows.containers import is_sequence, plain
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.rows import Reading
+from steelyard.rows.quartiles import Quartiles
+from steelyard.rows.schema import Reading, Schema
 from steelyard.summaries.binning import Grid
 
 
 @dataclass(frozen=True)
+class EarlierPasses:
+    """What is known from reading all the rows before: their schema, and the quartiles of `by` columns."""
+
+    schema: Schema | None = None
+    quartiles: dict[str, Quartiles] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Setup:
-    """Each field is named after its option. `labels` pairs each label with its display name, if any."""
+    """The names of the models by kind of output, the titles of the `by` columns, and the options.
+
+    `earlier` is None for batches that come only once. These must be summarized for every task that they
+    might turn out to be, where rows that can be read again are summarized for the likeliest.
+    """
 
     pred: list[str]
     score: list[str]
     proba: list[str]
     by: list[str]
-    weight: bool
-    task: Task | None
-    labels: list[tuple[Label | None, str | None]] | None
-    positive: Label | None
-    bins: Grid | None
+    weighted: bool
+    reading: Reading
+    bins: Grid | None = None
+    earlier: EarlierPasses | None = None
 
     @classmethod
-    def of(cls, inputs: Inputs, reading: Reading, bins: Grid | None) -> "Setup":
+    def of(cls, inputs: Inputs, reading: Reading, bins: Grid | None = None) -> "Setup":
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
-        return cls(
-            list(inputs.pred), list(inputs.score), list(inputs.proba), list(inputs.by),
-            "weight" in inputs.extras, bins=bins, **_as_fields(reading),
-        )  # fmt: skip
-
-    def read_as(self, reading: Reading) -> "Setup":
-        """With the options that were left until the report."""
-        given = {option: value for option, value in _as_fields(reading).items() if value is not None}
-        setup = replace(self, **given)
-        if (self.proba or self.bins) and setup != self:
-            raise InputError(
-                "With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`."
-            )
-        return setup
+        names = map(list, (inputs.pred, inputs.score, inputs.proba, inputs.by))
+        pred, score, proba, by = names
+        return cls(pred, score, proba, by, "weight" in inputs.extras, _with_plain_labels(reading), bins)
 
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(self.pred + self.score + self.proba))
 
-    @cached_property
-    def reading(self) -> Reading:
-        labels: Any = self.labels
-        if labels is not None:
-            named = any(name is not None for _, name in labels)
-            labels = dict(labels) if named else [label for label, _ in labels]
-        return Reading(self.task, labels, self.positive)
-
-    @property
-    def leaves_task_open(self) -> bool:
-        return self.task is None and not (self.score or self.proba or self.reading.names_classes)
+    def read_as(self, late: Reading) -> "Setup":
+        """With the task, the labels and the positive class that were left until the report."""
+        late = _with_plain_labels(late)
+        given = {
+            key: value for key in ("task", "labels", "positive") if (value := getattr(late, key)) is not None
+        }
+        setup = replace(self, reading=replace(self.reading, **given))
+        if (self.proba or self.bins) and setup._options != self._options:
+            raise InputError(
+                "With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`."
+            )
+        return setup
 
     def check_same(self, other: "Setup") -> None:
-        if self == other:
-            return
-        for field in fields(self):
-            mine, theirs = (setup._shown(field.name) for setup in (self, other))
-            if mine != theirs:
+        for option, mine in self._options.items():
+            if mine != (theirs := other._options[option]):
+                mine, theirs = (
+                    "left out" if value in (None, []) else repr(value) for value in (mine, theirs)
+                )
                 raise InputError(
-                    f"These summaries do not belong together: `{field.name}=` is {mine} in one and {theirs} "
+                    f"These summaries do not belong together: `{option}=` is {mine} in one and {theirs} "
                     "in the other. Summarize every batch with the same columns and options."
                 )
 
-    def _shown(self, option: str) -> str:
-        value = self.reading.labels if option == "labels" else getattr(self, option)
-        if option == "weight":
-            return "given" if value else "left out"
-        if value is None or value == []:
-            return "left out"
-        if isinstance(value, Grid):
-            return str(value.bins)
-        return repr(sorted(value) if option in ("pred", "score", "proba", "by") else value)
+    @cached_property
+    def _options(self) -> dict[str, Any]:
+        """The options that must be equal for batches to add up."""
+        labels = self.reading.labels
+        return {
+            **{option: sorted(getattr(self, option)) for option in ("pred", "score", "proba", "by")},
+            "weight": "given" if self.weighted else None,
+            "task": self.reading.task,
+            "labels": list(labels.items()) if isinstance(labels, Mapping) else labels,
+            "positive": self.reading.positive,
+            "bins": self.bins and self.bins.bins,
+        }
 
 
-def _as_fields(reading: Reading) -> dict[str, Any]:
-    positive = plain(reading.positive)
+def _with_plain_labels(reading: Reading) -> Reading:
+    """With labels of Python's own types, which can be compared and saved. Bad ones are left as is."""
+
+    def as_plain(entry: Any) -> Any:
+        return entry if is_sequence(entry) or (label := plain(entry)) is None else label
+
+    labels, positive = reading.labels, plain(reading.positive)
     if positive is None and reading.positive is not None:
         raise InputError(f"`positive={reading.positive!r}` is no label. Name the class to find.")
-    return {"task": reading.task, "labels": _label_pairs(reading.labels), "positive": positive}
-
-
-def _label_pairs(labels: Labels | None) -> list[tuple[Label | None, str | None]] | None:
-    if labels is None:
-        return None
-    if isinstance(labels, str) or not isinstance(labels, Iterable):
-        raise InputError("`labels=` must be a list of labels, or a dict from labels to display names.")
-    return [(plain(label), str(labels[label]) if isinstance(labels, Mapping) else None) for label in labels]
+    if isinstance(labels, Mapping):
+        labels = {as_plain(label): str(name) for label, name in labels.items()}
+    elif isinstance(labels, Iterable) and not isinstance(labels, str):
+        labels = list(map(as_plain, labels))
+    return replace(reading, labels=labels, positive=positive)

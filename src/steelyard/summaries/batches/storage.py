@@ -1,37 +1,46 @@
-"""A tally as a file: a ZIP archive, whose checksums show damage, of a JSON header and an array of floats.
+"""The format of a saved summary: a ZIP archive of a JSON header and an array of floats, with checksums.
 
-The structs below are format 1. Every later release must read them as they are: a field may be added
-with a default, and any other change needs a new number.
+The structs below are format 1, and none of them is a class that holds summaries in memory. Every later
+release must read them as they are. A field may be added with a default; any other change needs a new number.
 """
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from steelyard.rows.column import Label
-from steelyard.summaries.batches.census import Seen
-from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.tally import View
-from steelyard.summaries.binning import COARSEST
-
 FORMAT = 1
 HEADER, NUMBERS = "summary.json", "numbers.f64le"
 
+Label = bool | int | float | str
 Count = Annotated[int, Meta(ge=0)]
 # The start and the end of some floats in the array.
 Span = tuple[Count, Count]
 
 
 class SavedRanks(Struct):
+    """`mass` has the weights and `square` the squared weights. `binned` is (level, top score)."""
+
     starts: list[Count]
     scores: Span
     mass: Span | None
     square: Span | None
-    binned: tuple[Annotated[int, Meta(ge=0, le=COARSEST)], float] | None
+    binned: tuple[Annotated[int, Meta(ge=0, le=62)], float] | None
 
 
 class SavedModel(Struct):
-    """`sums` holds each bounded summary's floats under its name; `counts`, the single numbers."""
+    """`sums` has arrays and `counts` has single numbers, under these names where the model has them.
+
+    confusion                      the cells' true codes, predicted codes, weights and squared weights
+    log_loss, brier                moments, with the count `clipped`
+    truth, residual, squared,      moments, with the count `zeros`
+    absolute, percentage,
+    truth_by_error
+    truth_grid, residual_grid      the ends of both axes, and then the weight in each cell
+    pairs                          a truth and a prediction for each row
+    profile                        seven sums for each bin of the prediction
+
+    Moments are the mean, the lowest value, the highest value, and ten central sums.
+    """
 
     rankings: list[SavedRanks]
     score_type: Literal["float16", "float32", "float64"]
@@ -40,11 +49,41 @@ class SavedModel(Struct):
 
 
 class SavedGroup(Struct):
-    view: View
+    view: Literal["classes", "quantities"]
     by: str | None
     value: Label | None
     rows: Annotated[int, Meta(ge=1)]
     models: dict[str, SavedModel]
+
+
+class SavedBins(Struct):
+    bins: int
+    marks: tuple[float, ...] = ()
+
+
+class SavedSetup(Struct):
+    """`labels` pairs each label with its display name, if it has one."""
+
+    pred: list[str]
+    score: list[str]
+    proba: list[str]
+    by: list[str]
+    weight: bool
+    task: Literal["binary", "multiclass", "regression"] | None
+    labels: list[tuple[Label | None, str | None]] | None
+    positive: Label | None
+    bins: SavedBins | None
+
+
+class SavedLabels(Struct):
+    name: str
+    values: Annotated[list[Label], Meta(min_length=1)]
+
+
+class SavedStrays(Struct):
+    rows: Count
+    value: float
+    where: str
 
 
 class Version(Struct):
@@ -53,12 +92,13 @@ class Version(Struct):
 
 class Header(Version):
     name: str | None
-    setup: Setup
+    setup: SavedSetup
     dropped: Count
-    truth: Seen | None
-    preds: dict[str, Seen]
+    truth: SavedLabels | None
+    preds: dict[str, SavedLabels]
     headers: dict[str, list[str]]
     nominal: dict[str, list[Label]]
     labels: list[Label | None]
     groups: list[SavedGroup]
     dropped_by_class: list[tuple[Label, Count]] = []
+    strays: dict[str, SavedStrays] = {}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import steelyard as sy
 from steelyard.summaries import merging
-from steelyard.summaries.batches import pile, rankings, waiting
+from steelyard.summaries.batches import buffer, rankings
 from steelyard.summaries.ranks import Ranks
 
 OUTCOMES = st.sampled_from(
@@ -34,7 +34,7 @@ OPTIONS = {
 def outcome(batch):
     """None for a refusal, else the classes that the columns of `proba` were taken for."""
     try:
-        return list(sy.summarize(**batch)._pile.proba_labels)
+        return list(sy.summarize(**batch)._accumulator.proba_coding)
     except sy.InputError:
         return None
 
@@ -50,7 +50,7 @@ def test_a_batch_that_waits_is_refused_just_as_soon(truth, output, options, data
     batch = {"truth": truth} | {option: data.draw(OPTIONS[option]) for option in sorted({output, *options})}
     early = outcome(batch)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(waiting, "_MOST_ROWS", 0)
+        patch.setattr(buffer, "_MOST_ROWS", 0)
         assert outcome(batch) == early
 
 
@@ -70,8 +70,8 @@ def test_a_batch_is_refused_where_evaluate_refuses_it(options):
 
 
 def test_long_and_short_batches_mix(assert_same, table, job, monkeypatch):
-    monkeypatch.setattr(waiting, "_MOST_ROWS", 40)
-    monkeypatch.setattr(pile, "MOST_BATCHES", 4)
+    monkeypatch.setattr(buffer, "_MOST_ROWS", 40)
+    monkeypatch.setattr(buffer, "MOST_BATCHES", 4)
     monkeypatch.setattr(rankings, "_FEWEST_UNSORTED", 100)
     monkeypatch.setattr(merging, "_CACHED", 64)
     monkeypatch.setattr(merging, "_DRAW_EVERY", 4)
@@ -95,7 +95,7 @@ def test_waiting_batches_keep_their_types():
 @pytest.mark.parametrize("rows", [256, 20_000])
 @pytest.mark.parametrize("output", ["pred", "score"])
 def test_few_distinct_values_take_bounded_memory(monkeypatch, output, rows):
-    monkeypatch.setattr(pile, "MOST_VALUES", 10_000)
+    monkeypatch.setattr(buffer, "MOST_VALUES", 10_000)
     rng = np.random.default_rng(0)
     batch = {"truth": rng.integers(2, size=rows), output: rng.integers(50, size=rows) + 1.5}
     total = sum(sy.summarize(**batch) for _ in range(500_000 // rows))

@@ -1,0 +1,125 @@
+"""Schema inference: the task and the classes, as a pure function of the observed labels and the options."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+from steelyard.errors import InputError, check_choice
+from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels
+from steelyard.rows.column import Label, Task
+from steelyard.rows.dropping import Missing
+from steelyard.rows.observed import Observed, TableHeader
+from steelyard.rows.probabilities import column_labels, names_any
+from steelyard.rows.task import check_not_scores, check_one_coding, holds_quantities
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options that say how to read the columns."""
+
+    task: Task | None = None
+    labels: Labels | None = None
+    positive: Label | None = None
+    missing: Missing = "error"
+
+    @classmethod
+    def among(cls, options: Mapping[str, Any]) -> "Reading":
+        return cls(**{key: options[key] for key in vars(cls()) if options.get(key) is not None})
+
+    @property
+    def names_classes(self) -> bool:
+        return self.labels is not None or self.positive is not None
+
+    @property
+    def names_quantities(self) -> bool:
+        return self.task == "regression"
+
+    def leaves_task_open(self, ranked: bool) -> bool:
+        """Whether only the values can tell the task. `ranked` says that a model has scores or `proba`."""
+        return self.task is None and not (ranked or self.names_classes)
+
+    def __post_init__(self) -> None:
+        if self.task is not None:
+            check_choice("task", self.task, get_args(Task))
+        check_choice("missing", self.missing, get_args(Missing))
+        if isinstance(self.positive, Collection) and not isinstance(self.positive, str | bytes):
+            raise InputError("`positive=` is one label: the class to find.")
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The task, its classes if it has any, and for each model's `proba` the label of each column."""
+
+    task: Task
+    classes: Classes | None = None
+    table_labels: dict[str, list[Label]] = field(default_factory=dict)
+
+    @classmethod
+    def of_classes(cls, classes: Classes, table_labels: dict[str, list[Label]] | None = None) -> "Schema":
+        return cls("multiclass" if classes.positive is None else "binary", classes, table_labels or {})
+
+
+QUANTITIES = Schema("regression")
+
+
+def infer_schema(observed: Observed, reading: Reading) -> Schema:
+    """The schema of the rows that were observed, whether they came at once or in batches."""
+    ranked = observed.scored or bool(observed.tables)
+    if reading.names_quantities:
+        if ranked or reading.names_classes:
+            raise InputError("Regression takes `pred=`, and no `score=`, `proba=`, `labels=` or `positive=`.")
+        return QUANTITIES
+    if reading.leaves_task_open(ranked) and holds_quantities(observed.truth, [*observed.preds.values()]):
+        return QUANTITIES
+    listed = reading.labels is not None
+    named = named_labels(observed, reading, complete=True)
+    if not (listed or observed.tables or reading.task == "multiclass"):
+        for predicted in observed.preds.values():
+            check_one_coding(observed.truth, predicted, observed.rows)
+    named, table_labels = _match_tables(observed.tables, named, listed)
+    classes = choose_classes(named, reading.positive, reading.task, observed.scored)
+    return Schema.of_classes(replace(classes, declared=listed or bool(observed.tables)), table_labels)
+
+
+def named_labels(observed: Observed, reading: Reading, complete: bool) -> dict[Label, str]:
+    """The labels in display order, with their display names.
+
+    Unless the rows are `complete`, only the faults that no further rows could mend are refused.
+    """
+    truth, listed = observed.truth, reading.labels is not None
+    if truth.has_fraction and not listed and reading.task is None:
+        raise InputError(
+            f"{truth.name} holds fractions, which are no classes. For regression, pass the predictions as "
+            "`pred=`. Or were the truth and the score swapped?"
+        )
+    if not truth.has_fraction:
+        check_not_scores([*observed.preds.values()])
+    seen = seen_labels([(column.name, column.labels) for column in observed.columns], listed or not complete)
+    return _named_as_spelled(seen) if reading.labels is None else listed_labels(reading.labels, seen)
+
+
+def _named_as_spelled(labels: list[Label]) -> dict[Label, str]:
+    return {label: str(label) for label in labels}
+
+
+def _match_tables(
+    tables: dict[str, TableHeader], named: dict[Label, str], listed: bool
+) -> tuple[dict[Label, str], dict[str, list[Label]]]:
+    """The labels, with those that only the first table's columns name, and each table's label by column."""
+    first = next(iter(named))
+    if tables and not listed and len(named) == 1 and first in (0, 1):  # 0/1 data always has both classes.
+        named = _named_as_spelled([type(first)(0), type(first)(1)])
+    by_table: dict[str, list[Label]] = {}
+    for name, table in tables.items():
+        by_table[name] = _table_labels(table, named, listed or bool(by_table))
+        if len(by_table[name]) > len(named):
+            named = _named_as_spelled(sorted(by_table[name]))
+    return named, by_table
+
+
+def _table_labels(table: TableHeader, named: dict[Label, str], listed: bool) -> list[Label]:
+    """The label of each column, which may be named after the labels or after their display names."""
+    label_of: dict[Label, Label] = {name: label for label, name in named.items()}
+    if table.is_numbered or names_any(table, list(named)) or not names_any(table, list(label_of)):
+        return column_labels(table, list(named), listed)
+    return [label_of[name] for name in column_labels(table, list(label_of), listed)]

@@ -1,0 +1,162 @@
+"""The one way from rows to summaries, for rows in memory, batches, files, Dask and Spark."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from steelyard.errors import InputError, listing
+from steelyard.rows.dropping import Dropped, usable_rows
+from steelyard.rows.inputs import Inputs
+from steelyard.rows.rows import Batch, Rows
+from steelyard.rows.schema import infer_schema
+from steelyard.rows.strays import Strays, find_strays, merge_strays
+from steelyard.summaries.batches import buffer
+from steelyard.summaries.batches.adding import merge_partials, regrouped
+from steelyard.summaries.batches.arrangement import Arrangement
+from steelyard.summaries.batches.partial import Coding, PartialSummary, RankingId
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.batches.summarizing import EncodedBatch
+from steelyard.summaries.ranks import Ranking
+from steelyard.summaries.summaries import Summaries, summarize_rows
+
+# Partial summaries of a like size are merged 2⁴ at a time.
+_FAN_IN_BITS = 4
+
+
+class Finalized(NamedTuple):
+    """The summaries of all the rows, and the rows themselves where they were kept."""
+
+    summaries: Summaries
+    rows: Rows | None
+
+
+@dataclass(frozen=True)
+class Accumulator:
+    """Rows that have been taken in so far. `update` and `merge` return a new one, and change nothing.
+
+    The rows lie in `partials`, which are merged only as often as keeps their number small; in `buffered`,
+    which holds small batches until they are worth summarizing; or, if they are all one batch, in `kept`.
+    `proba_coding` has the class of each column of `proba`, once a batch has shown them.
+    """
+
+    setup: Setup
+    rows: int = 0
+    dropped: Dropped = field(default_factory=Dropped)
+    strays: dict[str, Strays] = field(default_factory=dict)
+    partials: tuple[PartialSummary, ...] = ()
+    proba_coding: Coding = ()
+    buffered: tuple[Inputs, ...] = ()
+    buffered_values: int = 0
+    kept: Batch | None = None
+
+    def update(self, columns: Inputs, keep_rows: bool = False) -> "Accumulator":
+        """Take in one batch. With `keep_rows` it is the only one, and `finalize` hands its rows back."""
+        setup = self.setup
+        usable = usable_rows(columns, setup.reading.missing, may_be_empty=not keep_rows)
+        if not len(usable.columns.truth):
+            return self.merge(Accumulator(setup, dropped=usable.dropped))
+        batch = Batch.of(usable, setup.reading)
+        strays = find_strays(batch.columns.score, usable.weights.frequency)
+        new = Accumulator(setup, batch.observed.rows, batch.dropped, strays)
+        if keep_rows:
+            return replace(new, kept=batch)
+        encoded = EncodedBatch.of(batch, setup)  # A bad batch is refused now, even if it is to wait.
+        coding = encoded.coding if setup.proba else ()
+        if setup.earlier is None and buffer.is_small(batch.columns):
+            copy = buffer.copied(batch.columns)
+            return self.merge(
+                replace(new, proba_coding=coding, buffered=(copy,), buffered_values=buffer.count_values(copy))
+            )
+        return self.merge(replace(new, proba_coding=coding, partials=(encoded.summarized(setup),)))
+
+    def merge(self, other: "Accumulator") -> "Accumulator":
+        """The rows of both, with this one's first."""
+        self._check_mergeable(other)
+        new, buffered = other.partials, self.buffered + other.buffered
+        values = self.buffered_values + other.buffered_values
+        if new and self.buffered:  # Batches stay in their order, since the first one declares that of slices.
+            new = (*self._summarized(self.buffered), *new)
+            buffered, values = other.buffered, other.buffered_values
+        if len(buffered) >= buffer.MOST_BATCHES or values >= buffer.MOST_VALUES:
+            new, buffered, values = (*new, *self._summarized(buffered)), (), 0
+        return Accumulator(
+            self.setup,
+            self.rows + other.rows,
+            self.dropped + other.dropped,
+            merge_strays(self.strays, other.strays),
+            self._tiered(self.partials + new) if new else self.partials,
+            self.proba_coding or other.proba_coding,
+            buffered,
+            values,
+        )
+
+    def finalize(self, spilled: Mapping[RankingId, Ranking] | None = None) -> Finalized:
+        """Infer the schema from all the rows. `spilled` has the report's rankings, if they lie elsewhere."""
+        rows = None
+        if self.kept is not None:
+            rows = self.kept.as_all_rows(infer_schema(self.kept.observed, self.setup.reading))
+            summaries = summarize_rows(rows)
+        else:
+            whole = self.whole()
+            schema = infer_schema(whole.observed, self.setup.reading)
+            arrangement = Arrangement.of(whole, schema, self.setup)
+            whole = regrouped(
+                replace(whole, coding=arrangement.coding), [whole], arrangement.groups, self.setup
+            )
+            rankings = whole.rankings if spilled is None else spilled
+            summaries = arrangement.assemble(whole, rankings, schema, self.setup)
+        by_class = {} if summaries.classes is None else self.dropped.by_class
+        return Finalized(replace(summaries, dropped=self.dropped.rows, dropped_by_class=by_class), rows)
+
+    def arrangement(self) -> Arrangement:
+        """How `finalize` arranges the groups and the classes, which spilled rankings must follow."""
+        whole = self.whole()
+        return Arrangement.of(whole, infer_schema(whole.observed, self.setup.reading), self.setup)
+
+    def compacted(self) -> "Accumulator":
+        """The same rows in one partial summary at most."""
+        partials = [*self.partials, *self._summarized(self.buffered)]
+        merged = (merge_partials(partials, self.setup),) if partials else ()
+        return replace(self, partials=merged, buffered=(), buffered_values=0)
+
+    def whole(self) -> PartialSummary:
+        """The partial summary of all the rows, of which there must be some."""
+        if self.rows:
+            return self.compacted().partials[0]
+        if self.dropped.rows:
+            raise InputError("Every row has a missing value or counts for nothing, so no rows are left.")
+        raise InputError("There are no rows to evaluate, or all have a weight or a count of zero.")
+
+    def _check_mergeable(self, other: "Accumulator") -> None:
+        assert self.kept is None, "rows that were kept are the only batch"
+        assert other.kept is None, "rows that were kept are the only batch"
+        if other.setup is not self.setup:
+            self.setup.check_same(other.setup)
+        mine, theirs = list(self.proba_coding), list(other.proba_coding)
+        if mine and theirs and mine != theirs and self.setup.earlier is None:
+            raise InputError(
+                f"These summaries do not belong together: the columns of `proba=` stand for "
+                f"{listing(mine)} in one and {listing(theirs)} in the other. "
+                "Give every batch all the classes, in the columns' order, in `labels=`."
+            )
+
+    def _summarized(self, buffered: Iterable[Inputs]) -> list[PartialSummary]:
+        reading = self.setup.reading
+        batches = (
+            Batch.of(usable_rows(columns, "error"), reading) for columns in buffer.concatenated(buffered)
+        )
+        return [EncodedBatch.of(batch, self.setup).summarized(self.setup) for batch in batches]
+
+    def _tiered(self, partials: Iterable[PartialSummary]) -> tuple[PartialSummary, ...]:
+        """The same rows in few partial summaries. Merging only those of like size keeps the work low."""
+        tiers: dict[int, list[PartialSummary]] = defaultdict(list)
+        for partial in partials:
+            while (
+                len(tier := tiers[(partial.batches.bit_length() - 1) // _FAN_IN_BITS]) + 1
+                == 1 << _FAN_IN_BITS
+            ):
+                partial = merge_partials([*tier, partial], self.setup)
+                tier.clear()
+            tier.append(partial)
+        return tuple(partial for _, tier in sorted(tiers.items(), reverse=True) for partial in tier)

@@ -1,0 +1,77 @@
+"""Once every batch is in: from the groups and class codes of the batches to those of the report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from steelyard.errors import InputError
+from steelyard.rows.schema import Schema
+from steelyard.rows.slice_names import slice_names
+from steelyard.summaries.batches.partial import Coding, GroupId, PartialSummary, RankingId, view_of
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.ranks import Ranking
+from steelyard.summaries.summaries import Summaries
+
+
+def mismatch(partial: PartialSummary, schema: Schema) -> InputError | None:
+    """Why the batches were not summarized as the schema of all of them needs, or None where they were."""
+    if partial.observed.tables and schema.classes and schema.classes.labels != list(partial.coding):
+        return InputError(
+            "The batches did not show which class each column of `proba=` stands for. "
+            "Give every batch all the classes, in the columns' order, in `labels=`."
+        )
+    if view_of(schema) not in partial.views:
+        return InputError(
+            f"Together the batches make a {schema.task} task, though some alone do not. "
+            f'Summarize each with `task="{schema.task}"`.'
+        )
+    return None
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """The report's class codes, and the report's group for each group of the batches.
+
+    A slice of the report has its name as its value. `groups` is in the report's order, from the whole on.
+    """
+
+    coding: Coding
+    groups: dict[GroupId, GroupId]
+
+    @classmethod
+    def of(cls, partial: PartialSummary, schema: Schema, setup: Setup) -> "Arrangement":
+        if error := mismatch(partial, schema):
+            raise error
+        view = view_of(schema)
+        groups = {GroupId(view): GroupId(view)}
+        for by in setup.by:
+            names = slice_names(partial.slice_sizes(view, by), partial.nominal.get(by))
+            groups |= {GroupId(view, by, value): GroupId(view, by, name) for value, name in names.items()}
+        return cls(() if schema.classes is None else schema.classes.labels, groups)
+
+    def ranking(self, ranking: RankingId) -> RankingId | None:
+        """The report's ranking that one of the batches' belongs to, or None for one of the other view."""
+        return ranking._replace(group=self.groups[ranking.group]) if ranking.group in self.groups else None
+
+    def assemble(
+        self, partial: PartialSummary, rankings: Mapping[RankingId, Ranking], schema: Schema, setup: Setup
+    ) -> Summaries:
+        """The summaries of a report, from a partial summary and rankings that have its groups and codes."""
+        columns = 1 + max((ranking.column for ranking in rankings), default=-1)
+
+        def summaries(group: GroupId) -> Summaries:
+            rows, parts = partial.groups[group]
+            models = {
+                name: replace(
+                    parts[name],
+                    task=schema.task,
+                    rankings=[rankings[RankingId(group, name, column)] for column in range(columns)],
+                )
+                for name in setup.models
+            }
+            return Summaries(schema.task, schema.classes, rows, models, weighted=setup.weighted)
+
+        whole, *groups = dict.fromkeys(self.groups.values())
+        slices = {
+            by: {str(group.value): summaries(group) for group in groups if group.by == by} for by in setup.by
+        }
+        return replace(summaries(whole), slices=slices)

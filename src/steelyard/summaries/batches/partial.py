@@ -1,0 +1,102 @@
+"""A partial summary: the summaries of some batches, in a form that later batches can still be merged with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.limits import MAX_SLICES
+from steelyard.rows.codes import code_type
+from steelyard.rows.column import Array, Label
+from steelyard.rows.observed import Observed
+from steelyard.rows.schema import Schema
+from steelyard.summaries.model import ModelSummary
+from steelyard.summaries.ranks import Ranking
+
+# Whole numbers may be classes or quantities, so a batch of them can be summarized in both views.
+View = Literal["classes", "quantities"]
+# The label of each class code. A class that a batch had to assume holds no rows, and may have any label.
+Coding = Sequence[Label | None]
+
+
+def view_of(schema: Schema) -> View:
+    return "quantities" if schema.classes is None else "classes"
+
+
+class GroupId(NamedTuple):
+    """All the rows in one view or, with `by`, those that have this value in that column."""
+
+    view: View
+    by: str | None = None
+    value: Label | None = None
+
+
+class RankingId(NamedTuple):
+    """One of a model's rankings in one group. `column` is a class code for `proba`, and otherwise 0."""
+
+    group: GroupId
+    model: str
+    column: int
+
+
+class GroupSummary(NamedTuple):
+    """The number of rows in one group, and each model's summary without its rankings."""
+
+    rows: int
+    models: dict[str, ModelSummary]
+
+
+@dataclass(frozen=True)
+class PartialSummary:
+    """The rankings are kept apart from the other summaries, since only they grow and may have to be spilled.
+
+    `nominal` has the `by` columns that are never cut at their quartiles, each with the order of its values
+    where one was declared. `batches` is how many were merged to make this one.
+    """
+
+    observed: Observed
+    nominal: dict[str, list[Label]]
+    coding: Coding
+    groups: dict[GroupId, GroupSummary] = field(default_factory=dict)
+    rankings: dict[RankingId, Ranking] = field(default_factory=dict)
+    batches: int = 1
+
+    @property
+    def views(self) -> set[View]:
+        return {group.view for group in self.groups}
+
+    def slice_sizes(self, view: View, by: str) -> dict[Label, int]:
+        """How many rows have each value of a `by` column."""
+        return {
+            group.value: summary.rows
+            for group, summary in self.groups.items()
+            if group[:2] == (view, by) and group.value is not None
+        }
+
+
+def coding_in(view: View, coding: Coding) -> Coding:
+    """The classes that a view's rankings have. A regression ranks its errors in two, by their sign."""
+    return coding if view == "classes" else (0, 1)
+
+
+def recoding(view: View, source: Coding, target: Coding) -> Array:
+    """The target's code for each of the source's codes."""
+    source, target = coding_in(view, source), coding_in(view, target)
+    code_of = {label: code for code, label in enumerate(target)}
+    return np.array([code_of.get(label, 0) for label in source], code_type(len(target)))
+
+
+class QuartilesNeededError(InputError):
+    """A `by` column must be cut at the quartiles of all the rows, which no batch knows."""
+
+    def __init__(self, by: str) -> None:
+        super().__init__(by)
+        self.by = by
+
+    def __str__(self) -> str:
+        return (
+            f"The slices of {self.by!r} are over {MAX_SLICES:,} different numbers, and batches cannot know "
+            "their quartiles. Cut them into bands first, and give those in `by=`."
+        )

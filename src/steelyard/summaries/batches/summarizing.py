@@ -1,0 +1,136 @@
+"""From one batch to a partial summary. Only the faults that no further rows could mend are refused here."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.limits import MAX_CLASSES, MAX_SLICES
+from steelyard.rows.classes import Classes, positive_class
+from steelyard.rows.column import Array, Column, Label
+from steelyard.rows.groups import Slicing, declared_order, distinct_values, has_more_numbers
+from steelyard.rows.observed import Observed
+from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS
+from steelyard.rows.rows import Batch, Rows
+from steelyard.rows.schema import QUANTITIES, Reading, Schema, infer_schema, named_labels
+from steelyard.rows.scores import check_fit_floats
+from steelyard.summaries.batches.partial import (
+    Coding,
+    GroupId,
+    GroupSummary,
+    PartialSummary,
+    QuartilesNeededError,
+    RankingId,
+    View,
+    coding_in,
+    view_of,
+)
+from steelyard.summaries.batches.rankings import merge_rankings
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.summaries import summarize_rows
+
+
+class EncodedBatch(NamedTuple):
+    """A batch that passed every check: its rows in each view, and the rows with each value of each `by`."""
+
+    observed: Observed
+    nominal: dict[str, list[Label]]
+    views: dict[View, Rows]
+    slices: dict[str, dict[Label, Array]]
+
+    @classmethod
+    def of(cls, batch: Batch, setup: Setup) -> "EncodedBatch":
+        for column in batch.columns.score.values():
+            check_fit_floats(column, "in batches, with `bins=` or on rows that are read in blocks")
+        views = {view_of(schema): batch.encoded(schema) for schema in _schemas(batch.observed, setup)}
+        quartiles = {} if setup.earlier is None else setup.earlier.quartiles
+        by = {
+            title: quartiles[title].cut(column) if title in quartiles else column
+            for title, column in batch.columns.by.items()
+        }
+        nominal = {
+            title: order for title, column in by.items() if (order := declared_order(column)) is not None
+        }
+        slices = {title: _members(title, column, setup) for title, column in by.items()}
+        return cls(batch.observed.bounded(False), nominal, views, slices)
+
+    @property
+    def coding(self) -> Coding:
+        return next((rows.classes.labels for rows in self.views.values() if rows.classes), ())
+
+    def summarized(self, setup: Setup) -> PartialSummary:
+        partial = PartialSummary(self.observed, self.nominal, self.coding)
+        for view, rows in self.views.items():
+            _add_group(partial, GroupId(view), rows, setup)
+            for by, members in self.slices.items():
+                for value, part in members.items():
+                    _add_group(partial, GroupId(view, by, value), rows.take(part), setup)
+        return partial
+
+
+def _schemas(observed: Observed, setup: Setup) -> list[Schema]:
+    """The schemas to summarize a batch under, while later ones can still change the task and the classes."""
+    reading, earlier = setup.reading, setup.earlier
+    if earlier is not None and earlier.schema is not None:
+        return [earlier.schema]
+    if reading.names_quantities:
+        return [infer_schema(observed, reading)]
+    if observed.tables:
+        try:
+            return [_with_tables(observed, reading)]
+        except InputError:
+            if earlier is None:
+                raise
+            return []  # The labels of all the rows may show whose each column is, or else the real fault.
+    if not (reading.leaves_task_open(observed.scored) and observed.is_numeric):
+        return [_provisional(observed, reading)]
+    if observed.has_fraction or len(observed.labels) > MAX_CLASSES:
+        return [QUANTITIES]
+    return [_provisional(observed, reading), *([QUANTITIES] if earlier is None else [])]
+
+
+def _with_tables(observed: Observed, reading: Reading) -> Schema:
+    """Numbered columns of `proba` are taken for the classes 0 to K-1 until the labels say otherwise."""
+    numbers = range(len(next(iter(observed.tables.values())).headers))
+    numbered = all(table.is_numbered for table in observed.tables.values())
+    if reading.labels is None and numbered and len(numbers) > 2 and set(observed.labels) <= set(numbers):
+        reading = replace(reading, labels=numbers)
+    return infer_schema(observed, reading)
+
+
+def _provisional(observed: Observed, reading: Reading) -> Schema:
+    """A schema with the batch's own labels as the classes. Merging recodes them."""
+    labels = observed.labels
+    if len(labels) > (2 if observed.scored else MAX_CLASSES):
+        return infer_schema(observed, reading)  # It says why these cannot be the classes.
+    named, positive = named_labels(observed, reading, complete=False), None
+    if observed.scored:
+        # Losses that are summed before binning need the true positive class at code 1.
+        wanted = positive_class(named, reading.positive)
+        labels = sorted([*labels, f"not {labels[0]}"][:2], key=lambda label: label == wanted)
+        positive = labels[1]
+    return Schema.of_classes(Classes(labels, list(map(str, labels)), list(range(len(labels))), positive))
+
+
+def _members(by: str, column: Column, setup: Setup) -> dict[Label, Array]:
+    """The rows with each value. Numbers are not cut at their quartiles until all of them are known."""
+    # Where rows can be read again, finding the quartiles first is quicker than a group for each number.
+    most = MAX_SLICES if setup.earlier is None else MOST_UNCUT_NUMBERS
+    if has_more_numbers(column, most):
+        raise QuartilesNeededError(by)
+    codes, values = distinct_values(column)
+    members = Slicing(codes, list(map(str, range(len(values))))).members()
+    return dict(zip(values, members.values(), strict=True))
+
+
+def _add_group(partial: PartialSummary, group: GroupId, rows: Rows, setup: Setup) -> None:
+    models, classes = {}, len(coding_in(group.view, partial.coding))
+    for name, model in summarize_rows(rows, for_plots=group.by is None).models.items():
+        if setup.bins is not None and model.scores_are_probabilities:
+            model = replace(model, probabilities=model.statistics(None, True).probabilities)
+        for column, ranking in enumerate(model.rankings):
+            own = [(np.arange(classes), ranking)]
+            partial.rankings[RankingId(group, name, column)] = merge_rankings(own, classes, setup.bins)
+        models[name] = replace(model, rankings=[])
+    partial.groups[group] = GroupSummary(rows.count, models)

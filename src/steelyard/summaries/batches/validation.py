@@ -1,0 +1,70 @@
+"""Validation of a summary that was read from a file. Kernels check no bounds, so this comes before them."""
+
+import numpy as np
+
+from steelyard.rows.column import Floats
+from steelyard.summaries.batches.partial import GroupId, PartialSummary, RankingId, coding_in
+from steelyard.summaries.batches.rankings import as_ranks
+from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.binning import Binned
+from steelyard.summaries.model import ModelSummary
+from steelyard.summaries.ranks import Ranks
+
+
+def validate(whole: PartialSummary, setup: Setup) -> None:
+    """Raise ValueError unless the parts of the summary agree with each other."""
+    observed = whole.observed
+    _require(bool(setup.models) and all(table.headers for table in observed.tables.values()))
+    _require(observed.preds.keys() == set(setup.pred) and observed.tables.keys() == set(setup.proba))
+    if "classes" in whole.views and not setup.proba:
+        assumed = set(whole.coding) - set(observed.labels)
+        _require(set(observed.labels) <= set(whole.coding) and len(assumed) <= 1)
+    for view in whole.views:
+        rows = whole.groups[GroupId(view)].rows
+        _require(all(sum(whole.slice_sizes(view, by).values()) == rows for by in setup.by))
+    for group, summary in whole.groups.items():
+        _require(summary.models.keys() == set(setup.models))
+        _require(group == GroupId(group.view) or (group.by in setup.by and group.value is not None))
+        for name, model in summary.models.items():
+            _check_model(whole, setup, group, name, model)
+
+
+def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str, model: ModelSummary) -> None:
+    classes = len(coding_in(group.view, whole.coding))
+    keys = [RankingId(group, name, column) for column in range(classes + 1)]
+    rankings = [as_ranks(whole.rankings[key]) for key in keys if key in whole.rankings]
+    if group.view == "quantities" or not setup.proba:
+        _require(len(rankings) == (group.view == "quantities" or bool(setup.score)))
+    else:
+        _require(len(rankings) == classes or (len(rankings), classes) == (1, 2))
+    for ranks in rankings:
+        _check_ranks(ranks, classes)
+        _require((ranks.squared_weight_sum is not None) == setup.weighted)
+        _require(isinstance(ranks, Binned) == (setup.bins is not None))
+    cells = model.confusion
+    _require((cells is not None) == (group.view == "classes" and bool(setup.pred or len(rankings) > 1)))
+    if cells is not None:
+        codes = np.concatenate([cells.truth, cells.predicted])
+        _require(
+            0 <= codes.min() <= codes.max() < classes
+            and _are_amounts(cells.weight_sum, cells.squared_weight_sums)
+        )
+
+
+def _check_ranks(ranks: Ranks, classes: int) -> None:
+    starts, length = ranks.starts, len(ranks.scores)
+    _require(len(starts) == classes + 1 and starts[0] == 0 < length == starts[-1])
+    _require(bool((np.diff(starts) >= 0).all() and np.isfinite(ranks.scores).all()))
+    _require(all((run.scores[1:] >= run.scores[:-1]).all() for run in ranks.runs()))
+    amounts = [part for part in (ranks.weight_sum, ranks.squared_weight_sum) if part is not None]
+    _require(all(len(part) == length for part in amounts) and _are_amounts(*amounts))
+    _require(ranks.squared_weight_sum is None or ranks.weight_sum is not None)
+
+
+def _are_amounts(*amounts: Floats) -> bool:
+    return all(0 <= part.min() <= part.max() < np.inf for part in amounts)
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise ValueError("the summary does not hold together")
