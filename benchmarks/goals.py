@@ -12,6 +12,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri
 
 from benchmarks.harness import print_table
+from steelyard.families.metric import designs_of
 from steelyard.formulas.counts import npv, precision
 from steelyard.inference.calibration import calibrate, calibration_design, is_miscalibrated
 from steelyard.inference.clusters import ClusterEffects
@@ -20,11 +21,12 @@ from steelyard.inference.credit import psi
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
 from steelyard.inference.prevalence import at_prevalence
-from steelyard.inference.thresholds import choose_threshold
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, read_rows
 from steelyard.summaries.model import SufficientStatistics, confusion_at, summarize_model
 from steelyard.summaries.ranks import Ranks
+from steelyard.tasks.binary.metrics import RECALL, SPECIFICITY
+from steelyard.tasks.binary.threshold import choose_threshold
 
 SETTINGS = Settings()
 CLUSTER_SIZE = 20
@@ -162,7 +164,7 @@ def restated_coverage(world, threshold, trials):
         statistics = at(statistics, threshold)
         clustered = rows.clusters is not None
         designs = (
-            ClusterEffects(rows, "model", statistics).on_metrics(["recall", "specificity"])
+            designs_of([RECALL, SPECIFICITY], ClusterEffects.of(rows, "model", statistics))
             if clustered
             else {}
         )

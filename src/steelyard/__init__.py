@@ -13,14 +13,20 @@ if TYPE_CHECKING:
     from steelyard.api.evaluation import evaluate, from_counts
     from steelyard.api.report import Report
     from steelyard.api.summary import Summary, summarize
+    from steelyard.families.counts import CountMetric
+    from steelyard.families.functions import FunctionMetric
+    from steelyard.families.means import MeanMetric
     from steelyard.inference.estimate import Estimate
     from steelyard.inference.goal import Goal
 
 __version__ = "0.1.0"
 __all__ = [
+    "CountMetric",
     "Estimate",
+    "FunctionMetric",
     "Goal",
     "InputError",
+    "MeanMetric",
     "Report",
     "Summary",
     "bootstrap",
@@ -32,6 +38,9 @@ __all__ = [
 
 # Loaded on first use, so that `steelyard.metrics` and `steelyard --help` pay only for what they need.
 _HOMES = {
+    "CountMetric": "families.counts",
+    "FunctionMetric": "families.functions",
+    "MeanMetric": "families.means",
     "Estimate": "inference.estimate",
     "Goal": "inference.goal",
     "Report": "api.report",

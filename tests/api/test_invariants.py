@@ -1,5 +1,6 @@
 """One table of changes that must leave every registered metric, and its interval, as it was."""
 
+import re
 from dataclasses import astuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import steelyard as sy
-from steelyard.formulas.registry import METRICS
+from steelyard.tasks.metrics import CATALOGUES, METRICS
 
 ROWS = 240
 RNG = np.random.default_rng(11)
@@ -90,6 +91,7 @@ def clustered(job):
     return job | {"cluster": np.arange(ROWS) // 4}
 
 
+RENAMES = re.compile("labels as (text|objects|large)|text|polars categories|dictionaries")
 shuffled = each(lambda column: column[SHUFFLED])
 
 # Each entry is two ways to give the same rows.
@@ -131,12 +133,16 @@ INVARIANTS = {
 @pytest.mark.parametrize("invariant", INVARIANTS)
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
 def test_invariant(task, invariant):
+    # Weighted kappa depends on the order of the labels, as it should.
+    keys = [
+        key for key in CATALOGUES[task].listed if not (key.startswith("kappa_") and RENAMES.search(invariant))
+    ]
     first, second = (
-        next(iter(sy.evaluate(**way(sample(task))).result.models.values())).metrics
+        next(iter(sy.evaluate(**way(sample(task)), metrics=keys).result.models.values())).metrics
         for way in INVARIANTS[invariant]
     )
     for key, metric in METRICS.items():
-        if task in metric.tasks:
+        if key in keys:
             assert metric.low <= first[key].value <= metric.high, key
             assert astuple(second[key])[:4] == pytest.approx(
                 astuple(first[key])[:4], rel=1e-9, nan_ok=True

@@ -3,20 +3,26 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from steelyard.formulas.registry import METRICS
+from steelyard.inference.influence import ModelRows
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, Rows, read_rows
 from steelyard.summaries.model import summarize_model
+from steelyard.tasks.metrics import CATALOGUES, METRICS
+
+ROW_VALUES = [value for metric in METRICS.values() for value in metric.row_values]
 
 
 class Sample(NamedTuple):
     rows: Rows
     statistics_by_model: dict
 
+    def model(self, name="a"):
+        return ModelRows(self.rows, name, self.statistics_by_model[name])
+
     @property
     def keys(self):
         first = next(iter(self.statistics_by_model.values()))
-        return [key for key, metric in METRICS.items() if metric.applies(first)]
+        return [key for key, metric in CATALOGUES[first.task].listed.items() if metric.applies(first)]
 
 
 def _sample(truth, pred=None, score=None, proba=None, thresholds=None, task=None, labels=None, **extras):
@@ -24,9 +30,11 @@ def _sample(truth, pred=None, score=None, proba=None, thresholds=None, task=None
     rows = read_rows(columns, Reading(task=task, labels=labels))
     statistics_by_model = {}
     for name in rows.models:
-        summary = summarize_model(rows, name, for_plots=False)
+        summary = summarize_model(rows, name, ROW_VALUES, for_plots=False)
         cutoff = None if score is None else summary.cutoff((thresholds or {}).get(name, 0.5))
-        statistics_by_model[name] = summary.statistics(cutoff, summary.scores_are_probabilities)
+        statistics_by_model[name] = summary.statistics(cutoff, summary.scores_are_probabilities).of(
+            rows.classes, rows, name
+        )
     return Sample(rows, statistics_by_model)
 
 
@@ -56,7 +64,7 @@ def _taken(columns, rows):
 
 @pytest.fixture
 def sample():
-    """Builds the rows, and each model's evidence, from arrays."""
+    """Builds the rows, and each model's sufficient statistics, from arrays."""
     return _sample
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import steelyard as sy
-from steelyard.formulas.registry import METRICS
+from steelyard.tasks.metrics import CATALOGUES
 
 
 @st.composite
@@ -34,7 +34,7 @@ def samples(draw):
     if options["cluster"] is not None:
         options["cluster"][:2] = 0, 1
     role = {"binary": "score", "multiclass": "proba", "regression": "pred"}[task]
-    key = draw(st.sampled_from([key for key, metric in METRICS.items() if task in metric.tasks]))
+    key = draw(st.sampled_from(list(CATALOGUES[task].listed)))
     return truth, role, models, key, options
 
 

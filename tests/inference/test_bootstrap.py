@@ -9,11 +9,12 @@ from sklearn import metrics as sklearn_metrics
 
 import steelyard as sy
 from steelyard.api.bootstrap import _KEYS
-from steelyard.formulas.registry import METRICS
+from steelyard.families.counts import FunctionOfCounts
+from steelyard.inference.bootstrap import Resampler
 from steelyard.inference.bootstrap.multipliers import Multipliers, drawn_weights
-from steelyard.inference.bootstrap.replicates import draw_replicates
 from steelyard.inference.bootstrap.units import Units
-from steelyard.inference.influence import Influences
+from steelyard.inference.estimate import Settings
+from steelyard.tasks.metrics import METRICS, tasks_with
 
 
 def bootstrap(metric, columns, **options):
@@ -42,8 +43,9 @@ def test_every_metric_agrees_with_the_report(sample, columns_of, task, design):
         columns["weight"] = rng.uniform(0.2, 3, 4000)
     if design == "clustered":
         columns |= {"cluster": np.arange(4000) // 2, "frequency": np.full(4000, 3)}
-    report = sy.evaluate(**columns)
-    for key in sample(**columns).keys:
+    keys = [key.replace("top_5", "top_2") for key in sample(**columns).keys]  # There are four classes.
+    report = sy.evaluate(**columns, metrics=keys)
+    for key in keys:
         found, expected = bootstrap(key, columns), report[key]
         assert found.value == pytest.approx(expected.value), key
         if key == "max_error":
@@ -53,21 +55,20 @@ def test_every_metric_agrees_with_the_report(sample, columns_of, task, design):
             assert found.high - found.low == pytest.approx(expected.high - expected.low, rel=0.25), key
 
 
-def test_each_replicate_is_the_metric_with_its_multipliers_as_weights(sample, columns_of, task):
+def test_each_replicate_is_the_metric_with_its_multipliers_as_weights(sample, columns_of, task, monkeypatch):
     rng = np.random.default_rng(0)
     columns, weight = columns_of(task, 200, models="a"), rng.uniform(0.5, 2, 200)
     whole = sample(**columns, weight=weight)
     units = Units(np.arange(200) // 2, np.full(100, 2.0), None)
-    drawn = drawn_weights(Multipliers.of(units.repeats, 7).take(units.codes), weight, 295, 5)
+    resampler = Resampler(whole.model(), units, Multipliers.of(units.repeats, 7), weight, 300)
+    drawn = drawn_weights(resampler.multipliers.take(units.codes), weight, 295, 5)
     statistics_by_model = [sample(**columns, weight=weights).statistics_by_model["a"] for weights in drawn]
     for key in whole.keys:
-        if METRICS[key].reads != "counts" and key != "max_error":
-            found = draw_replicates(
-                Influences(whole.rows, "a", whole.statistics_by_model["a"]), key, units, 300, 7
-            )
-            assert found[295:] == pytest.approx([METRICS[key].value(each) for each in statistics_by_model]), (
-                key
-            )
+        metric = METRICS[key]
+        if not isinstance(metric, FunctionOfCounts) and key != "max_error":
+            monkeypatch.setattr(metric, "percentile_interval", lambda _, __, draw, *___: draw(resampler))
+            found = metric.bootstrap(whole.model(), Settings())
+            assert found[295:] == pytest.approx([metric.value(each) for each in statistics_by_model]), key
 
 
 @pytest.mark.parametrize("repeats", [1.0, 5.0, 1e9])
@@ -120,9 +121,11 @@ def test_a_function_resamples_whole_clusters(columns_of, taken):
 
 @pytest.mark.parametrize(("name", "key"), _KEYS.items())
 def test_our_functions_take_the_fast_path(columns_of, name, key):
-    columns = columns_of(METRICS[key].tasks[0], 100)
+    columns = columns_of(tasks_with(key)[0], 100)
     truth, given = columns["truth"], columns.get("score", columns.get("pred"))["a"]
-    given = (given >= 0.5).astype(int) if METRICS[key].reads == "counts" else np.maximum(given, 0.01)
+    given = (
+        (given >= 0.5).astype(int) if isinstance(METRICS[key], FunctionOfCounts) else np.maximum(given, 0.01)
+    )
     found = sy.bootstrap(getattr(sy.metrics, name), truth, given)
     assert_same(found, sy.bootstrap(key, truth, given))
     assert found.value == pytest.approx(getattr(sklearn_metrics, name)(truth, given))

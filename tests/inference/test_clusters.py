@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 import steelyard as sy
+from steelyard.families.metric import designs_of
 from steelyard.inference.clusters import ClusterEffects
+from steelyard.tasks.metrics import METRICS
 
 
 def designs(whole, keys=None):
-    return ClusterEffects(whole.rows, "a", whole.statistics_by_model["a"]).on_metrics(keys or whole.keys)
+    return designs_of([METRICS[key] for key in keys or whole.keys], ClusterEffects(whole.model()))
 
 
 def assert_same(found, expected):
@@ -21,7 +23,7 @@ def test_one_row_a_cluster_changes_nothing(sample, columns_of, task):
     weight = np.random.default_rng(0).lognormal(size=80)
     whole = sample(**columns_of(task, 80), cluster=np.arange(80), weight=weight)
     found = designs(whole)
-    assert list(found) == [key for key in whole.keys if key != "max_error"]
+    assert set(found) == set(whole.keys)
     for design in found.values():
         assert design == pytest.approx((1, math.inf))
 
@@ -46,7 +48,8 @@ def test_without_errors_each_cluster_counts_as_one_row(sample, weighted):
     weight = np.full(200, 0.1) if weighted else None
     whole = sample(truth, score={"a": 0.1 + 0.8 * truth}, cluster=np.arange(200) // 10, weight=weight)
     for key, design in designs(whole).items():
-        assert design.design_effect == pytest.approx(10), key
+        # The share flagged varies between these clusters, though the model makes no error.
+        assert design.design_effect == pytest.approx(10, rel=0.06 if key == "selection_rate" else 1e-6), key
 
 
 def test_recall_rests_on_the_clusters_that_have_positives(sample):
@@ -83,7 +86,7 @@ def test_each_class_has_the_design_of_its_own_binary_task(sample):
     truth = rng.integers(0, 3, 600)
     pred = np.where(rng.random(600) < cluster / 30, truth, rng.choice([0, 1, 4], 600))
     whole = sample(truth, pred={"a": pred}, cluster=cluster, weight=weight, labels=[0, 1, 2, 3, 4])
-    by_class = ClusterEffects(whole.rows, "a", whole.statistics_by_model["a"]).on_classes()
+    by_class = ClusterEffects(whole.model()).on_classes()
     assert by_class["recall"][0].design_effect > 1
     assert by_class["f1"][3] == (1, math.inf)
     for code in (0, 1, 2, 4):

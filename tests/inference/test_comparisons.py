@@ -7,13 +7,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from steelyard.inference.comparisons import compare_models
 from steelyard.inference.comparisons.tests import holm, mcnemar, roughly, studentised
 from steelyard.inference.estimate import Settings
+from steelyard.tasks.metrics import METRICS
 
 
 def compare(whole, keys=None, **settings):
-    return compare_models(whole.rows, whole.statistics_by_model, keys or whole.keys, Settings(**settings))
+    models, found = list(map(whole.model, whole.statistics_by_model)), []
+    for metric in map(METRICS.get, keys or whole.keys):
+        defined = [model for model in models if metric.is_defined(model.statistics)]
+        found += metric.compare(defined, Settings(**settings)) if len(defined) > 1 else []
+    return found
 
 
 def assert_same(found, expected):
@@ -168,8 +172,9 @@ def test_the_targets_unit_changes_no_p_value(sample, columns_of, unit):
     scaled = sample(
         columns["truth"] * unit, pred={k: v * unit for k, v in columns["pred"].items()}, task="regression"
     )
-    assert [pair.p for pair in compare(scaled)] == pytest.approx(
-        [pair.p for pair in compare(sample(**columns))]
+    keys = [key for key in scaled.keys if key != "rmsle"]  # It adds 1, whatever the unit.
+    assert [pair.p for pair in compare(scaled, keys)] == pytest.approx(
+        [pair.p for pair in compare(sample(**columns), keys)]
     )
 
 

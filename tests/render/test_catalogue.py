@@ -6,9 +6,9 @@ from string import Formatter
 
 import pytest
 
-from steelyard.formulas.registry import METRICS
 from steelyard.render import words
 from steelyard.render.words import entries, has, say
+from steelyard.tasks.metrics import METRICS
 
 TOPICS = sorted(path.stem for path in Path(words.__file__).parent.glob("*.toml"))
 
@@ -29,6 +29,7 @@ def test_every_entry_has_both_languages_with_the_same_placeholders_and_options(t
 
 @pytest.mark.parametrize("key", METRICS)
 def test_every_registered_metric_has_its_words(key):
+    key = METRICS[key].topic or key
     assert has(f"names.metric.{key}")
     assert has(f"meanings.{key}")
     assert has(f"explain.metric.{key}.meaning")

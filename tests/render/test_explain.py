@@ -6,9 +6,10 @@ import pytest
 from rich.cells import cell_len
 
 import steelyard as sy
-from steelyard.formulas.registry import METRICS
 from steelyard.render.explain import explain, metric_key
-from steelyard.render.words import entries, say
+from steelyard.render.phrases import metric_words
+from steelyard.render.words import entries
+from steelyard.tasks.metrics import METRICS
 
 
 @pytest.mark.parametrize(
@@ -79,17 +80,31 @@ def test_each_example_ends_on_the_value_that_a_report_gives(lang):
         sy.evaluate(truth, pred=pred),
         sy.evaluate([1, 1, 0, 0, 0], score=[0.9, 0.4, 0.6, 0.2, 0.1]),
         sy.from_counts(tp=8, fn=2, fp=12, tn=78),
+        sy.from_counts(tp=8, fn=2, fp=12, tn=78, metrics=["fnr", "selection_rate", "f2"]),
+        sy.evaluate(
+            [1, 1, 0, 0, 0], score=[0.9, 0.4, 0.6, 0.2, 0.1], metrics=[key for key in METRICS if "_0." in key]
+        ),
+        sy.evaluate(
+            [10, 20, 30, 40], pred=[12, 18, 30, 32], task="regression", metrics=["wape", "smape", "rmsle"]
+        ),
+        sy.evaluate([1, 2, 3, 3], pred=[1, 3, 3, 2], metrics=["kappa_linear", "kappa_quadratic"]),
+        sy.evaluate(
+            [0, 2, 4, 7],
+            proba=[[(8 - at) / 36 for at in range(8)]] * 4,
+            labels=range(8),
+            metrics="top_5_accuracy",
+        ),
     ]
     values = {}
     for report in reports:
         model = report.result.models["model"]
-        values |= model.metrics | model.diagnostics
+        values |= model.metrics | model.diagnostics if len(model.metrics) > 5 else model.metrics
     keys = {*METRICS, "gini", "accuracy_gain", "mean_residual"} - {"roc_auc_ovr", "roc_auc_ovo"}
     for key in keys:
-        stated = say(f"explain.metric.{key}.example", lang).rpartition("= ")[2]
+        stated = entries("explain")[f"metric.{metric_words(key)[0]}.example"][lang].rpartition("= ")[2]
         assert stated == f"{values[key].value:.3g}", key
 
 
 def test_every_metric_is_documented():
     page = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text(encoding="utf-8")
-    assert set(METRICS) <= set(re.findall(r"`(\w+)`", page))
+    assert set(METRICS) <= set(re.findall(r"`([\w.]+)`", page))

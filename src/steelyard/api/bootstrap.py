@@ -6,12 +6,14 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+from steelyard.api.bootstrap_function import estimate_function
 from steelyard.api.calls import checked_call
 from steelyard.api.options import Seed, report_options
 from steelyard.errors import InputError, listing
-from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
-from steelyard.inference.bootstrap import bootstrap_metric
+from steelyard.families.counts import FunctionOfCounts
+from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Estimate, Settings
+from steelyard.inference.influence import ModelRows
 from steelyard.results.model import DEFAULT_THRESHOLD
 from steelyard.rows.alignment import check_order
 from steelyard.rows.classes import Labels
@@ -23,6 +25,7 @@ from steelyard.rows.observed import is_fractional
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.summaries.model import summarize_model
+from steelyard.tasks.metrics import CATALOGUES, find_metric, tasks_with
 
 # The functions of `steelyard.metrics` that are a report's metrics.
 _KEYS = {
@@ -49,7 +52,7 @@ _KEYS = {
 
 @checked_call('bootstrap("roc_auc", truth, scores)')
 def bootstrap(
-    metric: str | Callable[..., Any],
+    metric: str | Metric | Callable[..., Any],
     truth: Any,
     pred_or_score: Any,
     *,
@@ -81,7 +84,7 @@ def bootstrap(
     >>> bootstrap("roc_auc", [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).value
     0.75
     """
-    if not (isinstance(metric, str) or callable(metric)):
+    if not (isinstance(metric, str | Metric) or callable(metric)):
         raise InputError(
             f"The metric comes first: a name such as 'f1', or a function, not {type(metric).__name__}."
         )
@@ -89,18 +92,19 @@ def bootstrap(
         raise InputError(f"`threshold=` takes a number here, not {threshold!r}.")
     reading = Reading(task, labels, positive, missing)
     columns = _columns(truth, pred_or_score, weight=weight, frequency=frequency, cluster=cluster)
-    name = metric if isinstance(metric, str) else _key_of(metric, columns)
+    name = metric if isinstance(metric, str | Metric) else _key_of(metric, columns)
     options = report_options(metrics=name, threshold=threshold, level=level, replicates=replicates, rng=rng)
     if name is not None:
-        return _of_metric(METRICS[options.metrics[0]], columns, reading, threshold, options.settings)
+        (key,) = options.metrics
+        if (found := options.own.get(key) or find_metric(key)) is None:
+            raise InputError(f"{key} is a diagnostic, which has no bootstrap. `evaluate` gives its interval.")
+        return _of_metric(found, columns, reading, threshold, options.settings)
     if any(option is not None for option in (task, labels, positive, threshold)):
         raise InputError(
             "A function gets the columns as they are, so it takes no `positive=`, `labels=`, `task=` or "
             "`threshold=`. Apply them inside it."
         )
     assert callable(metric)
-    from steelyard.api.bootstrap_function import estimate_function  # It loads SciPy.
-
     return estimate_function(metric, columns, missing, options.settings)
 
 
@@ -134,22 +138,27 @@ def _of_metric(
     rows = _read(metric, columns, reading, threshold is not None)
     if threshold is not None and rows.models[UNNAMED_MODEL].approximate:
         raise unfit_scores("pred_or_score", "with `threshold=`")
-    summary = summarize_model(rows, UNNAMED_MODEL, for_plots=False)
-    cuts = metric.reads == "counts" and summary.score is not None
+    summary = summarize_model(rows, UNNAMED_MODEL, metric.row_values, for_plots=False)
+    cuts = metric.reads == "pred" and summary.score is not None
     if threshold is not None and not cuts:
         raise InputError("`threshold=` cuts the scores of two classes for a metric of counts. Leave it out.")
     if cuts and threshold is None and not summary.scores_are_probabilities:
         raise InputError(f"Scores outside [0, 1] need a `threshold=` to give {metric.key}.")
     cutoff = summary.cutoff(DEFAULT_THRESHOLD if threshold is None else float(threshold)) if cuts else None
-    statistics = summary.statistics(
-        cutoff, metric.reads == "probabilities" and summary.scores_are_probabilities
-    )
-    if not metric.applies(statistics):
-        fitting = [key for key, other in METRICS.items() if other.applies(statistics)]
-        raise InputError(
-            f"{metric.key} {_why_not(metric, rows.task)} These columns give {listing(fitting, 20)}."
-        )
-    return bootstrap_metric(rows, UNNAMED_MODEL, statistics, metric.key, settings)
+    statistics = summary.statistics(cutoff, metric.reads == "proba" and summary.scores_are_probabilities)
+    statistics = statistics.of(rows.classes, rows, UNNAMED_MODEL)
+    homes = tasks_with(metric.key)
+    if (homes and rows.task not in homes) or not metric.applies(statistics):
+        fitting = [other.key for other in CATALOGUES[rows.task].everyday if other.applies(statistics)]
+        why = "needs probabilities within [0, 1]."
+        if rows.task not in homes:
+            hint = CATALOGUES[rows.task].if_meant.get(homes[0], "") if homes else ""
+            why = f"is no metric of a {rows.task} task. {hint}"
+        raise InputError(f"{metric.key} {why.strip()} These columns give {listing(fitting, 20)}.")
+    if not metric.is_defined(statistics):
+        metric.why_undefined(statistics)  # A user's function that fails raises its error here.
+        return Estimate()
+    return metric.bootstrap(ModelRows.of(statistics), settings)
 
 
 def _read(metric: Metric, columns: Inputs, reading: Reading, cut: bool) -> Rows:
@@ -157,11 +166,13 @@ def _read(metric: Metric, columns: Inputs, reading: Reading, cut: bool) -> Rows:
     given = columns.pred[UNNAMED_MODEL]
     like_scores = is_fractional(given) and not holds_text(given)
     task: Task | None
-    if metric.tasks == REGRESSION:
+    if (homes := tasks_with(metric.key)) == ["regression"]:
         role, task = "pred", "regression"
+    elif not (homes or cut or isinstance(metric, FunctionOfCounts)) and metric.reads == "pred":
+        role, task = "pred", None
     elif _has_columns(given):
         role, task = "proba", _task_of(metric, columns, reading)
-    elif metric.reads != "counts" or cut or like_scores:
+    elif metric.reads != "pred" or cut or like_scores:
         role, task = "score", None
     else:
         role, task = "pred", _task_of(metric, columns, reading)
@@ -173,12 +184,7 @@ def _read(metric: Metric, columns: Inputs, reading: Reading, cut: bool) -> Rows:
 
 def _task_of(metric: Metric, columns: Inputs, reading: Reading) -> Task | None:
     """The metric says that labels are classes, however many whole numbers they hold."""
-    left_open = metric.tasks == BINARY or reading.positive is not None or is_fractional(columns.truth)
+    left_open = (
+        tasks_with(metric.key) == ["binary"] or reading.positive is not None or is_fractional(columns.truth)
+    )
     return None if left_open else "multiclass"
-
-
-def _why_not(metric: Metric, task: Task) -> str:
-    if task in metric.tasks:
-        return "needs probabilities within [0, 1]."
-    hint = " With two classes, name the `positive=` one." if metric.tasks == BINARY else ""
-    return f"is no metric of a {task} task.{hint}"

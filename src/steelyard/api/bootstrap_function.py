@@ -1,14 +1,13 @@
 """`bootstrap` of the user's own function, which is handed the rows as they were given."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.inference.bootstrap.functions import bootstrap_function
-from steelyard.inference.bootstrap.units import Units
+from steelyard.families.functions import takes_weights
+from steelyard.inference.bootstrap.functions import RowSample, bootstrap_function
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import is_sequence
@@ -17,21 +16,13 @@ from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
 
-# A function is given every row, so `frequency=` is spelled out for it.
-_MOST_EXPANDED_ROWS = 100_000_000
-
 
 def estimate_function(
     function: Callable[..., Any], columns: Inputs, missing: Missing, settings: Settings
 ) -> Estimate:
     columns, weights, _, _ = usable_rows(columns, missing)
-    if (count := weights.count(len(columns.truth))) > _MOST_EXPANDED_ROWS:
-        raise InputError(
-            f"`frequency=` adds up to {count:,} rows, and a function can be given {_MOST_EXPANDED_ROWS:,}. "
-            "A metric named by text, such as 'f1', has no such limit."
-        )
     weight = weights.weight
-    if weight is not None and not _takes_weights(function):
+    if weight is not None and not takes_weights(function):
         raise InputError("With `weight=`, the function must take a `sample_weight` argument.")
     (truth, truth_codes), (pred, pred_codes) = _decoded(columns.truth), _decoded(columns.pred[UNNAMED_MODEL])
 
@@ -43,18 +34,7 @@ def estimate_function(
         return float(value)
 
     clusters = read_clusters(columns.extras["cluster"]) if "cluster" in columns.extras else None
-    repeats = 1 if weights.frequency is None else weights.frequency.astype(int)
-    lines = np.repeat(np.arange(len(truth)), repeats)
-    units = Units.of([truth_codes, pred_codes], weights, clusters)
-    return bootstrap_function(statistic, lines, units, clusters is not None, settings)
-
-
-def _takes_weights(function: Callable[..., Any]) -> bool:
-    try:
-        inspect.signature(function).bind(None, None, sample_weight=None)
-    except TypeError:
-        return False
-    return True
+    return bootstrap_function(statistic, RowSample.of([truth_codes, pred_codes], weights, clusters), settings)
 
 
 def _decoded(column: Column) -> tuple[Array, Array]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from steelyard.api.calls import checked_call
 from steelyard.api.large import evaluate_large
-from steelyard.api.options import Names, Seed, report_options
+from steelyard.api.options import Metrics, Names, Seed, report_options
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, check_output, worded
 from steelyard.errors import InputError
@@ -49,7 +49,7 @@ def evaluate(
     cluster: Any = None,
     prevalence: float | None = None,
     reference: Any = None,
-    metrics: Names = None,
+    metrics: Metrics = None,
     require: Names = None,
     level: float = 0.95,
     interval: Interval = "auto",
@@ -87,7 +87,7 @@ def evaluate(
         cluster: The independent unit, such as the customer, where one gives several rows.
         prevalence: The share of positives where the model will run. Every metric is restated for it.
         reference: Earlier scores, to measure the population's shift (PSI) against.
-        metrics: The metrics to report. The verdict rests on the first.
+        metrics: The metrics to report, by key or as your own. The verdict rests on the first.
         require: Requirements such as "recall>=0.8", judged on one-sided bounds; see `Report.passed`.
         level: The confidence of intervals, tests and guarantees.
         interval: "auto", "delong" for plain DeLong on the AUC, or "none" for values alone.
@@ -127,7 +127,11 @@ def evaluate(
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
     columns = held.columns(replace(inputs, extras=inputs.extras | ids), task)
-    summaries, rows = Accumulator(Setup.of(inputs, reading)).update(columns, keep_rows=True).finalize()
+    summaries, rows = (
+        Accumulator(Setup.of(inputs, reading))
+        .update(columns, keep_rows=True)
+        .finalize(row_values=options.row_values)
+    )
     assert rows is not None
     _check_exact(rows, options, rows_out)
     report = report_on(summaries, options, rows, files)

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError
+from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Interval, Settings
-from steelyard.results.options import Options, Thresholds, known_metric, split_requirement
+from steelyard.results.options import DROPPED, Options, Thresholds, known_metric, split_requirement
 from steelyard.results.result import Language
 from steelyard.rows.inputs import by_text
+from steelyard.tasks.metrics import built_in
 
 Seed = int | np.random.Generator | None
+Metrics = str | Metric | Iterable[str | Metric] | None
 Names = str | Iterable[str] | None
 
 
@@ -20,7 +23,7 @@ def report_options(
     *,
     threshold: Thresholds = None,
     prevalence: float | None = None,
-    metrics: Names = None,
+    metrics: Metrics = None,
     require: Names = None,
     level: float = 0.95,
     interval: Interval = "auto",
@@ -29,14 +32,40 @@ def report_options(
     lang: Language = "en",
 ) -> Options:
     requirements = [split_requirement(text) for text in _listed(require)]
+    named = _listed(metrics)
+    own = _own_metrics(named)
+
+    def key_of(name: object) -> str:
+        if isinstance(name, Metric):
+            return name.key
+        return name if isinstance(name, str) and name in own else _key(name)
+
+    keys = dict.fromkeys(map(key_of, named))
     return Options(
         settings=Settings(level, interval, replicates, seed_of(rng)),
         threshold=by_text(threshold, "threshold") if isinstance(threshold, Mapping) else threshold,
         prevalence=float(prevalence) if isinstance(prevalence, Real) else prevalence,
-        metrics=list(dict.fromkeys(map(known_metric, map(_key, _listed(metrics))))),
-        requirements=[requirement._replace(metric=_key(requirement.metric)) for requirement in requirements],
+        metrics=[key if key in own else known_metric(key) for key in keys],
+        own=own,
+        requirements=[
+            requirement._replace(metric=key_of(requirement.metric)) for requirement in requirements
+        ],
         lang=lang,
     )
+
+
+def _own_metrics(metrics: list[Any]) -> dict[str, Metric]:
+    own: dict[str, Metric] = {}
+    for metric in metrics:
+        if not isinstance(metric, Metric):
+            continue
+        if built_in(metric.key) or metric.key == DROPPED:
+            raise InputError(
+                f"{metric.key!r} is the key of a built-in figure. Give your metric another name."
+            )
+        if own.setdefault(metric.key, metric) is not metric:
+            raise InputError(f"Two metrics are named {metric.key!r}. Give each its own name.")
+    return own
 
 
 def seed_of(rng: Seed) -> int:
@@ -58,6 +87,7 @@ def _key(name: object) -> str:
 
     if not isinstance(name, str):
         raise InputError(
-            f"Metrics are named by text, such as 'recall'. For {name!r}, see `steelyard.bootstrap`."
+            f"Metrics are named by text, such as 'recall'. To use {name!r}, wrap it: "
+            "`sy.FunctionMetric('name', function)`."
         )
     return metric_key(name) or name

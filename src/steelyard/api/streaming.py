@@ -7,11 +7,11 @@ from typing import Any
 
 from steelyard.api.binned import binning_for, result_of
 from steelyard.errors import InputError
+from steelyard.families.metric import estimate_metrics
 from steelyard.inference import calibration, credit
 from steelyard.inference.estimate import Design
 from steelyard.results.build import build_result
 from steelyard.results.curves import curve
-from steelyard.results.fit import Fit
 from steelyard.results.model import assess
 from steelyard.results.options import Options
 from steelyard.results.result import Result
@@ -29,6 +29,7 @@ from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.walk import walk
+from steelyard.tasks.metrics import METRICS
 
 
 def streamed_result(
@@ -62,12 +63,12 @@ def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:
     def judge(model: ModelSummary, whole: SufficientStatistics) -> None:
         statistics = model.statistics(whole.cutoff, whole.probabilities is not None)
         if statistics.error_sizes is not None:
-            Fit(statistics, options.settings, None).estimates(["median_absolute_error"])
+            estimate_metrics([METRICS["median_absolute_error"]], statistics, options.settings)
 
     slices = [part for parts in summaries.slices.values() for part in parts.values()]
     store.rehearse(
         [
-            partial(judge, part.models[name], model.fit.statistics)
+            partial(judge, part.models[name], model.estimator.statistics)
             for name, model in assessed.items()
             for part in slices
         ]

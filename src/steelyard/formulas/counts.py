@@ -38,6 +38,7 @@ specificity = Proportion(lambda c: (c.tn, c.tn + c.fp))
 npv = Proportion(lambda c: (c.tn, c.tn + c.fn))
 fpr = Proportion(lambda c: (c.fp, c.fp + c.tn))
 fnr = Proportion(lambda c: (c.fn, c.fn + c.tp))
+selection_rate = Proportion(lambda c: (c.tp + c.fp, c.tp + c.fp + c.fn + c.tn))
 jaccard = Proportion(lambda c: (c.tp, c.tp + c.fp + c.fn))
 
 

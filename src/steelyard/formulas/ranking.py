@@ -28,6 +28,11 @@ def partial_auc(curve: ThresholdCounts, max_fpr: float) -> float:
     fp, tp = curve.fp[inside - 1 : inside + 1], curve.tp[inside - 1 : inside + 1]
     last_step = (edge - fp[0]) * (tp[0] + np.interp(edge, fp, tp)) / 2
     area = (trapezoids(curve.fp[:inside], curve.tp[:inside])[0] + last_step) / (negatives * positives)
+    return standardized_area(area, max_fpr)
+
+
+def standardized_area(area: float, max_fpr: float) -> float:
+    """An area up to `max_fpr` on McClish's scale, where chance scores ½ and the best 1."""
     chance = max_fpr**2 / 2
     return float(1 + (area - chance) / (max_fpr - chance)) / 2
 

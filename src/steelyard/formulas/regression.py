@@ -11,23 +11,6 @@ def mse(errors: Errors) -> float:
     return errors.squared.mean
 
 
-def rmse(errors: Errors) -> float:
-    return math.sqrt(errors.squared.mean)
-
-
-def mae(errors: Errors) -> float:
-    return errors.absolute.mean
-
-
-def mape(errors: Errors) -> float:
-    """As a share, not a percentage. Undefined where a truth is zero."""
-    return math.nan if errors.zeros else errors.percentage.mean
-
-
-def max_error(errors: Errors) -> float:
-    return errors.absolute.high
-
-
 def truth_variance(errors: Errors) -> float:
     """The MSE of always guessing the mean."""
     return float(errors.truth.sums[0, 2] / errors.truth.weight_sum)

@@ -9,6 +9,8 @@ from steelyard.inference.goal import Goal
 
 # A count of rows, which is a float only where rows are weighted.
 Amount = int | float
+# Why a gate weakened or withdrew a bound.
+Doubt = Literal["few-rows", "one-class", "absent-classes", "reversed"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

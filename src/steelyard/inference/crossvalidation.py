@@ -1,14 +1,13 @@
 """Comparing models that were fitted again for each fold."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 import scipy
 
-from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
 from steelyard.inference.comparisons.tests import studentised
 from steelyard.inference.estimate import Estimate
@@ -18,12 +17,16 @@ FoldValues = Mapping[str, Mapping[str, Sequence[float | None]]]
 
 
 def across_folds(
-    on_rows: Sequence[Comparison], folds: FoldValues, test_per_train: float, level: float
+    on_rows: Sequence[Comparison],
+    folds: FoldValues,
+    test_per_train: float,
+    level: float,
+    widest: Callable[[str], float],
 ) -> list[Comparison]:
     """Nadeau and Bengio's (2003) corrected t-test, which allows for overlapping training sets.
 
     `on_rows` are the paired tests of the pooled predictions, which take the fitted models as given. Their
-    variance is a floor, since a few folds can agree by chance.
+    variance is a floor, since a few folds can agree by chance. `widest` gives the width of a metric's range.
     """
     comparisons: list[Comparison] = []
     for key, alike in groupby(on_rows, lambda pair: pair.metric):
@@ -38,7 +41,7 @@ def across_folds(
         half_widths = np.array([pair.high - pair.low for pair in pairs]) / 2
         floor = half_widths / scipy.special.stdtrit(counts - 1, (1 + level) / 2)
         difference, se = np.array([pair.difference for pair in pairs]), np.maximum(np.sqrt(corrected), floor)
-        outcomes = studentised(difference, se, np.zeros(len(pairs)), counts - 1, level).fields(METRICS[key])
+        outcomes = studentised(difference, se, np.zeros(len(pairs)), counts - 1, level).fields(widest(key))
         comparisons += [
             replace(pair, method="corrected-t", rows_needed=None, **outcome)
             for pair, outcome in zip(pairs, outcomes, strict=True)

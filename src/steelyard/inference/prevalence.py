@@ -1,65 +1,19 @@
 """Intervals for a population whose share of positives is given, and differs from the sample's."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from steelyard.formulas import counts
-from steelyard.formulas.counts import CountFormula
-from steelyard.formulas.registry import Metric
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
-from steelyard.inference.intervals.critical import student_or_nan, within
+from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.intervals.proportions import Shares, wilson
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion, Counts
-from steelyard.summaries.model import ModelSummary, SufficientStatistics
-from steelyard.summaries.ranks import Ranks
 
 _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 _CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
-
-
-def depends_on_class_mix(metric: Metric) -> bool:
-    """Whether the value moves when one class is made rarer, as precision does and recall does not.
-
-    It is tried on a fixed imperfect model, since on the user's rows a perfect score would hide the answer.
-    """
-    even, uneven = map(metric.value, _two_class_mixes())
-    return not math.isclose(even, uneven, rel_tol=1e-9)
-
-
-@cache
-def _two_class_mixes() -> tuple[SufficientStatistics, SufficientStatistics]:
-    steps = np.arange(1, 201) / 201
-    scores, truth = (
-        np.concatenate([steps**2, steps**0.7]),
-        np.repeat(np.arange(2, dtype=np.uint8), len(steps)),
-    )
-    model = ModelSummary("binary", [Ranks.of(truth, scores)])
-    return model.statistics(0.5, True), model.reweighted(np.array([1.75, 0.25])).statistics(0.5, True)
-
-
-def estimate_at_prevalence(
-    metrics: Iterable[Metric],
-    confusion: Confusion,
-    prevalence: float,
-    settings: Settings,
-    designs: Mapping[str, Design],
-) -> dict[str, Estimate]:
-    """Metrics of counts, from the sample's own confusion matrix."""
-    by_key = {metric.key: metric for metric in metrics}
-    formulas = {key: partial(of_both_classes, metric.formula) for key, metric in by_key.items()}
-    return {
-        key: estimate if math.isnan(estimate.low) else within(estimate, by_key[key].low, by_key[key].high)
-        for key, estimate in at_prevalence(formulas, confusion, prevalence, settings, designs).items()
-    }
-
-
-def of_both_classes(formula: CountFormula, cells: Counts) -> Floats:
-    """A formula that reads every class's counts, applied to the positive class's four cells."""
-    return formula(Counts.binary(*cells))
 
 
 def at_prevalence(

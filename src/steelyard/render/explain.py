@@ -7,28 +7,19 @@ from functools import cache
 from typing import get_args
 
 from steelyard.errors import InputError, as_flags
-from steelyard.formulas.registry import METRICS
-from steelyard.render.phrases import listed, metric_name, metric_title, quoted
+from steelyard.render.phrases import listed, metric_name, metric_title, metric_words, quoted
 from steelyard.render.words import entries, has, say
 from steelyard.results.result import Language
+from steelyard.tasks.metrics import METRICS, built_in
 
 _LANGUAGES: tuple[Language, ...] = get_args(Language)
 _WIDTH = 80
-_SETTINGS = {
-    "scores": ("roc_auc", "average_precision", "ks", "gini", "log_loss", "brier"),
-    "classes": tuple(key for key in METRICS if key.endswith(("_macro", "_micro", "_weighted"))),
-    "errors": (*(key for key, metric in METRICS.items() if "regression" in metric.tasks), "mean_residual"),
-    "counts": (
-        *(key for key, metric in METRICS.items() if metric.reads == "counts" and "binary" in metric.tasks),
-        *("accuracy_gain", "cost", "fbeta", "youden"),
-    ),
-}
 
 
 def metric_key(name: str) -> str | None:
     """The key of a metric or diagnostic, from any of its names in either language."""
-    if name in METRICS:
-        return name
+    if built_in(name.lower()):
+        return name.lower()
     kind, key = _topics().get(_folded(name), ("", ""))
     return key if kind == "metric" else None
 
@@ -56,7 +47,8 @@ def _folded(name: str) -> str:
 
 def _keys(kind: str) -> list[str]:
     paths = (name.split(".") for name in entries("explain" if kind == "metric" else "advice"))
-    return list(dict.fromkeys(path[1] for path in paths if path[0] == kind))
+    examples = {metric.topic: key for key, metric in METRICS.items()}  # Such as f2 for every F-score.
+    return list(dict.fromkeys(examples.get(path[1], path[1]) for path in paths if path[0] == kind))
 
 
 def _title(kind: str, key: str, lang: Language) -> str:
@@ -64,7 +56,8 @@ def _title(kind: str, key: str, lang: Language) -> str:
 
 
 def _aliases(kind: str, key: str, lang: Language) -> list[str]:
-    return say(f"aliases.{kind}.{key}", lang).split(", ") if has(f"aliases.{kind}.{key}") else []
+    entry = f"aliases.{kind}.{metric_words(key)[0]}"
+    return say(entry, lang).split(", ") if has(entry) else []
 
 
 @cache
@@ -75,13 +68,18 @@ def _topics() -> dict[str, tuple[str, str]]:
         for kind in ("metric", "situation", "term")
         for key in _keys(kind)
         for lang in _LANGUAGES
-        for name in (key, _title(kind, key, lang), *_aliases(kind, key, lang))
+        for name in (key, metric_words(key)[0], _title(kind, key, lang), *_aliases(kind, key, lang))
     }
 
 
 def _find(topic: str, lang: Language) -> tuple[str, str]:
     topics = _topics()
-    if found := topics.get(_folded(topic)):
+    metric = built_in(topic.lower())
+    example = next(
+        (key for key, other in METRICS.items() if metric and metric.topic and other.topic == metric.topic),
+        topic,
+    )
+    if found := topics.get(_folded(example)):
         return found
     close = dict.fromkeys(topics[name] for name in get_close_matches(_folded(topic), topics, cutoff=0.65))
     near = [key if topic.isascii() else _title(kind, key, "zh") for kind, key in close]
@@ -90,9 +88,13 @@ def _find(topic: str, lang: Language) -> tuple[str, str]:
 
 
 def _metric(key: str, lang: Language) -> list[str]:
-    parts = {part: say(f"explain.metric.{key}.{part}", lang) for part in ("formula", "example", "misleads")}
-    setting = [say(f"explain.setting.{name}", lang) for name, keys in _SETTINGS.items() if key in keys]
-    parts["example"] = say("names.join.space", lang).join([*setting, parts["example"]])
+    entry = f"explain.metric.{metric_words(key)[0]}"
+    settings = {
+        name.removeprefix("setting."): words[lang]
+        for name, words in entries("explain").items()
+        if name.startswith("setting.")
+    }
+    parts = {part: say(f"{entry}.{part}", lang, **settings) for part in ("formula", "example", "misleads")}
     names = [*_aliases("metric", key, lang), metric_name(key, "en")]
     aliases = [name for name in names if name != metric_name(key, lang)]
     if aliases:
@@ -101,12 +103,12 @@ def _metric(key: str, lang: Language) -> list[str]:
         say("explain.part.line", lang, part=say(f"explain.part.{part}", lang), text=text)
         for part, text in parts.items()
     )
-    return [f"{metric_title(key, lang)} ({key})", say(f"explain.metric.{key}.meaning", lang), *lines]
+    return [f"{metric_title(key, lang)} ({key})", say(f"{entry}.meaning", lang), *lines]
 
 
 def _contents(lang: Language) -> str:
     blocks = [say("explain.part.usage", lang)]
     for kind in ("situation", "metric", "term"):
-        lines = (f"  {key:<26}{_title(kind, key, lang)}" for key in _keys(kind))
+        lines = (f"  {key:<28}{_title(kind, key, lang)}" for key in _keys(kind))
         blocks.append("\n".join([say(f"explain.part.{kind}", lang), *lines]))
     return "\n\n".join(blocks)

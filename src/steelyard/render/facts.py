@@ -2,7 +2,6 @@
 
 import math
 
-from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import ModelResult, Result
@@ -13,10 +12,9 @@ def estimate_of(model: ModelResult, key: str) -> Estimate:
     return model.metrics.get(key) or model.diagnostics.get(key) or Estimate()
 
 
-def direction(key: str) -> int:
-    """1 where higher is better, else -1."""
-    lower_is_better = not METRICS[key].higher_is_better if key in METRICS else key == "cost"
-    return -1 if lower_is_better else 1
+def direction(result: Result, key: str) -> int:
+    """1 where higher is better, -1 where lower is, and 0 where neither is."""
+    return {True: 1, False: -1, None: 0}[result.definition(key).higher_is_better]
 
 
 def ranked(result: Result) -> list[str]:
@@ -24,7 +22,7 @@ def ranked(result: Result) -> list[str]:
 
     def merit(name: str) -> float:
         value = estimate_of(result.models[name], result.primary).value
-        return -math.inf if math.isnan(value) else direction(result.primary) * value
+        return -math.inf if math.isnan(value) else direction(result, result.primary) * value
 
     return sorted(result.models, key=merit, reverse=True)
 
@@ -34,7 +32,7 @@ def weak_slices(result: Result) -> list[tuple[str, str, str]]:
     judged_by = (found.details.get("metric") for found in result.findings if found.code == "weak-slice")
     key = str(next(judged_by, result.primary))
     weak = [
-        (direction(key) * estimate_of(part.models[name], key).value, name, column, value)
+        (direction(result, key) * estimate_of(part.models[name], key).value, name, column, value)
         for column, parts in result.slices.items()
         for value, part in parts.items()
         for name in part.weak
@@ -43,10 +41,10 @@ def weak_slices(result: Result) -> list[tuple[str, str, str]]:
     return [place[1:] for place in sorted(weak, key=lambda place: place[0])]
 
 
-def winner(comparison: Comparison, level: float) -> str | None:
+def winner(comparison: Comparison, result: Result) -> str | None:
     """The better of the pair, only where the adjusted p says that they differ."""
-    lead = direction(comparison.metric) * comparison.difference
-    if not (comparison.p_adjusted < 1 - level and abs(lead) > 0):
+    lead = direction(result, comparison.metric) * comparison.difference
+    if not (comparison.p_adjusted < 1 - result.level and abs(lead) > 0):
         return None
     return comparison.a if lead > 0 else comparison.b
 

@@ -4,7 +4,7 @@ import math
 
 from steelyard.render import numbers
 from steelyard.render.facts import right_rows
-from steelyard.render.phrases import class_name, paragraph
+from steelyard.render.phrases import class_name, metric_words, paragraph
 from steelyard.render.words import has, say
 from steelyard.results.result import Language, ModelResult, Result
 
@@ -19,11 +19,12 @@ def meanings(result: Result, model_name: str, lang: Language) -> dict[str, str]:
     for key, estimate in (model.metrics | model.diagnostics).items():
         restated = result.restated_for or (result.prevalence and key in _RESTATED_IN_EVERY_RELEASE)
         # A sentence that cites the rows' own counts has a twin that speaks of the population instead.
-        entry = f"meanings.{key}"
+        topic, words = metric_words(key)
+        entry = f"meanings.{topic}"
         if restated and has(f"{entry}_restated"):
             entry += "_restated"
-        if has(entry) and not math.isnan(value := estimate.value):
-            words = {"value": numbers.number(value, key), "share": numbers.percent(value)}
+        if has(entry) and key not in result.own_metrics and not math.isnan(value := estimate.value):
+            words |= {"value": numbers.number(value, key), "share": numbers.percent(value)}
             sentences[key] = paragraph([say(entry, lang, **words, **counts)], lang)
     return sentences
 

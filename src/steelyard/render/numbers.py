@@ -4,11 +4,11 @@ import math
 import re
 
 from steelyard.inference.estimate import Estimate
+from steelyard.render.words import has
+from steelyard.tasks.metrics import built_in
 
 UNDEFINED = "–"
 _MOST_DECIMALS = 7
-# These are in the target's unit, or another with no natural scale, so they keep significant digits.
-_UNSCALED = {"mse", "rmse", "mae", "median_absolute_error", "max_error", "mean_residual", "cost"}
 
 
 def amount(count: float) -> str:
@@ -62,7 +62,7 @@ def alike(metric: str, *values: float) -> list[str]:
     if size >= 1e12 or 0 < size < 1e-5:
         return [f"{value:.3e}" if math.isfinite(value) else _fixed(value, 0) for value in values]
     decimals = 3
-    if size >= 10 or (size and metric in _UNSCALED):
+    if size >= 10 or (size and _has_unit(metric)):
         decimals = max(0, 3 - math.floor(math.log10(size)))
     # The bounds must not seem to meet, nor the value to be perfect, nor either to lose its sign.
     pairs = [(values[0], 1), *((value, 0) for value in values), *([values[-2:]] if values[1:] else [])]
@@ -70,6 +70,12 @@ def alike(metric: str, *values: float) -> list[str]:
         telling = range(decimals, _MOST_DECIMALS + 1)
         decimals = next((more for more in telling if round(one, more) != round(other, more)), decimals)
     return [_fixed(value, decimals) for value in values]
+
+
+def _has_unit(key: str) -> bool:
+    """A figure with no natural scale keeps its significant digits, and so does a user's own metric."""
+    metric = built_in(key)
+    return bool(key) and not has(f"names.metric.{key}") if metric is None else metric.has_unit
 
 
 def _fixed(value: float, decimals: int) -> str:

@@ -5,20 +5,40 @@ from collections.abc import Callable, Iterable, Sequence
 
 from steelyard.render import numbers
 from steelyard.render.inert import plain
-from steelyard.render.words import has, say
+from steelyard.render.words import entries, has, say
 from steelyard.results.result import Check, Language, Result
 from steelyard.rows.column import Label
+from steelyard.tasks.metrics import built_in
 
 _MOST = 5
 
 
+def metric_words(key: str) -> tuple[str, dict[str, str]]:
+    """The name of a metric's entries in the catalogue, and the words for the number that ends its key."""
+    metric = built_in(key)
+    if metric is None or metric.topic is None or metric.parameter is None:
+        return key, {}
+    return metric.topic, {"number": f"{metric.parameter:.15g}", "rate": numbers.level(metric.parameter)}
+
+
 def metric_name(key: str, lang: Language) -> str:
-    """As in the middle of a sentence. A key from a later release stands for itself."""
-    return say(f"names.metric.{key}", lang) if has(f"names.metric.{key}") else plain(key)
+    """As in the middle of a sentence. A user's own key stands for itself."""
+    topic, words = metric_words(key)
+    return say(f"names.metric.{topic}", lang, **words) if _has_name(key) else plain(key)
 
 
 def metric_title(key: str, lang: Language) -> str:
-    return capital(metric_name(key, lang))
+    """As at the start of a line. A user's own key keeps its case."""
+    name = metric_name(key, lang)
+    return capital(name) if _has_name(key) else name
+
+
+def _has_name(key: str) -> bool:
+    """A bare topic, such as "partial_auc", is no built-in key, so a user may have taken it."""
+    topic, words = metric_words(key)
+    return has(f"names.metric.{topic}") and (
+        bool(words) or "{" not in entries("names")[f"metric.{topic}"]["en"]
+    )
 
 
 def method_name(method: str, lang: Language) -> str:
@@ -26,7 +46,8 @@ def method_name(method: str, lang: Language) -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A first word such as sMAPE or late_cost is a name, and keeps its case."""
+    return text if re.match(r"[a-z]+[A-Z_]", text) else text[:1].upper() + text[1:]
 
 
 def quoted(value: object, lang: Language) -> str:

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from statistics import mean
 
-from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import Estimate
 from steelyard.inference.intervals.critical import student
 from steelyard.render import numbers
@@ -91,7 +90,7 @@ def _chosen(result: Result, model: ModelResult, key: str) -> Estimate:
     stretch = student(1 - (1 - result.level) / count, degrees_of_freedom) / student(
         result.level, degrees_of_freedom
     )
-    lowest, highest = (METRICS[key].low, METRICS[key].high) if key in METRICS else (-math.inf, math.inf)
+    lowest, highest = result.definition(key).low, result.definition(key).high
     low, high = (estimate.value + stretch * (end - estimate.value) for end in (estimate.low, estimate.high))
     return replace(estimate, low=max(low, lowest), high=min(high, highest))
 
@@ -124,7 +123,7 @@ def _opening(result: Result, model: ModelResult, subject: str, lang: Language) -
         return say(f"verdict.auc.{_versus(estimate, _CHANCE)}", lang, grade=grade, **words)
     guessed = result.baseline.metrics.get(key, math.nan)
     if key in _OF_SCORES and math.isfinite(guessed):
-        words["versus"] = say(f"verdict.versus.{_lead(estimate, guessed, direction(key))}", lang)
+        words["versus"] = say(f"verdict.versus.{_lead(estimate, guessed, direction(result, key))}", lang)
         return say("verdict.of_scores", lang, baseline=numbers.number(guessed, key), **words)
     return say("verdict.plain", lang, **words)
 
@@ -249,7 +248,9 @@ def _against_mean(result: Result, model: ModelResult, lang: Language) -> str:
     if math.isnan(guessed) or (math.isnan(r2.value) and math.isnan(estimate_of(model, key).value)):
         return ""
     versus = (
-        _lead(_chosen(result, model, key), guessed, direction(key)) if math.isnan(r2.value) else _lead(r2, 0)
+        _lead(_chosen(result, model, key), guessed, direction(result, key))
+        if math.isnan(r2.value)
+        else _lead(r2, 0)
     )
     return say(
         "verdict.mean.explained" if r2.value > 0 and versus != "unclear" else "verdict.mean.plain",

@@ -44,7 +44,7 @@ def _contest(result: Result, leader: str, lang: Language) -> tuple[str, bool]:
     words = {"leader": quoted(leader, lang), "metric": metric_name(result.primary, lang)}
     if not tests:
         return say("verdict.contest.untested", lang, count=len(result.models), **words), False
-    beaten = [name for name, test in tests.items() if winner(test, result.level) == leader]
+    beaten = [name for name, test in tests.items() if winner(test, result) == leader]
     rivals = [name for name in tests if name not in beaten]
     words |= {"beaten": _models(beaten, lang), "rivals": _models(rivals, lang, "either")}
     size = result.clusters or result.effective_rows or result.rows
@@ -77,7 +77,7 @@ def _contest_on_few_rows(
     words = {"leader": quoted(leader, lang), "metric": metric_name(result.primary, lang)}
     words |= {"beaten": _models(beaten, lang), "rivals": _models(rivals, lang, "either")}
     typical = [test for name, test in _tests_of(result, leader, "mae").items() if name in beaten]
-    if [winner(test, result.level) for test in typical] == [leader] * len(beaten):
+    if [winner(test, result) for test in typical] == [leader] * len(beaten):
         lead = say("verdict.contest.typical", lang, p=_largest_p(typical), **words)
     else:
         lead = say("verdict.contest.here", lang, **words)

@@ -1,8 +1,8 @@
 """Whether the parts of a reopened result fit together, as everything that shows one assumes."""
 
-from steelyard.formulas.registry import METRICS
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.results.result import Curve, Grid, Matrix, ModelResult, Result
+from steelyard.tasks.metrics import CATALOGUES
 
 _ROUNDING = 1e-6
 
@@ -10,6 +10,10 @@ _ROUNDING = 1e-6
 def _need(holds: object, what: str) -> None:
     if not holds:
         raise ValueError(what)
+
+
+def _is_metric(key: str, result: Result) -> bool:
+    return key in result.own_metrics or CATALOGUES[result.task].find(key) is not None
 
 
 def check_consistent(result: Result) -> None:
@@ -25,7 +29,7 @@ def check_consistent(result: Result) -> None:
     named |= {finding.model for finding in result.findings if finding.model}
     _need(named <= result.models.keys(), "it speaks of a model that it lacks")
     keys = {pair.metric for pair in result.comparisons}
-    _need(keys <= METRICS.keys(), "it names an unknown metric")
+    _need(all(_is_metric(key, result) for key in keys), "it names an unknown metric")
     parts = [part.models for column in result.slices.values() for part in column.values()]
     for models in (result.models, *parts):
         _need(models.keys() == result.models.keys(), "a slice lacks a model")
@@ -47,9 +51,9 @@ def _check_classes(result: Result) -> None:
 
 def _check_model(model: ModelResult, result: Result) -> None:
     _need(result.primary in model.metrics, "a model lacks the main metric")
-    known = all(key in METRICS and result.task in METRICS[key].tasks for key in model.metrics)
+    known = all(_is_metric(key, result) for key in model.metrics)
     _need(known, "it names an unknown metric")
-    values = [(METRICS[key], estimate.value) for key, estimate in model.metrics.items()]
+    values = [(result.definition(key), estimate.value) for key, estimate in model.metrics.items()]
     _need(
         not any(
             value < metric.low - _ROUNDING or value > metric.high + _ROUNDING for metric, value in values

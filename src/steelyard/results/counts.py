@@ -7,11 +7,11 @@ import numpy as np
 
 from steelyard.formulas.counts import f_score
 from steelyard.inference.estimate import Estimate
-from steelyard.inference.estimates import estimate_classes
+from steelyard.inference.intervals.classes import estimate_classes
 from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.prevalence import at_prevalence
 from steelyard.limits import MAX_CLASSES
-from steelyard.results.fit import Fit
+from steelyard.results.estimator import MetricEstimator
 from steelyard.results.result import ClassResult, Matrix, ModelResult
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Floats
@@ -41,11 +41,13 @@ def _matrix(confusion: Confusion, classes: Classes) -> Matrix:
     return Matrix(labels=labels, cells=list(zip(rows, columns, amounts(confusion.weight_sum), strict=True)))
 
 
-def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, ClassResult]:
+def _class_table(
+    estimator: MetricEstimator, confusion: Confusion, classes: Classes
+) -> dict[str, ClassResult]:
     """`confusion` is the sample's own, which gives each class's recall and support at any prevalence."""
-    by_metric = estimate_classes(confusion, fit.settings, fit.sample.class_designs)
-    if fit.unscaled is not None:
-        by_metric |= _restated_classes(fit, confusion)
+    by_metric = estimate_classes(confusion, estimator.settings, estimator.sample.class_designs)
+    if estimator.unscaled is not None:
+        by_metric |= _restated_classes(estimator, confusion)
     support = amounts(confusion.counts.actual)
     return {
         str(classes.labels[code]): ClassResult(
@@ -55,26 +57,30 @@ def _class_table(fit: Fit, confusion: Confusion, classes: Classes) -> dict[str, 
     }
 
 
-def _restated_classes(fit: Fit, confusion: Confusion) -> dict[str, list[Estimate]]:
-    if fit.prevalence is None:
-        assert fit.statistics.confusion is not None
-        by_metric = estimate_classes(fit.statistics.confusion, fit.settings, fit.class_designs)
+def _restated_classes(estimator: MetricEstimator, confusion: Confusion) -> dict[str, list[Estimate]]:
+    if estimator.prevalence is None:
+        assert estimator.statistics.confusion is not None
+        by_metric = estimate_classes(
+            estimator.statistics.confusion, estimator.settings, estimator.class_designs
+        )
         return {key: by_metric[key] for key in ("precision", "f1")}
     of_negatives = {"f1": lambda cells: f_score(Counts.binary(*cells).of_class(0))}
-    negative = at_prevalence(of_negatives, confusion, fit.prevalence, fit.settings, fit.sample.designs)
-    found = fit.estimates(["npv", "precision", "f1"])  # The negative class's precision is the NPV.
+    negative = at_prevalence(
+        of_negatives, confusion, estimator.prevalence, estimator.settings, estimator.sample.designs
+    )
+    found = estimator.estimates(["npv", "precision", "f1"])  # The negative class's precision is the NPV.
     return {"precision": [found["npv"], found["precision"]], "f1": [negative["f1"], found["f1"]]}
 
 
 def with_counts(
-    model: ModelResult, fit: Fit, classes: Classes | None, most_classes: int = MAX_CLASSES
+    model: ModelResult, estimator: MetricEstimator, classes: Classes | None, most_classes: int = MAX_CLASSES
 ) -> ModelResult:
-    confusion = fit.sample.statistics.confusion
+    confusion = estimator.sample.statistics.confusion
     if classes is None or confusion is None:
         return model
-    if fit.statistics.task == "multiclass":
+    if estimator.statistics.task == "multiclass":
         model = replace(model, averaged=classes.marked(confusion.counts.actual + confusion.counts.fp > 0))
     if confusion.classes > most_classes:
         return model
-    table = _class_table(fit, confusion, classes)
+    table = _class_table(estimator, confusion, classes)
     return replace(model, confusion=_matrix(confusion, classes), classes=table)

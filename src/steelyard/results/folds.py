@@ -25,7 +25,13 @@ def with_folds(pooled: Result, folds: list[Slice], test_per_train: float) -> Res
     return replace(
         pooled,
         models=models,
-        comparisons=across_folds(pairs, values, test_per_train, pooled.level),
+        comparisons=across_folds(
+            pairs,
+            values,
+            test_per_train,
+            pooled.level,
+            lambda key: pooled.definition(key).high - pooled.definition(key).low,
+        ),
         findings=[found for found in pooled.findings if _still_holds(found, models)],
         checks=[_moved(check, pooled.models[check.model], models[check.model]) for check in pooled.checks],
     )

@@ -12,11 +12,10 @@ from steelyard.inference.binned_calibration import calibrate_bins
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_scales
-from steelyard.inference.thresholds import choose_threshold
 from steelyard.results.baseline import accuracy_gain, mean_residual
 from steelyard.results.counts import with_counts
 from steelyard.results.curves import class_curves, curve, regression_curves
-from steelyard.results.fit import Fit
+from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import Curves, Detail, Finding, ModelResult
 from steelyard.rows.rows import Rows
@@ -24,6 +23,7 @@ from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.model import ModelSummary, SufficientStatistics, confusion_at
 from steelyard.summaries.reweighting import reweighted_rows
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.binary.threshold import choose_threshold
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -32,7 +32,7 @@ DEFAULT_THRESHOLD = 0.5
 class Assessed:
     """`result` has every metric that applies, since findings read more than the user may ask to see."""
 
-    fit: Fit
+    estimator: MetricEstimator
     result: ModelResult
     findings: list[Finding]
 
@@ -52,41 +52,43 @@ def assess(name: str, summaries: Summaries, options: Options, rows: Rows | None)
         statistics = replace(
             statistics, cutoff=cutoff, confusion=confusion_at(statistics.rankings[0], cutoff)
         )
+    statistics = statistics.of(classes, rows, name)
     effects = ClusterEffects.of(rows, name, statistics)
-    fit = Fit.of(summary, statistics, options.settings, effects)
+    estimator = MetricEstimator.of(
+        summary, statistics, options.metrics_for(summaries.task, rows is not None), options.settings, effects
+    )
     if options.prevalence is not None:
-        summary, fit, effects = _restated(summary, fit, options.prevalence, rows, name)
-        statistics = fit.statistics
-    model = with_counts(ModelResult(metrics=fit.estimates(fit.keys), threshold=threshold), fit, classes)
+        summary, estimator, effects = _restated(summary, estimator, options.prevalence, rows, name)
+        statistics = estimator.statistics
+    model = with_counts(
+        ModelResult(metrics=estimator.estimates(estimator.metrics), threshold=threshold), estimator, classes
+    )
     if statistics.confusion is not None:
-        model.diagnostics["accuracy_gain"] = accuracy_gain(statistics.confusion, fit, effects)
+        model.diagnostics["accuracy_gain"] = accuracy_gain(statistics.confusion, estimator, effects)
     if statistics.errors is not None:
-        model.diagnostics["mean_residual"] = mean_residual(statistics.errors, fit, effects)
+        model.diagnostics["mean_residual"] = mean_residual(statistics.errors, estimator, effects)
     if summary.score is None:
-        return Assessed(fit, replace(model, curves=_curves(summary, summaries)), [])
-    model = _with_ranking(model, fit, options, rows, name)
+        return Assessed(estimator, replace(model, curves=_curves(summary, summaries)), [])
+    model = _with_ranking(model, estimator, options, rows, name)
     if rows is not None and rows.models[name].approximate:  # Each decile would name a wrong lowest score.
-        return Assessed(fit, replace(model, deciles=[]), [Finding(code="rounded-scores", model=name)])
-    if statistics.probabilities is None or fit.lacks_population:
-        return Assessed(fit, model, [])
-    return _with_calibration(model, summary, fit, effects, name)
+        return Assessed(estimator, replace(model, deciles=[]), [Finding(code="rounded-scores", model=name)])
+    if statistics.probabilities is None or estimator.lacks_population:
+        return Assessed(estimator, model, [])
+    return _with_calibration(model, summary, estimator, effects, name)
 
 
 def _restated(
-    summary: ModelSummary, sample: Fit, prevalence: float, rows: Rows | None, name: str
-) -> tuple[ModelSummary, Fit, ClusterEffects | None]:
+    summary: ModelSummary, sample: MetricEstimator, prevalence: float, rows: Rows | None, name: str
+) -> tuple[ModelSummary, MetricEstimator, ClusterEffects | None]:
     """The model on the population. Its classes are reweighted here, so whatever reads them is restated."""
     own = sample.statistics
     scales = class_scales(own.by_class.weight_sum, prevalence)
     summary = summary.reweighted(scales)
-    statistics = summary.statistics(own.cutoff, own.probabilities is not None)
-    if statistics.probabilities is not None and own.probabilities is not None:
-        losses = replace(statistics.probabilities, clipped=own.probabilities.clipped)  # It counts rows.
-        statistics = replace(statistics, probabilities=losses)
-    clustered = rows is not None and rows.clusters is not None
-    effects = ClusterEffects(reweighted_rows(rows, scales), name, statistics) if rows and clustered else None
-    fit = Fit.of(summary, statistics, sample.settings, effects)
-    return summary, replace(fit, prevalence=prevalence, unscaled=sample, scales=scales), effects
+    estimator, effects = sample.like(summary, rows and reweighted_rows(rows, scales), name)
+    if (losses := estimator.statistics.probabilities) is not None and own.probabilities is not None:
+        losses = replace(losses, clipped=own.probabilities.clipped)  # It counts rows.
+        estimator = replace(estimator, statistics=replace(estimator.statistics, probabilities=losses))
+    return summary, replace(estimator, prevalence=prevalence, unscaled=sample, scales=scales), effects
 
 
 def _threshold(
@@ -134,40 +136,44 @@ def _curves(summary: ModelSummary, summaries: Summaries) -> Curves:
 
 
 def _with_ranking(
-    model: ModelResult, fit: Fit, options: Options, rows: Rows | None, name: str
+    model: ModelResult, estimator: MetricEstimator, options: Options, rows: Rows | None, name: str
 ) -> ModelResult:
     """The curve keeps the rows' own counts, like the confusion matrix."""
-    score, sample = fit.statistics.rankings[0], fit.sample
+    score, sample = estimator.statistics.rankings[0], estimator.sample
     model.diagnostics["gini"] = credit.gini(model.metrics["roc_auc"])
     if name in options.reference:
-        model.diagnostics["psi"] = credit.psi(score, options.reference[name], fit.settings)
-    points = curve(sample.statistics.rankings[0], fit.statistics.cutoff)
+        model.diagnostics["psi"] = credit.psi(score, options.reference[name], estimator.settings)
+    points = curve(sample.statistics.rankings[0], estimator.statistics.cutoff)
     design_effect = sample.design("roc_auc").design_effect
     points = replace(
         points, effective=(points.effective[0] / design_effect, points.effective[1] / design_effect)
     )
     if model.threshold is not None:  # As it was given, where a narrow float moved the cutoff by rounding.
-        points.thresholds[points.thresholds.index(fit.statistics.cutoff or 0)] = model.threshold.value
+        points.thresholds[points.thresholds.index(estimator.statistics.cutoff or 0)] = model.threshold.value
     goal = options.cut_for(name)
     if isinstance(goal, Goal) and goal.aim == "cost":
         model.diagnostics["cost"] = costs.cost_per_row(
-            goal, sample.statistics, fit.settings, prevalence=fit.prevalence, rows=rows, name=name
+            goal, sample.statistics, estimator.settings, prevalence=estimator.prevalence, rows=rows, name=name
         )
         if goal.cost_column is not None and rows is not None:
             missed = costs.missed_cost(rows, name, np.array(points.thresholds))
             points = replace(points, missed_cost=missed.tolist())
-    deciles = [] if fit.lacks_population else credit.deciles(score)
+    deciles = [] if estimator.lacks_population else credit.deciles(score)
     return replace(model, curves=Curves(score=points), deciles=deciles)
 
 
 def _with_calibration(
-    model: ModelResult, summary: ModelSummary, fit: Fit, effects: ClusterEffects | None, name: str
+    model: ModelResult,
+    summary: ModelSummary,
+    estimator: MetricEstimator,
+    effects: ClusterEffects | None,
+    name: str,
 ) -> Assessed:
     score, design = summary.rankings[0], calibration.calibration_design(effects)
     if isinstance(summary, BinnedModel):
-        bins, estimates = calibrate_bins(summary.at_bin_means, fit.settings, design)
+        bins, estimates = calibrate_bins(summary.at_bin_means, estimator.settings, design)
     else:
-        bins, estimates = calibration.calibrate(score, fit.settings, design)
+        bins, estimates = calibration.calibrate(score, estimator.settings, design)
     model.diagnostics.update(estimates)
     findings = []
     if calibration.is_miscalibrated(bins, estimates["calibration_error"]):
@@ -175,6 +181,7 @@ def _with_calibration(
         details: dict[str, Detail] = {key: value for key, value in values.items() if np.isfinite(value)}
         findings.append(Finding(code="miscalibrated", model=name, details=details))
     curves = replace(
-        model.curves, net_benefit=calibration.net_benefit(fit.sample.statistics.rankings[0], fit.prevalence)
+        model.curves,
+        net_benefit=calibration.net_benefit(estimator.sample.statistics.rankings[0], estimator.prevalence),
     )
-    return Assessed(fit, replace(model, reliability=bins, curves=curves), findings)
+    return Assessed(estimator, replace(model, reliability=bins, curves=curves), findings)

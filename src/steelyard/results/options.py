@@ -9,17 +9,20 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, cast, get_args
 
 from steelyard.errors import InputError, check_choice, listing
-from steelyard.formulas.registry import METRICS
+from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
 from steelyard.results.result import Language, Operator
+from steelyard.rows.column import Task
+from steelyard.summaries.model import RowValue
 from steelyard.summaries.ranks import Ranking
+from steelyard.tasks.metrics import CATALOGUES, DIAGNOSTICS, METRICS, built_in, find_metric
 
 Cut = float | Goal
 Thresholds = Cut | Mapping[str, Cut] | None
 
 DROPPED = "dropped"
-_REQUIREMENT = re.compile(r"\s*([\w ]+?)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)\s*")
+_REQUIREMENT = re.compile(r"\s*([^<>=]+?)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)\s*")
 
 
 class Requirement(NamedTuple):
@@ -30,13 +33,17 @@ class Requirement(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """`reference` holds each model's scores on the population that it was built for."""
+    """`reference` holds each model's scores on the population that it was built for.
+
+    `metrics` has the keys that the user named, and `own` the metrics behind those that the user defined.
+    """
 
     settings: Settings = field(default_factory=Settings)
     threshold: Thresholds = None
     prevalence: float | None = None
     reference: Mapping[str, Ranking] = field(default_factory=dict)
     metrics: list[str] = field(default_factory=list)
+    own: Mapping[str, Metric] = field(default_factory=dict)
     requirements: list[Requirement] = field(default_factory=list)
     lang: Language = "en"
     truth: str | None = None
@@ -51,8 +58,9 @@ class Options:
         if self.requirements and self.settings.level <= 0.5:
             raise InputError("`require=` is judged on a one-sided bound, which needs a `level=` above 0.5.")
         for key, _, target in self.requirements:
+            metric = find_metric(key)
             if (key == DROPPED and not 0 <= target <= 1) or (
-                key in METRICS and not METRICS[key].low <= target <= METRICS[key].high
+                metric and not metric.low <= target <= metric.high
             ):
                 raise InputError(
                     f"`require=` asks {key} to pass {target:g}, which is out of its range. "
@@ -68,6 +76,30 @@ class Options:
                     f"`threshold={cut}` has more digits than a float can hold. Subtract the same number "
                     "from it and from every score first."
                 )
+
+    @property
+    def named(self) -> list[str]:
+        """The keys in `metrics=` and in `require=`."""
+        return list(
+            dict.fromkeys([*self.metrics, *(requirement.metric for requirement in self.requirements)])
+        )
+
+    @property
+    def row_values(self) -> list[RowValue]:
+        """What the named metrics need gathered from the rows."""
+        metrics = filter(None, (self.own.get(key) or find_metric(key) for key in self.named))
+        return [value for metric in metrics for value in metric.row_values]
+
+    def metrics_for(self, task: Task, has_rows: bool) -> list[Metric]:
+        """The task's everyday metrics, which findings read whatever is shown, and then those named."""
+        catalogue = CATALOGUES[task]
+        named = list(filter(None, (self.own.get(key) or catalogue.find(key) for key in self.named)))
+        if not has_rows and (needy := [metric.key for metric in named if metric.needs_rows]):
+            raise InputError(
+                f"The metric {needy[0]!r} needs all the rows at once, which batches and engines do not keep. "
+                "Write it as a MeanMetric or a CountMetric, or evaluate a sample in memory."
+            )
+        return list(dict.fromkeys([*catalogue.everyday, *named]))
 
     def cut_for(self, model: str) -> Cut | None:
         return self.threshold.get(model) if isinstance(self.threshold, Mapping) else self.threshold
@@ -99,8 +131,8 @@ def check_models(option: str, by_model: Iterable[str], models: Collection[str]) 
 
 
 def known_metric(key: str) -> str:
-    if key not in METRICS:
-        near = difflib.get_close_matches(key.lower(), METRICS) or list(METRICS)
+    if built_in(key) is None:
+        near = difflib.get_close_matches(key.lower(), [*METRICS, *DIAGNOSTICS]) or list(METRICS)
         raise InputError(f"There is no metric {key!r}. Choose from {listing(near, 40)}.")
     return key
 

@@ -8,15 +8,24 @@ from itertools import compress
 from math import nan
 from typing import Literal
 
-from steelyard.inference.answers import Amount, Comparison, Decile, NetBenefit, ReliabilityBin, Threshold
+from steelyard.families.metric import Definition
+from steelyard.inference.answers import (
+    Amount,
+    Comparison,
+    Decile,
+    Doubt,
+    NetBenefit,
+    ReliabilityBin,
+    Threshold,
+)
 from steelyard.inference.estimate import Estimate
 from steelyard.rows.column import Label, Task
+from steelyard.tasks.metrics import built_in, users_own
 
 SCHEMA = 1
 
 Language = Literal["en", "zh"]
 Operator = Literal[">=", "<=", ">", "<"]
-Doubt = Literal["few-rows", "one-class", "absent-classes", "reversed"]
 Detail = Label | list[Label]
 
 
@@ -87,7 +96,7 @@ class Curves:
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ModelResult:
     metrics: dict[str, Estimate]
-    """In the registry's order, or only those of `metrics=` in theirs."""
+    """In the task's order, or only those of `metrics=` in theirs."""
     diagnostics: dict[str, Estimate] = field(default_factory=dict)
     """Where they apply: `accuracy_gain` (over always guessing the majority), `gini`, `psi`, `cost` (per row),
     `calibration_error`, `calibration_slope`, `calibration_intercept` and `mean_residual`."""
@@ -149,6 +158,13 @@ class Check:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class OwnMetric:
+    """What a report keeps of a user's metric, so that it opens without the function."""
+
+    higher_is_better: bool
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Result:
     schema: int = SCHEMA
     task: Task
@@ -177,6 +193,8 @@ class Result:
     """The share of positives in the population that the figures describe. Counts stay the rows' own."""
     all_restated: bool = False
     """False in a report of 0.1.0, where `prevalence` restated only precision, NPV, cost and a goal."""
+    own_metrics: dict[str, OwnMetric] = field(default_factory=dict)
+    """The metrics that the user defined, by key."""
     baseline: Baseline
     models: dict[str, ModelResult]
     comparisons: list[Comparison] = field(default_factory=list)
@@ -196,6 +214,11 @@ class Result:
             return [share if label == self.positive else 1 - share for label in self.labels]
         total = sum(self.support)
         return [count / total for count in self.support]
+
+    def definition(self, key: str) -> Definition:
+        """The range and the direction of a metric or a diagnostic."""
+        own = self.own_metrics.get(key)
+        return (built_in(key) or users_own(key)) if own is None else users_own(key, own.higher_is_better)
 
     def name_of(self, label: Label) -> str:
         return self.names[self.labels.index(label)]

@@ -1,64 +1,75 @@
 """Which metrics a report shows, rests its verdict on, compares models by, and judges slices by."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from steelyard.errors import InputError, listing
-from steelyard.formulas.registry import BINARY, METRICS, REGRESSION, Metric
-from steelyard.results.fit import Fit
+from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
+from steelyard.results.result import ModelResult
 from steelyard.summaries.model import SufficientStatistics
-
-# The first of these that every model has carries the verdict, unless `metrics=` names another.
-_PRIMARY = ("roc_auc", "roc_auc_ovr", "f1", "f1_macro", "rmse")
-_COMPARED = (
-    "roc_auc", "roc_auc_ovr", "average_precision", "f1", "f1_macro", "accuracy", "log_loss", "brier",
-    "rmse", "mae", "r2",
-)  # fmt: skip
+from steelyard.tasks.metrics import CATALOGUES, DIAGNOSTICS, tasks_with
 
 
 class Selection(NamedTuple):
     shown: dict[str, list[str]]
-    """By model."""
+    """The keys to show of each model."""
     primary: str
     compared: list[str]
     for_slices: str
 
 
-def select_metrics(fits: dict[str, Fit], options: Options) -> Selection:
-    _check_metrics([*options.metrics, *(key for key, _, _ in options.requirements if key in METRICS)], fits)
-    shown = {name: options.metrics or fit.keys for name, fit in fits.items()}
-    common = set(METRICS).intersection(*shown.values())
+def select_metrics(estimators: Mapping[str, MetricEstimator], options: Options) -> Selection:
+    first = next(iter(estimators.values()))
+    catalogue = CATALOGUES[first.statistics.task]
+    for name, estimator in estimators.items():
+        _check_metrics(name, estimator, options)
+    common = set.intersection(*(set(estimator.metrics) for estimator in estimators.values()))
     if not common:
-        uncut = [name for name, fit in fits.items() if fit.statistics.confusion is None]
+        uncut = [name for name, estimator in estimators.items() if estimator.statistics.confusion is None]
         raise InputError(
             f"The models have no metric in common: some give labels alone, and {listing(uncut)} scores "
             "outside [0, 1]. Give those a `threshold=`, as a dict by model."
         )
-    if options.metrics:
-        primary = for_slices = options.metrics[0]
+    named = [key for key in options.metrics if key in common]
+    # A verdict says which model is better, so it cannot rest on a figure that has no better direction.
+    primary = for_slices = next((key for key in named if first.metrics[key].higher_is_better is not None), "")
+    if not primary:
+        primary, for_slices = next(keys for keys in catalogue.primary.items() if keys[0] in common)
+    if not options.metrics:
+        shown = {name: list(estimator.metrics) for name, estimator in estimators.items()}
+        everyday = {metric.key for metric in catalogue.everyday}
+        beyond = [key for key in first.metrics if key not in everyday]  # A requirement named these.
+        compared = [key for key in (*catalogue.compared, *beyond) if key in common]
     else:
-        primary = next(key for key in _PRIMARY if key in common)
-        # F1 falls with a class's share, so it would call a slice weak for its mix of classes alone.
-        for_slices = "balanced_accuracy" if primary in ("f1", "f1_macro") else primary
-    compared = [key for key in dict.fromkeys([primary, *_COMPARED]) if key in common]
-    return Selection(shown, primary, compared, for_slices)
+        compared = list(dict.fromkeys([*named, primary]))
+        shown = dict.fromkeys(estimators, compared)
+    return Selection(shown, primary, list(dict.fromkeys([primary, *compared])), for_slices)
 
 
-def _check_metrics(keys: Sequence[str], fits: dict[str, Fit]) -> None:
-    for name, fit in fits.items():
-        if lacking := [key for key in keys if key not in fit.keys]:
-            hint = _hint(METRICS[lacking[0]], fit.statistics)
+def _check_metrics(name: str, estimator: MetricEstimator, options: Options) -> None:
+    for key in options.named:
+        if key not in estimator.metrics and (key in options.own or tasks_with(key)):
+            statistics = estimator.statistics
             raise InputError(
-                f"The metric {lacking[0]!r} does not apply to {name!r} in this {fit.statistics.task} task. "
-                f"{hint}Choose from {listing(fit.keys, 40)}."
+                f"The metric {key!r} does not apply to {name!r} in this {statistics.task} task. "
+                f"{_hint(key, statistics, options)}Choose from {listing(list(estimator.metrics), 40)}."
             )
 
 
-def _hint(metric: Metric, statistics: SufficientStatistics) -> str:
-    if statistics.task == "multiclass" and metric.tasks == BINARY:
-        return "With two classes, name the one to find in `positive=`. "
-    if statistics.task == "multiclass" and metric.tasks == REGRESSION:
-        return 'If these are quantities, pass `task="regression"`. '
-    uncut = statistics.task == "binary" and statistics.confusion is None and metric.reads == "counts"
-    return "Scores outside [0, 1] need a `threshold=`. " if uncut else ""
+def _hint(key: str, statistics: SufficientStatistics, options: Options) -> str:
+    catalogue = CATALOGUES[statistics.task]
+    metric = options.own.get(key) or catalogue.find(key)
+    if metric is None:
+        return catalogue.if_meant.get(tasks_with(key)[0], "")
+    if metric.reads == "pred":
+        return "Scores outside [0, 1] need a `threshold=`. " if statistics.score is not None else ""
+    return "It reads `score=`. " if metric.reads == "score" else "It reads probabilities. "
+
+
+def check_diagnostics(models: Mapping[str, ModelResult], options: Options) -> None:
+    """A diagnostic is given wherever it applies, so naming one only asks that it be there."""
+    for name, model in models.items():
+        for key in options.metrics:
+            if key in DIAGNOSTICS and key not in model.diagnostics:
+                raise InputError(f"There is no {key!r} for {name!r}. It needs {DIAGNOSTICS[key].needs}.")

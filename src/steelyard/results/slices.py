@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import cast
 
-from steelyard.formulas.registry import METRICS
 from steelyard.results.counts import with_counts
-from steelyard.results.fit import Fit
+from steelyard.results.estimator import MetricEstimator
 from steelyard.results.result import Detail, Finding, ModelResult, Slice
 from steelyard.results.selection import Selection
 from steelyard.results.weak import Candidate, weak_slices
@@ -18,11 +17,11 @@ from steelyard.summaries.summaries import Summaries
 
 _MOST_CLASSES_SHOWN = 20
 
-Fits = dict[str, Fit]
+Estimators = dict[str, MetricEstimator]
 
 
 def judge_slices(
-    summaries: Summaries, rows: Rows | None, wholes: Fits, selection: Selection
+    summaries: Summaries, rows: Rows | None, wholes: Estimators, selection: Selection
 ) -> tuple[dict[str, dict[str, Slice]], list[Finding]]:
     """The slices of each `by` column, and their findings. `wholes` has each model on all the rows."""
     tests = len(wholes) * sum(map(len, summaries.slices.values()))
@@ -31,15 +30,18 @@ def judge_slices(
     findings: list[Finding] = []
     key = selection.for_slices
     for column, parts in summaries.slices.items():
-        fits = dict(_fits(column, parts, rows, wholes))
+        estimators = dict(_estimators(column, parts, rows, wholes))
         slices = by_column[column] = {
-            value: Slice(rows=part.rows, models=_results(fits[value], selection, summaries.classes))
+            value: Slice(rows=part.rows, models=_results(estimators[value], selection, summaries.classes))
             for value, part in parts.items()
         }
         for name, whole in wholes.items():
             candidates = {
                 value: Candidate(
-                    part.rows, part.models[name], fits[value][name], slices[value].models[name].metrics[key]
+                    part.rows,
+                    part.models[name],
+                    estimators[value][name],
+                    slices[value].models[name].metrics[key],
                 )
                 for value, part in parts.items()
             }
@@ -48,29 +50,31 @@ def judge_slices(
                 for value in cast(list[str], found.details.get("slices", [])):
                     slices[value].weak.append(name)
         findings += _undefined(column, key, slices)
-    worst_is_highest = not METRICS[key].higher_is_better
+    worst_is_highest = not next(iter(wholes.values())).metrics[key].higher_is_better
     weak.sort(key=lambda found: cast(float, found.details["value"]), reverse=worst_is_highest)
     return by_column, weak + findings
 
 
-def _fits(
-    column: str, parts: dict[str, Summaries], rows: Rows | None, wholes: Fits
-) -> Iterator[tuple[str, Fits]]:
-    members = {} if rows is None or rows.clusters is None else rows.slicings[column].members()
+def _estimators(
+    column: str, parts: dict[str, Summaries], rows: Rows | None, wholes: Estimators
+) -> Iterator[tuple[str, Estimators]]:
+    # Only clusters and a user's own function need a slice's rows.
+    wanted = rows is not None and (rows.clusters is not None or next(iter(wholes.values())).needs_rows)
+    members = rows.slicings[column].members() if rows is not None and wanted else {}
     for value, part in parts.items():
         own = None
-        if rows is not None and members:  # Only clusters need a slice's own rows.
+        if rows is not None and members:
             own = rows.take(members[value])
-            assert own.clusters is not None
+        if own is not None and own.clusters is not None:
             own = replace(own, clusters=numbered(own.clusters)[0])
         yield value, {name: wholes[name].on_part(part.models[name], own, name) for name in wholes}
 
 
-def _results(fits: Fits, selection: Selection, classes: Classes | None) -> dict[str, ModelResult]:
+def _results(estimators: Estimators, selection: Selection, classes: Classes | None) -> dict[str, ModelResult]:
     results = {}
-    for name, fit in fits.items():
-        model = ModelResult(metrics=fit.estimates(selection.shown[name]))
-        results[name] = with_counts(model, fit, classes, _MOST_CLASSES_SHOWN)
+    for name, estimator in estimators.items():
+        model = ModelResult(metrics=estimator.estimates(selection.shown[name]))
+        results[name] = with_counts(model, estimator, classes, _MOST_CLASSES_SHOWN)
     return results
 
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import Design, Estimate
 from steelyard.inference.excess_loss import ExcessLoss, Misranking, ScaledErrors, mistakes
 from steelyard.inference.intervals.critical import student
-from steelyard.results.fit import Fit
+from steelyard.results.estimator import MetricEstimator
 from steelyard.results.result import Detail, Finding
 from steelyard.summaries.model import ModelSummary
 
@@ -23,12 +22,12 @@ class Candidate(NamedTuple):
 
     rows: int
     summary: ModelSummary
-    fit: Fit
+    estimator: MetricEstimator
     estimate: Estimate
 
     @property
     def design(self) -> Design:
-        return max(map(self.fit.design, _MEAN_LOSSES))
+        return max(map(self.estimator.design, _MEAN_LOSSES))
 
 
 Candidates = Mapping[str, Candidate]
@@ -37,7 +36,7 @@ Weak = Iterator[tuple[str, dict[str, Detail]]]
 
 
 def weak_slices(
-    model: str, column: str, slices: Candidates, whole: Fit, key: str, tests: int
+    model: str, column: str, slices: Candidates, whole: MetricEstimator, key: str, tests: int
 ) -> Finding | None:
     """One finding for all of a model's weak slices in a column, which it lists worst first.
 
@@ -47,7 +46,7 @@ def weak_slices(
     if len(judged) < 2:
         return None
     level = 1 - (1 - whole.settings.level) / tests
-    sign, overall = 1 if METRICS[key].higher_is_better else -1, whole.estimates([key])[key].value
+    sign, overall = 1 if whole.metrics[key].higher_is_better else -1, whole.estimates([key])[key].value
     behind = {name for name, part in judged.items() if sign * part.estimate.value < sign * overall}
     if whole.statistics.task == "regression":
         if not all(part.summary.profile for part in slices.values()):  # Release 0.1.0 saved none.
@@ -73,7 +72,7 @@ def _below_the_others(slices: Candidates, sign: int, level: float) -> list[str]:
     varied = {
         name: part
         for name, part in slices.items()
-        if np.count_nonzero(part.fit.statistics.by_class.weight_sum) > 1
+        if np.count_nonzero(part.estimator.statistics.by_class.weight_sum) > 1
     }
     if len(varied) < 2:
         return []
@@ -85,20 +84,20 @@ def _below_the_others(slices: Candidates, sign: int, level: float) -> list[str]:
     others = (sizes @ values - sizes * values) / rest
     margin_of_others = np.sqrt(np.maximum(margins @ margins - margins**2, 0)) / rest
     margin = np.hypot(margin_of_others, high - values if sign > 0 else values - low)
-    stretch = student(level) / student(next(iter(varied.values())).fit.settings.level)
+    stretch = student(level) / student(next(iter(varied.values())).estimator.settings.level)
     return [
         name for name, worse in zip(varied, sign * (others - values) > stretch * margin, strict=True) if worse
     ]
 
 
-def _of_classifier(suspects: Candidates, whole: Fit, level: float) -> Weak:
+def _of_classifier(suspects: Candidates, whole: MetricEstimator, level: float) -> Weak:
     rankings, confusion = whole.statistics.rankings, whole.statistics.confusion
     # A binary task's one score is that of class 1.
     losses = [
         Misranking(one, code) for code, one in enumerate(rankings if suspects else [], len(rankings) == 1)
     ]
     for name, part in suspects.items():
-        design, own = part.design, part.fit.statistics
+        design, own = part.design, part.estimator.statistics
         if losses:
             sums = [loss.sums(ranking) for loss, ranking in zip(losses, own.rankings, strict=True)]
             excess = ExcessLoss.of(np.hstack(sums), np.hstack([loss.whole for loss in losses]))

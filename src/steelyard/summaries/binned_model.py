@@ -12,7 +12,7 @@ from steelyard.summaries.model import ModelSummary, ProbabilityLosses, Sufficien
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.reweighting import reweighted_ranks
-from steelyard.summaries.walk import RankSums, walk
+from steelyard.summaries.walk import walk
 
 # Tied positives share their last one's precision, so the worst order splits them into this many parts in all.
 _PARTS = 4096
@@ -71,15 +71,14 @@ class BinnedModel(ModelSummary):
         rankings = [ranking for ranking in self.rankings if isinstance(ranking, Binned)]
         if not any(ranking.level for ranking in rankings):
             return []
-        sums: list[RankSums | ClassPairs]
-        if self.score is not None:
-            sums = [walk(_untied(rankings[0], 1, side)) for side in (1, -1)]
-        else:
-            sums = [
-                ClassPairs.of([_untied(ranking, code, side) for code, ranking in enumerate(rankings)])
-                for side in (1, -1)
-            ]
-        best, worst = (replace(statistics, ranks=ranks) for ranks in sums)
+        positives = [1] if self.score is not None else range(len(rankings))
+
+        def in_order(side: int) -> SufficientStatistics:
+            untied = [_untied(ranking, code, side) for code, ranking in zip(positives, rankings, strict=True)]
+            sums = ClassPairs.of(untied) if self.score is None else walk(untied[0])
+            return replace(statistics, ranks=sums, rankings=untied)
+
+        best, worst = in_order(1), in_order(-1)
         if statistics.probabilities is not None and self.worst_probabilities is not None:
             worst = replace(worst, probabilities=self.worst_probabilities)
         return [best, worst]

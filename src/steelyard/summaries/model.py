@@ -1,14 +1,17 @@
-"""One model's rows as summaries, and the evidence that its metrics read from them."""
+"""One model's rows as summaries, and the sufficient statistics that its metrics read from them."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.jit import in_blocks
-from steelyard.rows.column import Floats, Task
+from steelyard.rows.classes import Classes
+from steelyard.rows.column import ByRow, Floats, Task
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
@@ -18,11 +21,21 @@ from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.errors import Errors
-from steelyard.summaries.moments import Moments, moments_of
-from steelyard.summaries.ranks import Flagged, Ranking, Ranks
+from steelyard.summaries.moments import BLOCK, Moments, moments_of
+from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
 from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.walk import RankSums, walk
+
+
+class RowValue(NamedTuple):
+    """A number for each row, whose moments a metric wants gathered under `name`.
+
+    `of` takes the rows and a model's name. It gives None where the model lacks the output that it reads.
+    """
+
+    name: str
+    of: Callable[[Rows, str], ByRow | None]
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,46 @@ class SufficientStatistics:
     error_sizes: Ranking | None = None
     rankings: Sequence[Ranking] = field(default_factory=list)
     cutoff: float | None = None
+    means: Mapping[str, Moments] = field(default_factory=dict)
+    classes: Classes | None = None
+    kept: tuple[Rows, str] | None = None
+    """The rows themselves and the model's name, where the rows are at hand."""
+
+    def of(self, classes: Classes | None, rows: Rows | None, name: str) -> "SufficientStatistics":
+        """The same statistics, which also tell their classes and keep their rows."""
+        return replace(self, classes=classes, kept=None if rows is None else (rows, name))
+
+    def mean_of(self, name: str) -> Moments:
+        """The moments of a `RowValue`."""
+        if name not in self.means:
+            raise InputError(
+                f"The metric {name!r} was not gathered from these rows. Name it in the `metrics=` of "
+                "`summarize`, for every batch."
+            )
+        return self.means[name]
+
+    def once(self, key: Hashable, work: Callable[[], Outcome]) -> Outcome:
+        """What `work` gives, which is remembered under `key`, since it may take a pass over the rows."""
+        known: dict[Hashable, Outcome] = vars(self).setdefault("_known", {})
+        if key not in known:
+            known[key] = work()
+        return known[key]
+
+    @property
+    def has_positive_class(self) -> bool:
+        return self.task == "binary"
+
+    @property
+    def score(self) -> Ranking | None:
+        return self.rankings[0] if self.has_positive_class and self.rankings else None
+
+    @property
+    def effective_rows(self) -> float:
+        """What the rows are worth in unweighted ones."""
+        if self.errors is not None:
+            return self.errors.truth.size
+        weight_sum, squared_weight_sum = self.by_class
+        return float(weight_sum.sum() ** 2 / squared_weight_sum.sum())
 
     @property
     def counts(self) -> Counts | None:
@@ -84,6 +137,8 @@ class ModelSummary:
     score_type: str = "float64"
     profile: ErrorProfile | None = None
     """Only the slices of a regression have it, to tell a weak slice from one of large values."""
+    means: Mapping[str, Moments] = field(default_factory=dict)
+    """The moments of each `RowValue` that was asked for, by name."""
 
     @property
     def score(self) -> Ranking | None:
@@ -113,11 +168,13 @@ class ModelSummary:
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
         """A slice takes both arguments from the whole, so that it is judged by the same rules."""
         if self.task == "regression":
-            return SufficientStatistics(self.task, errors=self.errors, error_sizes=self.rankings[0])
+            return SufficientStatistics(
+                self.task, errors=self.errors, error_sizes=self.rankings[0], means=self.means
+            )
         if self.score is None:
             ranks = ClassPairs.of(self.rankings) if self.rankings else None
             return SufficientStatistics(
-                self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings
+                self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings, means=self.means
             )
         confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff)
         probabilities = reduce(operator.add, self.score.map(_score_losses)) if as_probabilities else None
@@ -126,7 +183,22 @@ class ModelSummary:
         )
 
 
-def summarize_model(rows: Rows, name: str, for_plots: bool = True) -> ModelSummary:
+def summarize_model(
+    rows: Rows, name: str, row_values: Sequence[RowValue] = (), for_plots: bool = True
+) -> ModelSummary:
+    def moments(values: ByRow) -> Moments:
+        def block(span: slice) -> Moments:
+            weights = rows.weights.take(span)
+            return Moments.of(values(span), weights.weight_sum, weights.squared_weight_sum)
+
+        return Moments.merged(in_blocks(block, len(rows.truth), BLOCK))
+
+    summary = _summarize_outputs(rows, name, for_plots)
+    means = {wanted.name: moments(values) for wanted in row_values if (values := wanted.of(rows, name))}
+    return replace(summary, means=means) if means else summary
+
+
+def _summarize_outputs(rows: Rows, name: str, for_plots: bool) -> ModelSummary:
     model, truth, weights = rows.models[name], rows.truth, rows.weights
     if rows.classes is None:
         assert model.pred is not None

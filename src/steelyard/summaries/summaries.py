@@ -1,12 +1,13 @@
 """Every summary that one report needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Label, Task
 from steelyard.rows.groups import Slicing
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import ModelSummary, summarize_model
+from steelyard.summaries.model import ModelSummary, RowValue, summarize_model
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,17 @@ class Summaries:
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
 
 
-def summarize_rows(rows: Rows, for_plots: bool = True) -> Summaries:
-    models = {name: summarize_model(rows, name, for_plots) for name in rows.models}
-    slices = {title: _summarize_slices(rows, slicing) for title, slicing in rows.slicings.items()}
+def summarize_rows(rows: Rows, row_values: Sequence[RowValue] = (), for_plots: bool = True) -> Summaries:
+    models = {name: summarize_model(rows, name, row_values, for_plots) for name in rows.models}
+    slices = {title: _summarize_slices(rows, slicing, row_values) for title, slicing in rows.slicings.items()}
     weighted = rows.weights.weight is not None
     return Summaries(
         rows.task, rows.classes, rows.count, models, slices, rows.dropped, weighted, rows.dropped_by_class
     )
 
 
-def _summarize_slices(rows: Rows, slicing: Slicing) -> dict[str, Summaries]:
+def _summarize_slices(rows: Rows, slicing: Slicing, row_values: Sequence[RowValue]) -> dict[str, Summaries]:
     return {
-        name: summarize_rows(rows.take(part), for_plots=False) for name, part in slicing.members().items()
+        name: summarize_rows(rows.take(part), row_values, for_plots=False)
+        for name, part in slicing.members().items()
     }

@@ -4,15 +4,19 @@ import numpy as np
 import pytest
 
 import steelyard as sy
-from steelyard.formulas.registry import METRICS
 from steelyard.inference.intervals.cells import draw_counts
 from steelyard.summaries.confusion import Confusion, Counts
+from steelyard.tasks.metrics import METRICS
+
+
+def formula(key):
+    return METRICS[key].formula_on(None)
 
 
 def whole_draws(matrix, key):
     cells = np.random.default_rng(1).gamma(matrix, size=(20_000, *matrix.shape))
     tp = np.einsum("rkk->rk", cells)
-    return METRICS[key].formula(Counts.from_margins(tp, cells.sum(axis=1) - tp, cells.sum(axis=2) - tp))
+    return formula(key)(Counts.from_margins(tp, cells.sum(axis=1) - tp, cells.sum(axis=2) - tp))
 
 
 @pytest.mark.parametrize("key", ["lr_positive", "lr_negative", "mcc", "kappa", "balanced_accuracy"])
@@ -26,14 +30,14 @@ def test_two_classes_are_drawn_from_jeffreys_posterior(key):
 def test_two_rare_look_alikes_keep_their_shared_mistakes(key):
     matrix = np.array([[5000, 5, 9], [4, 60, 50], [6, 45, 70]], float)
     (counts,) = draw_counts(Confusion.of_table(matrix.ravel(), 3), 1.0, 20_000, 0)
-    assert METRICS[key].formula(counts).std() == pytest.approx(whole_draws(matrix, key).std(), rel=0.04)
+    assert formula(key)(counts).std() == pytest.approx(whole_draws(matrix, key).std(), rel=0.04)
 
 
 def test_pooled_mistakes_keep_the_spread_of_many_classes():
     rng = np.random.default_rng(0)
     matrix = rng.poisson(1.0, (25, 25)) + np.diag(rng.integers(20, 200, 25))
     batches = draw_counts(Confusion.of_table(matrix.ravel().astype(float), 25), 1.0, 20_000, 0)
-    draws = np.concatenate([METRICS["f1_macro"].formula(counts) for counts in batches])
+    draws = np.concatenate([formula("f1_macro")(counts) for counts in batches])
     assert len(draws) == 20_000
     assert draws.std() == pytest.approx(whole_draws(matrix, "f1_macro").std(), rel=0.05)
 

@@ -8,12 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from steelyard.formulas.registry import METRICS
+from steelyard.families.metric import estimate_metrics
 from steelyard.inference.estimate import Design, Settings
-from steelyard.inference.estimates import estimate_classes, estimate_metrics
+from steelyard.inference.intervals.classes import estimate_classes
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, read_rows
 from steelyard.summaries.model import summarize_model
+from steelyard.tasks.metrics import CATALOGUES, METRICS
 
 KINDS = ("score", "pred", "proba", "regression")
 
@@ -44,8 +45,8 @@ def statistics_of(kind, truth, pred=None, score=None, proba=None, **weights):
 
 def estimates(kind, columns, design=Design(), **settings):  # noqa: B008
     statistics, chosen = statistics_of(kind, **columns), Settings(**settings)
-    keys = [key for key, metric in METRICS.items() if metric.applies(statistics)]
-    found = estimate_metrics(statistics, keys, chosen, dict.fromkeys(keys, design))
+    metrics = [metric for metric in CATALOGUES[statistics.task].everyday if metric.applies(statistics)]
+    found = estimate_metrics(metrics, statistics, chosen, {metric.key: design for metric in metrics})
     if (confusion := statistics.confusion) is not None:
         designs = {key: [design] * confusion.classes for key in ("precision", "recall", "f1")}
         for key, by_class in estimate_classes(confusion, chosen, designs).items():

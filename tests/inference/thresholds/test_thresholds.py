@@ -12,8 +12,10 @@ from steelyard.inference.answers import Shortfall
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design
 from steelyard.inference.goal import Goal
-from steelyard.inference.thresholds import choose_threshold, guaranteed_bound
+from steelyard.inference.thresholds.bounds import guaranteed_bound
 from steelyard.summaries.model import summarize_model
+from steelyard.tasks.binary.threshold import choose_threshold
+from steelyard.tasks.metrics import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -211,7 +213,7 @@ def test_a_supported_goal_passes_its_gate(sampling, key):
         design = (
             Design()
             if rows.clusters is None
-            else ClusterEffects(rows, "model", chosen).on_metrics([key])[key]
+            else METRICS[key].design(ClusterEffects.of(rows, "model", chosen))
         )
         bound, target = (
             guaranteed_bound(key, chosen, SETTINGS, design, world.prevalence),

@@ -1,76 +1,123 @@
-"""The bootstrap of a metric in the registry."""
+"""The Bayesian bootstrap of a built-in metric. The rows stay in place, and only their weights are drawn."""
 
-import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from steelyard.formulas.registry import METRICS
-from steelyard.inference.bootstrap.replicates import draw_replicates
+from steelyard.formulas.counts import ratio
+from steelyard.inference.bootstrap.multipliers import (
+    LANES,
+    Descent,
+    Multipliers,
+    drawn_sums,
+    drawn_walk,
+    drawn_weights,
+)
 from steelyard.inference.bootstrap.units import Units
-from steelyard.inference.clusters import ClusterEffects
-from steelyard.inference.estimate import INDEPENDENT, Estimate, Settings
-from steelyard.inference.estimates import estimate_metrics
-from steelyard.inference.influence import EVERY_ROW, Influences
-from steelyard.inference.intervals.critical import within
-from steelyard.inference.intervals.dirichlet import estimate_by_draws
-from steelyard.rows.rows import Rows
-from steelyard.summaries.model import SufficientStatistics
+from steelyard.inference.estimate import Settings
+from steelyard.inference.influence import EVERY_ROW, Influence, ModelRows
+from steelyard.inference.influence.placements import ABOVE, TIED, Placements
+from steelyard.jit import in_threads
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.sorting import class_starts, sort_with_order
+from steelyard.summaries.walk import RankTotals
 
 # Percentiles are too narrow where the variance comes from fewer rows or clusters than this.
 _ENOUGH_TERMS = 100
-# A class of n rows hides 1/n of its variance.
-_ENOUGH_OF_A_CLASS = 20
+_VALUES_A_BATCH = 1 << 21
 
 
-def bootstrap_metric(
-    rows: Rows, name: str, statistics: SufficientStatistics, key: str, settings: Settings
-) -> Estimate:
-    metric, model = METRICS[key], Influences(rows, name, statistics)
-    value = metric.value(statistics)
-    if not model.exists(key):
-        return Estimate(value)
-    designs = {} if rows.clusters is None else ClusterEffects(rows, name, statistics).on_metrics([key])
+@dataclass(frozen=True)
+class Resampler:
+    """The random weights of one model's rows in every replicate, and the ways in which metrics read them."""
 
-    def reported() -> Estimate:
-        return estimate_metrics(statistics, [key], settings, designs)[key]
+    model: ModelRows
+    units: Units
+    multipliers: Multipliers
+    weights: Floats
+    replicates: int
 
-    if metric.reads == "counts":
-        assert statistics.confusion is not None
-        if np.count_nonzero(model.counts.actual) < 2:  # The cells of a class without rows cannot be drawn.
-            return reported()
-        drawn = estimate_by_draws(statistics.confusion, {key: value}, settings, designs.get(key, INDEPENDENT))
-        return within(drawn[key], metric.low, metric.high)
+    @classmethod
+    def of(cls, model: ModelRows, settings: Settings) -> "Resampler":
+        rows, given = model.rows, model.rows.models[model.name]
+        output = next(part for part in (given.pred, given.score, given.proba) if part is not None)
+        units = Units.of([rows.truth, output], rows.weights, rows.clusters)
+        weights = np.ones(len(rows.truth)) if rows.weights.weight_sum is None else rows.weights.weight_sum
+        return cls(model, units, Multipliers.of(units.repeats, settings.seed), weights, settings.replicates)
 
-    given = [column for column in vars(rows.models[name]).values() if column is not None]
-    units = Units.of([rows.truth, given[0]], rows.weights, rows.clusters)
-    values = draw_replicates(model, key, units, settings.replicates, settings.seed)
-    values = values[np.isfinite(values)]
-    tail = (1 - settings.level) / 2
-    low, high = np.quantile(values, [tail, 1 - tail], method="weibull")
-    method = "bootstrap"
-    if math.isclose(low, high) or _percentiles_fail(model, key, units):
-        cautious = reported()
-        low, high, method = min(low, cautious.low), max(high, cautious.high), "bootstrap-widened"
-    return within(Estimate(value, low, high, values.std(ddof=1), method), metric.low, metric.high)
+    def means(self, columns: Sequence[Floats]) -> Floats:
+        """The weighted mean of each column, by [column, replicate]."""
+        by_unit = [np.bincount(self.units.codes, self.weights * column) for column in (np.ones(1), *columns)]
+        table = np.stack(by_unit, 1, dtype=np.float64)
+        sums = self._in_batches(lambda first, lanes: drawn_sums(self.multipliers, table, first, lanes))
+        return ratio(sums[1:], sums[0])
 
+    def one_by_one(self, value: Callable[[Floats], float], order: Array | slice = EVERY_ROW) -> Floats:
+        """Any function of the rows' weights, which it gets in this order."""
+        multipliers, weights = self.multipliers.take(self.units.codes[order]), self.weights[order]
 
-def _percentiles_fail(model: Influences, key: str, units: Units) -> bool:
-    if key == "ks":  # A maximum is biased upward at any size, and its replicates are more so.
-        return True
-    if METRICS[key].reads == "ranks":
-        weight_sum, squared_weight_sum = model.statistics.rankings[0].whole
-        if (weight_sum**2 < _ENOUGH_OF_A_CLASS * squared_weight_sum).any():
+        def batch(first: int, lanes: int) -> Floats:
+            return np.array([value(drawn) for drawn in drawn_weights(multipliers, weights, first, lanes)])
+
+        return self._in_batches(batch, len(weights))
+
+    def rankings(self, classes: Array, scores: Array, value: Callable[[Ranks], float]) -> Floats:
+        """Any function of the ranking of these scores in two classes."""
+        rising, order = sort_with_order(np.ascontiguousarray(scores, np.float64))
+        by_class, starts = classes[order].argsort(kind="stable"), class_starts(classes, 2)
+        rising = rising[by_class]
+        return self.one_by_one(lambda weights: value(Ranks(rising, starts, weights)), order[by_class])
+
+    def walks(
+        self,
+        placements: Placements,
+        positive: int,
+        value: Callable[[RankTotals], Floats],
+        *,
+        with_precision: bool = False,
+        with_gap: bool = False,
+    ) -> Floats:
+        """A function of the rank sums of one class against the others, by [replicate, other class]."""
+        steps, kinds = np.divmod(placements.places, 3)
+        keys, order = sort_with_order(2.0 * steps + (kinds != ABOVE) + 0.5 * (kinds == TIED))
+        descent = Descent(
+            self.multipliers.take(self.units.codes[order]),
+            self.weights[order],
+            self.model.rows.truth[order].astype(np.int32),
+            np.diff(np.floor(keys), append=np.inf) > 0,
+            positive,
+        )
+        classes = len(self.model.class_weight_sums)
+
+        def batch(first: int, lanes: int) -> Floats:
+            totals = np.ones((classes, lanes))
+            if with_gap:  # The gap is between two rates, which need the classes' totals beforehand.
+                totals = drawn_walk(descent, first, totals, False, False)[0]
+            sizes, ordered, precisions, gap = drawn_walk(descent, first, totals, with_precision, with_gap)
+            positives = sizes[positive, :, None]
+            negatives, ordered = (np.delete(part, positive, axis=0).T for part in (sizes, ordered))
+            misordered = positives * negatives - ordered
+            return value(RankTotals(positives, negatives, misordered, precisions[:, None], gap[:, None]))
+
+        return self._in_batches(batch, classes)
+
+    def rests_on_few(self, influence: Influence) -> bool:
+        """Whether too few rows or clusters, in effect, hold the variance of a metric with this influence."""
+        repeats = self.units.repeats
+        terms = (
+            np.bincount(self.units.codes, self.model.by_row(influence)(EVERY_ROW) * self.weights) / repeats
+        )
+        if not (largest := np.abs(terms).max()):
             return True
-    return _effective_terms(model, key, units) < _ENOUGH_TERMS
+        squares = (terms / largest) ** 2
+        return bool((squares @ repeats) ** 2 < _ENOUGH_TERMS * (squares**2 @ repeats))
 
-
-def _effective_terms(model: Influences, key: str, units: Units) -> float:
-    """How many rows or clusters, in effect, the variance comes from."""
-    influence, weight_sum = model.on(key)(EVERY_ROW), model.rows.weights.weight_sum
-    pulls = (
-        np.bincount(units.codes, influence if weight_sum is None else influence * weight_sum) / units.repeats
-    )
-    if not (largest := np.abs(pulls).max()):
-        return 0.0
-    squares = (pulls / largest) ** 2
-    return float((squares * units.repeats).sum() ** 2 / (squares**2 * units.repeats).sum())
+    def _in_batches(self, batch: Callable[[int, int], Floats], values_a_replicate: int = 1) -> Floats:
+        """`batch(first, count)` gives `count` replicates along its last axis."""
+        lanes = min(max(_VALUES_A_BATCH // values_a_replicate, 1), LANES)
+        spans = [(first, min(lanes, self.replicates - first)) for first in range(0, self.replicates, lanes)]
+        return np.concatenate(
+            in_threads(lambda span: batch(*span), spans, len(self.weights) * lanes), axis=-1
+        )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.inference.influence import ByRow, Influences
+from steelyard.inference.influence import ByRow, ModelRows
 from steelyard.inference.influence.gradients import Gradients
 from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
@@ -81,7 +81,7 @@ class Cells(NamedTuple):
     clusters: Clusters
 
     @classmethod
-    def of(cls, model: Influences, clusters: Clusters) -> "Cells":
+    def of(cls, model: ModelRows, clusters: Clusters) -> "Cells":
         truth, predicted, classes = model.rows.truth, model.predicted, len(model.counts.tp)
         if clusters.count * classes * classes > 2 * len(truth):
             return cls(truth, predicted, clusters)

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
-from steelyard.formulas.registry import Metric
+from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.rows import Rows
 
 _POWER = 0.8
 # Twice the skew seen, since the samples that mislead are those that missed part of the tail.
 _TAIL_GROWTH = 2.0
+# A standard error that rests on k large differences is raised by this much over √k; found by simulation.
+_SLACK = 0.375
 
 
 class Outcome(NamedTuple):
@@ -21,11 +24,36 @@ class Outcome(NamedTuple):
     high: Floats
     p: Floats
 
-    def fields(self, metric: Metric) -> list[dict[str, Any]]:
-        """Those of each pair's `Comparison`. No difference is wider than the metric's range."""
-        widest = metric.high - metric.low
+    def fields(self, widest: float) -> list[dict[str, Any]]:
+        """The fields of each pair's `Comparison`. No difference is past `widest`, the metric's range."""
         table = np.array([np.maximum(self.low, -widest), np.minimum(self.high, widest), self.p, holm(self.p)])
         return [dict(zip(("low", "high", "p", "p_adjusted"), pair, strict=True)) for pair in table.T.tolist()]
+
+
+def paired_t(
+    differences: Floats, spread: PairSpread, level: float, in_steps: bool = False, heavy_tailed: bool = False
+) -> Outcome:
+    """Student's t-test on the influences, with room for the disagreements that the sample may have missed."""
+    variance, skew, effective_terms, degrees_of_freedom, unseen = spread
+    # Counts move in whole steps, of which a sample may show too few. A row or two show little of any metric.
+    padded = variance + unseen * np.where(in_steps | (variance == 0), 1, degrees_of_freedom**-2.0)
+    se = np.sqrt(padded)
+    if heavy_tailed:
+        se *= 1 + _SLACK / np.sqrt(np.maximum(effective_terms, 1))
+    return studentised(differences, se, skew * (variance / padded) ** 1.5, degrees_of_freedom, level)
+
+
+def mcnemar_on_rows(
+    differences: Floats, spread: PairSpread, rows: Rows, level: float
+) -> tuple[str, Outcome] | None:
+    """McNemar's test of a share of right rows, with its name. It does not apply to unequal weights."""
+    weight, count = rows.weights.weight, rows.count
+    if weight is not None and weight.min() < weight.max():
+        return None
+    lead = np.rint(differences * count)
+    discordant = spread.variance / (1 + 1 / spread.degrees_of_freedom) * count**2 + lead**2 / count
+    behind = np.rint((discordant - lead) / 2)
+    return "mcnemar-midp", mcnemar(behind + lead, behind, count, level)
 
 
 def studentised(

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from steelyard.formulas.registry import METRICS
+from steelyard.formulas.counts import CountFormula
 from steelyard.inference.estimate import FEWEST_REPLICATES, Design, Estimate, Settings
 from steelyard.inference.intervals.cells import draw_counts
 from steelyard.inference.intervals.critical import critical, student, unseen_share
@@ -23,8 +24,20 @@ from steelyard.summaries.confusion import Confusion
 _MANY_CLASSES = 200
 
 
+Average = Literal["macro", "weighted"] | None
+
+
+class Drawn(NamedTuple):
+    """A metric to draw: its formula and value, whether it has a ceiling, and how it averages the classes."""
+
+    formula: CountFormula
+    value: float
+    bounded: bool
+    average: Average = None
+
+
 def estimate_by_draws(
-    confusion: Confusion, values: Mapping[str, float], settings: Settings, design: Design
+    confusion: Confusion, metrics: Mapping[str, Drawn], settings: Settings, design: Design
 ) -> dict[str, Estimate]:
     z = critical(settings.level, design)
     widening = (z / student(settings.level)) ** 2
@@ -32,7 +45,7 @@ def estimate_by_draws(
     many = len(sizes) > _MANY_CLASSES
     replicates = max(settings.replicates // 8, FEWEST_REPLICATES) if many else settings.replicates
     batches = [
-        [METRICS[key].formula(counts) for key in values]
+        [metric.formula(counts) for metric in metrics.values()]
         for counts in draw_counts(confusion, widening, replicates, settings.seed)
     ]
     draws = np.concatenate(batches, axis=1)
@@ -43,14 +56,16 @@ def estimate_by_draws(
     undoing = max(3 - 6 / len(sizes), 1.0)
 
     estimates = {}
-    for (key, value), (low, below, middle, above, high) in zip(values.items(), quantiles, strict=True):
-        stretch = _stretch(key, sizes) if len(sizes) > 2 else 1.0
-        bias = (middle - value) * undoing if METRICS[key].high < math.inf else 0.0
+    for (key, (_, value, bounded, average)), (low, below, middle, above, high) in zip(
+        metrics.items(), quantiles, strict=True
+    ):
+        stretch = _stretch(average, sizes) if len(sizes) > 2 else 1.0
+        bias = (middle - value) * undoing if bounded else 0.0
         low = middle - stretch * (middle - low) - max(bias, 0)
         high = middle + stretch * (high - middle) - min(bias, 0)
         if not high - low > 1e-12 * abs(value) + 1e-15:  # Such as kappa, with one true class.
             low, high = value - unseen_share(size, z), value + unseen_share(size, z)
-        if share := _unseen_part(key, confusion, settings):
+        if share := _unseen_part(average, confusion, settings):
             low, high = map(float, allow_for_unseen(*np.array([min(low, value), max(high, value), share])))
         # Half the central 68%, since a likelihood ratio's draws may have no variance.
         se = stretch * (above - below) / 2 * math.sqrt(design.design_effect / widening)
@@ -89,22 +104,22 @@ def _class_sizes(confusion: Confusion) -> Floats:
     return sizes
 
 
-def _unseen_part(key: str, confusion: Confusion, settings: Settings) -> float:
+def _unseen_part(average: Average, confusion: Confusion, settings: Settings) -> float:
     """The share of an average over classes that belongs to classes without a row."""
     weight_sums = confusion.counts.actual
     sizes = np.nan_to_num(effective_size(weight_sums, confusion.squared_weight_counts.actual))
-    if key.endswith("_weighted"):
+    if average == "weighted":
         return float(unseen_share_of_rows(sizes, weight_sums, settings.all_classes_listed))
-    if key.endswith("_macro") or key == "balanced_accuracy":
+    if average == "macro":
         return float(unseen_share_of_classes(sizes, settings.all_classes_listed))
     return 0.0
 
 
-def _stretch(key: str, sizes: Floats) -> float:
+def _stretch(average: Average, sizes: Floats) -> float:
     """Draws of a share of n rows have only about n/(n + 2) of its variance, which shows in small classes."""
-    if key.endswith("_weighted"):
+    if average == "weighted":
         parts = sizes
-    elif key.endswith("_macro") or key == "balanced_accuracy":
+    elif average == "macro":
         parts = 1 / sizes
     else:
         return 1.0

@@ -77,5 +77,10 @@ def estimate_loss(
     return _estimate(mean, min(low, value * (1 - unseen)), high, design)
 
 
+def estimate_mean_error(moments: Moments, unit: float, level: float, design: Design) -> Estimate:
+    """For errors with no known worst size. Where all are zero, it allows for unseen ones of size `unit`."""
+    return estimate_loss(Mean.of(moments), level, design, blunder=0.0 if moments.mean else unit)
+
+
 def _estimate(mean: Mean, low: float, high: float, design: Design) -> Estimate:
     return Estimate(mean.value, low, high, mean.se * math.sqrt(design.design_effect), "skew-t")

@@ -7,9 +7,8 @@ import numpy as np
 from steelyard.formulas.regression import truth_variance
 from steelyard.inference.estimate import Design, Estimate
 from steelyard.inference.intervals.critical import critical, unseen_share
-from steelyard.inference.intervals.means import Mean, estimate_loss
+from steelyard.inference.intervals.means import Mean, estimate_mean_error
 from steelyard.summaries.errors import Errors
-from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranking
 
 # The skewness of squared deviations over their coefficient of variation: 2 if normal, and more with a tail.
@@ -23,26 +22,16 @@ def _unit(errors: Errors) -> float:
     return errors.absolute.mean or math.sqrt(truth_variance(errors)) or abs(errors.truth.mean) or 1.0
 
 
-def _mean_error(moments: Moments, unit: float, level: float, design: Design) -> Estimate:
-    return estimate_loss(Mean.of(moments), level, design, blunder=0.0 if moments.mean else unit)
-
-
 def estimate_mae(errors: Errors, level: float, design: Design) -> Estimate:
-    return _mean_error(errors.absolute, _unit(errors), level, design)
+    return estimate_mean_error(errors.absolute, _unit(errors), level, design)
 
 
 def estimate_mape(errors: Errors, level: float, design: Design) -> Estimate:
-    return _mean_error(errors.percentage, 1.0, level, design)
+    return estimate_mean_error(errors.percentage, 1.0, level, design)
 
 
 def estimate_mse(errors: Errors, level: float, design: Design) -> Estimate:
-    return _mean_error(errors.squared, _unit(errors) ** 2, level, design)
-
-
-def estimate_rmse(errors: Errors, level: float, design: Design) -> Estimate:
-    mse = estimate_mse(errors, level, design)
-    value, low, high = map(math.sqrt, (mse.value, mse.low, mse.high))
-    return Estimate(value, low, high, mse.se / (2 * value) if value else 0.0, mse.method)
+    return estimate_mean_error(errors.squared, _unit(errors) ** 2, level, design)
 
 
 def estimate_r2(errors: Errors, level: float, design: Design) -> Estimate:

@@ -67,7 +67,7 @@ def _render(template: str, result: Result, lang: Language, css: str) -> str:
     script, scale = _read("report.js"), metric_title(result.primary, lang)
     if has_intervals(result):
         scale = say("page.scale", lang, metric=scale, level=numbers.level(result.level))
-    if direction(result.primary) < 0:
+    if direction(result, result.primary) < 0:
         scale = say("page.lower", lang, scale=scale)
     words = {
         "say": lambda key, **values: say(key, lang, **values),

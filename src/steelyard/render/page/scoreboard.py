@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from steelyard.formulas.registry import METRICS
 from steelyard.inference.estimate import Estimate
 from steelyard.render import numbers
 from steelyard.render.facts import ranked
@@ -30,7 +29,8 @@ def scoreboard(result: Result, lang: Language) -> list[Standing]:
         rows.append((say("page.baseline", lang), Estimate(guessed), True))
     ends = [end for _, one, _ in rows for end in (one.low, one.value, one.high) if math.isfinite(end)]
     # The scale runs to perfection, so that a bar shows how far there is to go.
-    best = METRICS[key].high if METRICS[key].higher_is_better else METRICS[key].low
+    metric = result.definition(key)
+    best = metric.high if metric.higher_is_better else metric.low
     ends += [best] if math.isfinite(best) else [0]
     low, span = min(ends), max(ends) - min(ends) or 1
 

@@ -50,7 +50,7 @@ def compare(panel: Panel, subject: Subject) -> None:
         panel.rows([panel.name(series.name) for series in subject.series], 2)
         _value_axis(panel, result, metric_title(result.primary, panel.lang))
         return
-    real = [winner(pair, result.level) is not None for pair in pairs]
+    real = [winner(pair, result) is not None for pair in pairs]
     for wanted, key, colour, marker in ((True, "real", ink(), "D"), (False, "unclear", GREY, "o")):
         if rows := [at for at, is_real in enumerate(real) if is_real == wanted]:
             gaps = [Estimate(pairs[at].difference, pairs[at].low, pairs[at].high) for at in rows]
@@ -119,7 +119,10 @@ def slices(panel: Panel, subject: Subject) -> None:
 def _lowest(subject: Subject, part: Slice) -> float:
     """The merit of the model that does worst in a slice, or infinity where the metric is undefined."""
     key = subject.result.primary
-    merits = [direction(key) * estimate_of(part.models[series.name], key).value for series in subject.series]
+    merits = [
+        direction(subject.result, key) * estimate_of(part.models[series.name], key).value
+        for series in subject.series
+    ]
     return min(filter(math.isfinite, merits), default=math.inf)
 
 

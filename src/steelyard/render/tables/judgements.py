@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
 from steelyard.render import numbers
-from steelyard.render.facts import ranked, winner
+from steelyard.render.facts import direction, ranked, winner
 from steelyard.render.inert import plain
 from steelyard.render.phrases import capital, metric_name, metric_title, paragraph, requirement
 from steelyard.render.tables.table import Table, View
@@ -30,11 +30,11 @@ def comparisons(view: View) -> Iterator[Table]:
 
 
 def _comparison(view: View, test: Comparison) -> list[str]:
-    better = winner(test, view.result.level)
+    better = winner(test, view.result)
     row = [
         metric_title(test.metric, view.lang),
         f"{plain(test.a)} − {plain(test.b)}",
-        view.say("word.unclear") if better is None else plain(better),
+        plain(better) if better else view.say("word.unclear") if direction(view.result, test.metric) else "",
         numbers.interval(Estimate(test.difference, test.low, test.high), test.metric),
         numbers.p_value(test.p_adjusted),
     ]

@@ -1,7 +1,7 @@
 """The one way from rows to summaries, for rows in memory, batches, files, Dask and Spark."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from steelyard.summaries.batches.arrangement import Arrangement
 from steelyard.summaries.batches.partial import Coding, PartialSummary, RankingId
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.summarizing import EncodedBatch
+from steelyard.summaries.model import RowValue
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries, summarize_rows
 
@@ -91,12 +92,14 @@ class Accumulator:
             values,
         )
 
-    def finalize(self, spilled: Mapping[RankingId, Ranking] | None = None) -> Finalized:
+    def finalize(
+        self, spilled: Mapping[RankingId, Ranking] | None = None, row_values: Sequence[RowValue] = ()
+    ) -> Finalized:
         """Infer the schema from all the rows. `spilled` has the report's rankings, if they lie elsewhere."""
         rows = None
         if self.kept is not None:
             rows = self.kept.as_all_rows(infer_schema(self.kept.observed, self.setup.reading))
-            summaries = summarize_rows(rows)
+            summaries = summarize_rows(rows, row_values)
         else:
             whole = self.whole()
             schema = infer_schema(whole.observed, self.setup.reading)

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from steelyard.families.metric import estimate_metrics
 from steelyard.formulas import counts
-from steelyard.formulas.counts import CountFormula, Proportion
+from steelyard.formulas.counts import CountFormula
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
-from steelyard.inference.estimates import estimate_metrics
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_weights
 from steelyard.inference.prevalence import at_prevalence
@@ -16,9 +16,9 @@ from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.ranks import Flagged
+from steelyard.tasks.binary.metrics import F1_SCORE, METRICS, RECALL
 
 KEYS = ["recall", "precision", "f1", "fpr"]
-_flagged_share = Proportion(lambda c: (c.predicted, c.predicted + c.fn + c.tn))
 
 
 def confusion_of(whole: Flagged, flagged: Flagged) -> Confusion:
@@ -52,7 +52,9 @@ def estimates_of(
     goal: Goal, confusion: Confusion, prevalence: float | None, settings: Settings, designs: dict[str, Design]
 ) -> dict[str, Estimate]:
     """The four usual metrics, and the goal's aim where the counts alone give it."""
-    estimates = estimate_metrics(SufficientStatistics("binary", confusion), KEYS, settings, designs)
+    estimates = estimate_metrics(
+        [METRICS.listed[key] for key in KEYS], SufficientStatistics("binary", confusion), settings, designs
+    )
     if goal.maximize == "youden":  # Any prevalence gives the same index.
         estimates |= at_prevalence({"youden": counts.youden}, confusion, 0.5, settings, designs)
     if prevalence is not None:
@@ -60,7 +62,7 @@ def estimates_of(
         if goal.maximize == "fbeta":
             formulas["fbeta"] = partial(counts.f_score, beta=goal.beta)
         if goal.budget is not None:
-            formulas["flagged_share"] = _flagged_share
+            formulas["flagged_share"] = counts.selection_rate
         return estimates | at_prevalence(formulas, confusion, prevalence, settings, designs)
     if goal.maximize == "fbeta":
         estimates["fbeta"] = _f_beta(confusion, goal.beta, settings, designs)
@@ -78,7 +80,7 @@ def _f_beta(confusion: Confusion, beta: float, settings: Settings, designs: dict
         weight_sum=confusion.weight_sum * tilt,
         squared_weight_sum=confusion.squared_weight_sums * tilt**2,
     )
-    return estimate_metrics(SufficientStatistics("binary", tilted), ["f1"], settings, designs)["f1"]
+    return estimate_metrics([F1_SCORE], SufficientStatistics("binary", tilted), settings, designs)["f1"]
 
 
 def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, Design]) -> Estimate:
@@ -88,6 +90,6 @@ def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, 
         everyone, confusion.predicted, 2, confusion.weight_sum, confusion.squared_weight_sum
     )
     widest = max(designs.values(), default=INDEPENDENT)
-    return estimate_metrics(SufficientStatistics("binary", merged), ["recall"], settings, {"recall": widest})[
+    return estimate_metrics([RECALL], SufficientStatistics("binary", merged), settings, {"recall": widest})[
         "recall"
     ]

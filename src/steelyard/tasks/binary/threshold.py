@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from steelyard.families.metric import designs_of
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.costs import Misses, cost_design, mean_cost, priced_positives
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
+from steelyard.inference.influence import ModelRows
 from steelyard.inference.thresholds.bounds import Sample
-from steelyard.inference.thresholds.expected import KEYS, confusion_of, corrected, estimates_of, with_next_row
 from steelyard.inference.thresholds.folds import amounts_at, optimism
 from steelyard.inference.thresholds.precision import least_precision
 from steelyard.inference.thresholds.rules import Choice, best, least_recall, most_fpr, within_budget
@@ -20,6 +21,8 @@ from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
+from steelyard.tasks.binary.expected import KEYS, confusion_of, corrected, estimates_of, with_next_row
+from steelyard.tasks.binary.metrics import METRICS
 
 Rule = Callable[[float, Ranking, Sample, float], Choice]
 _PROMISES: dict[str, tuple[str, Rule]] = {
@@ -54,7 +57,10 @@ class _Case:
     def designs(self, cut: float, keys: list[str]) -> dict[str, Design]:
         if self.rows is None or self.rows.clusters is None:
             return {}
-        return ClusterEffects(self.rows, self.name, self.at(cut)).on_metrics(keys)
+        return designs_of(
+            [METRICS.listed[key] for key in keys],
+            ClusterEffects(ModelRows(self.rows, self.name, self.at(cut))),
+        )
 
 
 def choose_threshold(

@@ -1,0 +1,1 @@
+"""What a metric is, and the families of metrics that share their intervals and tests."""

@@ -1,0 +1,77 @@
+"""The list of a task's metrics, and how a key is looked up in it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from steelyard.families.metric import Definition, Metric
+
+Maker = Callable[[str, float], Metric | None]
+
+_NUMBER = r"(\d{1,9}(?:\.\d{1,15})?)"
+
+
+@dataclass(eq=False, kw_only=True)
+class Diagnostic(Definition):
+    """A figure that stands beside the metrics, and gets no paired test.
+
+    Attributes
+    ----------
+    needs
+        What the report must be given in order to have it, in words that end an error message.
+    needs_threshold
+        Whether it changes with the threshold.
+    """
+
+    needs: str
+    needs_threshold: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Catalogue:
+    """The built-in metrics of one task.
+
+    Attributes
+    ----------
+    everyday
+        The metrics that a report shows unless others are named, in their order.
+    on_request
+        The metrics that come only when they are named.
+    with_parameter
+        For each form of key with a number in place of `{}`, a function that makes the metric from the key
+        and the number (or gives None for a number that is out of range), and the number that the manual uses.
+    diagnostics
+        The figures that stand beside the metrics.
+    primary
+        The verdict rests on the first of these keys that every model has, unless the user names another. Each
+        comes with the key by which slices are then judged.
+    if_meant
+        What to advise a user who names a metric of another task, by that task.
+    compared
+        The keys that get paired tests without being named.
+    """
+
+    everyday: Sequence[Metric]
+    on_request: Sequence[Metric]
+    with_parameter: Mapping[str, tuple[Maker, str]] = field(default_factory=dict)
+    diagnostics: Sequence[Diagnostic]
+    primary: Mapping[str, str]
+    if_meant: Mapping[str, str] = field(default_factory=dict)
+    compared: Sequence[str]
+
+    @cached_property
+    def listed(self) -> dict[str, Metric]:
+        """Every metric that the manual lists, by key."""
+        examples = [
+            make(form.format(number), float(number)) for form, (make, number) in self.with_parameter.items()
+        ]
+        return {metric.key: metric for metric in (*self.everyday, *self.on_request, *filter(None, examples))}
+
+    def find(self, key: str) -> Metric | None:
+        if key in self.listed:
+            return self.listed[key]
+        for form, (make, _) in self.with_parameter.items():
+            if match := re.fullmatch(form.format(_NUMBER), key):
+                return make(key, float(match[1]))
+        return None

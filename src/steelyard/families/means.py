@@ -1,0 +1,251 @@
+"""Metrics that are a mean over the rows, or a function of such means."""
+
+import math
+import operator
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, ClassVar
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.families.linearized import LinearizedMetric
+from steelyard.families.user_functions import (
+    Output,
+    as_labels,
+    as_output,
+    as_returned,
+    calling,
+    check_definition,
+    has_output,
+    on_copies,
+)
+from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.influence import EVERY_ROW, ByRow, Influence, ModelRows
+from steelyard.inference.intervals.means import estimate_mean, estimate_mean_error
+from steelyard.limits import MAX_MAGNITUDE
+from steelyard.rows.classes import Classes
+from steelyard.rows.column import Array, Floats
+from steelyard.rows.rows import Rows
+from steelyard.summaries.binning import Binned
+from steelyard.summaries.model import RowValue, SufficientStatistics
+from steelyard.summaries.moments import Moments
+from steelyard.summaries.ranks import Ranks
+
+
+@dataclass(eq=False)
+class FunctionOfMeans(LinearizedMetric):
+    """A smooth function of means over the rows, in which every row has the same leverage."""
+
+    heavy_tailed: ClassVar[bool] = True
+
+    @abstractmethod
+    def terms(self, model: ModelRows) -> list[Floats]:
+        """Each row's values, whose means the metric is made from."""
+
+    @abstractmethod
+    def from_means(self, *means: Floats) -> Floats:
+        """The metric from the means of the `terms`, for many bootstrap replicates at once."""
+
+    def leverage(self, model: ModelRows) -> Influence:
+        return model.equal_leverage
+
+    def step(self, model: ModelRows) -> float:
+        return abs(self.value(model.statistics)) / model.total
+
+    def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
+        terms = self.terms(model)
+        return self.percentile_interval(model, settings, lambda drawn: self.from_means(*drawn.means(terms)))
+
+
+@dataclass(eq=False)
+class MeanOverRows(FunctionOfMeans):
+    """The mean of one value a row."""
+
+    @abstractmethod
+    def moments(self, statistics: SufficientStatistics) -> Moments:
+        """The moments of the rows' values, from the summaries alone."""
+
+    @abstractmethod
+    def by_row(self, model: ModelRows) -> ByRow:
+        """Each row's value."""
+
+    def value(self, statistics: SufficientStatistics) -> float:
+        return self.moments(statistics).mean
+
+    def influence(self, model: ModelRows) -> ByRow:
+        values, mean, share = self.by_row(model), self.value(model.statistics), 1 / model.total
+        return lambda span: (values(span) - mean) * share
+
+    def terms(self, model: ModelRows) -> list[Floats]:
+        return [self.by_row(model)(EVERY_ROW)]
+
+    def from_means(self, *means: Floats) -> Floats:
+        return means[0]
+
+
+@dataclass(eq=False)
+class RootOfMean(FunctionOfMeans):
+    """The square root of a mean. Its interval and its paired test are those of the mean."""
+
+    mean: MeanOverRows
+
+    @property
+    def reads(self) -> str:
+        return self.mean.reads
+
+    @property
+    def row_values(self) -> Sequence[RowValue]:
+        return self.mean.row_values
+
+    def applies(self, statistics: SufficientStatistics) -> bool:
+        return self.mean.applies(statistics)
+
+    def value(self, statistics: SufficientStatistics) -> float:
+        return math.sqrt(self.mean.value(statistics))
+
+    def baseline(self, statistics: SufficientStatistics) -> float:
+        return math.sqrt(self.mean.baseline(statistics))
+
+    def interval(
+        self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
+    ) -> Estimate:
+        mean = self.mean.interval(statistics, self.mean.value(statistics), settings, design)
+        se = mean.se / (2 * value) if value else 0.0
+        return Estimate(value, math.sqrt(mean.low), math.sqrt(mean.high), se, mean.method)
+
+    def influence(self, model: ModelRows) -> ByRow:
+        of_mean, value = self.mean.influence(model), self.value(model.statistics)
+        return lambda span: of_mean(span) * (0.5 / value if value else 1.0)
+
+    def tested_as(self) -> LinearizedMetric:
+        return self.mean
+
+    def difference_scale(self, values: Floats, statistics: SufficientStatistics) -> Floats:
+        # Two squares differ by the difference of their roots times the sum of their roots.
+        first, second = (values[side] for side in np.triu_indices(len(values), 1))
+        return np.where(first + second, first + second, 1)
+
+    def terms(self, model: ModelRows) -> list[Floats]:
+        return self.mean.terms(model)
+
+    def from_means(self, *means: Floats) -> Floats:
+        return np.sqrt(means[0])
+
+
+class MeanMetric(MeanOverRows):
+    """A metric of your own that is the mean, over the rows, of a function of the truth and the prediction.
+
+    Name it in `metrics=`. It gets an interval, paired tests, weights, clusters, slices and a gate, and it
+    also works in batches and on Dask and Spark.
+
+    Parameters
+    ----------
+    key : str
+        The name under which the report holds the metric.
+    function : callable
+        `function(truth, output)` gets NumPy arrays of some of the rows, in any order, and returns one finite
+        number for each row. Labels are as you gave them.
+    higher_is_better : bool
+        False for a loss or a cost, and True for a gain.
+    reads : {"pred", "score", "proba"}, default "pred"
+        The output that the function gets: the predicted numbers or labels (at the report's threshold), the
+        score of the positive class, or a table with a column for each class in the report's order.
+
+    See Also
+    --------
+    CountMetric : A formula of the confusion matrix.
+    FunctionMetric : Any function of all the rows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import steelyard as sy
+    >>> late = sy.MeanMetric("late", lambda truth, pred: np.maximum(truth - pred, 0), higher_is_better=False)
+    >>> sy.evaluate([1.5, 2.0, 4.0], pred=[2.0, 1.0, 2.0], metrics=[late])["late"].value
+    1.0
+    """
+
+    def __init__(
+        self,
+        key: str,
+        function: Callable[[Any, Any], Any],
+        *,
+        higher_is_better: bool,
+        reads: Output = "pred",
+    ) -> None:
+        check_definition(key, function, higher_is_better, reads)
+        super().__init__(
+            key, higher_is_better=bool(higher_is_better), low=-math.inf, high=math.inf, has_unit=True
+        )
+        self.function, self._reads = function, reads
+
+    @property
+    def reads(self) -> str:
+        return self._reads
+
+    @property
+    def row_values(self) -> Sequence[RowValue]:
+        return [RowValue(self.key, self._while_summarizing)]
+
+    def applies(self, statistics: SufficientStatistics) -> bool:
+        return has_output(statistics, self.reads)
+
+    def baseline(self, statistics: SufficientStatistics) -> float:
+        return math.nan
+
+    def moments(self, statistics: SufficientStatistics) -> Moments:
+        return statistics.once(self, lambda: self._moments(statistics))
+
+    def _moments(self, statistics: SufficientStatistics) -> Moments:
+        """Where a summary tells the rows' values, they are read from it, at any threshold or prevalence."""
+        classes, cells, score = statistics.classes, statistics.confusion, statistics.score
+        if self.reads == "pred" and cells is not None:
+            values = self._values(cells.truth, cells.predicted, classes)
+            return Moments.of(values, cells.weight_sum, cells.squared_weight_sum)
+        if score is None:
+            return statistics.mean_of(self.key)
+        if isinstance(score, Binned):
+            raise InputError(f"The metric {self.key!r} reads exact scores. Leave `bins=` out.")
+
+        def of_part(part: Ranks) -> Moments:
+            values = self._values(part.truth(), part.scores, classes) if len(part.scores) else part.scores
+            return Moments.of(values, part.weight_sum, part.squared_weight_sum)
+
+        return reduce(operator.add, score.map(of_part))
+
+    def by_row(self, model: ModelRows) -> ByRow:
+        truth, output = model.rows.truth, model.output(self.reads)
+        return lambda span: self._values(truth[span], output[span], model.rows.classes)
+
+    def interval(
+        self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
+    ) -> Estimate:
+        moments = self.moments(statistics)
+        if self.higher_is_better or moments.low < 0:
+            return estimate_mean(moments, settings.level, design)
+        return estimate_mean_error(moments, 1.0, settings.level, design)
+
+    def _while_summarizing(self, rows: Rows, name: str) -> ByRow | None:
+        """The values of the rows, where `moments` cannot work them out from the other summaries."""
+        model = rows.models[name]
+        output = {"pred": model.pred if rows.classes is None else None, "proba": model.proba}.get(self.reads)
+        if output is None:
+            return None
+        return lambda span: self._values(rows.truth[span], output[span], rows.classes)
+
+    def _values(self, truth: Array, output: Array, classes: Classes | None) -> Floats:
+        truth, output = as_labels(truth, classes), as_output(self.reads, output, classes)
+        with calling(self.key):
+            returned = on_copies(self.function)(truth, output)
+        values = as_returned(self.key, returned, (len(truth),), f"one number for each of {len(truth):,} rows")
+        if not (np.abs(values) <= MAX_MAGNITUDE**2).all():
+            row = int(np.argmin(np.abs(values) <= MAX_MAGNITUDE**2))
+            raise InputError(
+                f"The function of the metric {self.key!r} gave {values[row]:g} for a truth of "
+                f"{truth[row].tolist()!r} and a {self.reads} of {output[row].tolist()!r}. "
+                "It must give a finite number for every row."
+            )
+        return np.ascontiguousarray(values)

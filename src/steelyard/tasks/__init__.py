@@ -1,0 +1,1 @@
+"""Each kind of prediction problem in a folder of its own."""

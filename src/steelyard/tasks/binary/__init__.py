@@ -1,0 +1,1 @@
+"""Two classes, of which one is the positive class: the one to find."""

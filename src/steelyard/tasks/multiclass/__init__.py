@@ -1,0 +1,1 @@
+"""Any number of classes, none of which is singled out as positive."""

@@ -1,0 +1,71 @@
+"""The metrics of several classes."""
+
+from steelyard.families.catalogue import Catalogue
+from steelyard.families.counts import Accuracy, ClassAverage
+from steelyard.families.metric import Metric
+from steelyard.formulas import counts
+from steelyard.rows.column import Array
+from steelyard.summaries.confusion import Counts
+from steelyard.tasks.class_metrics import (
+    ACCURACY,
+    ACCURACY_GAIN,
+    BALANCED_ACCURACY,
+    BRIER,
+    KAPPA,
+    LOG_LOSS,
+    MCC,
+)
+from steelyard.tasks.multiclass.kappa import WeightedKappa
+from steelyard.tasks.multiclass.ranking import OneAgainstOneAuc, OneAgainstRestAuc, TopAccuracy
+
+
+def _absent(cells: Counts) -> Array:
+    absent: Array = cells.actual == 0
+    return absent
+
+
+def _never_predicted(cells: Counts) -> Array:
+    missed: Array = (cells.predicted == 0) & (cells.actual > 0)
+    return missed
+
+
+def _top_accuracy(key: str, count: float) -> Metric | None:
+    is_count = count >= 1 and count.is_integer()
+    return TopAccuracy(key, int(count), topic="top_accuracy", parameter=count) if is_count else None
+
+
+_UNPREDICTED = ("unpredicted-classes", _never_predicted)
+
+# With one label a row, each micro average is the accuracy, and so is recall weighted by each class's rows.
+METRICS = Catalogue(
+    everyday=[
+        ACCURACY,
+        BALANCED_ACCURACY,
+        MCC,
+        KAPPA,
+        ClassAverage("precision_macro", counts.precision, omits=_UNPREDICTED),
+        Accuracy("precision_micro"),
+        ClassAverage(
+            "precision_weighted", counts.precision, by_rows=True, omits=_UNPREDICTED, needs_two_classes=True
+        ),
+        ClassAverage("recall_macro", counts.recall, omits=("absent-classes", _absent)),
+        Accuracy("recall_micro"),
+        Accuracy("recall_weighted"),
+        ClassAverage("f1_macro", counts.f_score),
+        Accuracy("f1_micro"),
+        ClassAverage("f1_weighted", counts.f_score, by_rows=True, needs_two_classes=True),
+        OneAgainstRestAuc("roc_auc_ovr", by_chance=0.5),
+        OneAgainstOneAuc("roc_auc_ovo", by_chance=0.5),
+        LOG_LOSS,
+        BRIER,
+    ],
+    on_request=[WeightedKappa("kappa_linear", 1, low=-1), WeightedKappa("kappa_quadratic", 2, low=-1)],
+    with_parameter={"top_{}_accuracy": (_top_accuracy, "5")},
+    diagnostics=[ACCURACY_GAIN],
+    primary={"roc_auc_ovr": "roc_auc_ovr", "f1_macro": "balanced_accuracy"},
+    if_meant={
+        "binary": "With two classes, name the one to find in `positive=`. ",
+        "regression": 'If these are quantities, pass `task="regression"`. ',
+    },
+    compared=["roc_auc_ovr", "f1_macro", "accuracy", "log_loss", "brier"],
+)

@@ -1,0 +1,1 @@
+"""A number to predict for each row."""
