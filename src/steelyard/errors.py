@@ -16,13 +16,25 @@ class InputError(ValueError):
 
 
 def listing(values: Sequence[object], most: int = 8) -> str:
-    """The first few values for a message; `repr` keeps users' control characters inert."""
-    shown = ", ".join(repr(value) for value in values[:most])
+    """List the first few values for a message, with control characters escaped and long ones cut."""
+    shown = ", ".join(abridged(repr(value)) for value in values[:most])
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
+def abridged(text: str, longest: int = 200) -> str:
+    """Cut the middle out of a text that is too long to read. Names tend to differ at either end."""
+    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-longest // 4 :]}"
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    """Write a count with its noun, as in "1 row" or "2,000 probabilities"."""
+    return f"{count:,} {noun if count == 1 else _plural(noun)}"
+
+
+def _plural(noun: str) -> str:
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith(("s", "x", "ch", "sh")) else f"{noun}s"
 
 
 def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
@@ -38,7 +50,7 @@ def require_extra(module: str, packages: str, purpose: str) -> None:
 
 @contextmanager
 def valid_unicode() -> Iterator[None]:
-    """Around what stores users' text as it is. Python keeps undecodable bytes as lone surrogates."""
+    """Refuse to save text that holds undecoded bytes, which Python keeps as lone surrogates."""
     try:
         yield
     except UnicodeEncodeError as error:

@@ -1,4 +1,4 @@
-"""From the text of flags to the arguments of `evaluate`."""
+"""Turning the text of flags into the arguments of `evaluate`."""
 
 import re
 from dataclasses import fields
@@ -12,7 +12,7 @@ _COMMA = re.compile("[,，]")
 
 
 def as_options(flags: dict[str, Any]) -> dict[str, Any]:
-    """Flags that were not given are left out, so that the library's defaults hold."""
+    """Parse the flags. Those that were not given are left out, so that the library's defaults hold."""
     options = {
         name: value if name == "reference" else _as_typed(value)
         for name, value in flags.items()
@@ -28,7 +28,7 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_typed(value: Any) -> Any:
-    """Under an ASCII locale, Python leaves the bytes of a Chinese name undecoded. Paths must stay so."""
+    """Decode as UTF-8 the bytes that Python leaves undecoded under an ASCII locale. It is not for paths."""
     if isinstance(value, list):
         return list(map(_as_typed, value))
     return (
@@ -52,7 +52,7 @@ def _number(text: str, option: str) -> float:
 
 
 def _labels(text: str) -> list[str] | dict[str, str]:
-    # The sign in a label such as <=50K gives no name.
+    # The equals sign in a label such as <=50K does not start a display name.
     pairs = [re.split(r"\s*(?<![<>=])=\s*", item, maxsplit=1) for item in _items(text)]
     named = {pair[0]: pair[-1] for pair in pairs}
     return named if len(named) == len(pairs) else [pair[0] for pair in pairs]

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import typer
 from numba.core import event
 
 from steelyard.api.report import Report, check_output
+from steelyard.cli.exits import FailedGateError
 from steelyard.errors import InputError
 from steelyard.render.inert import plain
 from steelyard.render.output import local_path
@@ -16,7 +16,7 @@ from steelyard.sources.tables import input_files
 
 
 class _FirstRunNotice(event.Listener):
-    """Explains the one slow run after installing."""
+    """Tells the user why the first run after installing is slow."""
 
     said = False
 
@@ -32,7 +32,7 @@ class _FirstRunNotice(event.Listener):
 def deliver(
     job: Callable[[], Report], inputs: Sequence[str], outputs: Sequence[Path] | None, as_json: bool
 ) -> None:
-    """Names that cannot be written are refused before the job, which may be long."""
+    """Run a job, then save and print its report. Outputs are checked first, since the job may be long."""
     outputs = outputs or []
     for path in outputs:
         check_output(path, input_files(list(inputs)))
@@ -53,4 +53,4 @@ def deliver(
     for path in outputs:
         print(f"Wrote {plain(path)}", file=sys.stderr)
     if not report.passed:
-        raise typer.Exit(1)
+        raise FailedGateError
