@@ -21,9 +21,9 @@ def listing(values: Sequence[object], most: int = 8) -> str:
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
-def abridged(text: str, longest: int = 200) -> str:
+def abridged(text: str) -> str:
     """Cut the middle out of a text that is too long to read. Names tend to differ at either end."""
-    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-longest // 4 :]}"
+    return text if len(text) <= 1000 else f"{text[:100]}…{text[-50:]}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -90,3 +90,15 @@ def test_the_spreadsheet_keeps_every_digit(any_result):
         estimate = any_result.models[row["model"]].metrics[row["metric"]]
         stored = [float(row[name] or "nan") for name in ("value", "low", "high")]
         np.testing.assert_array_equal(stored, [estimate.value, estimate.low, estimate.high])
+
+
+@pytest.mark.parametrize("letter", ["x", "猫"])
+def test_a_very_long_label_is_shown_by_its_ends_and_stored_whole(letter):
+    label = f"start{letter * 100_000}end"
+    truth = np.array([label, "z"] * 20, object)
+    report = sy.evaluate(truth, pred={label: truth, "other": truth[::-1]}, positive=label, by={"g": truth})
+    for shown in (str(report), report.to_markdown(), report.to_html()):
+        assert "start" in shown
+        assert shown.count(letter) < 20_000
+    assert label in report.to_dict()["models"]
+    assert label in to_csv(report.result)

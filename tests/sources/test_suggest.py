@@ -10,7 +10,7 @@ from steelyard.sources.suggest import ColumnSketch, suggest
     ("content", "arguments", "choices"),
     [
         ("id,churn,tree,forest\n0,1,.9,.8\n1,0,.2,.4", "--truth churn --score tree --score forest", []),
-        ("score,region,label\n2.5,n,spam\n-1.5,s,ham", "--truth label --score score", ["ham", "spam"]),
+        ("score,region,label\n2.5,n,spam\n-1.5,s,ham", "--truth label --score score", ["spam", "ham"]),
         ("预测,真实\n猫,猫\n猫,狗\n狗,鸟", "--truth 真实 --pred 预测", []),
         ("y,p_dog,p_cat\ncat,.2,.8\ndog,.6,.4", "--truth y --proba p_cat,p_dog", []),
         ("forecast,sales\n1.5,2.5\n7.5,6.1", "--truth sales --pred forecast", []),
@@ -31,7 +31,7 @@ def test_the_suggested_command(save, content, arguments, choices):
 def test_a_raw_table_is_pointed_to_baseline(save, capsys, name, raw):
     with pytest.raises(typer.Exit):
         report([save(f"left,{name}\n1,.2\n0,.9")])
-    assert ("steelyard baseline t.csv --truth left\n" in capsys.readouterr().out) == raw
+    assert ("steelyard baseline t.csv --truth COLUMN\n" in capsys.readouterr().out) == raw
 
 
 def test_columns_are_described(save):

@@ -10,7 +10,7 @@ from numba.core import event
 from steelyard.api.report import Report, check_output
 from steelyard.cli.exits import FailedGateError
 from steelyard.errors import InputError
-from steelyard.render.inert import plain
+from steelyard.render.inert import printable
 from steelyard.render.output import local_path
 from steelyard.sources.tables import input_files
 
@@ -51,6 +51,6 @@ def deliver(
 
         print_report(report.result, report.result.lang, flags=True)
     for path in outputs:
-        print(f"Wrote {plain(path)}", file=sys.stderr)
+        print(f"Wrote {printable(path)}", file=sys.stderr)
     if not report.passed:
         raise FailedGateError

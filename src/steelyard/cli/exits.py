@@ -71,10 +71,10 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _tell(message: str) -> None:
-    from steelyard.render.inert import plain
+    from steelyard.render.inert import printable
 
     with suppress(OSError):
-        print(plain(message), file=sys.stderr, flush=True)
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 def discard_unwritten_output() -> None:

@@ -56,7 +56,7 @@ def report(
     """Judge the predictions in a file. With no column flags, list its columns and suggest a command."""
     given = {name: value for name, value in locals().items() if name not in ("files", "as_json", "output")}
     if truth is None or not (pred or score or proba):
-        _suggest(files, {name: given[name] for name in ("sheet", "encoding", "separator", "decimal")})
+        _suggest(files, truth, {name: given[name] for name in ("sheet", "encoding", "separator", "decimal")})
 
     from steelyard.api.evaluation import evaluate
     from steelyard.cli.arguments import as_options
@@ -68,14 +68,14 @@ def report(
     deliver(lambda: evaluate(data=files, **as_options(given)), inputs, output, as_json)
 
 
-def _suggest(files: list[str], reading: dict[str, Any]) -> NoReturn:
+def _suggest(files: list[str], truth: str | None, reading: dict[str, Any]) -> NoReturn:
     from rich.cells import cell_len
 
-    from steelyard.render.inert import plain
+    from steelyard.render.inert import plain, printable
     from steelyard.sources.files import FileOptions
     from steelyard.sources.suggest import suggest
 
-    suggestion = suggest(files, FileOptions(**reading))
+    suggestion = suggest(files, FileOptions(**reading), truth)
     width = max((cell_len(plain(column.name)) for column in suggestion.columns), default=0)
     print("The columns are:")
     for column in suggestion.columns:
@@ -83,15 +83,20 @@ def _suggest(files: list[str], reading: dict[str, Any]) -> NoReturn:
         name += " " * (width - cell_len(name))
         print(f"  {name}  {column.kind:<11}  such as {plain(column.example)[:40]}")
     kept = [word for name, value in reading.items() if value is not None for word in (f"--{name}", value)]
-    arguments = suggestion.arguments or ["--truth", "COLUMN", "--pred", "COLUMN"]
+    arguments = suggestion.arguments or ["--truth", truth or "COLUMN", "--pred", "COLUMN"]
     command = ["steelyard", "report", *files, *kept, *arguments]
     choices = [["--positive", str(label)] for label in suggestion.positive_choices]
-    print("\nTry one of these, by the class that a high score stands for:" if choices else "\nTry:")
+    if choices:
+        print("\nTry one of these, by the class that a high score stands for:")
+    else:
+        print(
+            "\nTry:" if suggestion.arguments else "\nNo truth and prediction stand out. Fill in their names:"
+        )
     for choice in choices or [[]]:
-        print(f"  {plain(shlex.join(command + choice))}")
+        print(f"  {printable(shlex.join(command + choice))}")
     if suggestion.may_be_raw:
         print("\nIf these columns are features, not predictions, fit some first models:")
-        print(f"  {plain(shlex.join(['steelyard', 'baseline', *files, *kept, *arguments[:2]]))}")
+        print(f"  {printable(shlex.join(['steelyard', 'baseline', *files, *kept, *arguments[:2]]))}")
     print(
         "\nError: Name the truth with `--truth`, and a model with `--pred`, `--score` or `--proba`.",
         file=sys.stderr,

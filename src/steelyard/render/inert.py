@@ -2,6 +2,8 @@
 
 import re
 
+from steelyard.errors import abridged
+
 # Controls, line breaks, bidi overrides, invisible spaces, surrogates and noncharacters. Joiners stay, since
 # emoji and several scripts need them.
 _UNPRINTABLE = re.compile(
@@ -12,10 +14,15 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def plain(value: object) -> str:
-    """One printable line: a control character shows as its escape, as in `\\n` or `\\x1b`."""
+    """Write a label or a name for people to read: printable, and cut if it is very long."""
+    return printable(abridged(str(value)))
+
+
+def printable(value: object) -> str:
+    """Write a value whole, on one line. A control character shows as its escape, as in `\\n` or `\\x1b`."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(value))
 
 
 def as_cell(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe. Numbers stay numbers."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula. Numbers stay numbers."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from steelyard.render.inert import as_cell, plain
+from steelyard.render.inert import as_cell, printable
 from steelyard.results.result import ModelResult, Result
 
 
@@ -49,5 +49,5 @@ def to_csv(result: Result) -> str:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return as_cell(plain(value))
+        return as_cell(printable(value))
     return None if isinstance(value, float) and math.isnan(value) else value

@@ -97,7 +97,19 @@ def test_chinese_is_drawn_with_a_font_of_the_system(binary):
 def test_a_font_installed_since_matplotlib_made_its_list_is_found():
     ax = cats().plot()
     ax.figure.canvas.draw()
-    assert has_chinese(str(ax.title.get_fontproperties().get_file()))
+    assert has_chinese(font_manager.findfont(ax.title.get_fontfamily()[-1]))
+
+
+@pytest.mark.usefixtures("_chinese_fonts_unlisted")
+def test_a_chinese_font_without_latin_letters_draws_only_the_chinese(binary, monkeypatch):
+    files = [file for file in font_manager.findSystemFonts() if "DroidSansFallbackFull" in file]
+    if not files:
+        pytest.skip("install fonts-droid-fallback")
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: files)
+    ax = binary.plot("roc", lang="zh")
+    ax.figure.canvas.draw()  # Matplotlib warns of each character that it cannot draw.
+    assert "ROC" in ax.get_title()
+    assert ax.title.get_fontfamily() == ["sans-serif", "Droid Sans Fallback"]
 
 
 @pytest.mark.usefixtures("_chinese_fonts_unlisted")

@@ -14,7 +14,7 @@ from matplotlib.text import Text
 from steelyard.render.words import say
 from steelyard.results.result import Language
 
-# As Linux, Windows and macOS name them, simplified Chinese first.
+# Fonts with Chinese characters, as Linux, Windows and macOS name them. Simplified Chinese comes first.
 _FAMILIES = (
     "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Source Han Sans CN", "Microsoft YaHei",
     "PingFang SC", "Hiragino Sans GB", "Heiti SC", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei",
@@ -36,16 +36,16 @@ def _ems(character: str) -> float:
 
 
 def ems(text: str) -> float:
-    """About how wide a text is in any sans-serif font, in font sizes."""
+    """Estimate the width of a text in a sans-serif font, as a multiple of the font size."""
     return max(sum(map(_ems, line)) for line in text.split("\n"))
 
 
-def shortened(text: str, room: float) -> str:
-    """At most `room` ems. The middle goes, since names tend to differ at either end."""
-    if ems(text) <= room:
+def shortened(text: str, max_ems: float) -> str:
+    """Cut the middle out of a text that is too wide, since names tend to differ at either end."""
+    if ems(text) <= max_ems:
         return text
     head, tail = (
-        sum(width <= share * (room - 1) for width in accumulate(map(_ems, part)))
+        sum(width <= share * (max_ems - 1) for width in accumulate(map(_ems, part)))
         for part, share in ((text, 0.6), (text[::-1], 0.4))
     )
     return f"{text[:head]}…{text[len(text) - tail :]}"
@@ -56,19 +56,38 @@ def lend_fonts(texts: Sequence[Text], lang: Language) -> None:
     lacking = {text: missing for text in texts if (missing := _missing(text))}
     if not lacking:
         return
-    wanted = set().union(*lacking.values())
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    known = (name for name in _FAMILIES if name in installed)
-    family = next((name for name in known if not _absent(wanted, _file_of(name, FontProperties()))), None)
-    file = None if family else next(_files_with(wanted), None)
-    if not (family or file):
+    wanted, families = set().union(*lacking.values()), []
+    for family, file in _fonts():
+        with suppress(OSError, RuntimeError):  # FreeType cannot open every font.
+            if (left := _absent(wanted, file)) != wanted:
+                families.append(family or _register(file))
+                wanted = left
+        if not wanted:
+            break
+    else:
         warnings.warn(say("plots.no_font", lang), stacklevel=5)
-        family = _BOXES
+        families.append(_BOXES)
+    # The text's own font stays first, since a Chinese font may lack Latin letters and digits.
     for text in lacking:
-        if family:
-            text.set_fontfamily([*text.get_fontfamily(), family])
-        elif file:
-            text.get_fontproperties().set_file(file)
+        text.set_fontfamily([*text.get_fontfamily(), *families])
+
+
+def _fonts() -> Iterator[tuple[str | None, str]]:
+    """Yield each family that is known to have Chinese, with its file, and then every other font's file.
+
+    The files include those installed since Matplotlib made its list of fonts, which it never renews.
+    """
+    listed = {font.name for font in font_manager.fontManager.ttflist}
+    yield from ((name, _file_of(name, FontProperties())) for name in _FAMILIES if name in listed)
+    files = (file for file in font_manager.findSystemFonts() if "LastResort" not in Path(file).name)
+    yield from ((None, file) for file in sorted(files, key=lambda file: ("Regular" not in file, file)))
+
+
+def _register(file: str) -> str:
+    """Add a font to Matplotlib's list, since a fallback can only be given by name, and return its family."""
+    if all(font.fname != file for font in font_manager.fontManager.ttflist):
+        font_manager.fontManager.addfont(file)
+    return font_manager.get_font(file).family_name
 
 
 def _missing(text: Text) -> set[str]:
@@ -93,12 +112,3 @@ def _file_of(family: str, like: FontProperties) -> str:
 def _absent(characters: set[str], file: str) -> set[str]:
     font = font_manager.get_font(file)
     return {character for character in characters if not font.get_char_index(ord(character))}
-
-
-def _files_with(characters: set[str]) -> Iterator[str]:
-    """Fonts of other names, and those installed since Matplotlib made its list, which it never renews."""
-    files = font_manager.findSystemFonts()
-    for file in sorted(files, key=lambda file: ("Regular" not in file, file)):
-        with suppress(OSError, RuntimeError):  # FreeType cannot open every font.
-            if "LastResort" not in Path(file).name and not _absent(characters, file):
-                yield file
