@@ -124,9 +124,17 @@ def _scores(truth: Profile, preds: list[Profile], numeric: list[Profile]) -> Can
     if not scores:
         return None
     # All models must score the same class. That is the later label, unless only the earlier has models.
-    rising = [column for column in scores if not _falls(found[column])]
-    is_reversed = not any(found[column].strength >= 0 for column in scores)
-    scores = _without_rescalings(scores if is_reversed else rising)
+    rising = [column for column in scores if found[column].strength >= 0]
+    is_reversed = not rising
+    if rising:
+        falling = [
+            column
+            for column in scores
+            if column not in rising
+            if _falls(found[column]) or any(is_monotone(-column.numbers, other.numbers) for other in rising)
+        ]
+        scores = [column for column in scores if column not in falling]
+    scores = _without_rescalings(scores)
     own_preds = [_thresholded(score, preds, truth) for score in scores]
     paired = [pred for pred in own_preds if pred is not None]
     if preds and not paired and not any(score in sure or score.is_named(names.ALGORITHM) for score in scores):
@@ -134,7 +142,8 @@ def _scores(truth: Profile, preds: list[Profile], numeric: list[Profile]) -> Can
     best = max((found[score] for score in scores), key=lambda association: abs(association.strength))
     candidate = Candidate(truth, best._replace(strength=abs(best.strength)), scores=scores)
     candidate.preds = paired if len(set(paired)) == len(scores) else []
-    if truth.labels not in ([0, 1], [-1, 1]) or _falls(best):
+    scores_first_label = _falls(best) or (is_reversed and by_pattern(truth.labels[:1], scores))
+    if truth.labels not in ([0, 1], [-1, 1]) or scores_first_label:
         candidate.positive_choices = truth.labels if is_reversed else truth.labels[::-1]
     return candidate
 
