@@ -1,4 +1,4 @@
-"""What every door returns."""
+"""`Report`, which `evaluate` and its relatives return."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from steelyard.docstrings import SharedParameters
 from steelyard.errors import InputError, listing
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 FORMATS = (".html", ".json", ".md", ".csv")
+
+_OUTPUT = SharedParameters("""
+path : str or path, optional
+    A file to write the text to as well. It is written whole or not at all, and never over an input.
+lang : {"en", "zh"}, optional
+    The language. By default it is the report's own.
+""")
 
 
 def worded(result: Result, lang: Language) -> Result:
@@ -36,10 +44,25 @@ def check_output(path: PathLike, inputs: Sequence[PathLike], formats: Sequence[s
 
 
 class Report:
-    """Metrics with intervals, a verdict, findings and plots.
+    """Metrics with their intervals, a verdict, findings and plots.
 
-    `report["roc_auc"]` is an `Estimate`; with several models, `report["tree", "roc_auc"]`.
-    `result` holds everything as plain data, under the names of the JSON's keys.
+    Get one from `evaluate` or `Report.load`. Print it for the tables; in Jupyter it shows as its page.
+    `report["roc_auc"]` is an `Estimate`, as is `report["tree", "roc_auc"]` where there are several models.
+
+    Parameters
+    ----------
+    result : Result
+        Everything in the report as frozen data classes, whose fields are the JSON's keys. It is kept as the
+        attribute `result`.
+    inputs : sequence of paths, optional
+        The files that the rows came from, which the report refuses to be saved over.
+
+    Examples
+    --------
+    >>> import steelyard as sy
+    >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+    >>> report["recall"].value
+    0.9
     """
 
     def __init__(self, result: Result, inputs: Sequence[PathLike] = ()) -> None:
@@ -65,29 +88,99 @@ class Report:
 
     @property
     def verdict(self) -> str:
+        """The conclusion, in a few plain sentences.
+
+        Returns
+        -------
+        str
+            The sentences, in the report's language.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> "90%" in report.verdict
+        True
+        """
         return self.result.verdict
 
     @property
     def findings(self) -> list[Finding]:
+        """What could mislead a reader of the metrics, or calls for action.
+
+        Returns
+        -------
+        list of Finding
+            Each has a stable `code`, a `message`, the `model` that it concerns, and its `details`.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.evaluate([0] * 50 + [1] * 50, score=range(100, 0, -1))
+        >>> "reversed-score" in [finding.code for finding in report.findings]
+        True
+        """
         return self.result.findings
 
     @property
     def comparisons(self) -> list[Comparison]:
+        """The paired tests between the models.
+
+        Returns
+        -------
+        list of Comparison
+            For two models `a` and `b` and a `metric`: the `difference`, its bounds `low` and `high`, and the
+            p-values `p` and `p_adjusted`. The list is empty with one model.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.evaluate([0, 0, 1, 1], pred={"old": [0, 1, 0, 1], "new": [0, 0, 1, 1]})
+        >>> {(test.a, test.b) for test in report.comparisons}
+        {('old', 'new')}
+        """
         return self.result.comparisons
 
     @property
     def passed(self) -> bool:
-        """Whether every model meets every `require=`."""
+        """Whether every model meets every requirement of `require=`.
+
+        Returns
+        -------
+        bool
+            True also where nothing was required. A requirement is judged on the interval's bound, not the
+            value.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> sy.from_counts(tp=45, fp=20, fn=5, tn=930, require="recall>=0.85").passed
+        False
+        """
         return all(check.passed for check in self.result.checks)
 
     def table(self) -> "pl.DataFrame":
-        """One row for each model, slice and metric."""
+        """The metrics as a data frame.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row for each model, slice and metric, with the value and its interval.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> report.table().filter(metric="recall")["value"].item()
+        0.9
+        """
         import polars as pl
 
         from steelyard.render.spreadsheet import metric_rows
 
         return pl.DataFrame(metric_rows(self.result), infer_schema_length=None)
 
+    @_OUTPUT.fill
     def plot(
         self,
         kind: str | None = None,
@@ -96,58 +189,221 @@ class Report:
         model: str | list[str] | None = None,
         lang: Language | None = None,
     ) -> "Axes":
-        """Draw one plot, on `ax` if given. An unknown `kind` lists those that apply."""
+        """Draw one plot.
+
+        Parameters
+        ----------
+        kind : str, optional
+            Which plot, such as "roc" or "confusion". By default it is the first of those that apply, which
+            the error for an unknown kind lists.
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default a new figure is made.
+        model : str or list of str, optional
+            The models to draw, where the report has several.
+        {lang}
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> len(report.plot("confusion").images)
+        1
+        """
         from steelyard.render.plots import plot
 
         return plot(self.result, kind, ax, self._language(lang), model)
 
     def to_dict(self) -> dict[str, Any]:
-        """Data for strict JSON: what is undefined is None."""
+        """The data of the report's JSON.
+
+        Returns
+        -------
+        dict
+            Plain lists, dicts, numbers and text. Whatever is undefined is None.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> report.to_dict()["models"]["model"]["metrics"]["recall"]["value"]
+        0.9
+        """
         from steelyard.results.storage import to_json
 
         data: dict[str, Any] = json.loads(to_json(self.result))
         return data
 
+    @_OUTPUT.fill
     def to_json(self, path: PathLike | None = None, lang: Language | None = None) -> str:
+        """The report as strict JSON, which `Report.load` reopens.
+
+        Parameters
+        ----------
+        {path, lang}
+
+        Returns
+        -------
+        str
+            The text. Whatever is undefined is null.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> import json
+        >>> json.loads(report.to_json())["rows"]
+        1000
+        """
         from steelyard.results.storage import to_json
 
         result = self.result if lang is None else worded(self.result, check_language(lang))
         return self._written(to_json(result).decode() + "\n", path)
 
+    @_OUTPUT.fill
     def to_html(self, path: PathLike | None = None, lang: Language | None = None) -> str:
-        """One self-contained page."""
+        """The report as one web page, which needs no other file and no network.
+
+        Parameters
+        ----------
+        {path, lang}
+
+        Returns
+        -------
+        str
+            The HTML.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> "</html>" in report.to_html()
+        True
+        """
         from steelyard.render.page import page_html
 
         return self._written(page_html(self.result, self._language(lang)), path)
 
+    @_OUTPUT.fill
     def to_markdown(self, path: PathLike | None = None, lang: Language | None = None) -> str:
+        """The report's verdict, tables and findings as Markdown.
+
+        Parameters
+        ----------
+        {path, lang}
+
+        Returns
+        -------
+        str
+            The text.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> "Recall" in report.to_markdown()
+        True
+        """
         from steelyard.render.markdown import to_markdown
 
         return self._written(to_markdown(self.result, self._language(lang)), path)
 
+    @_OUTPUT.fill
     def to_csv(self, path: PathLike | None = None) -> str:
-        """The rows of `table`, for a spreadsheet."""
+        """The rows of `table` as CSV, for a spreadsheet.
+
+        Parameters
+        ----------
+        {path}
+
+        Returns
+        -------
+        str
+            The text. The file also starts with a byte order mark, which Excel needs.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> len(report.to_csv().splitlines()) == len(report.table()) + 1
+        True
+        """
         from steelyard.render.spreadsheet import to_csv
 
         # Without the byte order mark, Excel misreads Chinese.
         return self._written(to_csv(self.result), path, "utf-8-sig")
 
     def save(self, path: PathLike) -> None:
-        """Write the format that the name's ending sets: .html, .json, .md or .csv."""
+        """Write the report to a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, whose ending sets the format: .html, .json, .md or .csv. It may not be an input.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> report.save("report.json")
+        >>> sy.Report.load("report.json")["recall"].value
+        0.9
+        """
         check_output(path, self._inputs)
         writers: list[Callable[[PathLike], str]] = [self.to_html, self.to_json, self.to_markdown, self.to_csv]
         writers[FORMATS.index(Path(path).suffix.lower())](path)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Report":
-        """Reopen what `to_dict` or `--json` gave, in this or any earlier release."""
+        """Reopen a report from the data of its JSON.
+
+        Parameters
+        ----------
+        data : dict
+            What `to_dict` or `--json` gave, in this release or any earlier one.
+
+        Returns
+        -------
+        Report
+            The same report, plots included.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> sy.Report.from_dict(report.to_dict())["recall"].value
+        0.9
+        """
         from steelyard.results.storage import from_data
 
         return cls(from_data(data))
 
     @classmethod
     def load(cls, path: PathLike) -> "Report":
-        """Reopen a saved JSON report."""
+        """Reopen a report from a JSON file.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that this release or any earlier one saved.
+
+        Returns
+        -------
+        Report
+            The same report, plots included.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> report.save("report.json")
+        >>> sy.Report.load("report.json")["recall"].value
+        0.9
+        """
         try:
             data = json.loads(local_path(path).read_bytes())
         except OSError as error:
@@ -159,6 +415,25 @@ class Report:
         return cls(cls.from_dict(data).result, [path])
 
     def in_language(self, lang: Language) -> "Report":
+        """The same report in another language.
+
+        Parameters
+        ----------
+        lang : {"en", "zh"}
+            English or Chinese.
+
+        Returns
+        -------
+        Report
+            A new report. This one is unchanged.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> report.in_language("zh").result.lang
+        'zh'
+        """
         return Report(worded(self.result, check_language(lang)), self._inputs)
 
     def __repr__(self) -> str:

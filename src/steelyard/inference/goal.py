@@ -14,22 +14,37 @@ PROMISES = ("min_recall", "min_precision", "max_fpr")
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Goal:
-    """What a threshold should achieve: pass one as `threshold=`, with one aim.
+    """What a threshold should achieve.
 
-    maximize
-        "f1", "youden" (recall less the false positive rate), or "fbeta", in which recall is `beta`
-        times as important as precision.
-    min_recall, min_precision, max_fpr
-        A promise about new rows, kept with the report's `level` as its probability. Where the rows are
-        too few for it, the report says how many it takes.
-    budget
-        Flag at most this many rows (an int), or this share of them (a float below 1).
-    cost_fp, cost_fn
-        What a false alarm and a miss cost; the threshold makes their sum least. `cost_fn` may also be a
-        column, or its name, with what missing each row would cost.
+    Pass one as `threshold=`, and steelyard chooses the threshold. A goal has one aim. `min_recall`,
+    `min_precision` and `max_fpr` are promises about new rows, which hold with the report's `level` as their
+    probability. Where the rows are too few for a promise, the report says so.
 
-    >>> Goal(min_recall=0.9).aim
-    'min_recall'
+    Parameters
+    ----------
+    maximize : {"f1", "fbeta", "youden"}, optional
+        The metric to make as high as possible. Youden's index is recall less the false positive rate.
+    beta : float, default 1
+        For "fbeta": how many times as important recall is as precision.
+    min_recall : float, optional
+        The least share of the positive rows to flag.
+    min_precision : float, optional
+        The least share of the flagged rows that are to be positive.
+    max_fpr : float, optional
+        The largest share of the negative rows to flag.
+    budget : int or float, optional
+        The most rows to flag: a count, or a share below 1.
+    cost_fp : float, optional
+        What a false positive costs. The threshold makes the total of both costs least.
+    cost_fn : float, array-like or str, optional
+        What a false negative costs. It may be a column, or its name, with the cost of missing each row.
+
+    Examples
+    --------
+    >>> import steelyard as sy
+    >>> goal = sy.Goal(maximize="f1")
+    >>> sy.evaluate([0, 0, 1, 1], score=[0.1, 0.2, 0.3, 0.4], threshold=goal)["f1"].value
+    1.0
     """
 
     maximize: str | None = None
@@ -58,12 +73,34 @@ class Goal:
 
     @property
     def aim(self) -> str:
-        """The option that is set, or "cost"."""
+        """Which aim the goal has.
+
+        Returns
+        -------
+        str
+            The name of the option that is set, or "cost".
+
+        Examples
+        --------
+        >>> Goal(min_recall=0.9).aim
+        'min_recall'
+        """
         return self._aims()[0]
 
     @property
     def cost_column(self) -> Any:
-        """`cost_fn` where it is a column or a column's name, else None."""
+        """The column that holds the cost of missing each row.
+
+        Returns
+        -------
+        array-like, str or None
+            `cost_fn`, or None where that is one number or is not set.
+
+        Examples
+        --------
+        >>> Goal(cost_fp=5, cost_fn="amount").cost_column
+        'amount'
+        """
         return None if isinstance(self.cost_fn, Real) else self.cost_fn
 
     def _aims(self) -> list[str]:
