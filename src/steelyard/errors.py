@@ -8,10 +8,19 @@ from importlib.util import find_spec
 
 
 class InputError(ValueError):
-    """Bad input. The message says what is wrong, where, and how to mend it.
+    """The `ValueError` that bad input raises.
 
-    Messages name options in backticks as Python spells them (`missing="drop"`, `positive=`);
-    the command respells those as its flags.
+    Its message says what is wrong, where, and how to mend it. It names options in backticks as Python spells
+    them, such as `missing="drop"`, and the command respells those as its flags.
+
+    Examples
+    --------
+    >>> import steelyard as sy
+    >>> try:
+    ...     sy.evaluate([0, 1, 1], pred=[0, 1])
+    ... except sy.InputError as error:
+    ...     print(error)
+    truth has 3 rows but pred has 2. Give one value for each row, in the same order.
     """
 
 

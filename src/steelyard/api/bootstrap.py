@@ -9,6 +9,7 @@ from typing import Any
 from steelyard.api.bootstrap_function import estimate_function
 from steelyard.api.calls import checked_call
 from steelyard.api.options import Seed, report_options
+from steelyard.api.parameters import OPTIONS
 from steelyard.errors import InputError, listing
 from steelyard.families.counts import FunctionOfCounts
 from steelyard.families.metric import Metric
@@ -51,6 +52,7 @@ _KEYS = {
 
 
 @checked_call('bootstrap("roc_auc", truth, scores)')
+@OPTIONS.fill
 def bootstrap(
     metric: str | Metric | Callable[..., Any],
     truth: Any,
@@ -68,19 +70,40 @@ def bootstrap(
     rng: Seed = 0,
     missing: Missing = "error",
 ) -> Estimate:
-    """One metric with a bootstrap interval. The same rows, in any order, give the same answer.
+    """One metric with a bootstrap interval.
 
-    Args:
-        metric: A report's metric such as "roc_auc", the same from `steelyard.metrics`, or any function
-            `f(truth, pred)` that returns one number. That gets NumPy arrays, and any `weight` as
-            `sample_weight=`.
-        truth: What really happened.
-        pred_or_score: Labels, numbers, scores, or a table of probabilities, as the metric needs.
-        threshold: Where to cut scores for a metric of counts. The default is 0.5 for scores within [0, 1].
-        replicates: How many times to resample.
+    The same rows give the same answer in any order.
 
-    The other options are those of `evaluate`.
+    Parameters
+    ----------
+    metric : str, metric or callable
+        A metric's key such as "roc_auc", a metric of your own, a function of `steelyard.metrics`, or any
+        function `f(truth, pred)` that returns one number. That gets NumPy arrays, and any `weight` as
+        `sample_weight=`.
+    truth : array-like
+        What really happened in each row.
+    pred_or_score : array-like
+        Labels, numbers, scores, or a table of probabilities, as the metric needs.
+    {positive, labels, task}
+    threshold : float, optional
+        Where to cut scores for a metric of the confusion matrix. The default is 0.5 for scores within [0, 1].
+    {weight, frequency, cluster, level}
+    replicates : int, default 1000
+        How many times to resample the rows, or the clusters.
+    {rng, missing}
 
+    Returns
+    -------
+    Estimate
+        The value on the rows as given, with its interval.
+
+    Raises
+    ------
+    InputError
+        For bad input, with what is wrong, where, and how to mend it.
+
+    Examples
+    --------
     >>> bootstrap("roc_auc", [0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).value
     0.75
     """

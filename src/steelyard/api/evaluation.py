@@ -8,6 +8,7 @@ from typing import Any
 from steelyard.api.calls import checked_call
 from steelyard.api.large import evaluate_large
 from steelyard.api.options import Metrics, Names, Seed, report_options
+from steelyard.api.parameters import OPTIONS
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, check_output, worded
 from steelyard.errors import InputError
@@ -32,6 +33,7 @@ _NEED_ROWS = ("pred", "score", "proba", "data", "by", "weight", "frequency", "cl
 
 
 @checked_call("evaluate(truth, pred=labels) or evaluate(truth, score=scores)")
+@OPTIONS.fill
 def evaluate(
     truth: Any,
     *,
@@ -68,42 +70,62 @@ def evaluate(
 ) -> Report:
     """Judge one model or several: every metric with an interval, a verdict, and findings.
 
-    Each column is a list, an array or a series, or the name of a column of `data`.
+    Each column is a list, an array or a series, or the name of a column of `data`. Give at least one of
+    `pred`, `score` and `proba`.
 
-    Args:
-        truth: What really happened: labels, or numbers for a regression.
-        pred: Predicted labels or numbers. A list of column names, or a dict, means several models.
-        score: One number a row, higher for the positive class. Several models as for `pred`.
-        proba: One column for each class. A list of column names is one model, and a dict several.
-        data: A data frame, a dict of columns, a path or a list of paths.
-        positive: The class to find. It is 1 or True for 0/1, -1/1 and boolean labels, and never guessed.
-        labels: The classes in order, or a dict that also gives them display names.
-        task: "binary", "multiclass" or "regression", where the columns leave it open.
-        threshold: A number, a `Goal`, or a dict of them by model. Rows with `score >= threshold` are
-            flagged. The default is 0.5 for scores within [0, 1].
-        by: One or more columns to slice the rows by. Numbers are cut at their quartiles.
-        weight: Sampling weights; their scale does not matter.
-        frequency: How many rows each line stands for.
-        cluster: The independent unit, such as the customer, where one gives several rows.
-        prevalence: The share of positives where the model will run. Every metric is restated for it.
-        reference: Earlier scores, to measure the population's shift (PSI) against.
-        metrics: The metrics to report, by key or as your own. The verdict rests on the first.
-        require: Requirements such as "recall>=0.8", judged on one-sided bounds; see `Report.passed`.
-        level: The confidence of intervals, tests and guarantees.
-        interval: "auto", "delong" for plain DeLong on the AUC, or "none" for values alone.
-        replicates: How many draws make an interval that has no closed form.
-        rng: The seed of those draws.
-        missing: "error", or "drop" to leave rows with a missing value out for all models alike.
-        lang: "en" or "zh".
-        bins: Rank scores in one pass with about this many bins, and report the error bound.
-        memory: How much to hold of large files, such as "1GB". The rest goes to a temporary folder.
-        rows_out: A CSV to write each row's outcome to, worst mistakes first.
-        on: Join the files of `data` by this id column, where they would be stacked.
-        sheet, encoding, separator, decimal: How to read files, where their content leaves doubt.
+    Parameters
+    ----------
+    {truth, pred, score, proba, data, positive, labels, task}
+    threshold : float, Goal or dict, optional
+        Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
+        flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
+    {by, weight, frequency, cluster}
+    prevalence : float, optional
+        The share of positives where the model will run. Every metric is restated for it.
+    {reference}
+    metrics : str, metric or list of them, optional
+        The metrics to report: their keys, or your own `MeanMetric`, `CountMetric` or `FunctionMetric`. The
+        verdict rests on the first.
+    require : str or list of str, optional
+        Requirements such as "recall>=0.8", which are judged on one-sided bounds. See `Report.passed`.
+    {level}
+    interval : {"auto", "delong", "none"}, default "auto"
+        "delong" gives DeLong's plain interval for the AUC. "none" gives the values alone, and no tests.
+    replicates : int, default 1000
+        How many random draws make an interval that has no closed form.
+    {rng, missing}
+    lang : {"en", "zh"}, default "en"
+        The language of the report: English or Chinese.
+    {bins}
+    memory : int or str, optional
+        How much of large files to hold, in bytes or as in "1GB". The rest goes to a temporary folder.
+    rows_out : str or path, optional
+        A CSV file to write each row's outcome to, worst mistakes first.
+    on : str, optional
+        The id column by which to join the files of `data`. Without it they are stacked.
+    sheet : str, optional
+        The sheet to read from a workbook.
+    encoding, separator, decimal : str, optional
+        How to read a text file, where its content leaves doubt.
 
-    Raises:
-        InputError: With what is wrong, where, and how to mend it.
+    Returns
+    -------
+    Report
+        The metrics with their intervals, the verdict, the findings and the plots.
 
+    Raises
+    ------
+    InputError
+        For bad input, with what is wrong, where, and how to mend it.
+
+    See Also
+    --------
+    evaluate_model : The same report from fitted models.
+    from_counts : The same from a confusion matrix.
+    summarize : The same from rows that come in batches.
+
+    Examples
+    --------
     >>> report = evaluate([0, 0, 1, 1], score=[0.1, 0.4, 0.35, 0.8])
     >>> report["roc_auc"].value
     0.75
@@ -162,10 +184,28 @@ def report_on(
 
 @checked_call("from_counts(tp=45, fp=20, fn=5, tn=930)", options_of=evaluate)
 def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report:
-    """The report on a confusion matrix alone. `options` are those of `evaluate`.
+    """Judge a model by the four cells of its confusion matrix.
 
-    `labels` names the two classes, and `positive` the one that `tp` counts.
+    Parameters
+    ----------
+    tp, fp, fn, tn : int
+        The numbers of true positives, false positives, false negatives and true negatives.
+    **options
+        Those of `evaluate` that need no rows. `labels` names the two classes, and `positive` the one that
+        `tp` counts.
 
+    Returns
+    -------
+    Report
+        The metrics with their intervals, the verdict, the findings and the plots.
+
+    Raises
+    ------
+    InputError
+        For bad input, with what is wrong, where, and how to mend it.
+
+    Examples
+    --------
     >>> print(f"{from_counts(tp=45, fp=20, fn=5, tn=930)['recall']:.4f}")
     0.9000 [0.7864, 0.9565]
     """

@@ -1,0 +1,40 @@
+"""The descriptions of the parameters that `evaluate` shares with the other public functions."""
+
+from steelyard.docstrings import SharedParameters
+
+OPTIONS = SharedParameters("""
+truth : array-like or str
+    What really happened in each row: labels, or numbers for a regression.
+pred : array-like, str, list of str or dict, optional
+    The predicted labels or numbers. A list of column names, or a dict by name, gives several models.
+score : array-like, str, list of str or dict, optional
+    One number a row, higher for the positive class. Several models are given as for `pred`.
+proba : array-like, str, list of str or dict, optional
+    A column of probabilities for each class. A list of column names is one model, and a dict is several.
+data : data frame, dict, path or list of paths, optional
+    The table in which columns are looked up by name.
+positive : label, optional
+    The class to find. It is 1 or True where the labels are 0/1, -1/1 or booleans, and is never guessed.
+labels : list or dict, optional
+    Every class, in order. A dict also gives each one a name to show.
+task : {"binary", "multiclass", "regression"}, optional
+    The kind of problem, where the columns leave it open.
+by : array-like, str, list of str or dict, optional
+    One or more columns to slice the rows by. Numbers are cut at their quartiles.
+weight : array-like or str, optional
+    Each row's sampling weight. The scale of the weights does not matter.
+frequency : array-like or str, optional
+    The whole number of identical rows that each line stands for.
+cluster : array-like or str, optional
+    The independent unit of each row, such as the customer, where one unit gives several rows.
+reference : array-like, dict, data frame or path, optional
+    Earlier scores, against which to measure how far the population has shifted (PSI).
+level : float, default 0.95
+    The confidence of the intervals, and of any tests and guarantees.
+rng : int or numpy.random.Generator, default 0
+    The seed of the random draws.
+missing : {"error", "drop"}, default "error"
+    What to do with a row that has a missing value. "drop" leaves it out for all models alike.
+bins : int, optional
+    Rank the scores in about this many bins, in bounded memory. The report gives the error of that.
+""")
