@@ -43,7 +43,7 @@ def _describe(value: Any, names: frozenset[str], parents: tuple[object, ...]) ->
     if any(value is parent for parent in parents):
         return value.__name__
     match value:
-        case None | int() | float() | complex() | str() | bytes() | np.generic() | np.dtype():
+        case None | int() | float() | complex() | str() | bytes() | slice() | np.generic() | np.dtype():
             return repr(value)
         case np.ndarray() if not value.dtype.hasobject:
             contents = hashlib.sha256(value.tobytes()).hexdigest()

@@ -1,15 +1,20 @@
-"""Fitting text and tables to a terminal's width, in cells, so that Chinese lines up and no number is cut."""
+"""Fitting text and tables to a terminal's width, so that Chinese wraps well and no number is cut."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 
+from rich import box
 from rich.cells import cell_len, chop_cells
+from rich.console import Console, ConsoleOptions
+from rich.measure import Measurement
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from steelyard.render.tables import Table
 
+# Widths are in terminal cells, of which a Chinese character takes two.
 _GAP = 2
 _NARROWEST_LABEL = 14
 _WIDEST_HEADING = 18
@@ -21,6 +26,7 @@ _UNBREAKABLE = re.compile(rf"[（“]*(?:`[^`]{{1,30}}`[.,]?|[{_WIDE}]|[^ {_WIDE
 
 
 def wrap(text: str, width: int) -> list[str]:
+    """Break text into lines. Rich breaks only at spaces where it can, which leaves Chinese ragged."""
     lines = [""]
     for word in _UNBREAKABLE.findall(text):
         for piece in chop_cells(word, width) if cell_len(word.rstrip()) > width else [word]:
@@ -31,95 +37,96 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 @dataclass
-class _Column:
+class _Words:
+    """A cell of text. The lines after its first are indented, so that none passes for a row of its own."""
+
+    text: str
+
+    def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
+        return Measurement(1, cell_len(self.text))
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        first = wrap(self.text, options.max_width)[0]
+        rest = wrap(self.text[len(first) :].lstrip(), options.max_width - 1)
+        yield Text("\n ".join([first, *filter(None, rest)]))
+
+
+@dataclass
+class _Numbers:
+    """A column of numbers, which is never narrowed."""
+
     heading: str
     cells: list[str]
-    width: int
-    numeric: bool = False
-    style: str = ""
 
-    def lines(self, text: str, is_cell: bool) -> list[str]:
-        if self.numeric and is_cell:
-            return text.split("\n")
-        if cell_len(text) <= self.width:
-            return [text]
-        # What runs on is indented, so that it does not pass for a row of its own.
-        first = wrap(text, self.width)[0]
-        return [first, *(f" {line}" for line in wrap(text[len(first) :].lstrip(), self.width - 1) if line)]
-
-    def padded(self, text: str, is_cell: bool) -> Text:
-        padding = " " * (self.width - cell_len(text))
-        line = Text(padding + text if self.numeric else text + padding, self.style if is_cell else "bold")
-        if self.numeric and is_cell:
-            line.highlight_regex(r"\[.*\]", "dim")
-            line.highlight_regex(r"\*", "bold yellow")
-        return line
+    @property
+    def width(self) -> int:
+        widest = max(len(line) for cell in self.cells for line in cell.split("\n"))
+        return max(widest, min(cell_len(self.heading), _WIDEST_HEADING), 2)
 
 
-def _number_column(heading: str, cells: list[str], stacked: bool) -> _Column:
-    """Values line up on the right, and their intervals follow or, if `stacked`, stand below them."""
-    if stacked:
-        cells = [text.replace(" [", "\n[") for text in cells]
-    else:
-        parts = [text.partition(" ") for text in cells]
-        right = max(len(gap + rest) for _, gap, rest in parts)
-        cells = [value + (gap + rest).ljust(right) for value, gap, rest in parts]
-    widest = max(len(line) for text in cells for line in text.split("\n"))
-    return _Column(heading, cells, max(widest, min(cell_len(heading), _WIDEST_HEADING), 2), numeric=True)
+def _aligned(cells: list[str]) -> list[str]:
+    """Pad the intervals, so that the values before them line up on the right."""
+    parts = [cell.partition(" ") for cell in cells]
+    right = max(len(gap + rest) for _, gap, rest in parts)
+    return [value + (gap + rest).ljust(right) for value, gap, rest in parts]
 
 
-def _span(columns: list[_Column]) -> int:
-    return sum(column.width + _GAP for column in columns) - _GAP
+def _span(columns: list[_Numbers]) -> int:
+    return sum(column.width + _GAP for column in columns)
 
 
-def _fitted(table: Table, width: int, stacked: bool) -> list[_Column]:
-    """The widest labels give up cells, and wrap, until all fits or they are as narrow as reads well."""
-    columns = [
-        _Column(heading, cells, min(width, max(map(cell_len, [heading, *cells]))))
-        if at < table.labels
-        else _number_column(heading, cells, stacked)
-        for at, (heading, *cells) in enumerate(zip(table.header, *table.rows, strict=True))
-    ]
-    while _span(columns) > width:
-        widest = max(columns[: table.labels], key=lambda label: label.width)
-        if widest.width <= _NARROWEST_LABEL:
-            break
-        widest.width -= 1
-    spare = width - _span(columns) - _GAP
-    if table.remarks and spare >= _NARROWEST_REMARK:
-        columns.append(_Column("", table.remarks, min(spare, max(map(cell_len, table.remarks))), style="dim"))
-    return columns
+def _blocks(columns: list[list[str]], width: int) -> list[list[_Numbers]]:
+    """Group the columns to fit: in one block, else with each interval under its value, else in several."""
+    side_by_side = [_Numbers(heading, _aligned(cells)) for heading, *cells in columns]
+    if _span(side_by_side) <= width:
+        return [side_by_side]
+    blocks: list[list[_Numbers]] = [[]]
+    for heading, *cells in columns:
+        column = _Numbers(heading, [cell.replace(" [", "\n[") for cell in cells])
+        if blocks[-1] and _span([*blocks[-1], column]) > width:
+            blocks.append([])
+        blocks[-1].append(column)
+    return blocks
 
 
-def _blocks(table: Table, width: int) -> Iterator[list[_Column]]:
-    """Columns that do not fit side by side, even stacked, go on below with the labels repeated."""
-    columns = _fitted(table, width, stacked=False)
-    if _span(columns) > width:
-        columns = _fitted(table, width, stacked=True)
-    block = columns[: table.labels + 1]
-    for column in columns[table.labels + 1 :]:
-        if _span([*block, column]) > width:
-            yield block
-            block = columns[: table.labels]
-        block.append(column)
-    yield block
-
-
-def _line(columns: list[_Column], texts: Iterable[str], is_cell: bool) -> Iterator[Text]:
-    wrapped = (column.lines(text, is_cell) for column, text in zip(columns, texts, strict=True))
-    for pieces in zip_longest(*wrapped, fillvalue=""):
-        line = Text(" " * _GAP).join(
-            column.padded(piece, is_cell) for column, piece in zip(columns, pieces, strict=True)
-        )
-        line.rstrip()
-        yield line
+def _styled(number: str, width: int) -> Text:
+    # Rich would strip the padding that lines the values up before it moved them to the right.
+    text = Text("\n".join(line.rjust(width) for line in number.split("\n")), justify="left")
+    text.highlight_regex(r"\[.*\]", "dim")
+    text.highlight_regex(r"\*", "bold yellow")
+    return text
 
 
 def table_lines(table: Table, width: int) -> Iterator[Text]:
-    for at, columns in enumerate(_blocks(table, width)):
+    """Lay out a table. Numbers that do not fit side by side go on below, with the labels repeated."""
+    columns = [list(column) for column in zip(table.header, *table.rows, strict=True)]
+    labels = columns[: table.labels]
+    widths = [max(map(cell_len, column)) for column in labels]
+    narrowest = sum(min(each, _NARROWEST_LABEL) + _GAP for each in widths) - _GAP
+    for at, block in enumerate(_blocks(columns[table.labels :], width - narrowest)):
+        grid = RichTable(
+            box=box.SIMPLE_HEAD, border_style="dim", show_edge=False, padding=(0, 1, 0, 0), pad_edge=False
+        )
+        for heading, *_ in labels:
+            grid.add_column(_Words(heading))
+        for column in block:
+            grid.add_column(_Words(column.heading), justify="right", width=column.width)
+        cells: list[list[_Words | Text]] = [list(map(_Words, column[1:])) for column in labels]
+        cells += [[_styled(cell, column.width) for cell in column.cells] for column in block]
+        if table.remarks and width - sum(widths) - _GAP * len(widths) - _span(block) >= _NARROWEST_REMARK:
+            grid.add_column(style="dim")
+            cells.append(list(map(_Words, table.remarks)))
+        for row in zip(*cells, strict=True):
+            grid.add_row(*row)
         if at:
             yield Text()
-        yield from _line(columns, (column.heading for column in columns), is_cell=False)
-        yield Text("─" * _span(columns), "dim")
-        for cells in zip(*(column.cells for column in columns), strict=True):
-            yield from _line(columns, cells, is_cell=True)
+        yield from _rendered(grid, max(width, narrowest + _span(block)))
+
+
+def _rendered(grid: RichTable, width: int) -> Iterator[Text]:
+    """Draw a table as lines with no trailing spaces, whatever the terminal of this process is."""
+    console = Console(file=io.StringIO(), legacy_windows=False)
+    for segments in console.render_lines(grid, console.options.update(width=width), pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        yield line

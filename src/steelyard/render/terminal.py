@@ -23,7 +23,7 @@ _BETWEEN_FACTS = " · "
 
 
 def print_report(result: Result, lang: Language, console: Console | None = None, flags: bool = False) -> None:
-    """`flags` spells options as the command does."""
+    """Print a report to fit the terminal. With `flags`, options are spelled as the command takes them."""
     console = console or Console()
     lines = _lines(result, lang, max(console.width, _NARROWEST), as_flags if flags else str)
     console.print(Text("\n").join(lines), soft_wrap=True)
@@ -34,12 +34,12 @@ def report_text(result: Result, lang: Language) -> str:
 
 
 def _lines(result: Result, lang: Language, width: int, spell: Callable[[str], str]) -> Iterator[Text]:
-    room = min(width, _WIDEST_PROSE)
+    prose_width = min(width, _WIDEST_PROSE)
 
     def prose(text: str, style: str = "", indent: int = 0) -> list[Text]:
-        return [Text(line, style) for line in wrap(with_options(text, spell), room - indent)]
+        return [Text(line, style) for line in wrap(with_options(text, spell), prose_width - indent)]
 
-    yield from (Text(line, "dim") for line in _packed(heading(result, lang), room))
+    yield from (Text(line, "dim") for line in _packed(heading(result, lang), prose_width))
     yield Text()
     yield from prose(verdict(result, lang), "bold")
     findings = digest(result, lang)
@@ -53,14 +53,14 @@ def _lines(result: Result, lang: Language, width: int, spell: Callable[[str], st
         yield from prose(say("tables.cut.findings", lang, shown=_MOST_FINDINGS, total=len(findings)), "dim")
     for table in tables(result, lang):
         yield Text()
-        yield from (Text(line, "bold cyan") for line in wrap(table.title, room))
+        yield from (Text(line, "bold cyan") for line in wrap(table.title, prose_width))
         yield from table_lines(table, width)
         for note in table.notes:
             yield from prose(note, "dim")
 
 
 def _packed(facts: list[str], width: int) -> list[str]:
-    """As many whole facts to a line as fit."""
+    """Join the facts of the heading, with as many whole ones on each line as fit."""
     lines: list[str] = []
     for fact in facts:
         if lines and cell_len(lines[-1] + _BETWEEN_FACTS + fact) <= width:
