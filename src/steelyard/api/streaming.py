@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from steelyard.api.binned import binning_for, result_of
-from steelyard.errors import InputError
+from steelyard.errors import InputError, listing
 from steelyard.families.metric import estimate_metrics
 from steelyard.inference import calibration, credit
 from steelyard.inference.estimate import Design
@@ -16,6 +16,7 @@ from steelyard.results.model import assess
 from steelyard.results.options import Options
 from steelyard.results.result import Result
 from steelyard.rows.inputs import Inputs, is_names
+from steelyard.rows.observed import Observed
 from steelyard.rows.rows import Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.large.opening import open_engine
@@ -44,6 +45,8 @@ def streamed_result(
             raise InputError(f"These rows are read in blocks, so `{option}=` must name a column of `data=`.")
     with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
         scan = read_all(engine, Reader(setup, inputs, capacity))
+        if engine.numbers_classes and reading.labels is None:
+            _check_numbered(scan.accumulator.whole().observed)
         if not scan.sizes:
             return result_of(scan.accumulator, options)
         store = Store(engine, ShufflePlan.of(scan, scan.accumulator.arrangement(), capacity))
@@ -51,6 +54,17 @@ def streamed_result(
         if engine.dumps is not None:
             _rehearse(store, summaries, options)
         return build_result(summaries, options)
+
+
+def _check_numbered(observed: Observed) -> None:
+    """Refuse to guess the order of unnamed probabilities, unless the labels are their column numbers."""
+    for table in observed.tables.values():
+        if table.is_numbered and not set(observed.labels) <= set(range(len(table.headers))):
+            raise InputError(
+                f"Which class does each probability in {table.name} stand for? Spark ML does not sort the "
+                f"labels ({listing(observed.labels)}). Keep the column that `StringIndexer` made of the "
+                "truth in the frame, or give the indexer's labels, in its order, in `labels=`."
+            )
 
 
 def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:

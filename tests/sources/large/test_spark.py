@@ -77,3 +77,30 @@ def test_pandas_on_spark_is_read_as_its_spark_frame(spark):
     assert sy.evaluate("y", score="s", data=frame)["roc_auc"].value == 0.75
     with pytest.raises(sy.InputError, match="Pass its frame as `data=`"):
         sy.evaluate(frame["y"], score=frame["s"])
+
+
+@pytest.mark.parametrize("names", [["cat", "dog", "owl"], [0, 1, 2]], ids=["text", "numbers"])
+def test_the_classes_are_in_the_order_of_the_string_indexer(spark, names):
+    from pyspark.ml import Pipeline
+    from pyspark.ml.classification import DecisionTreeClassifier
+    from pyspark.ml.feature import StringIndexer, VectorAssembler
+
+    rng = np.random.default_rng(0)
+    codes = rng.choice(3, 600, p=[0.15, 0.3, 0.55])
+    pets = rng.choice(3, 600, p=[0.3, 0.55, 0.15])  # A feature with the same values in another order.
+    rows = zip(codes, pets, rng.normal(codes, 0.3).tolist(), strict=True)
+    frame = spark.createDataFrame([(names[y], names[pet], x) for y, pet, x in rows], ["y", "pet", "x"])
+    stages = [
+        StringIndexer(inputCols=["pet", "y"], outputCols=["pet_index", "label"]),
+        VectorAssembler(inputCols=["x"], outputCol="features"),
+        DecisionTreeClassifier(maxDepth=2),
+    ]
+    scored = Pipeline(stages=stages).fit(frame).transform(frame)
+    accuracy = pytest.approx(scored.where("label = prediction").count() / 600)
+    assert sy.evaluate("y", proba="probability", data=scored)["accuracy"].value == accuracy
+    assert sy.evaluate("y", pred="prediction", data=scored)["accuracy"].value == accuracy
+    if isinstance(names[0], str):
+        with pytest.raises(sy.InputError, match=r"StringIndexer.*`labels=`"):
+            sy.evaluate("y", proba="probability", data=scored.drop("label"))
+        listed = sy.evaluate("y", proba="probability", labels=names[::-1], data=scored.drop("label"))
+        assert listed["accuracy"].value == accuracy

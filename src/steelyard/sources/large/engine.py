@@ -23,6 +23,8 @@ Merge = Callable[[list[Any]], Any]
 class Engine(ABC):
     dumps: Callable[[Any], bytes] | None = None
     """Pickles a function, where work is sent elsewhere and so is worth gathering and remembering."""
+    numbers_classes = False
+    """Whether a column of probabilities is known to be in order only for the classes 0, 1, 2 and so on."""
 
     @abstractmethod
     def read(self, job: Job, combine: Combine) -> list[Any]:

@@ -28,9 +28,11 @@ class Dask(Engine):
         self.close()
         read = _task("read", partial(_read, job, self._columns))
         self._kept = persist(*(read(*numbered) for numbered in enumerate(self._frame.to_delayed())))
-        notes, step = [outcome[0] for outcome in self._kept], len(self._kept) // MOST_RESULTS + 1
+        results, step = [outcome[0] for outcome in self._kept], len(self._kept) // MOST_RESULTS + 1
         combined = _task("combine", combine)
-        return list(compute(*(combined(notes[start : start + step]) for start in range(0, len(notes), step))))
+        return list(
+            compute(*(combined(results[start : start + step]) for start in range(0, len(results), step)))
+        )
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
         cut_up = _task("cut", partial(_cut, cut))

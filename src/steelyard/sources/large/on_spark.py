@@ -15,15 +15,28 @@ import pyarrow.compute as pc
 from pyspark import TaskContext, cloudpickle
 from pyspark.sql import functions
 
+from steelyard.errors import InputError, listing
 from steelyard.rows.names import find_column
-from steelyard.sources.large.engine import MOST_RESULTS, Combine, Cut, Engine, Job, Merge, block_rows, located
+from steelyard.sources.large import spark_ml
+from steelyard.sources.large.engine import (
+    MOST_RESULTS,
+    Block,
+    Combine,
+    Cut,
+    Engine,
+    Job,
+    Merge,
+    block_rows,
+    located,
+)
+from steelyard.sources.wanted import Wanted
 
 # `source` and `place` order the chunks, and `last` ends a pickle. `tag` is a bucket, or one of those below.
 _SCHEMA = "tag int, source int, place long, last boolean, chunk binary"
 _ARROW = pa.schema(
     {"tag": pa.int32(), "source": pa.int32(), "place": pa.int64(), "last": pa.bool_(), "chunk": pa.binary()}
 )
-_NOTE, _KEPT = -1, -2
+_RESULT, _KEPT = -1, -2
 _CHUNK_BYTES = 1 << 20
 
 Tagged = Iterable[tuple[int, Any]]
@@ -32,28 +45,31 @@ Tagged = Iterable[tuple[int, Any]]
 class Spark(Engine):
     dumps = staticmethod(cloudpickle.dumps)
 
-    def __init__(self, frame: Any, names: list[str]) -> None:
-        self._names = names
-        if hasattr(type(frame), "to_spark"):  # A frame of pandas on Spark.
-            frame = frame.to_spark()
-        self._frame = frame.select(
-            [
-                _column(frame, find_column(name, frame.columns)).alias(f"c{at}")
-                for at, name in enumerate(names)
-            ]
-        )
+    def __init__(self, frame: Any, wanted: Wanted) -> None:
+        actual = {name: find_column(name, frame.columns) for name in wanted.names}
+        columns = {name: spark_ml.column(frame, actual[name]) for name in actual}
+        truth, *preds = wanted.outcomes
+        self._classes = spark_ml.indexed_classes(frame, actual[truth])
+        if self._classes is not None:
+            for name in preds:
+                columns[name] = spark_ml.predicted_labels(frame, actual[name], actual[truth], self._classes)
+        self.numbers_classes = self._classes is None
+        self._names = list(columns)
+        self._frame = frame.select([column.alias(f"c{at}") for at, column in enumerate(columns.values())])
         self._held: list[Any] = []
 
     def read(self, job: Job, combine: Combine) -> list[Any]:
         self.close()
-        self._held = [self._frame.mapInArrow(partial(_read, job, self._names), _SCHEMA).persist()]
-        self._held[0].count()  # Reads every partition now, and not in as few tasks as combine the notes.
+        self._held = [
+            self._frame.mapInArrow(partial(_read, job, self._names, self._classes), _SCHEMA).persist()
+        ]
+        self._held[0].count()  # Reads every partition now, and not in the few tasks that combine results.
 
-        def combined(notes: Tagged) -> Tagged:
-            yield _NOTE, combine(note for _, note in notes)
+        def combined(results: Tagged) -> Tagged:
+            yield _RESULT, combine(result for _, result in results)
 
-        notes = self._held[0].where(f"tag = {_NOTE}").coalesce(MOST_RESULTS)
-        return [note for _, note in _collect(_mapped(notes, combined))]
+        results = self._held[0].where(f"tag = {_RESULT}").coalesce(MOST_RESULTS)
+        return [result for _, result in _collect(_mapped(results, combined))]
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
         def cut_up(kept: Tagged) -> Tagged:
@@ -77,37 +93,42 @@ class Spark(Engine):
             self._held.pop().unpersist()
 
 
-def _column(frame: Any, name: str) -> Any:
-    column = frame["`" + name.replace("`", "``") + "`"]
-    if type(frame.schema[name].dataType).__name__ != "VectorUDT":
-        return column
-    from pyspark.ml.functions import vector_to_array
-
-    return vector_to_array(column)
-
-
 def _partition() -> int:
     context = TaskContext.get()
     assert context is not None
     return context.partitionId()
 
 
-def _read(job: Job, names: list[str], batches: Iterable[Any]) -> Iterator[Any]:
+def _read(job: Job, names: list[str], classes: list[str] | None, batches: Iterable[Any]) -> Iterator[Any]:
     kept: list[Any] = []
     tables = (dict(zip(names, map(_values, table.columns), strict=True)) for table in _gathered(batches))
-    note = job(_partition(), located(tables, _partition()), kept.append)
-    yield from _packed([(_NOTE, note), *((_KEPT, item) for item in kept)])
+    blocks = (_with_headers(block, classes) for block in located(tables, _partition()))
+    result = job(_partition(), blocks, kept.append)
+    yield from _packed([(_RESULT, result), *((_KEPT, item) for item in kept)])
+
+
+def _with_headers(block: Block, classes: list[str] | None) -> Block:
+    """With the columns of each matrix of probabilities named after their classes, if those are known."""
+    for name, column in block.items():
+        if classes is not None and column.values.ndim == 2:
+            if column.values.shape[1] != len(classes):
+                raise InputError(
+                    f"column {name!r} has {column.values.shape[1]} probabilities a row, but the truth was "
+                    f"indexed as {listing(classes)}. Give the probabilities of those classes."
+                )
+            column.headers = [*classes]
+    return block
 
 
 def _gathered(batches: Iterable[Any]) -> Iterator[Any]:
-    waiting, rows = [], 0
+    buffer, rows = [], 0
     for batch in batches:
-        waiting.append(batch)
+        buffer.append(batch)
         if (rows := rows + batch.num_rows) >= block_rows(batch.num_columns):
-            yield pa.Table.from_batches(waiting)
-            waiting, rows = [], 0
+            yield pa.Table.from_batches(buffer)
+            buffer, rows = [], 0
     if rows:
-        yield pa.Table.from_batches(waiting)
+        yield pa.Table.from_batches(buffer)
 
 
 def _values(column: Any) -> Any:

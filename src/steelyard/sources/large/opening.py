@@ -25,7 +25,7 @@ def open_engine(table: Table, wanted: Wanted) -> Engine:
             require_extra(module, '"pyspark[sql]"', "A Spark frame")
         from steelyard.sources.large.on_spark import Spark
 
-        return Spark(table.data, wanted.names)
+        return Spark(table.data, wanted)
     if table.paths is None:
         return Disk(partial(_lazy_blocks, selected(table.data, wanted.names)))
     return Disk(open_blocks(table.paths, wanted, table.options))
