@@ -120,6 +120,27 @@ def test_the_page_does_not_deny_that_it_names_its_slices():
     assert "names the models, classes and slices" in html
 
 
+def test_the_confidence_in_the_predicted_label_is_named_with_the_auc_it_would_give():
+    columns = {"truth": [0, 0, 0, 1, 1, 1], "pred": [0, 0, 1, 1, 1, 0], "score": [0.95, 0.9, 0.6] * 2}
+    report = sy.evaluate(**columns)
+    assert finding(report, "confidence-as-score").details["auc"] == pytest.approx(8 / 9)
+    assert "confidence in the predicted label" in report.verdict
+    assert "0.889" in report.verdict
+    assert "chance" not in report.verdict
+    assert finding(sy.summarize(**columns).report(), "confidence-as-score").details == {}
+
+
+def test_a_confidence_is_not_also_called_reversed_and_high_probabilities_are_no_confidence():
+    truth, score = fraud()
+    report = sy.evaluate(truth, pred=score > 0.5, score=np.maximum(score, 1 - score))
+    assert finding(report, "confidence-as-score").details["auc"] == pytest.approx(
+        sy.metrics.roc_auc_score(truth, score)
+    )
+    assert not finding(report, "reversed-score")
+    assert not finding(report, "miscalibrated")
+    assert not finding(sy.evaluate(truth, pred=score > 0.2, score=0.5 + score / 2), "confidence-as-score")
+
+
 def test_few_rows_speak_of_typical_errors_and_of_the_rarest_they_could_have_missed():
     truth, noise = np.random.default_rng(0).normal(size=(2, 1000))
     pred = {"far": truth + noise, "near": truth + noise / 3}

@@ -40,7 +40,8 @@ def standing(result: Result, name: str, subject: str, goal: list[str], lang: Lan
         outcome = _outcome(result, model, subject, majority, lang)
         if mistaken := found.get("confidence-as-score"):
             return [outcome, _confidence(mistaken, lang)]
-        return [outcome, _ranking(result, model, lang)] if outcome else [*goal, opening]
+        last = "" if result.positive is None else _sentence([majority], lang)
+        return [outcome, _ranking(result, model, lang), last] if outcome else [*goal, opening]
     rest = [*goal, _sentence([_catch(result, model, it, lang), majority], lang)]
     if result.primary in _ACCURACIES and _imbalanced(result):
         return [_rare_class(result, model, subject, lang), opening, *goal, _sentence([majority], lang)]
@@ -51,7 +52,7 @@ def _outcome(result: Result, model: ModelResult, subject: str, majority: str, la
     """What the model finds, as the sentence that first names it."""
     if result.positive is not None:
         them = class_name(result, result.positive, lang)
-        return _sentence([_catch(result, model, subject, lang, them), majority], lang)
+        return _sentence([_catch(result, model, subject, lang, them)], lang)
     if not majority or not any(_found_beside_the_guess(result, model)):
         return _rare_class(result, model, subject, lang)
     intro = say("verdict.judged", lang, subject=subject, job=_job(result, lang), accuracy=majority)

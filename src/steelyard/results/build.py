@@ -13,7 +13,7 @@ from steelyard.results.checks import checks
 from steelyard.results.counts import amounts
 from steelyard.results.dropped import dropped_findings, dropped_share
 from steelyard.results.estimator import MetricEstimator
-from steelyard.results.findings import model_findings, sample_findings
+from steelyard.results.findings import confidence_as_score, model_findings, sample_findings
 from steelyard.results.model import Assessed, assess
 from steelyard.results.options import Options, check_models
 from steelyard.results.result import Finding, ModelResult, OwnMetric, Result
@@ -41,7 +41,7 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
     dropped = dropped_share(summaries, statistics)
     findings, gate = dropped_findings(summaries, dropped), []
     for name, model in assessed.items():
-        findings += _findings(name, model, models[name], summaries)
+        findings += _findings(name, model, models[name], summaries, rows)
         gate += checks(name, model, summaries, options, rows, dropped.share)
     findings += sample_findings(statistics, classes, clusters)
     comparisons, not_compared = _compare(rows, estimators, selection, options)
@@ -89,10 +89,16 @@ def _check_options(summaries: Summaries, options: Options) -> None:
     check_models("reference", options.reference, summaries.models)
 
 
-def _findings(name: str, model: Assessed, shown: ModelResult, summaries: Summaries) -> list[Finding]:
+def _findings(
+    name: str, model: Assessed, shown: ModelResult, summaries: Summaries, rows: Rows | None
+) -> list[Finding]:
     statistics, classes = model.estimator.statistics, summaries.classes
     found = model_findings(name, model.result, summaries.models[name], statistics, classes, summaries.rows)
-    return found + model.findings + undefined_findings(name, shown, model.estimator)
+    found += model.findings
+    if confidence := confidence_as_score(name, model.result, summaries.models[name], rows):
+        # These would give the wrong advice for it.
+        found = [confidence, *(one for one in found if one.code not in ("reversed-score", "miscalibrated"))]
+    return found + undefined_findings(name, shown, model.estimator)
 
 
 def _compare(
