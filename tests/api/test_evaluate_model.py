@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse, stats
 from sklearn import metrics
@@ -12,14 +13,17 @@ from sklearn.ensemble import IsolationForest
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import (
     FixedThresholdClassifier,
+    GridSearchCV,
     GroupKFold,
     KFold,
+    LeaveOneOut,
     RepeatedKFold,
     TimeSeriesSplit,
     cross_val_predict,
     cross_val_score,
 )
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -131,10 +135,15 @@ def test_a_model_is_judged_by_its_own_threshold_unless_given_another(cv):
 
 @pytest.mark.parametrize(
     ("model", "features"),
-    [(LogisticRegression(), sparse.coo_matrix(X)), (SVC(kernel="precomputed"), X @ X.T)],
+    [
+        (LogisticRegression(), sparse.coo_matrix(X)),
+        *((SVC(kernel="precomputed"), form(X @ X.T)) for form in (np.array, pd.DataFrame, pl.DataFrame)),
+    ],
 )
 def test_features_that_are_not_cut_by_rows_alone(model, features):
-    expected = cross_val_score(model, features, Y, cv=KFold(3)).mean()
+    expected = cross_val_score(
+        model, features if sparse.issparse(features) else np.array(features), Y, cv=KFold(3)
+    ).mean()
     assert sy.evaluate_model(model, features, Y, cv=KFold(3))["accuracy"].value == pytest.approx(expected)
 
 
@@ -174,7 +183,7 @@ def test_rows_without_a_truth_are_neither_fitted_nor_judged():
         (LogisticRegression(), Y, {"cv": GroupKFold(3)}, "`cluster=`"),
         (LogisticRegression(), Y, {"cv": [(range(200), range(200, 400))]}, "cannot be split"),
         (LogisticRegression(), np.arange(300) == 0, {"cv": KFold(3)}, "one class only"),
-        (IsolationForest(n_estimators=5, random_state=0).fit(X), Y, {}, "predicts -1"),
+        (IsolationForest(n_estimators=5, random_state=0).fit(X), Y, {}, "predicts -1 for an outlier"),
         ([LogisticRegression()], Y, {}, "as a dict"),
         (LogisticRegression(), Y, {"cv": RepeatedKFold()}, "more than once"),
         (LogisticRegression(), Y, {"cv": [(range(200), range(150, 300))]}, "both sides"),
@@ -222,3 +231,100 @@ def test_folds_do_not_depend_on_how_clusters_are_spelled():
         for spelled in (ids, ids * 1000, -ids, ids * 1.0, ids.astype(str))
     }
     assert len(aucs) == 1
+
+
+@pytest.mark.parametrize("cv", [None, KFold(3)])
+@pytest.mark.parametrize("options", [{"positive": 0}, {"positive": 1}, {"labels": [2, 1, 0]}, {}])
+def test_ties_go_as_predict_has_them(cv, options):
+    truth = Y if "positive" in options else np.where(X[:, 0] > 1, 2, Y)
+    model = KNeighborsClassifier(4).fit(X, truth)
+    predicted = model.predict(X) if cv is None else cross_val_predict(model, X, truth, cv=cv)
+    expected = metrics.confusion_matrix(truth, predicted, labels=options.get("labels"))
+    report = sy.evaluate_model(model, X, truth, cv=cv, **options)
+    assert report.result.models["model"].confusion.counts == expected.tolist()
+
+
+def test_a_regressor_with_an_empty_list_of_classes():
+    class Regressor(Ridge):
+        classes_ = np.array([], object)  # As CatBoost's has.
+
+    model = Regressor().fit(X, Y + X[:, 0])
+    assert sy.evaluate_model(model, X, Y + X[:, 0])["r2"].value == pytest.approx(model.score(X, Y + X[:, 0]))
+
+
+@pytest.mark.parametrize("positive", [None, -1])
+def test_an_outlier_detector_scores_inliers_higher(positive):
+    truth = np.where(np.linalg.norm(X, axis=1) > 5, -1, 1)
+    model = IsolationForest(n_estimators=20, random_state=0).fit(X)
+    report = sy.evaluate_model(model, X, truth, positive=positive)
+    assert report["roc_auc"].value == pytest.approx(metrics.roc_auc_score(truth, model.decision_function(X)))
+    assert report["recall"].value == pytest.approx(
+        metrics.recall_score(truth, model.predict(X), pos_label=positive or 1)
+    )
+    assert sy.evaluate_model(model, X, truth, positive=positive, cv=2)["roc_auc"].value > 0.8
+
+
+@pytest.mark.parametrize("in_pipeline", [False, True])
+def test_a_search_inside_the_folds_gets_the_clusters(in_pipeline):
+    groups, outer = np.arange(300) // 10, GroupKFold(3)
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 5, 9, 15]}, cv=GroupKFold(2))
+    expected = cross_val_predict(search, X, Y, cv=outer, groups=groups, params={"groups": groups})
+    model = make_pipeline("passthrough", search) if in_pipeline else search
+    report = sy.evaluate_model(model, X, Y, cv=outer, cluster=groups)
+    assert report["accuracy"].value == pytest.approx(np.mean(expected == Y))
+    with pytest.raises(sy.InputError, match="needs groups. Name them in `cluster=`"):
+        sy.evaluate_model(model, X, Y, cv=3)
+    with pytest.raises(sy.InputError, match="inside another search"):
+        sy.evaluate_model(GridSearchCV(model, {}), X, Y, cv=3, cluster=groups)
+
+
+NOISE = np.random.default_rng(0).normal(size=(60, 3))
+COINS = np.random.default_rng(1).permutation(60) % 2
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_leaving_one_out_gives_no_metric_of_a_ranking(lang):
+    models = {"a": LogisticRegression(C=0.01), "b": RidgeClassifier(alpha=1000)}
+    options = {
+        "by": {"half": np.arange(60) // 30},
+        "require": ["auc<=0.5", "ks>=0.1", "gini<0"],
+        "lang": lang,
+    }
+    report = sy.evaluate_model(models, NOISE, COINS, cv=LeaveOneOut(), **options)
+    ranking = ["roc_auc", "average_precision", "ks"]
+    assert np.isnan([report[name, key].value for name in models for key in [*ranking, "gini"]]).all()
+    assert np.isnan(report.result.slices["half"]["0"].models["a"].metrics["roc_auc"].value)
+    assert not any(check.passed for check in report.result.checks)
+    assert "reversed-score" not in {finding.code for finding in report.findings}
+    reason = next(finding for finding in report.findings if finding.details.get("reason") == "folds")
+    assert (reason.details["metrics"], "cv=5" in reason.message) == (ranking, True)
+    assert report.result.primary == "f1"
+    assert sy.Report.from_dict(json.loads(report.to_json())).to_dict() == report.to_dict()
+    assert "nan" not in str(report).lower()
+    assert "<svg" in report.to_html()
+
+
+def test_tiny_folds_give_the_mean_of_the_aucs_that_they_have():
+    model, folds = LogisticRegression(C=0.01), KFold(30)
+    scores = cross_val_predict(model, NOISE, COINS, cv=folds, method="decision_function")
+    by_fold = [
+        metrics.roc_auc_score(COINS[test], scores[test])
+        for _, test in folds.split(NOISE)
+        if COINS[test].sum() == 1
+    ]
+    report = sy.evaluate_model(model, NOISE, COINS, cv=folds)
+    assert report["roc_auc"].value == pytest.approx(np.mean(by_fold))
+    assert metrics.roc_auc_score(COINS, scores) < report["roc_auc"].low < 0.5 < report["roc_auc"].high
+
+
+def test_the_gate_reads_the_folds_auc_though_it_is_not_shown():
+    shown, hidden = (
+        sy.evaluate_model(
+            LogisticRegression(), X, Y, cv=KFold(30), metrics=keys, require=["auc>=0.7", "gini>=0.4"]
+        )
+        for keys in (None, "f1")
+    )
+    auc, gini = (check.bound for check in hidden.result.checks)
+    assert hidden.result.checks == shown.result.checks
+    assert shown["roc_auc"].low < auc < shown["roc_auc"].value
+    assert gini == pytest.approx(2 * auc - 1)

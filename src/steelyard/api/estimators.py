@@ -1,4 +1,4 @@
-"""`evaluate_model`."""
+"""`evaluate_model`, which gets the predictions from models and hands them to `evaluate`."""
 
 from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, Any
@@ -7,9 +7,10 @@ import numpy as np
 
 from steelyard.api.calls import checked_call
 from steelyard.api.evaluation import evaluate
-from steelyard.api.options import seed_of
+from steelyard.api.options import report_options, seed_of
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError, require_extra
+from steelyard.inference.crossvalidation import nominal_level
 from steelyard.results.folds import with_folds
 from steelyard.results.options import miss_costs
 from steelyard.results.result import Result
@@ -50,7 +51,7 @@ def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any
 
 
 class Trial:
-    """Models, the rows to try them on, and the options for the report."""
+    """Some models, the rows to try them on, and the options for the report."""
 
     def __init__(
         self, models: dict[str, Any], features: Any, truth: Any, options: dict[str, Any], refit: bool
@@ -63,7 +64,7 @@ class Trial:
         check_lengths([column, Column("X", np.empty(_count_rows(features), bool))])
         reading = Reading.among(options)
         self.target = Target.of(column, models, reading, refit)
-        self.options = options | _settled(self.target.classes, reading)
+        self.options = options | _class_options(self.target.classes, reading)
         if _names_a_column(options, len(column)):
             self.options.setdefault("data", features)
 
@@ -78,11 +79,13 @@ class Trial:
         return column
 
     def clusters(self) -> Array | None:
+        """The number of each row's cluster, if `cluster=` was given."""
         column = self._column("cluster")
         # Numbered as they appear, so that the folds do not depend on how the ids are spelled.
         return None if column is None else hash_codes(read_clusters(column))[0]
 
     def run(self, cv: Any) -> Report:
+        """Report on the models as they are fitted or, with `cv`, by cross-validation."""
         if cv is None:
             features, classes = self.features, self.target.classes
             return self._report(
@@ -97,21 +100,28 @@ class Trial:
     def cross_validate(
         self, folds: Sequence["Fold"], announce: Callable[[str], None] = lambda _: None
     ) -> Report:
-        from steelyard.sources.estimators.folds import out_of_fold
+        """Fit a clone of each model for each fold, and report on the rows that the folds test.
 
-        outputs = {}
+        `announce` is called with each model's name before it is fitted.
+        """
+        from steelyard.sources.estimators.refitting import out_of_fold
+
+        level = report_options(level=self.options.get("level", 0.95)).settings.level
+        outputs, clusters = {}, self.clusters()
         for name, model in self.models.items():
             announce(name)
-            outputs[name] = out_of_fold(name, model, self.features, self.target, folds)
+            outputs[name] = out_of_fold(name, model, self.features, self.target, clusters, folds)
         tested = self._only_tested(folds)
-        pooled = self._report(outputs, **tested)
         if len(folds) == 1:
-            return pooled
-        by_fold = self._report(outputs, **self._sliced_by(folds, pooled.result) | tested).result.slices[
-            "fold"
-        ]
+            return self._report(outputs, **tested)
+        pooled = self._report(outputs, **tested, level=nominal_level(level)).result
+        sliced = self._sliced_by(folds, pooled) | tested
+        # The everyday metrics include the AUC, which tells whether the folds can be pooled.
+        by_fold = [self._report(outputs, **sliced, metrics=None).result]
+        if (named := self.options.get("metrics")) is not None:
+            by_fold.append(self._report(outputs, **sliced, metrics=named).result)
         test_per_train = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
-        result = with_folds(pooled.result, list(by_fold.values()), test_per_train)
+        result = with_folds(pooled, by_fold, test_per_train, float(level))
         return Report(worded(result, result.lang), input_files(self.options.get("reference")))
 
     def _report(self, outputs: dict[str, Output], **changes: Any) -> Report:
@@ -119,7 +129,7 @@ class Trial:
         return evaluate(self.truth, **options | as_arguments(outputs, options.get("threshold")))
 
     def _only_tested(self, folds: Sequence["Fold"]) -> dict[str, Any]:
-        """A frequency of zero for the rows that were only trained on."""
+        """The option that leaves out the rows that no fold tests, by giving them a frequency of zero."""
         only_trained = np.setdiff1d(self.target.known, np.concatenate([fold.test for fold in folds]))
         if not len(only_trained):
             return {}
@@ -131,12 +141,12 @@ class Trial:
         return {"frequency": frequency}
 
     def _sliced_by(self, folds: Sequence["Fold"], pooled: Result) -> dict[str, Any]:
-        """The options that give every metric's bare value in each fold, at the pooled thresholds."""
+        """The options that give each metric's value in each fold, at the pooled thresholds."""
         numbers = np.zeros(len(self.target.values), np.int32)
         for number, fold in enumerate(folds):
             numbers[fold.test] = number
         cuts = {name: model.threshold.value for name, model in pooled.models.items() if model.threshold}
-        return dict.fromkeys(("metrics", "require", "rows_out", "cluster", "data")) | {
+        return dict.fromkeys(("require", "rows_out", "cluster", "data")) | {
             "interval": "none",
             "threshold": cuts,
             "by": {"fold": Column("fold", numbers, nominal=True)},
@@ -145,7 +155,7 @@ class Trial:
         }
 
 
-def _settled(classes: Classes | None, reading: Reading) -> dict[str, Any]:
+def _class_options(classes: Classes | None, reading: Reading) -> dict[str, Any]:
     """The options that make `evaluate` see the classes by which the outputs were arranged."""
     if classes is None:
         return {"task": "regression"}

@@ -1,70 +1,104 @@
-"""Comparing models that were fitted again for each fold."""
+"""Intervals and tests for models that were fitted again for each fold."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 import scipy
 
+from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
 from steelyard.inference.comparisons.tests import studentised
 from steelyard.inference.estimate import Estimate
-from steelyard.inference.intervals.critical import within
+from steelyard.inference.intervals.critical import student, within
+from steelyard.inference.intervals.proportions import wilson
 
+# Each metric's value in each fold, by model and then by key. None stands for an undefined value.
 FoldValues = Mapping[str, Mapping[str, Sequence[float | None]]]
+
+# Row i helps to predict row j, and row j helps to predict row i, so their losses are correlated. Where a
+# model has fitted nothing but noise, each such pair counts twice, and that doubles the variance.
+DESIGN_EFFECT = 2.0
+# A smaller loss of AUC from pooling the folds hardly changes the other metrics of a ranking.
+_HARMLESS_LOSS = 0.05
+
+
+def nominal_level(level: float) -> float:
+    """The level to ask of methods for independent rows, so that they reach `level` on out-of-fold rows."""
+    reach = student(level) * math.sqrt(DESIGN_EFFECT)
+    return max(level, min(math.erf(reach / math.sqrt(2)), 1 - 1e-12))
 
 
 def across_folds(
-    on_rows: Sequence[Comparison],
-    folds: FoldValues,
-    test_per_train: float,
-    level: float,
-    widest: Callable[[str], float],
+    on_rows: Sequence[Comparison], folds: FoldValues, test_per_train: float, level: float
 ) -> list[Comparison]:
     """Nadeau and Bengio's (2003) corrected t-test, which allows for overlapping training sets.
 
-    `on_rows` are the paired tests of the pooled predictions, which take the fitted models as given. Their
-    variance is a floor, since a few folds can agree by chance. `widest` gives the width of a metric's range.
+    `on_rows` are the paired tests of the pooled predictions, at the nominal level. Their variance is a
+    floor, since a few folds can agree by chance. It is all there is where the folds are too small to have
+    a value.
     """
     comparisons: list[Comparison] = []
-    for key, alike in groupby(on_rows, lambda pair: pair.metric):
-        gaps = {pair: _gaps(folds[pair.a][key], folds[pair.b][key]) for pair in alike}
-        pairs = [pair for pair in gaps if len(gaps[pair]) > 1]
-        if len(pairs) < len(gaps):  # Folds too small for this metric leave only the test on the rows.
-            comparisons += gaps
-            continue
-        counts = np.array([len(gaps[pair]) for pair in pairs], float)
-        corrected = np.array([np.var(gaps[pair], ddof=1) for pair in pairs]) * (1 / counts + test_per_train)
-        # The floor is a half-width, so it is put on the scale of the t that will multiply it.
-        half_widths = np.array([pair.high - pair.low for pair in pairs]) / 2
-        floor = half_widths / scipy.special.stdtrit(counts - 1, (1 + level) / 2)
-        difference, se = np.array([pair.difference for pair in pairs]), np.maximum(np.sqrt(corrected), floor)
-        outcomes = studentised(difference, se, np.zeros(len(pairs)), counts - 1, level).fields(widest(key))
+    for key, group in groupby(on_rows, lambda pair: pair.metric):
+        pairs = list(group)
+        differences = [_differences(folds[pair.a][key], folds[pair.b][key]) for pair in pairs]
+        counts = np.array([len(each) for each in differences], float)
+        se = np.array([pair.high - pair.low for pair in pairs]) / 2 / student(nominal_level(level))
+        if corrected := counts.min() > 1:
+            degrees_of_freedom = counts - 1
+            variance = np.array([np.var(each, ddof=1) for each in differences]) * (
+                1 / counts + test_per_train
+            )
+            # The floor is on the interval's width, so it is put on the scale of the t that will multiply it.
+            floor = se * student(level) / scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2)
+            se = np.maximum(np.sqrt(variance), floor)
+        else:
+            se, degrees_of_freedom = se * math.sqrt(DESIGN_EFFECT), np.full(len(pairs), np.inf)
+        difference = np.array([pair.difference for pair in pairs])
+        outcomes = studentised(difference, se, np.zeros(len(pairs)), degrees_of_freedom, level)
         comparisons += [
-            replace(pair, method="corrected-t", rows_needed=None, **outcome)
-            for pair, outcome in zip(pairs, outcomes, strict=True)
+            replace(pair, method="corrected-t" if corrected else pair.method, rows_needed=None, **outcome)
+            for pair, outcome in zip(pairs, outcomes.fields(METRICS[key]), strict=True)
         ]
     return comparisons
 
 
-def mean_over_folds(pooled: Estimate, values: Sequence[float | None], level: float) -> Estimate:
-    """The folds' mean of a share, with the pooled interval moved there and widened to the folds' spread.
-
-    Where most folds are too small to have a value, the pooled estimate is all there is.
-    """
-    defined = [value for value in values if value is not None]
-    if 2 * len(defined) <= len(values):
-        return pooled
-    mean = float(np.mean(defined))
-    if math.isnan(pooled.low):
-        return Estimate(mean)
-    se = float(np.std(defined, ddof=1)) / math.sqrt(len(defined))
-    spread = float(scipy.special.ndtri((1 + level) / 2)) * se
-    low, high = mean - max(pooled.value - pooled.low, spread), mean + max(pooled.high - pooled.value, spread)
-    return within(Estimate(mean, low, high, max(pooled.se, se), "fold-mean"), 0.0, 1.0)
-
-
-def _gaps(first: Sequence[float | None], second: Sequence[float | None]) -> list[float]:
+def _differences(first: Sequence[float | None], second: Sequence[float | None]) -> list[float]:
     return [a - b for a, b in zip(first, second, strict=True) if a is not None and b is not None]
+
+
+class FoldAucs:
+    """An AUC in each fold that has one, beside the AUC of all the folds' rows pooled.
+
+    Each fold's model has a scale of its own, so only the mean over the folds estimates a model's AUC.
+    """
+
+    def __init__(self, pooled: float, values: Sequence[float | None], rows: Sequence[int]) -> None:
+        defined = [(value, count) for value, count in zip(values, rows, strict=True) if value is not None]
+        self.pooled, self.folds = pooled, len(defined)
+        aucs = [value for value, _ in defined]
+        self.mean = float(np.mean(aucs)) if self.folds > 1 else math.nan
+        self.se = float(np.std(aucs, ddof=1)) / math.sqrt(self.folds) if self.folds > 1 else math.nan
+        # An AUC is a share of pairs of rows, and a fold has no more pairs than this.
+        self.pairs = sum(count * count // 4 for _, count in defined)
+
+    @property
+    def can_be_pooled(self) -> bool:
+        """Whether the scores of different folds can be ranked together.
+
+        Taking positives out for a test makes the training part poorer in them, and the model's scores lower.
+        With small or uneven folds, that ranks the positives last.
+        """
+        return self.mean - self.pooled <= _HARMLESS_LOSS + self.se
+
+    def estimate(self, pooled: Estimate, level: float) -> Estimate:
+        """The mean, with the pooled interval moved there and widened to what the folds alone would give."""
+        if math.isnan(self.mean) or math.isnan(pooled.low):
+            return Estimate(self.mean)
+        mean, z = self.mean, student(level)
+        low, high = wilson(mean, self.pairs, z)
+        below = max(pooled.value - pooled.low, z * self.se, mean - low)
+        above = max(pooled.high - pooled.value, z * self.se, high - mean)
+        return within(Estimate(mean, mean - below, mean + above, max(pooled.se, self.se), "fold-mean"), 0, 1)

@@ -1,4 +1,4 @@
-"""Splitting rows into folds, and predicting each row by a clone that never saw it."""
+"""Splitting rows into the folds of a cross-validation, or into one training part and one test part."""
 
 from collections.abc import Sequence
 from numbers import Integral
@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import model_selection
-from sklearn.base import clone
 from sklearn.utils import _safe_indexing as rows_of
-from sklearn.utils import get_tags, indexable
+from sklearn.utils import indexable
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
 from steelyard.rows.column import Array
-from steelyard.sources.estimators.outputs import Output, output_of
 from steelyard.sources.estimators.target import Target
 
 _MEND_SPLIT = (
@@ -23,12 +21,14 @@ _MEND_SPLIT = (
 
 
 class Fold(NamedTuple):
+    """The indices of the rows that one model is fitted on, and of those that it is tested on."""
+
     train: Array
     test: Array
 
 
 def make_folds(cv: Any, features: Any, target: Target, clusters: Array | None, seed: int) -> list[Fold]:
-    """From a number of folds, one of scikit-learn's splitters, or a list of (train, test) indices."""
+    """The folds that `cv` gives: a number of folds, a splitter, or a list of (train, test) indices."""
     known = target.known
     if isinstance(cv, Integral):
         cv = _splitter(int(cv), target.classes is not None, clusters is not None, seed % 2**32)
@@ -75,33 +75,8 @@ def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) 
             )
 
 
-def out_of_fold(name: str, model: Any, features: Any, target: Target, folds: Sequence[Fold]) -> Output:
-    """A row that no fold tests repeats another's output, and must be given no weight."""
-    (features,) = indexable(features)
-    outputs = []
-    for train, test in folds:
-        fitted = clone(model, safe=False)
-        parts = [rows_of(features, rows) for rows in (train, test)]
-        if _takes_a_kernel(model):
-            parts = [part[:, train] for part in parts]
-        fitted.fit(parts[0], target.values[train])
-        outputs.append(output_of(name, fitted, parts[1], target.classes))
-    tested = np.concatenate([fold.test for fold in folds])
-    place = np.zeros(len(target.values), int)
-    place[tested] = np.arange(len(tested))
-    values = np.concatenate([output.values for output in outputs])[place]
-    if outputs[0].predicted is None:
-        return Output(outputs[0].kind, values)
-    predicted = np.concatenate([np.asarray(output.predicted) for output in outputs])[place]
-    return Output(outputs[0].kind, values, predicted, any(output.own_rule for output in outputs))
-
-
-def _takes_a_kernel(model: Any) -> bool:
-    return hasattr(model, "__sklearn_tags__") and bool(get_tags(model).input_tags.pairwise)
-
-
 def hold_out(share: float, target: Target, clusters: Array | None, seed: int) -> Fold:
-    """One test part, with the classes in proportion or else with whole clusters."""
+    """Set a share of the rows aside for testing: whole clusters if any, else each class in proportion."""
     if not 0 < share < 1:
         raise InputError(f"`test_size=` is a share between 0 and 1, such as 0.25, not {share!r}.")
     kind = "Group" if clusters is not None else "" if target.classes is None else "Stratified"

@@ -10,22 +10,29 @@ from steelyard.rows.classes import Classes, tidy
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Label
 from steelyard.rows.containers import as_column, is_sequence, plain
+from steelyard.rows.fitted import SCORE_METHODS, classes_of, score_for
 from steelyard.rows.inputs import by_text
+
+_USUAL_THRESHOLDS = {"score": 0.5, "margin": 0.0}
 
 
 class Output(NamedTuple):
-    """`proba` has a column for each label in display order; a `margin` is a score that is cut at zero."""
+    """A model's scores for some rows, and what its `predict` gives. Either may be missing.
 
-    kind: Literal["pred", "proba", "score", "margin"]
-    values: Array
+    A "proba" has a column for each label in display order. A "score" is the positive class's probability,
+    and a "margin" is its value of `decision_function`. `follows_threshold` says that flagging the scores
+    from the usual threshold up gives `predicted` in every row.
+    """
+
+    kind: Literal["proba", "score", "margin"] | None = None
+    scores: Array | None = None
     predicted: Array | None = None
-    own_rule: bool = False
-    """Whether `predicted` is not what the scores imply, as with a tuned threshold."""
+    follows_threshold: bool = False
 
 
 def own_labels(model: Any) -> list[Label]:
-    """The classes that a fitted model knows, in the order of its columns."""
-    classes = getattr(model, "classes_", [])
+    """The labels of the classes that a fitted model knows, in the order of its columns."""
+    classes = classes_of(model)
     if any(map(is_sequence, classes)):
         raise InputError(
             "This model predicts several targets. Evaluate one target at a time with `evaluate`."
@@ -33,20 +40,11 @@ def own_labels(model: Any) -> list[Label]:
     return [tidy(label) for label in map(plain, classes) if label is not None]
 
 
-def estimator_type(model: Any) -> str | None:
-    """Whether it is a "classifier" or a "regressor", where the model says."""
-    if hasattr(model, "classes_"):
-        return "classifier"
-    if hasattr(model, "__sklearn_tags__"):
-        kind: str | None = model.__sklearn_tags__().estimator_type
-        return kind
-    return "classifier" if hasattr(model, "predict_proba") else None
-
-
 def check_model(name: str, model: Any) -> None:
+    """Refuse what is not an instance of a model that can predict."""
     if isinstance(model, type):
         raise InputError(f"The model {name!r} is a class. Pass an instance, as in {model.__name__}().")
-    if not any(hasattr(model, method) for method in ("predict_proba", "decision_function", "predict")):
+    if not any(hasattr(model, method) for method in (*SCORE_METHODS, "predict")):
         raise InputError(
             f"The model {name!r} has no predict_proba, decision_function or predict. "
             "If it holds predictions, pass them to `evaluate`."
@@ -54,38 +52,49 @@ def check_model(name: str, model: Any) -> None:
 
 
 def output_of(name: str, model: Any, features: Any, classes: Classes | None) -> Output:
-    """The richest output that the model has and the task can use."""
+    """The model's predictions, and the most informative scores that it has and the task can use."""
     try:
-        output = _output(model, features, classes)
-        if classes is None or not hasattr(model, "predict"):
-            return output
-        predicted = output.values if output.kind == "pred" else model.predict(features)
-        return _with_decisions(name, output, predicted, classes)
+        output = Output() if classes is None else _scores(model, features, classes)
+        predicted = np.asarray(model.predict(features)) if hasattr(model, "predict") else None
     except AttributeError as error:
         # By name, since scikit-learn may be absent and other libraries have a class of their own.
         if type(error).__name__.endswith("NotFittedError"):
             raise InputError(f"The model {name!r} is not fitted. Fit it first, or pass `cv=5`.") from None
         raise
+    if predicted is None:
+        if output.scores is None:
+            raise InputError(
+                "This model has no predict. To use its scores, name the class to find in `positive=`."
+            )
+        return output._replace(follows_threshold=True)
+    if classes is None:
+        return Output(predicted=predicted)
+    codes = _class_codes(name, predicted, classes)
+    usual = _USUAL_THRESHOLDS.get(output.kind or "")
+    follows = (
+        usual is not None and output.scores is not None and np.array_equal(output.scores >= usual, codes)
+    )
+    return output._replace(predicted=predicted.ravel(), follows_threshold=follows)
 
 
-def _with_decisions(name: str, output: Output, predicted: Any, classes: Classes) -> Output:
-    predicted = np.asarray(predicted).reshape(-1)
+def _class_codes(name: str, predicted: Array, classes: Classes) -> Array:
     codes, labels = factorize(as_column(predicted, f"the model {name!r}"))
     if unknown := [label for label in labels.values() if label not in classes.code_of]:
         raise InputError(
             f"The model {name!r} predicts {listing(unknown)}, but the classes are {listing(classes.labels)}. "
             "Recode its predictions and pass them to `evaluate`."
         )
-    if output.kind == "pred":
-        return output
-    chosen = recode(codes, labels, classes.code_of)
-    if output.kind == "proba":
-        likelihood = output.values[np.arange(len(chosen)), np.argsort(classes.order)[chosen]]
-        against = likelihood < output.values.max(axis=1)
-    else:  # A score exactly on the usual threshold may go either way.
-        lead = output.values - (0.5 if output.kind == "score" else 0)
-        against = np.where(chosen == 1, lead < 0, lead > 0)
-    return output._replace(predicted=predicted, own_rule=bool(against.any()))
+    return recode(codes, labels, classes.code_of)
+
+
+def _scores(model: Any, features: Any, classes: Classes) -> Output:
+    if hasattr(model, "predict_proba"):
+        return _probabilities(model, features, classes)
+    if classes.positive is not None and hasattr(model, "decision_function"):
+        margins, known = model.decision_function(features), own_labels(model)
+        if len(known) == 2:
+            return Output("margin", score_for(margins, known.index(classes.positive)))
+    return Output()
 
 
 def _probabilities(model: Any, features: Any, classes: Classes) -> Output:
@@ -99,42 +108,30 @@ def _probabilities(model: Any, features: Any, classes: Classes) -> Output:
     full[:, [classes.code_of[label] for label in known]] = table
     if classes.positive is None:
         return Output("proba", full[:, classes.order])
-    return Output("score", full[:, 1])
-
-
-def _output(model: Any, features: Any, classes: Classes | None) -> Output:
-    if classes is not None and hasattr(model, "predict_proba"):
-        return _probabilities(model, features, classes)
-    if classes is not None and classes.positive is not None and hasattr(model, "decision_function"):
-        margin, known = np.asarray(model.decision_function(features)), own_labels(model)
-        if len(known) == 2:  # The margin is that of the model's second class.
-            return Output("margin", margin if known[1] == classes.positive else -margin)
-    if not hasattr(model, "predict"):
-        raise InputError(
-            "This model has no predict. To use its scores, name the class to find in `positive=`."
-        )
-    return Output("pred", np.asarray(model.predict(features)))
+    return Output("score", score_for(full, 1))
 
 
 def as_arguments(outputs: dict[str, Output], threshold: Any) -> dict[str, Any]:
-    """`pred=`, `threshold=` and any `score=` or `proba=`, each by model."""
+    """The arguments `pred=`, `threshold=` and any `score=` or `proba=`, each as a dict by model.
+
+    A model's counts are those of its `predict`, unless the user gives it a threshold. Where the usual
+    threshold gives the same counts it is used instead, so that the report can show it.
+    """
     given = (
         by_text(threshold, "threshold")
         if isinstance(threshold, Mapping)
         else dict.fromkeys(outputs, threshold)
     )
     cuts = {name: cut for name, cut in given.items() if cut is not None}
-    pred: dict[str, Array | None] = dict.fromkeys(outputs)
-    ranked = pred.copy()
     for name, output in outputs.items():
-        if output.kind == "pred":
-            pred[name] = output.values
-            continue
-        ranked[name] = output.values
-        if output.own_rule and name not in cuts:  # It is judged by that rule, unless the user sets another.
-            pred[name] = output.predicted
-        elif output.kind == "margin":
-            cuts.setdefault(name, 0.0)
-    kinds = {output.kind for output in outputs.values()}
-    scores = {} if kinds <= {"pred"} else {"proba" if "proba" in kinds else "score": ranked}
-    return {"pred": pred, "threshold": cuts, **scores}
+        if output.follows_threshold and output.kind in _USUAL_THRESHOLDS:
+            cuts.setdefault(name, _USUAL_THRESHOLDS[output.kind])
+    pred = {
+        name: None if name in cuts and output.scores is not None else output.predicted
+        for name, output in outputs.items()
+    }
+    kinds = {output.kind for output in outputs.values() if output.kind}
+    scores = {name: output.scores for name, output in outputs.items()}
+    return {"pred": pred, "threshold": cuts} | (
+        {"proba" if "proba" in kinds else "score": scores} if kinds else {}
+    )

@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, listing
 from steelyard.rows.classes import Classes, choose_classes, listed_labels, seen_labels
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column
 from steelyard.rows.dropping import MEND_MISSING
+from steelyard.rows.fitted import OUTLIER_CLASSES, estimator_type
 from steelyard.rows.numbers import missing_rows, refuse
 from steelyard.rows.rows import Reading
 from steelyard.rows.task import is_fractional, is_regression
-from steelyard.sources.estimators.outputs import estimator_type, own_labels
+from steelyard.sources.estimators.outputs import own_labels
 
 
 @dataclass(frozen=True)
 class Target:
-    """`known` lists the rows that have a truth. `classes` is None in a regression."""
+    """The truth of every row, the rows where it is `known`, and its classes (None in a regression)."""
 
     values: Array
     known: Array
@@ -27,7 +28,7 @@ class Target:
 
     @classmethod
     def of(cls, truth: Column, models: Mapping[str, Any], reading: Reading, refit: bool) -> "Target":
-        """With `refit` the models are cloned, so the classes that they know now do not count."""
+        """Read the truth. With `refit` the models will be cloned, so the classes they know do not count."""
         missing = missing_rows(truth)
         if missing is not None and (reading.missing == "error" or missing.all()):
             refuse(truth, missing, "missing value", MEND_MISSING)
@@ -40,7 +41,7 @@ def _classes(truth: Column, models: Mapping[str, Any], reading: Reading, refit: 
     kinds = {estimator_type(model) for model in models.values()}
     if reading.task is not None:
         regression = reading.task == "regression"
-    elif "classifier" in kinds or reading.positive is not None or reading.labels is not None:
+    elif kinds & {"classifier", "outlier_detector"} or reading.names_classes:
         regression = False
     else:
         regression = "regressor" in kinds or is_regression(truth, [])
@@ -48,11 +49,18 @@ def _classes(truth: Column, models: Mapping[str, Any], reading: Reading, refit: 
         return None
     if is_fractional(truth):
         raise InputError(f"{truth.name} holds fractions, which are no classes. Use a regression model.")
-    by_source = [(truth.name, list(factorize(truth)[1].values()))]
+    labels = list(factorize(truth)[1].values())
+    if "outlier_detector" in kinds and not set(labels) <= set(OUTLIER_CLASSES):
+        raise InputError(
+            f"An outlier detector predicts -1 for an outlier and 1 for an inlier, but {truth.name} holds "
+            f"{listing(labels)}. Code it the same way, as np.where(is_outlier, -1, 1) does, and pass "
+            "`positive=-1` to judge how well the outliers are found."
+        )
+    by_source = [(truth.name, labels)]
     by_source += [
-        (f"the model {name!r}", labels)
+        (f"the model {name!r}", known)
         for name, model in models.items()
-        if not refit and (labels := own_labels(model))
+        if not refit and (known := own_labels(model))
     ]
     seen = seen_labels(by_source, reading.labels is not None)
     named = listed_labels(seen if reading.labels is None else reading.labels, seen)
