@@ -272,7 +272,7 @@ def test_a_search_inside_the_folds_gets_the_clusters(in_pipeline):
     model = make_pipeline("passthrough", search) if in_pipeline else search
     report = sy.evaluate_model(model, X, Y, cv=outer, cluster=groups)
     assert report["accuracy"].value == pytest.approx(np.mean(expected == Y))
-    with pytest.raises(sy.InputError, match="needs groups. Name them in `cluster=`"):
+    with pytest.raises(sy.InputError, match="Name them in `cluster=`"):
         sy.evaluate_model(model, X, Y, cv=3)
     with pytest.raises(sy.InputError, match="inside another search"):
         sy.evaluate_model(GridSearchCV(model, {}), X, Y, cv=3, cluster=groups)

@@ -56,7 +56,8 @@ def true_values(fit, features, truth):
         (Classifier, 80, 30, 1.0, 10),
         (Classifier, 150, 10, 0.0, 5),
         (Classifier, 40, 3, 1.5, KFold(20)),
-        (Linear, 60, 30, 1.0, 5),
+        (Linear, 90, 15, 2.0, 3),
+        (Linear, 80, 50, 0.5, 8),
     ],
 )
 def test_the_gate_seldom_passes_a_model_that_falls_short(monkeypatch, model, rows, columns, signal, cv):

@@ -1,5 +1,6 @@
 """`evaluate_model`, which gets the predictions from models and hands them to `evaluate`."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.classes import Classes
 from steelyard.rows.codes import hash_codes
 from steelyard.rows.column import Array, Column
-from steelyard.rows.containers import as_column
+from steelyard.rows.containers import as_column, is_sequence
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, by_text, slicing_columns
 from steelyard.rows.numbers import as_floats, missing_rows
@@ -114,13 +115,15 @@ class Trial:
         tested = self._only_tested(folds)
         if len(folds) == 1:
             return self._report(outputs, **tested)
-        pooled = self._report(outputs, **tested, level=nominal_level(level)).result
+        training_rows = sum(len(fold.train) for fold in folds)
+        nominal = nominal_level(level, _count_columns(self.features), training_rows / len(folds))
+        pooled = self._report(outputs, **tested, level=nominal).result
         sliced = self._sliced_by(folds, pooled) | tested
         # The everyday metrics include the AUC, which tells whether the folds can be pooled.
         by_fold = [self._report(outputs, **sliced, metrics=None).result]
         if (named := self.options.get("metrics")) is not None:
             by_fold.append(self._report(outputs, **sliced, metrics=named).result)
-        test_per_train = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+        test_per_train = sum(len(fold.test) for fold in folds) / training_rows
         result = with_folds(pooled, by_fold, test_per_train, float(level))
         return Report(worded(result, result.lang), input_files(self.options.get("reference")))
 
@@ -171,6 +174,14 @@ def _names_a_column(options: dict[str, Any], rows: int) -> bool:
     return any(
         isinstance(each, str) for each in (*given, *slicings.values(), miss_costs(options.get("threshold")))
     )
+
+
+def _count_columns(features: Any) -> int:
+    """The number of features. Texts count as one, and so does a kernel, whose columns are rows."""
+    shape = getattr(features, "shape", None)
+    if shape is None:
+        shape = (len(features), len(features[0]) if is_sequence(features[0]) else 1)
+    return 1 if shape[1:] == shape[:1] else math.prod(shape[1:])
 
 
 def _count_rows(features: Any) -> int:

@@ -18,25 +18,30 @@ from steelyard.inference.intervals.proportions import wilson
 # Each metric's value in each fold, by model and then by key. None stands for an undefined value.
 FoldValues = Mapping[str, Mapping[str, Sequence[float | None]]]
 
-# Row i helps to predict row j, and row j helps to predict row i, so their losses are correlated. Where a
-# model has fitted nothing but noise, each such pair counts twice, and that doubles the variance.
-DESIGN_EFFECT = 2.0
+_LEAST_DESIGN_EFFECT, _MOST_DESIGN_EFFECT = 2.0, 5.0
 # A smaller loss of AUC from pooling the folds hardly changes the other metrics of a ranking.
 _HARMLESS_LOSS = 0.05
 
 
-def nominal_level(level: float) -> float:
-    """The level to ask of methods for independent rows, so that they reach `level` on out-of-fold rows."""
-    reach = student(level) * math.sqrt(DESIGN_EFFECT)
+def nominal_level(level: float, features: int, training_rows: float) -> float:
+    """The level to ask of methods for independent rows, so that they reach `level` on out-of-fold rows.
+
+    Row i helps to predict row j, and row j helps to predict row i, so their losses are correlated. That
+    doubles the variance for a model that has fitted only noise. Least squares is less stable still as the
+    number of features nears that of the training rows: the factor is then about 1 / (1 − their ratio).
+    """
+    fewer, more = sorted([features, training_rows])
+    design_effect = max(1 / max(1 - fewer / more, 1 / _MOST_DESIGN_EFFECT), _LEAST_DESIGN_EFFECT)
+    reach = student(level) * math.sqrt(design_effect)
     return max(level, min(math.erf(reach / math.sqrt(2)), 1 - 1e-12))
 
 
 def across_folds(
-    on_rows: Sequence[Comparison], folds: FoldValues, test_per_train: float, level: float
+    on_rows: Sequence[Comparison], folds: FoldValues, test_per_train: float, level: float, nominal: float
 ) -> list[Comparison]:
     """Nadeau and Bengio's (2003) corrected t-test, which allows for overlapping training sets.
 
-    `on_rows` are the paired tests of the pooled predictions, at the nominal level. Their variance is a
+    `on_rows` are the paired tests of the pooled predictions, at the `nominal` level. Their variance is a
     floor, since a few folds can agree by chance. It is all there is where the folds are too small to have
     a value.
     """
@@ -45,7 +50,7 @@ def across_folds(
         pairs = list(group)
         differences = [_differences(folds[pair.a][key], folds[pair.b][key]) for pair in pairs]
         counts = np.array([len(each) for each in differences], float)
-        se = np.array([pair.high - pair.low for pair in pairs]) / 2 / student(nominal_level(level))
+        se = np.array([pair.high - pair.low for pair in pairs]) / 2 / student(nominal)
         if corrected := counts.min() > 1:
             degrees_of_freedom = counts - 1
             variance = np.array([np.var(each, ddof=1) for each in differences]) * (
@@ -55,7 +60,7 @@ def across_folds(
             floor = se * student(level) / scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2)
             se = np.maximum(np.sqrt(variance), floor)
         else:
-            se, degrees_of_freedom = se * math.sqrt(DESIGN_EFFECT), np.full(len(pairs), np.inf)
+            se, degrees_of_freedom = se * student(nominal) / student(level), np.full(len(pairs), np.inf)
         difference = np.array([pair.difference for pair in pairs])
         outcomes = studentised(difference, se, np.zeros(len(pairs)), degrees_of_freedom, level)
         comparisons += [

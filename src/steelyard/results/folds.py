@@ -87,7 +87,7 @@ def with_folds(pooled: Result, by_fold: Sequence[Result], test_per_train: float,
         primary=_primary(pooled, lost),
         models=models,
         comparisons=across_folds(
-            pairs, {name: each.values for name, each in folds.items()}, test_per_train, level
+            pairs, {name: each.values for name, each in folds.items()}, test_per_train, level, pooled.level
         ),
         slices={
             column: {value: _slice(part, folds) for value, part in parts.items()}

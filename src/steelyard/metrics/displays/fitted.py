@@ -9,15 +9,14 @@ from steelyard.errors import InputError
 from steelyard.metrics.errors import check_choice
 from steelyard.metrics.reading import Values, unknown_positive
 from steelyard.rows.column import Array
-
-_METHODS = ("predict_proba", "decision_function")
+from steelyard.rows.fitted import SCORE_METHODS, classes_of, score_for
 
 
 def scores_of(estimator: Any, rows: Values, response_method: str, pos_label: Any) -> tuple[Array, Any]:
     """A classifier's score for the positive class, and that class: its second, unless named."""
-    check_choice("response_method", response_method, ("auto", *_METHODS))
+    check_choice("response_method", response_method, ("auto", *SCORE_METHODS))
     name = type(estimator).__name__
-    classes = np.asarray(getattr(estimator, "classes_", [])).tolist()
+    classes = classes_of(estimator)
     if len(classes) != 2:
         raise InputError(
             f"This curve needs a classifier fitted to two classes, and {name} has {len(classes)}."
@@ -25,14 +24,11 @@ def scores_of(estimator: Any, rows: Values, response_method: str, pos_label: Any
     positive = classes[1] if pos_label is None else pos_label
     if positive not in classes:
         raise unknown_positive(positive, classes)
-    wanted = _METHODS if response_method == "auto" else (response_method,)
+    wanted = SCORE_METHODS if response_method == "auto" else (response_method,)
     method = next((method for method in wanted if hasattr(estimator, method)), None)
     if method is None:
         raise InputError(f"{name} has no {' or '.join(wanted)}, so it gives no scores to draw.")
-    output, column = np.asarray(getattr(estimator, method)(rows)), classes.index(positive)
-    if output.ndim == 2:
-        return output[:, column], positive
-    return output if column else -output, positive
+    return score_for(getattr(estimator, method)(rows), classes.index(positive)), positive
 
 
 def folds_of(cv_results: Mapping[str, Any], **columns: Values) -> Iterator[tuple[Any, ...]]:
