@@ -328,3 +328,47 @@ def test_the_gate_reads_the_folds_auc_though_it_is_not_shown():
     assert hidden.result.checks == shown.result.checks
     assert shown["roc_auc"].low < auc < shown["roc_auc"].value
     assert gini == pytest.approx(2 * auc - 1)
+
+
+@pytest.mark.parametrize("cv", [None, KFold(3)])
+def test_own_and_named_metrics_of_a_classifier(cv):
+    models = {"linear": LogisticRegression().fit(X, Y), "near": KNeighborsClassifier(4).fit(X, Y)}
+    own = [
+        sy.MeanMetric("hits", lambda truth, pred: truth == pred, higher_is_better=True),
+        sy.CountMetric("caught", lambda tp, fp, fn, tn: tp / (tp + fn)),
+        sy.FunctionMetric("gap", lambda truth, score: np.mean((truth - score) ** 2), reads="score"),
+    ]
+    keys = [*own, "accuracy", "recall", "brier", "f2", "partial_auc_0.1"]
+    report = sy.evaluate_model(models, X, Y, cv=cv, metrics=iter(keys), require="hits>=0.5", replicates=50)
+    for name, model in report.result.models.items():
+        for key, twin in {"hits": "accuracy", "caught": "recall", "gap": "brier"}.items():
+            assert model.metrics[key].value == pytest.approx(model.metrics[twin].value)
+            assert cv is None or model.folds[key] == pytest.approx(model.folds[twin])
+        predicted = models[name].predict(X) if cv is None else cross_val_predict(models[name], X, Y, cv=cv)
+        assert model.metrics["f2"].value == pytest.approx(metrics.fbeta_score(Y, predicted, beta=2))
+    pair = report.comparisons[0]
+    assert (pair.metric, pair.method == "corrected-t", report.passed) == ("hits", cv is not None, True)
+    assert sy.Report.from_dict(json.loads(report.to_json())).to_dict() == report.to_dict()
+
+
+@pytest.mark.parametrize("cv", [None, KFold(3), LeaveOneOut()])
+def test_own_and_named_metrics_of_a_regression(cv):
+    features, truth = X[:40], np.exp(X[:40, 0] / 4)
+    model = Ridge().fit(features, truth)
+    predicted = model.predict(features) if cv is None else cross_val_predict(model, features, truth, cv=cv)
+    late = sy.MeanMetric("late", lambda truth, pred: np.maximum(truth - pred, 0), higher_is_better=False)
+    rho = sy.FunctionMetric("rho", lambda truth, pred: stats.spearmanr(truth, pred)[0])
+    report = sy.evaluate_model(model, features, truth, cv=cv, metrics=[late, rho, "wape"], replicates=20)
+    errors = truth - predicted
+    assert [report[key].value for key in ("late", "rho", "wape")] == pytest.approx(
+        [errors.clip(0).mean(), stats.spearmanr(truth, predicted)[0], abs(errors).sum() / truth.sum()]
+    )
+
+
+@pytest.mark.filterwarnings("ignore:ROC AUC is undefined")
+def test_leaving_one_out_spoils_named_and_own_metrics_of_a_ranking_too():
+    own = sy.FunctionMetric("own", lambda truth, score: sy.metrics.roc_auc_score(truth, score), reads="score")
+    options = {"metrics": [own, "partial_auc_0.1", "brier"], "require": "recall_at_specificity_0.9<=1"}
+    report = sy.evaluate_model(LogisticRegression(), NOISE, COINS, cv=LeaveOneOut(), replicates=20, **options)
+    assert np.isnan([report["own"].value, report["partial_auc_0.1"].value]).all()
+    assert (report.result.primary, report.passed) == ("brier", False)

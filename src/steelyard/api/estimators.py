@@ -1,7 +1,7 @@
 """`evaluate_model`, which gets the predictions from models and hands them to `evaluate`."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,6 +63,8 @@ class Trial:
         self.models, self.features, self.truth = models, features, truth
         column = as_column(truth, "y")
         check_lengths([column, Column("X", np.empty(_count_rows(features), bool))])
+        # Cross-validation reads the options several times, which an iterator would not survive.
+        options = {key: list(each) if isinstance(each, Iterator) else each for key, each in options.items()}
         reading = Reading.among(options)
         self.target = Target.of(column, models, reading, refit)
         self.options = options | _class_options(self.target.classes, reading)
@@ -107,7 +109,11 @@ class Trial:
         """
         from steelyard.sources.estimators.refitting import out_of_fold
 
-        level = report_options(level=self.options.get("level", 0.95)).settings.level
+        # Read before the fitting, so that a slip in them does not waste it.
+        asked = report_options(
+            **{key: self.options[key] for key in ("level", "metrics", "require") if key in self.options}
+        )
+        level = float(asked.settings.level)
         outputs, clusters = {}, self.clusters()
         for name, model in self.models.items():
             announce(name)
@@ -124,7 +130,7 @@ class Trial:
         if (named := self.options.get("metrics")) is not None:
             by_fold.append(self._report(outputs, **sliced, metrics=named).result)
         test_per_train = sum(len(fold.test) for fold in folds) / training_rows
-        result = with_folds(pooled, by_fold, test_per_train, float(level))
+        result = with_folds(pooled, by_fold, asked.metrics_for(pooled.task, True), test_per_train, level)
         return Report(worded(result, result.lang), input_files(self.options.get("reference")))
 
     def _report(self, outputs: dict[str, Output], **changes: Any) -> Report:

@@ -22,10 +22,13 @@ class Diagnostic(Definition):
         What the report must be given in order to have it, in words that end an error message.
     needs_threshold
         Whether it changes with the threshold.
+    rescales
+        The key of a metric from 0 to 1, where this figure is only that metric stretched over its own range.
     """
 
     needs: str
     needs_threshold: bool = False
+    rescales: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

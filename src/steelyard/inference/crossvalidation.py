@@ -1,14 +1,13 @@
 """Intervals and tests for models that were fitted again for each fold."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 import scipy
 
-from steelyard.formulas.registry import METRICS
 from steelyard.inference.answers import Comparison
 from steelyard.inference.comparisons.tests import studentised
 from steelyard.inference.estimate import Estimate
@@ -37,13 +36,18 @@ def nominal_level(level: float, features: int, training_rows: float) -> float:
 
 
 def across_folds(
-    on_rows: Sequence[Comparison], folds: FoldValues, test_per_train: float, level: float, nominal: float
+    on_rows: Sequence[Comparison],
+    folds: FoldValues,
+    test_per_train: float,
+    level: float,
+    nominal: float,
+    widest: Callable[[str], float],
 ) -> list[Comparison]:
     """Nadeau and Bengio's (2003) corrected t-test, which allows for overlapping training sets.
 
     `on_rows` are the paired tests of the pooled predictions, at the `nominal` level. Their variance is a
     floor, since a few folds can agree by chance. It is all there is where the folds are too small to have
-    a value.
+    a value. `widest` gives the width of a metric's range.
     """
     comparisons: list[Comparison] = []
     for key, group in groupby(on_rows, lambda pair: pair.metric):
@@ -65,7 +69,7 @@ def across_folds(
         outcomes = studentised(difference, se, np.zeros(len(pairs)), degrees_of_freedom, level)
         comparisons += [
             replace(pair, method="corrected-t" if corrected else pair.method, rows_needed=None, **outcome)
-            for pair, outcome in zip(pairs, outcomes.fields(METRICS[key]), strict=True)
+            for pair, outcome in zip(pairs, outcomes.fields(widest(key)), strict=True)
         ]
     return comparisons
 
@@ -98,12 +102,16 @@ class FoldAucs:
         """
         return self.mean - self.pooled <= _HARMLESS_LOSS + self.se
 
+    def interval(self, level: float) -> tuple[float, float]:
+        """The bounds of the mean from the folds alone. They have a width even if all the folds agree."""
+        z = student(level)
+        low, high = wilson(self.mean, self.pairs, z)
+        return min(self.mean - z * self.se, low), max(self.mean + z * self.se, high)
+
     def estimate(self, pooled: Estimate, level: float) -> Estimate:
-        """The mean, with the pooled interval moved there and widened to what the folds alone would give."""
+        """The mean, with the pooled AUC's interval moved there and widened to hold the folds' own."""
         if math.isnan(self.mean) or math.isnan(pooled.low):
             return Estimate(self.mean)
-        mean, z = self.mean, student(level)
-        low, high = wilson(mean, self.pairs, z)
-        below = max(pooled.value - pooled.low, z * self.se, mean - low)
-        above = max(pooled.high - pooled.value, z * self.se, high - mean)
-        return within(Estimate(mean, mean - below, mean + above, max(pooled.se, self.se), "fold-mean"), 0, 1)
+        (low, high), shift = self.interval(level), self.mean - self.pooled
+        low, high = min(low, pooled.low + shift), max(high, pooled.high + shift)
+        return within(Estimate(self.mean, low, high, max(pooled.se, self.se), "fold-mean"), 0.0, 1.0)

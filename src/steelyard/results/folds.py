@@ -1,100 +1,104 @@
 """A result on pooled out-of-fold predictions, corrected by what the folds show one by one."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from steelyard.formulas.registry import METRICS
+from steelyard.families.metric import Metric
+from steelyard.families.ranks import FunctionOfRanks
 from steelyard.inference.answers import Comparison
-from steelyard.inference.credit import gini
 from steelyard.inference.crossvalidation import FoldAucs, across_folds
 from steelyard.inference.estimate import Estimate
 from steelyard.results.checks import HOLDS
 from steelyard.results.result import Check, Finding, ModelResult, Result, Slice
-
-_AUCS = ("roc_auc", "roc_auc_ovr", "roc_auc_ovo")
-
-
-def _is_auc(key: str) -> bool:
-    return key in _AUCS
+from steelyard.tasks.metrics import DIAGNOSTICS
 
 
-def _ranks_rows(key: str) -> bool:
-    return key in METRICS and METRICS[key].reads == "ranks"
-
-
-@dataclass(frozen=True)
 class _Folds:
-    """One model's value of each metric in each fold, with None where a fold has none."""
+    """One model's value of each metric in each fold, and what follows for the pooled estimates."""
 
-    values: dict[str, list[float | None]]
-    aucs: dict[str, FoldAucs]
-
-    @classmethod
-    def of(cls, name: str, by_fold: Sequence[Result]) -> "_Folds":
-        values: dict[str, list[float | None]] = {}
-        aucs: dict[str, FoldAucs] = {}
+    def __init__(self, name: str, by_fold: Sequence[Result], metrics: Sequence[Metric]) -> None:
+        pooled: dict[str, Estimate] = {}
+        self.values: dict[str, list[float | None]] = {}
         for result in by_fold:
             (folds,) = (list(column.values()) for column in result.slices.values())
-            for key, pooled in result.models[name].metrics.items():
+            pooled |= result.models[name].metrics
+            for key in result.models[name].metrics:
                 found = [fold.models[name].metrics[key].value for fold in folds]
-                values[key] = [None if math.isnan(value) else value for value in found]
-                if _is_auc(key) and not math.isnan(pooled.value):
-                    aucs[key] = FoldAucs(pooled.value, values[key], [fold.rows for fold in folds])
+                self.values[key] = [None if math.isnan(value) else value for value in found]
+        of_ranks = [metric for metric in metrics if isinstance(metric, FunctionOfRanks)]
+        self.aucs = {
+            metric.key: FoldAucs(value, self.values[metric.key], [fold.rows for fold in folds])
+            for metric in of_ranks
+            if metric.is_share_of_pairs and not math.isnan(value := pooled.get(metric.key, Estimate()).value)
+        }
+        # The metrics to which pooling the folds' rows gives a wrong value. A user's function of all the
+        # scores at once may rank them too.
+        self.spoilt: set[str] = set()
+        if not all(auc.can_be_pooled for auc in self.aucs.values()):
+            opaque = [metric for metric in metrics if metric.needs_rows and metric.reads != "pred"]
+            self.spoilt = {metric.key for metric in (*of_ranks, *opaque)}
         # A fold of positives alone has an average precision of 1 whatever the model, which says nothing.
-        for auc in [values[key] for key in aucs][:1]:
-            for key in filter(_ranks_rows, values):
-                values[key] = [None if a is None else b for a, b in zip(auc, values[key], strict=True)]
-        return cls(values, aucs)
-
-    def spoils(self, key: str) -> bool:
-        """Whether pooling the folds' rows gives this metric a wrong value."""
-        return _ranks_rows(key) and not all(auc.can_be_pooled for auc in self.aucs.values())
+        if first := next(iter(self.aucs), None):
+            for key in self.values.keys() & {metric.key for metric in of_ranks}:
+                pairs = zip(self.values[first], self.values[key], strict=True)
+                self.values[key] = [None if auc is None else value for auc, value in pairs]
 
     def corrected(self, key: str, pooled: Estimate, level: float) -> Estimate:
         """The estimate to report in place of the pooled one."""
         if key in self.aucs:
             return self.aucs[key].estimate(pooled, level)
-        if key == "gini" and self.aucs:  # It is 2·AUC − 1.
-            (auc,) = self.aucs.values()
-            as_auc = Estimate(auc.pooled, (pooled.low + 1) / 2, (pooled.high + 1) / 2, pooled.se / 2)
-            return gini(auc.estimate(as_auc, level))
-        return Estimate() if self.spoils(key) else pooled
+        figure = DIAGNOSTICS.get(key)
+        if figure is not None and figure.rescales in self.aucs:
+            width = figure.high - figure.low
+            auc = self.corrected(figure.rescales, _scaled(pooled, 1 / width, -figure.low / width), level)
+            return _scaled(auc, width, figure.low)
+        return Estimate() if key in self.spoilt else pooled
 
 
-def with_folds(pooled: Result, by_fold: Sequence[Result], test_per_train: float, level: float) -> Result:
+def _scaled(estimate: Estimate, factor: float, shift: float) -> Estimate:
+    value, low, high = (shift + factor * each for each in (estimate.value, estimate.low, estimate.high))
+    return Estimate(value, low, high, factor * estimate.se, estimate.method)
+
+
+def with_folds(
+    pooled: Result, by_fold: Sequence[Result], metrics: Sequence[Metric], test_per_train: float, level: float
+) -> Result:
     """The result to report at `level`, from the `pooled` one at the nominal level.
 
     Each of `by_fold` has the folds as its slices. Between them they hold every metric that `pooled` shows,
-    and the AUC of each model that has scores.
+    and the AUC of each model that has scores. `metrics` has all those, and any that the gate judges.
     """
-    folds = {name: _Folds.of(name, by_fold) for name in pooled.models}
+    folds = {name: _Folds(name, by_fold, metrics) for name in pooled.models}
     models = {name: _model(model, folds[name], pooled.level) for name, model in pooled.models.items()}
-    lost = {
-        name: [key for key in model.metrics if _is_lost(key, pooled.models[name], model)]
-        for name, model in models.items()
-    }
-    pairs = [
-        _between(pair, models)
-        for pair in pooled.comparisons
-        if pair.metric not in lost[pair.a] + lost[pair.b]
-    ]
+    lost = {name: _made_undefined(pooled.models[name], model) for name, model in models.items()}
+    pairs = [_between(pair, models) for pair in pooled.comparisons]
+    comparisons = across_folds(
+        [pair for pair in pairs if pair.metric not in lost[pair.a] + lost[pair.b]],
+        {name: each.values for name, each in folds.items()},
+        test_per_train,
+        level,
+        pooled.level,
+        lambda key: pooled.definition(key).high - pooled.definition(key).low,
+    )
     findings = [found for found in pooled.findings if _still_holds(found, folds, pooled.level)]
-    checks = [_check(check, folds[check.model], pooled.level) for check in pooled.checks]
+    findings += [
+        Finding(code="undefined-metric", model=name, details={"metrics": [*keys], "reason": "folds"})
+        for name, keys in lost.items()
+        if keys
+    ]
     return replace(
         pooled,
         level=level,
         primary=_primary(pooled, lost),
         models=models,
-        comparisons=across_folds(
-            pairs, {name: each.values for name, each in folds.items()}, test_per_train, level, pooled.level
-        ),
+        comparisons=comparisons,
         slices={
             column: {value: _slice(part, folds) for value, part in parts.items()}
             for column, parts in pooled.slices.items()
         },
-        findings=[*findings, *_reasons(lost)],
-        checks=checks,
+        findings=findings,
+        checks=[_check(check, folds[check.model], pooled.level) for check in pooled.checks],
     )
 
 
@@ -107,33 +111,22 @@ def _model(model: ModelResult, folds: _Folds, level: float) -> ModelResult:
         model,
         metrics=metrics,
         diagnostics=diagnostics,
-        deciles=[] if any(map(folds.spoils, folds.aucs)) else model.deciles,
+        deciles=[] if folds.spoilt else model.deciles,
         folds={key: folds.values[key] for key in metrics},
     )
 
 
-def _is_lost(key: str, before: ModelResult, after: ModelResult) -> bool:
-    return math.isnan(after.metrics[key].value) and not math.isnan(before.metrics[key].value)
-
-
-def _reasons(lost: dict[str, list[str]]) -> Iterator[Finding]:
-    for name, keys in lost.items():
-        if keys:
-            yield Finding(
-                code="undefined-metric", model=name, details={"metrics": [*keys], "reason": "folds"}
-            )
+def _made_undefined(before: ModelResult, after: ModelResult) -> list[str]:
+    had_value = [key for key, estimate in before.metrics.items() if not math.isnan(estimate.value)]
+    return [key for key in had_value if math.isnan(after.metrics[key].value)]
 
 
 def _primary(pooled: Result, lost: dict[str, list[str]]) -> str:
     """The metric for the verdict: the first choice that every model still has a value of."""
+    kept = [set(model.metrics).difference(lost[name]) for name, model in pooled.models.items()]
     shown = next(iter(pooled.models.values())).metrics
     choices = [pooled.primary, *(pair.metric for pair in pooled.comparisons), *shown]
-    kept = (
-        key
-        for key in choices
-        if all(key in model.metrics and key not in lost[name] for name, model in pooled.models.items())
-    )
-    return next(kept, pooled.primary)
+    return next((key for key in choices if all(key in keys for keys in kept)), pooled.primary)
 
 
 def _between(pair: Comparison, models: dict[str, ModelResult]) -> Comparison:
@@ -144,16 +137,11 @@ def _between(pair: Comparison, models: dict[str, ModelResult]) -> Comparison:
 
 def _slice(part: Slice, folds: dict[str, _Folds]) -> Slice:
     """A slice pools the folds too, so it loses the metrics that pooling spoils."""
-    models = {
-        name: replace(
-            model,
-            metrics={
-                key: Estimate() if folds[name].spoils(key) else each for key, each in model.metrics.items()
-            },
-        )
-        for name, model in part.models.items()
-    }
-    weak = [name for name in part.weak if models[name].metrics == part.models[name].metrics]
+    models, weak = dict(part.models), part.weak
+    for name, model in part.models.items():
+        if spoilt := folds[name].spoilt.intersection(model.metrics):
+            models[name] = replace(model, metrics=model.metrics | dict.fromkeys(spoilt, Estimate()))
+            weak = [other for other in weak if other != name]
     return replace(part, models=models, weak=weak)
 
 
@@ -162,16 +150,13 @@ def _still_holds(finding: Finding, folds: dict[str, _Folds], level: float) -> bo
         return True
     own = folds[finding.model]
     if finding.code == "reversed-score":  # Pooling the folds can by itself put an AUC under one half.
-        return all(auc.estimate(Estimate(0, 0, 0), level).high < 0.5 for auc in own.aucs.values())
-    return not own.spoils(str(finding.details.get("metric")))
+        return all(auc.interval(level)[1] < 0.5 for auc in own.aucs.values())
+    return str(finding.details.get("metric")) not in own.spoilt
 
 
 def _check(check: Check, folds: _Folds, level: float) -> Check:
     """The check with its one-sided bound corrected in the same way as the end of an interval."""
-    value = folds.aucs[check.metric].pooled if check.metric in folds.aucs else math.nan
-    pooled = Estimate(value, check.bound, check.bound)
+    pooled = Estimate(low=check.bound, high=check.bound)
     corrected = folds.corrected(check.metric, pooled, 2 * level - 1)
-    if corrected is pooled:
-        return check
     bound = corrected.low if check.operator[0] == ">" else corrected.high
     return replace(check, bound=bound, passed=bool(HOLDS[check.operator](bound, check.target)))

@@ -138,7 +138,7 @@ METRICS = Catalogue(
     },
     diagnostics=[
         ACCURACY_GAIN,
-        Diagnostic("gini", low=-1, needs="the `score=` of a positive class"),
+        Diagnostic("gini", low=-1, rescales=ROC_AUC.key, needs="the `score=` of a positive class"),
         Diagnostic("psi", higher_is_better=False, high=math.inf, needs="earlier scores in `reference=`"),
         Diagnostic(
             "cost",

@@ -50,6 +50,8 @@ def _sums(statistics: SufficientStatistics) -> RankSums:
 class RocAuc(FunctionOfRanks):
     """The area under the ROC curve. Two models are compared by DeLong's test."""
 
+    is_share_of_pairs = True
+
     def value(self, statistics: SufficientStatistics) -> float:
         return float(ranking.roc_auc(_sums(statistics)))
 

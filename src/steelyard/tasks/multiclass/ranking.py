@@ -38,6 +38,8 @@ def _pairs(statistics: SufficientStatistics) -> ClassPairs:
 class OneAgainstRestAuc(FunctionOfRanks):
     """The mean over the classes of each one's AUC, by its own column, against all other rows."""
 
+    is_share_of_pairs = True
+
     # Whether the other classes count by their rows. Otherwise each of them counts alike.
     by_rows: ClassVar[bool] = True
 
