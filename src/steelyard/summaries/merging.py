@@ -1,6 +1,7 @@
 """Merging, compacting and splitting the sorted runs of rankings."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -54,11 +55,17 @@ def merge_ranks(parts: Sequence[tuple[Array, Ranks]], classes: int) -> Ranks:
     in_threads(deal, range(len(columns)), total)
     if len(parts) > 1:
         _sort_cells(Ranks(scores, starts, *amounts))
-    return Ranks(scores, starts[::ranges].copy(), *amounts)
+    return Ranks(scores, _shared_starts(starts[::ranges].tobytes()), *amounts)
+
+
+@lru_cache(maxsize=1)
+def _shared_starts(starts: bytes) -> Array:
+    """One array for the columns of `proba`, which are merged in turn. One each would take classes² memory."""
+    return np.frombuffer(starts, np.int64).copy()
 
 
 def keeps_codes(table: Array, classes: int) -> bool:
-    return bool(table.tolist() == list(range(classes)))
+    return np.array_equal(table, np.arange(classes))
 
 
 def even_edges(draws: list[Floats], ranges: int) -> Floats:
@@ -93,8 +100,8 @@ def _sort_cells(cells: Ranks) -> None:
     def sort(block: tuple[int, int]) -> None:
         starts = cells.starts[block[0] : block[1] + 1]
         if cells.weight_sum is None:
-            for start, stop in pairwise(starts.tolist()):
-                cells.scores[start:stop].sort()
+            for cell in np.flatnonzero(np.diff(starts) > 1).tolist():
+                cells.scores[starts[cell] : starts[cell + 1]].sort()
             return
         span = slice(starts[0], starts[-1])
         scores, weight_sum = cells.scores[span], cells.weight_sum[span]
@@ -122,6 +129,8 @@ def compacted(ranks: Ranks) -> Ranks:
 
 def group_starts(values: Floats, starts: Array) -> Array:
     """Where each run of equal values within one class begins."""
+    if len(values) < len(starts):  # Grouping would save less than the new `starts` that it needs.
+        return np.arange(len(values))
     begins = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=begins[1:-1])
     begins[starts] = True
@@ -135,7 +144,7 @@ def grouped(ranks: Ranks, firsts: Array, scores: Floats) -> Ranks:
     )
     return Ranks(
         scores,
-        firsts.searchsorted(ranks.starts),
+        ranks.starts if len(firsts) == len(ranks.scores) else firsts.searchsorted(ranks.starts),
         np.add.reduceat(ranks.weight_sums(), firsts),
         squared_weight_sum,
     )

@@ -56,8 +56,7 @@ class Ranking(ABC):
     @cached_property
     def extent(self) -> tuple[float, float]:
         """The lowest score and the highest."""
-        ends = self.map(lambda part: [run.scores[[0, -1]] for run in part.runs() if len(run.scores)])
-        scores = np.concatenate([pair for part in ends for pair in part])
+        scores = np.concatenate(self.map(Ranks.class_extremes))
         return float(scores.min()), float(scores.max())
 
     def flagged(self, thresholds: Floats) -> Flagged:
@@ -131,6 +130,11 @@ class Ranks(Ranking):
     def truth(self) -> Array:
         """The class of each entry."""
         return np.repeat(np.arange(self.classes, dtype=np.int32), np.diff(self.starts))
+
+    def class_extremes(self) -> Floats:
+        """The lowest and the highest score of each class that has any."""
+        (held,) = np.diff(self.starts).nonzero()
+        return self.scores[np.concatenate([self.starts[held], self.starts[held + 1] - 1])]
 
     def weight_sums(self) -> Floats:
         return np.ones(len(self.scores)) if self.weight_sum is None else self.weight_sum

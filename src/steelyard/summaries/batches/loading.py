@@ -42,6 +42,7 @@ from steelyard.summaries.scatter import Scatter
 class _Reader:
     def __init__(self, numbers: Floats, header: Header) -> None:
         self.numbers, self.header = numbers, header
+        self.starts = np.empty(0, np.int64)
 
     def get(self, span: Span) -> Floats:
         if not span[0] <= span[1] <= len(self.numbers):
@@ -52,9 +53,9 @@ class _Reader:
         weight_sum, squared_weight_sum = (
             None if span is None else self.get(span) for span in (saved.mass, saved.square)
         )
-        ranks = Ranks(
-            self.get(saved.scores), np.array(saved.starts, np.int64), weight_sum, squared_weight_sum
-        )
+        if not saved.same_starts:
+            self.starts = np.array(saved.starts, np.int64)
+        ranks = Ranks(self.get(saved.scores), self.starts, weight_sum, squared_weight_sum)
         return ranks if saved.binned is None else Binned.at(ranks, *saved.binned)
 
     def model(self, saved: SavedModel, view: View) -> ModelSummary:

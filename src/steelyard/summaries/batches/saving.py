@@ -38,6 +38,7 @@ from steelyard.summaries.ranks import Ranks
 class _Writer:
     def __init__(self, stream: IO[bytes]) -> None:
         self.stream, self.end = stream, 0
+        self.last_starts = np.empty(0, np.int64)
 
     def put(self, *parts: Any) -> Span:
         start = self.end
@@ -55,9 +56,10 @@ class _Writer:
             None if part is None else self.put(part) for part in (ranks.weight_sum, ranks.squared_weight_sum)
         )
         binned = (ranks.level, ranks.highest) if isinstance(ranks, Binned) else None
-        return SavedRanks(
-            ranks.starts.tolist(), self.put(ranks.scores), weight_sum, squared_weight_sum, binned
-        )
+        # With more classes than entries, each column's `starts` would be most of the file.
+        same = len(ranks.scores) < ranks.classes and np.array_equal(ranks.starts, self.last_starts)
+        starts, self.last_starts = [] if same else ranks.starts.tolist(), ranks.starts
+        return SavedRanks(starts, self.put(ranks.scores), weight_sum, squared_weight_sum, binned, same)
 
     def model(self, model: ModelSummary, rankings: list[Ranks]) -> SavedModel:
         sums, counts = {}, {}

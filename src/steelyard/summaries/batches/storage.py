@@ -18,13 +18,17 @@ Span = tuple[Count, Count]
 
 
 class SavedRanks(Struct):
-    """`mass` has the weights and `square` the squared weights. `binned` is (level, top score)."""
+    """`mass` has the weights and `square` the squared weights. `binned` is (level, top score).
+
+    With `same_starts`, `starts` is empty and those of the ranking before this one hold.
+    """
 
     starts: list[Count]
     scores: Span
     mass: Span | None
     square: Span | None
     binned: tuple[Annotated[int, Meta(ge=0, le=62)], float] | None
+    same_starts: bool = False
 
 
 class SavedModel(Struct):

@@ -55,7 +55,8 @@ def _check_ranks(ranks: Ranks, classes: int) -> None:
     starts, length = ranks.starts, len(ranks.scores)
     _require(len(starts) == classes + 1 and starts[0] == 0 < length == starts[-1])
     _require(bool((np.diff(starts) >= 0).all() and np.isfinite(ranks.scores).all()))
-    _require(all((run.scores[1:] >= run.scores[:-1]).all() for run in ranks.runs()))
+    falls = np.flatnonzero(ranks.scores[1:] < ranks.scores[:-1]) + 1
+    _require(bool((starts[starts.searchsorted(falls)] == falls).all()))  # Only where a class begins.
     amounts = [part for part in (ranks.weight_sum, ranks.squared_weight_sum) if part is not None]
     _require(all(len(part) == length for part in amounts) and _are_amounts(*amounts))
     _require(ranks.squared_weight_sum is None or ranks.weight_sum is not None)
