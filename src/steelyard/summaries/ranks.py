@@ -134,7 +134,7 @@ class Ranks(Ranking):
     def class_extremes(self) -> Floats:
         """The lowest and the highest score of each class that has any."""
         (held,) = np.diff(self.starts).nonzero()
-        return self.scores[np.concatenate([self.starts[held], self.starts[held + 1] - 1])]
+        return self.scores.take(np.concatenate([self.starts[held], self.starts[held + 1] - 1]))
 
     def weight_sums(self) -> Floats:
         return np.ones(len(self.scores)) if self.weight_sum is None else self.weight_sum
