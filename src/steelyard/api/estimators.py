@@ -34,14 +34,40 @@ if TYPE_CHECKING:
 
 @checked_call("evaluate_model(model, X, y) or evaluate_model(model, X, y, cv=5)", options_of=evaluate)
 def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any) -> Report:
-    """Judge a model with scikit-learn's interface, or a dict of them, on the rows of `X`.
+    """Judge a model that has scikit-learn's interface, or several, on some rows.
 
     It uses `predict_proba`, else `decision_function` (cut at 0), else `predict`, and follows `classes_`.
 
-    Args:
-        cv: A number of folds, a splitter, or a list of (train, test) indices. Clones are then fitted on
-            shared folds, stratified and grouped by `cluster=`, and judged on the rows that each left out.
-        options: Those of `evaluate`. A column's name is looked up in `X`, or in `data=` if given.
+    Parameters
+    ----------
+    model : estimator or dict
+        A model, or a dict of them by name. Without `cv` each must be fitted already.
+    X : array-like or data frame
+        The rows for the models to predict.
+    y : array-like or str
+        The truth of those rows, or the name of its column.
+    cv : int, splitter or list of (train, test) indices, optional
+        Cross-validate: fit clones of the models on the same folds, and judge them on the rows that each fold
+        leaves out. A number of folds is stratified by class, and keeps each `cluster` together.
+    **options
+        Those of `evaluate`. A column's name is looked up in `X`, or in `data` if that is given.
+
+    Returns
+    -------
+    Report
+        The metrics with their intervals, the verdict, the findings and the plots.
+
+    Raises
+    ------
+    InputError
+        For bad input, with what is wrong, where, and how to mend it.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = [[row] for row in range(20)], [0] * 10 + [1] * 10
+    >>> evaluate_model(LogisticRegression().fit(X, y), X, y)["roc_auc"].value
+    1.0
     """
     if isinstance(model, list | tuple):
         raise InputError('Give several models as a dict, so that each has a name: {"tree": tree, ...}.')

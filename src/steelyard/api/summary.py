@@ -9,6 +9,7 @@ from typing import Any
 from steelyard.api.binned import binning_for, result_of
 from steelyard.api.calls import checked_call
 from steelyard.api.options import report_options
+from steelyard.api.parameters import OPTIONS
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError, counted, listing
@@ -26,6 +27,7 @@ from steelyard.summaries.batches.setup import Setup
 
 
 @checked_call("summarize(truth, pred=labels) or summarize(truth, score=scores).report(level=0.9)")
+@OPTIONS.fill
 def summarize(
     truth: Any,
     *,
@@ -43,8 +45,29 @@ def summarize(
     missing: Missing = "error",
     bins: int | None = None,
 ) -> "Summary":
-    """Summarize one batch, which may lack classes or slices. The arguments are those of `evaluate`.
+    """Summarize one batch of rows, to be added to others and reported on together.
 
+    A batch may lack some of the classes or slices.
+
+    Parameters
+    ----------
+    {truth, pred, score, proba, data, positive, labels, task, by, weight, frequency}
+    cluster : None
+        It is refused, since clusters need the rows themselves. Use `evaluate`.
+    {missing, bins}
+
+    Returns
+    -------
+    Summary
+        All that a report needs of these rows.
+
+    Raises
+    ------
+    InputError
+        For bad input, with what is wrong, where, and how to mend it.
+
+    Examples
+    --------
     >>> total = summarize([0, 0], score=[0.1, 0.4]) + summarize([1, 1], score=[0.35, 0.8])
     >>> total.report()["roc_auc"].value
     0.75
@@ -64,7 +87,21 @@ def summarize(
 
 
 class Summary:
-    """All that a report needs of some rows. Add them with `+` or `sum`, in any order and grouping."""
+    """All that a report needs of some rows.
+
+    Get one from `summarize` or `Summary.load`. Add summaries with `+` or `sum`, in any order and grouping.
+
+    Parameters
+    ----------
+    accumulator, truth, inputs : internal
+        `summarize` and `load` supply these.
+
+    Examples
+    --------
+    >>> batches = [([0, 1], [0, 1]), ([1, 1], [0, 1])]
+    >>> sum(summarize(truth, pred=pred) for truth, pred in batches).report()["accuracy"].value
+    0.75
+    """
 
     def __init__(self, accumulator: Accumulator, truth: str | None, inputs: Sequence[Path] = ()) -> None:
         self._accumulator = accumulator
@@ -90,6 +127,7 @@ class Summary:
         self._accumulator = self._accumulator.compacted()
         return self._accumulator
 
+    @OPTIONS.fill
     def report(
         self,
         *,
@@ -99,10 +137,25 @@ class Summary:
         reference: Any = None,
         **options: Any,
     ) -> Report:
-        """The report that `evaluate` gives on all the rows, but for paired tests between models.
+        """The report that `evaluate` gives on all the rows, without the paired tests between models.
 
-        `options` are its `threshold`, `prevalence`, `metrics`, `require`, `level`, `interval`,
-        `replicates`, `rng` and `lang`.
+        Parameters
+        ----------
+        {positive, labels, task, reference}
+        **options
+            The `threshold`, `prevalence`, `metrics`, `require`, `level`, `interval`, `replicates`, `rng` and
+            `lang` of `evaluate`.
+
+        Returns
+        -------
+        Report
+            The metrics with their intervals, the verdict, the findings and the plots.
+
+        Examples
+        --------
+        >>> total = summarize([0, 0], score=[0.1, 0.4]) + summarize([1, 1], score=[0.35, 0.8])
+        >>> total.report(threshold=0.3)["recall"].value
+        1.0
         """
         _check_for_report(options)
         asked = report_options(**options)
@@ -113,14 +166,45 @@ class Summary:
         return Report(worded(result, asked.lang), [*self._inputs, *input_files(reference)])
 
     def save(self, path: PathLike) -> None:
-        """Write a file that this release and every later one can `load`."""
+        """Write the summary to a file that this release and every later one can `load`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file. It is written whole or not at all, and never over an input.
+
+        Examples
+        --------
+        >>> total = summarize([0, 0], score=[0.1, 0.4]) + summarize([1, 1], score=[0.35, 0.8])
+        >>> total.save("monday.summary")
+        >>> Summary.load("monday.summary").report()["roc_auc"].value
+        0.75
+        """
         check_not_input(path, self._inputs)
         with write_whole(path) as draft:
             save_accumulator(draft, self._compacted(), self._truth)
 
     @classmethod
     def load(cls, path: PathLike) -> "Summary":
-        """Read a saved summary. The file holds data only, and no code is run."""
+        """Read a saved summary.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that `save` wrote. It holds only data, so no code is run.
+
+        Returns
+        -------
+        Summary
+            The summary, which can be added to others.
+
+        Examples
+        --------
+        >>> total = summarize([0, 0], score=[0.1, 0.4]) + summarize([1, 1], score=[0.35, 0.8])
+        >>> total.save("monday.summary")
+        >>> Summary.load("monday.summary").report()["roc_auc"].value
+        0.75
+        """
         return cls(*load_accumulator(local_path(path)))
 
 

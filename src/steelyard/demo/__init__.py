@@ -9,5 +9,16 @@ from pathlib import Path
 
 
 def path() -> Path:
-    """A CSV with the columns diagnosis, size, logistic, tree and forest."""
+    """Where the file is.
+
+    Returns
+    -------
+    pathlib.Path
+        A CSV with the columns diagnosis, size, logistic, tree and forest.
+
+    Examples
+    --------
+    >>> path().name
+    'tumours.csv'
+    """
     return Path(__file__).with_name("tumours.csv")
