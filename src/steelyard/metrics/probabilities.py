@@ -100,7 +100,7 @@ def _read_probabilities(column: Column) -> tuple[Array, float]:
 
 def _by_class(pair: Pair, labels: Values) -> _Forecast:
     if pair.truth.values.ndim == 1:
-        codes, output = Truth(pair.truth).beside(pair.output, labels)
+        codes, output = Truth(pair.truth).match_columns(pair.output, labels)
         probabilities, floor = _read_probabilities(output)
         return _Forecast(codes, probabilities, pair.weight_sum, floor)
     probabilities, floor = _read_probabilities(pair.output)
@@ -291,7 +291,7 @@ def hinge_loss(
     if labels is None and output.values.ndim == 1 and truth.conventional:
         codes = truth.marks(1)
     else:
-        codes, output = truth.beside(output, None if labels is None else np.unique(labels))
+        codes, output = truth.match_columns(output, None if labels is None else np.unique(labels))
     decisions = finite_numbers(output)
     if decisions.ndim == 2:
         codes, decisions = np.ones(len(codes), np.uint8), losses.lead(codes, decisions)
@@ -336,7 +336,7 @@ def top_k_accuracy_score(
     check_flag("normalize", normalize)
     k = check_whole("k", k, 1)
     pair = read_pair(y_true, y_score, sample_weight, "y_score")
-    codes, output = Truth(pair.truth).beside(pair.output, labels, must_be_sorted=True)
+    codes, output = Truth(pair.truth).match_columns(pair.output, labels, must_be_sorted=True)
     scores = finite_numbers(output)
     if scores.ndim == 1:  # The greater class is ahead only above the midpoint, so it takes the first column.
         midpoint = np.full(len(scores), 0.5 if within(scores, 0.0, 1.0) else 0.0)

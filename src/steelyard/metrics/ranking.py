@@ -146,7 +146,7 @@ def average_precision_score(
         truth = Truth(pair.truth)
         if len(truth.labels) <= 2:
             raise InputError(_TWO_COLUMNS)
-        codes, output = truth.beside(pair.output, None)
+        codes, output = truth.match_columns(pair.output, None)
         marks, pair = _one_hot(codes, len(truth.labels)), pair._replace(output=output)
     return _averaged(_average_precision, marks, pair, average, _precision_or_zero)
 
@@ -268,7 +268,7 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
         raise InputError('For more than two classes, choose `multi_class="ovr"` or `multi_class="ovo"`.')
     if average == "samples" or (multi_class, average) == ("ovo", "micro"):
         raise ArgumentError(f'`average="{average}"` does not go with `multi_class="{multi_class}"`.')
-    codes, output = Truth(pair.truth).beside(pair.output, labels, must_be_sorted=True)
+    codes, output = Truth(pair.truth).match_columns(pair.output, labels, must_be_sorted=True)
     table = finite_numbers(output)
     tolerance = 1e-2 if output.values.dtype == np.float16 else 1.001e-5
     check_row_sums(output, table, tolerance)

@@ -1,4 +1,4 @@
-"""The truth beside scores: which class is positive, and which column is whose."""
+"""The truth that scores are judged against: which class is positive, and which class each column is for."""
 
 from typing import Any
 
@@ -29,8 +29,6 @@ from steelyard.summaries.ties import counted_ties
 class Truth:
     """A column of classes, with its `labels` sorted."""
 
-    __slots__ = ("_by_code", "_codes", "labels")
-
     def __init__(self, column: Column) -> None:
         self._codes, self._by_code = coded_labels(column)
         self.labels = in_order(self._by_code.values())
@@ -60,7 +58,9 @@ class Truth:
                 f"{listing(self.labels)}."
             )
 
-    def beside(self, output: Column, labels: Values, must_be_sorted: bool = False) -> tuple[Array, Column]:
+    def match_columns(
+        self, output: Column, labels: Values, must_be_sorted: bool = False
+    ) -> tuple[Array, Column]:
         """Each row's code among the sorted classes, and `output` with its columns in that order."""
         given = self.labels if labels is None else listed(labels)
         classes = in_order(given)
@@ -109,7 +109,7 @@ def orderable(column: Column) -> tuple[Array, Array | None]:
 
 
 def ranks_of(marks: Array, scores: Array, weight_sum: Floats | None, has_zeros: bool) -> Ranks:
-    """A row of no weight is left out, so that it sets no threshold."""
+    """The scores sorted by class. A row of no weight is left out, so that it sets no threshold."""
     if has_zeros and weight_sum is not None:
         kept = np.flatnonzero(weight_sum)
         marks, scores, weight_sum = marks[kept], scores[kept], weight_sum[kept]

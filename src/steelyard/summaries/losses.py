@@ -93,13 +93,13 @@ def log_loss(probability: Floats, floor: float = SMALLEST_PROBABILITY) -> Floats
 @kernel
 def chance_of_truth(truth: Array, table: Floats) -> Floats:
     """The probability given to each row's true class, from a column for each class or that of class 1."""
-    chances = np.empty(len(truth))
+    probabilities = np.empty(len(truth))
     for row in range(len(truth)):
         if table.ndim == 1:
-            chances[row] = table[row] if truth[row] else 1.0 - table[row]
+            probabilities[row] = table[row] if truth[row] else 1.0 - table[row]
         else:
-            chances[row] = table[row, truth[row]]
-    return chances
+            probabilities[row] = table[row, truth[row]]
+    return probabilities
 
 
 @summing_kernel

@@ -23,7 +23,7 @@ Outcome = TypeVar("Outcome")
 
 
 class ClassScores(NamedTuple):
-    """One class's scores, rising, with their masses and squares (see `Weights`)."""
+    """One class's scores, rising, with their weights and squared weights (see `Weights`)."""
 
     scores: Floats
     weight_sum: Floats | None
@@ -31,7 +31,7 @@ class ClassScores(NamedTuple):
 
 
 class Flagged(NamedTuple):
-    """The mass and the squared weights with `score >= threshold`, by class and then by threshold."""
+    """The sums of weights and of squared weights with `score >= threshold`, as [class, threshold]."""
 
     weight_sum: Floats
     squared_weight_sum: Floats
@@ -49,7 +49,7 @@ class Ranking(ABC):
 
     @cached_property
     def whole(self) -> Flagged:
-        """The mass and the squared weights of each class."""
+        """The sums of weights and of squared weights of each class."""
         parts = self.map(lambda part: part.own)
         return Flagged(*np.sum(parts, axis=0))
 
@@ -63,7 +63,7 @@ class Ranking(ABC):
         return Flagged(*np.sum(self.map(lambda part: part.flagged_here(thresholds)), axis=0))
 
     def cutoffs(self, weight_sums: Floats, classes: Sequence[int] = (0, 1)) -> Floats:
-        """For each mass, the highest score that flags at least that much of these classes; else -inf."""
+        """For each sum of weights, the highest score that flags that much of these classes; else -inf."""
         chosen = np.array(classes, np.int64)
 
         def within(part: Ranks) -> Floats:
@@ -87,7 +87,7 @@ class Ranks(Ranking):
     """A ranking in memory, or one part of a larger one.
 
     Class k's scores are `scores[starts[k]:starts[k + 1]]`, rising, with repeats. `weight_sum` is None where
-    every entry counts once. A part knows each class's mass `above` it, and its `totals` in the whole.
+    every entry counts once. A part knows each class's weight `above` it, and its `totals` in the whole.
     """
 
     scores: Floats
@@ -153,7 +153,7 @@ class Ranks(Ranking):
 
     @cached_property
     def own(self) -> Flagged:
-        """The mass and the squared weights of each class in this part."""
+        """The sums of weights and of squared weights of each class in this part."""
         weight_sum = class_sums(self.weight_sum, self.starts)
         return Flagged(
             weight_sum,
@@ -172,7 +172,7 @@ class Ranks(Ranking):
 
     @cached_property
     def weight_from(self) -> Floats | None:
-        """The mass from each entry to the top of its class in this part."""
+        """The weight from each entry to the top of its class in this part."""
         return None if self.weight_sum is None else running_sums(self.weight_sum, self.starts)
 
     @cached_property
