@@ -18,6 +18,9 @@ def deciles(ranking: Ranking) -> list[Decile]:
     reached = ranking.flagged(edges).weight_sum
     within = reached.copy()
     within[:, 1:] -= reached[:, :-1]
+    # Beside far heavier rows, a band's weight can be lost to rounding.
+    held = within.sum(axis=0) > 0
+    edges, reached, within = edges[held], reached[:, held], within[:, held]
     rows = within.sum(axis=0)
     rates = within[1] / rows
     false_rates, gains = ratio(reached, reached[:, -1:])

@@ -1,5 +1,6 @@
 """Each finding as a plain sentence and what to do about it."""
 
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 from steelyard.render import numbers
@@ -74,6 +75,8 @@ def _worded(finding: Finding, result: Result, lang: Language) -> str:
         key += "-scatter"
     if finding.code == "too-few-positives":
         key += ".counted" if result.effective_rows is None else ".weighted"
+    if finding.code == "clipped-probabilities":  # With weights, the count is a sum of weights.
+        key += ".counted" if result.effective_rows is None else ".weighted"
     words = {name: _shown(name, value, finding, result, lang) for name, value in details.items()}
     if finding.code == "weak-slice":
         # Release 0.1.0 stored the mean of the other slices as "others".
@@ -113,6 +116,8 @@ def _shown(name: str, value: Any, finding: Finding, result: Result, lang: Langua
         case "ratio":  # A lower bound is rounded down, so that it stays true.
             value = value * 10 // 1 / 10 if finding.details.get("precision") == "at-least" else value
             return f"{value:,.1f}"
+        case "bound":  # An upper bound is rounded up, so that it stays true.
+            return f"{Context(2, ROUND_CEILING).create_decimal(repr(value)).normalize():f}"
         case "mean":
             return numbers.number(value, "mean_residual")
     return numbers.number(value, str(finding.details.get("metric", "")))
@@ -124,4 +129,6 @@ def _unsupported_goal(finding: Finding, result: Result, lang: Language) -> str:
         raise KeyError("shortfall")
     lack = threshold.shortfall
     key = f"findings.goal-unsupported.{'unreachable' if lack.needed is None else lack.kind}"
+    if lack.needed is not None and (result.effective_rows or result.clusters):
+        key += "-effective"
     return say(key, lang, goal=goal_name(threshold.goal, lang), have=lack.have, needed=lack.needed)

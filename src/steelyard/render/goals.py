@@ -4,7 +4,15 @@ from steelyard.inference.goal import PROMISES, Goal
 from steelyard.render import numbers
 from steelyard.render.phrases import metric_name
 from steelyard.render.words import say
-from steelyard.results.result import Language
+from steelyard.results.result import Language, ModelResult, Result
+
+
+def flags_nothing(result: Result, model: ModelResult) -> bool:
+    """Whether a goal was best served by flagging no row, so that its threshold lies above every score."""
+    if not (model.threshold and model.threshold.goal and model.confusion and result.positive is not None):
+        return False
+    positive = model.confusion.labels.index(result.positive)
+    return all(said != positive for _, said, _ in model.confusion.entries())
 
 
 def goal_name(goal: Goal, lang: Language) -> str:

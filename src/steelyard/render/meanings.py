@@ -1,13 +1,15 @@
 """Each metric in a sentence, with the user's own counts."""
 
 import math
+import re
 
 from steelyard.render import numbers
 from steelyard.render.facts import right_rows
 from steelyard.render.phrases import class_name, metric_words, paragraph
-from steelyard.render.words import has, say
+from steelyard.render.words import has, say, template
 from steelyard.results.result import Language, ModelResult, Result
 
+_COUNT = re.compile(r"\{(total|right|tp|fp|fn|tn|positives|negatives|flagged|cleared)\}")
 _RESTATED_IN_EVERY_RELEASE = ("precision", "npv")
 
 
@@ -25,7 +27,9 @@ def meanings(result: Result, model_name: str, lang: Language) -> dict[str, str]:
             entry += "_restated"
         if has(entry) and key not in result.own_metrics and not math.isnan(value := estimate.value):
             words |= {"value": numbers.number(value, key), "share": numbers.percent(value)}
-            sentences[key] = paragraph([say(entry, lang, **words, **counts)], lang)
+            sentence = say(entry, lang, **words, **counts)
+            weighted = result.effective_rows is not None and _COUNT.search(template(entry, lang))
+            sentences[key] = paragraph([sentence, say("meanings.by_weight", lang) if weighted else ""], lang)
     return sentences
 
 

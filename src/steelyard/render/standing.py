@@ -122,11 +122,20 @@ def _opening(result: Result, model: ModelResult, subject: str, lang: Language) -
     if key in _AUCS:
         grade = _grade(estimate, lang)
         return say(f"verdict.auc.{_versus(estimate, _CHANCE)}", lang, grade=grade, **words)
+    if key in _OF_SCORES and estimate_of(model, "gini").value < 0 and _is_blind_to_direction(result, model):
+        return say("verdict.reversed", lang, **words)
     guessed = result.baseline.metrics.get(key, math.nan)
     if key in _OF_SCORES and math.isfinite(guessed):
         words["versus"] = say(f"verdict.versus.{_lead(estimate, guessed, direction(result, key))}", lang)
         return say("verdict.of_scores", lang, baseline=numbers.number(guessed, key), **words)
     return say("verdict.plain", lang, **words)
+
+
+def _is_blind_to_direction(result: Result, model: ModelResult) -> bool:
+    """Whether the main metric looks better than guessing, as KS does even for a reversed score."""
+    key = result.primary
+    lead = estimate_of(model, key).value - result.baseline.metrics.get(key, math.nan)
+    return direction(result, key) * lead > 0
 
 
 def _job(result: Result, lang: Language) -> str:

@@ -7,11 +7,11 @@ from steelyard.inference.goal import Goal
 from steelyard.render import numbers
 from steelyard.render.dropped import dropped_rows
 from steelyard.render.facts import estimate_of, ranked, weak_slices, winner
-from steelyard.render.goals import goal_name
+from steelyard.render.goals import flags_nothing, goal_name
 from steelyard.render.phrases import capital, listed, metric_name, paragraph, quoted, requirement
 from steelyard.render.standing import standing
 from steelyard.render.words import say
-from steelyard.results.result import Language, Result
+from steelyard.results.result import Language, ModelResult, Result
 
 _MOST_NAMED = 3
 _FEW_ROWS = 1000
@@ -24,7 +24,7 @@ def verdict(result: Result, lang: Language) -> str:
     subject = say("verdict.it", lang) if won else _subject(result, leader, lang)
     sentences = [
         contest,
-        *standing(result, leader, subject, _goal(result.models[leader].threshold, lang), lang),
+        *standing(result, leader, subject, _goal(result, result.models[leader], lang), lang),
         *_weak_slices(result, lang),
         dropped_rows(result, lang),
         _checks(result, lang),
@@ -101,14 +101,23 @@ def _rows_needed(tests: list[Comparison], lang: Language) -> str:
     return say("verdict.contest.more", lang, rows=max(filter(None, needed)))
 
 
-def _goal(threshold: Threshold | None, lang: Language) -> list[str]:
+def _goal(result: Result, model: ModelResult, lang: Language) -> list[str]:
+    threshold = model.threshold
     if threshold is None or threshold.goal is None:
         return []
     words = {"goal": goal_name(threshold.goal, lang), "threshold": numbers.cutoff(threshold.printed)}
-    ties = numbers.amount(threshold.left_tied)
+    if threshold.shortfall:
+        form = "unreachable" if threshold.shortfall.needed is None else "unsupported"
+    else:
+        form = (
+            "nothing"
+            if flags_nothing(result, model) and threshold.goal.aim in ("maximize", "cost")
+            else "met"
+        )
+    ties = "verdict.cut.ties" if result.effective_rows is None else "verdict.cut.weighted_ties"
     return [
-        say("verdict.cut.unsupported" if threshold.shortfall else "verdict.cut.met", lang, **words),
-        say("verdict.cut.ties", lang, count=ties) if threshold.left_tied else "",
+        say(f"verdict.cut.{form}", lang, **words),
+        say(ties, lang, count=numbers.amount(threshold.left_tied)) if threshold.left_tied else "",
         _expectation(threshold.goal, threshold, lang),
     ]
 

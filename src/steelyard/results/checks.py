@@ -20,6 +20,8 @@ from steelyard.tasks.metrics import DIAGNOSTICS
 HOLDS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 # These aims pick the threshold that looks best on the rows, which flatters the metrics at it.
 _FLATTERING = ("maximize", "cost")
+# Under this many rows, a regression's gate takes a smaller risk, in proportion to the rows.
+_AMPLE_ROWS = 200
 
 
 def checks(
@@ -32,7 +34,7 @@ def checks(
     tuned = threshold is not None and threshold.goal is not None and threshold.goal.aim in _FLATTERING
     # A guarantee's threshold would move with the level.
     cut = options.cut_for(name) if tuned or threshold is None else threshold.value
-    settings = replace(options.settings, level=2 * options.settings.level - 1)
+    settings = replace(options.settings, level=1 - 2 * _risk(model.estimator))
     one_sided = assess(name, summaries, replace(options, settings=settings, threshold=cut), rows).result
     requirements = list(options.requirements)
     if dropped > MOST_DROPPED and all(requirement.metric != DROPPED for requirement in requirements):
@@ -50,6 +52,12 @@ def checks(
             )
         )
     return found
+
+
+def _risk(estimator: MetricEstimator) -> float:
+    """The one-sided risk. Errors have no ceiling, and few rows that miss the large ones look too good."""
+    statistics, risk = estimator.statistics, 1 - estimator.settings.level
+    return risk if statistics.errors is None else risk * min(statistics.effective_rows / _AMPLE_ROWS, 1)
 
 
 def _bound(

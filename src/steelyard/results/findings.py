@@ -141,7 +141,7 @@ def _of_counts(model: ModelResult, counts: Counts, classes: Classes) -> Found:
         worst = int(np.nanargmin(recalls))
         served: dict[str, Detail] = {"label": classes.labels[worst], "recall": float(recalls[worst])}
         yield "accuracy-trap", {"accuracy": accuracy, "baseline": majority_share, **served}
-    if (ignored := (actual > 0) & (counts.predicted == 0)).any():
+    if (ignored := (actual > 0) & (counts.predicted == 0)).any() and not chosen:
         yield "class-never-predicted", {"labels": classes.marked(ignored)}
 
 

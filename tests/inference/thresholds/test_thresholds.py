@@ -147,7 +147,7 @@ def test_a_budget_never_splits_a_tie(budget, value, tied):
 @pytest.mark.parametrize("top", [-3.0, 0.0, 0.7, 1.0])
 def test_flagging_nothing_holds_in_the_scores_own_type(dtype, top):
     rows, statistics = prepared([0, 1, 0], np.array([top, top, top - 1], dtype))
-    value = choose(Goal(budget=1), rows, statistics).value
+    value = choose(Goal(cost_fp=9, cost_fn=1), rows, statistics).value
     assert float(dtype(top)) < summarize_model(rows, "model").cutoff(value) < top + 0.01
 
 

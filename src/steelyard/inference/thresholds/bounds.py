@@ -31,7 +31,7 @@ class Trials(NamedTuple):
     def bound(self, level: float) -> Floats:
         """The lower bound on the share of hits."""
         share = scipy.special.betaincinv(self.hits, self.misses, 1 - level)
-        return np.where(self.hits > 0, self.worth * share / (self.worth * share + 1 - share), 0.0)
+        return np.where(self.hits > 0, self.worth * share / (self.worth * share + (1 - share)), 0.0)
 
     def risk(self, target: float) -> Floats:
         """The p-value against a share of `target` or less: under 1 − level where `bound` is above it."""
@@ -84,7 +84,15 @@ class Sample(NamedTuple):
         hit, missed = (inside, outside) if code else (outside, inside)
         return self._trials(hit, missed, self.weights[code])
 
+    def jaccard_trials(self, flagged: Flagged) -> Trials:
+        """True positives against mistakes of either kind, for a sample that needs no restating."""
+        (fp, tp), (squared_fp, squared_tp) = flagged
+        fn, squared_fn = np.array(self.whole)[:, 1] - [tp, squared_tp]
+        return self._trials((tp, squared_tp), (fp + fn, squared_fp + squared_fn), self.weights.max())
+
     def _trials(self, hit: tuple[Floats, Floats], missed: tuple[Floats, Floats], unseen: Floats) -> Trials:
+        # These may be differences of sums, which rounding can take below zero beside far heavier rows.
+        hit, missed = ((np.maximum(sums, 0), np.maximum(squares, 0)) for sums, squares in (hit, missed))
         shrinkage, unseen = self.shrinkage, np.fmax(unseen, ratio(missed[1], missed[0]))
         miss_sum = missed[0] + shrinkage * unseen
         miss_weight = shrinkage * (missed[1] + shrinkage * unseen**2) / miss_sum
@@ -109,3 +117,12 @@ def guaranteed_bound(
         return math.nan
     sample = Sample.of(whole, design, settings.level, prevalence)
     return float(sample.trials(key, flagged).bound(settings.level))
+
+
+def guaranteed_f1(statistics: SufficientStatistics, settings: Settings, design: Design) -> float:
+    """The lower bound on F1, which is 2J/(1 + J) of the share J = TP/(TP + FP + FN)."""
+    assert statistics.confusion is not None
+    whole, flagged = margins(statistics.confusion)
+    trials = Sample.of(whole, design, settings.level, None).jaccard_trials(flagged)
+    share = float(trials.bound(settings.level))
+    return 2 * share / (1 + share)

@@ -11,6 +11,7 @@ from steelyard.formulas.counts import f_score, youden
 from steelyard.inference.answers import Amount, Shortfall
 from steelyard.inference.bands import amounts
 from steelyard.inference.goal import Goal
+from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.thresholds.bounds import Sample, fewest_hits
 from steelyard.inference.thresholds.search import (
     Merit,
@@ -98,17 +99,28 @@ def least_recall(target: float, ranking: Ranking, sample: Sample, level: float) 
 
 
 def most_fpr(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
-    """The lowest threshold that keeps the promise; else the lowest that flags no negative."""
+    """The lowest threshold that keeps the promise, or else the one that flags the fewest negatives.
+
+    Flagging no row keeps any such promise but is no answer, so the threshold is always one of the scores.
+    """
 
     def safe(flagged: Flagged) -> Array:
         return sample.trials("specificity", flagged).risk(1 - target) < 1 - level
 
-    nothing = above_all(ranking)
+    nothing, top = above_all(ranking), ranking.extent[1]
     if safe(Flagged(np.zeros(2), np.zeros(2))):
-        return Choice(turning_point(ranking, safe, nothing)[0])
+        cut, _ = turning_point(ranking, safe, nothing)
+        if cut <= top:
+            return Choice(cut)
+        return Choice(_highest_score(ranking), Shortfall(kind="negatives", have=math.floor(sample.rows(0))))
     cut, _ = turning_point(ranking, lambda flagged: flagged.weight_sum[0] == 0, nothing)
     shortfall = too_few(0, sample, fewest_hits(1 - target, 1 - level))
-    return Choice(cut if sample.whole.weight_sum[0] else nothing, shortfall)
+    return Choice(cut if sample.whole.weight_sum[0] and cut <= top else _highest_score(ranking), shortfall)
+
+
+def _highest_score(ranking: Ranking) -> float:
+    """The highest threshold that flags a row. With `bins=` that is the top bin's edge."""
+    return float(max(ranking.map(lambda part: part.scores.max(initial=-np.inf))))
 
 
 def too_few(code: int, sample: Sample, needed: int) -> Shortfall:
@@ -117,12 +129,19 @@ def too_few(code: int, sample: Sample, needed: int) -> Shortfall:
 
 
 def within_budget(budget: float, ranking: Ranking, sample: Sample) -> Choice:
-    """The lowest threshold within the budget: a share of the population, or a count of unweighted rows."""
+    """The lowest threshold within the budget: a share of the population, or a count of unweighted rows.
+
+    Where even the highest score overspends it, that score is the nearest threshold.
+    """
     scales, unit = (sample.scales, sample.scales @ sample.whole.weight_sum) if budget < 1 else (np.ones(2), 1)
     allowed = budget * unit * (1 + ROUNDING)
     cut, below = turning_point(
         ranking, lambda flagged: scales @ flagged.weight_sum <= allowed, above_all(ranking)
     )
+    if cut > ranking.extent[1]:
+        top = _highest_score(ranking)
+        have = np.nansum(effective_size(*ranking.flagged(np.array([top]))))
+        return Choice(top, Shortfall(kind="flagged", have=round(have)))
     weight_sum, squared_weight_sum = ranking.flagged(np.array([cut, below]))
     tied, squared_weight_sums = np.diff(weight_sum)[:, 0], np.diff(squared_weight_sum).sum()
     # A tie matters only where one of its rows alone would still have fitted.

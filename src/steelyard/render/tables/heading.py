@@ -1,6 +1,7 @@
 """The facts that say what a report is about."""
 
 from steelyard.render import numbers
+from steelyard.render.goals import flags_nothing
 from steelyard.render.phrases import capital, class_name, listed, quoted
 from steelyard.render.tables.table import View
 from steelyard.render.words import say
@@ -31,7 +32,7 @@ def heading(result: Result, lang: Language) -> list[str]:
 def _rules(view: View) -> list[str]:
     models: dict[str, list[str]] = {}
     for name, model in view.result.models.items():
-        if model.threshold:
+        if model.threshold and not flags_nothing(view.result, model):
             models.setdefault(numbers.cutoff(model.threshold.printed), []).append(quoted(name, view.lang))
     return [
         view.say(

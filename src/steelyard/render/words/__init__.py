@@ -45,7 +45,12 @@ def has(key: str) -> bool:
     return name in entries(topic)
 
 
+def template(key: str, lang: Language) -> str:
+    """The entry `topic.name`, with its placeholders unfilled."""
+    topic, _, name = key.partition(".")
+    return entries(topic)[name][lang]
+
+
 def say(key: str, lang: Language, /, **values: object) -> str:
     """The entry `topic.name`, filled in. Braces in a value stay as they are."""
-    topic, _, name = key.partition(".")
-    return _fill(entries(topic)[name][lang], (), values)
+    return _fill(template(key, lang), (), values)

@@ -17,7 +17,7 @@ from steelyard.families.metric import GateQuestion, Metric
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula, Proportion
 from steelyard.inference.estimate import Estimate
-from steelyard.inference.thresholds.bounds import guaranteed_bound
+from steelyard.inference.thresholds.bounds import guaranteed_bound, guaranteed_f1
 from steelyard.tasks.binary.ranking import (
     AveragePrecision,
     KolmogorovSmirnov,
@@ -51,6 +51,15 @@ class PromisedShare(Share):
         if at_least != self.higher_is_better:
             return super().bound(estimate, question)
         return guaranteed_bound(self.key, statistics, settings, design, prevalence)
+
+
+class GatedF1(F1):
+    """The gate takes Clopper and Pearson's bound, since Wilson's passes too often on few positives."""
+
+    def bound(self, estimate: Estimate, question: GateQuestion) -> float:
+        if not question.at_least or question.prevalence is not None:
+            return super().bound(estimate, question)
+        return min(estimate.low, guaranteed_f1(question.statistics, question.settings, question.design))
 
 
 def _share(key: str, proportion: Proportion, kind: type[Share] = Share, **traits: Any) -> Share:
@@ -98,7 +107,7 @@ RECALL = _share("recall", counts.recall, PromisedShare, **_WITHIN_CLASSES)
 SPECIFICITY = _share("specificity", counts.specificity, PromisedShare, **_WITHIN_CLASSES)
 NPV = _share("npv", counts.npv, **_OF_PREDICTED)
 FPR = _share("fpr", counts.fpr, PromisedShare, higher_is_better=False, **_WITHIN_CLASSES)
-F1_SCORE = F1("f1", needs_two_classes=True)
+F1_SCORE = GatedF1("f1", needs_two_classes=True)
 ROC_AUC = RocAuc("roc_auc", by_chance=0.5)
 SELECTION_RATE = _share("selection_rate", counts.selection_rate, higher_is_better=None)
 

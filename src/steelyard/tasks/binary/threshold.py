@@ -110,7 +110,9 @@ def _expected(case: _Case, choice: Choice, priced: Ranks | None) -> dict[str, Es
     goal, whole = case.goal, case.ranking.whole
     amounts, every = amounts_at(np.array([choice.cut, -np.inf]), case.ranking, priced).transpose(2, 0, 1)
     unsteadiness = 1.0
-    if choice.tuning is not None:
+    if choice.cut > case.ranking.extent[1]:  # Flagging no row does the same on any rows.
+        choice = choice._replace(tuning=None)
+    elif choice.tuning is not None:
         excess = optimism(choice.tuning, case.ranking, priced, case.rows, case.name, case.settings.seed)
         amounts = corrected(amounts, every, excess)
         unsteadiness += _NOISE_OF_TUNING / max(min(map(case.sample().rows, (0, 1))), 1) ** (1 / 3)
