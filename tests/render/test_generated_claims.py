@@ -1,0 +1,506 @@
+"""Each number and direction that a report states, worked out again from the rows of generated inputs.
+
+A claim is a pattern and a check. A sentence with a figure that no pattern accounts for fails, and so does a
+pattern that no input meets.
+"""
+
+import json
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import steelyard as sy
+from steelyard.render.meanings import meanings
+from tests.fixtures.generated import case
+
+SEEDS = range(240)
+NUMBER = r"-?\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[-+]?\d+)?%?"
+KEYS = {
+    "one-vs-rest AUC": "roc_auc_ovr", "ROC AUC": "roc_auc", "macro F1": "f1_macro", "F1": "f1",
+    "accuracy": "accuracy", "log loss": "log_loss", "KS": "ks", "RMSE": "rmse", "MAE": "mae", "R²": "r2",
+}  # fmt: skip
+LOSSES = ("log_loss", "rmse", "mae")
+VERSUS = {
+    "beats": "优于",
+    "is worse than": "不如",
+    "is no better than": "并不优于",
+    "is not clearly better than": "尚不能确定优于",
+}
+GRADES = {"excellent": (0.9, 1), "good": (0.8, 0.9), "fair": (0.7, 0.8), "weak": (0.5, 0.7)}
+PARTS = {
+    "#": f"({NUMBER})",
+    "NAME": r"“(\w+)”",
+    "NAMES": r"(“\w+”(?:(?:, | and | or )“\w+”)*)",
+    "METRIC": f"((?i:{'|'.join(map(re.escape, KEYS))}))",
+    "VERSUS": f"({'|'.join(VERSUS)})",
+}
+CLAIMS = {}
+
+
+def claim(pattern):
+    expanded = re.sub("|".join(sorted(PARTS, key=len, reverse=True)), lambda part: PARTS[part[0]], pattern)
+    return lambda check: CLAIMS.setdefault(re.compile(expanded), check)
+
+
+def number(text):
+    return float(text.replace(",", "").removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+
+def shows(text, value, slack=1e-9):
+    """Whether the text is the value, rounded to the digits that it has."""
+    digits, _, exponent = text.removesuffix("%").partition("e")
+    unit = 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2])) / (100 if text.endswith("%") else 1)
+    return abs(number(text) - value) <= unit / 2 + slack * max(abs(value), 1)
+
+
+def key_of(name):
+    return next(key for text, key in KEYS.items() if text.lower() == name.lower())
+
+
+def lead(key, value, other):
+    return other - value if key in LOSSES else value - other
+
+
+def agrees(versus, lead):
+    return {"beats": lead > 0, "is worse than": lead < 0, "is no better than": lead < 1e-9}.get(
+        versus, lead > 0
+    )
+
+
+class Context:
+    """The case, and the rows of the model that a text speaks of."""
+
+    def __init__(self, case, name):
+        self.case, self.name, self.result = case, name, case.report.result
+        self.rows, self.sample = case.rows(name), case.rows(name, population=False)
+        self.goal, self.counts = case.arguments.get("threshold"), case.column("frequency")
+
+    def effective_size(self, label):
+        weights = (self.case.column("weight") * (self.rows.truth == label)) ** [[1], [2]] @ self.counts
+        return weights[0] ** 2 / weights[1]
+
+
+# The verdict
+
+
+@claim(r"METRIC # \(95% interval # to #(?:, allowing for the choice among # models)?\)")
+def _(at, metric, value, low, high, models):
+    assert shows(value, at.rows.value(key_of(metric)))
+    assert number(low) <= number(value) <= number(high)
+    assert int(models or 1) == len(at.result.models)
+
+
+@claim(r"ranking (?:that )?is (excellent|good|fair|weak)(?: to (\w+))?")
+def _(at, low, high):
+    assert GRADES[low][0] <= at.rows.value(at.result.primary) <= GRADES[high or low][1]
+
+
+@claim(r"is (better|worse) than chance")
+def _(at, side):
+    assert (at.rows.value(at.result.primary) > 0.5) == (side == "better")
+
+
+@claim(r"its higher scores go to the negative class")
+def _(at):
+    assert at.rows.value("roc_auc") < 0.5
+
+
+@claim(r"where guessing gets #")
+def _(at, value):
+    assert number(value) == 0.5
+
+
+@claim(r"telling # classes apart")
+def _(at, count):
+    assert int(count) == len(set(at.rows.truth))
+
+
+@claim(r"[Aa]t threshold # ")
+def _(at, threshold):
+    assert number(threshold) == (at.goal or 0.5)
+
+
+@claim(r"finds # of (?:them|NAME)(, which is rare)?")
+def _(at, recall, label, rare):
+    assert shows(recall, at.rows.recall(label or "ill"))
+    if rare:
+        assert 2 * at.rows.share(label) <= max(map(at.rows.share, set(at.rows.truth)))
+
+
+@claim(r"and (?:where # are positive, )?# of its flags (?:are|would be) right")
+def _(at, prevalence, precision):
+    assert (prevalence and number(prevalence)) == at.case.arguments["prevalence"]
+    assert shows(precision, at.rows.value("precision"))
+
+
+@claim(r"flags no row|no row is predicted positive|[Ff]lagging no row")
+def _(at):
+    assert "ill" not in at.rows.pred
+
+
+@claim(r"does worst on NAME, finding #")
+def _(at, label, recall):
+    assert shows(recall, at.rows.recall(label))
+    assert at.rows.recall(label) <= min(map(at.rows.recall, set(at.rows.truth))) + 1e-12
+
+
+@claim(r"ts accuracy, #, VERSUS always guessing NAME \(#\)")
+def _(at, accuracy, versus, label, baseline):
+    assert shows(accuracy, at.rows.value("accuracy"))
+    assert shows(baseline, at.rows.share(label))
+    assert at.rows.share(label) == pytest.approx(max(map(at.rows.share, set(at.rows.truth))))
+    assert agrees(versus, at.rows.value("accuracy_gain"))
+
+
+@claim(r"[Ii]t is no better than always guessing NAME")
+def _(at, label):
+    assert at.rows.value("accuracy") <= at.rows.share(label) + 1e-9
+
+
+@claim(r"which VERSUS always guessing the class shares \(#\)")
+def _(at, versus, baseline):
+    key = at.result.primary
+    assert shows(baseline, at.rows.guessing().value(key))
+    assert agrees(versus, lead(key, at.rows.value(key), at.rows.guessing().value(key)))
+    if key == "ks" and versus == "beats":  # The distance is as large for a reversed score.
+        assert at.rows.value("roc_auc") > 0.5
+
+
+@claim(r"VERSUS always guessing the mean \(METRIC #\)(?:, and explains # of the variance)?")
+def _(at, versus, metric, baseline, explained):
+    key = key_of(metric)
+    assert shows(baseline, at.rows.guessing().value(key))
+    assert agrees(versus, lead(key, at.rows.value(key), at.rows.guessing().value(key)))
+    assert explained is None or shows(explained, at.rows.value("r2"))
+
+
+@claim(r"NAME beats NAMES on (?:METRIC|typical errors)(?: \((?:MAE, )?adjusted p [<=≤] #\))?")
+def _(at, leader, beaten, metric, p):
+    key = key_of(metric or "MAE")
+    for name in re.findall(r"\w+(?=”)", beaten):
+        assert lead(key, at.case.rows(leader).value(key), at.case.rows(name).value(key)) > 0
+    assert p is None or number(p) <= 0.05
+
+
+@claim(r"cannot tell (?:it|NAME) from NAMES")
+def _(at, _leader, rivals):
+    for pair in at.result.comparisons:
+        other = {pair.a, pair.b} - {at.name}
+        if pair.metric == at.result.primary and len(other) == 1 and f"“{other.pop()}”" in rivals:
+            assert pair.p_adjusted >= 0.05
+
+
+@claim(r"about # rows could")
+def _(at, rows):
+    assert number(rows) > at.counts.sum()
+
+
+@claim(r"strikes 1 (row|cluster) in # or fewer")
+def _(at, unit, one_in):
+    weights = at.case.column("weight") ** [[1], [2]] @ at.counts
+    size = len(set(at.case.column("cluster"))) if unit == "cluster" else weights[0] ** 2 / weights[1]
+    assert (1 - 1 / number(one_in)) ** size >= 0.05 > (1 - 1 / (number(one_in) - 1)) ** size
+
+
+@claim(r"For [a-z ]+ #[a-z ]*, flag rows with score >= #")
+def _(at, target, threshold):
+    flagged = at.rows.output >= number(threshold)
+    assert (flagged == (at.rows.pred == "ill")).all()
+    assert number(threshold) <= at.rows.output.max()
+    assert number(target) == getattr(at.goal, at.goal.aim)
+    assert {
+        "min_recall": at.rows.value("recall") >= number(target),
+        "min_precision": at.rows.value("precision") >= number(target),
+        "max_fpr": at.rows.value("fpr") <= number(target),
+        "budget": at.rows.mean(flagged) <= number(target) + 1e-9,
+    }[at.goal.aim]
+
+
+@claim(r"For the [^,]+, (?:flag rows with score >= #|no threshold does better)")
+def _(at, threshold):
+    ill, cuts = at.rows.truth == "ill", np.append(np.unique(at.rows.output), np.inf)
+    chosen = np.inf if threshold is None else number(threshold)
+    assert threshold is None or chosen <= at.rows.output.max()
+    flagged = at.rows.output >= np.append(cuts, chosen)[:, None]
+    tp, fp, positives = (
+        flagged @ (at.rows.weight * ill),
+        flagged @ (at.rows.weight * ~ill),
+        at.rows.amount(ill),
+    )
+    if at.goal.aim == "cost":
+        gains = (at.goal.cost_fn * tp - at.goal.cost_fp * fp) / positives
+    elif at.goal.maximize == "f1":
+        gains = 2 * tp / (tp + fp + positives)
+    else:
+        gains = tp / positives - fp / at.rows.amount(~ill)
+    assert gains[-1] == pytest.approx(gains.max(), abs=1e-9)
+
+
+@claim(r"can(?:not)? promise [a-z ]+ #[a-z ]*; score >= # is")
+def _(at, target, threshold):
+    assert number(target) == getattr(at.goal, at.goal.aim)
+    assert at.rows.output.min() - 1e-3 <= number(threshold) <= at.rows.output.max()
+
+
+@claim(r"leaves out (?:the|#) rows? tied at the next score")
+def _(at, count):
+    score = at.rows.output
+    tied = score == score[at.rows.pred != "ill"].max()
+    assert at.rows.mean(tied | (at.rows.pred == "ill")) > at.goal.budget
+    assert count is None or number(count) == at.counts[tied].sum()
+
+
+@claim(r"On new rows, expect (.*?\])\.")
+def _(at, figures):
+    """These are forecasts, whose bias and coverage the simulations measure."""
+    for value, low, high in re.findall(rf"({NUMBER}) \[({NUMBER}), ({NUMBER})\]", figures):
+        assert number(low) <= number(value) <= number(high)
+    assert ("precision" in figures) <= ("ill" in at.rows.pred)
+
+
+@claim(r"# rows? with a missing value (?:was|were) dropped(?: \(#\))?")
+def _(at, count, share):
+    every = np.ones(len(at.case.kept)) if (given := at.case.arguments["frequency"]) is None else given
+    assert number(count) == every[~at.case.kept].sum()
+    assert share is None or shows(share, number(count) / every.sum())
+
+
+@claim(r"(?:including |^)([Uu]p to )?# of NAME(?: was dropped|\.)")
+def _(at, at_most, share, label):
+    own = at.case.arguments["truth"] == label
+    frequency = at.case.arguments["frequency"]
+    dropped = np.average(~at.case.kept[own], weights=None if frequency is None else frequency[own])
+    assert shows(share, dropped) or (at_most and number(share) > dropped)
+
+
+# Findings
+
+
+@claim(r"^# of the rows were dropped")
+def _(at, share):
+    assert shows(share, np.average(~at.case.kept, weights=at.case.arguments["frequency"]))
+
+
+@claim(r"Accuracy of # misleads: always guessing the majority scores #")
+def _(at, accuracy, baseline):
+    assert shows(accuracy, at.rows.value("accuracy"))
+    assert shows(baseline, max(map(at.rows.share, set(at.rows.truth))))
+
+
+@claim(r"NAME (has|is worth) # (?:unweighted )?rows?, too few")
+def _(at, label, verb, count):
+    assert shows(count, at.effective_size(label))
+    assert (verb == "has") == (at.case.arguments["weight"] is None)
+
+
+@claim(r"ROC AUC is #, below chance")
+def _(at, auc):
+    assert shows(auc, at.rows.value("roc_auc"))
+    assert number(auc) < 0.5
+
+
+@claim(r"METRIC of # is rare on real problems")
+def _(at, metric, value):
+    assert shows(value, at.rows.value(key_of(metric)))
+
+
+@claim(r"probabilities are (?:off by # on average|# away from the observed rates)")
+def _(at, *error):
+    """Whatever the bins, the error lies between that of one bin and that of a bin for each score."""
+    gaps = (at.rows.truth == "ill") - at.rows.output
+    by_score = np.bincount(np.unique(at.rows.output, return_inverse=True)[1], gaps * at.rows.weight)
+    stated = number(error[0] or error[1])
+    assert abs(at.rows.mean(gaps)) - 5e-4 <= stated <= abs(by_score).sum() / at.rows.weight.sum() + 5e-4
+
+
+@claim(r"\(slope # and intercept #, where 1 and 0 are ideal\)")
+def _(at, slope, intercept):
+    assert shows(slope, at.rows.value("calibration_slope"), 2e-3)
+    assert shows(intercept, at.rows.value("calibration_intercept"), 2e-3)
+
+
+@claim(r"On “group = (\w)”, METRIC is # against # on all rows")
+def _(at, group, metric, value, overall):
+    key, inside = key_of(metric), at.case.arguments["by"]["group"][at.case.kept] == group
+    own = at.case.rows(at.name, where=inside).value(key)
+    assert shows(value, own)
+    assert shows(overall, at.rows.value(key))
+    assert lead(key, own, at.case.rows(at.name, where=~inside).value(key)) < 0
+
+
+@claim(r"NAMES (?:is|are) never predicted")
+def _(at, labels):
+    assert set(re.findall(r"\w+(?=”)", labels)) == set(at.rows.truth) - set(at.rows.pred)
+    assert not isinstance(at.goal, sy.Goal)
+
+
+@claim(r"leaves? out NAMES, which the model never predicts, and that flatters it")
+def _(at, labels):
+    assert set(re.findall(r"\w+(?=”)", labels)) == set(at.rows.truth) - set(at.rows.pred)
+
+
+@claim(r"every row is predicted positive|there is no true negative")
+def _(at):
+    assert not ((at.rows.pred == "well") & (at.rows.truth == "well")).any()
+
+
+@claim(r"there is no false positive")
+def _(at):
+    assert at.rows.value("fpr") == pytest.approx(0)
+
+
+@claim(r"every row gets the same prediction")
+def _(at):
+    assert len(set(at.rows.pred)) == 1
+
+
+@claim(r"is undefined in # of the slices")
+def _(at, count):
+    groups = at.case.arguments["by"]["group"][at.case.kept]
+    assert int(count) == sum(len(set(at.rows.truth[groups == name])) == 1 for name in set(groups))
+
+
+@claim(r"he truth less the prediction averages #(?:, not 0|; 0 is unbiased)")
+def _(at, mean):
+    assert shows(mean, at.rows.value("mean_residual"))
+
+
+@claim(r"(about|at least) # times as large for (high|low) predictions \((.*?)\) as for \w+ ones \((.*?)\)")
+def _(at, precision, ratio, larger, *ranges):
+    def mae(text):
+        edge = number(re.search(NUMBER, text)[0])
+        among = at.rows.output < edge if text.startswith("under") else at.rows.output >= edge
+        return at.rows.mean(abs(at.rows.truth - at.rows.output), among)
+
+    assert ranges[0].startswith("under") == (larger == "low")
+    exact = mae(ranges[0]) / mae(ranges[1])
+    assert number(ratio) == pytest.approx(exact, rel=0.15) if precision == "about" else number(ratio) <= exact
+
+
+@claim(r"In (?:some|#) rows? the true class gets next to no probability, which log loss raises to 2\^-52")
+def _(at, count):
+    if (output := at.rows.output).ndim == 1:
+        chances = np.where(at.rows.truth == "ill", output, 1 - output)
+    else:
+        chances = output[at.rows.truth[:, None] == np.array(list("wxyz"))]
+    clipped = at.counts[chances < 2.0**-52].sum()
+    assert clipped if count is None else number(count) == clipped
+
+
+@claim(r"Promising [a-z ]+ # takes # ([a-z ]+), and (there \w+|these are worth) #")
+def _(at, target, needed, kind, verb, have):
+    marks = {"positives": at.rows.truth == "ill", "negatives": at.rows.truth == "well"}
+    count = at.counts[marks.get(kind, at.rows.pred == "ill")].sum()
+    assert number(have) == count if verb.startswith("there") else number(have) <= count
+    assert number(have) < number(needed)
+    if (
+        at.goal.aim != "min_precision"
+    ):  # So many rows with no error rule out the target, and one fewer do not.
+        share = number(target) if kind == "positives" else 1 - number(target)
+        assert share ** number(needed) < 0.05 <= share ** (number(needed) - 1)
+
+
+@claim(r"No threshold can be shown to give [a-z ]+ #")
+def _(at, target):
+    assert number(target) == getattr(at.goal, at.goal.aim)
+
+
+@claim(r"only # clusters")
+def _(at, count):
+    assert int(count) == len(set(at.case.column("cluster")))
+
+
+def texts(case):
+    """Each text of a report, with the model that it speaks of."""
+    result = case.report.result
+    values = {name: case.rows(name).value(result.primary) for name in result.models}
+    leader = max(values, key=lambda name: round(lead(result.primary, values[name], 0), 12))
+    yield case.report.verdict, leader
+    yield from ((finding.message, finding.model or leader) for finding in case.report.findings)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_verdict_and_the_findings_are_true(seed):
+    for text, name in texts(case(seed)):
+        context, unchecked = Context(case(seed), name), list(text)
+        for pattern, check in CLAIMS.items():
+            for found in pattern.finditer(text):
+                check(context, *found.groups())
+                unchecked[found.start() : found.end()] = " " * len(found[0])
+        assert not re.search(r"(?<!F)\d", "".join(unchecked)), text
+
+
+def test_every_claim_is_met():
+    said = [text for seed in SEEDS for text, _ in texts(case(seed))]
+    assert [pattern.pattern for pattern in CLAIMS if not any(map(pattern.search, said))] == []
+
+
+def figures(text):
+    return Counter(re.findall(r"(?<!F)" + NUMBER, text)) - Counter(
+        ["1", "1"]
+    )  # "1 row in 20" has no 1 in Chinese.
+
+
+@pytest.mark.parametrize("seed", SEEDS[:120])
+def test_chinese_has_the_same_figures_and_directions(seed):
+    english, chinese = (json.loads(case(seed).report.to_json(lang=lang)) for lang in ("en", "zh"))
+    pairs = [(english["verdict"], chinese["verdict"])]
+    pairs += [
+        (en["message"], zh["message"])
+        for en, zh in zip(english["findings"], chinese["findings"], strict=True)
+    ]
+    pairs += zip(
+        *(meanings(case(seed).report.result, "p", lang).values() for lang in ("en", "zh")), strict=True
+    )
+    for en, zh in pairs:
+        assert figures(en) == figures(zh), zh
+        assert set(re.findall("“.*?”", en)) == set(re.findall("“.*?”", zh))
+        for versus in re.findall(PARTS["VERSUS"] + " always", en):
+            assert re.search(f"(?<!不|定){VERSUS[versus]}", zh), zh
+        if larger := re.search("as large for (high|low)", en):
+            assert re.search("预测值较(高|低)", zh)[1] == {"high": "高", "low": "低"}[larger[1]]
+
+
+def cited_counts(at, key):
+    """The amounts that a metric's sentence cites, in its order, where it cites the sample's own."""
+    rows = at.sample
+    ill, flagged = rows.truth == "ill", rows.pred == "ill"
+    everyone, right = np.ones(len(ill), bool), rows.truth == rows.pred
+    cited = {
+        "recall": [ill, ill & flagged],
+        "specificity": [~ill, ~ill & ~flagged],
+        "fpr": [~ill, ~ill & flagged],
+    }
+    if not at.result.prevalence:
+        cited |= dict.fromkeys(["accuracy", "precision_micro", "recall_micro", "f1_micro"], (everyone, right))
+        cited |= {"precision": [flagged, ill & flagged], "npv": [~flagged, ~ill & ~flagged]}
+        cited["f1"] = [ill & flagged, ill, ~ill & flagged]
+    return [rows.amount(marks) for marks in cited.get(key, [])]
+
+
+@pytest.mark.parametrize("seed", SEEDS[:80])
+def test_each_metrics_meaning_is_true(seed):
+    at = Context(case(seed), "p")
+    for key, text in meanings(at.result, "p", "en").items():
+        stated = re.findall(r"(?<!F)" + NUMBER, text)
+        if text.startswith("Where"):
+            assert number(stated.pop(0)) == at.result.prevalence
+        if at.result.task != "regression" and (amounts := cited_counts(at, key)):
+            assert all(shows(*pair) for pair in zip(stated, amounts, strict=True)), text
+            assert ("weight" in text) == (at.case.arguments["weight"] is not None)
+        elif key == "median_absolute_error":
+            sizes = abs(at.rows.truth - at.rows.output) / number(stated[0])
+            assert at.rows.mean(sizes < 0.999) <= 0.5 + 1e-9 <= at.rows.mean(sizes <= 1.001) + 2e-9
+        elif key == "cost":
+            costs = np.where(at.rows.truth == "ill", at.goal.cost_fn, at.goal.cost_fp)
+            assert shows(stated[0], at.rows.mean(costs * (at.rows.truth != at.rows.pred)))
+        elif key == "calibration_error":
+            ((check, found),) = (
+                (check, found) for one, check in CLAIMS.items() if (found := one.search(text))
+            )
+            check(at, *found.groups())
+        else:
+            assert shows(stated[0], at.rows.value(key), 2e-3 if "calibration" in key else 1e-9), text
+            assert "tie" in text or not key.startswith("roc_auc")
