@@ -7,8 +7,9 @@ from steelyard.results.options import Options
 from steelyard.results.result import Result
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Reading
+from steelyard.sources.files.options import DEFAULT_MEMORY
 from steelyard.sources.large.lazy import count_rows, library_of, selected
-from steelyard.sources.large.sizes import DEFAULT_MEMORY, fits, parse_memory, room_in, rows_in
+from steelyard.sources.large.sizes import fits, parse_memory, room_in, rows_in
 from steelyard.sources.tables import Table, wanted_by
 
 
@@ -18,6 +19,7 @@ def evaluate_large(
 ) -> Result | Table:  # fmt: skip
     """The result or, where the rows are to be held in memory after all, the table to read them from."""
     limit = None if memory is None else parse_memory(memory)
+    table = replace(table, options=replace(table.options, memory=limit))
     library = library_of(table.data)
     in_memory = library is None and table.paths is None
     if in_memory and limit is not None:

@@ -72,6 +72,8 @@ class Inputs:
         def read(option: str, key: str, value: Any) -> Column:
             title = f"{option} {key!r}" if key and len(getattr(self, option)) > 1 else option
             if table and option == "proba" and is_names(value):
+                if len(value) == 1:  # One column may hold a list of probabilities in each row.
+                    return read_one(option, title, value[0])
                 return _side_by_side([read_one("score", title, name) for name in value], value, title)
             return read_one(option, title, value)
 

@@ -11,10 +11,10 @@ from steelyard.errors import InputError, counted, listing
 from steelyard.rows.column import Array, Column
 from steelyard.rows.names import find_column, folded
 from steelyard.sources.files import FileOptions, Paths
-from steelyard.sources.files.formats import open_source, refuse_unused
+from steelyard.sources.files.formats import open_files, refuse_unused
 from steelyard.sources.files.gathering import whole_columns
 from steelyard.sources.files.paths import find_files
-from steelyard.sources.files.plan import Plan
+from steelyard.sources.files.reader import TableReader
 from steelyard.sources.files.source import Source
 from steelyard.sources.wanted import Wanted
 
@@ -30,7 +30,7 @@ class _Side:
 
     @property
     def id_name(self) -> str:
-        """A name that no wanted column has."""
+        """The key of this side's id column, which is chosen so that no wanted column has it."""
         return f"\0{self.path}"
 
     def has(self, name: str) -> bool:
@@ -38,17 +38,14 @@ class _Side:
 
 
 def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> dict[str, Column]:
-    """The wanted columns and the id, in the order of the truth's file.
+    """Read the wanted columns and the id, in the order of the truth's file.
 
     A column that is in several files is named with its file, as in `truth.csv:label`.
     """
     if len(paths) < 2:
         raise InputError("`on=` matches the rows of two or more files, but one was given.")
     wanted = replace(wanted, groups=tuple(name for name in wanted.groups if name != on))
-    sides = [
-        _Side(os.fspath(path), [open_source(file, options, [on]) for file in find_files([path])], {})
-        for path in paths
-    ]
+    sides = [_Side(os.fspath(path), open_files(find_files([path]), options, [on]), {}) for path in paths]
     sources = [source for side in sides for source in side.sources]
     refuse_unused(options, sources)
     owners = {name: _claim(name, on, sides) for name in wanted.names}
@@ -60,7 +57,7 @@ def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> 
         for side in sides
         for source in side.sources
     ]
-    columns = whole_columns(Plan(sources, wanted, positions, ids=[side.id_name for side in sides]))
+    columns = whole_columns(TableReader(sources, wanted, positions, ids=[side.id_name for side in sides]))
 
     first = owners[wanted.names[0]]
     ids = columns[first.id_name]
@@ -73,7 +70,7 @@ def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> 
 
 
 def _claim(name: str, on: str, sides: Sequence[_Side]) -> _Side:
-    """The side that a wanted name belongs to."""
+    """Find the side that a wanted name belongs to, and note the column there."""
     found = [(side, name) for side in sides if side.has(name)]
     if not found:
         file, _, column = name.rpartition(":")
@@ -88,7 +85,7 @@ def _claim(name: str, on: str, sides: Sequence[_Side]) -> _Side:
 
 
 def _row_of_each_id(ids: Column, path: str, on: str) -> Array:
-    """By the id's code; -1 where this file lacks it."""
+    """Return the row of each id, indexed by the id's code, with -1 where this file lacks it."""
     if ids.absent is not None:
         raise InputError(
             f"{path} has {counted(int(ids.absent.sum()), 'row')} with no {on!r}, the first in "

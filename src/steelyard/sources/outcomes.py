@@ -14,13 +14,14 @@ from steelyard.rows.classes import Classes
 from steelyard.rows.column import Array, Column
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
+from steelyard.sources.files.forking import refuse_forked
 from steelyard.sources.files.gathering import as_series
 
-# By twice the actual class plus the predicted one.
+# The index is twice the actual class plus the predicted one.
 _BINARY_OUTCOMES = ["TN", "FP", "FN", "TP"]
 _CELL = re.compile(r'[^;\t\r\n"]+')
 
-_Table = tuple[dict[str, Array | pl.Series], list[Array]]
+_Outcomes = tuple[dict[str, Array | pl.Series], list[Array]]
 """One model's columns, and how bad each row is: the first measure decides, and the next breaks ties."""
 
 
@@ -28,7 +29,8 @@ _Table = tuple[dict[str, Array | pl.Series], list[Array]]
 def write_outcomes(
     path: PathLike, rows: Rows, thresholds: Mapping[str, float | None], ids: Column | None = None
 ) -> None:
-    """One line a row and model. `ids` has a value for each row of the input, dropped ones included."""
+    """Write a line for each row and model. `ids` covers every row of the input, dropped ones too."""
+    refuse_forked()
     places = np.arange(len(rows.truth)) if rows.kept is None else rows.kept
     key = pl.Series("row", places + 1) if ids is None else _ids(ids).gather(places)
     tables = []
@@ -45,7 +47,7 @@ def write_outcomes(
         pl.concat(tables, how="diagonal_relaxed").write_csv(draft, include_bom=True)
 
 
-def _table(rows: Rows, model: Predictions, threshold: float | None) -> _Table:
+def _table(rows: Rows, model: Predictions, threshold: float | None) -> _Outcomes:
     if rows.classes is None:
         assert model.pred is not None
         residual = rows.truth - model.pred
@@ -55,7 +57,7 @@ def _table(rows: Rows, model: Predictions, threshold: float | None) -> _Table:
     return _multiclass(rows.truth, rows.classes, model)
 
 
-def _binary(truth: Array, classes: Classes, model: Predictions, threshold: float | None) -> _Table:
+def _binary(truth: Array, classes: Classes, model: Predictions, threshold: float | None) -> _Outcomes:
     names, pred, score = _class_names(classes), model.pred, model.score
     columns: dict[str, Array | pl.Series] = {"actual": names.gather(truth)}
     badness = []
@@ -74,7 +76,7 @@ def _binary(truth: Array, classes: Classes, model: Predictions, threshold: float
     return columns, badness
 
 
-def _multiclass(truth: Array, classes: Classes, model: Predictions) -> _Table:
+def _multiclass(truth: Array, classes: Classes, model: Predictions) -> _Outcomes:
     names, pred, proba = _class_names(classes), model.predicted, model.proba
     assert pred is not None
     columns: dict[str, Array | pl.Series] = {"actual": names.gather(truth), "predicted": names.gather(pred)}
@@ -98,5 +100,5 @@ def _ids(column: Column) -> pl.Series:
 
 
 def _inert(text: str) -> str:
-    """Some spreadsheets also start a cell after a semicolon, a tab or a line end."""
+    """Keep text from running as a formula, also where a spreadsheet starts a cell after `;` or a tab."""
     return text if text.isalnum() else _CELL.sub(lambda cell: as_cell(cell[0]), text)

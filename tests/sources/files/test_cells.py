@@ -140,3 +140,15 @@ def test_a_group_with_a_late_word_is_text(read):
 
 def test_other_columns_may_hold_anything(read):
     assert read("note,y,p,x\n,1,1,NA\noops,0,1,") == [[1, 0], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    "rows", ["NA,NA\nNA,NA", "None,None\nNone,None", "NA,null\nNaN,?", "NA,yes\nNA,yes", "a,-\nb,-\nc,-"]
+)
+def test_a_column_of_nothing_is_refused(read, rows):
+    with pytest.raises(InputError, match="is empty"):
+        read("y,p\n" + rows)
+
+
+def test_a_model_may_always_predict_a_class_named_na(read):
+    assert read("y,p\nNA,NA\nEU,NA") == [["NA", "EU"], ["NA", "NA"]]

@@ -217,3 +217,9 @@ def test_blocks_add_up_to_the_table(save, small_blocks, monkeypatch, cells, kind
 def test_polars_is_imported_on_first_use():
     code = "import sys, steelyard.sources.files; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("lines", [1, 3])
+def test_json_lines_whose_first_record_holds_a_list(read, lines):
+    record = '{"y": 1, "s": 0.9, "messages": [{"role": "user"}]}\n'
+    assert read(record * lines, "y", "s") == [[1] * lines, [0.9] * lines]

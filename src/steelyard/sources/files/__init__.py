@@ -22,36 +22,38 @@ _DETECT = FileOptions()
 
 
 def read_table(paths: Paths, wanted: Wanted, options: FileOptions = _DETECT) -> dict[str, Column]:
-    """The wanted columns, under the names that they were asked for by."""
-    from steelyard.sources.files import formats, gathering, plan
+    """Read the wanted columns, under the names that they were asked for by."""
+    from steelyard.sources.files import formats, gathering, reader
 
-    return gathering.whole_columns(plan.Plan(formats.open_sources(paths, options, wanted.names), wanted))
+    return gathering.whole_columns(
+        reader.TableReader(formats.open_sources(paths, options, wanted.names), wanted)
+    )
 
 
 def open_blocks(
     paths: Paths, wanted: Wanted, options: FileOptions = _DETECT
 ) -> Callable[[Callable[[float], None]], Iterator[dict[str, Column]]]:
-    """A reader of the rows of `read_table` in blocks, in memory that grows only with the distinct labels.
+    """Return a function that reads the rows of `read_table` in blocks, without holding them all.
 
     It may be called for several passes, even over a pipe. It reports the share of its work that is done,
     from 0 to 1. Columns of text take a first pass, so that every block has the same categories.
     """
-    from steelyard.sources.files import formats, gathering, plan
+    from steelyard.sources.files import formats, gathering, reader
 
     sources = formats.open_sources(paths, options, wanted.names)
-    return lambda progress: gathering.column_blocks(plan.Plan(sources, wanted), progress)
+    return lambda progress: gathering.column_blocks(reader.TableReader(sources, wanted), progress)
 
 
 def read_frame(paths: Paths, options: FileOptions = _DETECT) -> "pl.DataFrame":
-    """Every column that has a value, each typed on its own: numbers if all its cells are, else text."""
+    """Read every column that has a value, each typed on its own: as numbers if all its cells are."""
     import polars as pl
 
-    from steelyard.sources.files import formats, gathering, plan
+    from steelyard.sources.files import formats, gathering, reader
 
     sources = formats.open_sources(paths, options)
     wanted = Wanted((), groups=tuple(sources[0].flat_names()))
     if patterns := [name for name in wanted.groups if name == "*" or (name[:1], name[-1:]) == ("^", "$")]:
         raise InputError(f"The column name {patterns[0]!r} reads as a pattern of names. Rename the column.")
-    columns = gathering.whole_columns(plan.Plan(sources, wanted))
+    columns = gathering.whole_columns(reader.TableReader(sources, wanted))
     series = [gathering.as_series(name, column) for name, column in columns.items()]
     return pl.DataFrame([column for column in series if column.null_count() < len(column)])

@@ -1,32 +1,33 @@
 """Parquet and Arrow, which have types of their own."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import unquote
 
 import polars as pl
 
 from steelyard.errors import InputError
-from steelyard.sources.files.source import Block, Places, Source
+from steelyard.rows.names import untyped
+from steelyard.sources.files.arrow_types import as_cells, read_as
+from steelyard.sources.files.file import File
+from steelyard.sources.files.source import CellBlock, Places, Source
+from steelyard.sources.files.vectors import holds_vectors
 
 BLOCK_ROWS = 1 << 19
 _BLOCK_CELLS = 1 << 21
 
 
 class Columnar(Source):
-    def __init__(self, name: str, scan: Callable[[], pl.LazyFrame]) -> None:
-        self.name = name
+    """A file that Polars scans. Its numbers and booleans keep their type, and other values become text."""
+
+    def __init__(self, file: File, scan: Callable[[], pl.LazyFrame]) -> None:
+        self.files, self.name = [file], file.name
         with self._reading():
-            frame = scan()
-            stored = frame.collect_schema()
-            self.frame = frame.with_columns(
-                pl.lit(value, pl.String).alias(key)
-                for key, value in _partitions(name).items()
-                if key not in stored
-            )
+            self.frame = scan()
             schema = self.frame.collect_schema()
-        self.names, self.types = schema.names(), schema.dtypes()
+        self.stored_names = schema.names()
+        self.types = [*map(read_as, schema.dtypes())] + [pl.String()] * (len(self.names) - len(schema))
 
     def flat_names(self) -> list[str]:
         return [name for name, dtype in zip(self.names, self.types, strict=True) if not dtype.is_nested()]
@@ -34,45 +35,59 @@ class Columnar(Source):
     def has_numbers_at(self, position: int) -> bool:
         return self.types[position].is_numeric() or self.types[position] == pl.Boolean
 
-    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
+    def stored_blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:
         for at in positions:
-            if self.types[at].is_nested() and not (at in numeric and self._has_lists_at(at)):
+            if self.types[at].is_nested() and not (at in numeric and holds_vectors(self.types[at])):
                 raise InputError(
                     f"Column {self.names[at]!r} of {self.name} holds several values a row. "
                     "Save each as a column of its own."
                 )
         with self._reading():
             total, start = self.frame.select(pl.len()).collect().item(), 0
-            for batch in self.frame.select(map(self._cells, positions)).collect_batches(
+            for batch in self.frame.select(pl.nth(positions)).collect_batches(
                 chunk_size=min(BLOCK_ROWS, _BLOCK_CELLS // len(positions))
             ):
                 if batch.height:
-                    places = Places("row", self.name, range(start + 1, start + batch.height + 1))
+                    places = Places("row", [self.name], range(start + 1, start + batch.height + 1))
                     start += batch.height
-                    yield Block(dict(zip(positions, batch, strict=True)), places, start / total)
-
-    def _has_lists_at(self, position: int) -> bool:
-        """Of numbers, such as each class's probability."""
-        dtype = self.types[position]
-        return isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric()
-
-    def _cells(self, position: int) -> pl.Expr:
-        typed = self.has_numbers_at(position) or self._has_lists_at(position)
-        return pl.nth(position) if typed else pl.nth(position).cast(pl.String)
+                    cells = dict(zip(positions, map(as_cells, batch), strict=True))
+                    yield CellBlock(cells, places, start / total)
+        if start != total:  # A failure in one of Polars' threads ends the batches without an error.
+            raise self._unreadable(f"only {start:,} of {total:,} rows could be read")
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            reason = str(error).partition("\n")[0]
-            raise InputError(f"{self.name} is damaged or cut off ({reason!r}). Save it again.") from None
+            raise self._unreadable(str(error).partition("\n")[0]) from None
+
+    def _unreadable(self, reason: str) -> InputError:
+        return InputError(
+            f"{self.name} has a type of column that Polars cannot read, or is damaged or cut off "
+            f"({reason!r}). Save the columns that you need again."
+        )
 
 
-def _partitions(path: str) -> dict[str, str | None]:
-    """The columns that Hive and Spark keep in the names of folders, as in `month=1/part-0.parquet`."""
-    pairs = [folder.split("=", 1) for folder in Path(path).parent.parts if "=" in folder[1:]]
-    return {
-        unquote(key): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
-        for key, value in pairs
-    }
+class Parquet(Columnar):
+    """A Parquet file, whose metadata may hold Spark's description of its columns."""
+
+    def __init__(self, file: File, stored: Path | bytes) -> None:
+        super().__init__(file, lambda: pl.scan_parquet(stored, glob=False, hive_partitioning=False))
+        self._stored = stored
+
+    def indexed_labels(self, position: int) -> list[str] | None:
+        """Find the column that StringIndexer made from this one, and return the labels that it records."""
+        if position >= len(self.stored_names):
+            return None
+        with self._reading(), suppress(ValueError, LookupError, TypeError):
+            metadata = pl.read_parquet_metadata(self._stored)
+            for at, field in enumerate(
+                json.loads(metadata["org.apache.spark.sql.parquet.row.metadata"])["fields"]
+            ):
+                labels = field["metadata"].get("ml_attr", {}).get("vals")
+                if labels and at != position:
+                    pairs = self.frame.select(pl.nth(position, at)).drop_nulls().unique().collect().rows()
+                    if pairs and all(untyped(labels[int(index)]) == untyped(own) for own, index in pairs):
+                        return [label for label in labels if label != "__unknown"]
+        return None

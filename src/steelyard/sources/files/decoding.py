@@ -4,20 +4,24 @@ import codecs
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from steelyard.errors import InputError
-from steelyard.sources.files.paths import File
+from steelyard.sources.files.file import File
 
 FIRST_BYTES = 1 << 18
 BLOCK_BYTES = 1 << 22
 LONGEST_ROW = 1 << 26
+MOST_BLANK_LINES = 5_000_000
 
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# Windows' forms of Big5 and Shift-JIS.
+_RIVALS_OF_GB18030 = ["cp950", "cp932"]
 _SAMPLE_BYTES = 1 << 16
 
 
 def line_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float]]:
-    """Each chunk, with the share of the file read so far."""
+    """Yield chunks of whole lines, each with the share of the file read so far."""
     rest = b""
     for chunk, done in utf8_chunks(file, encoding):
         # A last carriage return may be half of a line end.
@@ -31,7 +35,7 @@ def line_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float
 
 
 def utf8_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float]]:
-    """The text, cut anywhere, with a line feed at its end."""
+    """Yield the text in chunks that are cut anywhere. The last one ends in a line feed."""
     decoder = None
     with file.open() as (stream, done):
         chunk, first = stream.read(FIRST_BYTES), True
@@ -54,6 +58,14 @@ def utf8_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float
             chunk, first = following, False
 
 
+def check_blank_lines(blank: int, rows: int, name: str) -> None:
+    """Stop at a file that is nearly all blank, since a small archive can hold billions of such lines."""
+    if blank > max(MOST_BLANK_LINES, 10 * rows):
+        raise InputError(
+            f"{name} has over {MOST_BLANK_LINES:,} blank lines, which is the limit. Delete them."
+        )
+
+
 def wrong_encoding(where: str, encoding: str = "UTF-8") -> InputError:
     return InputError(
         f"{where} is not valid {encoding} text. Name its encoding with `encoding=`, or save it as UTF-8."
@@ -68,17 +80,30 @@ def _not_text(name: str) -> InputError:
 
 
 def _detect(chunk: bytes, name: str) -> str:
+    sample = _sample(chunk)
+    with suppress(UnicodeDecodeError):  # Valid UTF-8 is hardly ever chance.
+        sample.decode()
+        return "utf_8"
     from charset_normalizer import from_bytes
 
-    # Tables score as messy prose, so none is dropped for that; and valid UTF-8 is hardly ever chance.
-    matches = from_bytes(_sample(chunk), cp_isolation=_ENCODINGS, threshold=math.inf)
-    if not matches:
+    candidates = _ENCODINGS + ([] if _is_everyday_chinese(sample) else _RIVALS_OF_GB18030)
+    # Tables score as messy prose, so no candidate is dropped for that.
+    best = from_bytes(sample, cp_isolation=candidates, threshold=math.inf).best()
+    if best is None:
         raise _not_text(name)
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+    return best.encoding
+
+
+def _is_everyday_chinese(sample: bytes) -> bool:
+    """Tell whether GB18030 gives mostly common characters. The library often takes a few such for Big5."""
+    signs = [sign for sign in set(sample.decode("gb18030", "replace")) if not sign.isascii()]
+    # In GB 2312, these first bytes stand for punctuation and the common characters.
+    common = sum(bool(re.match(rb"[\xa1\xa3\xb0-\xf7]", sign.encode("gb2312", "ignore"))) for sign in signs)
+    return common > 0.7 * len(signs)
 
 
 def _sample(chunk: bytes) -> bytes:
-    """Whole characters, from the first line that is not ASCII."""
+    """Return some whole characters, starting at the first line that is not ASCII."""
     if len(chunk) <= _SAMPLE_BYTES:
         return chunk
     start = chunk.rfind(b"\n", 0, len(chunk) - len(chunk.lstrip(bytes(range(128))))) + 1

@@ -9,13 +9,12 @@ import polars as pl
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Column
-from steelyard.rows.scores import unfit_scores
-from steelyard.sources.files.plan import Piece, Plan, RetypedError
+from steelyard.sources.files.reader import Piece, RetypedError, TableReader
 from steelyard.sources.files.source import Places, Source
 
 
-class _Whereabouts:
-    """Where each row of a whole column stands, from the places of its blocks."""
+class _RowLocator:
+    """Says where a row of a whole column stands in the files, from the places of its blocks."""
 
     def __init__(self) -> None:
         self.starts = [0]
@@ -30,72 +29,80 @@ class _Whereabouts:
         return self.places[block](row - self.starts[block])
 
 
-class _Pile:
-    """A column's pieces. Floats grow in place, as joining them at the end would double the peak."""
+class _ColumnBuffer:
+    """The pieces of one column. Floats grow in place, as joining them at the end would double the peak."""
 
     def __init__(self) -> None:
         self.floats = bytearray()
         self.others: list[Piece] = []
-        self.locate = _Whereabouts()
+        self.locate = _RowLocator()
 
     def add(self, piece: Piece, places: Places) -> None:
         self.locate.add(places)
-        if isinstance(piece, np.ndarray) and piece.dtype == np.float64:
+        if isinstance(piece, np.ndarray) and piece.dtype == np.float64 and not self.others:
             self.floats += piece.data
         else:
             self.others.append(piece)
 
-    def whole(self) -> Piece:
+    def whole(self, name: str) -> Piece:
         if not self.others:
             return np.frombuffer(self.floats)
         if isinstance(self.others[0], np.ndarray):
             return np.concatenate(self.others)
-        parts = [pl.DataFrame({"": part}) for part in self.others]
-        return pl.concat(parts, how="vertical_relaxed").to_series()
+        pieces = [np.frombuffer(self.floats), *self.others]
+        parts = [pl.Series("", piece, nan_to_null=True) for piece in pieces if len(piece)]
+        if len({part.dtype.is_nested() for part in parts}) > 1:
+            raise InputError(f"Column {name!r} holds lists in some files only. Save it alike in all of them.")
+        # Large integers stay exact beside a block of small ones that was parsed as floats.
+        if any(part.dtype.is_integer() for part in parts) and any(part.dtype.is_float() for part in parts):
+            integers = [part.cast(pl.Int128, strict=False) for part in parts]
+            parts = integers if all(map(pl.Series.equals, integers, parts)) else parts
+        return pl.concat([part.to_frame() for part in parts], how="vertical_relaxed").to_series()
 
 
-def whole_columns(plan: Plan) -> dict[str, Column]:
+def whole_columns(reader: TableReader) -> dict[str, Column]:
+    """Read every row, starting again whenever a column turns out to have another type."""
     while True:
         with suppress(RetypedError):
-            return _gather(plan)
+            return _gather(reader)
 
 
-def _gather(plan: Plan) -> dict[str, Column]:
-    piles = {name: _Pile() for name in plan.family_of}
-    for pieces, places, _ in plan.survey(plan.families):
+def _gather(reader: TableReader) -> dict[str, Column]:
+    buffers = {name: _ColumnBuffer() for name in reader.set_of}
+    for pieces, places, _ in reader.survey(reader.column_sets):
         for name, piece in pieces.items():
-            piles[name].add(piece, places)
+            buffers[name].add(piece, places)
     columns = {}
-    for name in plan.family_of:
-        pile = piles.pop(name)
-        if not pile.locate.places:
+    for name in reader.set_of:
+        buffer = buffers.pop(name)
+        if not buffer.locate.places:
             raise _no_rows(
-                [each for each, at in zip(plan.sources, plan.positions, strict=True) if name in at]
+                [each for each, at in zip(reader.sources, reader.positions, strict=True) if name in at]
             )
-        columns[name] = plan.column(name, pile.whole(), pile.locate)
+        columns[name] = reader.column(name, buffer.whole(name), buffer.locate)
     return columns
 
 
-def column_blocks(plan: Plan, progress: Callable[[float], None]) -> Iterator[dict[str, Column]]:
+def column_blocks(reader: TableReader, progress: Callable[[float], None]) -> Iterator[dict[str, Column]]:
+    """Yield the rows in blocks, after a first pass over the columns whose type depends on all their cells."""
     done = 0.0
     # A group that was taken for numbers may yet turn out to be text; other numbers need no first pass.
     while unsure := [
-        f for f in plan.families if f.reading == "labels" or (f.role == "group" and f.reading != "typed")
+        each
+        for each in reader.column_sets
+        if each.reading == "labels" or (each.role == "group" and each.reading != "typed")
     ]:
         with suppress(RetypedError):
-            for _, _, share in plan.survey(unsure):
+            for _, _, share in reader.survey(unsure):
                 progress(done := max(done, share / 3))
             break
     empty = True
-    try:
-        for pieces, places, share in plan.scan(plan.families):
-            yield {name: plan.column(name, pieces[name], places) for name in pieces}
-            progress(done + (1 - done) * share)
-            empty = False
-    except RetypedError as error:  # After the first pass, only whole numbers too long for floats raise it.
-        raise unfit_scores(str(error), "in batches") from None
+    for pieces, places, share in reader.scan(reader.column_sets):
+        yield {name: reader.column(name, pieces[name], places) for name in pieces}
+        progress(done + (1 - done) * share)
+        empty = False
     if empty:
-        raise _no_rows(plan.sources)
+        raise _no_rows(reader.sources)
     progress(1.0)
 
 

@@ -1,6 +1,7 @@
 """JSON and JSON Lines. Numbers are kept as written, to be typed like any other cell."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,53 +9,79 @@ import numpy as np
 import polars as pl
 
 from steelyard.errors import InputError
-from steelyard.sources.files.decoding import line_chunks, utf8_chunks, wrong_encoding
-from steelyard.sources.files.paths import File
-from steelyard.sources.files.source import Block, Places, Source
+from steelyard.rows.names import folded
+from steelyard.sources.files.decoding import (
+    LONGEST_ROW,
+    check_blank_lines,
+    line_chunks,
+    utf8_chunks,
+    wrong_encoding,
+)
+from steelyard.sources.files.file import File
+from steelyard.sources.files.options import FileOptions
+from steelyard.sources.files.source import CellBlock, Places, Source
 
 Record = dict[str, Any]
 
 # Python writes NaN, which strict parsers refuse.
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
+_FIRST_OF_SEVERAL_LINES = re.compile(rb"\s*+([^\n]*+)\n\s*+\S")
+# A parsed document holds its text up to three times, and a Python object for each value.
+_BYTES_PER_BYTE, _BYTES_PER_VALUE = 3, 120
 
 
 class JsonTable(Source):
+    """JSON Lines, which is read in blocks, or a JSON document, which is loaded whole."""
+
     options = ("encoding",)
 
-    def __init__(self, file: File, encoding: str | None, start: bytes) -> None:
-        self.file, self.name, self.encoding = file, file.name, encoding
-        self.document: list[Record] | None = None
-        if not _is_record(start.lstrip().partition(b"\n")[0]):
-            text = b"".join(chunk for chunk, _ in utf8_chunks(file, encoding))
-            self.document = self._records(self._parse(text, 1))
+    def __init__(self, file: File, options: FileOptions, expected: Sequence[str]) -> None:
+        self.files, self.name, self.encoding = [file], file.name, options.encoding
+        self.document = self._document(options, expected)
         sample = next(self._batches())[0]
-        self.names = list({key: None for record in sample for key in record})
+        self.stored_names = list({key: None for record in sample for key in record})
         self.nested = {key for row in sample for key, cell in row.items() if isinstance(cell, list | dict)}
 
     def flat_names(self) -> list[str]:
         return [name for name in self.names if name not in self.nested]
 
-    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
+    def stored_blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:
         for records, places, done in self._batches():
-            yield Block({at: self._cells(records, self.names[at], places) for at in positions}, places, done)
+            cells = {at: self._cells(records, self.names[at], places, at in numeric) for at in positions}
+            yield CellBlock(cells, places, done)
+
+    def _document(self, options: FileOptions, expected: Sequence[str]) -> list[Record] | None:
+        """Load the rows of a document, or return None as soon as the file proves to be JSON Lines."""
+        text, needed, undecided = bytearray(), 0, True
+        for chunk, _ in utf8_chunks(self.files[0], self.encoding):
+            text += chunk
+            if undecided and (first := _FIRST_OF_SEVERAL_LINES.match(text, 0, LONGEST_ROW)):
+                if _is_object(first[1]):
+                    return None
+                undecided = False
+            needed += _BYTES_PER_BYTE * len(chunk) + _BYTES_PER_VALUE * chunk.count(b",")
+            options.check_fits(needed, self.name, "a JSON document")
+        document = self._parse(text, 1)
+        return None if undecided and _is_record(document, expected) else self._records(document)
 
     def _batches(self) -> Iterator[tuple[list[Record], Places, float]]:
         if self.document is not None:
-            yield self.document, Places("row", self.name, range(1, len(self.document) + 1)), 1.0
+            yield self.document, Places("row", [self.name], range(1, len(self.document) + 1)), 1.0
             return
-        first = 1
-        for chunk, done in line_chunks(self.file, self.encoding):
+        first, rows = 1, 0
+        for chunk, done in line_chunks(self.files[0], self.encoding):
             lines = {at: line for at, line in enumerate(chunk.split(b"\n"), first) if line.strip()}
             records = [self._parse(line, at) for at, line in lines.items()]
-            places = Places("line", self.name, np.array(list(lines)))
+            places = Places("line", [self.name], np.array(list(lines)))
             for row, record in enumerate(records):
                 if not isinstance(record, dict):
                     raise InputError(f"{places(row)} is not a JSON object like the lines before it.")
             if records:
                 yield records, places, done
-            first += chunk.count(b"\n")
+            first, rows = first + chunk.count(b"\n"), rows + len(records)
+            check_blank_lines(first - 1 - rows, rows, self.name)
 
-    def _parse(self, text: bytes, line: int) -> Any:
+    def _parse(self, text: bytes | bytearray, line: int) -> Any:
         try:
             return _decode(text.decode())
         except UnicodeDecodeError:
@@ -66,7 +93,7 @@ class JsonTable(Source):
             raise InputError(f"line {line} of {self.name} is not valid JSON: {error.msg}.") from None
 
     def _records(self, document: Any) -> list[Record]:
-        """Rows from a list of objects, an object of columns, or the forms that pandas writes."""
+        """Take the rows from a list of objects, an object of columns, or the forms that pandas writes."""
         match document:
             case [dict(), *_] if all(isinstance(row, dict) for row in document):
                 return list(document)
@@ -86,8 +113,10 @@ class JsonTable(Source):
     def _no_table(self) -> InputError:
         return InputError(f'{self.name} holds no table. Write one object a row: [{{"y": 1, "p": 0.9}}, ...].')
 
-    def _cells(self, records: list[Record], name: str, places: Places) -> pl.Series:
+    def _cells(self, records: list[Record], name: str, places: Places, numeric: bool) -> pl.Series:
         cells = [record.get(name) for record in records]
+        if numeric and name in self.nested:
+            return _number_lists(cells, name, places)
         for row, cell in enumerate(cells):
             if isinstance(cell, list | dict):
                 raise InputError(
@@ -107,16 +136,38 @@ def _transposed(columns: Record) -> list[Record]:
     return list(rows.values())
 
 
-def _is_record(line: bytes) -> bool:
-    """Whether a first line is one row, rather than a whole table or the start of one."""
+def _number_lists(cells: list[Any], name: str, places: Places) -> pl.Series:
+    """Read a list of numbers from each cell. Spark writes a dense vector as {"type": 1, "values": [...]}."""
+    lists, from_spark = [], False
+    for row, cell in enumerate(cells):
+        if isinstance(cell, dict) and cell.keys() == {"type", "values"}:
+            cell, from_spark = cell["values"], True
+        try:
+            if not isinstance(cell, list | None):
+                raise TypeError
+            lists.append(cell and [value if value is None else float(value) for value in cell])
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{name!r} in {places(row)} is not a list of numbers. Give one number for each class."
+            ) from None
+    series = pl.Series("values", lists, dtype=pl.List(pl.Float64))
+    return series.to_frame().to_struct() if from_spark else series
+
+
+def _is_object(line: bytes | bytearray) -> bool:
     try:
-        value = _decode(line.decode())
+        return isinstance(_decode(line.decode()), dict)
     except (ValueError, RecursionError):
         return False
+
+
+def _is_record(value: object, expected: Sequence[str]) -> bool:
+    """Tell whether the only line of a file is one row, rather than a whole table."""
     if not isinstance(value, dict):
         return False
-    parts = value.values()
-    return not any(map(_holds_rows, parts)) and not all(isinstance(part, list | dict) for part in parts)
+    scalars = {folded(key) for key, part in value.items() if not isinstance(part, list | dict)}
+    is_asked_for = any(folded(name) in scalars for name in expected)
+    return is_asked_for or (bool(scalars) and not any(map(_holds_rows, value.values())))
 
 
 def _holds_rows(part: object) -> bool:

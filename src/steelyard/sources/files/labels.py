@@ -13,17 +13,17 @@ import polars as pl
 
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.names import folded
+from steelyard.rows.numbers import EXACT_FLOATS
 from steelyard.sources.files import numbers
 
 _MOST_CLASSES = 20
-_EXACT_FLOATS = 2**53
 _INVISIBLE = r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$"
 # Parquet and Excel give a date a time of midnight, and a time a fraction of zeros.
-_IDLE_TIME = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})(?: 00:00:00(?:\.0+)?|( [0-9:]{8})\.0+)$"
+_ZERO_TIME = r"^([0-9]{4}-[0-9]{2}-[0-9]{2})(?: 00:00:00(?:\.0+)?|( [0-9:]{8})\.0+)$"
 
 
 class Vocabulary:
-    """Gives each spelling a code as blocks arrive, and counts it in each column."""
+    """The distinct spellings met so far, each with a code and a count for every column."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._categories = pl.Categories.random()
@@ -42,7 +42,7 @@ class Vocabulary:
         return codes.astype(np.min_scalar_type(len(counts)))
 
     def texts(self) -> pl.Series:
-        """By code. The first is the empty one."""
+        """Return the spellings in the order of their codes. The first is the empty text."""
         return self._categories.to_series().head(len(self))
 
     def spellings(self) -> "Spellings":
@@ -52,7 +52,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Labels:
+class CodeLabels:
     """What each code of a vocabulary stands for."""
 
     values: Array
@@ -74,11 +74,13 @@ class Labels:
 
 
 class Spellings:
+    """What each spelling of a vocabulary could be: a number, a word or a missing value."""
+
     def __init__(self, raw: pl.Series, counts: Array) -> None:
         self.text = raw.str.replace_all(_INVISIBLE, "").str.replace_all("\u00a0", " ").str.normalize("NFC")
-        self.text = self.text.str.replace(_IDLE_TIME, "${1}${2}")
+        self.text = self.text.str.replace(_ZERO_TIME, "${1}${2}")
         self.counts = counts
-        """Columns by spellings."""
+        """How often each spelling occurs, with a row for each column of the table."""
         tidied = numbers.tidy(self.text)
         value = numbers.values_with(".", tidied).fill_null(numbers.values_with(",", tidied))
         self.missing = numbers.means_missing(self.text).to_numpy()
@@ -89,13 +91,24 @@ class Spellings:
         self.is_fraction = (
             self.is_number & (self.whole.is_null() & ~tidied.str.contains("^-?[0-9]+$")).to_numpy()
         )
-        self.fit_floats = not (self.whole.abs() > _EXACT_FLOATS).any()
+        self.fit_floats = not (self.whole.abs() > EXACT_FLOATS).any()
+
+    def empty_columns(self) -> Array:
+        """Mark the columns that have rows, but only blanks or words for a missing value such as `NA`.
+
+        Such a word is a class after all if a column with other labels holds it too.
+        """
+        used = (self.counts > 0) & (self.text != "").to_numpy()
+        from_tools = self.text.str.to_lowercase().is_in(numbers.TOOL_MARKERS).to_numpy()
+        bare = ~used[:, ~self.missing].any(axis=1)
+        bare &= (used.sum(axis=1) < 2) | ~used[:, ~from_tools].any(axis=1)
+        return np.asarray(bare & self.counts.any(axis=1) & ~used[:, used[~bare].any(axis=0)].any(axis=1))
 
     def are_all_quantities(self) -> bool:
         return bool(self.is_fraction.any() and not self.is_word.any())
 
     def are_quantities(self, many: bool) -> bool:
-        """Whether outcomes are meant as numbers, so that a word among them is a mistake."""
+        """Tell whether outcomes are meant as numbers, so that a word among them is a mistake."""
         numeric, words = self.counts[:, self.is_number].sum(axis=1), self.counts[:, self.is_word].sum(axis=1)
         mostly_numeric = self.counts[numeric > words].any(axis=0)
         if (mostly_numeric & self.is_fraction).any():
@@ -110,8 +123,8 @@ class Spellings:
         has_slip = (self.is_word & in_one_column & rare).any()
         return bool(has_slip and self.is_number.sum() > 1 and numeric.sum() >= 5 * words.sum())
 
-    def labels(self, merge: bool, find_markers: bool) -> Labels:
-        """Numbers or booleans if all are, else text; `merge` unites spellings of one word."""
+    def labels(self, merge: bool, find_markers: bool) -> CodeLabels:
+        """Read all spellings as numbers or booleans, else as text. `merge` unites those of one word."""
         absent, meant, markers = self.missing, self.whole, {}
         if self.is_fraction.any():
             meant = self.text.cast(pl.Float64, strict=False)
@@ -125,13 +138,15 @@ class Spellings:
         elif self.text.filter(~absent).str.to_lowercase().is_in(["true", "false"]).all():
             meant = meant.cast(pl.Boolean)
         if absent.all():
-            return Labels(np.zeros(len(absent), np.uint8), None, absent)
+            return CodeLabels(np.zeros(len(absent), np.uint8), None, absent)
         distinct = meant.filter(~absent).unique().sort()
         codes = distinct.search_sorted(meant).to_numpy() * ~absent
-        return Labels(codes.astype(np.min_scalar_type(len(distinct))), distinct.to_list(), absent, markers)
+        return CodeLabels(
+            codes.astype(np.min_scalar_type(len(distinct))), distinct.to_list(), absent, markers
+        )
 
     def _markers(self, words: pl.Series) -> Array:
-        """Which spellings mean missing among text. Beside under two classes, they are classes too."""
+        """Mark the words that mean a missing value. Beside fewer than two classes, such words are classes."""
         classes = words.filter(~self.missing).n_unique()
         if (
             self.missing & (self.text != "").to_numpy() & (self.counts[0] > 0) & self.counts[1:].any(axis=0)
@@ -142,7 +157,7 @@ class Spellings:
         return self.missing if classes == 2 else np.zeros_like(self.missing)
 
     def _united(self) -> pl.Series:
-        """Each word in its commonest spelling, where the others are plainly slips."""
+        """Respell each word in its commonest form, where its other forms are plainly slips."""
         totals, words = self.counts.sum(axis=0), self.text.to_list()
         alike: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for code, word in enumerate(words):
@@ -157,7 +172,7 @@ class Spellings:
         return pl.Series(words, dtype=pl.String)
 
     def _are_one_label(self, key: str, forms: list[list[int]], two_classes: bool) -> bool:
-        """`a` and `A`, or `Aa` and `AA`, can be classes of their own. The rows layer asks about those."""
+        """Tell slips from forms that may be classes, such as `a` and `A`. The rows layer asks about those."""
         used = np.array([self.counts[:, codes].any(axis=1) for codes in forms])
         if key.isdigit() or used.sum(axis=0).max() == 1:
             return True
@@ -165,11 +180,11 @@ class Spellings:
 
 
 def _whole_numbers(text: pl.Series, tidied: pl.Series) -> pl.Series:
-    """Exact however large; null for anything else. `$5` and `(5)` are amounts, not the label 5."""
+    """Parse whole numbers exactly, with null for other cells. `$5` and `(5)` are amounts, not labels."""
     exact = tidied.str.replace(r"(\.0{0,2}|\.0{4,}|,00?)$|^([01])\.000$", "${2}").cast(
         pl.Int128, strict=False
     )
     near = tidied.cast(pl.Float64, strict=False)
-    spelt_out = (near == near.round()) & (near.abs() < _EXACT_FLOATS) & tidied.str.contains("e")
+    spelt_out = (near == near.round()) & (near.abs() < EXACT_FLOATS) & tidied.str.contains("e")
     whole = exact.fill_null(near.set(~spelt_out.fill_null(False), None).cast(pl.Int128))
     return whole.set(text.str.contains(r"[\p{Sc}(%]|-$"), None)

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import polars as pl
 
 from steelyard.errors import InputError, counted
-from steelyard.rows.column import Floats
-from steelyard.rows.numbers import EXACT_FLOATS, within
+from steelyard.rows.numbers import EXACT_FLOATS
 from steelyard.sources.files.source import Source
 
-SPREADSHEET_ERROR = r"^#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)$"
+SPREADSHEET_ERROR = r"^#(N/A|NAME\?|(DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|CONNECT|BUSY)!)$"
 TOOL_MARKERS = ["na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", r"\n", "?"]
 """What R, SQL, pandas and Weka write for a missing value."""
-_MISSING = [*TOOL_MARKERS, "", "none", "nil", "missing", ".", "-", "--", "–", "—", "缺失"]
+MISSING_WORDS = [*TOOL_MARKERS, "", "none", "nil", "missing", ".", "-", "--", "–", "—", "缺失"]
 _PATTERNS = {
     ".": r"^[+-]?(([0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]*)?(e[+-]?[0-9]+)?|inf|infinity)$",
     ",": r"^[+-]?(([0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?(e[+-]?[0-9]+)?|inf|infinity)$",
@@ -26,13 +24,15 @@ class NotANumberError(InputError):
 
 
 def means_missing(cells: pl.Series) -> pl.Series:
-    """Which cells stand for a missing value, where they stand among numbers."""
+    """Mark the cells that stand for a missing value, where they stand among numbers."""
     cells = cells.str.strip_chars()
-    return (cells.str.to_lowercase().is_in(_MISSING) | cells.str.contains(SPREADSHEET_ERROR)).fill_null(True)
+    return (cells.str.to_lowercase().is_in(MISSING_WORDS) | cells.str.contains(SPREADSHEET_ERROR)).fill_null(
+        True
+    )
 
 
 def tidy(cells: pl.Series) -> pl.Series:
-    """Numbers down to their sign, digits, points, commas and exponent."""
+    """Reduce numbers to their sign, digits, points, commas and exponent."""
     return (
         cells.str.normalize("NFKC")
         .str.to_lowercase()
@@ -48,37 +48,22 @@ def tidy(cells: pl.Series) -> pl.Series:
 
 
 def values_with(mark: str, tidied: pl.Series) -> pl.Series:
-    """Each cell's value with this decimal mark, or null where it has none."""
+    """Return each cell's value with this decimal mark, or null where it has none."""
     plain = tidied.str.replace_all(_OTHER_MARK[mark], "", literal=True).str.replace(mark, ".", literal=True)
     return plain.cast(pl.Float64, strict=False).set(
         ~tidied.str.contains(_PATTERNS[mark]).fill_null(False), None
     )
 
 
-def as_serials(cells: pl.Series) -> pl.Series | None:
-    """The cells as whole numbers, if each is empty or spelled in the one plain way: `007` is not `7`."""
-    texts = cells.cast(pl.String)
-    serials = texts.cast(pl.Int64, strict=False)
-    return serials if serials.cast(pl.String).eq_missing(texts).all() else None
-
-
-def may_be_rounded(values: Floats) -> bool:
-    """Whether these could be 64-bit whole numbers that lost digits by being read as floats."""
-    if within(values, -EXACT_FLOATS + 1, EXACT_FLOATS - 1):
-        return False
-    sizes = np.abs(values[~np.isnan(values)])
-    return bool(EXACT_FLOATS <= sizes.max(initial=0) <= 2.0**64 and (sizes == np.floor(sizes)).all())
-
-
 def as_integers(cells: pl.Series) -> pl.Series | None:
-    """The cells as whole numbers with all their digits, unless one is another kind of number."""
-    texts = cells.cast(pl.String).str.strip_chars()
-    integers = texts.cast(pl.Int128, strict=False)
-    return integers if means_missing(texts.filter(integers.is_null())).all() else None
+    """Return the cells as integers, or None unless each is empty or spelled plainly: `007` is not `7`."""
+    texts = cells.cast(pl.String)
+    integers = texts.cast(pl.Int64, strict=False)
+    return integers if integers.cast(pl.String).eq_missing(texts).all() else None
 
 
-def settle_decimal(source: Source, columns: Sequence[pl.Series], locate: Callable[[int], str]) -> None:
-    """Fix a file's decimal mark by the first block that shows one."""
+def infer_decimal_mark(source: Source, columns: Sequence[pl.Series], locate: Callable[[int], str]) -> None:
+    """Set a file's decimal mark from the first block that shows one."""
     votes, doubt = {".": 0, ",": 0}, None
     for cells in columns:
         rows = cells.str.contains("[.,．，]").arg_true()
@@ -103,8 +88,8 @@ def settle_decimal(source: Source, columns: Sequence[pl.Series], locate: Callabl
         )
 
 
-def leniently(cells: pl.Series, mark: str) -> pl.Series:
-    """Each cell's value, or null where it has none."""
+def floats_or_null(cells: pl.Series, mark: str) -> pl.Series:
+    """Parse text as floats, with null for any cell that is no number."""
     # Most cells are plain, and only the others need tidying.
     plain = cells if mark == "." else cells.str.replace_many([".", ","], ["_", "."])
     values = plain.cast(pl.Float64, strict=False)
@@ -114,11 +99,16 @@ def leniently(cells: pl.Series, mark: str) -> pl.Series:
     return values.scatter(rows, values_with(mark, tidy(cells.gather(rows))))
 
 
-def to_floats(cells: pl.Series, mark: str, name: str, locate: Callable[[int], str], advice: str) -> Floats:
-    """NaN where a cell is missing."""
-    if cells.dtype != pl.String:
-        return cells.cast(pl.Float64).to_numpy()
-    values = leniently(cells, mark)
+def passes_exact_floats(values: pl.Series) -> bool:
+    """Tell whether some of these floats are so large that parsing may have rounded a whole number."""
+    return any(abs(end) >= EXACT_FLOATS for end in (values.min(), values.max()) if isinstance(end, float))
+
+
+def to_numbers(
+    cells: pl.Series, mark: str, name: str, locate: Callable[[int], str], advice: str
+) -> pl.Series:
+    """Parse text as floats, or as whole numbers where floats would round them. Missing cells are null."""
+    values = floats_or_null(cells, mark)
     unread = values.is_null().arg_true()
     if len(wrong := unread.filter(~means_missing(cells.gather(unread)))):
         cell = cells[wrong[0]]
@@ -129,4 +119,7 @@ def to_floats(cells: pl.Series, mark: str, name: str, locate: Callable[[int], st
             f"{cell[:60]!r} in {name}, {locate(wrong[0])}, is not a number"
             f"{more if len(wrong) > 1 else ''}. Correct it, or empty it to mark it missing.{advice}"
         )
-    return values.to_numpy()
+    if passes_exact_floats(values):
+        whole = cells.str.strip_chars().cast(pl.Int128, strict=False)
+        return whole if whole.null_count() == values.null_count() else values
+    return values

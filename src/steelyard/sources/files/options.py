@@ -1,14 +1,18 @@
 """What users may say about a file where its content leaves doubt."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from steelyard.errors import InputError
+
+DEFAULT_MEMORY = 4 * 10**9
+# Reading in blocks takes about this much, so nothing is gained by refusing a file that needs less.
+_ALWAYS_LOADED = 64 * 10**6
 
 
 @dataclass(frozen=True)
 class FileOptions:
-    """Each is worked out from the file unless given."""
+    """How to read files. Whatever is not given is worked out from their content."""
 
     encoding: str | None = None
     sheet: str | None = None
@@ -16,6 +20,8 @@ class FileOptions:
     separator: str | None = None
     """One character, or "tab"."""
     decimal: str | None = None
+    memory: int | None = field(default=None, compare=False)
+    """The bytes that the job may hold, which bounds the formats that must be loaded whole."""
 
     def __post_init__(self) -> None:
         if self.separator in ("tab", r"\t"):
@@ -32,6 +38,16 @@ class FileOptions:
                 raise InputError(
                     f"`encoding=` takes a name such as 'utf-8', 'gb18030' or 'cp1252', not {self.encoding!r}."
                 ) from None
+
+    def check_fits(self, needed: int, name: str, kind: str) -> None:
+        """Refuse a file that has to be loaded whole, once it is known to need too many bytes."""
+        limit = self.memory or DEFAULT_MEMORY
+        if needed > max(limit, _ALWAYS_LOADED):
+            raise InputError(
+                f"{name} is {kind}, which is loaded whole, and it needs more than the limit of "
+                f"{limit / 1e6:,g} MB. Raise `memory=`, or save it as CSV, JSON Lines or plain Parquet, "
+                "which are read in blocks."
+            )
 
 
 def _can_separate(sign: str) -> bool:

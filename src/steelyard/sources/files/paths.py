@@ -1,61 +1,49 @@
-"""From the paths that users type to local files that can be read more than once."""
+"""From the paths that users type to the local files that they stand for."""
 
-import bz2
 import glob
-import gzip
-import lzma
 import os
 import re
 import shutil
 import sys
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import IO
 
 from steelyard.errors import InputError
+from steelyard.sources.files.file import File
+from steelyard.sources.files.table_logs import current_files
 
 Paths = Sequence[str | os.PathLike[str]]
 
-_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    """What messages call it."""
-    path: Path
-    """Absolute, so that no library takes it for a URL."""
-    spool: TemporaryDirectory[str] | None = None
-    """Holds the copy of a pipe for as long as the file is in use."""
-
-    @contextmanager
-    def open(self) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
-        """The unpacked bytes, and a function that tells what share of the file has been read."""
-        try:
-            with self.path.open("rb") as raw:
-                size, start = max(self.path.stat().st_size, 1), raw.peek(8)
-                unpack = next((use for magic, use in _UNPACKERS.items() if re.match(magic, start)), None)
-                yield unpack(raw) if unpack else raw, lambda: raw.tell() / size
-        except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile):
-            raise InputError(f"{self.name} is damaged or cut off. Copy or compress it again.") from None
-        except OSError as error:
-            raise InputError(f"Cannot read {self.name}: {error.strerror or error}.") from None
+# What Spark, Hadoop, Hive, Dask and Excel keep beside the data: markers, checksums, logs and unfinished work.
+_NOT_DATA = re.compile(
+    r"_(SUCCESS|temporary|delta_log|change_data|(spark_|common_)?metadata|(committed|started)_\w+)"
+    r"|\.(spark|hive)-staging.*|.*\.crc|.*\._COPYING_|~\$.*"
+)
+_STANDARD_INPUT = Path("-")
 
 
 def find_files(paths: Paths) -> list[File]:
-    files = [file for path in paths for file in _expand(os.fspath(path))]
-    if not files:
+    """Return the data files that these paths stand for, in order. A pipe is copied to a temporary file."""
+    typed = [os.fspath(path) for path in paths]
+    if not typed:
         raise InputError("No file was given.")
-    seen = set()
+    found = [path for each in typed for path in _existing(each, alone=len(typed) == 1)]
+    if not found:
+        raise InputError(f"There is no file of data at {typed[0]!r}. Check the path.")
+    # A shell expands `out/*` before we see it, so only a file that is named alone is surely meant.
+    if len(found) > 1 or found[0] != Path(typed[0]).expanduser():
+        folders = zip(*(path.parts[:-1] for path in found), strict=False)
+        shared = list(takewhile(lambda names: len(set(names)) == 1, folders))
+        data = [path for path in found if not any(map(_NOT_DATA.fullmatch, path.parts[len(shared) :]))]
+        try:
+            found = current_files(data or found)
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename!r}: {error.strerror}.") from None
+    files, seen = list(map(_file_at, found)), set()
     for file in files:
         if file.path in seen:
             raise InputError(f"{file.name} is given twice, which would count its rows twice. Give it once.")
@@ -64,44 +52,49 @@ def find_files(paths: Paths) -> list[File]:
 
 
 def stored_files(paths: Paths) -> list[Path]:
-    """The files on disk that these paths stand for. Pipes are left unread."""
+    """Return the files on disk that these paths stand for. Pipes are left unread."""
     typed = [os.fspath(path) for path in paths]
-    return [path for each in typed if each != "-" for path in _local_paths(each) if path.is_file()]
+    return [path for each in typed if each != "-" for path in _expand(each) if path.is_file()]
 
 
-def _expand(typed: str) -> list[File]:
-    if typed == "-":
-        return [_standard_input(sys.stdin.buffer)]
-    paths = _local_paths(typed)
-    if not paths:
+def _existing(typed: str, alone: bool) -> list[Path]:
+    paths = [_STANDARD_INPUT] if typed == "-" else _expand(typed)
+    if not paths and (alone or not _NOT_DATA.fullmatch(Path(typed).name)):
         advice = "Only local files are read: download it first." if "://" in typed else "Check the path."
         raise InputError(f"There is no file at {typed!r}. {advice}")
-    return [_file_at(path) for path in paths]
+    return paths
 
 
-def _local_paths(typed: str) -> list[Path]:
+def _expand(typed: str) -> list[Path]:
     try:
         path = Path(typed).expanduser()
         if typed and path.exists():
             return _parts(path)
         found = glob.glob(str(path), recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
-        # Excel keeps a file named ~$... beside each open workbook.
-        return [
-            each for each in sorted(map(Path, found)) if each.is_file() and not each.name.startswith("~$")
+        matches = [
+            match
+            for match in map(Path, found)
+            if not any(_NOT_DATA.fullmatch(part) and part not in path.parts for part in match.parts)
         ]
+        # Of the folders that match, only partitions such as `month=1` belong to the table.
+        parts = {part for match in matches if match.is_file() or "=" in match.name for part in _parts(match)}
+        return sorted(parts, key=lambda part: part.parts)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"Cannot read {typed!r}: {getattr(error, 'strerror', error)}.") from None
 
 
 def _parts(path: Path) -> list[Path]:
-    """A folder stands for its parts, as Spark and Dask write them beside markers such as _SUCCESS."""
+    """Return a file itself, or the files under a folder without the hidden ones, as Spark reads it."""
     if not path.is_dir():
         return [path]
-    entries = [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((".", "_", "~$"))]
-    return [part for entry in entries for part in _parts(entry)]
+    names = sorted(entry.name for entry in path.iterdir())
+    shown = [name for name in names if not re.match(r"\.|~\$|_[^=]*$", name)]
+    return [part for name in shown for part in _parts(path / name)]
 
 
 def _file_at(path: Path) -> File:
+    if path is _STANDARD_INPUT:
+        return _standard_input(sys.stdin.buffer)
     name = str(path) if str(path).isprintable() else repr(str(path))
     if path.is_file():
         return File(name, path.resolve())

@@ -1,16 +1,18 @@
 """Quotes in delimited text: mend loose ones, find where rows end, and notice stray ones."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import polars as pl
 
 from steelyard.rows.column import Array
+from steelyard.sources.files.decoding import LONGEST_ROW
 
 _QUOTE, _LINE_FEED = b'"\n'
 _ROWS_OF_FORMS = 500
 _INSIDE_QUOTES = rb'(?:[^"]++|"")*+'
+_ESCAPED = rb'(?:[^"\\]++|\\[\s\S])*+'
 
 
 def mend_quotes(text: bytes, separator: str) -> bytes:
@@ -28,8 +30,42 @@ def mend_quotes(text: bytes, separator: str) -> bytes:
     )
 
 
+def without_backslashes(
+    chunks: Iterable[tuple[bytes, float]], separator: str
+) -> Iterator[tuple[bytes, float]]:
+    r"""Respell the `\"` and `\\` that Spark, MySQL and R write inside quotes, as RFC 4180 has them.
+
+    A backslash counts as an escape only once some rows make sense that way and no other, because a quoted
+    cell may also end in one, as "C:\data\" does.
+    """
+    escapes, rest, done = False, b"", 0.0
+    for chunk, done in chunks:
+        text, rest = rest + chunk, b""
+        if escapes or (b"\\" in text and b'\\"' in text and not _is_well_quoted(text, separator)):
+            sign = re.escape(separator.encode())
+            cell = rb'(?:"%b"|[^"%b\n]*+)' % (_ESCAPED, sign)
+            open_row = rb'(?:%b%b)*+"%b' % (cell, sign, _ESCAPED)
+            rows = re.fullmatch(rb"((?:%b(?:%b%b)*+\n)*+)(%b)?" % (cell, sign, cell, open_row), text)
+            if rows and (escapes or b'\\"' in rows[1] or not rows[1]) and len(text) < LONGEST_ROW:
+                escapes = escapes or b'\\"' in rows[1]
+                text, rest = re.sub(rb'"%b"' % _ESCAPED, _unescaped, rows[1]), rows[2] or b""
+        if text:
+            yield text, done
+    if rest:
+        yield rest, done
+
+
+def _unescaped(cell: re.Match[bytes]) -> bytes:
+    return b"\\".join(part.replace(b'\\"', b'""') for part in cell[0].split(b"\\\\"))
+
+
+def _is_well_quoted(text: bytes, separator: str) -> bool:
+    """Tell whether every quote is in its place by RFC 4180, and none is left open."""
+    return text.count(b'"') % 2 == 0 and _quotes_are_regular(text, separator)
+
+
 def row_ends(text: bytes) -> tuple[Array, Array]:
-    """For each row of mended text, the offset past its end and the number of lines up to there."""
+    """Return, for each row of mended text, the offset past its end and the number of lines up to there."""
     codes = np.frombuffer(text, np.uint8)
     feeds = np.flatnonzero(codes == _LINE_FEED)
     outside = np.flatnonzero(np.searchsorted(np.flatnonzero(codes == _QUOTE), feeds) % 2 == 0)
@@ -37,7 +73,7 @@ def row_ends(text: bytes) -> tuple[Array, Array]:
 
 
 def swallowing_row(text: bytes, separator: str, width: int, parse: Callable[[], pl.DataFrame]) -> int | None:
-    """The first row of mended text whose lines mostly look like rows of the table that `parse` gives."""
+    """Find the first row whose several lines look like rows themselves, as a stray quote causes."""
     codes, (ends, lines) = np.frombuffer(text, np.uint8), row_ends(text)
     feeds, firsts = np.append(-1, np.flatnonzero(codes == _LINE_FEED)), np.append(0, lines[:-1])
     has_width = np.diff(np.searchsorted(np.flatnonzero(codes == ord(separator)), feeds)) == width - 1
@@ -66,12 +102,12 @@ def swallowing_row(text: bytes, separator: str, width: int, parse: Callable[[], 
 
 
 def _form(cell: str) -> str:
-    """Any number stands for every other."""
+    """Return the cell with each number in it replaced by 0, so that cells of one kind compare equal."""
     return re.sub(r"-?[.,]?[0-9][0-9.,]*(e[+-]?[0-9]+)?", "0", cell.strip(' "'))
 
 
 def first_rows(text: bytes, separator: str, most: int) -> list[list[str]]:
-    """The first few rows of mended text, however uneven they are."""
+    """Split the first few rows of mended text into cells, however uneven the rows are."""
     sign = re.escape(separator)
     field = re.compile(rf'(?:"({_INSIDE_QUOTES.decode()})"|([^{sign}\n"]*+))([{sign}\n])')
     decoded, start = text.decode(errors="replace"), 0
@@ -85,7 +121,7 @@ def first_rows(text: bytes, separator: str, most: int) -> list[list[str]]:
 
 
 def _quotes_are_regular(text: bytes, separator: str) -> bool:
-    """Whether quotes open only at the start of a field and close only at its end."""
+    """Tell whether quotes open only at the start of a field and close only at its end."""
     codes = np.frombuffer(text, np.uint8)
     quotes = np.flatnonzero(codes == _QUOTE)
     may_adjoin = np.zeros(256, bool)

@@ -3,57 +3,90 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Array
 from steelyard.rows.names import find_column
+from steelyard.sources.files.file import File
 
 
 @dataclass(frozen=True)
 class Places:
-    """Where a block's rows stand in their file."""
+    """Where a block's rows stand in their files. Calling it with a row gives words for a message."""
 
     unit: str
-    file: str
+    files: Sequence[str]
     numbers: range | Array
+    owners: Array | None = None
+    """The file of each row, where there are several."""
 
     def __call__(self, row: int) -> str:
-        return f"{self.unit} {self.numbers[row]} of {self.file}"
+        file = self.files[0 if self.owners is None else self.owners[row]]
+        return f"{self.unit} {self.numbers[row]} of {file}"
 
 
 @dataclass(frozen=True)
-class Block:
+class CellBlock:
+    """Some consecutive rows of a source, before their columns are typed."""
+
     cells: dict[int, pl.Series]
-    """By column position: text, unless the source could tell that they are numbers."""
+    """The columns by position. They are text, unless the source could tell that they are numbers."""
     places: Places
     done: float
-    """The share of the file read so far."""
+    """The share of the source read so far."""
 
 
 class Source(ABC):
-    """One table in one file."""
+    """One table, which is nearly always one file. Folders such as `month=1/` add columns to it."""
 
     options: tuple[str, ...] = ()
     """The `FileOptions` that this format has a use for."""
     name: str
-    names: list[str]
+    files: list[File]
+    stored_names: list[str]
+    """The columns that the file itself holds."""
     decimal: str | None = "."
-    """The decimal mark of numbers written as text; None until a cell shows it."""
+    """The decimal mark of numbers written as text, or None until a cell shows it."""
     separator: str | None = None
 
     @abstractmethod
-    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[Block]:
-        """The data rows of these columns, from the start. The `numeric` ones may come as floats."""
+    def stored_blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:
+        """Do the work of `blocks` for the columns that the file itself holds."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.stored_names + [key for key in self.files[0].partitions() if key not in self.stored_names]
+
+    def blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:
+        """Yield the data rows of these columns, from the start. The `numeric` ones may come as numbers."""
+        stored = [at for at in positions if at < len(self.stored_names)]
+        by_file = {
+            at: pl.Series([file.partitions()[self.names[at]] for file in self.files], dtype=pl.String)
+            for at in positions
+            if at not in stored
+        }
+        for block in self.stored_blocks(stored or [0], [at for at in numeric if at in stored]):
+            for at, values in by_file.items():
+                owners, height = block.places.owners, len(block.places.numbers)
+                block.cells[at] = (
+                    values.new_from_index(0, height) if owners is None else values.gather(owners)
+                )
+            yield block
 
     def flat_names(self) -> list[str]:
-        """The columns that hold one value a row."""
+        """Return the columns that hold one value a row."""
         return self.names
 
     def has_numbers_at(self, position: int) -> bool:
-        """Whether the format itself stores this column as numbers or booleans."""
+        """Tell whether the format itself stores this column as numbers or booleans."""
         return False
+
+    def indexed_labels(self, position: int) -> list[str] | None:
+        """Return this column's labels in the order that Spark numbered them, where the file records it."""
+        return None
 
     def position(self, typed: str) -> int:
         try:

@@ -3,12 +3,13 @@
 from typing import Any
 
 from steelyard.rows.names import find_column
+from steelyard.sources.files.forking import refuse_forked
 
 _FRAMES = {"dask": "DataFrame", "pyspark": "DataFrame", "polars": "LazyFrame"}
 
 
 def library_of(data: object) -> str | None:
-    """The library of a lazy frame, else None."""
+    """Name the library of a lazy frame, or return None for any other data."""
     for kind in type(data).__mro__:
         library = kind.__module__.partition(".")[0]
         if _FRAMES.get(library) == kind.__name__:
@@ -21,17 +22,19 @@ def is_lazy(data: object) -> bool:
 
 
 def selected(lazy: Any, names: list[str]) -> Any:
-    """These columns of a Polars LazyFrame, under the names that they were asked for by."""
+    """Select these columns of a Polars LazyFrame, under the names that they were asked for by."""
     import polars as pl
 
+    refuse_forked()
     available = lazy.collect_schema().names()
     return lazy.select(pl.nth(available.index(find_column(name, available))).alias(name) for name in names)
 
 
 def count_rows(lazy: Any) -> int:
-    """Of a Polars LazyFrame. One that cannot be read has none, and reading it will say why."""
+    """Count the rows of a Polars LazyFrame. One that cannot be read gives 0, and reading it will say why."""
     import polars as pl
 
+    refuse_forked()
     try:
         return int(lazy.select(pl.len()).collect(engine="streaming").item())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):

@@ -1,4 +1,4 @@
-"""`memory=`, and whether some rows fit in it."""
+"""Parse `memory=`, and estimate whether a job's rows fit in it."""
 
 import re
 from numbers import Integral
@@ -7,10 +7,11 @@ from pathlib import Path
 from steelyard.errors import InputError
 from steelyard.rows.inputs import Inputs, is_names
 from steelyard.sources.files import FileOptions, Paths
-from steelyard.sources.files.paths import File, find_files
+from steelyard.sources.files.file import File
+from steelyard.sources.files.options import DEFAULT_MEMORY
+from steelyard.sources.files.paths import find_files
 from steelyard.sources.large.lazy import count_rows
 
-DEFAULT_MEMORY = 4 * 10**9
 # Without `memory=`, this many rows are held whatever their columns.
 ROWS_ALWAYS_HELD = 10_000_000
 _LEAST_MEMORY = 10_000
@@ -21,7 +22,7 @@ _SAMPLE_BYTES = 1 << 20
 
 
 def parse_memory(memory: object) -> int:
-    """Bytes, or a size such as "1GB" or "512 MiB"."""
+    """Return the bytes meant by a number, or by a size such as "1GB" or "512 MiB"."""
     size = int(memory) if isinstance(memory, Integral) else 0
     if isinstance(memory, str) and (match := _SIZE.fullmatch(memory)):
         power = "kmgt".index(match[2].lower()) + 1 if match[2] else 0
@@ -32,12 +33,12 @@ def parse_memory(memory: object) -> int:
 
 
 def room_in(memory: int | None) -> int:
-    """How many entries of rankings to hold at once. Larger parts than these are no quicker."""
+    """Return how many entries of rankings to hold at once. Larger parts than these are no quicker."""
     return min(memory or 10**9, DEFAULT_MEMORY) // _BYTES_PER_ENTRY
 
 
 def fits(rows: float, inputs: Inputs, memory: int | None) -> bool:
-    """Whether the columns, their sorted scores and each slice's can all be held."""
+    """Tell whether the columns, their sorted scores and each slice's can all be held."""
     columns = sum(len(value) if is_names(value) else 1 for _, _, value in inputs.items())
     rankings = sum(len(names) for names in inputs.proba.values()) or len(inputs.models)
     weighted = inputs.extras.keys() & {"weight", "frequency"}
@@ -46,7 +47,7 @@ def fits(rows: float, inputs: Inputs, memory: int | None) -> bool:
 
 
 def rows_in(paths: Paths, options: FileOptions) -> float | None:
-    """About how many rows the files hold. None for a pipe, which looking would use up."""
+    """Estimate how many rows the files hold. Return None for a pipe, which looking would use up."""
     if any(map(_is_pipe, paths)):
         return None
     return sum(_rows_in(file, options) for file in find_files(paths))
@@ -66,7 +67,7 @@ def _rows_in(file: File, options: FileOptions) -> float:
     if not start.startswith((b"PAR1", b"ARROW1")):
         return lines
     from steelyard.sources.files.columnar import Columnar
-    from steelyard.sources.files.formats import open_source
+    from steelyard.sources.files.formats import open_files
 
-    source = open_source(file, options, ())
+    (source,) = open_files([file], options, ())
     return count_rows(source.frame) if isinstance(source, Columnar) else lines

@@ -6,6 +6,7 @@ import lzma
 
 import pytest
 
+import steelyard as sy
 from steelyard.errors import InputError
 from steelyard.sources.files import FileOptions, read_frame, read_table
 from steelyard.sources.wanted import Wanted
@@ -155,3 +156,70 @@ def test_a_second_header(read):
 def test_bad_options(option):
     with pytest.raises(InputError, match=f"`{next(iter(option))}=`"):
         FileOptions(**option)
+
+
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("1,0.9\n0,0.2\n1,0.6\n0,0.7\n", [1, 0, 1, 0]),
+        ("0,1\n1,1\n0,0\n", [0, 1, 0]),
+        ("1,0.9\n", [1]),
+        ("1,\n0,0.2\n1,0.6\n0,0.7\n", [1, 0, 1, 0]),
+        ("Run two\n\n1;0,9\n0;0,2\n", [1, 0]),
+        ("cat,dog\ndog,dog\ncat,cat\n", ["cat", "dog", "cat"]),
+        ("owl,0.5\ncat,0.7\ncat,0.1\n", ["owl", "cat", "cat"]),
+    ],
+)
+def test_without_a_header_the_first_row_is_data(save, cells, content, first):
+    columns = read_table([save(content)], Wanted(("column 1",), groups=("column 2",)))
+    assert cells(columns["column 1"]) == first
+
+
+def test_a_row_of_data_is_never_taken_for_names(save):
+    path = save("1,0.9\n0,0.2\n1,0.6\n0,0.7\n")
+    assert sy.evaluate("column 1", score="column 2", data=path)["roc_auc"].value == 0.75
+    assert read_frame([path]).shape == (4, 2)
+    for truth, score in [("1", "0.9"), ("0", "0.2")]:
+        with pytest.raises(InputError, match="The columns are 'column 1', 'column 2'"):
+            sy.evaluate(truth, score=score, data=path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["0,1\n1,0.9\n0,0.2\n", "y,0.1,0.9\n1,2,3\n4,5,6\n", "kind,0,1\na,.2,.8\na,.4,.6\n", "y,p\ny,n\nn,n\n"],
+)
+def test_names_that_look_like_data(save, content):
+    assert read_frame([save(content)]).columns == content.split()[0].split(",")
+
+
+def test_quotes_escaped_as_spark_does(read, small_blocks):
+    notes = ['say "hi", ok', "x, C:\\dir\\", '5"', '"q', 'a\\"b', 'l1\n"l2"', '["a","b"]', "C:\\dir\\"] * 5
+
+    def written(note):
+        return '"' + note.replace("\\", "\\\\").replace('"', '\\"') + '"' if {*note} & {*'",'} else note
+
+    content = "y,g\n" + "".join(f"{row},{written(note)}\n" for row, note in enumerate(notes))
+    assert read(content, "y", groups="g") == [[*range(len(notes))], notes]
+
+
+def test_a_quoted_path_may_end_in_a_backslash(read):
+    assert read('g,y\n"C:\\a\\",1\n"C:\\b\\",0\n', "y", groups="g")[1] == ["C:\\a\\", "C:\\b\\"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        *(("big5", words) for words in ["陽性 陰性", "貓 狗", "正常 異常", "台北 高雄 台中"]),
+        *(("shift_jis", words) for words in ["陽性 陰性", "はい いいえ", "東京 大阪", "スパム 通常"]),
+        *(("gb18030", words) for words in ["正常 异常", "鸢尾 蝴蝶", "亳州 衢州", "癌 痣", "陽性 陰性"]),
+        *(("cp1252", words) for words in ["München Köln", "größer kleiner", "não sim"]),
+    ],
+)
+def test_encodings_that_resemble_each_other(read, encoding, words):
+    content = "y,p\n" + "".join(f"{word},{word}\n" for word in words.split() * 3)
+    assert read(content.encode(encoding))[0] == words.split() * 3
+
+
+def test_arff_is_named(read):
+    with pytest.raises(InputError, match=r"ARFF.*Save it as CSV"):
+        read("% Iris\n\n@RELATION iris\n@ATTRIBUTE y {a,b}\n@ATTRIBUTE p {a,b}\n@DATA\na,b\n")
