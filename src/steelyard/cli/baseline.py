@@ -48,7 +48,7 @@ def baseline(
     from steelyard.cli.delivery import deliver
     from steelyard.sources.files import FileOptions
 
-    reading = FileOptions(**{name: given.pop(name) for name in vars(FileOptions())})
+    reading = FileOptions(**{name: given.pop(name) for name in ("encoding", "sheet", "separator", "decimal")})
     # The user chose none of these models' settings, so scikit-learn's advice on them would not help.
     warnings.filterwarnings("ignore", module="sklearn")
     deliver(lambda: baseline_report(files, reading, _announce, **as_options(given)), files, output, as_json)

@@ -212,7 +212,7 @@ def test_a_quoted_path_may_end_in_a_backslash(read):
         *(("big5", words) for words in ["陽性 陰性", "貓 狗", "正常 異常", "台北 高雄 台中"]),
         *(("shift_jis", words) for words in ["陽性 陰性", "はい いいえ", "東京 大阪", "スパム 通常"]),
         *(("gb18030", words) for words in ["正常 异常", "鸢尾 蝴蝶", "亳州 衢州", "癌 痣", "陽性 陰性"]),
-        *(("cp1252", words) for words in ["München Köln", "größer kleiner", "não sim"]),
+        *(("cp1252", words) for words in ["München Köln", "größer kleiner", "não sim", "don’t won’t"]),
     ],
 )
 def test_encodings_that_resemble_each_other(read, encoding, words):

@@ -15,8 +15,8 @@ LONGEST_ROW = 1 << 26
 MOST_BLANK_LINES = 5_000_000
 
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-# Windows' forms of Big5 and Shift-JIS.
-_RIVALS_OF_GB18030 = ["cp950", "cp932"]
+# The first bytes of punctuation and the everyday characters in GB 2312, Big5 and Shift-JIS.
+_EVERYDAY = {"gb2312": rb"[\xa1\xa3\xb0-\xf7]", "cp950": rb"[\xa1-\xc6]", "cp932": rb"[\x81-\x83\x88-\x98]"}
 _SAMPLE_BYTES = 1 << 16
 
 
@@ -86,7 +86,9 @@ def _detect(chunk: bytes, name: str) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    candidates = _ENCODINGS + ([] if _is_everyday_chinese(sample) else _RIVALS_OF_GB18030)
+    # Among a few labels the library cannot tell these three apart, so it is offered the likeliest alone.
+    likeliest = next((each for each in _EVERYDAY if _is_everyday_text(sample, each)), "gb2312")
+    candidates = _ENCODINGS if likeliest == "gb2312" else [likeliest]
     # Tables score as messy prose, so no candidate is dropped for that.
     best = from_bytes(sample, cp_isolation=candidates, threshold=math.inf).best()
     if best is None:
@@ -94,12 +96,16 @@ def _detect(chunk: bytes, name: str) -> str:
     return best.encoding
 
 
-def _is_everyday_chinese(sample: bytes) -> bool:
-    """Tell whether GB18030 gives mostly common characters. The library often takes a few such for Big5."""
-    signs = [sign for sign in set(sample.decode("gb18030", "replace")) if not sign.isascii()]
-    # In GB 2312, these first bytes stand for punctuation and the common characters.
-    common = sum(bool(re.match(rb"[\xa1\xa3\xb0-\xf7]", sign.encode("gb2312", "ignore"))) for sign in signs)
-    return common > 0.7 * len(signs)
+def _is_everyday_text(sample: bytes, encoding: str) -> bool:
+    """Tell whether the sample is valid in this encoding, and mostly its everyday characters."""
+    try:
+        text = sample.decode("gb18030" if encoding == "gb2312" else encoding)
+    except UnicodeDecodeError:
+        return False
+    # A character right after a Latin letter, as in don’t, speaks for Windows-1252 instead.
+    signs = set(re.findall(r"[A-Za-z]?[^\0-\x7f]", text))
+    everyday = sum(bool(re.match(_EVERYDAY[encoding], sign.encode(encoding, "ignore"))) for sign in signs)
+    return everyday > (0.7 if encoding == "gb2312" else 0.8) * len(signs)
 
 
 def _sample(chunk: bytes) -> bytes:

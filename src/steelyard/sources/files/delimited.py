@@ -63,7 +63,8 @@ class Delimited(Source):
         for block, text in read(positions, numeric):
             edges = [*edges[:1], *edges[1:][-1:], text]
             yield block
-        if edges:
+        # Spark writes no totals, and among its thousands of parts one would seem to have them by chance.
+        if edges and not re.match(r"part-\d{5}", self.files[0].path.name):
             top = self._edge(edges[:1], slice(SAMPLE_ROWS))
             foot = self._edge(edges[-2:], slice(-SAMPLE_ROWS, None))
             refuse_totals(top, foot, lambda at: (block for block, _ in read(at)))

@@ -58,6 +58,11 @@ class File:
         except OSError as error:
             raise InputError(f"Cannot read {self.name}: {error.strerror or error}.") from None
 
+    @property
+    def is_part(self) -> bool:
+        """Whether the file is named as Spark, Hadoop, Hive and Dask name the parts that they write."""
+        return bool(re.match(r"part[-._]?\d|\d{6}_\d|\d+\.part|.*-\d{5}-of-\d{5}", self.path.name))
+
     def partitions(self) -> dict[str, str | None]:
         """Return the columns that Hive and Spark keep in folder names, as in `month=1/part-0.csv`."""
         if "=" not in self.name:

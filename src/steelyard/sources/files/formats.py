@@ -26,7 +26,6 @@ MANY_FILES = 16
 _WORKBOOK = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
 _ARFF = re.compile(rb"(?i)(\s++|%[^\n\r]*+)*+@relation\s")
-_PART_NAME = re.compile(r"part|\d{5}")
 _START_BYTES = 1 << 16
 _SMALL_FILE_BYTES = 1 << 18
 
@@ -55,18 +54,18 @@ def open_files(files: Sequence[File], options: FileOptions, expected: Sequence[s
         with file.open() as (stream, _):
             head = stream.read(_SMALL_FILE_BYTES)
         # Spark and Hadoop write an empty part for a task that had no rows.
-        if not head and _PART_NAME.search(file.path.name):
+        if not head and file.is_part:
             continue
-        is_part = len(files) > MANY_FILES and len(head) < _SMALL_FILE_BYTES
+        is_small = len(files) > MANY_FILES and len(head) < _SMALL_FILE_BYTES
         last = sources[-1] if sources else None
-        if not (is_part and isinstance(last, DelimitedParts) and last.admit(file, head)):
-            sources.append(_open(file, head, is_part, options, expected))
+        if not (is_small and isinstance(last, DelimitedParts) and last.admit(file, head)):
+            sources.append(_open(file, head, is_small, options, expected))
     if not sources:
         raise InputError(f"{files[0].name} is empty{', and so are the other parts' if files[1:] else ''}.")
     return sources
 
 
-def _open(file: File, head: bytes, is_part: bool, options: FileOptions, expected: Sequence[str]) -> Source:
+def _open(file: File, head: bytes, is_small: bool, options: FileOptions, expected: Sequence[str]) -> Source:
     if re.match(rb"PAR1[^ -~]", head):
         return Parquet(file, _unpacked(file, options))
     if head.startswith(b"ARROW1\0"):
@@ -92,7 +91,7 @@ def _open(file: File, head: bytes, is_part: bool, options: FileOptions, expected
             f"{file.name} is in Weka's ARFF format, which is not read. Save it as CSV, from Weka or with "
             "pandas.DataFrame(scipy.io.arff.loadarff(path)[0])."
         )
-    if is_part:
+    if is_small:
         return DelimitedParts(file, options, expected, start, head)
     return Delimited(file, options, expected, start)
 

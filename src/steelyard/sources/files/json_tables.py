@@ -52,9 +52,11 @@ class JsonTable(Source):
 
     def _document(self, options: FileOptions, expected: Sequence[str]) -> list[Record] | None:
         """Load the rows of a document, or return None as soon as the file proves to be JSON Lines."""
-        text, needed, undecided = bytearray(), 0, True
+        text, needed, blank, undecided = bytearray(), 0, 0, True
         for chunk, _ in utf8_chunks(self.files[0], self.encoding):
             text += chunk
+            blank += chunk.count(b"\n") if chunk.isspace() else 0
+            check_blank_lines(blank, 0, self.name)
             if undecided and (first := _FIRST_OF_SEVERAL_LINES.match(text, 0, LONGEST_ROW)):
                 if _is_object(first[1]):
                     return None

@@ -71,13 +71,14 @@ def _expand(typed: str) -> list[Path]:
         if typed and path.exists():
             return _parts(path)
         found = glob.glob(str(path), recursive=True)  # noqa: PTH207 (Path.glob takes no absolute pattern)
-        matches = [
-            match
-            for match in map(Path, found)
-            if not any(_NOT_DATA.fullmatch(part) and part not in path.parts for part in match.parts)
-        ]
-        # Of the folders that match, only partitions such as `month=1` belong to the table.
-        parts = {part for match in matches if match.is_file() or "=" in match.name for part in _parts(match)}
+        parts: set[Path] = set()
+        for match in map(Path, found):
+            if any(map(_NOT_DATA.fullmatch, set(match.parts).difference(path.parts))):
+                continue
+            if match.is_file():
+                parts.add(match)
+            elif "=" in match.name:  # Of the folders that match, only partitions belong to the table.
+                parts.update(_parts(match))
         return sorted(parts, key=lambda part: part.parts)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"Cannot read {typed!r}: {getattr(error, 'strerror', error)}.") from None
