@@ -149,11 +149,8 @@ def evaluate(
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
     columns = held.columns(replace(inputs, extras=inputs.extras | ids), task)
-    summaries, rows = (
-        Accumulator(Setup.of(inputs, reading))
-        .update(columns, keep_rows=True)
-        .finalize(row_values=options.row_values)
-    )
+    accumulator = Accumulator(Setup.of(inputs, reading, row_values=options.row_values))
+    summaries, rows = accumulator.update(columns, keep_rows=True).finalize()
     assert rows is not None
     _check_exact(rows, options, rows_out)
     report = report_on(summaries, options, rows, files)

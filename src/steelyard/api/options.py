@@ -31,8 +31,8 @@ def report_options(
     rng: Seed = 0,
     lang: Language = "en",
 ) -> Options:
-    requirements = [split_requirement(text) for text in _listed(require)]
-    named = _listed(metrics)
+    requirements = [split_requirement(text) for text in listed(require)]
+    named = listed(metrics)
     own = _own_metrics(named)
 
     def key_of(name: object) -> str:
@@ -76,7 +76,7 @@ def seed_of(rng: Seed) -> int:
     return int(np.random.default_rng(rng).integers(2**63))
 
 
-def _listed(names: Any) -> list[Any]:
+def listed(names: Any) -> list[Any]:
     if names is None:
         return []
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str | Mapping) else [names]

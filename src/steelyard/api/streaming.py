@@ -37,7 +37,9 @@ def streamed_result(
     table: Table, inputs: Inputs, reading: Reading, options: Options, bins: int | None, capacity: int
 ) -> Result:
     """`capacity` is how many entries of rankings one process may hold."""
-    setup = Setup.of(inputs, reading, binning_for(bins, options.threshold))
+    options.check_without_rows()
+    row_values = options.row_values if bins is None else options.row_values_to_keep
+    setup = Setup.of(inputs, reading, binning_for(bins, options.threshold), row_values)
     if table.paths is None and not is_lazy(table.data):
         return result_of(Accumulator(setup).update(table.columns(inputs, reading.task)), options)
     for option, _, value in inputs.items():

@@ -1,19 +1,22 @@
 """`summarize` and `Summary`: one report on rows that come in batches."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, cast
 
 from steelyard.api.binned import binning_for, result_of
 from steelyard.api.calls import checked_call
-from steelyard.api.options import report_options
+from steelyard.api.options import Metrics, listed, report_options
 from steelyard.api.parameters import OPTIONS
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError, counted, listing
+from steelyard.families.means import MeanMetric
+from steelyard.families.metric import Metric
 from steelyard.render.output import PathLike, check_not_input, local_path, write_whole
+from steelyard.results.options import Options
 from steelyard.rows.classes import Labels
 from steelyard.rows.column import Label, Task
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
@@ -23,7 +26,11 @@ from steelyard.sources.tables import Table, input_files
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.loading import load_accumulator
 from steelyard.summaries.batches.saving import save_accumulator
-from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.batches.setup import OwnMetricTraits, Setup
+from steelyard.tasks.metrics import METRICS
+
+# A summary for which no metrics are named can still report every one that the manual lists.
+_OF_EVERY_METRIC = [value for metric in METRICS.values() for value in metric.row_values]
 
 
 @checked_call("summarize(truth, pred=labels) or summarize(truth, score=scores).report(level=0.9)")
@@ -44,17 +51,22 @@ def summarize(
     cluster: None = None,
     missing: Missing = "error",
     bins: int | None = None,
+    metrics: Metrics = None,
 ) -> "Summary":
-    """Summarize one batch of rows, to be added to others and reported on together.
+    """Summarize one batch of rows, to be added to the summaries of other batches.
 
-    A batch may lack some of the classes or slices.
+    A batch may be empty, or lack classes or slices. The task and the classes are inferred from all the
+    batches when the report is made.
 
     Parameters
     ----------
     {truth, pred, score, proba, data, positive, labels, task, by, weight, frequency}
     cluster : None
-        It is refused, since clusters need the rows themselves. Use `evaluate`.
+        Clusters need the rows themselves, so they are refused.
     {missing, bins}
+    metrics : str, metric or list of them, optional
+        The metrics that the report shows by default: their keys, or your own `MeanMetric` or `CountMetric`.
+        Name the same ones in every batch.
 
     Returns
     -------
@@ -81,9 +93,15 @@ def summarize(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency)
-    setup = Setup.of(inputs, Reading(task, labels, positive, missing), binning_for(bins))
+    setup = Setup.of(inputs, Reading(task, labels, positive, missing), binning_for(bins), _OF_EVERY_METRIC)
+    own: Mapping[str, Metric] = {}
+    if metrics is not None and (asked := report_options(metrics=metrics)).metrics:
+        asked.check_without_rows()
+        own = asked.own
+        traits = {key: OwnMetricTraits(bool(each.higher_is_better), each.reads) for key, each in own.items()}
+        setup = replace(setup, metrics=asked.metrics, own=traits, row_values=asked.row_values_to_keep)
     accumulator = Accumulator(setup).update(Table(data).columns(inputs, task))
-    return Summary(accumulator, own_name(truth, "") or None, () if data is None else input_files(data))
+    return Summary(accumulator, own_name(truth, "") or None, () if data is None else input_files(data), own)
 
 
 class Summary:
@@ -93,7 +111,7 @@ class Summary:
 
     Parameters
     ----------
-    accumulator, truth, inputs : internal
+    accumulator, truth, inputs, own : internal
         `summarize` and `load` supply these.
 
     Examples
@@ -103,16 +121,25 @@ class Summary:
     0.75
     """
 
-    def __init__(self, accumulator: Accumulator, truth: str | None, inputs: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        accumulator: Accumulator,
+        truth: str | None,
+        inputs: Sequence[Path] = (),
+        own: Mapping[str, Metric] | None = None,
+    ) -> None:
         self._accumulator = accumulator
         self._truth = truth
         self._inputs = inputs
+        self._own = dict(own or {})
 
     def __add__(self, other: "Summary") -> "Summary":
         if not isinstance(other, Summary):
             return NotImplemented
-        inputs = list(dict.fromkeys([*self._inputs, *other._inputs]))
-        return Summary(self._accumulator.merge(other._accumulator), self._truth or other._truth, inputs)
+        accumulator, inputs = self._accumulator.merge(other._accumulator), [*self._inputs, *other._inputs]
+        return Summary(
+            accumulator, self._truth or other._truth, [*dict.fromkeys(inputs)], other._own | self._own
+        )
 
     def __radd__(self, start: int) -> "Summary":
         """`sum` starts from 0."""
@@ -143,8 +170,8 @@ class Summary:
         ----------
         {positive, labels, task, reference}
         **options
-            The `threshold`, `prevalence`, `metrics`, `require`, `level`, `interval`, `replicates`, `rng` and
-            `lang` of `evaluate`.
+            Those of `evaluate` that need no rows: `threshold`, `prevalence`, `metrics`, `require`, `level`,
+            `interval`, `replicates`, `rng` and `lang`. The default `metrics` are those of `summarize`.
 
         Returns
         -------
@@ -157,13 +184,23 @@ class Summary:
         >>> total.report(threshold=0.3)["recall"].value
         1.0
         """
-        _check_for_report(options)
-        asked = report_options(**options)
+        asked = self._options(options)
         setup = self._accumulator.setup.read_as(Reading(task, labels, positive))
         scores = Inputs(setup.models, None, {}, {name: name for name in setup.score}, {}, {}, {})
         asked = replace(asked, truth=self._truth, reference=read_reference(reference, scores))
         result = result_of(replace(self._compacted(), setup=setup), asked)
         return Report(worded(result, asked.lang), [*self._inputs, *input_files(reference)])
+
+    def _options(self, given: dict[str, Any]) -> Options:
+        """The report's options, in which the user's metrics may be named by their keys alone."""
+        _check_for_report(given)
+        setup = self._accumulator.setup
+        own = {key: self._own.get(key) or _without_function(key, traits) for key, traits in setup.own.items()}
+        named = listed(given.get("metrics")) or setup.metrics
+        metrics = [own.get(name, name) if isinstance(name, str) else name for name in named]
+        given = given | {"metrics": metrics}
+        asked = report_options(**given)
+        return replace(asked, own={key: own[key] for key in asked.named if key in own} | dict(asked.own))
 
     def save(self, path: PathLike) -> None:
         """Write the summary to a file that this release and every later one can `load`.
@@ -208,9 +245,22 @@ class Summary:
         return cls(*load_accumulator(local_path(path)))
 
 
+def _without_function(key: str, traits: OwnMetricTraits) -> Metric:
+    """A user's metric from a saved summary. It has the mean that was gathered from the rows, if any was."""
+
+    def refuse(_truth: object, _output: object) -> NoReturn:
+        raise InputError(
+            f"This report needs the function of the metric {key!r}, which a saved summary does not hold. "
+            "Give the metric itself in the `metrics=` of `report`."
+        )
+
+    return MeanMetric(key, refuse, higher_is_better=traits.higher_is_better, reads=cast(Any, traits.reads))
+
+
 def _check_for_report(options: dict[str, Any]) -> None:
     for option in options:
+        if option in signature(report_options).parameters:
+            continue
         if option in signature(summarize).parameters:
             raise InputError(f"`{option}=` concerns the rows, so give it to `summarize` with each batch.")
-        if option not in signature(report_options).parameters:
-            raise InputError(f"The report on a summary takes no `{option}=`.")
+        raise InputError(f"The report on a summary takes no `{option}=`.")

@@ -190,6 +190,10 @@ class MeanMetric(MeanOverRows):
     def row_values(self) -> Sequence[RowValue]:
         return [RowValue(self.key, self._while_summarizing)]
 
+    @property
+    def row_values_to_keep(self) -> Sequence[RowValue]:
+        return [RowValue(self.key, self._of_given_output)]
+
     def applies(self, statistics: SufficientStatistics) -> bool:
         return has_output(statistics, self.reads)
 
@@ -202,13 +206,18 @@ class MeanMetric(MeanOverRows):
     def _moments(self, statistics: SufficientStatistics) -> Moments:
         """Where a summary tells the rows' values, they are read from it, at any threshold or prevalence."""
         classes, cells, score = statistics.classes, statistics.confusion, statistics.score
+        if self.key in statistics.means:
+            return statistics.means[self.key]
         if self.reads == "pred" and cells is not None:
             values = self._values(cells.truth, cells.predicted, classes)
             return Moments.of(values, cells.weight_sum, cells.squared_weight_sum)
         if score is None:
             return statistics.mean_of(self.key)
         if isinstance(score, Binned):
-            raise InputError(f"The metric {self.key!r} reads exact scores. Leave `bins=` out.")
+            raise InputError(
+                f"The metric {self.key!r} reads exact scores, which `bins=` does not keep. Name it in the "
+                "`metrics=` of every batch and leave `prevalence=` out, or leave `bins=` out."
+            )
 
         def of_part(part: Ranks) -> Moments:
             values = self._values(part.truth(), part.scores, classes) if len(part.scores) else part.scores
@@ -230,8 +239,14 @@ class MeanMetric(MeanOverRows):
 
     def _while_summarizing(self, rows: Rows, name: str) -> ByRow | None:
         """The values of the rows, where `moments` cannot work them out from the other summaries."""
+        needed = rows.classes is None or (self.reads == "proba" and rows.models[name].proba is not None)
+        return self._of_given_output(rows, name) if needed else None
+
+    def _of_given_output(self, rows: Rows, name: str) -> ByRow | None:
+        """The values of the rows, unless they depend on a threshold or on classes that are not yet known."""
         model = rows.models[name]
-        output = {"pred": model.pred if rows.classes is None else None, "proba": model.proba}.get(self.reads)
+        table = model.score if model.proba is None and rows.classes and rows.classes.declared else model.proba
+        output = {"pred": model.predicted, "score": model.score, "proba": table}[self.reads]
         if output is None:
             return None
         return lambda span: self._values(rows.truth[span], output[span], rows.classes)

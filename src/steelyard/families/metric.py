@@ -134,6 +134,11 @@ class Metric(Definition, ABC):
         """The values whose means must be gathered from the rows, beyond those that every summary holds."""
         return ()
 
+    @property
+    def row_values_to_keep(self) -> Sequence[RowValue]:
+        """Those to gather where scores may be binned, or a summary saved without the metric's function."""
+        return self.row_values
+
     def is_defined(self, statistics: SufficientStatistics) -> bool:
         return self.applies(statistics) and math.isfinite(self.value(statistics))
 

@@ -85,20 +85,32 @@ class Options:
         )
 
     @property
+    def named_metrics(self) -> list[Metric]:
+        return list(filter(None, (self.own.get(key) or find_metric(key) for key in self.named)))
+
+    @property
     def row_values(self) -> list[RowValue]:
         """What the named metrics need gathered from the rows."""
-        metrics = filter(None, (self.own.get(key) or find_metric(key) for key in self.named))
-        return [value for metric in metrics for value in metric.row_values]
+        return [value for metric in self.named_metrics for value in metric.row_values]
+
+    @property
+    def row_values_to_keep(self) -> list[RowValue]:
+        """What they need where the summaries may be binned, or saved without the metrics' functions."""
+        return [value for metric in self.named_metrics for value in metric.row_values_to_keep]
+
+    def check_without_rows(self) -> None:
+        if needy := [metric.key for metric in self.named_metrics if metric.needs_rows]:
+            raise InputError(
+                f"The metric {needy[0]!r} needs all the rows at once, which batches and engines do not keep. "
+                "Write it as a MeanMetric or a CountMetric, or evaluate a sample in memory."
+            )
 
     def metrics_for(self, task: Task, has_rows: bool) -> list[Metric]:
         """The task's everyday metrics, which findings read whatever is shown, and then those named."""
         catalogue = CATALOGUES[task]
         named = list(filter(None, (self.own.get(key) or catalogue.find(key) for key in self.named)))
-        if not has_rows and (needy := [metric.key for metric in named if metric.needs_rows]):
-            raise InputError(
-                f"The metric {needy[0]!r} needs all the rows at once, which batches and engines do not keep. "
-                "Write it as a MeanMetric or a CountMetric, or evaluate a sample in memory."
-            )
+        if not has_rows:
+            self.check_without_rows()
         return list(dict.fromkeys([*catalogue.everyday, *named]))
 
     def cut_for(self, model: str) -> Cut | None:

@@ -12,6 +12,7 @@ from steelyard.errors import InputError
 from steelyard.jit import in_blocks
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import ByRow, Floats, Task
+from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
@@ -146,7 +147,11 @@ class ModelSummary:
 
     @property
     def scores_are_probabilities(self) -> bool:
-        return self.score is not None and self.score.extent[0] >= 0 and self.score.extent[1] <= 1
+        """Whether they lie from 0 to 1, but for rounding."""
+        if self.score is None:
+            return False
+        lowest, highest = self.score.extent
+        return lowest >= LOWEST_PROBABILITY and highest <= HIGHEST_PROBABILITY
 
     def cutoff(self, threshold: float) -> float:
         """A float32 score of 0.7 lies on the threshold 0.7, though as a float64 it is just below."""
@@ -159,6 +164,7 @@ class ModelSummary:
             self,
             rankings=[reweighted_ranking(ranking, scales) for ranking in self.rankings],
             confusion=self.confusion and reweighted_confusion(self.confusion, scales),
+            means={},
         )
 
     def extremes(self, statistics: SufficientStatistics) -> list[SufficientStatistics]:
@@ -177,10 +183,11 @@ class ModelSummary:
                 self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings, means=self.means
             )
         confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff)
-        probabilities = reduce(operator.add, self.score.map(_score_losses)) if as_probabilities else None
+        probabilities = reduce(operator.add, self.score.map(score_losses)) if as_probabilities else None
         return SufficientStatistics(
-            self.task, confusion, walk(self.score), probabilities, rankings=self.rankings, cutoff=cutoff
-        )
+            self.task, confusion, walk(self.score), probabilities, rankings=self.rankings, cutoff=cutoff,
+            means=self.means,
+        )  # fmt: skip
 
 
 def summarize_model(
@@ -255,9 +262,11 @@ def _losses(
     return ProbabilityLosses(log_loss, brier, float(clipped))
 
 
-def _score_losses(part: Ranks) -> ProbabilityLosses:
+def score_losses(part: Ranks) -> ProbabilityLosses:
     def of_class(code: int) -> ProbabilityLosses:
         scores, weight_sum, squared_weight_sum = part.run(code)
+        if len(scores) and (scores[0] < 0 or scores[-1] > 1):
+            scores = scores.clip(0, 1)
         brier = moments_of(
             partial(losses.squared_error, code),
             scores,

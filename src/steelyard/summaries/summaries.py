@@ -7,6 +7,7 @@ from steelyard.rows.classes import Classes
 from steelyard.rows.column import Label, Task
 from steelyard.rows.groups import Slicing
 from steelyard.rows.rows import Rows
+from steelyard.rows.strays import Strays
 from steelyard.summaries.model import ModelSummary, RowValue, summarize_model
 
 
@@ -22,6 +23,7 @@ class Summaries:
     dropped: int = 0
     weighted: bool = False
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
+    strays: dict[str, Strays] = field(default_factory=dict)
 
 
 def summarize_rows(rows: Rows, row_values: Sequence[RowValue] = (), for_plots: bool = True) -> Summaries:

@@ -114,3 +114,9 @@ def test_errors_reach_the_user_as_they_are(client, table):
         sy.evaluate("y", score="fine", cluster="region", data=spread(table, 3))
     with pytest.raises(sy.InputError, match="no rows"):
         sy.evaluate("y", score="fine", data=spread(table.iloc[:0], 3))
+
+
+def test_a_lambda_equal_to_a_built_in_loss(client, table, twin, assert_twins):
+    own, key, job = twin
+    report = sy.evaluate(data=spread(table, 4), metrics=[own], **job)
+    assert_twins(report, own.key, sy.evaluate(data=table, **job), key)

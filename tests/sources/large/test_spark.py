@@ -104,3 +104,9 @@ def test_the_classes_are_in_the_order_of_the_string_indexer(spark, names):
             sy.evaluate("y", proba="probability", data=scored.drop("label"))
         listed = sy.evaluate("y", proba="probability", labels=names[::-1], data=scored.drop("label"))
         assert listed["accuracy"].value == accuracy
+
+
+def test_a_lambda_equal_to_a_built_in_loss(frame, table, twin, assert_twins):
+    own, key, job = twin
+    report = sy.evaluate(data=spread(frame, 3), metrics=[own], **job)
+    assert_twins(report, own.key, sy.evaluate(data=table, **job), key)

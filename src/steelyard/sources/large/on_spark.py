@@ -145,7 +145,7 @@ def _values(column: Any) -> Any:
 def _packed(items: Tagged) -> Iterator[Any]:
     place = 0
     for tag, item in items:
-        data = pickle.dumps(item, 5)
+        data = cloudpickle.dumps(item, 5)  # type: ignore[no-untyped-call]
         for start in range(0, len(data), _CHUNK_BYTES):
             end = start + _CHUNK_BYTES
             yield pa.record_batch(

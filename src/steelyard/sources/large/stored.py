@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.rows.column import Floats
 from steelyard.sources.large.engine import Engine
 from steelyard.sources.large.ranges import Bucket, PartId, ShufflePlan
@@ -113,6 +114,9 @@ class Store:
                 by_bucket[part.bucket].append((work, part.name, above, ranking.whole.weight_sum))
                 above = above + part.own.weight_sum
         answers = self._engine.ask({bucket: partial(_work_on, some) for bucket, some in by_bucket.items()})
+        for answer in answers.values():
+            if isinstance(answer, InputError):
+                raise answer
         queues = {bucket: iter(some) for bucket, some in answers.items()}
         return [[next(queues[part.bucket]) for part in ranking.parts] for ranking, _ in questions]
 
@@ -124,5 +128,11 @@ def _survey(bucket: int, parts: Bucket) -> list[Part]:
     return [Part(name, bucket, ranks.own, ranks.extent, distinct(ranks)) for name, ranks in parts.items()]
 
 
-def _work_on(questions: list[tuple[Work, PartId, Floats, Floats]], parts: Bucket) -> list[Any]:
-    return [work(replace(parts[name], above=above, totals=totals)) for work, name, above, totals in questions]
+def _work_on(questions: list[tuple[Work, PartId, Floats, Floats]], parts: Bucket) -> Any:
+    """The answers, or the error of a user's function, whose message an engine would bury."""
+    try:
+        return [
+            work(replace(parts[name], above=above, totals=totals)) for work, name, above, totals in questions
+        ]
+    except InputError as error:
+        return error.with_traceback(None)

@@ -1,7 +1,7 @@
 """The one way from rows to summaries, for rows in memory, batches, files, Dask and Spark."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from steelyard.summaries.batches.arrangement import Arrangement
 from steelyard.summaries.batches.partial import Coding, PartialSummary, RankingId
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.summarizing import EncodedBatch
-from steelyard.summaries.model import RowValue
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries, summarize_rows
 
@@ -64,7 +63,8 @@ class Accumulator:
             return replace(new, kept=batch)
         encoded = EncodedBatch.of(batch, setup)  # A bad batch is refused now, even if it is to wait.
         coding = encoded.coding if setup.proba else ()
-        if setup.earlier is None and buffer.is_small(batch.columns):
+        # A user's function is called at once, so that its errors come with the batch that causes them.
+        if setup.earlier is None and not setup.calls_user_functions and buffer.is_small(batch.columns):
             copy = buffer.copied(batch.columns)
             return self.merge(
                 replace(new, proba_coding=coding, buffered=(copy,), buffered_values=buffer.count_values(copy))
@@ -74,6 +74,8 @@ class Accumulator:
     def merge(self, other: "Accumulator") -> "Accumulator":
         """The rows of both, with this one's first."""
         self._check_mergeable(other)
+        if other.setup.row_values and not self.setup.row_values:  # One from a file has no functions.
+            return replace(self, setup=replace(self.setup, row_values=other.setup.row_values)).merge(other)
         new, buffered = other.partials, self.buffered + other.buffered
         values = self.buffered_values + other.buffered_values
         if new and self.buffered:  # Batches stay in their order, since the first one declares that of slices.
@@ -92,14 +94,12 @@ class Accumulator:
             values,
         )
 
-    def finalize(
-        self, spilled: Mapping[RankingId, Ranking] | None = None, row_values: Sequence[RowValue] = ()
-    ) -> Finalized:
+    def finalize(self, spilled: Mapping[RankingId, Ranking] | None = None) -> Finalized:
         """Infer the schema from all the rows. `spilled` has the report's rankings, if they lie elsewhere."""
         rows = None
         if self.kept is not None:
             rows = self.kept.as_all_rows(infer_schema(self.kept.observed, self.setup.reading))
-            summaries = summarize_rows(rows, row_values)
+            summaries = summarize_rows(rows, self.setup.row_values)
         else:
             whole = self.whole()
             schema = infer_schema(whole.observed, self.setup.reading)
@@ -110,7 +110,10 @@ class Accumulator:
             rankings = whole.rankings if spilled is None else spilled
             summaries = arrangement.assemble(whole, rankings, schema, self.setup)
         by_class = {} if summaries.classes is None else self.dropped.by_class
-        return Finalized(replace(summaries, dropped=self.dropped.rows, dropped_by_class=by_class), rows)
+        summaries = replace(
+            summaries, dropped=self.dropped.rows, dropped_by_class=by_class, strays=self.strays
+        )
+        return Finalized(summaries, rows)
 
     def arrangement(self) -> Arrangement:
         """How `finalize` arranges the groups and the classes, which spilled rankings must follow."""

@@ -30,6 +30,7 @@ from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.merging import keeps_codes
 from steelyard.summaries.model import ModelSummary
+from steelyard.summaries.moments import Moments
 from steelyard.summaries.scatter import Scatter
 
 Merged = TypeVar("Merged")
@@ -109,6 +110,11 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
         errors=_total([model.errors for model in models], Errors.merged),
         scatter=_total([model.scatter for model in models], Scatter.merged),
         profile=_total([model.profile for model in models], ErrorProfile.merged),
+        means={
+            name: Moments.merged(model.means[name] for model in models)
+            for name in models[0].means
+            if all(name in model.means for model in models)
+        },
         score_type=np.result_type(*{model.score_type for model in models}).name,
     )
 

@@ -15,7 +15,7 @@ from steelyard.rows.schema import Reading
 from steelyard.rows.strays import Strays
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, View
-from steelyard.summaries.batches.setup import Setup
+from steelyard.summaries.batches.setup import OwnMetricTraits, Setup
 from steelyard.summaries.batches.storage import (
     FORMAT,
     HEADER,
@@ -96,6 +96,7 @@ class _Reader:
         return ModelSummary(
             task, confusion=confusion, probabilities=probabilities, errors=errors, scatter=scatter,
             score_type=saved.score_type, profile=profile,
+            means={name: _moments(self.get(span)) for name, span in saved.means.items()},
         )  # fmt: skip
 
     def accumulator(self) -> Accumulator:
@@ -140,6 +141,8 @@ def _setup(saved: SavedSetup) -> Setup:
         weighted=saved.weight,
         reading=Reading(saved.task, labels, saved.positive),
         bins=None if saved.bins is None else Grid(saved.bins.bins, saved.bins.marks),
+        metrics=saved.metrics,
+        own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},
     )
 
 

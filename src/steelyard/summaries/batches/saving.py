@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import msgspec
 import numpy as np
@@ -24,6 +24,7 @@ from steelyard.summaries.batches.storage import (
     SavedGroup,
     SavedLabels,
     SavedModel,
+    SavedOwnMetric,
     SavedRanks,
     SavedSetup,
     SavedStrays,
@@ -48,7 +49,7 @@ class _Writer:
             self.end += len(floats)
         return start, self.end
 
-    def moments(self, **named: Moments) -> dict[str, Span]:
+    def moments(self, /, **named: Moments) -> dict[str, Span]:
         return {name: self.put(part.mean, part.low, part.high, part.sums) for name, part in named.items()}
 
     def ranks(self, ranks: Ranks) -> SavedRanks:
@@ -88,7 +89,7 @@ class _Writer:
         if model.profile is not None:
             sums["profile"] = self.put(model.profile.table)
         score_type: Any = model.score_type
-        return SavedModel([self.ranks(ranks) for ranks in rankings], score_type, sums, counts)
+        return SavedModel([*map(self.ranks, rankings)], score_type, sums, counts, self.moments(**model.means))
 
     def groups(self, whole: PartialSummary) -> list[SavedGroup]:
         rankings: dict[tuple[GroupId, str], list[Ranks]] = {}
@@ -142,6 +143,10 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         labels=None if reading.labels is None else [(label, names.get(label)) for label in reading.labels],
         positive=reading.positive,
         bins=None if bins is None else SavedBins(bins.bins, bins.marks),
+        metrics=list(setup.metrics),
+        own={
+            key: SavedOwnMetric(own.higher_is_better, cast(Any, own.reads)) for key, own in setup.own.items()
+        },
     )
 
 

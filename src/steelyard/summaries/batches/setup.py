@@ -1,9 +1,9 @@
 """What the batches of one accumulator have in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from steelyard.errors import InputError
 from steelyard.rows.containers import is_sequence, plain
@@ -11,6 +11,7 @@ from steelyard.rows.inputs import Inputs
 from steelyard.rows.quartiles import Quartiles
 from steelyard.rows.schema import Reading, Schema
 from steelyard.summaries.binning import Grid
+from steelyard.summaries.model import RowValue
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,19 @@ class EarlierPasses:
     quartiles: dict[str, Quartiles] = field(default_factory=dict)
 
 
+class OwnMetricTraits(NamedTuple):
+    """What a summary knows of a user's metric without its function."""
+
+    higher_is_better: bool
+    reads: str
+
+
 @dataclass(frozen=True)
 class Setup:
     """The names of the models by kind of output, the titles of the `by` columns, and the options.
+
+    `metrics` has the keys that the user named, and `own` tells of those that the user defined. The moments of
+    `row_values` are gathered from every batch.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
     might turn out to be, where rows that can be read again are summarized for the likeliest.
@@ -36,19 +47,37 @@ class Setup:
     weighted: bool
     reading: Reading
     bins: Grid | None = None
+    metrics: Sequence[str] = ()
+    own: Mapping[str, OwnMetricTraits] = field(default_factory=dict)
+    row_values: Sequence[RowValue] = ()
     earlier: EarlierPasses | None = None
 
     @classmethod
-    def of(cls, inputs: Inputs, reading: Reading, bins: Grid | None = None) -> "Setup":
+    def of(
+        cls, inputs: Inputs, reading: Reading, bins: Grid | None = None, row_values: Sequence[RowValue] = ()
+    ) -> "Setup":
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         names = map(list, (inputs.pred, inputs.score, inputs.proba, inputs.by))
         pred, score, proba, by = names
-        return cls(pred, score, proba, by, "weight" in inputs.extras, _with_plain_labels(reading), bins)
+        return cls(
+            pred,
+            score,
+            proba,
+            by,
+            "weight" in inputs.extras,
+            _with_plain_labels(reading),
+            bins,
+            row_values=row_values,
+        )
 
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(self.pred + self.score + self.proba))
+
+    @property
+    def calls_user_functions(self) -> bool:
+        return any(value.name in self.own for value in self.row_values)
 
     def read_as(self, late: Reading) -> "Setup":
         """With the task, the labels and the positive class that were left until the report."""
@@ -85,6 +114,7 @@ class Setup:
             "labels": list(labels.items()) if isinstance(labels, Mapping) else labels,
             "positive": self.reading.positive,
             "bins": self.bins and self.bins.bins,
+            "metrics": [(key, self.own[key]) if key in self.own else key for key in sorted(self.metrics)],
         }
 
 

@@ -43,13 +43,15 @@ class SavedModel(Struct):
     pairs                          a truth and a prediction for each row
     profile                        seven sums for each bin of the prediction
 
-    Moments are the mean, the lowest value, the highest value, and ten central sums.
+    Moments are the mean, the lowest value, the highest value, and ten central sums. `means` has the
+    moments that further metrics asked for, under the names that those give them.
     """
 
     rankings: list[SavedRanks]
     score_type: Literal["float16", "float32", "float64"]
     sums: dict[str, Span]
     counts: dict[str, float]
+    means: dict[str, Span] = {}
 
 
 class SavedGroup(Struct):
@@ -65,8 +67,13 @@ class SavedBins(Struct):
     marks: tuple[float, ...] = ()
 
 
+class SavedOwnMetric(Struct):
+    higher_is_better: bool
+    reads: Literal["pred", "score", "proba"]
+
+
 class SavedSetup(Struct):
-    """`labels` pairs each label with its display name, if it has one."""
+    """`labels` pairs each label with its display name, if it has one. `own` tells of users' `metrics`."""
 
     pred: list[str]
     score: list[str]
@@ -77,6 +84,8 @@ class SavedSetup(Struct):
     labels: list[tuple[Label | None, str | None]] | None
     positive: Label | None
     bins: SavedBins | None
+    metrics: list[str] = []
+    own: dict[str, SavedOwnMetric] = {}
 
 
 class SavedLabels(Struct):

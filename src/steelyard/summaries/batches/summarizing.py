@@ -62,7 +62,16 @@ class EncodedBatch(NamedTuple):
     def summarized(self, setup: Setup) -> PartialSummary:
         partial = PartialSummary(self.observed, self.nominal, self.coding)
         for view, rows in self.views.items():
-            _add_group(partial, GroupId(view), rows, setup)
+            try:
+                _add_group(partial, GroupId(view), rows, setup)
+            except InputError:
+                if view == "classes" or len(self.views) == 1:
+                    raise
+                # These whole numbers may be classes after all, and a function of classes may fail on floats.
+                setup = replace(
+                    setup, row_values=[each for each in setup.row_values if each.name not in setup.own]
+                )
+                _add_group(partial, GroupId(view), rows, setup)
             for by, members in self.slices.items():
                 for value, part in members.items():
                     _add_group(partial, GroupId(view, by, value), rows.take(part), setup)
@@ -126,7 +135,7 @@ def _members(by: str, column: Column, setup: Setup) -> dict[Label, Array]:
 
 def _add_group(partial: PartialSummary, group: GroupId, rows: Rows, setup: Setup) -> None:
     models, classes = {}, len(coding_in(group.view, partial.coding))
-    for name, model in summarize_rows(rows, for_plots=group.by is None).models.items():
+    for name, model in summarize_rows(rows, setup.row_values, for_plots=group.by is None).models.items():
         if setup.bins is not None and model.scores_are_probabilities:
             model = replace(model, probabilities=model.statistics(None, True).probabilities)
         for column, ranking in enumerate(model.rankings):

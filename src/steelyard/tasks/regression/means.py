@@ -158,6 +158,14 @@ class RSquared(OfErrors, FunctionOfMeans):
         return 1 - ratio(mse, np.maximum(second_moment - centre**2, 0))
 
 
+def _size(truth: Floats, _predicted: Floats) -> Floats:
+    return np.abs(truth)
+
+
+def _size_and_error(truth: Floats, predicted: Floats) -> Floats:
+    return np.abs(truth) + losses.absolute_error(truth, predicted)
+
+
 @dataclass(eq=False)
 class Wape(OfErrors, FunctionOfMeans):
     """MAE / the mean size of the truth. All models share that size, so the paired test is the MAE's."""
@@ -168,10 +176,8 @@ class Wape(OfErrors, FunctionOfMeans):
     def row_values(self) -> Sequence[RowValue]:
         # The variance of the sum tells how the two means move together.
         return [
-            RowValue(self.key, partial(of_each_row, lambda truth, _: np.abs(truth))),
-            RowValue(
-                f"{self.key} > sum", partial(of_each_row, lambda truth, pred: abs(truth) + abs(truth - pred))
-            ),
+            RowValue(self.key, partial(of_each_row, _size)),
+            RowValue(f"{self.key} > sum", partial(of_each_row, _size_and_error)),
         ]
 
     def value(self, statistics: SufficientStatistics) -> float:
