@@ -69,7 +69,7 @@ class Sample(NamedTuple):
         weight_sum, squared_weight_sum = flagged
         if key == "precision":
             # The negatives flagged so far tell best what the next would weigh.
-            seen = np.where(weight_sum[0] > 0, effective_size(weight_sum[0], squared_weight_sum[0]), 0)
+            seen = np.fmax(effective_size(weight_sum[0], squared_weight_sum[0]), 0)
             unseen = (weight_sum[0] + self.weights[0]) / (seen + 1)
             hits, misses, worth = self._trials(
                 (weight_sum[1], squared_weight_sum[1]), (weight_sum[0], squared_weight_sum[0]), unseen
