@@ -1,4 +1,4 @@
-"""The named columns of whatever `data=` is: files, a data frame or a dict."""
+"""Read the named columns of whatever `data=` is: files, a data frame or a dict."""
 
 import os
 from collections.abc import Mapping
@@ -19,6 +19,7 @@ _ROLES = {"truth": "outcomes", "pred": "outcomes", "by": "groups", "cluster": "g
 
 
 def wanted_by(inputs: Inputs, task: Task | None) -> Wanted:
+    """Sort the column names among the inputs by how their cells are to be typed."""
     names: dict[str, list[str]] = {"outcomes": [], "numbers": [], "groups": []}
     for option, _, value in inputs.items():
         if isinstance(value, str):
@@ -29,19 +30,19 @@ def wanted_by(inputs: Inputs, task: Task | None) -> Wanted:
 
 
 def as_paths(data: object) -> Paths | None:
-    """The files that `data` names, if it names files."""
+    """Return the paths that `data` holds, or None if it is anything else."""
     paths = data if isinstance(data, list | tuple) and data else [data]
     return paths if all(isinstance(path, str | os.PathLike) for path in paths) else None  # type: ignore[return-value]
 
 
 def input_files(data: object) -> list[Path]:
-    """The files that `data` reads, with globs expanded, so that no output replaces one."""
+    """Return the files that `data` reads, with globs expanded, so that no output replaces one."""
     return stored_files(as_paths(data) or [])
 
 
 @dataclass(frozen=True)
 class Table:
-    """`data=` and the options for reading it. `on` joins files by that column; else they are stacked."""
+    """What was given as `data=`, and how to read it. Files are joined by the column `on`, or else stacked."""
 
     data: Any
     options: FileOptions = field(default_factory=FileOptions)
@@ -58,7 +59,7 @@ class Table:
         return as_paths(self.data)
 
     def columns(self, inputs: Inputs, task: Task | None) -> Inputs:
-        """The inputs with a `Column` in place of each name or container."""
+        """Return the inputs with a `Column` in place of each name or container."""
         if self.data is None:
             return inputs.as_columns({})
         wanted = wanted_by(inputs, task)
@@ -79,6 +80,7 @@ class Table:
 
 
 def columns_of(data: Any, names: list[str]) -> dict[str, Any]:
+    """Pick columns of a frame or a dict, under the names that they were asked for by."""
     if not (isinstance(data, Mapping) or is_frame(data)):
         raise InputError(
             f"`data=` takes a data frame, a dict of columns or a path, not {type(data).__name__}."

@@ -146,3 +146,20 @@ def test_a_spark_vector_with_no_recorded_order_asks_for_labels(save, kind, memor
     with pytest.raises(InputError, match="`labels=`"):
         sy.evaluate(**job)
     assert sy.evaluate(**job, labels=labels)["accuracy"].value == 1
+
+
+@STREAMED
+def test_an_empty_cell_is_a_slice_of_its_own(save, memory):
+    path = save("y,p,g\n" + "1,1,a\n0,1,\n0,0,\n" * 200)
+    report = sy.evaluate("y", pred="p", by="g", data=path, memory=memory).to_dict()
+    assert sorted(part["rows"] for part in report["slices"]["g"].values()) == [200, 400]
+
+
+@STREAMED
+def test_a_part_may_have_no_list_at_all(save, memory):
+    for name, cell in {"a": None, "b": [0.75, 0.25]}.items():
+        pl.DataFrame({"y": [0, 1] * 200, "P": pl.Series([cell] * 400, dtype=pl.List(float))}).write_parquet(
+            name
+        )
+    report = sy.evaluate("y", proba="P", data=["a", "b"], missing="drop", memory=memory)
+    assert report["brier"].value == (0.25**2 + 0.75**2) / 2

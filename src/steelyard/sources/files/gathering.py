@@ -1,4 +1,4 @@
-"""Blocks put together into whole columns, or handed on one at a time."""
+"""Join a reader's blocks into whole columns, or hand them on one at a time."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,7 @@ import polars as pl
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Column
-from steelyard.sources.files.reader import Piece, RetypedError, TableReader
+from steelyard.sources.files.reader import ColumnPiece, RetypedError, TableReader
 from steelyard.sources.files.source import Places, Source
 
 
@@ -34,17 +34,17 @@ class _ColumnBuffer:
 
     def __init__(self) -> None:
         self.floats = bytearray()
-        self.others: list[Piece] = []
+        self.others: list[ColumnPiece] = []
         self.locate = _RowLocator()
 
-    def add(self, piece: Piece, places: Places) -> None:
+    def add(self, piece: ColumnPiece, places: Places) -> None:
         self.locate.add(places)
         if isinstance(piece, np.ndarray) and piece.dtype == np.float64 and not self.others:
             self.floats += piece.data
         else:
             self.others.append(piece)
 
-    def whole(self, name: str) -> Piece:
+    def whole(self, name: str) -> ColumnPiece:
         if not self.others:
             return np.frombuffer(self.floats)
         if isinstance(self.others[0], np.ndarray):
@@ -107,6 +107,7 @@ def column_blocks(reader: TableReader, progress: Callable[[float], None]) -> Ite
 
 
 def as_series(name: str, column: Column) -> pl.Series:
+    """Turn a column back into a Polars series, with null where a value is missing."""
     if column.categories is None:
         series = pl.Series(name, column.values, nan_to_null=True)
     else:

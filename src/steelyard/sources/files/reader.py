@@ -17,7 +17,7 @@ from steelyard.sources.files.source import CellBlock, Places, Source
 from steelyard.sources.files.vectors import as_matrix
 from steelyard.sources.wanted import Wanted
 
-Piece = Array | pl.Series
+ColumnPiece = Array | pl.Series
 """One block of one column: 64-bit floats, a vocabulary's codes, or a series of any other type."""
 
 MANY_SPELLINGS = 4096
@@ -125,7 +125,9 @@ class TableReader:
         typed = all(source.has_numbers_at(at[name]) for source, at in pairs for name in names if name in at)
         return "typed" if typed else "labels"
 
-    def survey(self, column_sets: Sequence[ColumnSet]) -> Iterator[tuple[dict[str, Piece], Places, float]]:
+    def survey(
+        self, column_sets: Sequence[ColumnSet]
+    ) -> Iterator[tuple[dict[str, ColumnPiece], Places, float]]:
         """Scan the sources and learn the labels. Raise `RetypedError` if the scan has to be made again."""
         for column_set in column_sets:
             column_set.vocabulary = Vocabulary(column_set.names)
@@ -134,7 +136,9 @@ class TableReader:
             yield scanned
         self._review(column_sets, last=True)
 
-    def scan(self, column_sets: Sequence[ColumnSet]) -> Iterator[tuple[dict[str, Piece], Places, float]]:
+    def scan(
+        self, column_sets: Sequence[ColumnSet]
+    ) -> Iterator[tuple[dict[str, ColumnPiece], Places, float]]:
         """Yield each block's pieces and places, and the share of all files read so far."""
         asked = [name for column_set in column_sets for name in column_set.names]
         for index, (source, at) in enumerate(zip(self.sources, self.positions, strict=True)):
@@ -149,11 +153,11 @@ class TableReader:
                 pieces = {name: self._piece(name, cells[name], source, block.places) for name in names}
                 yield pieces, block.places, (index + block.done) / len(self.sources)
 
-    def column(self, name: str, piece: Piece, locate: Callable[[int], str]) -> Column:
+    def column(self, name: str, piece: ColumnPiece, locate: Callable[[int], str]) -> Column:
         """Turn a block's piece, or the pieces of all blocks joined, into a column."""
         if isinstance(piece, pl.Series) and piece.dtype.is_nested():
             column = as_matrix(piece, _title(name), locate)
-            if isinstance(piece.dtype, pl.Struct) and self.wanted.outcomes:
+            if isinstance(piece.dtype, pl.Struct) and self.wanted.outcomes and column.values.ndim == 2:
                 column.headers = self._spark_classes(column.values.shape[1])
             return column
         if isinstance(piece, pl.Series):
@@ -179,7 +183,7 @@ class TableReader:
             filter(None, (source.indexed_labels(at[truth]) for source, at in pairs if truth in at)), None
         )
 
-    def _piece(self, name: str, cells: pl.Series, source: Source, places: Places) -> Piece:
+    def _piece(self, name: str, cells: pl.Series, source: Source, places: Places) -> ColumnPiece:
         column_set = self.set_of[name]
         if column_set.reading == "typed" or cells.dtype.is_nested():
             return cells

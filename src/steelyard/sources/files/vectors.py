@@ -1,12 +1,13 @@
 """Columns that hold a list of numbers in each row, such as the probability of each class."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from steelyard.errors import InputError, counted
 from steelyard.rows.column import Column
+from steelyard.rows.containers import as_table
 
 
 def holds_vectors(dtype: pl.DataType) -> bool:
@@ -17,7 +18,7 @@ def holds_vectors(dtype: pl.DataType) -> bool:
 
 
 def as_matrix(cells: pl.Series, name: str, locate: Callable[[int], str]) -> Column:
-    """Put the lists one under another. A missing list becomes a row of NaN."""
+    """Put the lists one under another, or name the first row whose list does not fit."""
     if isinstance(cells.dtype, pl.Struct):
         if "indices" in cells.struct.fields and len(
             sparse := cells.struct["indices"].is_not_null().arg_true()
@@ -26,18 +27,12 @@ def as_matrix(cells: pl.Series, name: str, locate: Callable[[int], str]) -> Colu
                 f"{name} holds a sparse vector in {locate(sparse[0])}. Save it with Spark's vector_to_array."
             )
         cells = cells.struct["values"]
-    lists = cells.arr.to_list() if isinstance(cells.dtype, pl.Array) else cells
-    lengths = lists.list.len()
-    # Where every list is missing, any width will do.
-    width = lengths.drop_nulls().mode().max() or 2
-    assert isinstance(width, int)
-    if len(uneven := (lengths != width).arg_true()):
-        raise InputError(
-            f"{name} holds {counted(lengths[uneven[0]], 'value')} in {locate(uneven[0])}, and {width:,} in "
-            "other rows. Give each row one number for each class."
-        )
-    values = lists.drop_nulls().explode().head(width * lists.count())
-    floats = (values if values.dtype.is_float() else values.cast(pl.Float64)).to_numpy()
-    matrix = np.full((len(lists), width), np.nan, floats.dtype)
-    matrix[lists.is_not_null().to_numpy()] = floats.reshape(-1, width)
-    return Column(name, matrix, locate=locate)
+    if isinstance(cells.dtype, pl.List):
+        lengths = cells.list.len()
+        width = lengths.drop_nulls().mode().first()
+        if width is not None and len(uneven := (lengths != width).arg_true()):
+            raise InputError(
+                f"{name} holds {counted(lengths[uneven[0]], 'value')} in {locate(uneven[0])}, and {width!r} "
+                "in other rows. Give each row one number for each class."
+            )
+    return replace(as_table(cells, name), locate=locate)

@@ -1,4 +1,4 @@
-"""The engine for whatever `data=` is."""
+"""Choose the engine for data that is read in blocks: Dask, Spark, or this machine's disk."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
