@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import steelyard as sy
-from steelyard.summaries.binning import COARSEST, Grid
+from steelyard.summaries.binning import COARSEST, Binning
 
 
 def bound_of(report):
@@ -40,12 +40,12 @@ def test_the_bound_holds_and_is_small_wherever_scores_crowd(rows, shape):
     st.integers(0, COARSEST - 1),
 )
 def test_bins_are_ordered_and_nested(scores, level):
-    grid, scores = Grid(100, (0.3,)), np.sort(scores)
-    floors = grid.floors(scores, level)
+    binning, scores = Binning(100, (0.3,)), np.sort(scores)
+    floors = binning.floors(scores, level)
     assert (floors <= scores).all()
     assert (floors[1:] >= floors[:-1]).all()
-    assert (grid.floors(floors, level) == floors).all()
-    assert (grid.floors(floors, level + 1) == grid.floors(scores, level + 1)).all()
+    assert (binning.floors(floors, level) == floors).all()
+    assert (binning.floors(floors, level + 1) == binning.floors(scores, level + 1)).all()
 
 
 def test_batching_changes_nothing_and_the_size_is_fixed(assert_same, rows, tmp_path):

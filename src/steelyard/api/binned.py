@@ -12,63 +12,63 @@ from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Finding, Result
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.binned_model import BinnedModel
-from steelyard.summaries.binning import Binned, Grid
+from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.summaries import Summaries
 
 
-def binning_for(bins: int | None, threshold: Thresholds = None) -> Grid | None:
+def binning_for(bins: int | None, threshold: Thresholds = None) -> Binning | None:
     """With an edge at each fixed threshold, as scores of every float type round it."""
     if bins is None:
         return None
     cuts = [float(cut) for cut in cuts_of(threshold) if isinstance(cut, Real)]
     with np.errstate(over="ignore"):
         marks = {min(cut, float(kind(cut))) for cut in cuts for kind in (np.float16, np.float32, np.float64)}
-    return Grid(int(bins) if isinstance(bins, np.integer) else bins, tuple(sorted(marks)))
+    return Binning(int(bins) if isinstance(bins, np.integer) else bins, tuple(sorted(marks)))
 
 
 def result_of(accumulator: Accumulator, options: Options) -> Result:
-    summaries, grid = accumulator.finalize().summaries, accumulator.setup.bins
-    if grid is None:
+    summaries, binning = accumulator.finalize().summaries, accumulator.setup.bins
+    if binning is None:
         return build_result(summaries, options)
     if options.reference:
         raise InputError("`reference=` compares exact scores, so it cannot go with `bins=`. Leave one out.")
-    bound = max(_auc_bounds(summaries, grid))
-    summaries = _binned(summaries, grid)
-    _check_thresholds(summaries, grid, options)
+    bound = max(_auc_bounds(summaries, binning))
+    summaries = _binned(summaries, binning)
+    _check_thresholds(summaries, binning, options)
     result = build_result(summaries, options)
-    finding = Finding(code="binned-scores", details={"bins": grid.bins, "bound": bound})
+    finding = Finding(code="binned-scores", details={"bins": binning.bins, "bound": bound})
     return replace(result, findings=[*result.findings, finding])
 
 
-def _auc_bounds(summaries: Summaries, grid: Grid) -> Iterator[float]:
+def _auc_bounds(summaries: Summaries, binning: Binning) -> Iterator[float]:
     """The most that each AUC can be off, in the whole and in every slice."""
     for model in summaries.models.values():
         # A binary task's one score is that of class 1.
         for code, ranking in enumerate(model.rankings, len(model.rankings) == 1):
             assert isinstance(ranking, Binned)
-            yield grid.auc_bound(ranking, code)
+            yield binning.auc_bound(ranking, code)
     for parts in summaries.slices.values():
         for part in parts.values():
-            yield from _auc_bounds(part, grid)
+            yield from _auc_bounds(part, binning)
 
 
-def _binned(summaries: Summaries, grid: Grid) -> Summaries:
+def _binned(summaries: Summaries, binning: Binning) -> Summaries:
     return replace(
         summaries,
-        models={name: BinnedModel.of(model, grid) for name, model in summaries.models.items()},
+        models={name: BinnedModel.of(model, binning) for name, model in summaries.models.items()},
         slices={
-            by: {value: _binned(part, grid) for value, part in parts.items()}
+            by: {value: _binned(part, binning) for value, part in parts.items()}
             for by, parts in summaries.slices.items()
         },
     )
 
 
-def _check_thresholds(summaries: Summaries, grid: Grid, options: Options) -> None:
+def _check_thresholds(summaries: Summaries, binning: Binning, options: Options) -> None:
     for name, model in summaries.models.items():
         cut = options.cut_for(name)
         if isinstance(cut, Real) and isinstance(model.score, Binned):
             cutoff = model.cutoff(float(cut))
-            (edge,) = grid.floors(np.array([cutoff]), model.score.level).tolist()
+            (edge,) = binning.floors(np.array([cutoff]), model.score.level).tolist()
             if edge != cutoff:
                 raise InputError(
                     f"With `bins=`, counts are known only at the bins' edges, and {cut!r} lies within a bin "

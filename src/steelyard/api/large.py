@@ -9,7 +9,7 @@ from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Reading
 from steelyard.sources.files.options import DEFAULT_MEMORY
 from steelyard.sources.large.lazy import count_rows, library_of, selected
-from steelyard.sources.large.sizes import fits, parse_memory, room_in, rows_in
+from steelyard.sources.large.sizes import capacity_in, fits, parse_memory, rows_in
 from steelyard.sources.tables import Table, wanted_by
 
 
@@ -44,7 +44,7 @@ def evaluate_large(
 
     from steelyard.api.streaming import streamed_result
 
-    return streamed_result(table, inputs, reading, options, bins, room_in(limit))
+    return streamed_result(table, inputs, reading, options, bins, capacity_in(limit))
 
 
 def _files_fit(table: Table, inputs: Inputs, limit: int | None) -> bool:

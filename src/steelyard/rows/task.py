@@ -3,21 +3,12 @@
 from collections.abc import Sequence
 
 from steelyard.errors import InputError, listing
-from steelyard.rows.column import Column
 from steelyard.rows.observed import LabelSet
-from steelyard.rows.observed import is_fractional as is_fractional
 from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 
 _MOST_IMPLIED_CLASSES = 20
 # In fewer rows, two columns may show different pairs of three classes by chance.
 _ROWS_TO_SHOW_A_CODING = 10
-
-
-def is_regression(truth: Column, predictions: Sequence[Column]) -> bool:
-    """As `holds_quantities`, for whole columns."""
-    return is_fractional(truth) or holds_quantities(
-        LabelSet.of_labels(truth), [*map(LabelSet.of_labels, predictions)]
-    )
 
 
 def holds_quantities(truth: LabelSet, predictions: Sequence[LabelSet]) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from steelyard.rows.column import Floats
-from steelyard.summaries.binning import Binned, Grid
+from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.model import ModelSummary, ProbabilityLosses, SufficientStatistics
 from steelyard.summaries.moments import Moments
@@ -26,20 +26,20 @@ class BinnedModel(ModelSummary):
     Then they come from the class means, and `worst_probabilities` is the most that they could be.
     """
 
-    grid: Grid
+    binning: Binning
     class_means: list[Binned]
     worst_probabilities: ProbabilityLosses | None = None
 
     @classmethod
-    def of(cls, model: ModelSummary, grid: Grid) -> "BinnedModel":
+    def of(cls, model: ModelSummary, binning: Binning) -> "BinnedModel":
         binned = [ranking for ranking in model.rankings if isinstance(ranking, Binned)]
-        at_edges = replace(model, rankings=[grid.at_edges(ranks) for ranks in binned])
-        return cls(**vars(at_edges), grid=grid, class_means=binned)
+        at_edges = replace(model, rankings=[binning.at_edges(ranks) for ranks in binned])
+        return cls(**vars(at_edges), binning=binning, class_means=binned)
 
     @cached_property
     def at_bin_means(self) -> Binned:
         """Calibration reads these, since scores at their bins' lower edges would all look too low."""
-        return self.grid.at_means(self.class_means[0])
+        return self.binning.at_means(self.class_means[0])
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
         statistics = super().statistics(cutoff, False)

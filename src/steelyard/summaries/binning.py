@@ -47,7 +47,7 @@ class Binned(Ranks):
 
 
 @dataclass(frozen=True)
-class Grid:
+class Binning:
     """Each of the rising `marks` is an edge at every level, so that counts at that threshold are exact."""
 
     bins: int

@@ -117,7 +117,7 @@ def _sort_cells(cells: Ranks) -> None:
 
 
 def compacted(ranks: Ranks) -> Ranks:
-    """With one entry for each tie, where that saves room or one tie would crowd a range of scores."""
+    """With one entry for each tie, where that saves memory or one tie would crowd a range of scores."""
     scores, crowd = ranks.scores, max(len(ranks.scores) >> 10, 64)
     ties = np.count_nonzero(scores[1:] == scores[:-1])
     worthwhile = len(scores) // 2 if ranks.weight_sum is None else 0

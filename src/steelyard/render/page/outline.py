@@ -35,7 +35,7 @@ _SECTION_OF = {
 
 
 @dataclass
-class Block:
+class Subsection:
     """Part of a section. `title` is a model's name, where the section has several."""
 
     title: str = ""
@@ -72,7 +72,7 @@ def findings(result: Result, lang: Language) -> Findings:
 
 
 @page_style()
-def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
+def outline(result: Result, lang: Language) -> dict[str, list[Subsection]]:
     """Sections by their keys in the catalogue. That called "top" goes under the verdict."""
     every = tables(result, lang, full=True)
     several = len(result.models) > 1
@@ -84,7 +84,7 @@ def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
     own = [_model(result, name, [table for table in every if table.model == name], lang) for name in detailed]
     own[0].note = _cut_note(len(own), result, lang)
     overlaid = len(leading(result, list(result.models)))
-    shared = Block(pictures=_shared(result, lang), note=_cut_note(overlaid, result, lang))
+    shared = Subsection(pictures=_shared(result, lang), note=_cut_note(overlaid, result, lang))
     if not any(block.slider for block in own):
         shared.pictures[:0] = _side_by_side(own, lang)
     slices = [
@@ -94,19 +94,19 @@ def outline(result: Result, lang: Language) -> dict[str, list[Block]]:
     ]
     by_slice = placed("slices")
     sections = {
-        "top": [Block(tables=placed("top"))],
+        "top": [Subsection(tables=placed("top"))],
         "comparison": [_comparison(result, placed("comparison"), lang)],
-        "metrics": [Block(tables=placed("metrics"))],
+        "metrics": [Subsection(tables=placed("metrics"))],
         "plots": [shared],
         "models" if several else "model": own,
         "slices": [
-            Block(
+            Subsection(
                 pictures=slices,
                 tables=list(filter(_short, by_slice)),
                 folded=list(filterfalse(_short, by_slice)),
             )
         ],
-        "methods": [Block(tables=placed("methods"))],
+        "methods": [Subsection(tables=placed("methods"))],
     }
     return {key: kept for key, blocks in sections.items() if (kept := list(filter(None, blocks)))}
 
@@ -130,7 +130,7 @@ def _shared(result: Result, lang: Language) -> list[Picture]:
     return [one for kind in _SHARED if priced or kind != "cost" for one in _overlay(result, kind, lang)]
 
 
-def _side_by_side(blocks: list[Block], lang: Language) -> list[Picture]:
+def _side_by_side(blocks: list[Subsection], lang: Language) -> list[Picture]:
     """Take the models' own plots from them, and set those of a kind together."""
     pictures = []
     for block in blocks:
@@ -143,9 +143,9 @@ def _of(drawn: Picture, name: str, lang: Language) -> Picture:
     return drawn._replace(title=say("plots.title.of_model", lang, title=drawn.title, model=name))
 
 
-def _comparison(result: Result, own: list[Table], lang: Language) -> Block:
+def _comparison(result: Result, own: list[Table], lang: Language) -> Subsection:
     """A long list of tests shows those of its first metric, the verdict's, and folds the rest away."""
-    block = Block(pictures=_overlay(result, "compare", lang))
+    block = Subsection(pictures=_overlay(result, "compare", lang))
     for table in own:
         if table.key != "comparisons" or len(table.rows) <= _MOST_TESTS:
             block.tables.append(table)
@@ -157,7 +157,7 @@ def _comparison(result: Result, own: list[Table], lang: Language) -> Block:
     return block
 
 
-def _model(result: Result, name: str, own: list[Table], lang: Language) -> Block:
+def _model(result: Result, name: str, own: list[Table], lang: Language) -> Subsection:
     model, several = result.models[name], len(result.models) > 1
     # Where `pred` gave the counts, the slider's are other ones, and both show.
     slides = model.threshold is not None
@@ -171,7 +171,7 @@ def _model(result: Result, name: str, own: list[Table], lang: Language) -> Block
     own = [table for table in own if not (table.key == "confusion" and slides)]
     in_view = [table for table in own if table.key == "classes" and result.positive is None and _short(table)]
     told = meanings(result, name, lang) if several else {}
-    return Block(
+    return Subsection(
         title=plain(name) if several else "",
         slider=slider(result, model) if model.curves.score else None,
         pictures=pictures,

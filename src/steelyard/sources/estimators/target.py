@@ -13,8 +13,9 @@ from steelyard.rows.column import Array, Column
 from steelyard.rows.dropping import MEND_MISSING
 from steelyard.rows.fitted import OUTLIER_CLASSES, estimator_type
 from steelyard.rows.numbers import missing_rows, refuse
+from steelyard.rows.observed import LabelSet, is_fractional
 from steelyard.rows.rows import Reading
-from steelyard.rows.task import is_fractional, is_regression
+from steelyard.rows.task import holds_quantities
 from steelyard.sources.estimators.outputs import own_labels
 
 
@@ -44,7 +45,9 @@ def _classes(truth: Column, models: Mapping[str, Any], reading: Reading, refit: 
     elif kinds & {"classifier", "outlier_detector"} or reading.names_classes:
         regression = False
     else:
-        regression = "regressor" in kinds or is_regression(truth, [])
+        regression = (
+            "regressor" in kinds or is_fractional(truth) or holds_quantities(LabelSet.of_labels(truth), [])
+        )
     if regression:
         return None
     if is_fractional(truth):

@@ -32,7 +32,7 @@ def parse_memory(memory: object) -> int:
     return size
 
 
-def room_in(memory: int | None) -> int:
+def capacity_in(memory: int | None) -> int:
     """Return how many entries of rankings to hold at once. Larger parts than these are no quicker."""
     return min(memory or 10**9, DEFAULT_MEMORY) // _BYTES_PER_ENTRY
 

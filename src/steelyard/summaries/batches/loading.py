@@ -28,7 +28,7 @@ from steelyard.summaries.batches.storage import (
     Version,
 )
 from steelyard.summaries.batches.validation import validate
-from steelyard.summaries.binning import Binned, Grid
+from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
@@ -140,7 +140,7 @@ def _setup(saved: SavedSetup) -> Setup:
         by=saved.by,
         weighted=saved.weight,
         reading=Reading(saved.task, labels, saved.positive),
-        bins=None if saved.bins is None else Grid(saved.bins.bins, saved.bins.marks),
+        bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),
         metrics=saved.metrics,
         own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},
     )

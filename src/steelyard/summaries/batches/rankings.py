@@ -7,7 +7,7 @@ from copy import copy
 import numpy as np
 
 from steelyard.rows.column import Array, Floats
-from steelyard.summaries.binning import Grid
+from steelyard.summaries.binning import Binning
 from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.merging import compacted, merge_ranks
 from steelyard.summaries.ranks import Ranking, Ranks
@@ -27,7 +27,7 @@ def entries(ranking: Ranking) -> int:
     return len(ranking.residuals if isinstance(ranking, ErrorSizes) else as_ranks(ranking).scores)
 
 
-def merge_rankings(parts: Sequence[tuple[Array, Ranking]], classes: int, bins: Grid | None) -> Ranking:
+def merge_rankings(parts: Sequence[tuple[Array, Ranking]], classes: int, bins: Binning | None) -> Ranking:
     """As `merge_ranks`. Errors stay unsorted, as the median allows, unless ties would shrink them."""
     if any(isinstance(part, ErrorSizes) for _, part in parts):
         errors = _joined([_as_errors(part) for _, part in parts])

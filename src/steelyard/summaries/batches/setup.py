@@ -10,7 +10,7 @@ from steelyard.rows.containers import is_sequence, plain
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.quartiles import Quartiles
 from steelyard.rows.schema import Reading, Schema
-from steelyard.summaries.binning import Grid
+from steelyard.summaries.binning import Binning
 from steelyard.summaries.model import RowValue
 
 
@@ -46,7 +46,7 @@ class Setup:
     by: list[str]
     weighted: bool
     reading: Reading
-    bins: Grid | None = None
+    bins: Binning | None = None
     metrics: Sequence[str] = ()
     own: Mapping[str, OwnMetricTraits] = field(default_factory=dict)
     row_values: Sequence[RowValue] = ()
@@ -54,7 +54,11 @@ class Setup:
 
     @classmethod
     def of(
-        cls, inputs: Inputs, reading: Reading, bins: Grid | None = None, row_values: Sequence[RowValue] = ()
+        cls,
+        inputs: Inputs,
+        reading: Reading,
+        bins: Binning | None = None,
+        row_values: Sequence[RowValue] = (),
     ) -> "Setup":
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
