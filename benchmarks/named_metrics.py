@@ -67,6 +67,8 @@ SETTINGS = [
             "500 rows, 5% positive": (binary(0.05, 2.0), 500),
             "300 rows, a strong model": (binary(0.3, 3.2), 300),
             "2,000 rows, positives twice as spread": (binary(0.1, 1.5, 2.0), 2000),
+            "250 rows, 16% positive, half as spread": (binary(0.16, 1.2, 0.5), 250),
+            "600 rows, 90% positive": (binary(0.9, 2.2), 600),
         },
     ),
     (
@@ -93,18 +95,16 @@ def key_of(metric):
     return getattr(metric, "key", metric)
 
 
-def rates(metrics, draw, rows, trials):
+def rates(metrics, draw, rows, trials, population=1_000_000):
     """For each metric, the share of intervals that hold the truth, and of tests that find a difference."""
     rng = np.random.default_rng(rows)
-    population = sy.evaluate(**draw(rng, 1_000_000), metrics=metrics, interval="none")
+    truth = sy.evaluate(**draw(rng, population), metrics=metrics, interval="none")
     keys = list(map(key_of, metrics))
     covered, differ = np.zeros((2, len(keys)))
     for _ in range(trials):
         report = sy.evaluate(**draw(rng, rows), metrics=metrics, replicates=400)
         p = {test.metric: test.p for test in report.comparisons}
-        covered += [
-            report["a", key].low <= population["a", key].value <= report["a", key].high for key in keys
-        ]
+        covered += [report["a", key].low <= truth["a", key].value <= report["a", key].high for key in keys]
         differ += [p.get(key, 1) < 0.05 for key in keys]
     return covered / trials, differ / trials
 

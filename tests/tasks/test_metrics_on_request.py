@@ -1,6 +1,7 @@
 """The metrics that come only when they are named."""
 
 import math
+from dataclasses import astuple
 
 import numpy as np
 import polars as pl
@@ -109,6 +110,8 @@ def test_weighted_kappa_never_guesses_the_order_of_text():
     columns = dict(truth=names[GRADE // 3], pred=names[GUESS // 3], metrics="kappa_linear")
     with pytest.raises(sy.InputError, match="labels="):
         sy.evaluate(**columns)
+    with pytest.raises(sy.InputError, match="order of the classes"):
+        sy.evaluate(names, proba=pl.DataFrame(np.eye(3), schema=list(names)), metrics="kappa_linear")
     expected = skm.cohen_kappa_score(GRADE // 3, GUESS // 3, weights="linear")
     assert sy.evaluate(**columns, labels=list(names))["kappa_linear"].value == pytest.approx(expected)
 
@@ -156,6 +159,17 @@ def test_no_model_is_called_better_for_flagging_more():
 )
 def test_a_diagnostic_may_be_named(name, key, columns):
     assert sy.evaluate(**columns, metrics=[name])[key] == sy.evaluate(**columns)[key]
+
+
+@pytest.mark.parametrize("key", [key for key, (columns, _) in EXPECTED.items() if columns is BINARY])
+def test_scores_on_disk_give_the_same_estimate(key, tmp_path):
+    rng = np.random.default_rng(0)
+    ill = rng.random(60_000) < 0.3
+    frame = pl.DataFrame({"y": ill, "s": expit(rng.normal(2 * ill - 1)).round(5)})
+    frame.write_parquet(tmp_path / "scores.parquet")
+    streamed = sy.evaluate("y", score="s", data=tmp_path / "scores.parquet", metrics=key, memory="100KB")
+    held = sy.evaluate("y", score="s", data=frame, metrics=key)
+    assert astuple(streamed[key])[:4] == pytest.approx(astuple(held[key])[:4])
 
 
 def test_a_named_diagnostic_says_what_it_needs():

@@ -1,6 +1,7 @@
 """Metrics of how scores order the rows. Each is NaN where a class that it needs has no rows."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from steelyard.formulas.counts import class_mean, ratio
 from steelyard.rows.column import Floats
 from steelyard.summaries.class_pairs import ClassPairs, PairSums
 from steelyard.summaries.curve import ThresholdCounts, trapezoids
+from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.walk import RankSums, RankTotals
 
 
@@ -18,17 +20,27 @@ def roc_auc(sums: RankSums | RankTotals) -> Floats:
     return ratio(abs(pairs - sums.misordered), pairs)  # Rounding may leave a zero just below it.
 
 
-def partial_auc(curve: ThresholdCounts, max_fpr: float) -> float:
+def partial_auc(ranking: Ranking, max_fpr: float) -> float:
     """The area up to a false positive rate, rescaled so that chance scores ½ and the best 1 (McClish)."""
-    negatives, positives = float(curve.fp[-1]), float(curve.tp[-1])
-    if not (negatives and positives):
-        return math.nan
-    edge = max_fpr * negatives
-    inside = int(curve.fp.searchsorted(edge))
+    pairs = float(ranking.whole.weight_sum.prod())
+    return (
+        standardized_area(sum(ranking.map(partial(_pairs_up_to, max_fpr))) / pairs, max_fpr)
+        if pairs
+        else math.nan
+    )
+
+
+def _pairs_up_to(max_fpr: float, part: Ranks) -> float:
+    """The area under this part of the curve, in pairs of rows."""
+    fp_above, tp_above = part.weight_above
+    edge = min(max_fpr * part.weight_in_all[0] - fp_above, part.own.weight_sum[0])
+    if edge <= 0:
+        return 0.0
+    curve = ThresholdCounts.of(part)
+    inside = min(int(curve.fp.searchsorted(edge)), len(curve.fp) - 1)
     fp, tp = curve.fp[inside - 1 : inside + 1], curve.tp[inside - 1 : inside + 1]
     last_step = (edge - fp[0]) * (tp[0] + np.interp(edge, fp, tp)) / 2
-    area = (trapezoids(curve.fp[:inside], curve.tp[:inside])[0] + last_step) / (negatives * positives)
-    return standardized_area(area, max_fpr)
+    return float(trapezoids(curve.fp[:inside], curve.tp[:inside])[0] + last_step + edge * tp_above)
 
 
 def standardized_area(area: float, max_fpr: float) -> float:

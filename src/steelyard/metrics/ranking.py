@@ -29,7 +29,6 @@ from steelyard.rows.probabilities import check_row_sums
 from steelyard.rows.weights import UNWEIGHTED
 from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.column_ranks import rank_columns
-from steelyard.summaries.curve import ThresholdCounts
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.walk import walk_totals
 
@@ -201,7 +200,7 @@ def _roc_auc(ranks: Ranks) -> float:
 
 
 def _partial_auc(max_fpr: float, ranks: Ranks) -> float:
-    return formulas.partial_auc(ThresholdCounts.of(ranks), max_fpr)
+    return formulas.partial_auc(ranks, max_fpr)
 
 
 def _average_precision(ranks: Ranks) -> float:

@@ -22,7 +22,7 @@ class Classes:
     """`labels` and their display `names` by code; `order` lists the codes as the user wants them shown.
 
     In a binary task the positive class has code 1. `declared` says that the user gave the classes, in
-    `labels=` or as the columns of `proba=`.
+    `labels=` or as the columns of `proba=`. `listed` says that it was in `labels=`, which gives an order.
     """
 
     labels: list[Label]
@@ -30,6 +30,7 @@ class Classes:
     order: list[int]
     positive: Label | None
     declared: bool = False
+    listed: bool = False
 
     @property
     def complete(self) -> bool:

@@ -78,7 +78,9 @@ def infer_schema(observed: Observed, reading: Reading) -> Schema:
             check_one_coding(observed.truth, predicted, observed.rows)
     named, table_labels = _match_tables(observed.tables, named, listed)
     classes = choose_classes(named, reading.positive, reading.task, observed.scored)
-    return Schema.of_classes(replace(classes, declared=listed or bool(observed.tables)), table_labels)
+    return Schema.of_classes(
+        replace(classes, declared=listed or bool(observed.tables), listed=listed), table_labels
+    )
 
 
 def named_labels(observed: Observed, reading: Reading, complete: bool) -> dict[Label, str]:

@@ -66,12 +66,16 @@ def estimate_rate_at(ranking: Ranking, code: int, rate: float, level: float, des
 
     Two errors add in squares (Zou and Donner, 2008): that of the share itself, and that of the threshold.
     """
-    z = critical(level, design)
-    value, lower, higher = nearby_points(ranking, code, rate, z).rates[1 - code].tolist()
-    low, high = wilson(value, float(effective_size(*ranking.whole)[1 - code]), z)
+    z, sizes = critical(level, design), effective_size(*ranking.whole).tolist()
+    # The true threshold lies between the order statistics that a sign test would not reject.
+    margin = z * math.sqrt(rate * (1 - rate) / sizes[code])
+    rates = np.array([rate, rate - margin - 1 / sizes[code], rate + margin])
+    found = RocPoint.where(ranking, code, rates).rates[1 - code]
+    value, lower, higher = np.select([rates < 0, rates > 1], [0, 1], found).tolist()
+    low, high = wilson(value, sizes[1 - code], z)
     below, above = math.hypot(value - low, value - lower), math.hypot(high - value, higher - value)
     se = (below + above) / (2 * z) * math.sqrt(design.design_effect)
-    return Estimate(value, value - below, value + above, se, "roc-point")
+    return Estimate(value, max(value - below, 0), min(value + above, 1), se, "roc-point")
 
 
 class PartialArea(NamedTuple):

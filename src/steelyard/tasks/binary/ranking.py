@@ -169,9 +169,7 @@ class PartialAuc(PartOfRocCurve):
     heavy_tailed: ClassVar[bool] = True
 
     def of_ranking(self, scores: Ranking) -> float:
-        return ranking.standardized_area(
-            PartialArea.of(scores, self.rate).moments()[POSITIVE].mean, self.rate
-        )
+        return ranking.partial_auc(scores, self.rate)
 
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design

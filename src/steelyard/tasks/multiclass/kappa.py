@@ -109,7 +109,7 @@ class WeightedKappa(LinearizedMetric):
     def _disagreement(self, statistics: SufficientStatistics) -> Disagreement:
         classes = statistics.classes
         assert classes is not None
-        if isinstance(classes.labels[0], str) and not classes.declared:
+        if isinstance(classes.labels[0], str) and not classes.listed:
             raise InputError(
                 f"The metric {self.key!r} needs the order of the classes, which text does not tell. "
                 "List them from lowest to highest in `labels=`."
