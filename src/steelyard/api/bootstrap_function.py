@@ -10,11 +10,11 @@ from steelyard.families.functions import takes_weights
 from steelyard.inference.bootstrap.functions import RowSample, bootstrap_function
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.rows.column import Array, Column
-from steelyard.rows.containers import is_sequence
 from steelyard.rows.dropping import Missing, usable_rows
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
+from steelyard.rows.scalars import is_sequence
 
 
 def estimate_function(

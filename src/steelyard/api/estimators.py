@@ -19,11 +19,12 @@ from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.classes import Classes
 from steelyard.rows.codes import hash_codes
 from steelyard.rows.column import Array, Column
-from steelyard.rows.containers import as_column, is_sequence
+from steelyard.rows.containers import as_column
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, by_text, slicing_columns
 from steelyard.rows.numbers import as_floats, missing_rows
 from steelyard.rows.rows import Reading
+from steelyard.rows.scalars import is_sequence
 from steelyard.sources.estimators.outputs import Output, as_arguments, check_model, output_of
 from steelyard.sources.estimators.target import Target
 from steelyard.sources.tables import columns_of, input_files

@@ -13,9 +13,10 @@ from steelyard.rows.alignment import check_lengths, reordered_message, reordered
 from steelyard.rows.classes import mixed_message
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Floats, Label
-from steelyard.rows.containers import as_table, offers, plain
+from steelyard.rows.containers import as_table
 from steelyard.rows.names import folded, untyped
 from steelyard.rows.numbers import as_numbers, for_kernels, missing_rows, refuse, within
+from steelyard.rows.scalars import plain
 from steelyard.rows.weights import read_weights
 
 # A list, an array, a tensor, a column or a frame; for multilabel input, a sparse matrix too.
@@ -40,7 +41,7 @@ def read_pair(
 ) -> Pair:
     truth, predicted = read(y_true, truth_name), read(output, name)
     check_lengths([truth, predicted])
-    if offers(type(y_true), "iloc") or offers(type(output), "iloc"):
+    if hasattr(type(y_true), "iloc") or hasattr(type(output), "iloc"):
         _check_order({truth_name: y_true, name: output, "sample_weight": sample_weight})
     if truth.headers and predicted.headers and set(truth.headers) == set(predicted.headers):
         predicted = by_name(predicted, predicted.headers, truth.headers)
@@ -51,7 +52,7 @@ def read_pair(
 
 def read(values: Values, name: str) -> Column:
     """A column or a table. A table of one column counts as that column."""
-    if offers(type(values), "tocsr"):
+    if hasattr(type(values), "tocsr"):
         raise ArgumentError(f"{name} is sparse, which only multilabel indicators may be. Use `.toarray()`.")
     has_rows = hasattr(values, "__len__") or hasattr(values, "__array__")
     if isinstance(values, str | dict | set) or not has_rows:
@@ -201,7 +202,7 @@ def unknown_positive(pos_label: object, labels: list[Label]) -> InputError:
 
 
 def is_sparse_table(values: Values) -> bool:
-    return offers(type(values), "tocsr") and values.ndim == 2 and values.shape[1] > 1
+    return hasattr(type(values), "tocsr") and values.ndim == 2 and values.shape[1] > 1
 
 
 def indicators(column: Column) -> Array:

@@ -11,7 +11,7 @@ from steelyard.inference.crossvalidation import FoldAucs, across_folds
 from steelyard.inference.estimate import Estimate
 from steelyard.results.checks import HOLDS
 from steelyard.results.result import Check, Finding, ModelResult, Result, Slice
-from steelyard.tasks.metrics import DIAGNOSTICS
+from steelyard.tasks.metrics import CATALOGUES, DIAGNOSTICS
 
 
 class _Folds:
@@ -125,7 +125,7 @@ def _primary(pooled: Result, lost: dict[str, list[str]]) -> str:
     """The metric for the verdict: the first choice that every model still has a value of."""
     kept = [set(model.metrics).difference(lost[name]) for name, model in pooled.models.items()]
     shown = next(iter(pooled.models.values())).metrics
-    choices = [pooled.primary, *(pair.metric for pair in pooled.comparisons), *shown]
+    choices = [pooled.primary, *CATALOGUES[pooled.task].primary, *shown]
     return next((key for key in choices if all(key in keys for keys in kept)), pooled.primary)
 
 

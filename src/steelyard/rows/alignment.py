@@ -8,6 +8,7 @@ from steelyard.rows.column import Column
 
 
 def check_lengths(columns: Sequence[Column]) -> None:
+    """Refuse columns of different lengths, or with no rows."""
     first = columns[0]
     for column in columns[1:]:
         if len(column) != len(first):
@@ -20,6 +21,7 @@ def check_lengths(columns: Sequence[Column]) -> None:
 
 
 def check_order(containers: Mapping[str, Any]) -> None:
+    """Refuse pandas objects whose indexes hold the same ids in different orders."""
     if pair := reordered_pair(containers):
         raise InputError(reordered_message(*pair))
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_CLASSES
 from steelyard.rows.column import Array, Label, Task
-from steelyard.rows.containers import is_sequence, plain
 from steelyard.rows.names import find_label, folded, untyped
+from steelyard.rows.scalars import is_sequence, plain
 
 Item = TypeVar("Item")
 Labels = Iterable[Label] | Mapping[Label, str]

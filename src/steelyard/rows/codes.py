@@ -1,6 +1,6 @@
 """Arrays of labels to small whole numbers, in one pass and without sorting the rows."""
 
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
 from typing import Any
 
@@ -12,21 +12,22 @@ from steelyard.rows.numbers import for_kernels
 
 
 def code_type(count: int) -> type[np.integer[Any]]:
-    """Codes come in two widths only, since each width compiles every kernel once more."""
+    """The type for `count` codes. There are only two, since each type compiles every kernel once more."""
     return np.uint8 if count <= 256 else np.int32
 
 
-# A set of small labels is one word, in which bit k stands for the label k - 1. Two bits are flags.
+# The labels seen are kept as the bits of one integer, in which bit k stands for the label k - 1. One further
+# bit marks any other label that fits in a byte, and one marks a label that does not.
 _OTHER_BYTE, _NO_BYTE = 61, 62
 _LABEL_TYPES: dict[str, Any] = {"b": bool, "i": int, "u": int, "f": float}
-_FIRST_ROOM = 1024
+_FIRST_CAPACITY = 1024
 # Strided values are copied, so that the loop vectorises; this many at a time stay in the processor's cache.
 _COPIED_BLOCK = 1 << 15
 
 
 @kernel
 def _narrow(values: Array, narrow: Array) -> int:
-    """Copy into bytes, and return the set of values met. It has no branch, so it vectorises."""
+    """Copy the values into bytes, and return the bits of those seen. Having no branch, it vectorises."""
     seen = 0
     for row in range(len(values)):
         value = values[row]
@@ -38,35 +39,25 @@ def _narrow(values: Array, narrow: Array) -> int:
 
 
 def _as_bytes(values: Array) -> tuple[Array, dict[int, Label]] | None:
-    """As `factorize`, with a value's byte as its code; None unless all are whole and from -128 to 127."""
+    """Factorize with each value's byte as its code, or give None unless all are whole and -128 to 127."""
     codes = np.empty(len(values), np.uint8)
     block = LONG_BLOCK if values.flags.c_contiguous else _COPIED_BLOCK
-    if len(values) <= block:
-        seen = _narrow(np.ascontiguousarray(values), codes)
-    else:
-        parts = in_blocks(
-            lambda rows: _narrow(np.ascontiguousarray(values[rows]), codes[rows]), len(codes), block
-        )
-        seen = reduce(or_, parts)
+    parts = in_blocks(
+        lambda rows: _narrow(np.ascontiguousarray(values[rows]), codes[rows]), len(codes), block
+    )
+    seen = reduce(or_, parts)
     if seen >> _NO_BYTE:
         return None
     if seen >> _OTHER_BYTE:
         found = np.flatnonzero(_present(codes, 256)).astype(np.int8).tolist()
-        return codes, _by_byte(found, values.dtype.kind)
-    return codes, _members(seen, values.dtype.kind).copy()
-
-
-def _by_byte(values: list[int], kind: str) -> dict[int, Label]:
-    return {value & 255: _LABEL_TYPES[kind](value) for value in values}
-
-
-@lru_cache(maxsize=256)
-def _members(seen: int, kind: str) -> dict[int, Label]:
-    return _by_byte([bit - 1 for bit in range(seen.bit_length()) if seen >> bit & 1], kind)
+    else:
+        found = [bit - 1 for bit in range(seen.bit_length()) if seen >> bit & 1]
+    return codes, {value & 255: _LABEL_TYPES[values.dtype.kind](value) for value in found}
 
 
 @kernel
 def _present(codes: Array, count: int) -> Array:
+    """Which of `count` codes occur."""
     seen = np.zeros(count, np.bool_)
     for code in codes:
         seen[code] = True
@@ -99,20 +90,20 @@ def _hash_rows(words: Array, codes: Array, slots: Array, firsts: Array) -> int:
     return count
 
 
-def _hashed(values: Array, room: int) -> tuple[Array, Array] | None:
-    """Each row's code and each code's first row, or None where there are more codes than `room`."""
+def _hashed(values: Array, capacity: int) -> tuple[Array, Array] | None:
+    """Each row's code and each code's first row, or None where there are more codes than `capacity`."""
     whole_words = values if values.itemsize % 4 == 0 and values.itemsize else _widened(values)
     words = np.ascontiguousarray(whole_words).view(np.uint32).reshape(len(values), whole_words.itemsize // 4)
-    codes, firsts = np.empty(len(values), np.int32), np.empty(room, np.int64)
-    count = _hash_rows(words, codes, np.full(4 * room, -1, np.int32), firsts)
+    codes, firsts = np.empty(len(values), np.int32), np.empty(capacity, np.int64)
+    count = _hash_rows(words, codes, np.full(4 * capacity, -1, np.int32), firsts)
     return None if count < 0 else (codes, firsts[:count])
 
 
 def hash_codes(values: Array) -> tuple[Array, Array]:
     """Codes and distinct values of any array whose items have a fixed width, by their bytes."""
-    room = _FIRST_ROOM
-    while not (hashed := _hashed(values, room)):
-        room *= 16
+    capacity = _FIRST_CAPACITY
+    while not (hashed := _hashed(values, capacity)):
+        capacity *= 16
     return hashed[0], values[hashed[1]]
 
 
@@ -121,11 +112,12 @@ def shared_objects(objects: Array) -> tuple[Array, Array] | None:
 
     Only addresses are read, so two of the objects may still be equal.
     """
-    hashed = _hashed(np.frombuffer(np.ascontiguousarray(objects).data, np.uintp), _FIRST_ROOM)
+    hashed = _hashed(np.frombuffer(np.ascontiguousarray(objects).data, np.uintp), _FIRST_CAPACITY)
     return hashed and (hashed[0], objects[hashed[1]])
 
 
 def _widened(values: Array) -> Array:
+    """The same values in items whose size is a multiple of four bytes, which is what the hash reads."""
     kind = values.dtype.kind
     return values.astype(f"{kind}{values.itemsize // 4 * 4 + 4}")
 

@@ -21,7 +21,7 @@ def position(row: int) -> str:
 
 @dataclass(slots=True)
 class Column:
-    """Numbers or booleans as they are, or codes into `categories`.
+    """A column of values: numbers or booleans as they are, or else codes into `categories`.
 
     `name` is how messages refer to it. A row is missing where `absent` is set (its value is then
     any valid one) or where it is NaN. Categories are distinct, in any order, and may be unused.
@@ -43,7 +43,7 @@ class Column:
         return len(self.values)
 
     def take(self, kept: NDArray[np.intp]) -> "Column":
-        """These rows, which messages still locate where they first stood."""
+        """The column with only these rows. Messages still give each row's place in the whole column."""
         locate = self.locate
         return replace(
             self,

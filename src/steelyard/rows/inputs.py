@@ -11,8 +11,9 @@ from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_MODELS
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.column import Array, Column
-from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame, is_sequence, offers
+from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame
 from steelyard.rows.numbers import as_floats
+from steelyard.rows.scalars import is_sequence
 
 UNNAMED_MODEL = "model"
 _KEYED = ("pred", "score", "proba", "by")
@@ -130,14 +131,14 @@ def _as_names(value: Any, lists_too: bool) -> Any:
     """
     if isinstance(value, Mapping):
         return {key: _as_names(item, lists_too) for key, item in value.items()}
-    is_list = lists_too and (isinstance(value, list | tuple | range) or offers(type(value), "get_loc"))
+    is_list = lists_too and (isinstance(value, list | tuple | range) or hasattr(type(value), "get_loc"))
     if is_list and len(value) and all(map(_is_whole, value)) and len(set(value)) == len(value):
         return list(map(str, value))
     return str(value) if _is_whole(value) else value
 
 
 def own_name(value: object, default: str) -> str:
-    if offers(type(value), "numblocks"):  # A Dask array's name is the key of its task.
+    if hasattr(type(value), "numblocks"):  # A Dask array's name is the key of its task.
         return default
     name = value if isinstance(value, str) else getattr(value, "name", None)
     return name if isinstance(name, str) and name else default
@@ -182,7 +183,7 @@ def _by_name(value: Any, option: str, named: bool, default: str = UNNAMED_MODEL)
 
 def _column_names(value: Any) -> list[str] | None:
     """The names that a list holds, or a pandas index such as `frame.columns[1:]`; None where it is rows."""
-    if offers(type(value), "get_loc") and is_names(list(value[:1])):
+    if hasattr(type(value), "get_loc") and is_names(list(value[:1])):
         value = value.tolist()
     if not is_names(value) or (len(value) > _MOST_TYPED_NAMES and len(set(value)) < len(value)):
         return None

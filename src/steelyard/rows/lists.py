@@ -1,4 +1,4 @@
-"""Python lists as arrays."""
+"""Python lists and tensors as NumPy arrays."""
 
 import struct
 from collections.abc import Sequence
@@ -10,23 +10,36 @@ import numpy as np
 
 from steelyard.rows.column import Array
 
-_PACKED_AS = {float: "d", int: "q"}
+_STRUCT_CODES = {float: "d", int: "q"}
 # Unpacking a longer list into arguments would copy it to fresh memory, which is slow to touch.
-_PACKED_AT_ONCE = 1 << 13
+_BLOCK = 1 << 13
 
 
 def as_array(values: Sequence[Any]) -> Array:
-    """`struct` reads a list of plain numbers several times faster than NumPy."""
-    code = _PACKED_AS.get(type(values[0])) if len(values) else None
+    """The same as `np.asarray`, but several times faster on plain numbers, and able to read tensors."""
+    code = _STRUCT_CODES.get(type(values[0])) if len(values) else None
     if code == "q":
-        with suppress(ValueError, TypeError):  # Most labels fit a byte, and those are read sooner still.
+        with suppress(ValueError, TypeError):  # Most labels fit in a byte, and bytes are read faster still.
             return np.frombuffer(bytearray(values), np.uint8).astype(code)
     if code:
         with suppress(struct.error, TypeError):
             array = np.empty(len(values), code)
-            for start in range(0, len(values), _PACKED_AT_ONCE):
-                block = values if len(values) <= _PACKED_AT_ONCE else values[start : start + _PACKED_AT_ONCE]
-                # Beside other arguments, the block would be copied twice.
+            for start in range(0, len(values), _BLOCK):
+                block = values[start : start + _BLOCK]
+                # Unpacked beside other arguments, the block would be copied twice.
                 partial(struct.pack_into, f"{len(block)}{code}", array.data, 8 * start)(*block)
             return array
-    return np.asarray(values)
+    try:
+        return np.asarray(values)
+    except (RuntimeError, TypeError):  # NumPy cannot read a tensor with gradients, or one of bfloat16.
+        return np.asarray(without_tensors(values))
+
+
+def without_tensors(value: Any) -> Any:
+    """Turn a tensor, or each one in a list, into an array. It may have gradients, or a type NumPy lacks."""
+    if isinstance(value, list | tuple):
+        return [without_tensors(item) for item in value]
+    if not hasattr(value, "detach"):
+        return value
+    tensor = value.detach()
+    return np.asarray(tensor.float() if "bfloat" in str(tensor.dtype) else tensor)

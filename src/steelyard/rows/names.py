@@ -14,7 +14,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})(\.[0-9]+)?")
 
 
 def folded(name: object) -> str:
-    """A name without its case and spaces."""
+    """The name in lower case and without spaces, for matching it loosely."""
     return "".join(str(name).split()).casefold()
 
 
@@ -33,7 +33,7 @@ def find_column(name: object, available: Sequence[Name]) -> Name:
 
 
 def untyped(label: Label) -> Label:
-    """The number or boolean that a typed label spells, else the label itself."""
+    """The number or boolean that a text such as "1" or "true" spells, or else the label itself."""
     if not isinstance(label, str):
         return label
     text = label.strip().casefold()

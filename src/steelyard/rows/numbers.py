@@ -5,7 +5,7 @@ import sys
 import numpy as np
 
 from steelyard.errors import InputError, counted
-from steelyard.jit import LONG_BLOCK, in_blocks, kernel
+from steelyard.jit import in_blocks, kernel
 from steelyard.rows.column import Array, Column, Label
 
 LARGEST = sys.float_info.max
@@ -23,9 +23,7 @@ def _within(values: Array, low: float, high: float) -> bool:
 
 def within(values: Array, low: float = -LARGEST, high: float = LARGEST) -> bool:
     """Whether every value is in the closed range, which NaN never is. By default: whether all are finite."""
-    flat = for_kernels(values if values.ndim == 1 else values.ravel("K"))
-    if len(flat) <= LONG_BLOCK:
-        return _within(flat, low, high)
+    flat = for_kernels(values if values.ndim == 1 else values.ravel("K"))  # A strided column is not copied.
     return all(in_blocks(lambda rows: _within(flat[rows], low, high), len(flat)))
 
 
@@ -38,12 +36,13 @@ def _zeros(values: Array) -> int:
 
 
 def has_zero(values: Array) -> bool:
+    """Whether any value is zero, without the temporary array that NumPy would make."""
     flat = values.ravel("K")
     return any(in_blocks(lambda rows: _zeros(flat[rows]), len(flat)))
 
 
 def for_kernels(values: Array) -> Array:
-    """Numba has neither half nor extended floats."""
+    """The values in a type that Numba has, which half and extended floats are not."""
     return values.astype(np.float64) if values.dtype.char in "eg" else values
 
 
@@ -57,7 +56,7 @@ class BadRowsError(InputError):
 
 
 def refuse(column: Column, faulty: Array, what: str, mend: str) -> None:
-    """Raise where any row is faulty, with their count and the first one's place."""
+    """Raise an error if any row is `faulty`, with their count, the first one's place and how to `mend` it."""
     rows = rows_with(faulty)
     if rows.any():
         count, first = np.count_nonzero(rows), column.locate(int(rows.argmax()))
@@ -75,11 +74,12 @@ def missing_rows(column: Column) -> Array | None:
 
 
 def holds_text(column: Column) -> bool:
+    """Whether any of the column's categories is a text."""
     return column.categories is not None and any(isinstance(label, str) for label in column.categories)
 
 
 def _as_float(label: Label) -> float:
-    """Text is 0, and a whole number beyond the floats is infinite."""
+    """A label as a float. Text gives 0, and a whole number beyond the range of floats gives infinity."""
     return 0.0 if isinstance(label, str) else np.inf if abs(label) > LARGEST else float(label)
 
 

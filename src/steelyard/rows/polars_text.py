@@ -25,7 +25,7 @@ def text_codes(series: "pl.Series") -> tuple[Array, list[str]]:
 
 
 def _two_labels(text: "pl.Series") -> tuple[Array, list[str]] | None:
-    """None where there are more. Two comparisons take a tenth of the time of hashing."""
+    """The codes and labels of a column with at most two labels, else None. Comparing beats hashing."""
     first = text[0]
     is_first = text == first
     second = text[is_first.arg_min() or 0]

@@ -9,9 +9,10 @@ from steelyard.errors import InputError, listing
 from steelyard.rows.classes import Classes, tidy
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Label
-from steelyard.rows.containers import as_column, is_sequence, plain
+from steelyard.rows.containers import as_column
 from steelyard.rows.fitted import SCORE_METHODS, classes_of, score_for
 from steelyard.rows.inputs import by_text
+from steelyard.rows.scalars import is_sequence, plain
 
 _USUAL_THRESHOLDS = {"score": 0.5, "margin": 0.0}
 

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from steelyard.errors import InputError, valid_unicode
-from steelyard.rows.containers import plain
+from steelyard.rows.scalars import plain
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.partial import GroupId, PartialSummary
 from steelyard.summaries.batches.rankings import as_ranks

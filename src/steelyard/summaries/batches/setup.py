@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from steelyard.errors import InputError
-from steelyard.rows.containers import is_sequence, plain
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.quartiles import Quartiles
+from steelyard.rows.scalars import is_sequence, plain
 from steelyard.rows.schema import Reading, Schema
 from steelyard.summaries.binning import Binning
 from steelyard.summaries.model import RowValue
