@@ -24,7 +24,7 @@ from steelyard.rows.names import untyped
 from steelyard.rows.rows import Missing, Reading, Rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.sources.files import FileOptions
-from steelyard.sources.tables import Table, input_files
+from steelyard.sources.tables import DataSource, input_files
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.summaries import Summaries
@@ -135,7 +135,7 @@ def evaluate(
         level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
     reading = Reading(task, labels, positive, missing)
-    table = Table(data, FileOptions(encoding, sheet, separator, decimal), on)
+    table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on)
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
         check_output(rows_out, files, [".csv"])
@@ -144,7 +144,7 @@ def evaluate(
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
     held = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)
-    if not isinstance(held, Table):  # The rows were streamed, and this is their result.
+    if not isinstance(held, DataSource):  # The rows were streamed, and this is their result.
         return Report(worded(held, lang), files)
 
     ids = {"id": on} if on is not None and rows_out is not None else {}

@@ -10,13 +10,13 @@ from steelyard.rows.rows import Reading
 from steelyard.sources.files.options import DEFAULT_MEMORY
 from steelyard.sources.large.lazy import count_rows, library_of, selected
 from steelyard.sources.large.sizes import capacity_in, fits, parse_memory, rows_in
-from steelyard.sources.tables import Table, wanted_by
+from steelyard.sources.tables import DataSource, wanted_by
 
 
 def evaluate_large(
-    table: Table, inputs: Inputs, reading: Reading, options: Options,
+    table: DataSource, inputs: Inputs, reading: Reading, options: Options,
     *, bins: int | None, memory: int | str | None, rows_out: object,
-) -> Result | Table:  # fmt: skip
+) -> Result | DataSource:  # fmt: skip
     """The result or, where the rows are to be held in memory after all, the table to read them from."""
     limit = None if memory is None else parse_memory(memory)
     table = replace(table, options=replace(table.options, memory=limit))
@@ -47,7 +47,7 @@ def evaluate_large(
     return streamed_result(table, inputs, reading, options, bins, capacity_in(limit))
 
 
-def _files_fit(table: Table, inputs: Inputs, limit: int | None) -> bool:
+def _files_fit(table: DataSource, inputs: Inputs, limit: int | None) -> bool:
     assert table.paths is not None
     rows = rows_in(table.paths, table.options)
     if rows is None:

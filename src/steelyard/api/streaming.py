@@ -24,7 +24,7 @@ from steelyard.sources.large.passes import read_all
 from steelyard.sources.large.ranges import ShufflePlan
 from steelyard.sources.large.reading import Reader
 from steelyard.sources.large.stored import Store
-from steelyard.sources.tables import Table, wanted_by
+from steelyard.sources.tables import DataSource, wanted_by
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
@@ -34,7 +34,7 @@ from steelyard.tasks.metrics import METRICS
 
 
 def streamed_result(
-    table: Table, inputs: Inputs, reading: Reading, options: Options, bins: int | None, capacity: int
+    table: DataSource, inputs: Inputs, reading: Reading, options: Options, bins: int | None, capacity: int
 ) -> Result:
     """`capacity` is how many entries of rankings one process may hold."""
     options.check_without_rows()

@@ -22,7 +22,7 @@ from steelyard.rows.column import Label, Task
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
-from steelyard.sources.tables import Table, input_files
+from steelyard.sources.tables import DataSource, input_files
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.loading import load_accumulator
 from steelyard.summaries.batches.saving import save_accumulator
@@ -100,7 +100,7 @@ def summarize(
         own = asked.own
         traits = {key: OwnMetricTraits(bool(each.higher_is_better), each.reads) for key, each in own.items()}
         setup = replace(setup, metrics=asked.metrics, own=traits, row_values=asked.row_values_to_keep)
-    accumulator = Accumulator(setup).update(Table(data).columns(inputs, task))
+    accumulator = Accumulator(setup).update(DataSource(data).columns(inputs, task))
     return Summary(accumulator, own_name(truth, "") or None, () if data is None else input_files(data), own)
 
 

@@ -41,7 +41,7 @@ def input_files(data: object) -> list[Path]:
 
 
 @dataclass(frozen=True)
-class Table:
+class DataSource:
     """What was given as `data=`, and how to read it. Files are joined by the column `on`, or else stacked."""
 
     data: Any

@@ -9,11 +9,11 @@ from steelyard.sources.files import open_blocks
 from steelyard.sources.large.disk import Disk
 from steelyard.sources.large.engine import Block, Engine, block_rows, located
 from steelyard.sources.large.lazy import count_rows, library_of, selected
-from steelyard.sources.tables import Table
+from steelyard.sources.tables import DataSource
 from steelyard.sources.wanted import Wanted
 
 
-def open_engine(table: Table, wanted: Wanted) -> Engine:
+def open_engine(table: DataSource, wanted: Wanted) -> Engine:
     library = library_of(table.data)
     if library == "dask":
         require_extra("pyarrow", '"dask[dataframe]"', "A Dask frame")
