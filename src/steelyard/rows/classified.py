@@ -1,12 +1,10 @@
 """The columns of a classification, with every label as the code of its class."""
 
-import numpy as np
-
 from steelyard.rows.classes import Classes
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_numbers, holds_text
+from steelyard.rows.numbers import as_numbers, float_type, holds_text
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.schema import Schema
 from steelyard.rows.scores import Scores, read_scores
@@ -32,7 +30,9 @@ def encode_classified(
     scores = {name: read_scores(column) for name, column in columns.score.items()}
     probas = {name: _by_code(table, schema.table_labels[name], classes) for name, table in tables.items()}
     if classes.positive is not None and probas:  # With two classes, the positive one's column is a score.
-        scores = {name: Scores(np.ascontiguousarray(table[:, 1])) for name, table in probas.items()}
+        # It keeps a narrow float's type, so that it meets a threshold as the same `score=` would.
+        types = {name: float_type(column.values.dtype) for name, column in columns.proba.items()}
+        scores = {name: Scores(table[:, 1].astype(types[name])) for name, table in probas.items()}
         probas = {}
     models, tie_order = {}, _tie_order(classes) if probas else None
     for name in columns.models:

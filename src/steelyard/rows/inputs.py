@@ -12,7 +12,7 @@ from steelyard.limits import MAX_MODELS
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame
-from steelyard.rows.numbers import as_floats
+from steelyard.rows.numbers import as_floats, float_type
 from steelyard.rows.scalars import is_sequence
 
 UNNAMED_MODEL = "model"
@@ -220,4 +220,5 @@ def _side_by_side(columns: list[Column], names: list[str], title: str) -> Column
     for column in columns:
         numbers = as_floats(column) if column.categories else column.values
         parts.append(numbers if column.absent is None else np.where(column.absent, np.nan, numbers))
-    return Column(title, np.array(parts, float).T, locate=columns[0].locate, headers=list(names))
+    matrix = np.array(parts, float_type(np.result_type(*{part.dtype for part in parts}))).T
+    return Column(title, matrix, locate=columns[0].locate, headers=list(names))

@@ -97,6 +97,11 @@ def as_numbers(column: Column) -> Array:
     return values
 
 
+def float_type(dtype: np.dtype[np.generic]) -> np.dtype[np.generic]:
+    """Return float16 or float32 as it is, and float64 for any other type."""
+    return dtype if dtype.char in "ef" else np.dtype(float)
+
+
 def as_floats(column: Column) -> Array:
     """The column's finite numbers in float64, where nothing wraps or overflows."""
     return as_numbers(column).astype(np.float64, copy=False)

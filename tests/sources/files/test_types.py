@@ -163,3 +163,12 @@ def test_a_part_may_have_no_list_at_all(save, memory):
         )
     report = sy.evaluate("y", proba="P", data=["a", "b"], missing="drop", memory=memory)
     assert report["brier"].value == (0.25**2 + 0.75**2) / 2
+
+
+@STREAMED
+@pytest.mark.parametrize("proba", ["P", ["p0", "p1"]])
+def test_narrow_probabilities_lie_on_their_threshold(save, proba, memory):
+    p1 = pl.Series([0.7, 0.7, 0.2, 0.9] * 200, dtype=pl.Float32)
+    frame = pl.DataFrame({"y": [1, 1, 0, 0] * 200, "p0": 1 - p1, "p1": p1})
+    frame.with_columns(P=pl.concat_list("p0", "p1")).write_parquet("t")
+    assert sy.evaluate("y", proba=proba, data="t", threshold=0.7, memory=memory)["recall"].value == 1
