@@ -1,4 +1,4 @@
-"""What a threshold's errors cost."""
+"""The mean cost of the errors at a threshold, and its interval."""
 
 import math
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from steelyard.summaries.ranks import Flagged, Ranks
 
 
 class Misses(NamedTuple):
-    """Σ weight·cost and its square over the positives left unflagged, and over all positives."""
+    """The sums of weight times cost, and of its square, over the missed positives and over all positives."""
 
     weight_sum: float
     squared_weight_sum: float
@@ -28,14 +28,14 @@ class Misses(NamedTuple):
     all_squared_weight_sum: float
 
     @classmethod
-    def beside(cls, priced: Ranks, flagged: Flagged) -> "Misses":
-        """From the priced positives, and the last channel of what is flagged."""
-        whole = np.array(priced.whole)[:, 1]
+    def beside(cls, cost_weighted: Ranks, flagged: Flagged) -> "Misses":
+        """Subtract the flagged costs, in the last channel of `flagged`, from those of all positives."""
+        whole = np.array(cost_weighted.whole)[:, 1]
         return cls(*np.maximum(whole - np.array(flagged)[:, -1], 0), *whole)
 
 
-def priced_positives(goal: Goal, rows: Rows | None, name: str) -> Ranks | None:
-    """Where each miss has its own cost, the positives ranked with that cost in their mass."""
+def cost_weighted_positives(goal: Goal, rows: Rows | None, name: str) -> Ranks | None:
+    """Rank the positives, each weighted by the cost of missing it. None if all misses cost the same."""
     if goal.cost_column is None:
         return None
     if rows is None or rows.miss_costs is None:
@@ -43,10 +43,10 @@ def priced_positives(goal: Goal, rows: Rows | None, name: str) -> Ranks | None:
             "A `cost_fn=` column needs the rows themselves, which a summary does not keep. "
             "Give one cost for all misses."
         )
-    return _priced(rows, name)
+    return _cost_weighted(rows, name)
 
 
-def _priced(rows: Rows, name: str) -> Ranks:
+def _cost_weighted(rows: Rows, name: str) -> Ranks:
     score = rows.models[name].score
     assert score is not None
     assert rows.miss_costs is not None
@@ -58,9 +58,9 @@ def _priced(rows: Rows, name: str) -> Ranks:
 
 
 def missed_cost(rows: Rows, name: str, thresholds: Floats) -> Floats:
-    """At each threshold, what the positives below it cost, by `rows.miss_costs`."""
-    priced = _priced(rows, name)
-    missed: Floats = priced.whole.weight_sum[1] - priced.flagged(thresholds).weight_sum[1]
+    """The total cost of the positives that each threshold misses, from `rows.miss_costs`."""
+    cost_weighted = _cost_weighted(rows, name)
+    missed: Floats = cost_weighted.whole.weight_sum[1] - cost_weighted.flagged(thresholds).weight_sum[1]
     return missed
 
 
@@ -73,37 +73,38 @@ def cost_per_row(
     rows: Rows | None = None,
     name: str = "",
 ) -> Estimate:
-    """The mean cost of the errors at the evidence's cutoff."""
+    """The mean cost of the errors at `statistics.cutoff`."""
     assert statistics.confusion is not None
     assert statistics.cutoff is not None
-    priced = priced_positives(goal, rows, name)
-    misses = None if priced is None else _misses_at(priced, statistics.cutoff)
+    cost_weighted = cost_weighted_positives(goal, rows, name)
+    misses = None if cost_weighted is None else _misses_at(cost_weighted, statistics.cutoff)
     design = cost_design(goal, statistics, prevalence, rows, name)
     return mean_cost(goal, statistics.confusion, misses, prevalence, settings, design)
 
 
-def _misses_at(priced: Ranks, cutoff: float) -> Misses:
-    weight_sum, squared_weight_sum = priced.flagged(np.array([cutoff]))
-    return Misses.beside(priced, Flagged(weight_sum[:, 0], squared_weight_sum[:, 0]))
+def _misses_at(cost_weighted: Ranks, cutoff: float) -> Misses:
+    weight_sum, squared_weight_sum = cost_weighted.flagged(np.array([cutoff]))
+    return Misses.beside(cost_weighted, Flagged(weight_sum[:, 0], squared_weight_sum[:, 0]))
 
 
 def cost_design(
     goal: Goal, statistics: SufficientStatistics, prevalence: float | None, rows: Rows | None, name: str
 ) -> Design:
+    """The clusters' design effect on the mean cost, and its degrees of freedom."""
     if rows is None or rows.clusters is None:
         return INDEPENDENT
     score, positive = rows.models[name].score, rows.truth == 1
     assert score is not None
     assert statistics.cutoff is not None
     miss = goal.cost_fn if goal.cost_column is None else rows.miss_costs
-    prices = np.where(positive, np.asarray(miss), np.asarray(goal.cost_fp))
-    costs = prices * (positive != (score >= np.float64(statistics.cutoff)))
+    unit_costs = np.where(positive, np.asarray(miss), np.asarray(goal.cost_fp))
+    costs = unit_costs * (positive != (score >= np.float64(statistics.cutoff)))
     weight_sum, weights = statistics.rankings[0].whole.weight_sum, rows.weights.weight_sum
     if prevalence is None or not weight_sum.all():
-        return design_of(rows, costs - np.average(costs, weights=weights), prices)
+        return design_of(rows, costs - np.average(costs, weights=weights), unit_costs)
     means = np.bincount(rows.truth, costs if weights is None else costs * weights) / weight_sum
     scales = class_scales(weight_sum, prevalence)[rows.truth]
-    return design_of(rows, (costs - means[rows.truth]) * scales, prices * scales)
+    return design_of(rows, (costs - means[rows.truth]) * scales, unit_costs * scales)
 
 
 def mean_cost(
@@ -114,15 +115,22 @@ def mean_cost(
     settings: Settings,
     design: Design,
 ) -> Estimate:
-    """With Fay and Feuer's gamma interval, whose upper end allows for one more error of the dearer kind."""
+    """The mean cost of a confusion matrix, with Fay and Feuer's gamma interval.
+
+    The upper end allows for one more error of the costlier kind than was seen.
+    """
     whole, flagged = margins(confusion)
     if prevalence is not None and not whole.weight_sum.all():
         return Estimate()
     wrong_sum, wrong_squared_sum = (
         np.array([part[0], every[1] - part[1]]) for every, part in zip(whole, flagged, strict=True)
     )
-    prices = np.array([goal.cost_fp, goal.cost_fn if misses is None else 1.0])
-    costs, squares, typical = wrong_sum * prices, wrong_squared_sum * prices**2, class_weights(whole) * prices
+    unit_costs = np.array([goal.cost_fp, goal.cost_fn if misses is None else 1.0])
+    costs, squares, typical = (
+        wrong_sum * unit_costs,
+        wrong_squared_sum * unit_costs**2,
+        class_weights(whole) * unit_costs,
+    )
     if misses is not None:
         costs[1], squares[1] = misses.weight_sum, misses.squared_weight_sum
         typical[1] = misses.all_squared_weight_sum / misses.all_weight_sum if misses.all_weight_sum else 0
@@ -143,5 +151,5 @@ def mean_cost(
 
     low, high = quantile(value, variance, tail), quantile(value + unseen, variance + unseen**2, 1 - tail)
     if misses is None:
-        high = min(high, float(prices.max()))
+        high = min(high, float(unit_costs.max()))
     return Estimate(value, min(low, value), max(high, value), math.sqrt(variance), "gamma")

@@ -14,6 +14,7 @@ from steelyard.summaries.ranks import Ranking
 
 
 def deciles(ranking: Ranking) -> list[Decile]:
+    """The table of tenths of the rows, from the highest scores down."""
     edges = decile_edges(ranking)
     reached = ranking.flagged(edges).weight_sum
     within = reached.copy()
@@ -40,7 +41,11 @@ def gini(auc: Estimate) -> Estimate:
 
 
 def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
-    """Σ (a − r)·ln(a/r) over the reference's tenths, whose ends are open. An empty one holds half a row."""
+    """The population stability index of the scores against the reference, with an interval.
+
+    It is Σ (a − r)·ln(a/r), for the shares a and r in each tenth of the reference. The outer tenths have no
+    limit, and an empty one counts as half a row.
+    """
     edges = np.append(decile_edges(reference)[:-1], -np.inf)
     if len(edges) == 1:  # A constant reference: what lies above it, on it and below it.
         edges = np.array([np.nextafter(reference.extent[1], np.inf), reference.extent[0], -np.inf])
@@ -71,7 +76,7 @@ def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
 
 
 def _shares(ranking: Ranking, edges: Floats) -> tuple[Floats, float]:
-    """The share of the rows in each band, and what they are all worth in equal rows."""
+    """The share of the rows in each band, and the effective size of all the rows."""
     weight_sum, squared_weight_sum = (part.sum(axis=0) for part in ranking.flagged(edges))
     return np.diff(weight_sum, prepend=0) / weight_sum[-1], float(
         weight_sum[-1] ** 2 / squared_weight_sum[-1]

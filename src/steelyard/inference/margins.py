@@ -1,4 +1,4 @@
-"""What the decisions on two classes share: each class's amounts, in the sample and in the population."""
+"""Each of two classes' sums of weights, in the sample and in the population."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from steelyard.summaries.ranks import Flagged
 
 
 def margins(confusion: Confusion) -> tuple[Flagged, Flagged]:
-    """Each true class in all, and its flagged part."""
+    """The sums of weights of each true class, and those of its flagged rows."""
     tables = np.zeros((2, 2, 2))
     tables[:, confusion.truth, confusion.predicted] = confusion.weight_sum, confusion.squared_weight_sums
     return Flagged(*tables.sum(axis=2)), Flagged(*tables[:, :, 1])
@@ -22,7 +22,7 @@ def class_weights(whole: Flagged) -> Floats:
 
 
 def class_scales(weight_sum: Floats, prevalence: float | None) -> Floats:
-    """What brings each class's mass to its share of the population. One class alone stays as it is."""
+    """The factor on each class's weights that gives the stated prevalence. It is 1 if a class is absent."""
     if prevalence is None or not weight_sum.all():
         return np.ones(2)
     scales: Floats = np.array([1 - prevalence, prevalence]) * weight_sum.sum() / weight_sum

@@ -1,8 +1,8 @@
 """The one-sided bound behind both a goal's promise and a gate's check.
 
-It is Clopper and Pearson's. With weights, hits and misses are each taken as a gamma variable with their
-own mass and squared weights, and the one miss that the method adds weighs as much as a typical
-row of its class or, if that is more, a typical miss.
+It is Clopper and Pearson's. With weights, the hits and the misses are each taken as a gamma variable with the
+mean and variance of their sum of weights. The method adds one miss to those seen, which here weighs as much
+as a typical row of its class or a typical miss, whichever is more.
 """
 
 import math
@@ -21,29 +21,31 @@ from steelyard.summaries.ranks import Flagged
 
 
 class Trials(NamedTuple):
-    """Hits and misses in independent rows; `worth` is a hit's weight over a miss's."""
+    """Effective counts of hits and misses. `weight_ratio` is a hit's weight over a miss's."""
 
     hits: Floats
     misses: Floats
-    """With one more than was seen."""
-    worth: Floats
+    """The misses that were seen, and one more."""
+    weight_ratio: Floats
 
     def bound(self, level: float) -> Floats:
         """The lower bound on the share of hits."""
         share = scipy.special.betaincinv(self.hits, self.misses, 1 - level)
-        return np.where(self.hits > 0, self.worth * share / (self.worth * share + (1 - share)), 0.0)
+        return np.where(
+            self.hits > 0, self.weight_ratio * share / (self.weight_ratio * share + (1 - share)), 0.0
+        )
 
-    def risk(self, target: float) -> Floats:
-        """The p-value against a share of `target` or less: under 1 − level where `bound` is above it."""
-        share = target / (target + (1 - target) * self.worth)
+    def p_value(self, target: float) -> Floats:
+        """The p-value of the hypothesis that the share of hits is `target` or less."""
+        share = target / (target + (1 - target) * self.weight_ratio)
         return np.where(self.hits > 0, scipy.special.betainc(self.hits, self.misses, share), 1.0)
 
 
 class Sample(NamedTuple):
-    """Each class in all, the factor by which clusters shrink it, and what restates its mass."""
+    """Each class's sums of weights, the clusters' design effect, and the scales for a prevalence."""
 
     whole: Flagged
-    shrinkage: float
+    design_effect: float
     scales: Floats
 
     @classmethod
@@ -61,20 +63,20 @@ class Sample(NamedTuple):
         return class_weights(self.whole)
 
     def rows(self, code: int) -> float:
-        """What a class is worth in independent rows."""
-        return float(self.whole.weight_sum[code] / self.weights[code] / self.shrinkage)
+        """The effective size of a class, in independent and unweighted rows."""
+        return float(self.whole.weight_sum[code] / self.weights[code] / self.design_effect)
 
     def trials(self, key: str, flagged: Flagged) -> Trials:
-        """Of "recall", "specificity" or "precision", at each threshold."""
+        """The trials behind "recall", "specificity" or "precision" at each threshold."""
         weight_sum, squared_weight_sum = flagged
         if key == "precision":
             # The negatives flagged so far tell best what the next would weigh.
             seen = np.fmax(effective_size(weight_sum[0], squared_weight_sum[0]), 0)
             unseen = (weight_sum[0] + self.weights[0]) / (seen + 1)
-            hits, misses, worth = self._trials(
+            hits, misses, weight_ratio = self._trials(
                 (weight_sum[1], squared_weight_sum[1]), (weight_sum[0], squared_weight_sum[0]), unseen
             )
-            return Trials(hits, misses, worth * self.scales[1] / self.scales[0])
+            return Trials(hits, misses, weight_ratio * self.scales[1] / self.scales[0])
         code = int(key == "recall")
         inside = (weight_sum[code], squared_weight_sum[code])
         outside = (
@@ -85,7 +87,7 @@ class Sample(NamedTuple):
         return self._trials(hit, missed, self.weights[code])
 
     def jaccard_trials(self, flagged: Flagged) -> Trials:
-        """True positives against mistakes of either kind, for a sample that needs no restating."""
+        """The true positives as hits and the errors of both kinds as misses, at the sample's own mix."""
         (fp, tp), (squared_fp, squared_tp) = flagged
         fn, squared_fn = np.array(self.whole)[:, 1] - [tp, squared_tp]
         return self._trials((tp, squared_tp), (fp + fn, squared_fp + squared_fn), self.weights.max())
@@ -93,16 +95,16 @@ class Sample(NamedTuple):
     def _trials(self, hit: tuple[Floats, Floats], missed: tuple[Floats, Floats], unseen: Floats) -> Trials:
         # These may be differences of sums, which rounding can take below zero beside far heavier rows.
         hit, missed = ((np.maximum(sums, 0), np.maximum(squares, 0)) for sums, squares in (hit, missed))
-        shrinkage, unseen = self.shrinkage, np.fmax(unseen, ratio(missed[1], missed[0]))
-        miss_sum = missed[0] + shrinkage * unseen
-        miss_weight = shrinkage * (missed[1] + shrinkage * unseen**2) / miss_sum
-        hit_weight = shrinkage * ratio(hit[1], hit[0])
+        design_effect, unseen = self.design_effect, np.fmax(unseen, ratio(missed[1], missed[0]))
+        miss_sum = missed[0] + design_effect * unseen
+        miss_weight = design_effect * (missed[1] + design_effect * unseen**2) / miss_sum
+        hit_weight = design_effect * ratio(hit[1], hit[0])
         return Trials(ratio(hit[0], hit_weight), miss_sum / miss_weight, hit_weight / miss_weight)
 
 
-def fewest_hits(target: float, risk: float) -> int:
+def fewest_hits(target: float, alpha: float) -> int:
     """The fewest rows that show a share to be above `target`, if every one is a hit."""
-    return math.floor(math.log(risk) / math.log(target)) + 1
+    return math.floor(math.log(alpha) / math.log(target)) + 1
 
 
 def guaranteed_bound(

@@ -14,7 +14,7 @@ from steelyard.inference.goal import Goal
 from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.thresholds.bounds import Sample, fewest_hits
 from steelyard.inference.thresholds.search import (
-    Merit,
+    Objective,
     above_all,
     best_cut,
     first_best,
@@ -31,24 +31,31 @@ _NEAR = np.geomspace(1e-7, 0.2, 80)
 
 
 class Tuning(NamedTuple):
-    """How to choose again among some `cuts`, which fall and end at -inf, on each fold's training rows.
+    """How to choose a threshold again on each fold's training rows.
 
-    `pick` takes the flagged amounts by (negatives, positives, what missing these costs), fold and cut.
+    `cuts` are the candidates, which fall and end at -inf. `choose` takes the flagged sums by channel (see
+    `amounts_at`), fold and candidate, and returns the index of each fold's choice.
     """
 
     cuts: Floats
-    pick: Callable[[Flagged], Array]
+    choose: Callable[[Flagged], Array]
 
 
 class Choice(NamedTuple):
+    """A chosen threshold. `tuning` is set where the labels took part in the choice, and so flatter it."""
+
     cut: float
     shortfall: Shortfall | None = None
     left_tied: Amount = 0
     tuning: Tuning | None = None
 
 
-def _merit(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: Floats) -> Floats:
-    """`totals` are the most that `fp` and `gained` can be."""
+def _objective(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: Floats) -> Floats:
+    """The quantity to maximise at each threshold: an F-score, Youden's index, or the negated cost.
+
+    `gained` is the flagged weight of positives, or of their costs. `totals` holds the greatest `fp` and
+    `gained`.
+    """
     tp, fn = gained * scales[1], (totals[1] - gained) * scales[1]
     fp, tn = fp * scales[0], (totals[0] - fp) * scales[0]
     if goal.cost_fp is not None:
@@ -59,36 +66,36 @@ def _merit(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: Float
         saving: Floats = -(goal.cost_fp * fp + miss * fn) / np.where(unit > 0, unit, 1)
         return saving
     counts = Counts(tp, fp, fn, tn)
-    merit = youden(counts) if goal.maximize == "youden" else f_score(counts, goal.beta)
-    return np.where(np.isnan(merit), 0, merit)
+    objective = youden(counts) if goal.maximize == "youden" else f_score(counts, goal.beta)
+    return np.where(np.isnan(objective), 0, objective)
 
 
-def best(goal: Goal, ranking: Ranking, sample: Sample, priced: Ranking | None) -> Choice:
-    """The greatest F-score or Youden index, or the least cost."""
+def best(goal: Goal, ranking: Ranking, sample: Sample, cost_weighted: Ranking | None) -> Choice:
+    """Choose the threshold with the greatest F-score or Youden index, or the least cost."""
     negatives, positives = sample.whole.weight_sum
-    totals = np.array([negatives, positives if priced is None else priced.whole.weight_sum[1]])
-    merit: Merit = partial(_merit, goal, totals, sample.scales)
-    cut = best_cut(ranking, merit, priced)
+    totals = np.array([negatives, positives if cost_weighted is None else cost_weighted.whole.weight_sum[1]])
+    objective: Objective = partial(_objective, goal, totals, sample.scales)
+    cut = best_cut(ranking, objective, cost_weighted)
     if not (negatives and positives):
         return Choice(cut, Shortfall(kind="negatives" if positives else "positives", have=0, needed=1))
 
-    def pick(training: Flagged) -> Array:
+    def choose(training: Flagged) -> Array:
         fp, _, gained = training.weight_sum
         totals = np.array([fp[:, -1:], gained[:, -1:]])
-        return first_best(_merit(goal, totals, sample.scales, gained, fp)[:, :-1])
+        return first_best(_objective(goal, totals, sample.scales, gained, fp)[:, :-1])
 
     # Other folds' choices fall near this one, so there every positive's score is a candidate.
     reached = ranking.flagged(np.array([cut])).weight_sum[1, 0] / positives
     shares = np.concatenate([_STEPS, reached - _NEAR, [reached], reached + _NEAR]).clip(0, 1)
     cuts = scores_reaching(ranking, np.unique(shares) * positives, (1,))
-    return Choice(cut, tuning=Tuning(np.concatenate([[np.inf], cuts, [-np.inf]]), pick))
+    return Choice(cut, tuning=Tuning(np.concatenate([[np.inf], cuts, [-np.inf]]), choose))
 
 
 def least_recall(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
-    """The highest threshold that keeps the promise; else the highest that flags every positive."""
+    """Choose the highest threshold that keeps the promise, or else the highest that flags every positive."""
 
     def unsafe(flagged: Flagged) -> Array:
-        return sample.trials("recall", flagged).risk(target) >= 1 - level
+        return sample.trials("recall", flagged).p_value(target) >= 1 - level
 
     _, cut = turning_point(ranking, unsafe, np.inf)
     if cut > -np.inf:
@@ -105,7 +112,7 @@ def most_fpr(target: float, ranking: Ranking, sample: Sample, level: float) -> C
     """
 
     def safe(flagged: Flagged) -> Array:
-        return sample.trials("specificity", flagged).risk(1 - target) < 1 - level
+        return sample.trials("specificity", flagged).p_value(1 - target) < 1 - level
 
     nothing, top = above_all(ranking), ranking.extent[1]
     if safe(Flagged(np.zeros(2), np.zeros(2))):
@@ -124,6 +131,7 @@ def _highest_score(ranking: Ranking) -> float:
 
 
 def too_few(code: int, sample: Sample, needed: int) -> Shortfall:
+    """Describe the shortfall of a class that has fewer effective rows than a promise needs."""
     have = min(math.floor(sample.rows(code) * (1 + ROUNDING)), needed - 1)
     return Shortfall(kind="positives" if code else "negatives", have=have, needed=needed)
 

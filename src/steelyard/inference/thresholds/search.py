@@ -1,4 +1,4 @@
-"""Exact searches over all distinct scores, which look at only a few of them."""
+"""Searches that find the exact best of all distinct scores while reading only a few of them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,8 +9,8 @@ from steelyard.rows.column import Floats
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
 
-# Of what flagging gains among positives and takes in of negatives; it rises with one, falls with the other.
-Merit = Callable[[Floats, Floats], Floats]
+# A function of the flagged positives and negatives, which rises with the first and falls with the second.
+Objective = Callable[[Floats, Floats], Floats]
 
 _BLOCK = 512
 _PROBES = 128
@@ -23,16 +23,16 @@ def above_all(ranking: Ranking) -> float:
 
 
 def scores_reaching(ranking: Ranking, weight_sums: Floats, classes: tuple[int, ...] = (0, 1)) -> Floats:
-    """The distinct scores, falling, that first flag these masses, however the weights were rounded."""
+    """The highest scores that flag at least these sums of weights, allowing for rounding. They fall."""
     slack = ROUNDING * ranking.whole.weight_sum[list(classes)].sum()
     cuts = np.unique(ranking.cutoffs(np.maximum(weight_sums - slack, slack), classes))[::-1]
     return cuts[cuts > -np.inf]
 
 
-def first_best(merits: Floats) -> np.ndarray:
-    """Along the last axis, the first that is the best but for rounding."""
-    best = merits.max(axis=-1, keepdims=True)
-    first: np.ndarray = (merits >= _nearly(best)).argmax(axis=-1)
+def first_best(objectives: Floats) -> np.ndarray:
+    """The index of the first greatest value along the last axis, where rounding does not break a tie."""
+    best = objectives.max(axis=-1, keepdims=True)
+    first: np.ndarray = (objectives >= _nearly(best)).argmax(axis=-1)
     return first
 
 
@@ -40,17 +40,24 @@ def _nearly(best: Floats) -> Floats:
     return best - ROUNDING * (np.abs(best) + 1e-3)
 
 
-def best_cut(ranking: Ranking, merit: Merit, gains: Ranking | None = None) -> float:
-    """The highest threshold of the greatest merit. `gains` holds the positives with another mass."""
+def best_cut(ranking: Ranking, objective: Objective, gains: Ranking | None = None) -> float:
+    """Find the highest threshold at which the objective is greatest.
+
+    Where each miss has its own cost, `gains` holds the positives weighted by those costs.
+    """
     nothing = np.zeros(1)
-    found = [(np.array([above_all(ranking)]), merit(nothing, nothing))]
-    found += ranking.map(partial(_best_within, merit, gains))
-    cuts, merits = map(np.concatenate, zip(*found, strict=True))
-    return float(cuts[first_best(merits)])
+    found = [(np.array([above_all(ranking)]), objective(nothing, nothing))]
+    found += ranking.map(partial(_best_within, objective, gains))
+    cuts, objectives = map(np.concatenate, zip(*found, strict=True))
+    return float(cuts[first_best(objectives)])
 
 
-def _best_within(merit: Merit, gains: Ranking | None, part: Ranks) -> tuple[Floats, Floats]:
-    """Only a positive's score can be best, and no block of them beats its last gain at its first cost."""
+def _best_within(objective: Objective, gains: Ranking | None, part: Ranks) -> tuple[Floats, Floats]:
+    """The best thresholds of one part of a ranking, and their objectives, by branch and bound.
+
+    Only a positive's score can be best. A block of such scores is skipped if it would lose even with all of
+    its true positives and none of its false ones.
+    """
     falling = part.run(1).scores[::-1]
     if not len(falling):
         return np.empty(0), np.empty(0)
@@ -61,21 +68,24 @@ def _best_within(merit: Merit, gains: Ranking | None, part: Ranks) -> tuple[Floa
         return tp if gains is None else gains.flagged(cuts).weight_sum[1], fp
 
     gained, fp = amounts(np.append(falling[::_BLOCK], falling[-1]))
-    floor, ceilings = _nearly(merit(gained, fp).max()), merit(gained[1:], fp[:-1])
-    cuts, merits = [], []
+    floor, ceilings = _nearly(objective(gained, fp).max()), objective(gained[1:], fp[:-1])
+    cuts, objectives = [], []
     for block in np.flatnonzero(ceilings >= floor):
         scores = falling[block * _BLOCK : (block + 1) * _BLOCK]
         scores = scores[:1] if scores[0] == scores[-1] else scores
-        within = merit(*amounts(scores))
+        within = objective(*amounts(scores))
         cuts.append(scores[first_best(within)])
-        merits.append(within.max())
-    return np.array(cuts), np.array(merits)
+        objectives.append(within.max())
+    return np.array(cuts), np.array(objectives)
 
 
 def turning_point(
     ranking: Ranking, holds: Callable[[Flagged], np.ndarray], high: float, low: float = -np.inf
 ) -> tuple[float, float]:
-    """Going down from `high`, where it `holds`, to `low`: the last score where it does, and the next."""
+    """Find the last score at which a condition `holds`, going down from `high`, and the score after it.
+
+    The condition must hold at `high`, and fail at every threshold below the first at which it fails.
+    """
     top, bottom = ranking.flagged(np.array([high, np.nextafter(low, np.inf)])).weight_sum.sum(axis=0)
     while top < bottom:
         cuts = scores_reaching(ranking, np.linspace(top, bottom, _PROBES + 1)[1:])

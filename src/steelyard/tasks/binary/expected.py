@@ -22,7 +22,7 @@ KEYS = ["recall", "precision", "f1", "fpr"]
 
 
 def confusion_of(whole: Flagged, flagged: Flagged) -> Confusion:
-    """From each class in all and its flagged part, which after averaging may be a hair too large."""
+    """Build the confusion matrix from each class's totals and flagged sums, ignoring rounding errors."""
     weight_sum, squared_weight_sum = (
         np.column_stack([np.where(every - part[:2] > 1e-12 * every, every - part[:2], 0), part[:2]]).ravel()
         for every, part in zip(whole, flagged, strict=True)
@@ -31,7 +31,7 @@ def confusion_of(whole: Flagged, flagged: Flagged) -> Confusion:
 
 
 def corrected(flagged: Floats, every: Floats, excess: Floats) -> Floats:
-    """The flagged mass less its `excess`. Mass that changes sides takes its side's weights along."""
+    """Subtract the `excess` from the flagged weights, and move the squared weights in proportion."""
     weight_sum = (flagged[0] - excess[0]).clip(0, every[0])
     source = np.where(weight_sum < flagged[0], flagged, every - flagged)
     weights = np.divide(source[1], source[0], out=np.zeros(len(weight_sum)), where=source[0] > 0)
@@ -39,7 +39,11 @@ def corrected(flagged: Floats, every: Floats, excess: Floats) -> Floats:
 
 
 def with_next_row(goal: Goal, whole: Flagged, flagged: Floats) -> Floats:
-    """A threshold at the kth of n scores has k/(n + 1) of new ones above it, and (k + 1)/(n + 1) at most."""
+    """Correct the flagged sums for a threshold that is an order statistic.
+
+    A threshold at the kth highest of n scores flags k/(n + 1) of new ones on average. A threshold just above
+    the next score flags up to (k + 1)/(n + 1).
+    """
     code = int(goal.min_recall is not None)
     weight = class_weights(whole)[code]
     amounts, totals = flagged.copy(), np.array(whole)[:, code]
@@ -51,7 +55,7 @@ def with_next_row(goal: Goal, whole: Flagged, flagged: Floats) -> Floats:
 def estimates_of(
     goal: Goal, confusion: Confusion, prevalence: float | None, settings: Settings, designs: dict[str, Design]
 ) -> dict[str, Estimate]:
-    """The four usual metrics, and the goal's aim where the counts alone give it."""
+    """Estimate recall, precision, F1 and the false positive rate, and the goal's own metric of counts."""
     estimates = estimate_metrics(
         [METRICS.listed[key] for key in KEYS], SufficientStatistics("binary", confusion), settings, designs
     )
@@ -72,7 +76,7 @@ def estimates_of(
 
 
 def _f_beta(confusion: Confusion, beta: float, settings: Settings, designs: dict[str, Design]) -> Estimate:
-    """It is the F1 of the same rows, with misses and false alarms weighted anew."""
+    """Estimate F-beta as the F1 of the same rows with misses and false alarms reweighted."""
     miss = 2 * beta**2 / (1 + beta**2)
     tilt = np.array([[1, 2 / (1 + beta**2)], [miss, 1]])[confusion.truth, confusion.predicted]
     tilted = replace(
@@ -84,7 +88,7 @@ def _f_beta(confusion: Confusion, beta: float, settings: Settings, designs: dict
 
 
 def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, Design]) -> Estimate:
-    """It is the recall of the same flags, were every row positive."""
+    """Estimate the share of rows flagged, as the recall that the flags would have if all were positive."""
     everyone = np.ones_like(confusion.truth)
     merged = Confusion.of_cells(
         everyone, confusion.predicted, 2, confusion.weight_sum, confusion.squared_weight_sum

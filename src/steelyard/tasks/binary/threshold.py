@@ -1,4 +1,4 @@
-"""From a goal to a threshold."""
+"""Choose the threshold that a goal asks for, and estimate what it will do on new rows."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 from steelyard.families.metric import designs_of
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
-from steelyard.inference.costs import Misses, cost_design, mean_cost, priced_positives
+from steelyard.inference.costs import Misses, cost_design, cost_weighted_positives, mean_cost
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
 from steelyard.inference.influence import ModelRows
@@ -36,7 +36,7 @@ _NOISE_OF_TUNING = 1.5
 
 
 @dataclass(frozen=True)
-class _Case:
+class _Problem:
     goal: Goal
     statistics: SufficientStatistics
     settings: Settings
@@ -72,31 +72,35 @@ def choose_threshold(
     rows: Rows | None = None,
     name: str = "",
 ) -> Threshold:
-    """For `evidence.rankings[0]`. Clusters and cost columns need `rows`."""
-    case = _Case(goal, statistics, settings, prevalence, rows, name)
-    priced = priced_positives(goal, rows, name)
+    """Choose a threshold on a binary model's score. Clusters and a column of costs need the `rows`."""
+    problem = _Problem(goal, statistics, settings, prevalence, rows, name)
+    cost_weighted = cost_weighted_positives(goal, rows, name)
     if goal.aim in _PROMISES:
-        choice = _keep_promise(case)
+        choice = _keep_promise(problem)
     elif goal.budget is not None:
-        choice = within_budget(goal.budget, case.ranking, case.sample())
+        choice = within_budget(goal.budget, problem.ranking, problem.sample())
     else:
-        choice = best(goal, case.ranking, case.sample(), priced)
+        choice = best(goal, problem.ranking, problem.sample(), cost_weighted)
     return Threshold(
         value=choice.cut,
         goal=_storable(goal),
-        expected=_expected(case, choice, priced),
+        expected=_expected(problem, choice, cost_weighted),
         shortfall=choice.shortfall,
         left_tied=choice.left_tied,
     )
 
 
-def _keep_promise(case: _Case) -> Choice:
-    """What clusters do depends on the threshold, so choose again until the worst met so far covers it."""
-    key, rule = _PROMISES[case.goal.aim]
-    target, design = getattr(case.goal, case.goal.aim), INDEPENDENT
+def _keep_promise(problem: _Problem) -> Choice:
+    """Choose the threshold for a promise on recall, precision or the false positive rate.
+
+    The clusters' design effect depends on the threshold. So the choice is repeated with the largest effect
+    met so far, until that covers the chosen threshold's own.
+    """
+    key, rule = _PROMISES[problem.goal.aim]
+    target, design = getattr(problem.goal, problem.goal.aim), INDEPENDENT
     while True:
-        choice = rule(target, case.ranking, case.sample(design), case.settings.level)
-        found = case.designs(choice.cut, [key]).get(key, design)
+        choice = rule(target, problem.ranking, problem.sample(design), problem.settings.level)
+        found = problem.designs(choice.cut, [key]).get(key, design)
         worst = Design(
             max(design.design_effect, found.design_effect),
             min(design.degrees_of_freedom, found.degrees_of_freedom),
@@ -106,29 +110,34 @@ def _keep_promise(case: _Case) -> Choice:
         design = worst
 
 
-def _expected(case: _Case, choice: Choice, priced: Ranks | None) -> dict[str, Estimate]:
-    goal, whole = case.goal, case.ranking.whole
-    amounts, every = amounts_at(np.array([choice.cut, -np.inf]), case.ranking, priced).transpose(2, 0, 1)
-    unsteadiness = 1.0
-    if choice.cut > case.ranking.extent[1]:  # Flagging no row does the same on any rows.
+def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) -> dict[str, Estimate]:
+    """Estimate the metrics at the chosen threshold on new rows, without the optimism of choosing it."""
+    goal, whole = problem.goal, problem.ranking.whole
+    amounts, every = amounts_at(np.array([choice.cut, -np.inf]), problem.ranking, cost_weighted).transpose(
+        2, 0, 1
+    )
+    variance_factor = 1.0
+    if choice.cut > problem.ranking.extent[1]:  # Flagging no row does the same on any rows.
         choice = choice._replace(tuning=None)
     elif choice.tuning is not None:
-        excess = optimism(choice.tuning, case.ranking, priced, case.rows, case.name, case.settings.seed)
+        excess = optimism(
+            choice.tuning, problem.ranking, cost_weighted, problem.rows, problem.name, problem.settings.seed
+        )
         amounts = corrected(amounts, every, excess)
-        unsteadiness += _NOISE_OF_TUNING / max(min(map(case.sample().rows, (0, 1))), 1) ** (1 / 3)
+        variance_factor += _NOISE_OF_TUNING / max(min(map(problem.sample().rows, (0, 1))), 1) ** (1 / 3)
     elif goal.aim in ("min_recall", "max_fpr"):
         amounts = with_next_row(goal, whole, amounts)
     flagged = Flagged(*amounts)
     confusion = confusion_of(whole, flagged)
     designs = dict.fromkeys([*KEYS, "specificity"], INDEPENDENT)
-    designs |= case.designs(choice.cut, list(designs))
-    designs = {key: _widened(design, unsteadiness) for key, design in designs.items()}
-    estimates = estimates_of(goal, confusion, case.prevalence, case.settings, designs)
+    designs |= problem.designs(choice.cut, list(designs))
+    designs = {key: _widened(design, variance_factor) for key, design in designs.items()}
+    estimates = estimates_of(goal, confusion, problem.prevalence, problem.settings, designs)
     if goal.aim == "cost":
-        misses = None if priced is None else Misses.beside(priced, flagged)
-        design = cost_design(goal, case.at(choice.cut), case.prevalence, case.rows, case.name)
-        design = _widened(design, unsteadiness)
-        estimates["cost"] = mean_cost(goal, confusion, misses, case.prevalence, case.settings, design)
+        misses = None if cost_weighted is None else Misses.beside(cost_weighted, flagged)
+        design = cost_design(goal, problem.at(choice.cut), problem.prevalence, problem.rows, problem.name)
+        design = _widened(design, variance_factor)
+        estimates["cost"] = mean_cost(goal, confusion, misses, problem.prevalence, problem.settings, design)
     if choice.tuning is None:
         return estimates
     return {
@@ -142,6 +151,6 @@ def _widened(design: Design, factor: float) -> Design:
 
 
 def _storable(goal: Goal) -> Goal:
-    """A report holds no rows, so a column of costs leaves only its name."""
+    """Replace a column of costs by its name, since a report holds no rows."""
     column = goal.cost_column
     return goal if column is None else replace(goal, cost_fn=own_name(column, "cost_fn"))
