@@ -148,12 +148,16 @@ class Multiclass:
 
 @dataclass
 class Regression:
-    """Predictions have a standard deviation of 2. Errors are standard normal, or centred log-normal."""
+    """Predictions have a standard deviation of 2. Errors have a mean of 0, and are normal by default."""
 
     rows: int
     sampling: str = ""
 
     def errors(self, normal):
+        if "laplace" in self.sampling:
+            return -np.sign(normal) * np.log(2 * ndtr(-np.abs(normal)))
+        if "exponential" in self.sampling:
+            return -np.log(ndtr(normal)) - 1
         return np.exp(0.7 * normal) - np.exp(0.7**2 / 2) if "skewed" in self.sampling else normal
 
     def sample(self, rng):
@@ -188,7 +192,8 @@ TABLES = {
         "`frequency=`": Binary(sampling="counted"),
         "`cluster=`, 30 of 20 rows": Binary(600, sampling="clusters"),
         "`prevalence=0.02`, balanced rows": Binary(1000, 0.5, options=RARE),
-        "the same, weights and clusters": Binary(1000, 0.5, "weights clusters", RARE),
+        "`prevalence=0.005`, a weak model": Binary(2000, 0.25, options={"prevalence": 0.005}, gap=1.3),
+        "`prevalence=0.02`, weights and clusters": Binary(1000, 0.5, "weights clusters", RARE),
         "`missing=`, 2% at random": Binary(sampling="gaps"),
         "`missing=`, the hardest 30% of positives": Binary(sampling="hard gaps"),
         "`bins=32`": Binary(options={"bins": 32}),
@@ -217,11 +222,15 @@ TABLES = {
         "10 rows": Regression(10),
         "200 rows": Regression(200),
         "10 rows, skewed": Regression(10, "skewed"),
+        "30 rows, Laplace errors": Regression(30, "laplace"),
+        "60 rows, exponential errors": Regression(60, "exponential"),
         "200 rows, skewed": Regression(200, "skewed"),
         "200 rows, weights": Regression(200, "weights"),
         "30 clusters of 20": Regression(600, "clusters"),
     },
 }
+# Ten rows usually hold none of the rare large errors that make up most of this population's squared error.
+KNOWN_MISSES = [("regression: 10 rows, skewed", key) for key in ("rmse", "r2")]
 
 
 def pass_rates(population, trials, seed=0):
