@@ -1,7 +1,6 @@
 """Metrics that are a function of the confusion matrix's counts."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
@@ -17,7 +16,7 @@ from steelyard.formulas.counts import CountFormula, Proportion
 from steelyard.inference.comparisons.small_classes import class_terms
 from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.comparisons.tests import Outcome, mcnemar_on_rows
-from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings, estimate_of
 from steelyard.inference.influence import Influence, ModelRows
 from steelyard.inference.influence.gradients import Gradients, differentiable
 from steelyard.inference.intervals.critical import critical, within
@@ -27,6 +26,7 @@ from steelyard.inference.prevalence import at_prevalence
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion, Counts
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import SufficientStatistics
 
 
@@ -81,6 +81,7 @@ class FunctionOfCounts(LinearizedMetric):
     undefined_when: tuple[Cause, ...] = (a_class_has_no_rows, one_class_is_predicted)
 
     moves_in_steps: ClassVar[bool] = True
+    takes_groups = True
 
     @property
     def reads(self) -> str:
@@ -93,11 +94,11 @@ class FunctionOfCounts(LinearizedMetric):
         """The formula, for counts that are like those of these rows."""
         return self.formula
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        return float(self.formula_on(statistics)(confusion_of(statistics).counts))
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(self.formula_on(statistics)(confusion_of(statistics).counts))
 
     def baseline(self, statistics: SufficientStatistics) -> float:
-        return self.value(always_the_majority(statistics))
+        return float(self.value(always_the_majority(statistics)))
 
     def fewest_rows(self, level: float) -> int:
         return 0
@@ -124,11 +125,13 @@ class FunctionOfCounts(LinearizedMetric):
         values: Mapping[Any, float], statistics: SufficientStatistics, settings: Settings, designs: Designs
     ) -> dict[str, Estimate]:
         """Metrics with the same design share one set of draws."""
-        alike: dict[Design, dict[str, Drawn]] = defaultdict(dict)
+        alike: dict[bytes, tuple[Design, dict[str, Drawn]]] = {}
         for metric, value in values.items():
-            alike[designs.get(metric.key, INDEPENDENT)][metric.key] = metric.drawn(statistics, value)
+            design = designs.get(metric.key, INDEPENDENT)
+            _, drawn = alike.setdefault(np.array(design).tobytes(), (design, {}))
+            drawn[metric.key] = metric.drawn(statistics, value)
         found: dict[str, Estimate] = {}
-        for design, drawn in alike.items():
+        for design, drawn in alike.values():
             found |= estimate_by_draws(confusion_of(statistics), drawn, settings, design)
         return found
 
@@ -171,10 +174,8 @@ class Share(FunctionOfCounts):
         shares, found = Shares.of(confusion, extra_rows=min(2 / confusion.classes, 1)), {}
         for metric, value in values.items():
             design, (share, size) = designs.get(metric.key, INDEPENDENT), shares.read(metric.proportion)
-            low, high, se = metric.bounds(float(share), float(size), critical(settings.level, design))
-            found[metric.key] = Estimate(
-                value, low, high, se * math.sqrt(design.design_effect), metric.method
-            )
+            low, high, se = metric.bounds(share, size, critical(settings.level, design))
+            found[metric.key] = estimate_of(value, low, high, se * design.design_effect**0.5, metric.method)
         return found
 
     def leverage(self, model: ModelRows) -> Influence:
@@ -285,6 +286,8 @@ class CountMetric(FunctionOfCounts):
     0.939
     """
 
+    takes_groups = False  # Its formula is scaled to the total of one set of rows.
+
     def __init__(
         self, key: str, formula: Callable[[Any, Any, Any, Any], Any], *, higher_is_better: bool = True
     ) -> None:
@@ -308,7 +311,7 @@ class CountMetric(FunctionOfCounts):
             return of_positive_class(formula)
         return lambda every: counts.class_mean(formula(every), (every.actual + every.fp > 0).astype(float))
 
-    def value(self, statistics: SufficientStatistics) -> float:
+    def value(self, statistics: SufficientStatistics) -> Numbers:
         cells = confusion_of(statistics).counts
         unexplained = np.isnan(self.formula(cells)) & np.all(cells, axis=0)
         if unexplained[1] if statistics.has_positive_class else unexplained.any():

@@ -22,7 +22,8 @@ from steelyard.families.user_functions import (
     has_output,
     on_copies,
 )
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.formulas.counts import ratio
+from steelyard.inference.estimate import Design, Estimate, Settings, either, estimate_of
 from steelyard.inference.influence import EVERY_ROW, ByRow, Influence, ModelRows
 from steelyard.inference.intervals.means import estimate_mean, estimate_mean_error
 from steelyard.limits import MAX_MAGNITUDE
@@ -30,6 +31,7 @@ from steelyard.rows.classes import Classes
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.binning import Binned
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import RowValue, SufficientStatistics
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranks
@@ -53,7 +55,7 @@ class FunctionOfMeans(LinearizedMetric):
         return model.equal_leverage
 
     def step(self, model: ModelRows) -> float:
-        return abs(self.value(model.statistics)) / model.total
+        return float(abs(self.value(model.statistics)) / model.total)
 
     def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
         terms = self.terms(model)
@@ -72,7 +74,7 @@ class MeanOverRows(FunctionOfMeans):
     def by_row(self, model: ModelRows) -> ByRow:
         """Each row's value."""
 
-    def value(self, statistics: SufficientStatistics) -> float:
+    def value(self, statistics: SufficientStatistics) -> Numbers:
         return self.moments(statistics).mean
 
     def influence(self, model: ModelRows) -> ByRow:
@@ -92,6 +94,9 @@ class RootOfMean(FunctionOfMeans):
 
     mean: MeanOverRows
 
+    def __post_init__(self) -> None:
+        self.takes_groups = self.mean.takes_groups
+
     @property
     def reads(self) -> str:
         return self.mean.reads
@@ -103,8 +108,8 @@ class RootOfMean(FunctionOfMeans):
     def applies(self, statistics: SufficientStatistics) -> bool:
         return self.mean.applies(statistics)
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        return math.sqrt(self.mean.value(statistics))
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(np.sqrt(self.mean.value(statistics)))
 
     def baseline(self, statistics: SufficientStatistics) -> float:
         return math.sqrt(self.mean.baseline(statistics))
@@ -113,8 +118,8 @@ class RootOfMean(FunctionOfMeans):
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
         mean = self.mean.interval(statistics, self.mean.value(statistics), settings, design)
-        se = mean.se / (2 * value) if value else 0.0
-        return Estimate(value, math.sqrt(mean.low), math.sqrt(mean.high), se, mean.method)
+        se = np.where(value, ratio(mean.se, 2 * value), 0.0)
+        return estimate_of(value, np.sqrt(mean.low), np.sqrt(mean.high), se, mean.method)
 
     def influence(self, model: ModelRows) -> ByRow:
         of_mean, value = self.mean.influence(model), self.value(model.statistics)
@@ -181,6 +186,7 @@ class MeanMetric(MeanOverRows):
             key, higher_is_better=bool(higher_is_better), low=-math.inf, high=math.inf, has_unit=True
         )
         self.function, self._reads = function, reads
+        self.takes_groups = reads == "pred"  # A score's values are read from one group's ranking.
 
     @property
     def reads(self) -> str:
@@ -210,7 +216,7 @@ class MeanMetric(MeanOverRows):
             return statistics.means[self.key]
         if self.reads == "pred" and cells is not None:
             values = self._values(cells.truth, cells.predicted, classes)
-            return Moments.of(values, cells.weight_sum, cells.squared_weight_sum)
+            return Moments.of(values, cells.weight_sum, cells.squared_weight_sum, cells.starts)
         if score is None:
             return statistics.mean_of(self.key)
         if isinstance(score, Binned):
@@ -233,9 +239,9 @@ class MeanMetric(MeanOverRows):
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
         moments = self.moments(statistics)
-        if self.higher_is_better or moments.low < 0:
-            return estimate_mean(moments, settings.level, design)
-        return estimate_mean_error(moments, 1.0, settings.level, design)
+        is_loss = np.logical_and(not self.higher_is_better, moments.low >= 0)
+        as_loss = estimate_mean_error(moments, 1.0, settings.level, design)
+        return either(is_loss, as_loss, estimate_mean(moments, settings.level, design))
 
     def _while_summarizing(self, rows: Rows, name: str) -> ByRow | None:
         """The values of the rows, where `moments` cannot work them out from the other summaries."""

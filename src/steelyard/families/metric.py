@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple
 
@@ -17,6 +17,7 @@ from steelyard.inference.influence import ModelRows
 from steelyard.inference.intervals.critical import within
 from steelyard.jit import in_threads
 from steelyard.rows.column import Array
+from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import RowValue, SufficientStatistics
 
 # The details of an `undefined-metric` finding. Its "reason" names the sentence that explains it.
@@ -93,6 +94,9 @@ class Metric(Definition, ABC):
 
     # Whether the metric needs all the rows at once, which batches and engines do not keep.
     needs_rows: ClassVar[bool] = False
+    # Whether `value` and `interval` also take the statistics of many groups, and then give arrays over them.
+    # Any other metric is worked out for one group after another.
+    takes_groups = False
 
     @property
     @abstractmethod
@@ -104,7 +108,7 @@ class Metric(Definition, ABC):
         """Whether the model gave the kind of output that the metric needs."""
 
     @abstractmethod
-    def value(self, statistics: SufficientStatistics) -> float:
+    def value(self, statistics: SufficientStatistics) -> Numbers:
         """The metric on these rows, or NaN where it is undefined."""
 
     @abstractmethod
@@ -194,14 +198,14 @@ def estimate_metrics(
     values = {metric: metric.value(statistics) for metric in metrics}
     families: dict[Callable[..., dict[str, Estimate]], dict[Metric, float]] = defaultdict(dict)
     for metric, value in values.items():
-        if math.isfinite(value) and settings.interval != "none":
+        if np.isfinite(value).any() and settings.interval != "none":
             families[metric.intervals][metric] = value
     found: dict[str, Estimate] = {}
     for intervals, family in families.items():
         found |= intervals(family, statistics, settings, designs)
     return {
-        metric.key: within(found[metric.key], metric.low, metric.high)
-        if metric.key in found and not math.isnan(found[metric.key].low)
+        metric.key: within(replace(found[metric.key], value=value), metric.low, metric.high)
+        if metric.key in found
         else Estimate(value)
         for metric, value in values.items()
     }

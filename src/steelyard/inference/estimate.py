@@ -3,10 +3,13 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
 
 from steelyard.errors import InputError, check_choice
 from steelyard.limits import MAX_REPLICATES
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 
 Interval = Literal["auto", "delong", "none"]
 FEWEST_REPLICATES = 20
@@ -34,6 +37,26 @@ class Estimate:
         return format(self)
 
 
+def estimate_of(value: Numbers, low: Numbers, high: Numbers, se: Numbers, method: Any) -> Estimate:
+    """An estimate of plain floats or, while many groups are worked on at once, of arrays over the groups."""
+    return Estimate(*map(plain_numbers, (value, low, high, se, method)))
+
+
+def either(condition: Any, estimate: Estimate, otherwise: Estimate) -> Estimate:
+    """The estimate for each group where the condition holds, and the other one elsewhere."""
+    pairs = zip(_parts(estimate), _parts(otherwise), strict=True)
+    return estimate_of(*(np.where(condition, one, other) for one, other in pairs))
+
+
+def split_estimate(estimate: Estimate, shape: tuple[int, ...]) -> list[Estimate]:
+    """An estimate of arrays with this shape as a flat list of plain estimates."""
+    return list(map(Estimate, *(np.broadcast_to(part, shape).ravel().tolist() for part in _parts(estimate))))
+
+
+def _parts(estimate: Estimate) -> tuple[Any, ...]:
+    return estimate.value, estimate.low, estimate.high, estimate.se, estimate.method
+
+
 @dataclass(frozen=True)
 class Settings:
     level: float = 0.95
@@ -58,8 +81,8 @@ class Settings:
 class Design(NamedTuple):
     """What clusters do to one metric: the factor on its variance, and the degrees of freedom left."""
 
-    design_effect: float = 1.0
-    degrees_of_freedom: float = math.inf
+    design_effect: Numbers = 1.0
+    degrees_of_freedom: Numbers = math.inf
 
 
 INDEPENDENT = Design()

@@ -83,7 +83,7 @@ class _Forecast(NamedTuple):
         constant = np.broadcast_to(
             shares if self.probabilities.ndim == 2 else shares[1], self.probabilities.shape
         )
-        return skill(loss(self), loss(self._replace(probabilities=constant)))
+        return float(skill(loss(self), loss(self._replace(probabilities=constant))))
 
 
 def _read_probabilities(column: Column) -> tuple[Array, float]:

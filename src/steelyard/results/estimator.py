@@ -1,13 +1,14 @@
 """One model on one set of rows, ready to give any of its metrics at any level."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from steelyard.families.counts import FunctionOfCounts
 from steelyard.families.metric import Metric, designs_of, estimate_metrics
 from steelyard.inference.clusters import ClusterEffects
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimate import Design, Estimate, Settings, either
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
@@ -73,10 +74,6 @@ class MetricEstimator:
         return MetricEstimator.of(summary, statistics, self.metrics.values(), self.settings, effects), effects
 
     @property
-    def needs_rows(self) -> bool:
-        return any(metric.needs_rows for metric in self.metrics.values())
-
-    @property
     def sample(self) -> "MetricEstimator":
         """The estimator of the rows as they came."""
         return self.unscaled or self
@@ -120,6 +117,7 @@ class MetricEstimator:
         for extreme in self.extremes:
             moved = [metric for metric in metrics if metric.reads != "pred"]
             for key, other in estimate_metrics(moved, extreme, settings, self.designs).items():
-                if not math.isnan((own := estimates[key]).low):
-                    estimates[key] = replace(own, low=min(own.low, other.low), high=max(own.high, other.high))
+                own = estimates[key]
+                low, high = np.fmin(own.low, other.low), np.fmax(own.high, other.high)
+                estimates[key] = either(np.isnan(own.low), own, replace(own, low=low, high=high))
         return estimates

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,11 @@ class Weights:
 
 
 UNWEIGHTED = Weights()
+
+
+def effective_size(weight_sum: Any, squared_weight_sum: Any) -> Any:
+    """Kish's (Σw)²/Σw², the number of unweighted rows that would be as precise. It is NaN for no rows."""
+    return weight_sum * weight_sum / np.where(squared_weight_sum, squared_weight_sum, np.nan)
 
 
 def as_weight(column: Column) -> Floats:

@@ -44,27 +44,40 @@ class ClassPairs(NamedTuple):
     """Each pair counts alike."""
 
     @classmethod
-    def of(cls, rankings: Sequence[Ranking]) -> "ClassPairs":
-        """From the ranking of each class's column."""
-        weight_sum, squared_weight_sum = rankings[0].whole
-        (present,) = weight_sum.nonzero()
-        sums = np.zeros((2, len(PairSums._fields), len(weight_sum)))
-        if len(present) > 1:
-            step = max(_PAIRS_AT_ONCE // len(present), 1)
-            for start in range(0, len(present), step):
-                _add_columns(sums, rankings, present[start : start + step], present)
-        return cls(weight_sum, squared_weight_sum, PairSums(*sums[0]), PairSums(*sums[1]))
+    def of(cls, rankings: Sequence[Ranking], shape: tuple[int, ...] = ()) -> "ClassPairs":
+        """From the ranking of each class's column. With a `shape` of groups, each holds them in turn."""
+        classes = len(rankings)
+        weight_sum, squared_weight_sum = (part.reshape(*shape, classes) for part in rankings[0].whole)
+        present = weight_sum.reshape(-1, classes) > 0
+        counts = present.sum(axis=1)
+        # Each group's codes, with those that have rows first. The others only fill the line.
+        rivals = (
+            np.argsort(~present, kind="stable")[:, : counts.max()] + classes * np.arange(len(counts))[:, None]
+        )
+        columns, groups = (present.T & (counts > 1)).nonzero()
+        sums = np.zeros((2, len(PairSums._fields), present.size))
+        step = max(_PAIRS_AT_ONCE // rivals.shape[1], 1)
+        for start in range(0, len(groups), step):
+            own = groups[start : start + step]
+            _add_pairs(
+                sums, rankings, own * classes + columns[start : start + step], rivals[own], counts[own]
+            )
+        against_rest, one_against_one = sums.reshape(2, -1, *shape, classes)
+        return cls(weight_sum, squared_weight_sum, PairSums(*against_rest), PairSums(*one_against_one))
 
 
-def _add_columns(sums: Floats, rankings: Sequence[Ranking], columns: Array, present: Array) -> None:
-    """Add the pairs of these columns to `sums`, whose axes are [way to average, field, class]."""
-    pairs = walk_columns(rankings, columns, present)
-    others = columns[:, None] != present
+def _add_pairs(
+    sums: Floats, rankings: Sequence[Ranking], positives: Array, negatives: Array, counts: Array
+) -> None:
+    """Add these pairs to `sums`, whose axes are [way to average, field, code]."""
+    pairs = walk_columns(rankings, positives, negatives)
+    others = (positives[:, None] != negatives) & (pairs.negatives > 0)
     shares = np.stack([others * pairs.negatives, others])
-    shares /= shares.sum(axis=-1, keepdims=True) * len(present)
-    misordered = shares * (pairs.misordered / (pairs.positives * pairs.negatives))
+    shares /= shares.sum(axis=-1, keepdims=True) * counts[:, None]
+    misordered = shares * (pairs.misordered / np.where(others, pairs.positives * pairs.negatives, 1))
     of_positives, of_negatives = (shares * np.sqrt(np.nan_to_num(part)) for part in pairs.delong_variances())
     for field, terms in enumerate([shares, misordered, of_positives]):
-        sums[:, field, columns] = terms.sum(axis=2)
+        sums[:, field, positives] = terms.sum(axis=2)
     for field, terms in enumerate([shares, misordered, of_negatives, of_negatives**2], start=3):
-        sums[:, field, present] += terms.sum(axis=1)
+        for way in range(2):
+            np.add.at(sums[way, field], negatives.ravel(), terms[way].ravel())

@@ -34,16 +34,16 @@ class _SortedColumns(Sequence[Ranks]):
         return Ranks(self.scores[column], self.starts, *weights)
 
 
-def rank_columns(truth: Array, table: Floats, weights: Weights) -> Sequence[Ranks]:
-    """The ranks of each column."""
-    classes = table.shape[1]
+def rank_columns(truth: Array, table: Floats, weights: Weights, groups: int = 1) -> Sequence[Ranks]:
+    """The ranks of each column. With several `groups`, the truth's codes run through each group's classes."""
+    classes = table.shape[1] * groups
     # Sorting a column at a time makes classes² calls, which pays only where the classes are large.
     if len(truth) > (1000 if weights.weight_sum is None else 100) * classes:
         return [Ranks.of(truth, np.ascontiguousarray(column), classes, weights) for column in table.T]
     starts, rows = class_starts(truth, classes), np.argsort(truth)
     scores = np.ascontiguousarray(table[rows].T)
     weight_sum, squared_weight_sum = amounts = [
-        None if part is None else np.tile(part[rows], (classes, 1))
+        None if part is None else np.tile(part[rows], (table.shape[1], 1))
         for part in (weights.weight_sum, weights.squared_weight_sum)
     ]
 

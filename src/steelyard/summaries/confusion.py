@@ -1,14 +1,16 @@
 """Which classes were taken for which."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from steelyard.jit import LONG_BLOCK, in_blocks, kernel, summing_kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.weights import UNWEIGHTED, Weights
+from steelyard.summaries.group_axis import group_codes
 
 # A table of every pair of classes is used only while it is this small, or smaller than the rows.
 _SMALL_TABLE = 1 << 16
@@ -104,6 +106,15 @@ def _margins(truth: Array, predicted: Array, weight_sum: Floats | None, cells: F
             cells[3, code] = 0.0
 
 
+@kernel
+def _margins_of_groups(
+    truth: Array, predicted: Array, weight_sum: Floats, starts: Array, cells: Floats
+) -> None:
+    for group in range(len(cells)):
+        own = slice(starts[group], starts[group + 1])
+        _margins(truth[own], predicted[own], weight_sum[own], cells[group])
+
+
 @summing_kernel
 def _tally_two(truth: Array, predicted: Array, weight_sum: Floats | None, table: Floats) -> None:
     tn = fp = fn = tp = 0.0
@@ -148,7 +159,8 @@ def tally(truth: Array, predicted: Array, classes: int, weight_sum: Floats | Non
 class Confusion:
     """The cells of the confusion matrix that hold rows, in row-major order. Exact, and bounded in size.
 
-    Each cell has its `weight_sum`. Its `squared_weight_sum` is None without sampling weights.
+    Each cell has its `weight_sum`. Its `squared_weight_sum` is None without sampling weights. With `starts`,
+    these are the matrices of many groups, one after another, and the counts have a leading axis.
     """
 
     classes: int
@@ -156,10 +168,23 @@ class Confusion:
     predicted: Array
     weight_sum: Floats
     squared_weight_sum: Floats | None = None
+    starts: Array | None = None
 
     @classmethod
-    def of(cls, truth: Array, predicted: Array, classes: int, weights: Weights = UNWEIGHTED) -> "Confusion":
-        return cls.of_cells(truth, predicted, classes, weights.weight_sum, weights.squared_weight_sum)
+    def of(
+        cls,
+        truth: Array,
+        predicted: Array,
+        classes: int,
+        weights: Weights = UNWEIGHTED,
+        starts: Array | None = None,
+    ) -> "Confusion":
+        """From all the rows or, with `starts`, from each group's run of rows."""
+        if starts is None:
+            return cls.of_cells(truth, predicted, classes, weights.weight_sum, weights.squared_weight_sum)
+        keys = group_codes(truth, classes, starts).astype(np.int64) * classes + predicted
+        cells, *sums = _sums_by_key(keys, weights.weight_sum, weights.squared_weight_sum)
+        return cls._of_numbered(cells, classes, (len(starts) - 1,), *sums)
 
     @classmethod
     def of_cells(
@@ -177,27 +202,61 @@ class Confusion:
                 None if squared_weight_sum is None else tally(truth, predicted, classes, squared_weight_sum)
             )
             return cls.of_table(table, classes, squared_weight_sums)
-        keys = truth.astype(np.int64) * classes + predicted
-        if weight_sum is None:
-            cells, repeats = np.unique(keys, return_counts=True)
-            return cls(classes, *np.divmod(cells, classes), repeats.astype(np.float64))
-        cells, cell_of = np.unique(keys, return_inverse=True)
-        squared_weight_sums = (
-            None
-            if squared_weight_sum is None
-            else np.bincount(cell_of, squared_weight_sum).astype(np.float64)
+        cells, *sums = _sums_by_key(
+            truth.astype(np.int64) * classes + predicted, weight_sum, squared_weight_sum
         )
-        weight_sums = np.bincount(cell_of, weight_sum).astype(np.float64)
-        return cls(classes, *np.divmod(cells, classes), weight_sums, squared_weight_sums)
+        return cls._of_numbered(cells, classes, (), *sums)
 
     @classmethod
     def of_table(
         cls, weight_sum: Floats, classes: int, squared_weight_sum: Floats | None = None
     ) -> "Confusion":
-        """From a whole matrix, flattened, with the truth in its rows."""
-        (cells,) = weight_sum.nonzero()
-        squared_weight_sums = None if squared_weight_sum is None else squared_weight_sum[cells]
-        return cls(classes, *np.divmod(cells, classes), weight_sum[cells], squared_weight_sums)
+        """From a whole matrix, flattened, with the truth in its rows. An axis of groups may lead it."""
+        cells = np.flatnonzero(weight_sum)
+        squared_weight_sums = None if squared_weight_sum is None else squared_weight_sum.take(cells)
+        return cls._of_numbered(
+            cells, classes, weight_sum.shape[:-1], weight_sum.take(cells), squared_weight_sums
+        )
+
+    @classmethod
+    def _of_numbered(
+        cls,
+        cells: Array,
+        classes: int,
+        shape: tuple[int, ...],
+        weight_sum: Floats,
+        squared_weight_sum: Floats | None,
+    ) -> "Confusion":
+        """From rising cell numbers, which run through one group's matrix after another."""
+        truth, predicted = np.divmod(cells, classes)
+        starts = truth.searchsorted(classes * np.arange(shape[0] + 1)) if shape else None
+        return cls(classes, truth % classes, predicted, weight_sum, squared_weight_sum, starts)
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Confusion"]) -> "Confusion":
+        """From one matrix for each group."""
+        truth, predicted, weight_sum, squared_weight_sum = map(
+            np.concatenate,
+            zip(
+                *((part.truth, part.predicted, part.weight_sum, part.squared_weight_sums) for part in parts),
+                strict=True,
+            ),
+        )
+        weighted = any(part.squared_weight_sum is not None for part in parts)
+        starts = np.cumsum([0, *(len(part.truth) for part in parts)])
+        return cls(
+            parts[0].classes, truth, predicted, weight_sum, squared_weight_sum if weighted else None, starts
+        )
+
+    def of_group(self, group: int) -> "Confusion":
+        """One group's matrix. A matrix without a group axis is its own group 0."""
+        if self.starts is None:
+            return self
+        own = slice(self.starts[group], self.starts[group + 1])
+        squared_weight_sum = None if self.squared_weight_sum is None else self.squared_weight_sum[own]
+        return Confusion(
+            self.classes, self.truth[own], self.predicted[own], self.weight_sum[own], squared_weight_sum
+        )
 
     @property
     def squared_weight_sums(self) -> Floats:
@@ -213,10 +272,27 @@ class Confusion:
         return self.counts if self.squared_weight_sum is None else self.counts_of(self.squared_weight_sum)
 
     def counts_of(self, cells: Floats) -> Counts:
-        """The counts that other amounts in the same cells, such as `squares`, would give."""
-        return Counts.of(self.truth, self.predicted, self.classes, cells)
+        """The counts that other amounts in the same cells, such as squared weights, would give."""
+        if self.starts is None:
+            return Counts.of(self.truth, self.predicted, self.classes, cells)
+        margins = np.zeros((len(self.starts) - 1, 4, self.classes))
+        _margins_of_groups(self.truth, self.predicted, cells, self.starts, margins)
+        return Counts(*margins.swapaxes(0, 1))
 
     def dense(self) -> Floats:
-        matrix = np.zeros((self.classes, self.classes))
-        matrix[self.truth, self.predicted] = self.weight_sum
-        return matrix
+        sizes = np.diff([0, len(self.truth)] if self.starts is None else self.starts)
+        matrices = np.zeros((len(sizes), self.classes, self.classes))
+        matrices[np.repeat(np.arange(len(sizes)), sizes), self.truth, self.predicted] = self.weight_sum
+        return matrices[0] if self.starts is None else matrices
+
+
+def _sums_by_key(
+    keys: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None
+) -> tuple[Any, ...]:
+    """The distinct keys in rising order, with each one's sum of weights and of squared weights."""
+    if weight_sum is None:
+        distinct, repeats = np.unique(keys, return_counts=True)
+        return distinct, repeats.astype(np.float64), None
+    distinct, place = np.unique(keys, return_inverse=True)
+    squared_weight_sums = None if squared_weight_sum is None else np.bincount(place, squared_weight_sum)
+    return distinct, np.bincount(place, weight_sum), squared_weight_sums

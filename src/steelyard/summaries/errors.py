@@ -9,9 +9,10 @@ import numpy as np
 
 from steelyard.jit import in_blocks, kernel
 from steelyard.limits import MAX_MAGNITUDE
-from steelyard.rows.column import Floats
+from steelyard.rows.column import Array, Floats
 from steelyard.rows.weights import Weights
 from steelyard.summaries import losses
+from steelyard.summaries.group_axis import Numbers, sums_by_group
 from steelyard.summaries.moments import BLOCK, Moments
 
 # The fourth power of a larger percentage error would not fit in a float.
@@ -44,10 +45,14 @@ class Errors:
     absolute: Moments
     percentage: Moments
     truth_by_error: Moments
-    zeros: int
+    zeros: Numbers
 
     @classmethod
-    def of(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Errors":
+    def of(cls, truth: Floats, predicted: Floats, weights: Weights, starts: Array | None = None) -> "Errors":
+        """The errors of all the rows or, with `starts`, of each group's run of rows."""
+        if starts is not None:
+            return cls._of_block(truth, predicted, weights, starts)
+
         def block(rows: slice) -> Errors:
             return cls._of_block(truth[rows], predicted[rows], weights.take(rows))
 
@@ -62,9 +67,14 @@ class Errors:
         return cls(*fields)
 
     @classmethod
-    def _of_block(cls, truth: Floats, predicted: Floats, weights: Weights) -> "Errors":
+    def _of_block(
+        cls, truth: Floats, predicted: Floats, weights: Weights, starts: Array | None = None
+    ) -> "Errors":
         measure = partial(
-            Moments.of, weight_sum=weights.weight_sum, squared_weight_sum=weights.squared_weight_sum
+            Moments.of,
+            weight_sum=weights.weight_sum,
+            squared_weight_sum=weights.squared_weight_sum,
+            starts=starts,
         )
         shares = _percentage_errors(truth, predicted)
         (zeros,) = (shares < 0).nonzero()
@@ -77,5 +87,8 @@ class Errors:
         squared = measure(np.square(values, out=values))
         if weights.weight_sum is not None:
             values *= weights.weight_sum if weights.squared_weight_sum is None else weights.squared_weight_sum
-        by_error, zero_rows = Moments.of(truth, values), weights.take(zeros).count(len(zeros))
+        repeats = (
+            np.ones(len(zeros), int) if weights.frequency is None else weights.frequency[zeros].astype(int)
+        )
+        by_error, zero_rows = Moments.of(truth, values, starts=starts), sums_by_group(zeros, repeats, starts)
         return cls(measure(truth), residual, squared, absolute, percentage, by_error, zero_rows)

@@ -1,9 +1,11 @@
 """One model's rows as summaries, and the sufficient statistics that its metrics read from them."""
 
+import math
 import operator
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +13,10 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.jit import in_blocks
 from steelyard.rows.classes import Classes
-from steelyard.rows.column import ByRow, Floats, Task
+from steelyard.rows.column import Array, ByRow, Floats, Task
 from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 from steelyard.rows.rows import Rows
-from steelyard.rows.weights import Weights
+from steelyard.rows.weights import Weights, effective_size
 from steelyard.summaries import losses
 from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.column_ranks import rank_columns
@@ -22,6 +24,8 @@ from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.errors import Errors
+from steelyard.summaries.group_axis import Numbers, group_codes, plain_numbers, stacked, sums_by_group
+from steelyard.summaries.group_rankings import GroupRankings
 from steelyard.summaries.moments import BLOCK, Moments, moments_of
 from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
 from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
@@ -45,7 +49,7 @@ class ProbabilityLosses:
 
     log_loss: Moments
     brier: Moments
-    clipped: float
+    clipped: Numbers
 
     def __add__(self, other: "ProbabilityLosses") -> "ProbabilityLosses":
         return ProbabilityLosses(
@@ -72,6 +76,28 @@ class SufficientStatistics:
     classes: Classes | None = None
     kept: tuple[Rows, str] | None = None
     """The rows themselves and the model's name, where the rows are at hand."""
+    shape: tuple[int, ...] = ()
+    """The leading axis that every part has, where these are the statistics of many groups."""
+
+    @classmethod
+    def stacked(cls, parts: Sequence["SufficientStatistics"]) -> "SufficientStatistics":
+        """The statistics of each group, as one with a group axis."""
+        first = parts[0]
+        rankings = [GroupRankings([part.rankings[0] for part in parts])] if first.rankings else []
+        return replace(
+            first,
+            confusion=first.confusion
+            and Confusion.stacked([part.confusion for part in parts if part.confusion]),
+            **{
+                name: stacked([getattr(part, name) for part in parts])
+                for name in ("ranks", "probabilities", "errors", "means")
+            },
+            error_sizes=first.error_sizes
+            and GroupRankings([part.error_sizes for part in parts if part.error_sizes]),
+            rankings=rankings,
+            kept=None,
+            shape=(len(parts),),
+        )
 
     def of(self, classes: Classes | None, rows: Rows | None, name: str) -> "SufficientStatistics":
         """The same statistics, which also tell their classes and keep their rows."""
@@ -102,12 +128,12 @@ class SufficientStatistics:
         return self.rankings[0] if self.has_positive_class and self.rankings else None
 
     @property
-    def effective_rows(self) -> float:
+    def effective_rows(self) -> Numbers:
         """What the rows are worth in unweighted ones."""
         if self.errors is not None:
             return self.errors.truth.size
         weight_sum, squared_weight_sum = self.by_class
-        return float(weight_sum.sum() ** 2 / squared_weight_sum.sum())
+        return plain_numbers(effective_size(weight_sum.sum(axis=-1), squared_weight_sum.sum(axis=-1)))
 
     @property
     def counts(self) -> Counts | None:
@@ -117,7 +143,7 @@ class SufficientStatistics:
     def by_class(self) -> Flagged:
         """The mass and the squared weights of each true class."""
         if self.confusion is None:
-            return self.rankings[0].whole
+            return Flagged(*(part.reshape(*self.shape, -1) for part in self.rankings[0].whole))
         return Flagged(self.confusion.counts.actual, self.confusion.squared_weight_counts.actual)
 
 
@@ -140,6 +166,10 @@ class ModelSummary:
     """Only the slices of a regression have it, to tell a weak slice from one of large values."""
     means: Mapping[str, Moments] = field(default_factory=dict)
     """The moments of each `RowValue` that was asked for, by name."""
+    shape: tuple[int, ...] = ()
+    """The leading axis of a summary of many groups. Its rankings hold each group's classes in turn."""
+    group_profiles: Sequence[ErrorProfile] = ()
+    """In a summary of many groups, the `profile` of each."""
 
     @property
     def score(self) -> Ranking | None:
@@ -160,9 +190,10 @@ class ModelSummary:
 
     def reweighted(self, scales: Floats) -> "ModelSummary":
         """A binary model's summary with each true class's weights multiplied by its scale."""
+        by_code = np.tile(scales, math.prod(self.shape))
         return replace(
             self,
-            rankings=[reweighted_ranking(ranking, scales) for ranking in self.rankings],
+            rankings=[reweighted_ranking(ranking, by_code) for ranking in self.rankings],
             confusion=self.confusion and reweighted_confusion(self.confusion, scales),
             means={},
         )
@@ -173,77 +204,98 @@ class ModelSummary:
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
         """A slice takes both arguments from the whole, so that it is judged by the same rules."""
+        shape = self.shape
+        known = partial(SufficientStatistics, self.task, means=self.means, shape=shape)
         if self.task == "regression":
-            return SufficientStatistics(
-                self.task, errors=self.errors, error_sizes=self.rankings[0], means=self.means
-            )
+            return known(errors=self.errors, error_sizes=self.rankings[0])
         if self.score is None:
-            ranks = ClassPairs.of(self.rankings) if self.rankings else None
-            return SufficientStatistics(
-                self.task, self.confusion, ranks, self.probabilities, rankings=self.rankings, means=self.means
-            )
-        confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff)
+            ranks = ClassPairs.of(self.rankings, shape) if self.rankings else None
+            return known(self.confusion, ranks, self.probabilities, rankings=self.rankings)
+        confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff, shape)
         probabilities = reduce(operator.add, self.score.map(score_losses)) if as_probabilities else None
-        return SufficientStatistics(
-            self.task, confusion, walk(self.score), probabilities, rankings=self.rankings, cutoff=cutoff,
-            means=self.means,
-        )  # fmt: skip
+        return known(confusion, walk(self.score, shape), probabilities, rankings=self.rankings, cutoff=cutoff)
 
 
 def summarize_model(
-    rows: Rows, name: str, row_values: Sequence[RowValue] = (), for_plots: bool = True
+    rows: Rows,
+    name: str,
+    row_values: Sequence[RowValue] = (),
+    for_plots: bool = True,
+    starts: Array | None = None,
 ) -> ModelSummary:
+    """One model's summary of all the rows or, with `starts`, of two or more runs of them, as groups."""
+
     def moments(values: ByRow) -> Moments:
         def block(span: slice) -> Moments:
             weights = rows.weights.take(span)
-            return Moments.of(values(span), weights.weight_sum, weights.squared_weight_sum)
+            return Moments.of(values(span), weights.weight_sum, weights.squared_weight_sum, starts)
 
-        return Moments.merged(in_blocks(block, len(rows.truth), BLOCK))
+        return (
+            Moments.merged(in_blocks(block, len(rows.truth), BLOCK)) if starts is None else block(slice(None))
+        )
 
-    summary = _summarize_outputs(rows, name, for_plots)
+    summary = _summarize_outputs(rows, name, for_plots, starts)
     means = {wanted.name: moments(values) for wanted in row_values if (values := wanted.of(rows, name))}
-    return replace(summary, means=means) if means else summary
+    return replace(summary, means=means, shape=() if starts is None else (len(starts) - 1,))
 
 
-def _summarize_outputs(rows: Rows, name: str, for_plots: bool) -> ModelSummary:
+def _summarize_outputs(rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
     model, truth, weights = rows.models[name], rows.truth, rows.weights
     if rows.classes is None:
         assert model.pred is not None
-        return _of_regression(truth, model.pred, weights, for_plots)
-    classes = len(rows.classes.labels)
-    predicted = model.predicted
-    confusion = None if predicted is None else Confusion.of(truth, predicted, classes, weights)
+        return _of_regression(truth, model.pred, weights, for_plots, starts)
+    classes, groups = len(rows.classes.labels), 1 if starts is None else len(starts) - 1
+    predicted, codes = model.predicted, group_codes(truth, classes, starts)
+    confusion = None if predicted is None else Confusion.of(truth, predicted, classes, weights, starts)
     if model.score is not None:
         score_type = model.score.dtype.name if model.score.dtype.char in "ef" else "float64"
-        ranks = Ranks.of(truth, model.score, 2, weights)
+        ranks = Ranks.of(codes, model.score, 2 * groups, weights)
         return ModelSummary(rows.task, [ranks], confusion, score_type=score_type)
     if model.proba is None:
         return ModelSummary(rows.task, [], confusion)
-    chances = losses.chance_of_truth(truth, model.proba)
-    brier = moments_of(
-        losses.squared_distance,
-        truth,
-        model.proba,
+    measure = partial(
+        moments_of,
         weight_sum=weights.weight_sum,
         squared_weight_sum=weights.squared_weight_sum,
+        starts=starts,
     )
-    probabilities = _losses(chances, brier, weights.weight_sum, weights.squared_weight_sum)
-    return ModelSummary(rows.task, rank_columns(truth, model.proba, weights), confusion, probabilities)
+    chances, brier = (
+        losses.chance_of_truth(truth, model.proba),
+        measure(losses.squared_distance, truth, model.proba),
+    )
+    probabilities = _losses(chances, brier, weights.weight_sum, weights.squared_weight_sum, starts)
+    return ModelSummary(
+        rows.task, rank_columns(codes, model.proba, weights, groups), confusion, probabilities
+    )
 
 
-def _of_regression(truth: Floats, predicted: Floats, weights: Weights, for_plots: bool) -> ModelSummary:
-    errors, residuals = Errors.of(truth, predicted, weights), np.empty(len(truth))
+def _of_regression(
+    truth: Floats, predicted: Floats, weights: Weights, for_plots: bool, starts: Array | None
+) -> ModelSummary:
+    errors, residuals = Errors.of(truth, predicted, weights, starts), np.empty(len(truth))
     in_blocks(lambda rows: np.subtract(truth[rows], predicted[rows], out=residuals[rows]), len(truth))
-    scatter = Scatter.of(truth, predicted, residuals, weights, errors) if for_plots else None
-    profile = None if for_plots else ErrorProfile.of(predicted, residuals, weights)
-    sizes = ErrorSizes(residuals, weights.weight_sum, weights.squared_weight_sum)
-    return ModelSummary("regression", [sizes], errors=errors, scatter=scatter, profile=profile)
+
+    def sizes(rows: slice) -> ErrorSizes:
+        amounts = weights.weight_sum, weights.squared_weight_sum
+        return ErrorSizes(residuals[rows], *(None if part is None else part[rows] for part in amounts))
+
+    def profile(rows: slice) -> ErrorProfile:
+        return ErrorProfile.of(predicted[rows], residuals[rows], weights.take(rows))
+
+    if starts is not None:
+        spans = list(starmap(slice, pairwise(starts.tolist())))
+        each = GroupRankings(list(map(sizes, spans)))
+        return ModelSummary("regression", [each], errors=errors, group_profiles=list(map(profile, spans)))
+    summary = ModelSummary("regression", [sizes(slice(None))], errors=errors)
+    if for_plots:
+        return replace(summary, scatter=Scatter.of(truth, predicted, residuals, weights, errors))
+    return replace(summary, profile=profile(slice(None)))
 
 
-def confusion_at(score: Ranking, cutoff: float) -> Confusion:
-    """The confusion matrix of flagging each row with `score >= cutoff`."""
+def confusion_at(score: Ranking, cutoff: float, shape: tuple[int, ...] = ()) -> Confusion:
+    """The confusion matrix of flagging each row with `score >= cutoff`, for any `shape` of groups."""
     weight_sum, squared_weight_sum = (
-        np.column_stack([part[:, 0] - part[:, 1], part[:, 1]]).ravel()
+        np.column_stack([part[:, 0] - part[:, 1], part[:, 1]]).reshape(*shape, 4)
         for part in score.flagged(np.array([-np.inf, cutoff]))
     )
     return Confusion.of_table(
@@ -252,27 +304,42 @@ def confusion_at(score: Ranking, cutoff: float) -> Confusion:
 
 
 def _losses(
-    chances: Floats, brier: Moments, weight_sum: Floats | None, squared_weight_sum: Floats | None
+    chances: Floats,
+    brier: Moments,
+    weight_sum: Floats | None,
+    squared_weight_sum: Floats | None,
+    starts: Array | None = None,
 ) -> ProbabilityLosses:
-    hopeless = chances < losses.SMALLEST_PROBABILITY
-    clipped = np.count_nonzero(hopeless) if weight_sum is None else weight_sum[hopeless].sum()
+    (hopeless,) = (chances < losses.SMALLEST_PROBABILITY).nonzero()
+    amounts = np.ones(len(hopeless)) if weight_sum is None else weight_sum[hopeless]
+    clipped = sums_by_group(hopeless, amounts, starts)
     log_loss = moments_of(
-        losses.log_loss, chances, weight_sum=weight_sum, squared_weight_sum=squared_weight_sum
+        losses.log_loss, chances, weight_sum=weight_sum, squared_weight_sum=squared_weight_sum, starts=starts
     )
-    return ProbabilityLosses(log_loss, brier, float(clipped))
+    return ProbabilityLosses(log_loss, brier, clipped)
 
 
 def score_losses(part: Ranks) -> ProbabilityLosses:
+    """The losses of scores that are the probability of class 1, or lie a rounding error outside its range."""
+
     def of_class(code: int) -> ProbabilityLosses:
-        scores, weight_sum, squared_weight_sum = part.run(code)
-        if len(scores) and (scores[0] < 0 or scores[-1] > 1):
+        (scores, *weights), starts = part.run(code), None
+        if part.classes > 2:  # These are many groups, each with a run of this class.
+            own, starts = part.truth() % 2 == code, np.append(0, np.diff(part.starts)[code::2].cumsum())
+            scores = part.scores[own].clip(0, 1)
+            weights = [
+                None if each is None else each[own] for each in (part.weight_sum, part.squared_weight_sum)
+            ]
+        elif len(scores) and (scores[0] < 0 or scores[-1] > 1):
             scores = scores.clip(0, 1)
+        weight_sum, squared_weight_sum = weights
         brier = moments_of(
             partial(losses.squared_error, code),
             scores,
             weight_sum=weight_sum,
             squared_weight_sum=squared_weight_sum,
+            starts=starts,
         )
-        return _losses(scores if code else 1 - scores, brier, weight_sum, squared_weight_sum)
+        return _losses(scores if code else 1 - scores, brier, weight_sum, squared_weight_sum, starts)
 
     return of_class(0) + of_class(1)

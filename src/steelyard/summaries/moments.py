@@ -8,6 +8,8 @@ import numpy as np
 
 from steelyard.jit import in_blocks, kernel, summing_kernel
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.weights import effective_size
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.sorting import from_key, sort_key
 
 # Rows at a time, so that a loss and its temporaries stay in the processor's cache.
@@ -62,6 +64,26 @@ def _power_sums(values: Floats, amounts: Floats | None, centre: float, sums: Flo
     sums[0], sums[1], sums[2], sums[3], sums[4] = total, first, second, third, fourth
 
 
+@kernel
+def _central_sums_of_groups(
+    values: Floats, weight_sum: Floats | None, squared_weight_sum: Floats | None, starts: Array, sums: Floats
+) -> Floats:
+    """Fill in each group's sums, and return the means, the lowest values and the highest."""
+    found = np.empty((3, len(sums)))
+    for group in range(len(sums)):
+        rows = slice(starts[group], starts[group + 1])
+        if rows.start == rows.stop:
+            each = np.nan, np.inf, -np.inf
+        elif weight_sum is None:
+            each = _central_sums(values[rows], None, None, sums[group])
+        elif squared_weight_sum is None:
+            each = _central_sums(values[rows], weight_sum[rows], None, sums[group])
+        else:
+            each = _central_sums(values[rows], weight_sum[rows], squared_weight_sum[rows], sums[group])
+        found[0, group], found[1, group], found[2, group] = each
+    return found
+
+
 def _shifted(sums: Floats, by: Floats) -> Floats:
     """The sums of x + by, over any leading axes."""
     shifted: Floats = sums @ (_BINOMIALS * (by[..., None] ** _ORDERS)[..., _POWERS])
@@ -70,17 +92,31 @@ def _shifted(sums: Floats, by: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Moments:
-    """`sums[j, k]` is Σ w^(j+1)·(x − mean)^k over the rows, for k up to 4. Exact and bounded."""
+    """`sums[j, k]` is Σ w^(j+1)·(x − mean)^k over the rows, for k up to 4.
 
-    mean: float
+    Moments merge exactly and have a fixed size. Those of many groups have a leading axis.
+    """
+
+    mean: Numbers
     sums: Floats
-    low: float
-    high: float
+    low: Numbers
+    high: Numbers
 
     @classmethod
     def of(
-        cls, values: Floats, weight_sum: Floats | None = None, squared_weight_sum: Floats | None = None
+        cls,
+        values: Floats,
+        weight_sum: Floats | None = None,
+        squared_weight_sum: Floats | None = None,
+        starts: Array | None = None,
     ) -> "Moments":
+        """The moments of all the values or, with `starts`, of each group's run of them."""
+        if starts is not None:
+            by_group = np.zeros((len(starts) - 1, 2, len(_ORDERS)))
+            means, lows, highs = _central_sums_of_groups(
+                values, weight_sum, squared_weight_sum, starts, by_group
+            )
+            return cls(means, by_group, lows, highs)
         if not len(values):
             return NO_ROWS
         sums = np.empty((2, len(_ORDERS)))
@@ -90,29 +126,31 @@ class Moments:
     @classmethod
     def merged(cls, parts: Iterable["Moments"]) -> "Moments":
         """Chan, Golub and LeVeque's merge, to the fourth order and of any number of parts at once."""
-        held = [part for part in parts if part.weight_sum]
+        held = [part for part in parts if part.sums[..., 0, 0].any()]
         if len(held) < 2:
             return held[0] if held else NO_ROWS
         means, sums = np.array([part.mean for part in held]), np.array([part.sums for part in held])
-        weight_sums, least = sums[:, 0, 0], means.min()
-        mean = float(least + (means - least) @ weight_sums / weight_sums.sum())
-        low, high = min(part.low for part in held), max(part.high for part in held)
+        weight_sums, least = sums[..., 0, 0], np.fmin.reduce(means)
+        means = np.where(weight_sums > 0, means, least)  # A part may have no rows of some groups.
+        mean = least + ((means - least) * weight_sums).sum(axis=0) / weight_sums.sum(axis=0)
+        low, high = np.min([part.low for part in held], axis=0), np.max([part.high for part in held], axis=0)
+        mean, low, high = map(plain_numbers, (mean, low, high))
         return cls(mean, _shifted(sums, means - mean).sum(axis=0), low, high)
 
     @property
-    def weight_sum(self) -> float:
-        return float(self.sums[0, 0])
+    def weight_sum(self) -> Numbers:
+        return plain_numbers(self.sums[..., 0, 0])
 
     @property
-    def squared_weight_sum(self) -> float:
-        return float(self.sums[1, 0])
+    def squared_weight_sum(self) -> Numbers:
+        return plain_numbers(self.sums[..., 1, 0])
 
     @property
-    def size(self) -> float:
-        """Kish's (Σw)²/Σw²: as many unweighted rows would be as precise."""
-        return self.weight_sum**2 / self.squared_weight_sum
+    def size(self) -> Numbers:
+        """The effective number of rows."""
+        return plain_numbers(effective_size(self.weight_sum, self.squared_weight_sum))
 
-    def about(self, centre: float) -> Floats:
+    def about(self, centre: Numbers) -> Floats:
         """The sums around another centre."""
         return _shifted(self.sums, np.array(self.mean - centre))
 
@@ -124,9 +162,15 @@ NO_ROWS = Moments(np.nan, np.zeros((2, 5)), np.inf, -np.inf)
 
 
 def moments_of(
-    loss: Callable[..., Floats], *columns: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None
+    loss: Callable[..., Floats],
+    *columns: Array,
+    weight_sum: Floats | None,
+    squared_weight_sum: Floats | None,
+    starts: Array | None = None,
 ) -> Moments:
-    """The moments of `loss(*columns)`, computed a block of rows at a time."""
+    """The moments of `loss(*columns)`, computed a block of rows at a time. Groups must fit in one block."""
+    if starts is not None:
+        return Moments.of(loss(*columns), weight_sum, squared_weight_sum, starts)
 
     def block(rows: slice) -> Moments:
         losses = loss(*(column[rows] for column in columns))

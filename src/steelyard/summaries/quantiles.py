@@ -5,17 +5,18 @@ import math
 import numpy as np
 
 from steelyard.rows.column import Floats
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.ranks import Ranking, Ranks
 
 # Sums of weights that should be equal may differ by rounding, though never by this share of the total.
 ROUNDING = 1e-12
 
 
-def quantile(ranking: Ranking, share: float) -> float:
+def quantile(ranking: Ranking, share: float) -> Numbers:
     """The score with this share of the weight below it. Where that falls between two scores, their mean."""
-    total = ranking.whole.weight_sum.sum()
+    total = ranking.whole.weight_sum.sum(axis=-1, keepdims=True)
     above = total * (1 - share + np.array([-ROUNDING, ROUNDING]))
-    return float(ranking.cutoffs(above.clip(math.ulp(0), total)).mean())
+    return plain_numbers(ranking.cutoffs(above.clip(math.ulp(0), total)).mean(axis=-1))
 
 
 def ranked_near(values: Floats, share: float, weight_sum: Floats | None) -> Ranks:

@@ -1,11 +1,13 @@
-"""Every summary that one report needs."""
+"""Every summary that one report needs: of all the rows, and of each group of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Label, Task
-from steelyard.rows.groups import Slicing
+from steelyard.rows.groups import Slicing, numbered
 from steelyard.rows.rows import Rows
 from steelyard.rows.strays import Strays
 from steelyard.summaries.model import ModelSummary, RowValue, summarize_model
@@ -13,13 +15,13 @@ from steelyard.summaries.model import ModelSummary, RowValue, summarize_model
 
 @dataclass(frozen=True)
 class Summaries:
-    """Each model on the same rows; `slices` holds the same for each value of each `by` column."""
+    """The summary of each model on the same rows. `slices` holds the same for each value of a `by` column."""
 
     task: Task
     classes: Classes | None
     rows: int
     models: dict[str, ModelSummary]
-    slices: dict[str, dict[str, "Summaries"]] = field(default_factory=dict)
+    slices: Mapping[str, Mapping[str, "Summaries"]] = field(default_factory=dict)
     dropped: int = 0
     weighted: bool = False
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
@@ -27,16 +29,47 @@ class Summaries:
 
 
 def summarize_rows(rows: Rows, row_values: Sequence[RowValue] = (), for_plots: bool = True) -> Summaries:
+    """Summarize each model now. The slices keep their rows, and are summarized when they are read."""
     models = {name: summarize_model(rows, name, row_values, for_plots) for name in rows.models}
-    slices = {title: _summarize_slices(rows, slicing, row_values) for title, slicing in rows.slicings.items()}
+    slices = {title: RowGroups(rows, slicing, row_values) for title, slicing in rows.slicings.items()}
     weighted = rows.weights.weight is not None
     return Summaries(
         rows.task, rows.classes, rows.count, models, slices, rows.dropped, weighted, rows.dropped_by_class
     )
 
 
-def _summarize_slices(rows: Rows, slicing: Slicing, row_values: Sequence[RowValue]) -> dict[str, Summaries]:
-    return {
-        name: summarize_rows(rows.take(part), row_values, for_plots=False)
-        for name, part in slicing.members().items()
-    }
+class RowGroups(Mapping[str, Summaries]):
+    """Groups of rows in memory, by name. They can be summarized one at a time, or many in one pass."""
+
+    def __init__(self, rows: Rows, slicing: Slicing, row_values: Sequence[RowValue] = ()) -> None:
+        self.rows, self.members, self._row_values = rows, slicing.members(), row_values
+
+    def __getitem__(self, group: str) -> Summaries:
+        return summarize_rows(self.rows.take(self.members[group]), self._row_values, for_plots=False)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.members)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def count(self, group: str) -> int:
+        """How many rows the group stands for."""
+        members = self.members[group]
+        return self.rows.weights.take(members).count(len(members))
+
+    def alone(self, group: str, name: str) -> tuple[ModelSummary, Rows]:
+        """One model's summary of one group, and the group's rows with their clusters numbered afresh."""
+        rows = self._rows_of([group], name)
+        if rows.clusters is not None:
+            rows = replace(rows, clusters=numbered(rows.clusters)[0])
+        return summarize_model(rows, name, self._row_values, for_plots=False), rows
+
+    def together(self, groups: Sequence[str], name: str) -> ModelSummary:
+        """One model's summary of these groups from one pass, with the group as a leading axis."""
+        starts = np.cumsum([0, *(len(self.members[group]) for group in groups)])
+        return summarize_model(self._rows_of(groups, name), name, self._row_values, False, starts)
+
+    def _rows_of(self, groups: Sequence[str], name: str) -> Rows:
+        members = np.concatenate([self.members[group] for group in groups])
+        return replace(self.rows, models={name: self.rows.models[name]}).take(members)

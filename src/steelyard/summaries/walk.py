@@ -1,7 +1,9 @@
 """One walk down the sorted scores, which gathers the sums behind AUC, average precision and KS."""
 
+import math
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -214,21 +216,13 @@ def _walk_pair(
 @kernel
 def _walk(
     scores: Floats, starts: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None,
-    above: Floats, totals: Floats, positive: int, negatives: Array,
+    above: Floats, totals: Floats, positives: Array, negatives: Array,
 ) -> Floats:  # fmt: skip
     table = np.zeros((_FIELDS, len(negatives)))
     for column, negative in enumerate(negatives):
-        sums = _walk_pair(
-            scores,
-            starts,
-            weight_sum,
-            squared_weight_sum,
-            above[positive],
-            above[negative],
-            totals,
-            positive,
-            negative,
-        )
+        positive = positives[column * len(positives) // len(negatives)]
+        tp, fp = above[positive], above[negative]
+        sums = _walk_pair(scores, starts, weight_sum, squared_weight_sum, tp, fp, totals, positive, negative)
         for field, value in enumerate(sums):
             table[field, column] = value
     return table
@@ -242,20 +236,21 @@ def _walk_totals(
     return sums[0], sums[1], sums[2], sums[3], np.nan if with_gap is None else sums[6]
 
 
-def walk_against(ranking: Ranking, positive: int, negatives: Array) -> RankSums:
-    """One class against each of the `negatives`, whose shape the fields take."""
+def walk_against(ranking: Ranking, positives: Array | int, negatives: Array) -> RankSums:
+    """Each of the `positives` against its own line of the `negatives`, whose shape the fields take."""
 
     def walk_part(part: Ranks) -> Floats:
         entries = (part.scores, part.starts, part.weight_sum, part.squared_weight_sum)
-        table = _walk(*entries, part.weight_above, part.weight_in_all, positive, negatives.reshape(-1))
+        table = _walk(*entries, part.weight_above, part.weight_in_all, np.ravel(positives), negatives.ravel())
         return table.reshape(_FIELDS, *negatives.shape)
 
     return reduce(RankSums.then, map(RankSums.of_table, ranking.map(walk_part)))
 
 
-def walk(ranking: Ranking) -> RankSums:
-    """Class 1 against class 0."""
-    return walk_against(ranking, 1, np.array(0))
+def walk(ranking: Ranking, shape: tuple[int, ...] = ()) -> RankSums:
+    """Class 1 against class 0. With a `shape` of groups, the ranking holds each one's classes in turn."""
+    negatives = 2 * np.arange(math.prod(shape)).reshape(shape)
+    return walk_against(ranking, negatives + 1, negatives)
 
 
 def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
@@ -264,10 +259,21 @@ def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
 
 
 def walk_columns(rankings: Sequence[Ranking], positives: Array, negatives: Array) -> RankSums:
-    """Each of the `positives`, by its own column, against each of the `negatives`."""
-    rows = [walk_against(rankings[code], code, negatives) for code in positives.tolist()]
-    stacked: list[Any] = [
-        PowerSums(*np.array(field).swapaxes(0, 1)) if isinstance(field[0], PowerSums) else np.array(field)
+    """Each of the `positives`, by its own class's column, against its line of `negatives`.
+
+    The positives come in the order of their columns. In rankings of many groups, a code is the group's number
+    times the number of columns, plus the class.
+    """
+    columns, firsts = np.unique(positives % len(rankings), return_index=True)
+    spans = starmap(slice, pairwise([*firsts.tolist(), len(positives)]))
+    rows = [
+        walk_against(rankings[column], positives[span], negatives[span])
+        for column, span in zip(columns.tolist(), spans, strict=True)
+    ]
+    joined: list[Any] = [
+        PowerSums(*map(np.concatenate, zip(*field, strict=True)))
+        if isinstance(field[0], PowerSums)
+        else np.concatenate(field)
         for field in zip(*rows, strict=True)
     ]
-    return RankSums(*stacked)
+    return RankSums(*joined)

@@ -9,6 +9,7 @@ from steelyard.families.catalogue import Diagnostic
 from steelyard.families.counts import Accuracy, ClassAverage, FunctionOfCounts
 from steelyard.families.means import MeanOverRows
 from steelyard.formulas import counts
+from steelyard.inference import corrections
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.influence import ByRow, ModelRows
 from steelyard.inference.intervals.critical import within
@@ -22,6 +23,8 @@ from steelyard.summaries.moments import Moments
 @dataclass(eq=False)
 class ProbabilityLoss(MeanOverRows):
     """A loss of predicted probabilities. Its baseline gives every row the shares of the classes."""
+
+    takes_groups = True
 
     @property
     def reads(self) -> str:
@@ -62,7 +65,9 @@ class LogLoss(ProbabilityLoss):
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
         # The loss of a confident mistake: one chance in 20 for two even classes, and less for a rare one.
-        blunder = math.log(5) - 2 * math.log(_class_shares(statistics).min())
+        sums = statistics.by_class.weight_sum
+        rarest = sums.min(axis=-1, where=sums > 0, initial=np.inf) / sums.sum(axis=-1)
+        blunder = np.log(corrections.CONFIDENT_MISTAKE / rarest**2)
         return estimate_loss(Mean.of(self.moments(statistics)), settings.level, design, blunder)
 
 
@@ -89,7 +94,7 @@ class BrierScore(ProbabilityLoss):
         return within(estimate_loss(mean, settings.level, design, worst, bounded=True), 0.0, worst)
 
     def _worst(self, statistics: SufficientStatistics) -> float:
-        return 2.0 if len(statistics.by_class.weight_sum) != 2 else 1.0
+        return 2.0 if statistics.by_class.weight_sum.shape[-1] != 2 else 1.0
 
 
 ACCURACY = Accuracy("accuracy")

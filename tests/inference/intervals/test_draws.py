@@ -29,15 +29,15 @@ def test_two_classes_are_drawn_from_jeffreys_posterior(key):
 @pytest.mark.parametrize("key", ["f1_macro", "precision_weighted", "mcc"])
 def test_two_rare_look_alikes_keep_their_shared_mistakes(key):
     matrix = np.array([[5000, 5, 9], [4, 60, 50], [6, 45, 70]], float)
-    (counts,) = draw_counts(Confusion.of_table(matrix.ravel(), 3), 1.0, 20_000, 0)
+    ((_, (counts,)),) = draw_counts(Confusion.of_table(matrix.ravel(), 3), 1.0, 20_000, 0)
     assert formula(key)(counts).std() == pytest.approx(whole_draws(matrix, key).std(), rel=0.04)
 
 
 def test_pooled_mistakes_keep_the_spread_of_many_classes():
     rng = np.random.default_rng(0)
     matrix = rng.poisson(1.0, (25, 25)) + np.diag(rng.integers(20, 200, 25))
-    batches = draw_counts(Confusion.of_table(matrix.ravel().astype(float), 25), 1.0, 20_000, 0)
-    draws = np.concatenate([formula("f1_macro")(counts) for counts in batches])
+    ((_, batches),) = draw_counts(Confusion.of_table(matrix.ravel().astype(float), 25), 1.0, 20_000, 0)
+    draws = np.concatenate([formula("f1_macro")(counts)[0] for counts in batches])
     assert len(draws) == 20_000
     assert draws.std() == pytest.approx(whole_draws(matrix, "f1_macro").std(), rel=0.05)
 

@@ -47,3 +47,12 @@ def test_a_summary_knows_that_its_classes_were_listed():
     truth, pred = labelled([500, 400, 300])
     whole = sy.evaluate(truth, pred=pred, labels=range(4))["f1_macro"]
     assert sy.summarize(truth, pred=pred, labels=range(4)).report()["f1_macro"] == whole
+
+
+@pytest.mark.parametrize(("key", "known"), [("roc_auc_ovr", 3 / 4), ("roc_auc_ovo", 9 / 16)])
+def test_a_mean_auc_allows_for_a_column_whose_class_has_no_rows(key, known):
+    truth, _ = labelled([500, 400, 300])
+    proba = (np.random.default_rng(0).dirichlet(np.ones(3), len(truth)) + np.eye(3)[truth] / 4) / 1.25
+    seen = sy.evaluate(truth, proba=proba)[key]
+    listed = sy.evaluate(truth, proba=np.pad(proba, [(0, 0), (0, 1)]), labels=range(4))[key]
+    assert (listed.low, listed.high) == pytest.approx((known * seen.low, known * seen.high + 1 - known))

@@ -1,1 +1,5 @@
-"""The interval of one model's metric, a family to a file. All read summaries, and none resamples rows."""
+"""The confidence interval of one model's metric, with one method to a file.
+
+Every function reads summaries, and none resamples rows. A summary may have a leading axis of groups, and the
+estimate then holds arrays with one value for each group.
+"""

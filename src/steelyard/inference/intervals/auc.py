@@ -1,15 +1,15 @@
-"""Intervals of ROC AUC: Newcombe's (2006) score interval, scaled to DeLong's variance."""
+"""The interval of ROC AUC: Newcombe's (2006) score interval, scaled to DeLong's variance."""
 
-import math
+import numpy as np
 
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference import corrections
+from steelyard.inference.estimate import Design, Estimate, Settings, either, estimate_of
 from steelyard.inference.intervals.critical import critical
-from steelyard.inference.intervals.proportions import effective_size, wilson
+from steelyard.inference.intervals.proportions import variance_scale, wilson
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
+from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.walk import RankSums
-
-# Up to this many rows in the smaller class, a sample may well hold none of the hard cases.
-_FEW = 100
 
 
 def class_sizes(sums: RankSums) -> tuple[Floats, Floats]:
@@ -20,43 +20,44 @@ def class_sizes(sums: RankSums) -> tuple[Floats, Floats]:
     )
 
 
-def estimate_auc(value: float, sums: RankSums, settings: Settings, design: Design) -> Estimate:
-    positives, negatives = map(float, class_sizes(sums))
-    variance = float(sum(sums.delong_variances()))
-    if min(positives, negatives) < 1 + 1e-9:  # One row shows no spread.
-        variance = value * (1 - value) / _binomial_size(value, positives, negatives)
-    elif settings.interval == "delong" and variance > 1e-30:
-        reach = critical(settings.level, design) * math.sqrt(variance)
-        return Estimate(
-            value, value - reach, value + reach, math.sqrt(variance * design.design_effect), "delong"
-        )
-    return score_interval(value, variance, positives, negatives, settings.level, design)
+@np.errstate(all="ignore")
+def estimate_auc(value: Numbers, sums: RankSums, settings: Settings, design: Design) -> Estimate:
+    """The AUC with the score interval, or with DeLong's where that is asked for and has a width."""
+    positives, negatives = class_sizes(sums)
+    # A class of one row shows no variance, so Newcombe's stands in.
+    single_row = np.minimum(positives, negatives) < 1 + 1e-9
+    newcombe = value * (1 - value) / _binomial_size(value, positives, negatives)
+    variance = np.where(single_row, newcombe, sum(sums.delong_variances()))
+    score = score_interval(value, variance, positives, negatives, settings.level, design)
+    if settings.interval != "delong":
+        return score
+    margin = critical(settings.level, design) * np.sqrt(variance)
+    delong = estimate_of(value, value - margin, value + margin, score.se, "delong")
+    return either(~single_row & (variance > 1e-30), delong, score)
 
 
-def _binomial_size(auc: float, positives: float, negatives: float) -> float:
+def _binomial_size(auc: Numbers, positives: Numbers, negatives: Numbers) -> Numbers:
     """The n at which auc·(1 − auc)/n is Newcombe's variance."""
     shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
-    return positives * negatives / (1 + max((positives + negatives) / 2 - 1, 0) * shape)
+    return positives * negatives / (1 + np.maximum((positives + negatives) / 2 - 1, 0) * shape)
 
 
+@np.errstate(all="ignore")
 def score_interval(
-    value: float, variance: float, positives: float, negatives: float, level: float, design: Design
+    value: Numbers, variance: Numbers, positives: Numbers, negatives: Numbers, level: float, design: Design
 ) -> Estimate:
-    auc, z = max(value, 1 - value), critical(level, design)
-    fewer = min(positives, negatives) / design.design_effect
-    doubt = min(_FEW / fewer, 1.0)
-    modelled = auc * (1 - auc) / _binomial_size(auc, positives, negatives)
-    found = variance / modelled if modelled > 0 else 1.0
-    # The variance found counts by the errors that it rests on, and is never talked down by the model.
-    errors = fewer * (1 - auc)
-    scale = max((errors * found + doubt) / (errors + doubt), found)
+    """The score interval of an AUC with this variance. One under ½ is mirrored."""
+    auc, z = np.maximum(value, 1 - value), critical(level, design)
+    fewer = np.minimum(positives, negatives) / design.design_effect
+    doubt = np.minimum(corrections.AUC_SMALL_CLASS / fewer, 1.0)
+    newcombe = auc * (1 - auc) / _binomial_size(auc, positives, negatives)
+    scale = variance_scale(variance, newcombe, fewer * (1 - auc), doubt)
     low = high = auc
     for _ in range(6):  # The size hardly changes with the bound, so this settles at once.
         low = wilson(auc, _binomial_size(low, positives, negatives) / scale, z)[0]
         high = wilson(auc, _binomial_size(high, positives, negatives) / scale, z)[1]
     # The smaller class may hold this share of rows that score like the other class, and show none.
     hard = 1 - ((1 - level) / 2) ** (1 / fewer)
-    low = min(low, auc - math.hypot(z * math.sqrt(variance), doubt * hard * (auc - 0.5)))
-    if value < 0.5:
-        low, high = 1 - high, 1 - low
-    return Estimate(value, low, high, math.sqrt(variance * design.design_effect), "auc-score")
+    low = np.minimum(low, auc - np.hypot(z * np.sqrt(variance), doubt * hard * (auc - 0.5)))
+    low, high = np.where(value < 0.5, (1 - high, 1 - low), (low, high))
+    return estimate_of(value, low, high, np.sqrt(variance * design.design_effect), "auc-score")

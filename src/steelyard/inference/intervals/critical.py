@@ -1,44 +1,54 @@
-"""How many standard errors an interval reaches, and what every interval promises."""
+"""The critical values of intervals, and the guarantees that every interval keeps."""
 
 import math
 from functools import lru_cache
 from statistics import NormalDist
 
+import numpy as np
 import scipy  # It loads `scipy.special` on first use, and the plots need only the normal quantile.
 
-from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings, either
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 
 
 @lru_cache(maxsize=4096)
-def student(level: float, degrees_of_freedom: float = math.inf) -> float:
-    """The two-sided quantile of Student's t, which is the normal one at infinite freedom."""
+def _quantile(level: float, degrees_of_freedom: float) -> float:
     tail = min((1 - level) / 2, 0.5 - 1e-9)  # A level near 0 must not round to a quantile of 0.
     if degrees_of_freedom == math.inf:
         return -NormalDist().inv_cdf(tail)
     return -float(scipy.special.stdtrit(max(degrees_of_freedom, 1.0), tail))
 
 
-def critical(level: float, design: Design = INDEPENDENT, degrees_of_freedom: float = math.inf) -> float:
-    """The reach of an interval, in the standard errors that independent rows would have."""
-    return student(level, min(degrees_of_freedom, design.degrees_of_freedom)) * math.sqrt(
-        design.design_effect
-    )
+def student(level: float, degrees_of_freedom: Numbers = math.inf) -> Numbers:
+    """The two-sided quantile of Student's t. With infinite degrees of freedom it is the normal one."""
+    each = np.asarray(degrees_of_freedom)
+    return plain_numbers(np.reshape([_quantile(level, one) for one in each.ravel().tolist()], each.shape))
+
+
+def critical(level: float, design: Design = INDEPENDENT, degrees_of_freedom: Numbers = math.inf) -> Numbers:
+    """How far an interval extends, counted in the standard errors that independent rows would have."""
+    t = student(level, np.minimum(degrees_of_freedom, design.degrees_of_freedom))
+    return t * design.design_effect**0.5
 
 
 def student_or_nan(settings: Settings, degrees_of_freedom: float = math.inf) -> float:
-    """NaN where no interval is wanted, so that bounds made from it are NaN too."""
-    return math.nan if settings.interval == "none" else student(settings.level, degrees_of_freedom)
+    """Student's quantile, or NaN where no interval is wanted, so that bounds made from it are NaN too."""
+    return math.nan if settings.interval == "none" else float(student(settings.level, degrees_of_freedom))
 
 
-def unseen_share(size: float, z: float) -> float:
+def unseen_share(size: Numbers, z: Numbers) -> Numbers:
     """The share of rows that a sample of this size may have missed altogether: Wilson's bound at zero."""
     return z * z / (size + z * z)
 
 
+@np.errstate(under="ignore")
 def within(estimate: Estimate, lowest: float, highest: float) -> Estimate:
-    """The estimate with an interval that holds it, stays in the range and, despite rounding, has a width."""
+    """The estimate with an interval that holds its value, stays in the range, and has a width.
+
+    A value that is not finite, or has no lower bound, is left without an interval.
+    """
     value = estimate.value
-    low = min(estimate.low, math.nextafter(value, -math.inf))
-    high = max(estimate.high, math.nextafter(value, math.inf))
-    low, high = max(low, min(lowest, value)), min(high, max(highest, value))
-    return Estimate(value, float(low), float(high), float(estimate.se), estimate.method)
+    low = np.maximum(np.minimum(estimate.low, np.nextafter(value, -np.inf)), np.minimum(lowest, value))
+    high = np.minimum(np.maximum(estimate.high, np.nextafter(value, np.inf)), np.maximum(highest, value))
+    bounded = Estimate(value, low, high, estimate.se, estimate.method)
+    return either(np.isfinite(value) & ~np.isnan(low), bounded, Estimate(value))

@@ -1,20 +1,20 @@
 """Wilson's (1927) score interval, for shares of rows and for F1."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from steelyard.formulas.counts import Proportion, jaccard, ratio
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size as effective_size
 from steelyard.summaries.confusion import Confusion, Counts
-
-Numbers = TypeVar("Numbers", float, Floats)
+from steelyard.summaries.group_axis import Numbers
 
 # The share behind the positive class's F1; see `f1_bounds`.
 POSITIVE_JACCARD = jaccard.after(lambda both: both.of_class(1))
 
 
-def wilson(share: Numbers, size: Numbers | float, z: Numbers | float) -> tuple[Numbers, Numbers]:
+def wilson(share: Numbers, size: Numbers, z: Numbers) -> tuple[Numbers, Numbers]:
     """The bounds of a share of `size` effective rows, for numbers or arrays. NaN gives NaN."""
     hits, misses = share * size, (1 - share) * size
     # This form of the roots is exact at shares of 0 and 1, and gives the whole range for no rows.
@@ -22,42 +22,48 @@ def wilson(share: Numbers, size: Numbers | float, z: Numbers | float) -> tuple[N
     return share * hits / (hits + margin), 1 - (1 - share) * misses / (misses + margin)
 
 
-def effective_size(weight_sum: Floats, squared_weight_sum: Floats) -> Floats:
-    """Kish's (Σw)²/Σw²: as many unweighted rows would be as precise. NaN where there are none."""
-    return ratio(weight_sum * weight_sum, squared_weight_sum)
+def variance_scale(variance: Numbers, modelled: Numbers, errors: Numbers, prior_errors: Numbers) -> Numbers:
+    """The factor on a `modelled` variance that gives the `variance` which the rows show.
+
+    A factor under 1 is unreliable if it rests on few `errors`, so it moves towards 1, which counts as
+    `prior_errors`. A factor above 1 is never lowered.
+    """
+    found = np.where(modelled > 0, ratio(variance, modelled), 1.0)
+    return np.fmax(ratio(errors * found + prior_errors, errors + prior_errors), found)
 
 
 def typical_weights(confusion: Confusion) -> tuple[Floats, Floats]:
-    """Σw²/Σw of each true class, and of all the others. That of all rows stands in where there are none."""
+    """Σw²/Σw within each true class, and outside it. That of all rows stands in where there are none."""
     weight_sum, squared_weight_sum = confusion.counts.actual, confusion.squared_weight_counts.actual
-    overall = squared_weight_sum.sum() / weight_sum.sum()
-    own = np.divide(
-        squared_weight_sum, weight_sum, out=np.full_like(weight_sum, overall), where=weight_sum > 0
-    )
-    rest_sum, rest_squared_sum = _sum_of_others(weight_sum), _sum_of_others(squared_weight_sum)
-    return own, np.divide(
-        rest_squared_sum, rest_sum, out=np.full_like(weight_sum, overall), where=rest_sum > 0
-    )
+    overall = squared_weight_sum.sum(axis=-1, keepdims=True) / weight_sum.sum(axis=-1, keepdims=True)
+    own = ratio(squared_weight_sum, weight_sum)
+    rest = ratio(_sum_of_others(squared_weight_sum), _sum_of_others(weight_sum))
+    return np.where(np.isnan(own), overall, own), np.where(np.isnan(rest), overall, rest)
 
 
 def _sum_of_others(values: Floats) -> Floats:
-    """Without subtracting from the total, which would lose small weights beside large ones."""
-    padded = np.pad(values, 1)
-    others: Floats = padded.cumsum()[:-2] + padded[::-1].cumsum()[::-1][2:]
+    """Each class's sum over the other classes. Subtracting from the total would lose small weights."""
+    others = np.zeros_like(values)
+    others[..., 1:] = values[..., :-1].cumsum(axis=-1)
+    others[..., :-1] += values[..., :0:-1].cumsum(axis=-1)[..., ::-1]
     return others
 
 
 class Shares(NamedTuple):
-    """The counts, and with weights what tells how heavy the rows of each cell are."""
+    """The counts that shares are read from.
+
+    With sampling weights, `weighing` holds the sums of weights and of squared weights that tell how heavy the
+    rows of each cell are.
+    """
 
     counts: Counts
     weighing: tuple[Counts, Counts] | None
 
     @classmethod
     def of(cls, confusion: Confusion, extra_rows: float = 1.0) -> "Shares":
-        """A small cell may have missed the heavy rows, so none counts as lighter than its true class.
+        """The shares of a confusion matrix. `extra_rows` typical rows give an empty cell a weight.
 
-        `extra_rows` typical rows give an empty cell a weight.
+        A small cell may have missed the heavy rows, so none counts as lighter than its true class.
         """
         counts = confusion.counts
         if confusion.squared_weight_sum is None:
@@ -82,13 +88,13 @@ class Shares(NamedTuple):
         return share, trials / ((1 - share) * hit_weight + share * miss_weight)
 
 
-def share_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
+def share_bounds(share: Numbers, size: Numbers, z: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     """Wilson's bounds, and the standard error."""
     low, high = wilson(share, size, z)
-    return low, high, ratio(abs(share * (1 - share)), size) ** 0.5  # type: ignore[return-value]
+    return low, high, ratio(abs(share * (1 - share)), size) ** 0.5
 
 
-def f1_bounds(share: Numbers, size: Numbers, z: Numbers | float) -> tuple[Numbers, Numbers, Numbers]:
+def f1_bounds(share: Numbers, size: Numbers, z: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     """F1 is 2J/(1 + J) of the share J = TP/(TP + FP + FN), so J's bounds carry over."""
     low, high, se = share_bounds(share, size, z)
     return 2 * low / (1 + low), 2 * high / (1 + high), 2 * se / (1 + share) ** 2

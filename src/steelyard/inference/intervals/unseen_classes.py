@@ -7,15 +7,13 @@ known of those classes, so an interval lets them take any value from 0 to 1.
 import numpy as np
 
 from steelyard.formulas.counts import ratio
-from steelyard.rows.column import Floats
-
-# Chao's estimate is a lower bound on the number of unseen classes, so it is raised by this factor.
-_CHAO_MARGIN = 1.5
-# An effective size may exceed a whole number by this much through rounding.
-_ROUNDING = 1e-9
+from steelyard.inference import corrections
+from steelyard.inference.estimate import Estimate, estimate_of
+from steelyard.rows.column import Array, Floats
+from steelyard.summaries.group_axis import Numbers
 
 
-def unseen_share_of_classes(sizes: Floats, all_listed: bool) -> Floats:
+def unseen_share_of_classes(sizes: Floats, all_listed: bool) -> Numbers:
     """The share of all classes that have no row, from each class's effective size along the last axis.
 
     If the classes are not `all_listed`, those that the sample lacks are estimated from the classes seen once
@@ -23,28 +21,30 @@ def unseen_share_of_classes(sizes: Floats, all_listed: bool) -> Floats:
     """
     seen = (sizes > 0).sum(axis=-1)
     if all_listed:
-        share: Floats = 1 - seen / sizes.shape[-1]
-        return share
+        return 1 - seen / sizes.shape[-1]
     once = _seen_at_most(sizes, 1).sum(axis=-1)
     twice = _seen_at_most(sizes, 2).sum(axis=-1) - once
-    unseen = _CHAO_MARGIN * once * (once - 1) / (2 * (twice + 1))
+    unseen = corrections.CHAO_MARGIN * once * (once - 1) / (2 * (twice + 1))
     return ratio(unseen, seen + unseen)
 
 
-def unseen_share_of_rows(sizes: Floats, weight_sums: Floats, all_listed: bool) -> Floats:
+def unseen_share_of_rows(sizes: Floats, weight_sums: Floats, all_listed: bool) -> Numbers:
     """The share of the population that lies in classes without a row.
 
     It is about the share of the sample that lies in classes seen once (Good, 1953).
     """
-    once = _seen_at_most(sizes, 1)
-    share = ratio((weight_sums * once).sum(axis=-1), weight_sums.sum(axis=-1))
+    share = ratio((weight_sums * _seen_at_most(sizes, 1)).sum(axis=-1), weight_sums.sum(axis=-1))
     return np.where(unseen_share_of_classes(sizes, all_listed) > 0, share, 0.0)
 
 
-def allow_for_unseen(low: Floats, high: Floats, share: Floats) -> tuple[Floats, Floats]:
-    """The bounds of an average, when this share of it may take any value from 0 to 1."""
-    return low * (1 - share), high * (1 - share) + share
+def allow_for_unseen(seen: Estimate, share: Numbers) -> Estimate:
+    """The estimate of an average, when this share of it may take any value from 0 to 1."""
+    low, high = np.minimum(seen.low, seen.value), np.maximum(seen.high, seen.value)
+    # A user's formula may lie outside that range, and its interval must not shrink.
+    low, high = low - share * np.maximum(low, 0), high + share * np.maximum(1 - high, 0)
+    return estimate_of(seen.value, low, high, seen.se, seen.method)
 
 
-def _seen_at_most(sizes: Floats, rows: int) -> Floats:
-    return ((sizes > 0) & (sizes <= rows + _ROUNDING)).astype(np.float64)
+def _seen_at_most(sizes: Floats, rows: int) -> Array:
+    seen: Array = (sizes > 0) & (sizes <= rows + 1e-9)  # An effective size carries rounding.
+    return seen

@@ -37,7 +37,7 @@ def leaky_columns(features: pl.DataFrame, target: Target, seed: int) -> Iterator
 
 def _score(truth: Array, predicted: Array, regression: bool) -> float:
     if regression:
-        return r2(Errors.of(truth, predicted, UNWEIGHTED))
+        return float(r2(Errors.of(truth, predicted, UNWEIGHTED)))
     return float(balanced_accuracy(Confusion.of(truth, predicted, truth.max() + 1).counts))
 
 

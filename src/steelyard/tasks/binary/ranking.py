@@ -31,6 +31,7 @@ from steelyard.inference.intervals.roc_region import (
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Counts
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Ranking, Ranks
@@ -50,10 +51,11 @@ def _sums(statistics: SufficientStatistics) -> RankSums:
 class RocAuc(FunctionOfRanks):
     """The area under the ROC curve. Two models are compared by DeLong's test."""
 
+    takes_groups = True
     is_share_of_pairs = True
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        return float(ranking.roc_auc(_sums(statistics)))
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(ranking.roc_auc(_sums(statistics)))
 
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
@@ -86,10 +88,11 @@ class RocAuc(FunctionOfRanks):
 
 
 class AveragePrecision(FunctionOfRanks):
+    takes_groups = True
     heavy_tailed: ClassVar[bool] = True
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        return float(ranking.average_precision(_sums(statistics)))
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(ranking.average_precision(_sums(statistics)))
 
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
@@ -108,10 +111,11 @@ class AveragePrecision(FunctionOfRanks):
 
 
 class KolmogorovSmirnov(FunctionOfRanks):
+    takes_groups = True
     moves_in_steps: ClassVar[bool] = True
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        return float(ranking.ks(_sums(statistics)))
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(ranking.ks(_sums(statistics)))
 
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design

@@ -15,7 +15,7 @@ from steelyard.inference.bootstrap import Resampler
 from steelyard.inference.comparisons.small_classes import class_terms
 from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.comparisons.tests import Outcome, mcnemar_on_rows
-from steelyard.inference.estimate import Design, Estimate, Settings
+from steelyard.inference.estimate import Design, Estimate, Settings, estimate_of
 from steelyard.inference.influence import EVERY_ROW, ByRow, ModelRows
 from steelyard.inference.influence.placements import Placements
 from steelyard.inference.intervals.critical import critical
@@ -25,6 +25,7 @@ from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries import losses
 from steelyard.summaries.class_pairs import ClassPairs
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import RowValue, SufficientStatistics
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.walk import RankTotals, walk_against
@@ -38,6 +39,7 @@ def _pairs(statistics: SufficientStatistics) -> ClassPairs:
 class OneAgainstRestAuc(FunctionOfRanks):
     """The mean over the classes of each one's AUC, by its own column, against all other rows."""
 
+    takes_groups = True
     is_share_of_pairs = True
 
     # Whether the other classes count by their rows. Otherwise each of them counts alike.
@@ -47,13 +49,13 @@ class OneAgainstRestAuc(FunctionOfRanks):
     def reads(self) -> str:
         return "proba"
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        return float(ranking.roc_auc_ovr(_pairs(statistics)))
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(ranking.roc_auc_ovr(_pairs(statistics)))
 
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
-        return estimate_mean_auc(value, _pairs(statistics), self.by_rows, settings.level, design)
+        return estimate_mean_auc(value, _pairs(statistics), self.by_rows, settings, design)
 
     def classes_left_out(self, statistics: SufficientStatistics) -> tuple[str, Array]:
         return "absent-classes", statistics.by_class.weight_sum == 0
@@ -97,8 +99,8 @@ class OneAgainstOneAuc(OneAgainstRestAuc):
 
     by_rows: ClassVar[bool] = False
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        return float(ranking.roc_auc_ovo(_pairs(statistics)))
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(ranking.roc_auc_ovo(_pairs(statistics)))
 
     def influence_on_column(self, model: ModelRows, code: int) -> Floats:
         """Each class's weights are scaled to sum to 1, so a row also dilutes the others of its class."""
@@ -131,6 +133,7 @@ class TopAccuracy(MeanOverRows):
     Of classes that tie, the one whose label sorts last is ahead, as in scikit-learn.
     """
 
+    takes_groups = True
     count: int
 
     moves_in_steps: ClassVar[bool] = True
@@ -163,11 +166,11 @@ class TopAccuracy(MeanOverRows):
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
         hits = self.moments(statistics)
-        variance = float(hits.sums[1, 2]) / hits.weight_sum**2
+        variance = hits.sums[..., 1, 2] / hits.weight_sum**2
         # The weights may make the misses count for more than their number says, but never for less.
-        size = min(hits.size, value * (1 - value) / variance) if variance else hits.size
+        size = np.fmin(hits.size, ratio(value * (1 - value), variance))
         low, high, se = share_bounds(value, size, critical(settings.level, design))
-        return Estimate(value, low, high, se * math.sqrt(design.design_effect), "wilson")
+        return estimate_of(value, low, high, se * design.design_effect**0.5, "wilson")
 
     def fewest_rows(self, level: float) -> int:
         return 0

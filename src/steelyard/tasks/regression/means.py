@@ -20,6 +20,7 @@ from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries import losses
 from steelyard.summaries.errors import Errors
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import RowValue, SufficientStatistics
 from steelyard.summaries.moments import Moments
 
@@ -42,6 +43,7 @@ def of_each_row(loss: Loss, rows: Rows, name: str) -> ByRow | None:
 class OfErrors:
     """What the metrics of a regression's errors have in common."""
 
+    takes_groups = True
     reads = "pred"
 
     def applies(self, statistics: SufficientStatistics) -> bool:
@@ -53,19 +55,21 @@ class MeanError(OfErrors, MeanOverRows):
     """The mean of a `loss` whose moments every summary holds.
 
     `of_the_mean` gives what always guessing the truth's mean would score, where the summary tells that.
+    `rows_without_loss` counts the rows that have no such loss. One of them leaves the mean undefined.
     """
 
     loss: Loss
     held: Callable[[Errors], Moments]
     estimate: Callable[[Errors, float, Design], Estimate]
     of_the_mean: Callable[[Errors], float] | None = None
+    rows_without_loss: Callable[[Errors], Numbers] = lambda _: 0
 
     def moments(self, statistics: SufficientStatistics) -> Moments:
         return self.held(errors_of(statistics))
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        is_undefined = any(cause(statistics) for cause in self.undefined_when)
-        return math.nan if is_undefined else super().value(statistics)
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        is_undefined = self.rows_without_loss(errors_of(statistics))
+        return plain_numbers(np.where(is_undefined, np.nan, super().value(statistics)))
 
     def by_row(self, model: ModelRows) -> ByRow:
         return lambda span: self.loss(model.rows.truth[span], model.predicted[span])
@@ -99,9 +103,9 @@ class ExtraError(OfErrors, MeanOverRows):
     def moments(self, statistics: SufficientStatistics) -> Moments:
         return statistics.mean_of(self.key)
 
-    def value(self, statistics: SufficientStatistics) -> float:
+    def value(self, statistics: SufficientStatistics) -> Numbers:
         losses, *out_of_range = (statistics.mean_of(value.name) for value in self.row_values)
-        return math.nan if any(marks.high for marks in out_of_range) else losses.mean
+        return plain_numbers(np.where(sum(marks.high for marks in out_of_range), np.nan, losses.mean))
 
     def by_row(self, model: ModelRows) -> ByRow:
         return lambda span: self.loss(model.rows.truth[span], model.predicted[span])
@@ -125,7 +129,7 @@ class RSquared(OfErrors, FunctionOfMeans):
 
     mse: MeanError
 
-    def value(self, statistics: SufficientStatistics) -> float:
+    def value(self, statistics: SufficientStatistics) -> Numbers:
         return regression.r2(errors_of(statistics))
 
     def baseline(self, statistics: SufficientStatistics) -> float:
@@ -147,7 +151,7 @@ class RSquared(OfErrors, FunctionOfMeans):
         return self.mse
 
     def difference_scale(self, values: Floats, statistics: SufficientStatistics) -> float:
-        return -regression.truth_variance(errors_of(statistics))
+        return -float(regression.truth_variance(errors_of(statistics)))
 
     def terms(self, model: ModelRows) -> list[Floats]:
         centred = model.rows.truth - errors_of(model.statistics).truth.mean
@@ -180,9 +184,8 @@ class Wape(OfErrors, FunctionOfMeans):
             RowValue(f"{self.key} > sum", partial(of_each_row, _size_and_error)),
         ]
 
-    def value(self, statistics: SufficientStatistics) -> float:
-        size = statistics.mean_of(self.key).mean
-        return self.mae.value(statistics) / size if size else math.nan
+    def value(self, statistics: SufficientStatistics) -> Numbers:
+        return plain_numbers(ratio(self.mae.value(statistics), statistics.mean_of(self.key).mean))
 
     def baseline(self, statistics: SufficientStatistics) -> float:
         return math.nan
@@ -202,7 +205,7 @@ class Wape(OfErrors, FunctionOfMeans):
         return self.mae
 
     def difference_scale(self, values: Floats, statistics: SufficientStatistics) -> float:
-        return statistics.mean_of(self.key).mean
+        return float(statistics.mean_of(self.key).mean)
 
     def terms(self, model: ModelRows) -> list[Floats]:
         return [self.mae.by_row(model)(EVERY_ROW), np.abs(model.rows.truth)]

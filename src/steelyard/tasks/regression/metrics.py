@@ -45,7 +45,7 @@ MAE = MeanError(
 )
 MAPE = MeanError(
     "mape", losses.percentage_error, lambda errors: errors.percentage, intervals.estimate_mape,
-    undefined_when=[_a_truth_is_zero], **_LOSS,
+    rows_without_loss=lambda errors: errors.zeros, undefined_when=[_a_truth_is_zero], **_LOSS,
 )  # fmt: skip
 _MSLE = ExtraError("rmsle", losses.squared_log_error, out_of_range=_has_no_logarithm, **_LOSS)
 

@@ -18,6 +18,7 @@ from steelyard.inference.intervals.regression import estimate_median
 from steelyard.inference.thresholds.bounds import fewest_hits
 from steelyard.rows.column import Floats
 from steelyard.summaries import losses
+from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Ranking
@@ -32,7 +33,7 @@ def _sizes(statistics: SufficientStatistics) -> Ranking:
 class MedianError(OfErrors, LinearizedMetric):
     moves_in_steps: ClassVar[bool] = True
 
-    def value(self, statistics: SufficientStatistics) -> float:
+    def value(self, statistics: SufficientStatistics) -> Numbers:
         return regression.median_absolute_error(_sizes(statistics))
 
     def baseline(self, statistics: SufficientStatistics) -> float:
@@ -83,7 +84,7 @@ class MedianError(OfErrors, LinearizedMetric):
 class MaxError(OfErrors, Metric):
     """No sample bounds the largest error that is yet to come, so it has no interval and no test."""
 
-    def value(self, statistics: SufficientStatistics) -> float:
+    def value(self, statistics: SufficientStatistics) -> Numbers:
         return errors_of(statistics).absolute.high
 
     def baseline(self, statistics: SufficientStatistics) -> float:

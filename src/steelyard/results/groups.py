@@ -1,0 +1,122 @@
+"""One model on each group of the rows, by the rules of the whole, with many groups worked on at once.
+
+The group is a leading axis of the statistics, so formulas and intervals run once for a batch of groups. Rows
+in memory are summarized in one pass for each batch. Summaries that are made group by group, as those of an
+accumulator are, get stacked along that axis.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from steelyard.inference.estimate import Estimate, split_estimate
+from steelyard.results.estimator import MetricEstimator
+from steelyard.summaries.error_profile import ErrorProfile
+from steelyard.summaries.group_axis import stacked
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
+from steelyard.summaries.summaries import RowGroups, Summaries
+
+# Limits on one batch, which keep memory in step with the input: its rows, its values of `proba`, and its
+# groups times their classes.
+_MOST_ROWS = 1 << 17
+_MOST_PROBABILITIES = 1 << 21
+_MOST_COUNTS = 1 << 16
+
+
+class GroupBatch(NamedTuple):
+    """Some of the groups, by name.
+
+    Attributes
+    ----------
+    estimator
+        Its statistics, designs and estimates have the group as a leading axis.
+    members
+        Each group's own estimator, where the groups were summarized one by one.
+    profiles
+        Each group's errors by the size of the prediction, in a regression.
+    """
+
+    names: list[str]
+    estimator: MetricEstimator
+    members: Sequence[MetricEstimator]
+    profiles: Sequence[ErrorProfile | None]
+
+    def estimates(self, keys: Sequence[str], level: float | None = None) -> list[dict[str, Estimate]]:
+        """For each group, the estimate of each of these metrics."""
+        together = [key for key in keys if self.estimator.metrics[key].takes_groups]
+        found = self.estimator.estimates(together, level)
+        columns = {key: split_estimate(found[key], (len(self.names),)) for key in together}
+        if apart := [key for key in keys if key not in columns]:
+            each = [member.estimates(apart, level) for member in self.members]
+            columns |= {key: [estimates[key] for estimates in each] for key in apart}
+        lines = zip(*(columns[key] for key in keys), strict=True)
+        return [dict(zip(keys, line, strict=True)) for line in lines]
+
+
+@dataclass(frozen=True)
+class GroupEstimator:
+    """The model `name` on each of the `groups`. `whole` is its estimator on all the rows."""
+
+    whole: MetricEstimator
+    groups: Mapping[str, Summaries]
+    name: str
+
+    def rows(self, group: str) -> int:
+        """How many rows a group has."""
+        return self.groups.count(group) if isinstance(self.groups, RowGroups) else self.groups[group].rows
+
+    def member(self, group: str) -> MetricEstimator:
+        """The estimator of one group alone."""
+        return self._alone(group)[1]
+
+    def batches(self) -> Iterator[GroupBatch]:
+        """Every group, in their order."""
+        groups, whole = self.groups, self.whole
+        # What clusters do is worked out from each group's own rows, as is a metric without a group axis.
+        in_one_pass = not whole.designs and all(metric.takes_groups for metric in whole.metrics.values())
+        for names in self._names_by_batch():
+            if isinstance(groups, RowGroups) and in_one_pass and len(names) > 1:
+                summary = groups.together(names, self.name)
+                estimator = whole.on_part(summary, None, self.name)
+                yield GroupBatch(names, estimator, [], summary.group_profiles or [None] * len(names))
+            else:
+                summaries, members = zip(*map(self._alone, names), strict=True)
+                yield GroupBatch(names, _stacked(members), members, [each.profile for each in summaries])
+
+    def _alone(self, group: str) -> tuple[ModelSummary, MetricEstimator]:
+        if isinstance(self.groups, RowGroups):
+            summary, rows = self.groups.alone(group, self.name)
+        else:
+            summary, rows = self.groups[group].models[self.name], None
+        return summary, self.whole.on_part(summary, rows, self.name)
+
+    def _names_by_batch(self) -> Iterator[list[str]]:
+        classes, columns = self.whole.statistics.classes, len(self.whole.statistics.rankings)
+        most_groups = _MOST_COUNTS // (1 if classes is None else len(classes.labels))
+        most_rows = min(_MOST_ROWS, _MOST_PROBABILITIES // max(columns, 1))
+        names: list[str] = []
+        held = 0
+        for group in self.groups:
+            rows = len(self.groups.members[group]) if isinstance(self.groups, RowGroups) else 0
+            if names and (held + rows > most_rows or len(names) >= most_groups):
+                yield names
+                names, held = [], 0
+            names.append(group)
+            held += rows
+        yield names
+
+
+def _stacked(members: Sequence[MetricEstimator]) -> MetricEstimator:
+    """One estimator for each group, as one with a group axis."""
+    first, with_designs = members[0], {key for member in members for key in member.designs}
+    # A group whose scores needed no bins has no extremes, so its own statistics stand in.
+    count = max(len(member.extremes) for member in members)
+    extremes = zip(*(member.extremes or [member.statistics] * count for member in members), strict=True)
+    return replace(
+        first,
+        statistics=SufficientStatistics.stacked([member.statistics for member in members]),
+        designs={key: stacked([member.design(key) for member in members]) for key in with_designs},
+        class_designs=stacked([member.class_designs for member in members]),
+        extremes=list(map(SufficientStatistics.stacked, extremes)),
+        unscaled=first.unscaled and _stacked([member.sample for member in members]),
+    )
