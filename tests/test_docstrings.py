@@ -6,12 +6,13 @@ import inspect
 import re
 import subprocess
 import sys
-from functools import cached_property
 
 import pytest
 
-from steelyard import metrics
+import steelyard
+from steelyard import demo, metrics
 from steelyard.docstrings import SharedParameters
+from steelyard.families.metric import Metric
 
 SECTIONS = ["Parameters", "Attributes", "Returns", "Raises", "See Also", "Notes", "References", "Examples"]
 
@@ -22,19 +23,16 @@ def public(module):
         if inspect.ismodule(thing := getattr(module, name)):
             continue
         yield name, thing
-        for base in inspect.getmro(thing) if inspect.isclass(thing) else ():
+        # The methods of a metric are for steelyard to call, and not for its users.
+        for base in inspect.getmro(thing) if inspect.isclass(thing) and not issubclass(thing, Metric) else ():
             for member in vars(base) if base.__module__.startswith("steelyard") else ():
                 found = getattr(thing, member)
                 if not member.startswith("_") and (inspect.isroutine(found) or isinstance(found, property)):
                     yield f"{name}.{member}", found
 
 
-PUBLIC = dict(public(metrics))
+PUBLIC = dict([*public(steelyard), *public(metrics), ("demo.path", demo.path)])
 each_public = pytest.mark.parametrize("thing", PUBLIC.values(), ids=PUBLIC)
-
-
-def is_property(thing):
-    return isinstance(thing, property | cached_property)
 
 
 def sections(thing):
@@ -49,7 +47,7 @@ def entries(section):
 
 
 def parameters(thing):
-    if is_property(thing) or (inspect.isclass(thing) and issubclass(thing, Exception)):
+    if isinstance(thing, property) or (inspect.isclass(thing) and issubclass(thing, Exception)):
         return {}
     stars = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
     return {
@@ -64,7 +62,8 @@ def test_it_has_a_summary_and_the_usual_sections(thing):
     summary, parts = sections(thing)
     assert summary.partition("\n")[0].endswith(".")
     assert list(parts) == [title for title in SECTIONS if title in parts]
-    if inspect.isroutine(thing) and inspect.signature(thing).return_annotation not in (None, inspect._empty):
+    function = getattr(thing, "fget", thing)
+    if inspect.isroutine(function) and inspect.signature(function).return_annotation is not None:
         assert entries(parts["Returns"])
     assert all(
         text.strip() for part in ("Attributes", "Returns") for *_, text in entries(parts.get(part, ""))

@@ -17,7 +17,29 @@ FEWEST_REPLICATES = 20
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """A value, its confidence interval and its standard error. Whatever is undefined is NaN."""
+    """A value with its confidence interval.
+
+    Whatever is undefined is NaN. `float(estimate)` is the value, and a format applies to it and to both
+    bounds.
+
+    Parameters
+    ----------
+    value : float, default nan
+        The metric on the rows at hand.
+    low, high : float, default nan
+        The bounds of the interval, at the report's `level`.
+    se : float, default nan
+        The standard error.
+    method : str, default "none"
+        The name of the method that gave the interval.
+
+    Examples
+    --------
+    >>> import steelyard as sy
+    >>> recall = sy.from_counts(tp=45, fp=20, fn=5, tn=930)["recall"]
+    >>> print(f"{recall:.2f}", recall.method)
+    0.90 [0.79, 0.96] wilson
+    """
 
     value: float = math.nan
     low: float = math.nan
