@@ -22,6 +22,18 @@ class Bands(NamedTuple):
     scored: Floats
 
 
+def tenths_of(ranking: Ranking) -> Floats:
+    """The sum of weights at the end of each tenth of the rows, less what rounding could have added."""
+    tenths: Floats = (_TENTHS - ROUNDING) * ranking.whole.weight_sum.sum()
+    return tenths
+
+
+def around_tenths(ranking: Ranking) -> Floats:
+    """The score at which each tenth of the rows ends, and then the next float above each of those."""
+    edges = np.append(ranking.cutoffs(tenths_of(ranking))[:-1], ranking.extent[0])
+    return np.concatenate([edges, np.nextafter(edges, np.inf)])
+
+
 def decile_edges(ranking: Ranking) -> Floats:
     """The lowest score of each tenth of the rows, falling. Equal scores stay together, so there may be fewer.
 
@@ -29,10 +41,11 @@ def decile_edges(ranking: Ranking) -> Floats:
     """
     total = ranking.whole.weight_sum.sum()
     slack = ROUNDING * total
-    edges = ranking.cutoffs(_TENTHS * total - slack)
-    edges[-1] = ranking.extent[0]
-    reached = ranking.flagged(np.concatenate([edges, np.nextafter(edges, np.inf)])).weight_sum.sum(axis=0)
-    through, above = reached[: len(edges)], reached[len(edges) :]
+    around = around_tenths(ranking)
+    edges, (through, above) = (
+        around[: len(_TENTHS)],
+        np.split(ranking.flagged(around).weight_sum.sum(axis=0), 2),
+    )
     overrun = (through > (_TENTHS + 0.05) * total + slack) & (above > (_TENTHS - 0.1) * total + slack)
     if overrun.any():
         edges = np.concatenate([edges, ranking.cutoffs(above[overrun] - slack)])
@@ -41,7 +54,7 @@ def decile_edges(ranking: Ranking) -> Floats:
 
 def bands_from(ranking: Ranking, edges: Floats) -> Bands:
     """Sum the rows in each band. `edges` fall, and each is the lowest score that its band may hold."""
-    return Bands(*reduce(np.add, ranking.map(partial(_bands_within, edges))))
+    return Bands(*reduce(np.add, ranking.map(partial(bands_within, edges))))
 
 
 def amounts(weight_sums: Floats, whole: Flagged) -> list[Amount]:
@@ -54,7 +67,7 @@ def amounts(weight_sums: Floats, whole: Flagged) -> list[Amount]:
     return listed
 
 
-def _bands_within(edges: Floats, part: Ranks) -> Floats:
+def bands_within(edges: Floats, part: Ranks) -> Floats:
     return _sums(part.scores, part.starts, part.weight_sum, part.squared_weight_sum, edges)
 
 

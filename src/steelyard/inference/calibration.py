@@ -12,13 +12,14 @@ from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.inference.logistic import fit_line, fit_shift, logit_edges
 from steelyard.inference.margins import class_scales, class_weights
+from steelyard.rows.column import Floats
 from steelyard.summaries.ranks import Flagged, Ranking
 
 # Up to this many distinct scores, the logistic fit reads each one; past it, narrow bands of them.
 _MOST_EXACT = 2000
 # A calibration error matters from this part of the rarer class's share.
 _MATERIAL = 0.1
-_THRESHOLDS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
+BENEFIT_THRESHOLDS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
 
 
 def calibrate(
@@ -26,8 +27,7 @@ def calibrate(
 ) -> tuple[list[ReliabilityBin], dict[str, Estimate]]:
     """The reliability curve by tenths of the rows, from the lowest scores up, and the diagnostics by key."""
     tenths = decile_edges(ranking)
-    distinct = ranking.distinct(_MOST_EXACT)
-    edges = (logit_edges(tenths, ranking.extent[1]) if distinct is None else distinct)[::-1].copy()
+    edges = fine_edges(ranking, tenths)
     fine = bands_from(ranking, edges)
     firsts = len(edges) - edges[::-1].searchsorted(tenths[:-1])
     bands = Bands(*np.add.reduceat(fine, [0, *firsts], axis=-1)[..., ::-1])
@@ -38,6 +38,12 @@ def calibrate(
         estimates[f"calibration_{key}"] = _estimate(value, value - z * se, value + z * se, se, "logistic")
     estimates["observed_expected"] = _observed_over_expected(fine, z, design)
     return _reliability(bands, ranking, z, design), estimates
+
+
+def fine_edges(ranking: Ranking, tenths: Floats) -> Floats:
+    """The falling edges of the bands that the logistic fit reads. They include those of the `tenths`."""
+    distinct = ranking.distinct(_MOST_EXACT)
+    return (logit_edges(tenths, ranking.extent[1]) if distinct is None else distinct)[::-1].copy()
 
 
 def calibration_design(effects: ClusterEffects | None) -> Design:
@@ -116,11 +122,11 @@ def net_benefit(ranking: Ranking, prevalence: float | None) -> NetBenefit:
     weight_sum = ranking.whole.weight_sum
     scales = class_scales(weight_sum, prevalence)
     per_row = scales / (scales @ weight_sum)
-    odds = _THRESHOLDS / (1 - _THRESHOLDS)
-    fp, tp = ranking.flagged(_THRESHOLDS).weight_sum * per_row[:, None]
+    odds = BENEFIT_THRESHOLDS / (1 - BENEFIT_THRESHOLDS)
+    fp, tp = ranking.flagged(BENEFIT_THRESHOLDS).weight_sum * per_row[:, None]
     negatives, positives = weight_sum * per_row
     return NetBenefit(
-        thresholds=_THRESHOLDS.tolist(),
+        thresholds=BENEFIT_THRESHOLDS.tolist(),
         model=(tp - fp * odds).tolist(),
         flag_all=(positives - negatives * odds).tolist(),
     )

@@ -14,9 +14,14 @@ ROUNDING = 1e-12
 
 def quantile(ranking: Ranking, share: float) -> Numbers:
     """The score with this share of the weight below it. Where that falls between two scores, their mean."""
+    return plain_numbers(ranking.cutoffs(weights_above(ranking, share)).mean(axis=-1))
+
+
+def weights_above(ranking: Ranking, share: float) -> Floats:
+    """The sum of weights above a quantile, moved down and up by what rounding could do to it."""
     total = ranking.whole.weight_sum.sum(axis=-1, keepdims=True)
-    above = total * (1 - share + np.array([-ROUNDING, ROUNDING]))
-    return plain_numbers(ranking.cutoffs(above.clip(math.ulp(0), total)).mean(axis=-1))
+    above: Floats = total * (1 - share + np.array([-ROUNDING, ROUNDING]))
+    return above.clip(math.ulp(0), total)
 
 
 def ranked_near(values: Floats, share: float, weight_sum: Floats | None) -> Ranks:

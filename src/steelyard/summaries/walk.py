@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
@@ -236,15 +236,17 @@ def _walk_totals(
     return sums[0], sums[1], sums[2], sums[3], np.nan if with_gap is None else sums[6]
 
 
+def walk_part(positives: Array, negatives: Array, part: Ranks) -> Floats:
+    """The sums of `walk_against` within one part of a ranking, as a table."""
+    entries = (part.scores, part.starts, part.weight_sum, part.squared_weight_sum)
+    table = _walk(*entries, part.weight_above, part.weight_in_all, positives.ravel(), negatives.ravel())
+    return table.reshape(_FIELDS, *negatives.shape)
+
+
 def walk_against(ranking: Ranking, positives: Array | int, negatives: Array) -> RankSums:
     """Each of the `positives` against its own line of the `negatives`, whose shape the fields take."""
-
-    def walk_part(part: Ranks) -> Floats:
-        entries = (part.scores, part.starts, part.weight_sum, part.squared_weight_sum)
-        table = _walk(*entries, part.weight_above, part.weight_in_all, np.ravel(positives), negatives.ravel())
-        return table.reshape(_FIELDS, *negatives.shape)
-
-    return reduce(RankSums.then, map(RankSums.of_table, ranking.map(walk_part)))
+    tables = ranking.map(partial(walk_part, np.array(positives), np.array(negatives)))
+    return reduce(RankSums.then, map(RankSums.of_table, tables))
 
 
 def walk(ranking: Ranking, shape: tuple[int, ...] = ()) -> RankSums:

@@ -7,6 +7,7 @@ from steelyard.inference import corrections
 from steelyard.inference.estimate import Design, Estimate, either, estimate_of
 from steelyard.inference.intervals.critical import critical, unseen_share
 from steelyard.inference.intervals.means import Mean, estimate_mean_error
+from steelyard.rows.column import Floats
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.ranks import Ranking
@@ -67,11 +68,22 @@ def _relative_variances(errors: Errors, variance: Numbers) -> tuple[Numbers, Num
     return of_errors / weight_sum**2, np.maximum(of_truth, 0.0) / weight_sum**2, shared / weight_sum**2
 
 
+def _median_reach(errors: Errors, z: Numbers) -> Numbers:
+    """The share of the rows that lies between the median and either end of its interval."""
+    return z / (2 * np.sqrt(errors.truth.size)) + 0.5 / errors.truth.size
+
+
+def median_bounds(errors: Errors, z: Numbers) -> Floats:
+    """The sum of weights above the lower end of the median's interval, and that above the upper end."""
+    half = _median_reach(errors, z)
+    weight_sums: Floats = (errors.truth.weight_sum * np.array([0.5 + half, 0.5 - half]).clip(0, 1)).T
+    return weight_sums
+
+
 def estimate_median(value: Numbers, sizes: Ranking, errors: Errors, level: float, design: Design) -> Estimate:
     """The median error, between the order statistics that a sign test would not reject."""
     size, z = errors.truth.size, critical(level, design)
-    half = z / (2 * np.sqrt(size)) + 0.5 / size
-    enclosed = sizes.cutoffs((errors.truth.weight_sum * np.array([0.5 + half, 0.5 - half]).clip(0, 1)).T).T
+    half, enclosed = _median_reach(errors, z), sizes.cutoffs(median_bounds(errors, z)).T
     # With too few rows to enclose the median, the interval runs from zero to beyond the largest error.
     low = np.where(half < 0.5, enclosed[0], 0.0)
     high = np.where(half < 0.5, enclosed[1], errors.absolute.high * (1 + z * z / size))
