@@ -70,7 +70,7 @@ def test_an_average_that_lacks_a_known_class_allows_for_it(key):
     assert sy.evaluate(truth, proba=np.eye(3)[truth], require=f"{key}>=0.9").passed
     lacking = sy.evaluate(truth, proba=np.eye(4)[truth], labels=[0, 1, 2, 3], require=f"{key}>=0.9")
     assert not lacking.passed
-    assert lacking.result.checks[0].bound < 0.75
+    assert 0.7 < lacking.result.checks[0].bound < 0.75
 
 
 @pytest.mark.parametrize(

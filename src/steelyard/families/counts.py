@@ -9,7 +9,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.families.linearized import LinearizedMetric
-from steelyard.families.metric import Cause, Designs, Details
+from steelyard.families.metric import Cause, Designs, Details, GateQuestion
 from steelyard.families.user_functions import as_returned, calling, check_definition, on_copies
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula, Proportion
@@ -59,10 +59,14 @@ def always_the_majority(statistics: SufficientStatistics) -> SufficientStatistic
     return SufficientStatistics(statistics.task, cells, classes=statistics.classes)
 
 
-def _share_defined(formula: CountFormula, statistics: SufficientStatistics) -> float:
+def _share_defined(formula: CountFormula, question: GateQuestion) -> float:
     """The share of the known classes, of which there are at least two, for which a formula has a value."""
-    values = formula(confusion_of(statistics).counts)
-    return np.count_nonzero(~np.isnan(values)) / max(len(values), 2)
+    both = confusion_of(question.statistics).counts
+    covered = ~np.isnan(formula(both))
+    if question.settings.all_classes_listed and len(covered) > 1:
+        # The interval allows already for the listed classes that have no rows.
+        return float(covered[both.actual > 0].mean())
+    return np.count_nonzero(covered) / max(len(covered), 2)
 
 
 def of_positive_class(formula: CountFormula) -> CountFormula:
@@ -240,8 +244,8 @@ class ClassAverage(FunctionOfCounts):
         both = confusion_of(guessing).counts
         return math.nan if np.isnan(self.formula(both))[both.actual > 0].any() else self.value(guessing)
 
-    def share_of_classes(self, statistics: SufficientStatistics) -> float:
-        return 1.0 if self.by_rows else _share_defined(self.formula, statistics)
+    def share_of_classes(self, question: GateQuestion) -> float:
+        return 1.0 if self.by_rows else _share_defined(self.formula, question)
 
     def classes_left_out(self, statistics: SufficientStatistics) -> tuple[str, Array] | None:
         return self.omits and (self.omits[0], self.omits[1](confusion_of(statistics).counts))
@@ -326,8 +330,8 @@ class CountMetric(FunctionOfCounts):
         drawn = super().drawn(statistics, value)
         return drawn if statistics.has_positive_class else drawn._replace(average="macro", bounded=True)
 
-    def share_of_classes(self, statistics: SufficientStatistics) -> float:
-        return 1.0 if statistics.has_positive_class else _share_defined(self.formula, statistics)
+    def share_of_classes(self, question: GateQuestion) -> float:
+        return 1.0 if question.statistics.has_positive_class else _share_defined(self.formula, question)
 
     def class_terms(self, model: ModelRows) -> Floats | None:
         return None if model.statistics.has_positive_class else class_terms(self.formula(model.counts), None)

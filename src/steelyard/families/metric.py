@@ -154,8 +154,8 @@ class Metric(Definition, ABC):
         """For an average over classes: the reason why it omits some, and a mark for each omitted class."""
         return None
 
-    def share_of_classes(self, statistics: SufficientStatistics) -> float:
-        """For an average in which each class counts alike, the share of the known classes that it covers."""
+    def share_of_classes(self, question: GateQuestion) -> float:
+        """For an average over classes, the share of the known ones that its interval allows for."""
         return 1.0
 
     def fewest_rows(self, level: float) -> int:
@@ -171,7 +171,7 @@ class Metric(Definition, ABC):
         statistics = question.statistics
         if self.needs_two_classes and np.count_nonzero(statistics.by_class.weight_sum) < 2:
             return math.nan, "one-class"
-        if (covered := self.share_of_classes(statistics)) < 1:
+        if (covered := self.share_of_classes(question)) < 1:
             # The classes that the average lacks could score anything.
             bound = covered * bound + (1 - covered) * (self.low if question.at_least else self.high)
             return bound if math.isfinite(bound) else math.nan, "absent-classes"

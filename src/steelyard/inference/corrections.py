@@ -20,6 +20,10 @@ BINOMIAL_PRIOR_ERRORS = 3.0
 """With few errors, the variance that the rows show is raised towards the binomial one, which counts as this
 many errors. With 0 it is the variance of the rows' influences alone."""
 
+UNSEEN_TOP_NEGATIVE = 0.15
+"""Where negatives weigh more than positives, a sample often holds none among the top scores, which flatters
+average precision. Its lower bound allows for this much of one. With 0 it makes no such allowance."""
+
 KS_PEAK = 1.5
 """KS is a peak that was chosen for being high, so up to this much is added to z for its lower bound. That is
 about Kolmogorov's critical value where the classes do not differ. With 0 it is Newcombe's interval."""

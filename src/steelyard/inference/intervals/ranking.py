@@ -26,6 +26,9 @@ def estimate_average_precision(value: Numbers, sums: RankSums, level: float, des
     # Each positive counts itself in the precision at its own score.
     bias = np.minimum(sums.gain / positives * design.design_effect, value)
     low, high = wilson(value - bias, size, z)[0], wilson(value, size, z)[1]
+    # This is what one more heavy negative above every score would cost, to the first order.
+    cost = np.fmax(of_negative - of_positive, 0) * sums.loss / sums.positives
+    low = low / (1 + corrections.UNSEEN_TOP_NEGATIVE * np.fmax(cost * (1 - value) / value, 0))
     return estimate_of(value, low, high, np.sqrt(variance * design.design_effect), "ap-score")
 
 

@@ -1,6 +1,5 @@
 """The metrics of how a table of probabilities orders rows and classes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -59,11 +58,6 @@ class OneAgainstRestAuc(FunctionOfRanks):
 
     def classes_left_out(self, statistics: SufficientStatistics) -> tuple[str, Array]:
         return "absent-classes", statistics.by_class.weight_sum == 0
-
-    def share_of_classes(self, statistics: SufficientStatistics) -> float:
-        sums = statistics.by_class.weight_sum
-        present, known, together = int(np.count_nonzero(sums)), max(len(sums), 2), 1 if self.by_rows else 2
-        return math.comb(present, together) / math.comb(known, together)
 
     def influence(self, model: ModelRows) -> ByRow:
         (present,) = model.class_weight_sums.nonzero()
