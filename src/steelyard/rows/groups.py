@@ -1,6 +1,8 @@
 """Columns that sort rows into groups: slices and clusters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,19 +11,23 @@ from steelyard.limits import MAX_SLICES
 from steelyard.rows.classes import tidy
 from steelyard.rows.codes import code_type, factorize, hash_codes, recode
 from steelyard.rows.column import Array, Column, Floats, Label
+from steelyard.rows.crossing import Crossed, crossed_name
 from steelyard.rows.dropping import without_missing
 from steelyard.rows.numbers import as_floats, holds_text
 from steelyard.rows.observed import FIRST_ROWS
 from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS, Quartiles
 from steelyard.rows.slice_names import MISSING_SLICE, slice_names
 
+Value = TypeVar("Value")
+
 
 @dataclass(frozen=True)
 class Slicing:
-    """The slice of each row, as a code into `names`."""
+    """The slice of each row, as a code into `names`. `banded` names the columns that were cut into bands."""
 
     codes: Array
     names: list[str]
+    banded: Sequence[str] = ()
 
     def members(self) -> dict[str, Array]:
         """The rows of each slice that has any."""
@@ -71,9 +77,46 @@ def check_slice_count(name: str, count: int) -> None:
         )
 
 
-def read_slicing(column: Column, frequency: Floats | None) -> Slicing:
-    """One slice for each label and one for missing values. Many numbers are cut at their quartiles."""
-    if has_more_numbers(column, MOST_UNCUT_NUMBERS):
+def combinations(
+    title: str, parts: Sequence[tuple[Array, Sequence[Value]]]
+) -> tuple[Array, list[tuple[Value, ...]]]:
+    """From the codes and values of several columns: a code for each row, and the combination of each code.
+
+    Only combinations that occur get a code, in the order of the first column and then of the next.
+    """
+    codes: Array = np.zeros(len(parts[0][0]), np.int32)
+    found: list[tuple[Value, ...]] = [()]
+    for own, values in parts:
+        joint = codes * len(values) + own
+        used = np.bincount(joint) > 0
+        if used.sum() > MAX_SLICES:
+            raise InputError(too_many_combinations(title))
+        codes = (np.cumsum(used, dtype=np.int32) - 1)[joint]
+        found = [
+            (*found[at // len(values)], values[at % len(values)]) for at in np.flatnonzero(used).tolist()
+        ]
+    return codes.astype(code_type(len(found))), found
+
+
+def too_many_combinations(title: str) -> str:
+    return (
+        f"The columns of {title!r} have over {MAX_SLICES:,} combinations, and the limit is {MAX_SLICES:,} "
+        "slices. Cross fewer columns, or group their values first."
+    )
+
+
+def read_slicing(column: Column | Crossed, frequency: Floats | None, title: str = "") -> Slicing:
+    """One slice for each label and one for missing values, or for each combination of crossed columns.
+
+    Many numbers are cut at their quartiles.
+    """
+    if isinstance(column, Crossed):
+        parts = [read_slicing(part, frequency, name) for name, part in column.parts.items()]
+        codes, found = combinations(title, [(part.codes, part.names) for part in parts])
+        return Slicing(
+            codes, list(map(crossed_name, found)), [name for part in parts for name in part.banded]
+        )
+    if banded := has_more_numbers(column, MOST_UNCUT_NUMBERS):
         present, rows = without_missing(column)
         column = Quartiles.of_values(as_floats(present), None if frequency is None else frequency[rows]).cut(
             column
@@ -84,7 +127,7 @@ def read_slicing(column: Column, frequency: Floats | None) -> Slicing:
     )
     place = {name: code for code, name in enumerate(dict.fromkeys(names.values()))}
     code_of = {value: place[name] for value, name in names.items()}
-    return Slicing(recode(codes, dict(enumerate(values)), code_of, len(place)), list(place))
+    return Slicing(recode(codes, dict(enumerate(values)), code_of, len(place)), list(place), [title] * banded)
 
 
 def read_clusters(column: Column) -> Array:

@@ -1,7 +1,8 @@
 """The arguments that stand for columns, sorted into models and roles."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -12,6 +13,7 @@ from steelyard.limits import MAX_MODELS
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame
+from steelyard.rows.crossing import Crossed, map_columns, single_columns
 from steelyard.rows.numbers import as_floats, float_type
 from steelyard.rows.scalars import is_sequence
 
@@ -26,6 +28,7 @@ class Inputs:
     """What the user gave for each role: a column's name or its values, and after `as_columns` a `Column`.
 
     `pred`, `score` and `proba` are keyed by model, `by` by its title, and `extras` by the option it serves.
+    A value of `by` may be `Crossed`. `categorical` has the keys of the columns whose numbers are codes.
     """
 
     models: list[str]
@@ -35,23 +38,27 @@ class Inputs:
     proba: dict[str, Any]
     by: dict[str, Any]
     extras: dict[str, Any]
+    categorical: frozenset[str] = frozenset()
 
     def items(self) -> Iterator[tuple[str, str, Any]]:
-        """Each input as (option, key, value)."""
+        """Each input as (option, key, value). Each column of a crossing is an input of its own."""
         yield "truth", "", self.truth
         for option in _KEYED:
-            yield from ((option, key, value) for key, value in getattr(self, option).items())
+            yield from ((option, key, value) for key, value in single_columns(getattr(self, option)).items())
         yield from ((option, "", value) for option, value in self.extras.items())
 
     def map(self, change: Callable[[str, str, Any], Any]) -> "Inputs":
         """With `change(option, key, value)` in place of each input."""
         truth = change("truth", "", self.truth)
-        pred, score, proba, by = (
-            {key: change(option, key, value) for key, value in getattr(self, option).items()}
+        keyed: dict[str, Any] = {
+            option: {
+                key: map_columns(key, value, partial(change, option))
+                for key, value in getattr(self, option).items()
+            }
             for option in _KEYED
-        )
+        }
         extras = {option: change(option, "", value) for option, value in self.extras.items()}
-        return Inputs(self.models, truth, pred, score, proba, by, extras)
+        return replace(self, truth=truth, extras=extras, **keyed)
 
     def take(self, rows: Array) -> "Inputs":
         """These rows of every `Column`."""
@@ -76,7 +83,9 @@ class Inputs:
                 if len(value) == 1:  # One column may hold a list of probabilities in each row.
                     return read_one(option, title, value[0])
                 return _side_by_side([read_one("score", title, name) for name in value], value, title)
-            return read_one(option, title, value)
+            column = read_one(option, title, value)
+            is_code = key in self.categorical and option not in ("pred", "score", "proba")
+            return replace(column, nominal=True) if is_code else column
 
         columns = self.map(read)
         check_order(containers)
@@ -155,15 +164,38 @@ def by_text(by_key: Mapping[Any, Any], option: str) -> dict[str, Any]:
 
 
 def slicing_columns(by: Any, named: bool) -> dict[str, Any]:
-    """`by=` by title. Besides what a model's option takes, it may be a frame or a list of columns."""
+    """`by=` by title. Besides what a model's option takes, it may be a frame or a list of columns.
+
+    A tuple of names or of columns, inside a list or a dict, is a crossing.
+    """
     if is_frame(by):
         return by_text(frame_columns(by), "by")
-    if isinstance(by, list | tuple) and by and all(map(is_sequence, by)):
-        titles = [own_name(column, f"slice {place}") for place, column in enumerate(by, 1)]
+    if isinstance(by, Mapping):
+        return {title: _as_crossed(value, named) for title, value in by_text(by, "by").items()}
+    is_list = isinstance(by, list | tuple) and by and not is_names(by)
+    if is_list and all(is_sequence(each) or (named and isinstance(each, str)) for each in by):
+        columns = [_as_crossed(each, named) for each in by]
+        titles = _titles(columns)
         if len(set(titles)) < len(titles):
             raise InputError(f"Columns of `by=` share a name: {listing(titles)}. Title them in a dict.")
-        return dict(zip(titles, by, strict=True))
+        return dict(zip(titles, columns, strict=True))
     return _by_name(by, "by", named, "slice")
+
+
+def _titles(columns: Sequence[Any]) -> list[str]:
+    return [
+        column.title if isinstance(column, Crossed) else own_name(column, f"slice {place}")
+        for place, column in enumerate(columns, 1)
+    ]
+
+
+def _as_crossed(value: Any, named: bool) -> Any:
+    """A tuple of different names, or of columns, as a crossing. Any other tuple is the rows of one column."""
+    if not isinstance(value, tuple) or not value:
+        return value
+    if (named and is_names(value) and len(set(value)) == len(value)) or all(map(is_sequence, value)):
+        return Crossed.of(_titles(value), value) if len(value) > 1 else value[0]
+    return value
 
 
 def _by_name(value: Any, option: str, named: bool, default: str = UNNAMED_MODEL) -> dict[str, Any]:

@@ -120,7 +120,9 @@ class Batch:
             self.encoded(schema),
             clusters=None if cluster is None else read_clusters(cluster),
             miss_costs=None if miss_cost is None else as_weight(miss_cost),
-            slicings={title: read_slicing(column, weights.frequency) for title, column in columns.by.items()},
+            slicings={
+                title: read_slicing(column, weights.frequency, title) for title, column in columns.by.items()
+            },
             dropped=dropped.rows,
             dropped_by_class={} if schema.classes is None else dropped.by_class,
             kept=kept,

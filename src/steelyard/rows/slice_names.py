@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def slice_names(sizes: Mapping[Label, float], order: list[Label] | None) -> dict
     values = [
         value for value in dict.fromkeys([*(order or ()), *sizes]) if value in sizes and value not in missing
     ]
-    if order is None and len(values) > MOST_UNCUT_NUMBERS:
+    if is_banded(values, order):
         values.sort()
         numbers = np.array(values, float)
         quartiles = Quartiles.of_values(numbers, np.array([sizes[value] for value in values], float))
@@ -40,6 +40,11 @@ def slice_names(sizes: Mapping[Label, float], order: list[Label] | None) -> dict
             values.sort(key=lambda value: _naturally(usual.get(value) or value))
         names = [str(usual.get(value, value)) for value in values]
     return dict(zip(values, names, strict=True)) | dict.fromkeys(missing, MISSING_SLICE)
+
+
+def is_banded(values: Iterable[Label], order: list[Label] | None) -> bool:
+    """Whether `slice_names` cuts a column with these distinct values at its quartiles."""
+    return order is None and sum(not isinstance(value, str) for value in values) > MOST_UNCUT_NUMBERS
 
 
 def look_alike(names: list[str]) -> list[list[str]]:

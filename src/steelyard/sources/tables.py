@@ -1,7 +1,7 @@
 """Read the named columns of whatever `data=` is: files, a data frame or a dict."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,9 @@ from steelyard.rows.column import Task
 from steelyard.rows.containers import frame_columns, is_frame
 from steelyard.rows.inputs import Inputs, is_names
 from steelyard.rows.names import find_column
-from steelyard.sources.files import FileOptions, Paths, read_table
-from steelyard.sources.files.paths import stored_files
+from steelyard.sources.files import FileOptions, Paths, column_names, read_table
+from steelyard.sources.files.paths import is_pipe, stored_files
+from steelyard.sources.large.lazy import library_of
 from steelyard.sources.wanted import Wanted
 
 _ROLES = {"truth": "outcomes", "pred": "outcomes", "by": "groups", "cluster": "groups", "id": "groups"}
@@ -58,6 +59,17 @@ class DataSource:
     def paths(self) -> Paths | None:
         return as_paths(self.data)
 
+    def column_names(self, expected: Sequence[str] = ()) -> list[str] | None:
+        """Return the names of the columns that hold one value a row. Return None for a named pipe."""
+        if self.paths is not None:
+            if any(map(is_pipe, self.paths)):
+                return None
+            tables = [self.paths] if self.on is None else [[path] for path in self.paths]
+            return [name for paths in tables for name in column_names(paths, self.options, expected)]
+        if (library := library_of(self.data)) is not None:
+            return list(map(str, self.data.collect_schema() if library == "polars" else self.data.columns))
+        return list(map(str, _by_name(self.data)[1]))
+
     def columns(self, inputs: Inputs, task: Task | None) -> Inputs:
         """Return the inputs with a `Column` in place of each name or container."""
         if self.data is None:
@@ -81,10 +93,15 @@ class DataSource:
 
 def columns_of(data: Any, names: list[str]) -> dict[str, Any]:
     """Pick columns of a frame or a dict, under the names that they were asked for by."""
+    columns, available = _by_name(data)
+    return {name: columns[find_column(name, available)] for name in names}
+
+
+def _by_name(data: Any) -> tuple[Mapping[Any, Any], list[Any]]:
+    """Return the columns of a frame or a dict, and their names."""
     if not (isinstance(data, Mapping) or is_frame(data)):
         raise InputError(
             f"`data=` takes a data frame, a dict of columns or a path, not {type(data).__name__}."
         )
     columns = data if isinstance(data, Mapping) else frame_columns(data)
-    available = list(getattr(columns, "variables", columns))  # In xarray, these include the coordinates.
-    return {name: columns[find_column(name, available)] for name in names}
+    return columns, list(getattr(columns, "variables", columns))  # In xarray, these include the coordinates.

@@ -4,7 +4,7 @@ A path is a local file, a folder of parts, a glob, or "-" for standard input. Se
 table, row after row.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from steelyard.errors import InputError
@@ -16,9 +16,17 @@ from steelyard.sources.wanted import Wanted
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["FileOptions", "Paths", "open_blocks", "read_frame", "read_table"]
+__all__ = ["FileOptions", "Paths", "column_names", "open_blocks", "read_frame", "read_table"]
 
 _DETECT = FileOptions()
+
+
+def column_names(paths: Paths, options: FileOptions = _DETECT, expected: Sequence[str] = ()) -> list[str]:
+    """Return the columns that hold one value a row. The `expected` ones help to find the header and sheet."""
+    from steelyard.sources.files import formats
+    from steelyard.sources.files.paths import find_files
+
+    return formats.open_files(find_files(paths), options, expected)[0].flat_names()
 
 
 def read_table(paths: Paths, wanted: Wanted, options: FileOptions = _DETECT) -> dict[str, Column]:

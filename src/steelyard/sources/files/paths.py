@@ -57,6 +57,14 @@ def stored_files(paths: Paths) -> list[Path]:
     return [path for each in typed if each != "-" for path in _expand(each) if path.is_file()]
 
 
+def is_pipe(path: object) -> bool:
+    """Tell whether a path is a named pipe, which can be opened only once."""
+    try:
+        return Path(str(path)).expanduser().is_fifo()
+    except (OSError, RuntimeError):  # Reading it will say what is wrong.
+        return False
+
+
 def _existing(typed: str, alone: bool) -> list[Path]:
     paths = [_STANDARD_INPUT] if typed == "-" else _expand(typed)
     if not paths and (alone or not _NOT_DATA.fullmatch(Path(typed).name)):

@@ -9,6 +9,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats
+from steelyard.rows.crossing import single_columns
 from steelyard.rows.dropping import usable_rows, without_missing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import BadRowsError, as_floats
@@ -135,7 +136,7 @@ class ValueReader(Reader):
         counts: list[Floats] = []
         for batch in batches:
             columns, weights, _, _ = usable_rows(batch, self.setup.reading.missing, may_be_empty=True)
-            column, rows = without_missing(columns.by[self.by])
+            column, rows = without_missing(single_columns(columns.by)[self.by])
             if len(column):
                 values.append(-as_floats(column))
                 counts += [] if weights.frequency is None else [weights.frequency[rows]]

@@ -2,14 +2,13 @@
 
 import re
 from numbers import Integral
-from pathlib import Path
 
 from steelyard.errors import InputError
 from steelyard.rows.inputs import Inputs, is_names
 from steelyard.sources.files import FileOptions, Paths
 from steelyard.sources.files.file import File
 from steelyard.sources.files.options import DEFAULT_MEMORY
-from steelyard.sources.files.paths import find_files
+from steelyard.sources.files.paths import find_files, is_pipe
 from steelyard.sources.large.lazy import count_rows
 
 # Without `memory=`, this many rows are held whatever their columns.
@@ -48,16 +47,9 @@ def fits(rows: float, inputs: Inputs, memory: int | None) -> bool:
 
 def rows_in(paths: Paths, options: FileOptions) -> float | None:
     """Estimate how many rows the files hold. Return None for a pipe, which looking would use up."""
-    if any(map(_is_pipe, paths)):
+    if any(map(is_pipe, paths)):
         return None
     return sum(_rows_in(file, options) for file in find_files(paths))
-
-
-def _is_pipe(path: object) -> bool:
-    try:
-        return Path(str(path)).expanduser().is_fifo()
-    except (OSError, RuntimeError):  # Reading it will say what is wrong.
-        return False
 
 
 def _rows_in(file: File, options: FileOptions) -> float:

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.limits import MAX_CLASSES, MAX_SLICES
 from steelyard.rows.column import Array
-from steelyard.rows.groups import check_slice_count
+from steelyard.rows.groups import check_slice_count, too_many_combinations
 from steelyard.rows.observed import Observed
 from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.summaries.batches.partial import (
@@ -50,12 +51,15 @@ def merge_partials(parts: Sequence[PartialSummary], setup: Setup) -> PartialSumm
     observed = observed.bounded(as_quantities=views == {"quantities"} and observed.has_fraction)
     nominal = {
         by: list(dict.fromkeys(value for part in parts for value in part.nominal.get(by, ())))
-        for by in setup.by
+        for title in setup.by
+        for by in setup.columns_of(title).values()
         if any(by in part.nominal for part in parts)
     }
     groups = {group: group for part in parts for group in part.groups if group.view in views}
     for by in setup.by:
         count = len({group.value for group in groups if group.by == by} - {MISSING_SLICE})
+        if count > MAX_SLICES and by in setup.crossed:
+            raise InputError(too_many_combinations(by))
         if count > MAX_SLICES and by not in nominal:
             raise QuartilesNeededError(by)
         check_slice_count(f"`by=` {by!r}", count)

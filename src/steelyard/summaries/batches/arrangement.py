@@ -1,12 +1,22 @@
 """Once every batch is in: from the groups and class codes of the batches to those of the report."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from steelyard.errors import InputError
+from steelyard.rows.column import Label
+from steelyard.rows.crossing import crossed_name
 from steelyard.rows.schema import Schema
-from steelyard.rows.slice_names import slice_names
-from steelyard.summaries.batches.partial import Coding, GroupId, PartialSummary, RankingId, view_of
+from steelyard.rows.slice_names import is_banded, slice_names
+from steelyard.summaries.batches.partial import (
+    Coding,
+    GroupId,
+    PartialSummary,
+    RankingId,
+    SliceValue,
+    view_of,
+)
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
@@ -32,21 +42,23 @@ class Arrangement:
     """The report's class codes, and the report's group for each group of the batches.
 
     A slice of the report has its name as its value. `groups` is in the report's order, from the whole on.
+    `banded` names, for each `by`, its columns that were cut into bands.
     """
 
     coding: Coding
     groups: dict[GroupId, GroupId]
+    banded: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, partial: PartialSummary, schema: Schema, setup: Setup) -> "Arrangement":
         if error := mismatch(partial, schema):
             raise error
         view = view_of(schema)
-        groups = {GroupId(view): GroupId(view)}
+        groups, banded = {GroupId(view): GroupId(view)}, {}
         for by in setup.by:
-            names = slice_names(partial.slice_sizes(view, by), partial.nominal.get(by))
+            names, banded[by] = _named_slices(partial.slice_sizes(view, by), partial, setup, by)
             groups |= {GroupId(view, by, value): GroupId(view, by, name) for value, name in names.items()}
-        return cls(() if schema.classes is None else schema.classes.labels, groups)
+        return cls(() if schema.classes is None else schema.classes.labels, groups, banded)
 
     def ranking(self, ranking: RankingId) -> RankingId | None:
         """The report's ranking that one of the batches' belongs to, or None for one of the other view."""
@@ -75,3 +87,27 @@ class Arrangement:
             by: {str(group.value): summaries(group) for group in groups if group.by == by} for by in setup.by
         }
         return replace(summaries(whole), slices=slices)
+
+
+def _named_slices(
+    sizes: Mapping[SliceValue, int], partial: PartialSummary, setup: Setup, by: str
+) -> tuple[dict[SliceValue, str], list[str]]:
+    """The name of each value's slice in the slices' order, and the columns that are cut into bands."""
+    values = {value: value if isinstance(value, tuple) else (value,) for value in sizes}
+    cut_before = {} if setup.earlier is None else setup.earlier.quartiles
+    named: dict[SliceValue, list[tuple[int, str]]] = {value: [] for value in sizes}
+    banded = []
+    for at, (column, key) in enumerate(setup.columns_of(by).items()):
+        own = Counter[Label]()
+        for value, size in sizes.items():
+            own[values[value][at]] += size
+        names = slice_names(own, partial.nominal.get(key))
+        place = {name: code for code, name in enumerate(dict.fromkeys(names.values()))}
+        for value, parts in named.items():
+            name = names[values[value][at]]
+            parts.append((place[name], name))
+        if key in cut_before or is_banded(own, partial.nominal.get(key)):
+            banded.append(column)
+    join = crossed_name if by in setup.crossed else "".join
+    in_order = sorted(named, key=named.__getitem__)
+    return {value: join([name for _, name in named[value]]) for value in in_order}, banded

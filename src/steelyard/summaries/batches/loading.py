@@ -138,6 +138,7 @@ def _setup(saved: SavedSetup) -> Setup:
         score=saved.score,
         proba=saved.proba,
         by=saved.by,
+        crossed=saved.crossed,
         weighted=saved.weight,
         reading=Reading(saved.task, labels, saved.positive),
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),

@@ -19,6 +19,7 @@ from steelyard.summaries.ranks import Ranking
 View = Literal["classes", "quantities"]
 # The label of each class code. A class that a batch had to assume holds no rows, and may have any label.
 Coding = Sequence[Label | None]
+SliceValue = Label | tuple[Label, ...]
 
 
 def view_of(schema: Schema) -> View:
@@ -26,11 +27,11 @@ def view_of(schema: Schema) -> View:
 
 
 class GroupId(NamedTuple):
-    """All the rows in one view or, with `by`, those that have this value in that column."""
+    """All the rows in one view or, with `by`, those with this value of that column or crossing."""
 
     view: View
     by: str | None = None
-    value: Label | None = None
+    value: SliceValue | None = None
 
 
 class RankingId(NamedTuple):
@@ -67,7 +68,7 @@ class PartialSummary:
     def views(self) -> set[View]:
         return {group.view for group in self.groups}
 
-    def slice_sizes(self, view: View, by: str) -> dict[Label, int]:
+    def slice_sizes(self, view: View, by: str) -> dict[SliceValue, int]:
         """How many rows have each value of a `by` column."""
         return {
             group.value: summary.rows

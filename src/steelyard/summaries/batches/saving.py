@@ -138,6 +138,7 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         score=setup.score,
         proba=setup.proba,
         by=setup.by,
+        crossed=dict(setup.crossed),
         weight=setup.weighted,
         task=reading.task,
         labels=None if reading.labels is None else [(label, names.get(label)) for label in reading.labels],

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from steelyard.errors import InputError
+from steelyard.rows.crossing import Crossed, part_key
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.quartiles import Quartiles
 from steelyard.rows.scalars import is_sequence, plain
@@ -34,7 +35,7 @@ class Setup:
     """The names of the models by kind of output, the titles of the `by` columns, and the options.
 
     `metrics` has the keys that the user named, and `own` tells of those that the user defined. The moments of
-    `row_values` are gathered from every batch.
+    `row_values` are gathered from every batch. `crossed` names the columns of each `by` that is a crossing.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
     might turn out to be, where rows that can be read again are summarized for the likeliest.
@@ -51,6 +52,7 @@ class Setup:
     own: Mapping[str, OwnMetricTraits] = field(default_factory=dict)
     row_values: Sequence[RowValue] = ()
     earlier: EarlierPasses | None = None
+    crossed: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -73,11 +75,18 @@ class Setup:
             _with_plain_labels(reading),
             bins,
             row_values=row_values,
+            crossed={
+                title: list(each.parts) for title, each in inputs.by.items() if isinstance(each, Crossed)
+            },
         )
 
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(self.pred + self.score + self.proba))
+
+    def columns_of(self, by: str) -> dict[str, str]:
+        """The key of each column of one `by`, by the column's name."""
+        return {name: part_key(by, name) for name in self.crossed[by]} if by in self.crossed else {by: by}
 
     @property
     def calls_user_functions(self) -> bool:
@@ -112,7 +121,8 @@ class Setup:
         """The options that must be equal for batches to add up."""
         labels = self.reading.labels
         return {
-            **{option: sorted(getattr(self, option)) for option in ("pred", "score", "proba", "by")},
+            **{option: sorted(getattr(self, option)) for option in ("pred", "score", "proba")},
+            "by": [key for by in sorted(self.by) for key in self.columns_of(by).values()],
             "weight": "given" if self.weighted else None,
             "task": self.reading.task,
             "labels": list(labels.items()) if isinstance(labels, Mapping) else labels,

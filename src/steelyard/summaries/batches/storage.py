@@ -57,7 +57,7 @@ class SavedModel(Struct):
 class SavedGroup(Struct):
     view: Literal["classes", "quantities"]
     by: str | None
-    value: Label | None
+    value: Label | tuple[Label, ...] | None
     rows: Annotated[int, Meta(ge=1)]
     models: dict[str, SavedModel]
 
@@ -73,7 +73,10 @@ class SavedOwnMetric(Struct):
 
 
 class SavedSetup(Struct):
-    """`labels` pairs each label with its display name, if it has one. `own` tells of users' `metrics`."""
+    """`labels` pairs each label with its display name, if it has one. `own` tells of users' `metrics`.
+
+    `crossed` names the columns of each `by` that is a crossing. Its groups have a value for each of them.
+    """
 
     pred: list[str]
     score: list[str]
@@ -86,6 +89,7 @@ class SavedSetup(Struct):
     bins: SavedBins | None
     metrics: list[str] = []
     own: dict[str, SavedOwnMetric] = {}
+    crossed: dict[str, list[str]] = {}
 
 
 class SavedLabels(Struct):

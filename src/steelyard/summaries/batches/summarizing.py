@@ -9,7 +9,8 @@ from steelyard.errors import InputError
 from steelyard.limits import MAX_CLASSES, MAX_SLICES
 from steelyard.rows.classes import Classes, positive_class
 from steelyard.rows.column import Array, Column, Label
-from steelyard.rows.groups import Slicing, declared_order, distinct_values, has_more_numbers
+from steelyard.rows.crossing import single_columns
+from steelyard.rows.groups import Slicing, combinations, declared_order, distinct_values, has_more_numbers
 from steelyard.rows.observed import Observed
 from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS
 from steelyard.rows.rows import Batch, Rows
@@ -22,6 +23,7 @@ from steelyard.summaries.batches.partial import (
     PartialSummary,
     QuartilesNeededError,
     RankingId,
+    SliceValue,
     View,
     coding_in,
     view_of,
@@ -37,7 +39,7 @@ class EncodedBatch(NamedTuple):
     observed: Observed
     nominal: dict[str, list[Label]]
     views: dict[View, Rows]
-    slices: dict[str, dict[Label, Array]]
+    slices: dict[str, dict[SliceValue, Array]]
 
     @classmethod
     def of(cls, batch: Batch, setup: Setup) -> "EncodedBatch":
@@ -46,13 +48,13 @@ class EncodedBatch(NamedTuple):
         views = {view_of(schema): batch.encoded(schema) for schema in _schemas(batch.observed, setup)}
         quartiles = {} if setup.earlier is None else setup.earlier.quartiles
         by = {
-            title: quartiles[title].cut(column) if title in quartiles else column
-            for title, column in batch.columns.by.items()
+            key: quartiles[key].cut(column) if key in quartiles else column
+            for key, column in single_columns(batch.columns.by).items()
         }
         nominal = {
             title: order for title, column in by.items() if (order := declared_order(column)) is not None
         }
-        slices = {title: _members(title, column, setup) for title, column in by.items()}
+        slices = {title: _members(title, by, setup) for title in batch.columns.by}
         return cls(batch.observed.bounded(False), nominal, views, slices)
 
     @property
@@ -122,13 +124,16 @@ def _provisional(observed: Observed, reading: Reading) -> Schema:
     return Schema.of_classes(Classes(labels, list(map(str, labels)), list(range(len(labels))), positive))
 
 
-def _members(by: str, column: Column, setup: Setup) -> dict[Label, Array]:
+def _members(by: str, columns: dict[str, Column], setup: Setup) -> dict[SliceValue, Array]:
     """The rows with each value. Numbers are not cut at their quartiles until all of them are known."""
     # Where rows can be read again, finding the quartiles first is quicker than a group for each number.
     most = MAX_SLICES if setup.earlier is None else MOST_UNCUT_NUMBERS
-    if has_more_numbers(column, most):
-        raise QuartilesNeededError(by)
-    codes, values = distinct_values(column)
+    keys = setup.columns_of(by).values()
+    for key in keys:
+        if has_more_numbers(columns[key], most):
+            raise QuartilesNeededError(key)
+    parts = [distinct_values(columns[key]) for key in keys]
+    codes, values = combinations(by, parts) if by in setup.crossed else parts[0]
     members = Slicing(codes, list(map(str, range(len(values))))).members()
     return dict(zip(values, members.values(), strict=True))
 

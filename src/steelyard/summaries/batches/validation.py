@@ -22,9 +22,12 @@ def validate(whole: PartialSummary, setup: Setup) -> None:
     for view in whole.views:
         rows = whole.groups[GroupId(view)].rows
         _require(all(sum(whole.slice_sizes(view, by).values()) == rows for by in setup.by))
+    parts_of: dict[str | None, int] = {by: len(set(names)) for by, names in setup.crossed.items()}
     for group, summary in whole.groups.items():
         _require(summary.models.keys() == set(setup.models))
         _require(group == GroupId(group.view) or (group.by in setup.by and group.value is not None))
+        parts = len(group.value) if isinstance(group.value, tuple) else None
+        _require(parts == parts_of.get(group.by))
         for name, model in summary.models.items():
             _check_model(whole, setup, group, name, model)
 
