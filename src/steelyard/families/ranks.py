@@ -10,14 +10,13 @@ import numpy as np
 from steelyard.families.counts import a_class_has_no_rows
 from steelyard.families.linearized import LinearizedMetric
 from steelyard.families.metric import Cause
+from steelyard.inference import corrections
 from steelyard.inference.bootstrap import Resampler
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.inference.influence import Influence, ModelRows
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics
-
-# A class of n rows hides 1/n of its variance from the bootstrap.
-_ENOUGH_OF_A_CLASS = 20
 
 
 @dataclass(eq=False)
@@ -66,7 +65,7 @@ class FunctionOfRanks(LinearizedMetric):
 
     def percentiles_mislead(self, statistics: SufficientStatistics) -> bool:
         weight_sum, squared_weight_sum = statistics.rankings[0].whole
-        return bool((weight_sum**2 < _ENOUGH_OF_A_CLASS * squared_weight_sum).any())
+        return bool((effective_size(weight_sum, squared_weight_sum) < corrections.BOOTSTRAP_CLASS_ROWS).any())
 
     def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
         unreliable = self.percentiles_mislead(model.statistics)

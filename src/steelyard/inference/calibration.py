@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from steelyard.inference import corrections
 from steelyard.inference.answers import NetBenefit, ReliabilityBin
 from steelyard.inference.bands import Bands, amounts, bands_from, decile_edges
 from steelyard.inference.clusters import ClusterEffects
@@ -17,8 +18,6 @@ from steelyard.summaries.ranks import Flagged, Ranking
 
 # Up to this many distinct scores, the logistic fit reads each one; past it, narrow bands of them.
 _MOST_EXACT = 2000
-# A calibration error matters from this part of the rarer class's share.
-_MATERIAL = 0.1
 BENEFIT_THRESHOLDS = np.concatenate([np.arange(1, 10) / 1000, np.arange(1, 100) / 100])
 
 
@@ -114,7 +113,9 @@ def is_miscalibrated(bins: list[ReliabilityBin], error: Estimate) -> bool:
     total = sum(band.rows for band in bins)
     observed = sum(band.rows * band.observed.value for band in bins) / total
     scored = sum(band.rows * band.score for band in bins) / total
-    return error.low > _MATERIAL * max(min(observed, 1 - observed), min(scored, 1 - scored))
+    return error.low > corrections.MATERIAL_CALIBRATION_ERROR * max(
+        min(observed, 1 - observed), min(scored, 1 - scored)
+    )
 
 
 def net_benefit(ranking: Ranking, prevalence: float | None) -> NetBenefit:

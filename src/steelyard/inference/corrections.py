@@ -51,7 +51,8 @@ factor. With 1 it is Chao's own, and with 0 only listed classes count as lacking
 # Means.
 
 SKEW_SHIFT = 0.5
-"""How far the variance at a bound moves with the sample's skewness. With 0 the margins are Student's."""
+"""How far the variance at a bound moves with the sample's skewness. With 0 the interval is Student's,
+though that of a loss still stays above zero and allows for unseen rows."""
 
 HIDDEN_SKEW = 3.0
 """A very skewed sample understates its population's skew, so on the side of the tail that shift counts up to
@@ -69,3 +70,73 @@ normal truth, and more with a tail. With 0 the truth's variance has Student's ma
 CONFIDENT_MISTAKE = 5.0
 """The upper bound of log loss allows for unseen rows whose true class got a chance of p²/this, where p is the
 share of the rarest class. The textbook interval allows for none."""
+
+# Clusters. With the first two at 0, the variance is the cluster-robust one, corrected for leverage.
+
+WORST_CASE_CLUSTERS = 1.0
+"""A few errors cannot show whether errors come in clusters. So the worst case, in which the rows of a cluster
+are all alike, counts as much as this many clusters do."""
+
+SIZE_TREND = 6.0
+"""A few clusters often lack the largest ones. So the square of a metric's trend with the clusters' size, over
+their effective number, is added to the variance this many times."""
+
+SIZE_TREND_NOISE = 3.0
+"""That trend counts only as far as its square exceeds this many times its own variance."""
+
+FEW_CLUSTERS = 10.0
+"""Beyond this many clusters in effect, a sample is ever less likely to lack the large ones, and the trend
+counts for ever less."""
+
+# Paired tests.
+
+TAIL_GROWTH = 2.0
+"""Towards a long tail, the variance of a difference grows by this many times the skew seen, since the samples
+that mislead are those that missed part of the tail. With 0 the test is Student's."""
+
+HEAVY_TAIL_MARGIN = 0.375
+"""A standard error that rests on k large differences is raised by this share over √k. With 0 it is the plain
+standard error."""
+
+SMALL_CLASS = 5.0
+"""In an average over classes, the models' difference on a class of up to this many rows counts in full as the
+noise that so small a class hides. With 0 the variance is that of the rows' influences alone."""
+
+DELONG_DEGREES_OF_FREEDOM = 60.0
+"""With fewer degrees of freedom, DeLong's test finds too many differences, and Student's t replaces its
+normal curve. `interval="delong"` keeps DeLong's test."""
+
+ROC_SLOPE_BANDWIDTH = 2.0
+"""The slope of the ROC curve at a point is read over this many standard errors to either side. Any estimate
+of a slope needs such a bandwidth, so there is no textbook value."""
+
+# The bootstrap. With both at 0, the interval of a metric other than KS is the plain percentile one.
+
+BOOTSTRAP_TERMS = 100.0
+"""Percentiles are too narrow where the variance comes from fewer rows or clusters than this, so there they
+are widened to hold the report's interval."""
+
+BOOTSTRAP_CLASS_ROWS = 20.0
+"""A class of n rows hides 1/n of its variance from the bootstrap, so a ranking metric's percentiles are also
+widened where a class has fewer rows than this."""
+
+# Models that were tuned or fitted on the rows.
+
+TUNING_NOISE = 1.5
+"""The optimism of a tuned threshold is itself estimated. That adds this share to the metric's variance, over
+the cube root of the rarer class's rows. With 0 the optimism counts as known."""
+
+CROSS_VALIDATION_DESIGN_EFFECTS = (2.0, 5.0)
+"""The least and the most by which cross-validation raises a variance, since the folds' models share their
+training rows. With (1, 1) the held-out rows count as independent."""
+
+# What a finding counts as worth acting on. With 0, any effect beyond chance is reported.
+
+MATERIAL_CALIBRATION_ERROR = 0.1
+"""A calibration error matters from this part of the rarer class's share."""
+
+MATERIAL_EXCESS_LOSS = 1 / 8
+"""A slice is weak only if this part of its loss is excess. Less can come from the bands' width alone."""
+
+POOLED_AUC_LOSS = 0.05
+"""A smaller loss of AUC from pooling the folds hardly changes the other metrics of a ranking."""

@@ -10,6 +10,7 @@ from steelyard.inference.bands import amounts, decile_edges
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.ranks import Ranking
 
 
@@ -78,9 +79,8 @@ def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
 def _shares(ranking: Ranking, edges: Floats) -> tuple[Floats, float]:
     """The share of the rows in each band, and the effective size of all the rows."""
     weight_sum, squared_weight_sum = (part.sum(axis=0) for part in ranking.flagged(edges))
-    return np.diff(weight_sum, prepend=0) / weight_sum[-1], float(
-        weight_sum[-1] ** 2 / squared_weight_sum[-1]
-    )
+    size = float(effective_size(weight_sum[-1], squared_weight_sum[-1]))
+    return np.diff(weight_sum, prepend=0) / weight_sum[-1], size
 
 
 def _variance(values: Floats, shares: Floats) -> float:

@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 import scipy
 
+from steelyard.inference import corrections
 from steelyard.inference.answers import Comparison
 from steelyard.inference.comparisons.tests import studentised
 from steelyard.inference.estimate import Estimate
@@ -16,10 +17,6 @@ from steelyard.inference.intervals.proportions import wilson
 
 # Each metric's value in each fold, by model and then by key. None stands for an undefined value.
 FoldValues = Mapping[str, Mapping[str, Sequence[float | None]]]
-
-_LEAST_DESIGN_EFFECT, _MOST_DESIGN_EFFECT = 2.0, 5.0
-# A smaller loss of AUC from pooling the folds hardly changes the other metrics of a ranking.
-_HARMLESS_LOSS = 0.05
 
 
 def nominal_level(level: float, features: int, training_rows: float) -> float:
@@ -30,7 +27,8 @@ def nominal_level(level: float, features: int, training_rows: float) -> float:
     number of features nears that of the training rows: the factor is then about 1 / (1 − their ratio).
     """
     fewer, more = sorted([features, training_rows])
-    design_effect = max(1 / max(1 - fewer / more, 1 / _MOST_DESIGN_EFFECT), _LEAST_DESIGN_EFFECT)
+    least, most = corrections.CROSS_VALIDATION_DESIGN_EFFECTS
+    design_effect = max(1 / max(1 - fewer / more, 1 / most), least)
     reach = student(level) * math.sqrt(design_effect)
     return max(level, min(math.erf(reach / math.sqrt(2)), 1 - 1e-12))
 
@@ -100,7 +98,7 @@ class FoldAucs:
         Taking positives out for a test makes the training part poorer in them, and the model's scores lower.
         With small or uneven folds, that ranks the positives last.
         """
-        return self.mean - self.pooled <= _HARMLESS_LOSS + self.se
+        return self.mean - self.pooled <= corrections.POOLED_AUC_LOSS + self.se
 
     def interval(self, level: float) -> tuple[float, float]:
         """The bounds of the mean from the folds alone. They have a width even if all the folds agree."""

@@ -13,15 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from steelyard.formulas.counts import ratio
+from steelyard.inference import corrections
 from steelyard.inference.estimate import Design
 from steelyard.inference.intervals.critical import critical
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.ranks import Ranking
 
-# A smaller part of a group's loss is not worth acting on, and can come from the width of the bands alone.
-_MATERIAL = 1 / 8
 _MOST_BANDS_A_CLASS = 50
 _ROWS_A_BAND = 30
 # Where a band's residuals are all but equal, its variance is taken as this share of their mean square.
@@ -61,7 +61,7 @@ class ExcessLoss(NamedTuple):
     def is_real(self, level: float, design: Design) -> bool:
         """Whether it is beyond chance at this two-sided level, and large enough to matter."""
         margin = critical(level, design) * math.sqrt(max(self.variance, 0))
-        return self.share >= _MATERIAL and self.total > margin > 0
+        return self.share >= corrections.MATERIAL_EXCESS_LOSS and self.total > margin > 0
 
 
 def _loss_sums(weight_sum: Floats, squared_weight_sum: Floats, losses: Floats) -> Floats:
@@ -89,7 +89,7 @@ class Misranking:
     def __init__(self, whole: Ranking, code: int) -> None:
         totals, squared = whole.whole
         self._inside = np.arange(len(totals)) == code
-        size = totals[code] ** 2 / squared[code] if totals[code] else 0
+        size = float(np.nan_to_num(effective_size(totals[code], squared[code])))
         steps = min(math.isqrt(round(size)) + 1, _MOST_BANDS_A_CLASS)
         # The shares avoid round numbers, where rounding in a sum of weights could move an edge.
         shares = (np.arange(steps) + 1 / np.pi) / steps
@@ -125,7 +125,7 @@ class ScaledErrors:
     def __init__(self, groups: Sequence[ErrorProfile]) -> None:
         whole = ErrorProfile.merged(groups)
         # Neighbouring bins are joined until they hold enough rows to tell a variance from.
-        sizes = whole.table[:, 1] ** 2 / whole.table[:, 2]
+        sizes = effective_size(whole.table[:, 1], whole.table[:, 2])
         steps = np.minimum(sizes.cumsum() - sizes, sizes.sum() - _ROWS_A_BAND).clip(0) // _ROWS_A_BAND
         self._firsts = whole.table[np.unique(steps, return_index=True)[1], 0]
         weight_sum, _, squares, *_, residuals = self._by_band(whole)

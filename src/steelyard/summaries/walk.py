@@ -10,6 +10,7 @@ import numpy as np
 
 from steelyard.jit import inlined_kernel, kernel
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.searching import class_sums
 
@@ -95,7 +96,7 @@ class RankSums(NamedTuple):
         """
 
         def of_class(placements: PowerSums, weight_sum: Floats) -> Floats:
-            size = weight_sum * weight_sum / placements.squared_weight_sum
+            size: Floats = effective_size(weight_sum, placements.squared_weight_sum)
             squares = placements.around(self.misordered / weight_sum)
             return squares / (self.positives * self.negatives) ** 2 * size / np.maximum(size - 1, 1)
 

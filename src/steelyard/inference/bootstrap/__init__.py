@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from steelyard.formulas.counts import ratio
+from steelyard.inference import corrections
 from steelyard.inference.bootstrap.multipliers import (
     LANES,
     Descent,
@@ -20,12 +21,11 @@ from steelyard.inference.influence import EVERY_ROW, Influence, ModelRows
 from steelyard.inference.influence.placements import ABOVE, TIED, Placements
 from steelyard.jit import in_threads
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.sorting import class_starts, sort_with_order
 from steelyard.summaries.walk import RankTotals
 
-# Percentiles are too narrow where the variance comes from fewer rows or clusters than this.
-_ENOUGH_TERMS = 100
 _VALUES_A_BATCH = 1 << 21
 
 
@@ -112,7 +112,7 @@ class Resampler:
         if not (largest := np.abs(terms).max()):
             return True
         squares = (terms / largest) ** 2
-        return bool((squares @ repeats) ** 2 < _ENOUGH_TERMS * (squares**2 @ repeats))
+        return bool(effective_size(squares @ repeats, squares**2 @ repeats) < corrections.BOOTSTRAP_TERMS)
 
     def _in_batches(self, batch: Callable[[int, int], Floats], values_a_replicate: int = 1) -> Floats:
         """`batch(first, count)` gives `count` replicates along its last axis."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from steelyard.formulas import counts
-from steelyard.inference.clusters.layout import NOISE, Layout
+from steelyard.inference.clusters.leverage import NOISE, ClusterLeverage
 from steelyard.inference.clusters.sums import Cells, Clusters
 from steelyard.inference.estimate import INDEPENDENT, Design
 from steelyard.inference.influence import Influence, ModelRows
@@ -22,7 +22,7 @@ class ClusterEffects:
 
     def __init__(self, model: ModelRows) -> None:
         self.model, self._clusters = model, Clusters.of(model.rows)
-        self._layouts: dict[int, Layout] = {}
+        self._leverages: dict[int, ClusterLeverage] = {}
 
     @classmethod
     def of(cls, rows: Rows | None, name: str, statistics: SufficientStatistics) -> "ClusterEffects | None":
@@ -34,7 +34,7 @@ class ClusterEffects:
         # Where a metric is perfect, rounding must not pass for evidence.
         if not sums[1].sum() * self.model.rows.count > (NOISE * value) ** 2:
             sums *= 0
-        return self._layout(leverage).designs(*sums)[0]
+        return self._by_cluster(leverage).designs(*sums)[0]
 
     def on_classes(self) -> dict[str, list[Design]]:
         """The designs of `precision`, `recall` and `f1`, each as a list by class code."""
@@ -69,12 +69,12 @@ class ClusterEffects:
             return self._cells.sums(influence)
         return self._clusters.sums(influence)
 
-    def _layout(self, leverage: Influence) -> Layout:
+    def _by_cluster(self, leverage: Influence) -> ClusterLeverage:
         if not self.model.depends_on_truth_alone(leverage):
-            return Layout(*self._sums(leverage))
-        if id(leverage) not in self._layouts:
-            self._layouts[id(leverage)] = Layout(*self._sums(leverage))
-        return self._layouts[id(leverage)]
+            return ClusterLeverage(*self._sums(leverage))
+        if id(leverage) not in self._leverages:
+            self._leverages[id(leverage)] = ClusterLeverage(*self._sums(leverage))
+        return self._leverages[id(leverage)]
 
 
 def design_of(rows: Rows, influence: Floats, leverage: Floats) -> Design:
@@ -82,12 +82,14 @@ def design_of(rows: Rows, influence: Floats, leverage: Floats) -> Design:
     if not leverage.any():
         return INDEPENDENT
     clusters = Clusters.of(rows)
-    return Layout(*clusters.sums(leverage.__getitem__)).designs(*clusters.sums(influence.__getitem__))[0]
+    return ClusterLeverage(*clusters.sums(leverage.__getitem__)).designs(
+        *clusters.sums(influence.__getitem__)
+    )[0]
 
 
 def _on_proportions(trials: Clusters, classes: Array, hit: Array, shares: Floats) -> list[Design]:
     parts, owners = trials.by_class(classes, len(shares))
     leverage, squares = parts.sums()
     influence = parts.sums(lambda span: hit[span] - shares.take(classes[span]))
-    designs = Layout(leverage, squares, owners).designs(*influence)
+    designs = ClusterLeverage(leverage, squares, owners).designs(*influence)
     return [INDEPENDENT if math.isnan(share) else designs[code] for code, share in enumerate(shares.tolist())]

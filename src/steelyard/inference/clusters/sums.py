@@ -28,7 +28,10 @@ def _add_up(
 
 @dataclass(frozen=True)
 class Clusters:
-    """Each line's cluster, mass and squared weights (see `Weights`)."""
+    """The cluster of each line, with the line's sum of weights and of squared weights (see `Weights`).
+
+    A line is a row, or the rows of one cluster that share a cell of the confusion matrix.
+    """
 
     codes: Array
     count: int
@@ -74,7 +77,7 @@ def _add_cells(codes: Array, truth: Array, predicted: Array, amounts: Floats | N
 
 
 class Cells(NamedTuple):
-    """All that a metric of counts needs: the rows or, where fewer, each cluster's confusion cells."""
+    """The lines that a metric of counts reads: the rows or, if fewer, each cluster's confusion cells."""
 
     truth: Array
     predicted: Array
@@ -105,4 +108,5 @@ class Cells(NamedTuple):
         )
 
     def sums(self, gradients: Gradients) -> Floats:
+        """The `Clusters.sums` of a value that depends only on a row's cell."""
         return self.clusters.sums(lambda span: gradients.at(self.truth[span], self.predicted[span]))

@@ -9,14 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from steelyard.formulas.counts import class_mean
+from steelyard.inference import corrections
 from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons.gaps import gap_powers
 from steelyard.inference.influence import ModelRows
-from steelyard.inference.intervals.proportions import effective_size
 from steelyard.rows.column import Floats
-
-# Past this many rows, a class that the models differ on shows more and more a real difference, not noise.
-_SMALL = 5
+from steelyard.rows.weights import effective_size
 
 
 def class_terms(values: Floats, weights: Floats | None) -> Floats:
@@ -33,5 +31,5 @@ def hidden_variance(model: ModelRows, terms: Sequence[Floats], clusters: Cluster
         cells, owners = clusters.by_class(model.rows.truth, len(weight_sum))
         squared_sum = np.bincount(owners, cells.sums()[0] ** 2, len(weight_sum)).astype(np.float64)
     sizes = np.fmax(effective_size(weight_sum, squared_sum), 1)
-    scale = np.sqrt(np.minimum(_SMALL / sizes, 1) / sizes)
+    scale = np.sqrt(np.minimum(corrections.SMALL_CLASS / sizes, 1) / sizes)
     return gap_powers([each.__getitem__ for each in terms], len(sizes), scale.__getitem__, None)[:, 0]

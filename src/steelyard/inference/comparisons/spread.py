@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from steelyard.formulas.counts import ratio
-from steelyard.inference.clusters.layout import CAUTION, Layout
+from steelyard.inference import corrections
+from steelyard.inference.clusters.leverage import ClusterLeverage
 from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons.gaps import BLOCK, gap_powers
 from steelyard.inference.comparisons.small_classes import hidden_variance
 from steelyard.inference.influence import ByRow, Influence, ModelRows
-from steelyard.inference.intervals.proportions import effective_size
 from steelyard.jit import in_blocks, in_threads
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import effective_size
 
 # A variance this small, beside that of one row's disagreement, is rounding.
 _NOISE = 1e-18
@@ -92,16 +93,18 @@ def _over_rows(
 def _over_clusters(
     clusters: Clusters, influences: Sequence[ByRow], leverages: Sequence[ByRow], unit: float, unseen: Floats
 ) -> PairSpread:
-    layouts, models = [Layout(*clusters.sums(leverage)) for leverage in leverages], len(influences)
-    scale = np.sqrt(np.max([layout.restoring for layout in layouts], axis=0)) / unit
+    by_model, models = [ClusterLeverage(*clusters.sums(leverage)) for leverage in leverages], len(influences)
+    scale = np.sqrt(np.max([each.variance_correction for each in by_model], axis=0)) / unit
     totals = in_threads(lambda influence: clusters.sums(influence)[0].copy(), influences, len(clusters.codes))
     powers = gap_powers([total.__getitem__ for total in totals], clusters.count, scale.__getitem__, None)
     spread = _spread(
-        powers, unit, _of_pairs(np.minimum, [layout.units for layout in layouts], models), unseen
+        powers, unit, _of_pairs(np.minimum, [each.effective_clusters for each in by_model], models), unseen
     )
     # Where few clusters show a disagreement, the next one might fill a whole cluster.
-    worst = _of_pairs(np.maximum, [layout.worst for layout in layouts], models)
-    return spread._replace(unseen=spread.unseen * worst ** (2 * CAUTION / (CAUTION + spread.effective_terms)))
+    worst = _of_pairs(np.maximum, [each.worst_design_effect for each in by_model], models)
+    prior = corrections.WORST_CASE_CLUSTERS
+    power = np.nan_to_num(2 * ratio(prior, prior + spread.effective_terms))
+    return spread._replace(unseen=spread.unseen * worst**power)
 
 
 def _spread(powers: Floats, unit: float, sizes: Floats, unseen: Floats) -> PairSpread:
@@ -128,4 +131,4 @@ def _effective_rows(leverage: ByRow, rows: Rows) -> float:
         return first.sum(), np.einsum("i,i", second, shares)
 
     firsts, seconds = np.sum(in_blocks(block, len(rows.truth), BLOCK), axis=0)
-    return float(firsts**2 / seconds)
+    return float(effective_size(firsts, seconds))

@@ -6,15 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
+from steelyard.inference import corrections
 from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 
 _POWER = 0.8
-# Twice the skew seen, since the samples that mislead are those that missed part of the tail.
-_TAIL_GROWTH = 2.0
-# A standard error that rests on k large differences is raised by this much over √k; found by simulation.
-_SLACK = 0.375
 
 
 class Outcome(NamedTuple):
@@ -39,7 +36,7 @@ def paired_t(
     padded = variance + unseen * np.where(in_steps | (variance == 0), 1, degrees_of_freedom**-2.0)
     se = np.sqrt(padded)
     if heavy_tailed:
-        se *= 1 + _SLACK / np.sqrt(np.maximum(effective_terms, 1))
+        se *= 1 + corrections.HEAVY_TAIL_MARGIN / np.sqrt(np.maximum(effective_terms, 1))
     return studentised(differences, se, skew * (variance / padded) ** 1.5, degrees_of_freedom, level)
 
 
@@ -60,7 +57,7 @@ def studentised(
     difference: Floats, se: Floats, skew: Floats, degrees_of_freedom: Floats, level: float
 ) -> Outcome:
     """Student's t. Towards a long tail the variance grows, as in a score test."""
-    growth = _TAIL_GROWTH * skew
+    growth = corrections.TAIL_GROWTH * skew
     t = np.abs(difference) / se
     t /= np.sqrt(1 + t * np.maximum(-np.sign(difference) * growth, 0))
     quantile = scipy.special.stdtrit(degrees_of_freedom, (1 + level) / 2)

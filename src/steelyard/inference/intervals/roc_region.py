@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from steelyard.inference import corrections
 from steelyard.inference.estimate import Design, Estimate
 from steelyard.inference.intervals.critical import critical
-from steelyard.inference.intervals.proportions import effective_size, wilson
+from steelyard.inference.intervals.proportions import variance_scale, wilson
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Ranking, Ranks
 
 NEGATIVE, POSITIVE = 0, 1
-# A binomial variance counts as much as this many errors do for the variance that the rows show.
-_PRIOR_ERRORS = 3.0
 
 
 class RocPoint(NamedTuple):
@@ -126,9 +126,8 @@ class PartialArea(NamedTuple):
         )
         rows = 1 / (1 / positives.size + 1 / (negatives.size * self.limit))
         binomial = height * (1 - height) / rows
-        found = variance / binomial if binomial > 0 else 1.0
         errors = rows / design.design_effect * min(height, 1 - height)
-        size = rows / max((errors * found + _PRIOR_ERRORS) / (errors + _PRIOR_ERRORS), found)
+        size = rows / variance_scale(variance, binomial, errors, corrections.BINOMIAL_PRIOR_ERRORS)
         low, high = wilson(height, size, critical(level, design))
         se = math.sqrt(variance * design.design_effect)
         return Estimate(*(self.limit * np.array([height, low, high, se])).tolist())

@@ -13,9 +13,9 @@ import scipy
 
 from steelyard.formulas.counts import ratio
 from steelyard.inference.estimate import Design, Settings
-from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.margins import class_scales, class_weights, margins
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.ranks import Flagged
 

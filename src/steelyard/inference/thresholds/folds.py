@@ -6,10 +6,10 @@ the totals of those cells, without going back to the rows.
 
 import numpy as np
 
-from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.thresholds.rules import Tuning
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.ranks import Flagged, Ranking
 
 _FOLDS = 10

@@ -11,7 +11,6 @@ from steelyard.formulas.counts import f_score, youden
 from steelyard.inference.answers import Amount, Shortfall
 from steelyard.inference.bands import amounts
 from steelyard.inference.goal import Goal
-from steelyard.inference.intervals.proportions import effective_size
 from steelyard.inference.thresholds.bounds import Sample, fewest_hits
 from steelyard.inference.thresholds.search import (
     Objective,
@@ -22,6 +21,7 @@ from steelyard.inference.thresholds.search import (
     turning_point,
 )
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Flagged, Ranking

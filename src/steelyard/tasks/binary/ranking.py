@@ -11,6 +11,7 @@ import numpy as np
 from steelyard.families.metric import GateQuestion
 from steelyard.families.ranks import FunctionOfRanks
 from steelyard.formulas import counts, ranking
+from steelyard.inference import corrections
 from steelyard.inference.answers import Doubt
 from steelyard.inference.bootstrap import Resampler
 from steelyard.inference.comparisons.spread import PairSpread, paired_spread
@@ -30,17 +31,13 @@ from steelyard.inference.intervals.roc_region import (
 )
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.walk import RankSums
-
-# With fewer degrees of freedom, the normal curve that DeLong's test uses finds too many differences.
-_DELONG_DEGREES_OF_FREEDOM = 60
-# The slope of the ROC curve is read over this many standard errors to either side.
-_SLOPE_BANDWIDTH = 2.0
 
 
 def _sums(statistics: SufficientStatistics) -> RankSums:
@@ -70,14 +67,14 @@ class RocAuc(FunctionOfRanks):
     def spread(self, models: Sequence[ModelRows]) -> PairSpread:
         # DeLong divides each class's sum of squares by one less than its rows.
         weight_sum, squared_weight_sum = models[0].statistics.rankings[0].whole
-        by_class = (1 - np.minimum(squared_weight_sum / weight_sum**2, 0.5)) ** -0.5
+        by_class = (1 - np.minimum(1 / effective_size(weight_sum, squared_weight_sum), 0.5)) ** -0.5
         return paired_spread(models, self.linearized(models), by_class)
 
     def test(
         self, differences: Floats, spread: PairSpread, rows: Rows, settings: Settings
     ) -> tuple[str, Outcome]:
         if spread.degrees_of_freedom[0] <= (
-            1 if settings.interval == "delong" else _DELONG_DEGREES_OF_FREEDOM
+            1 if settings.interval == "delong" else corrections.DELONG_DEGREES_OF_FREEDOM
         ):
             return super().test(differences, spread, rows, settings)
         normal = spread._replace(skew=0 * spread.skew, degrees_of_freedom=np.full_like(spread.skew, np.inf))
@@ -230,7 +227,7 @@ class RecallAtSpecificity(PartOfRocCurve):
     def _gradients(self, model: ModelRows) -> tuple[RocPoint, Floats]:
         """The point, and what flagging one more row of each class does. One of the fixed class moves it."""
         fixed = self.fixed_class
-        point = nearby_points(model.statistics.rankings[0], fixed, self.rate, _SLOPE_BANDWIDTH)
+        point = nearby_points(model.statistics.rankings[0], fixed, self.rate, corrections.ROC_SLOPE_BANDWIDTH)
         change = point.rates[:, 2] - point.rates[:, 1]
         gradients = 1 / model.class_weight_sums
         gradients[fixed] *= -change[1 - fixed] / change[fixed]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from steelyard.families.metric import designs_of
+from steelyard.inference import corrections
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.costs import Misses, cost_design, cost_weighted_positives, mean_cost
@@ -30,9 +31,6 @@ _PROMISES: dict[str, tuple[str, Rule]] = {
     "min_precision": ("precision", least_precision),
     "max_fpr": ("fpr", most_fpr),
 }
-# The optimism is itself estimated. Its variance, as a share of the metric's, falls with the cube root of the
-# rarer class's rows, as a tuned threshold's own error does; the factor is from simulation.
-_NOISE_OF_TUNING = 1.5
 
 
 @dataclass(frozen=True)
@@ -124,7 +122,9 @@ def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) ->
             choice.tuning, problem.ranking, cost_weighted, problem.rows, problem.name, problem.settings.seed
         )
         amounts = corrected(amounts, every, excess)
-        variance_factor += _NOISE_OF_TUNING / max(min(map(problem.sample().rows, (0, 1))), 1) ** (1 / 3)
+        variance_factor += corrections.TUNING_NOISE / max(min(map(problem.sample().rows, (0, 1))), 1) ** (
+            1 / 3
+        )
     elif goal.aim in ("min_recall", "max_fpr"):
         amounts = with_next_row(goal, whole, amounts)
     flagged = Flagged(*amounts)
