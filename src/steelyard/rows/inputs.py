@@ -1,7 +1,7 @@
 """The arguments that stand for columns, sorted into models and roles."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -29,6 +29,7 @@ class Inputs:
 
     `pred`, `score` and `proba` are keyed by model, `by` by its title, and `extras` by the option it serves.
     A value of `by` may be `Crossed`. `categorical` has the keys of the columns whose numbers are codes.
+    `fairness` has the reference group, or None, by title. Its columns lie in `by`, under `groups_key`.
     """
 
     models: list[str]
@@ -39,6 +40,7 @@ class Inputs:
     by: dict[str, Any]
     extras: dict[str, Any]
     categorical: frozenset[str] = frozenset()
+    fairness: Mapping[str, str | None] = field(default_factory=dict)
 
     def items(self) -> Iterator[tuple[str, str, Any]]:
         """Each input as (option, key, value). Each column of a crossing is an input of its own."""
@@ -163,28 +165,28 @@ def by_text(by_key: Mapping[Any, Any], option: str) -> dict[str, Any]:
     return named
 
 
-def slicing_columns(by: Any, named: bool) -> dict[str, Any]:
+def slicing_columns(by: Any, named: bool, option: str = "by", default: str = "slice") -> dict[str, Any]:
     """`by=` by title. Besides what a model's option takes, it may be a frame or a list of columns.
 
     A tuple of names or of columns, inside a list or a dict, is a crossing.
     """
     if is_frame(by):
-        return by_text(frame_columns(by), "by")
+        return by_text(frame_columns(by), option)
     if isinstance(by, Mapping):
-        return {title: _as_crossed(value, named) for title, value in by_text(by, "by").items()}
+        return {title: _as_crossed(value, named) for title, value in by_text(by, option).items()}
     is_list = isinstance(by, list | tuple) and by and not is_names(by)
     if is_list and all(is_sequence(each) or (named and isinstance(each, str)) for each in by):
         columns = [_as_crossed(each, named) for each in by]
-        titles = _titles(columns)
+        titles = _titles(columns, default)
         if len(set(titles)) < len(titles):
-            raise InputError(f"Columns of `by=` share a name: {listing(titles)}. Title them in a dict.")
+            raise InputError(f"Columns of `{option}=` share a name: {listing(titles)}. Title them in a dict.")
         return dict(zip(titles, columns, strict=True))
-    return _by_name(by, "by", named, "slice")
+    return _by_name(by, option, named, default)
 
 
-def _titles(columns: Sequence[Any]) -> list[str]:
+def _titles(columns: Sequence[Any], default: str = "slice") -> list[str]:
     return [
-        column.title if isinstance(column, Crossed) else own_name(column, f"slice {place}")
+        column.title if isinstance(column, Crossed) else own_name(column, f"{default} {place}")
         for place, column in enumerate(columns, 1)
     ]
 

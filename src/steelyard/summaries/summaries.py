@@ -7,6 +7,7 @@ import numpy as np
 
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Label, Task
+from steelyard.rows.fairness import groups_key
 from steelyard.rows.groups import Slicing, numbered
 from steelyard.rows.rows import Rows
 from steelyard.rows.strays import Strays
@@ -15,7 +16,11 @@ from steelyard.summaries.model import ModelSummary, RowValue, summarize_model
 
 @dataclass(frozen=True)
 class Summaries:
-    """The summary of each model on the same rows. `slices` holds the same for each value of a `by` column."""
+    """The summary of each model on the same rows. `slices` holds the same for each value of a `by` column.
+
+    `fairness` has the reference group, or None, of each column of `fairness=`. The groups of these columns
+    lie among the `slices`, under `groups_key`.
+    """
 
     task: Task
     classes: Classes | None
@@ -26,6 +31,13 @@ class Summaries:
     weighted: bool = False
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
     strays: dict[str, Strays] = field(default_factory=dict)
+    fairness: Mapping[str, str | None] = field(default_factory=dict)
+
+    @property
+    def by(self) -> dict[str, Mapping[str, "Summaries"]]:
+        """The slices of the columns of `by=` alone."""
+        others = set(map(groups_key, self.fairness))
+        return {title: parts for title, parts in self.slices.items() if title not in others}
 
 
 def summarize_rows(rows: Rows, row_values: Sequence[RowValue] = (), for_plots: bool = True) -> Summaries:

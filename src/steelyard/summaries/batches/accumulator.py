@@ -111,7 +111,11 @@ class Accumulator:
             summaries = arrangement.assemble(whole, rankings, schema, self.setup)
         by_class = {} if summaries.classes is None else self.dropped.by_class
         summaries = replace(
-            summaries, dropped=self.dropped.rows, dropped_by_class=by_class, strays=self.strays
+            summaries,
+            dropped=self.dropped.rows,
+            dropped_by_class=by_class,
+            strays=self.strays,
+            fairness=self.setup.fairness,
         )
         return Finalized(summaries, rows)
 

@@ -139,6 +139,7 @@ def _setup(saved: SavedSetup) -> Setup:
         proba=saved.proba,
         by=saved.by,
         crossed=saved.crossed,
+        fairness=saved.fairness,
         weighted=saved.weight,
         reading=Reading(saved.task, labels, saved.positive),
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),

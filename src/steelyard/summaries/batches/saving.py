@@ -139,6 +139,7 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         proba=setup.proba,
         by=setup.by,
         crossed=dict(setup.crossed),
+        fairness=dict(setup.fairness),
         weight=setup.weighted,
         task=reading.task,
         labels=None if reading.labels is None else [(label, names.get(label)) for label in reading.labels],

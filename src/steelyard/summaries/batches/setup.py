@@ -36,6 +36,7 @@ class Setup:
 
     `metrics` has the keys that the user named, and `own` tells of those that the user defined. The moments of
     `row_values` are gathered from every batch. `crossed` names the columns of each `by` that is a crossing.
+    `fairness` has the reference group, or None, of each column of `fairness=`.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
     might turn out to be, where rows that can be read again are summarized for the likeliest.
@@ -53,6 +54,7 @@ class Setup:
     row_values: Sequence[RowValue] = ()
     earlier: EarlierPasses | None = None
     crossed: Mapping[str, list[str]] = field(default_factory=dict)
+    fairness: Mapping[str, str | None] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -78,6 +80,7 @@ class Setup:
             crossed={
                 title: list(each.parts) for title, each in inputs.by.items() if isinstance(each, Crossed)
             },
+            fairness=inputs.fairness,
         )
 
     @property
@@ -122,6 +125,7 @@ class Setup:
         labels = self.reading.labels
         return {
             **{option: sorted(getattr(self, option)) for option in ("pred", "score", "proba")},
+            "fairness": dict(self.fairness) or None,
             "by": [key for by in sorted(self.by) for key in self.columns_of(by).values()],
             "weight": "given" if self.weighted else None,
             "task": self.reading.task,

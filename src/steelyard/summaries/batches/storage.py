@@ -90,6 +90,7 @@ class SavedSetup(Struct):
     metrics: list[str] = []
     own: dict[str, SavedOwnMetric] = {}
     crossed: dict[str, list[str]] = {}
+    fairness: dict[str, str | None] = {}
 
 
 class SavedLabels(Struct):

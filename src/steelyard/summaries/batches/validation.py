@@ -3,6 +3,7 @@
 import numpy as np
 
 from steelyard.rows.column import Floats
+from steelyard.rows.fairness import groups_key
 from steelyard.summaries.batches.partial import GroupId, PartialSummary, RankingId, coding_in
 from steelyard.summaries.batches.rankings import as_ranks
 from steelyard.summaries.batches.setup import Setup
@@ -19,6 +20,7 @@ def validate(whole: PartialSummary, setup: Setup) -> None:
     if "classes" in whole.views and not setup.proba:
         assumed = set(whole.coding) - set(observed.labels)
         _require(set(observed.labels) <= set(whole.coding) and len(assumed) <= 1)
+    _require(all(groups_key(title) in setup.by for title in setup.fairness))
     for view in whole.views:
         rows = whole.groups[GroupId(view)].rows
         _require(all(sum(whole.slice_sizes(view, by).values()) == rows for by in setup.by))
