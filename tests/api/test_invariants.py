@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import steelyard as sy
-from steelyard.tasks.metrics import CATALOGUES, METRICS
+from steelyard.tasks.registry import METRICS, TASKS
 
 ROWS = 240
 RNG = np.random.default_rng(11)
@@ -135,7 +135,9 @@ INVARIANTS = {
 def test_invariant(task, invariant):
     # Weighted kappa depends on the order of the labels, as it should.
     keys = [
-        key for key in CATALOGUES[task].listed if not (key.startswith("kappa_") and RENAMES.search(invariant))
+        key
+        for key in TASKS[task].metrics.listed
+        if not (key.startswith("kappa_") and RENAMES.search(invariant))
     ]
     first, second = (
         next(iter(sy.evaluate(**way(sample(task)), metrics=keys).result.models.values())).metrics

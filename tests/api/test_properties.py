@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import steelyard as sy
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
 
 SCORES = st.sampled_from([0.0, 0.25, 0.5, 1.0]) | st.floats(0, 1)
 WEIGHTS = st.sampled_from([1.0, 2.0]) | st.floats(0.01, 100)

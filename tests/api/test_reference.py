@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import steelyard as sy
-from steelyard.tasks.metrics import CATALOGUES
+from steelyard.tasks.registry import TASKS
 
 JOBS = {
     "hr_turnover.csv": dict(truth="turnover", score=["tree", "forest", "logistic"]),
@@ -89,4 +89,4 @@ def test_the_reference_jobs_reach_every_metric(shared_data):
     reports = [sy.evaluate(**job, data=shared_data / file) for file, job in JOBS.items()]
     assert {
         key for report in reports for model in report.result.models.values() for key in model.metrics
-    } == {metric.key for catalogue in CATALOGUES.values() for metric in catalogue.everyday}
+    } == {metric.key for task in TASKS.values() for metric in task.metrics.everyday}

@@ -7,7 +7,7 @@ from steelyard.inference.influence import ModelRows
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, Rows, read_rows
 from steelyard.summaries.model import summarize_model
-from steelyard.tasks.metrics import CATALOGUES, METRICS
+from steelyard.tasks.registry import METRICS, TASKS
 
 ROW_VALUES = [value for metric in METRICS.values() for value in metric.row_values]
 
@@ -22,7 +22,7 @@ class Sample(NamedTuple):
     @property
     def keys(self):
         first = next(iter(self.statistics_by_model.values()))
-        return [key for key, metric in CATALOGUES[first.task].listed.items() if metric.applies(first)]
+        return [key for key, metric in TASKS[first.task].metrics.listed.items() if metric.applies(first)]
 
 
 def _sample(truth, pred=None, score=None, proba=None, thresholds=None, task=None, labels=None, **extras):

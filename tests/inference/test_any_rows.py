@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import steelyard as sy
-from steelyard.tasks.metrics import CATALOGUES
+from steelyard.tasks.registry import TASKS
 
 
 @st.composite
@@ -34,7 +34,7 @@ def samples(draw):
     if options["cluster"] is not None:
         options["cluster"][:2] = 0, 1
     role = {"binary": "score", "multiclass": "proba", "regression": "pred"}[task]
-    key = draw(st.sampled_from(list(CATALOGUES[task].listed)))
+    key = draw(st.sampled_from(list(TASKS[task].metrics.listed)))
     return truth, role, models, key, options
 
 

@@ -14,7 +14,7 @@ from steelyard.inference.bootstrap import Resampler
 from steelyard.inference.bootstrap.multipliers import Multipliers, drawn_weights
 from steelyard.inference.bootstrap.units import Units
 from steelyard.inference.estimate import Settings
-from steelyard.tasks.metrics import METRICS, tasks_with
+from steelyard.tasks.registry import METRICS, tasks_with
 
 
 def bootstrap(metric, columns, **options):

@@ -6,7 +6,7 @@ import pytest
 import steelyard as sy
 from steelyard.families.metric import designs_of
 from steelyard.inference.clusters import ClusterEffects
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
 
 
 def designs(whole, keys=None):

@@ -9,7 +9,7 @@ from scipy import stats
 
 from steelyard.inference.comparisons.tests import holm, mcnemar, roughly, studentised
 from steelyard.inference.estimate import Settings
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
 
 
 def compare(whole, keys=None, **settings):

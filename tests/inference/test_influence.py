@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from steelyard.inference.influence import EVERY_ROW
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
 
 ROWS = 60
 NOT_SMOOTH = {"max_error", "median_absolute_error", "recall_at_specificity_0.9", "specificity_at_recall_0.9"}

@@ -6,9 +6,9 @@ from string import Formatter
 
 import pytest
 
-from steelyard.render import words
-from steelyard.render.words import entries, has, say
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
+from steelyard.wording import words
+from steelyard.wording.words import entries, has, say
 
 TOPICS = sorted(path.stem for path in Path(words.__file__).parent.glob("*.toml"))
 

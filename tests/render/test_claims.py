@@ -9,8 +9,8 @@ from scipy.special import expit, logit, softmax
 
 import steelyard as sy
 from steelyard.render.findings import message
-from steelyard.render.meanings import meanings
 from steelyard.results.result import Finding
+from tests.fixtures.wording import meanings
 
 
 def finding(report, code):

@@ -6,10 +6,11 @@ import pytest
 from rich.cells import cell_len
 
 import steelyard as sy
+from steelyard.families.metric import Definition
 from steelyard.render.explain import explain, metric_key
-from steelyard.render.phrases import metric_words
-from steelyard.render.words import entries
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS, built_in
+from steelyard.wording.phrases import metric_words
+from steelyard.wording.words import entries
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,9 @@ def test_each_example_ends_on_the_value_that_a_report_gives(lang):
         values |= model.metrics | model.diagnostics if len(model.metrics) > 5 else model.metrics
     keys = {*METRICS, "gini", "accuracy_gain", "mean_residual"} - {"roc_auc_ovr", "roc_auc_ovo"}
     for key in keys:
-        stated = entries("explain")[f"metric.{metric_words(key)[0]}.example"][lang].rpartition("= ")[2]
+        stated = entries("explain")[f"metric.{metric_words(built_in(key) or Definition(key))[0]}.example"][
+            lang
+        ].rpartition("= ")[2]
         assert stated == f"{values[key].value:.3g}", key
 
 

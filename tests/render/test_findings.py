@@ -6,8 +6,8 @@ import pytest
 
 import steelyard as sy
 from steelyard.render.findings import digest, message
-from steelyard.render.words import entries
 from steelyard.results.result import Finding
+from steelyard.wording.words import entries
 
 REASONS = [
     *("no-positives", "no-negatives", "none-flagged", "all-flagged", "no-false-positives"),

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import steelyard as sy
-from steelyard.render.meanings import meanings
 from tests.fixtures.generated import case
+from tests.fixtures.wording import meanings
 
 SEEDS = range(240)
 NUMBER = r"-?\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[-+]?\d+)?%?"

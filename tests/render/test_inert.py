@@ -13,11 +13,11 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 import steelyard as sy
-from steelyard.render.inert import as_cell, plain
 from steelyard.render.markdown import to_markdown
 from steelyard.render.spreadsheet import metric_rows, to_csv
 from steelyard.render.terminal import print_report
 from steelyard.render.verdict import verdict
+from steelyard.wording.inert import as_cell, plain
 
 SHOWN_AS = {
     **{text: text for text in ("<script>", "$x$", "[red]", "[/]", "=1+1", "{x}", "a|b", "**b**", ":cat:")},

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from steelyard.inference.estimate import Estimate
-from steelyard.render import numbers
+from steelyard.tasks.registry import built_in
+from steelyard.wording import numbers
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ from steelyard.render import numbers
     ],
 )
 def test_an_estimate_keeps_the_digits_that_matter(estimate, metric, text):
-    assert numbers.interval(estimate, metric) == text
+    assert numbers.interval(estimate, built_in(metric).has_unit) == text
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from rich.console import Console
 
 import steelyard as sy
 from steelyard.render.columns import wrap
-from steelyard.render.meanings import meanings
 from steelyard.render.tables import heading, tables
 from steelyard.render.terminal import print_report, report_text
+from tests.fixtures.wording import meanings
 
 
 def printed(result, lang="en", width=80, **options):

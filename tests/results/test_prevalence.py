@@ -10,9 +10,9 @@ import pytest
 from scipy.special import expit
 
 import steelyard as sy
-from steelyard.render.meanings import meanings
-from steelyard.render.page.slider import slider
-from steelyard.render.tables.heading import heading
+from steelyard.render.tables import heading
+from steelyard.tasks.binary.slider import threshold_slider
+from tests.fixtures.wording import meanings
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -69,7 +69,7 @@ def test_every_value_is_that_of_the_population_written_out(weighted, clustered):
     for name, part in ours.slices["region"].items():
         assert values(part.models["a"]) == close(values(whole.slices["region"][name].models["a"]))
     for key in ("precision", "f1", "accuracy", "flagged_share"):
-        assert slider(ours, found).shown[key] == slider(whole, wanted).shown[key]
+        assert threshold_slider(ours, found).shown[key] == threshold_slider(whole, wanted).shown[key]
 
 
 def test_what_does_not_depend_on_the_mix_keeps_its_interval_and_its_test():

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.results.build import build_result
+from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Finding, Result
 from steelyard.summaries.batches.accumulator import Accumulator

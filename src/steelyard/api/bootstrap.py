@@ -15,7 +15,6 @@ from steelyard.families.counts import FunctionOfCounts
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.inference.influence import ModelRows
-from steelyard.results.model import DEFAULT_THRESHOLD
 from steelyard.rows.alignment import check_order
 from steelyard.rows.classes import Labels
 from steelyard.rows.column import Column, Label, Task
@@ -26,7 +25,8 @@ from steelyard.rows.observed import is_fractional
 from steelyard.rows.rows import Missing, Reading, Rows, read_rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.summaries.model import summarize_model
-from steelyard.tasks.metrics import CATALOGUES, find_metric, tasks_with
+from steelyard.tasks.binary.assess import DEFAULT_THRESHOLD
+from steelyard.tasks.registry import TASKS, find_metric, tasks_with
 
 # The functions of `steelyard.metrics` that are a report's metrics.
 _KEYS = {
@@ -172,10 +172,10 @@ def _of_metric(
     statistics = statistics.of(rows.classes, rows, UNNAMED_MODEL)
     homes = tasks_with(metric.key)
     if (homes and rows.task not in homes) or not metric.applies(statistics):
-        fitting = [other.key for other in CATALOGUES[rows.task].everyday if other.applies(statistics)]
+        fitting = [other.key for other in TASKS[rows.task].metrics.everyday if other.applies(statistics)]
         why = "needs probabilities within [0, 1]."
         if rows.task not in homes:
-            hint = CATALOGUES[rows.task].if_meant.get(homes[0], "") if homes else ""
+            hint = TASKS[rows.task].metrics.if_meant.get(homes[0], "") if homes else ""
             why = f"is no metric of a {rows.task} task. {hint}"
         raise InputError(f"{metric.key} {why.strip()} These columns give {listing(fitting, 20)}.")
     if not metric.is_defined(statistics):

@@ -12,7 +12,6 @@ from steelyard.api.options import report_options, seed_of
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError, require_extra
 from steelyard.inference.crossvalidation import nominal_level
-from steelyard.results.folds import with_folds
 from steelyard.results.options import miss_costs
 from steelyard.results.result import Result
 from steelyard.rows.alignment import check_lengths, check_order
@@ -25,9 +24,11 @@ from steelyard.rows.inputs import UNNAMED_MODEL, by_text, slicing_columns
 from steelyard.rows.numbers import as_floats, missing_rows
 from steelyard.rows.rows import Reading
 from steelyard.rows.scalars import is_sequence
+from steelyard.sections.folds.build import with_folds
 from steelyard.sources.estimators.outputs import Output, as_arguments, check_model, output_of
 from steelyard.sources.estimators.target import Target
 from steelyard.sources.tables import columns_of, input_files
+from steelyard.tasks.registry import TASKS
 
 if TYPE_CHECKING:
     from steelyard.sources.estimators.folds import Fold
@@ -157,7 +158,9 @@ class Trial:
         if (named := self.options.get("metrics")) is not None:
             by_fold.append(self._report(outputs, **sliced, metrics=named).result)
         test_per_train = sum(len(fold.test) for fold in folds) / training_rows
-        result = with_folds(pooled, by_fold, asked.metrics_for(pooled.task, True), test_per_train, level)
+        result = with_folds(
+            pooled, by_fold, asked.metrics_for(TASKS[pooled.task].metrics, True), test_per_train, level
+        )
         return Report(worded(result, result.lang), input_files(self.options.get("reference")))
 
     def _report(self, outputs: dict[str, Output], **changes: Any) -> Report:

@@ -14,7 +14,7 @@ from steelyard.api.report import Report, check_output, worded
 from steelyard.errors import InputError
 from steelyard.inference.estimate import Interval
 from steelyard.render.output import PathLike
-from steelyard.results.build import build_result
+from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, miss_costs
 from steelyard.results.result import Language
 from steelyard.rows.classes import Labels, choose_classes, listed_labels

@@ -1,18 +1,19 @@
 """From the keyword arguments that every door shares to checked `Options`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.families.metric import Metric
+from steelyard.families.metric import Definition, Metric
 from steelyard.inference.estimate import Interval, Settings
-from steelyard.results.options import DROPPED, Options, Thresholds, known_metric, split_requirement
+from steelyard.results.options import DROPPED, Options, Requirement, Thresholds, split_requirement
 from steelyard.results.result import Language
 from steelyard.rows.inputs import by_text
-from steelyard.tasks.metrics import built_in
+from steelyard.tasks.registry import built_in, find_metric, known_metric
 
 Seed = int | np.random.Generator | None
 Metrics = str | Metric | Iterable[str | Metric] | None
@@ -41,7 +42,7 @@ def report_options(
         return name if isinstance(name, str) and name in own else _key(name)
 
     keys = dict.fromkeys(map(key_of, named))
-    return Options(
+    options = Options(
         settings=Settings(level, interval, replicates, seed_of(rng)),
         threshold=by_text(threshold, "threshold") if isinstance(threshold, Mapping) else threshold,
         prevalence=float(prevalence) if isinstance(prevalence, Real) else prevalence,
@@ -52,6 +53,20 @@ def report_options(
         ],
         lang=lang,
     )
+    for requirement in options.requirements:
+        _check_range(requirement)
+    found = filter(None, (own.get(key) or find_metric(key) for key in options.named))
+    return replace(options, named_metrics=list(found))
+
+
+def _check_range(requirement: Requirement) -> None:
+    key, _, target = requirement
+    metric = Definition(key) if key == DROPPED else find_metric(key)
+    if metric and not metric.low <= target <= metric.high:
+        raise InputError(
+            f"`require=` asks {key} to pass {target:g}, which is out of its range. "
+            "For a share, write 0.8 or 80%."
+        )
 
 
 def _own_metrics(metrics: list[Any]) -> dict[str, Metric]:

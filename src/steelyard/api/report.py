@@ -233,7 +233,7 @@ class Report:
         >>> report.to_dict()["models"]["model"]["metrics"]["recall"]["value"]
         0.9
         """
-        from steelyard.results.storage import to_json
+        from steelyard.reports.storage import to_json
 
         data: dict[str, Any] = json.loads(to_json(self.result))
         return data
@@ -259,7 +259,7 @@ class Report:
         >>> json.loads(report.to_json())["rows"]
         1000
         """
-        from steelyard.results.storage import to_json
+        from steelyard.reports.storage import to_json
 
         result = self.result if lang is None else worded(self.result, check_language(lang))
         return self._written(to_json(result).decode() + "\n", path)
@@ -378,7 +378,7 @@ class Report:
         >>> sy.Report.from_dict(report.to_dict())["recall"].value
         0.9
         """
-        from steelyard.results.storage import from_data
+        from steelyard.reports.storage import from_data
 
         return cls(from_data(data))
 

@@ -10,9 +10,7 @@ from steelyard.errors import InputError, listing
 from steelyard.families.metric import estimate_metrics
 from steelyard.inference import calibration, credit
 from steelyard.inference.estimate import Design
-from steelyard.results.build import build_result
-from steelyard.results.curves import curve
-from steelyard.results.model import assess
+from steelyard.reports.build import build_result
 from steelyard.results.options import Options
 from steelyard.results.result import Result
 from steelyard.rows.inputs import Inputs, is_names
@@ -30,7 +28,8 @@ from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.walk import walk
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.classification.curves import curve
+from steelyard.tasks.registry import METRICS, TASKS
 
 
 def streamed_result(
@@ -72,7 +71,9 @@ def _check_numbered(observed: Observed) -> None:
 def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:
     """Put the report's questions beforehand, for all models and then all slices in the same jobs."""
     names = list(summaries.models)
-    tasks: list[Callable[[], Any]] = [partial(assess, name, summaries, options, None) for name in names]
+    tasks: list[Callable[[], Any]] = [
+        partial(TASKS[summaries.task].assess, name, summaries, options, None) for name in names
+    ]
     tasks += [step for model in summaries.models.values() for step in _independent_steps(model, options)]
     assessed = {names[at]: model for at, model in store.rehearse(tasks).items() if at < len(names)}
 

@@ -27,7 +27,7 @@ from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.loading import load_accumulator
 from steelyard.summaries.batches.saving import save_accumulator
 from steelyard.summaries.batches.setup import OwnMetricTraits, Setup
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
 
 # A summary for which no metrics are named can still report every one that the manual lists.
 _OF_EVERY_METRIC = [value for metric in METRICS.values() for value in metric.row_values]

@@ -10,9 +10,9 @@ from numba.core import event
 from steelyard.api.report import Report, check_output
 from steelyard.cli.exits import FailedGateError
 from steelyard.errors import InputError
-from steelyard.render.inert import printable
 from steelyard.render.output import local_path
 from steelyard.sources.tables import input_files
+from steelyard.wording.inert import printable
 
 
 class _FirstRunNotice(event.Listener):

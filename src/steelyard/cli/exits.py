@@ -71,7 +71,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _tell(message: str) -> None:
-    from steelyard.render.inert import printable
+    from steelyard.wording.inert import printable
 
     with suppress(OSError):
         print(printable(message), file=sys.stderr, flush=True)

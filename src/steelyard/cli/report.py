@@ -71,9 +71,9 @@ def report(
 def _suggest(files: list[str], truth: str | None, reading: dict[str, Any]) -> NoReturn:
     from rich.cells import cell_len
 
-    from steelyard.render.inert import plain, printable
     from steelyard.sources.files import FileOptions
     from steelyard.sources.suggest import suggest
+    from steelyard.wording.inert import plain, printable
 
     suggestion = suggest(files, FileOptions(**reading), truth)
     width = max((cell_len(plain(column.name)) for column in suggestion.columns), default=0)

@@ -53,6 +53,8 @@ class Catalogue:
         What to advise a user who names a metric of another task, by that task.
     compared
         The keys that get paired tests without being named.
+    headline
+        The keys that say most beside the verdict's, for tables that have room for only three.
     """
 
     everyday: Sequence[Metric]
@@ -62,6 +64,7 @@ class Catalogue:
     primary: Mapping[str, str]
     if_meant: Mapping[str, str] = field(default_factory=dict)
     compared: Sequence[str]
+    headline: Sequence[str]
 
     @cached_property
     def listed(self) -> dict[str, Metric]:
@@ -70,6 +73,10 @@ class Catalogue:
             make(form.format(number), float(number)) for form, (make, number) in self.with_parameter.items()
         ]
         return {metric.key: metric for metric in (*self.everyday, *self.on_request, *filter(None, examples))}
+
+    def definition(self, key: str) -> Definition | None:
+        """The metric or the diagnostic with this key."""
+        return self.find(key) or next((figure for figure in self.diagnostics if figure.key == key), None)
 
     def find(self, key: str) -> Metric | None:
         if key in self.listed:

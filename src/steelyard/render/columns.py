@@ -12,7 +12,7 @@ from rich.measure import Measurement
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from steelyard.render.tables import Table
+from steelyard.wording.table import Table
 
 # Widths are in terminal cells, of which a Chinese character takes two.
 _GAP = 2

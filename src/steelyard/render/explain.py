@@ -7,10 +7,11 @@ from functools import cache
 from typing import get_args
 
 from steelyard.errors import InputError, as_flags
-from steelyard.render.phrases import listed, metric_name, metric_title, metric_words, quoted
-from steelyard.render.words import entries, has, say
+from steelyard.families.metric import Definition
 from steelyard.results.result import Language
-from steelyard.tasks.metrics import METRICS, built_in
+from steelyard.tasks.registry import METRICS, built_in
+from steelyard.wording.phrases import listed, metric_name, metric_title, metric_words, quoted
+from steelyard.wording.words import entries, has, say
 
 _LANGUAGES: tuple[Language, ...] = get_args(Language)
 _WIDTH = 80
@@ -40,6 +41,10 @@ def explain(topic: str | None, lang: Language, flags: bool = False) -> str:
     return "\n\n".join("\n".join(wrap(as_flags(text) if flags else text, _WIDTH)) for text in paragraphs)
 
 
+def _definition(key: str) -> Definition:
+    return built_in(key) or Definition(key)
+
+
 def _folded(name: str) -> str:
     """Also without the `_score` that ends scikit-learn's names."""
     return re.sub(r"_score$|[\s_']|-(?!$)", "", unicodedata.normalize("NFKC", name).casefold())
@@ -52,11 +57,13 @@ def _keys(kind: str) -> list[str]:
 
 
 def _title(kind: str, key: str, lang: Language) -> str:
-    return metric_title(key, lang) if kind == "metric" else say(f"advice.{kind}.{key}.title", lang)
+    return (
+        metric_title(_definition(key), lang) if kind == "metric" else say(f"advice.{kind}.{key}.title", lang)
+    )
 
 
 def _aliases(kind: str, key: str, lang: Language) -> list[str]:
-    entry = f"aliases.{kind}.{metric_words(key)[0]}"
+    entry = f"aliases.{kind}.{metric_words(_definition(key))[0]}"
     return say(entry, lang).split(", ") if has(entry) else []
 
 
@@ -68,7 +75,12 @@ def _topics() -> dict[str, tuple[str, str]]:
         for kind in ("metric", "situation", "term")
         for key in _keys(kind)
         for lang in _LANGUAGES
-        for name in (key, metric_words(key)[0], _title(kind, key, lang), *_aliases(kind, key, lang))
+        for name in (
+            key,
+            metric_words(_definition(key))[0],
+            _title(kind, key, lang),
+            *_aliases(kind, key, lang),
+        )
     }
 
 
@@ -88,22 +100,22 @@ def _find(topic: str, lang: Language) -> tuple[str, str]:
 
 
 def _metric(key: str, lang: Language) -> list[str]:
-    entry = f"explain.metric.{metric_words(key)[0]}"
+    entry = f"explain.metric.{metric_words(_definition(key))[0]}"
     settings = {
         name.removeprefix("setting."): words[lang]
         for name, words in entries("explain").items()
         if name.startswith("setting.")
     }
     parts = {part: say(f"{entry}.{part}", lang, **settings) for part in ("formula", "example", "misleads")}
-    names = [*_aliases("metric", key, lang), metric_name(key, "en")]
-    aliases = [name for name in names if name != metric_name(key, lang)]
+    names = [*_aliases("metric", key, lang), metric_name(_definition(key), "en")]
+    aliases = [name for name in names if name != metric_name(_definition(key), lang)]
     if aliases:
         parts["aliases"] = say("names.join.comma", lang).join(aliases)
     lines = (
         say("explain.part.line", lang, part=say(f"explain.part.{part}", lang), text=text)
         for part, text in parts.items()
     )
-    return [f"{metric_title(key, lang)} ({key})", say(f"{entry}.meaning", lang), *lines]
+    return [f"{metric_title(_definition(key), lang)} ({key})", say(f"{entry}.meaning", lang), *lines]
 
 
 def _contents(lang: Language) -> str:

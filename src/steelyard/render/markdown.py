@@ -3,11 +3,12 @@
 import re
 
 from steelyard.render.findings import digest
-from steelyard.render.phrases import with_options
-from steelyard.render.tables import Table, heading, tables
+from steelyard.render.tables import heading, tables
 from steelyard.render.verdict import verdict
-from steelyard.render.words import say
 from steelyard.results.result import Language, Result
+from steelyard.wording.phrases import with_options
+from steelyard.wording.table import Table
+from steelyard.wording.words import say
 
 # Markup, HTML, entities, mathematics, and what makes a bare address a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<|~$&#@]|:(?=//)|(?<=www)\.", re.IGNORECASE)

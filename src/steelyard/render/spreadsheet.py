@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from steelyard.render.inert import as_cell, printable
 from steelyard.results.result import ModelResult, Result
+from steelyard.wording.inert import as_cell, printable
 
 
 def metric_rows(result: Result) -> list[dict[str, Any]]:

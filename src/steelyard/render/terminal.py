@@ -9,11 +9,11 @@ from rich.text import Text
 from steelyard.errors import as_flags
 from steelyard.render.columns import table_lines, wrap
 from steelyard.render.findings import digest
-from steelyard.render.phrases import with_options
 from steelyard.render.tables import heading, tables
 from steelyard.render.verdict import verdict
-from steelyard.render.words import say
 from steelyard.results.result import Language, Result
+from steelyard.wording.phrases import with_options
+from steelyard.wording.words import say
 
 _PLAIN_WIDTH = 80
 _WIDEST_PROSE = 100

@@ -1,1 +1,1 @@
-"""The result as plain data, and the findings."""
+"""A report as plain data, the options that shape it, and one model's estimates."""

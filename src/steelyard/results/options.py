@@ -1,6 +1,5 @@
 """What the user asked of a report, checked before any row is read."""
 
-import difflib
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -9,14 +8,13 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, cast, get_args
 
 from steelyard.errors import InputError, check_choice, listing
+from steelyard.families.catalogue import Catalogue
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
 from steelyard.results.result import Language, Operator
-from steelyard.rows.column import Task
 from steelyard.summaries.model import RowValue
 from steelyard.summaries.ranks import Ranking
-from steelyard.tasks.metrics import CATALOGUES, DIAGNOSTICS, METRICS, built_in, find_metric
 
 Cut = float | Goal
 Thresholds = Cut | Mapping[str, Cut] | None
@@ -36,6 +34,7 @@ class Options:
     """`reference` holds each model's scores on the population that it was built for.
 
     `metrics` has the keys that the user named, and `own` the metrics behind those that the user defined.
+    `named_metrics` has the metric behind every key in `metrics` and `requirements`, of whatever task.
     """
 
     settings: Settings = field(default_factory=Settings)
@@ -45,6 +44,7 @@ class Options:
     metrics: list[str] = field(default_factory=list)
     own: Mapping[str, Metric] = field(default_factory=dict)
     requirements: list[Requirement] = field(default_factory=list)
+    named_metrics: list[Metric] = field(default_factory=list)
     lang: Language = "en"
     truth: str | None = None
 
@@ -57,15 +57,6 @@ class Options:
             raise InputError('`require=` is judged on an interval, so it cannot go with `interval="none"`.')
         if self.requirements and self.settings.level <= 0.5:
             raise InputError("`require=` is judged on a one-sided bound, which needs a `level=` above 0.5.")
-        for key, _, target in self.requirements:
-            metric = find_metric(key)
-            if (key == DROPPED and not 0 <= target <= 1) or (
-                metric and not metric.low <= target <= metric.high
-            ):
-                raise InputError(
-                    f"`require=` asks {key} to pass {target:g}, which is out of its range. "
-                    "For a share, write 0.8 or 80%."
-                )
         for cut in cuts_of(self.threshold):
             if not (isinstance(cut, Goal) or (isinstance(cut, Real) and math.isfinite(cut))):
                 raise InputError(
@@ -85,10 +76,6 @@ class Options:
         )
 
     @property
-    def named_metrics(self) -> list[Metric]:
-        return list(filter(None, (self.own.get(key) or find_metric(key) for key in self.named)))
-
-    @property
     def row_values(self) -> list[RowValue]:
         """What the named metrics need gathered from the rows."""
         return [value for metric in self.named_metrics for value in metric.row_values]
@@ -105,9 +92,8 @@ class Options:
                 "Write it as a MeanMetric or a CountMetric, or evaluate a sample in memory."
             )
 
-    def metrics_for(self, task: Task, has_rows: bool) -> list[Metric]:
+    def metrics_for(self, catalogue: Catalogue, has_rows: bool) -> list[Metric]:
         """The task's everyday metrics, which findings read whatever is shown, and then those named."""
-        catalogue = CATALOGUES[task]
         named = list(filter(None, (self.own.get(key) or catalogue.find(key) for key in self.named)))
         if not has_rows:
             self.check_without_rows()
@@ -140,13 +126,6 @@ def check_language(lang: str) -> Language:
 def check_models(option: str, by_model: Iterable[str], models: Collection[str]) -> None:
     if unknown := [name for name in by_model if name not in models]:
         raise InputError(f"`{option}=` names {listing(unknown)}, but the models are {listing(list(models))}.")
-
-
-def known_metric(key: str) -> str:
-    if built_in(key) is None:
-        near = difflib.get_close_matches(key.lower(), [*METRICS, *DIAGNOSTICS]) or list(METRICS)
-        raise InputError(f"There is no metric {key!r}. Choose from {listing(near, 40)}.")
-    return key
 
 
 def split_requirement(text: str) -> Requirement:

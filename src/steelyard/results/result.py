@@ -1,4 +1,4 @@
-"""A report as plain data: the fields are the keys of its JSON. It holds no ids and no rows.
+"""A report as plain data: the fields are the keys of its JSON.
 
 Every class has slots: without them, msgspec would not write back a default that it had filled in.
 """
@@ -6,9 +6,10 @@ Every class has slots: without them, msgspec would not write back a default that
 from dataclasses import dataclass, field
 from itertools import compress
 from math import nan
-from typing import Literal
+from typing import Any, Literal
 
-from steelyard.families.metric import Definition
+import numpy as np
+
 from steelyard.inference.answers import (
     Amount,
     Comparison,
@@ -19,14 +20,19 @@ from steelyard.inference.answers import (
     Threshold,
 )
 from steelyard.inference.estimate import Estimate
-from steelyard.rows.column import Label, Task
-from steelyard.tasks.metrics import built_in, users_own
+from steelyard.rows.column import Floats, Label, Task
 
 SCHEMA = 1
 
 Language = Literal["en", "zh"]
 Operator = Literal[">=", "<=", ">", "<"]
 Detail = Label | list[Label]
+
+
+def amounts(weight_sum: Floats) -> list[Any]:
+    """Sums of weights as nested lists, of whole numbers unless weights made them fractions."""
+    whole = weight_sum.max(initial=0) < 2**53 and (weight_sum == np.rint(weight_sum)).all()
+    return list((weight_sum.astype(np.int64) if whole else weight_sum).tolist())
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -43,6 +49,13 @@ class Matrix:
         return self.cells or [
             (row, at, counts[at]) for row, counts in rows for at in compress(range(len(counts)), counts)
         ]
+
+    @property
+    def right(self) -> Amount:
+        """How many rows lie on the diagonal."""
+        if self.counts is not None:
+            return sum(row[at] for at, row in enumerate(self.counts))
+        return sum(count for truth, predicted, count in self.entries() if truth == predicted)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -112,6 +125,10 @@ class ModelResult:
     deciles: list[Decile] = field(default_factory=list)
     folds: dict[str, list[float | None]] = field(default_factory=dict)
     """After cross-validation, each metric in each fold."""
+
+    def estimate(self, key: str) -> Estimate:
+        """A metric or a diagnostic, which is undefined where the model has neither."""
+        return self.metrics.get(key) or self.diagnostics.get(key) or Estimate()
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -215,10 +232,10 @@ class Result:
         total = sum(self.support)
         return [count / total for count in self.support]
 
-    def definition(self, key: str) -> Definition:
-        """The range and the direction of a metric or a diagnostic."""
-        own = self.own_metrics.get(key)
-        return (built_in(key) or users_own(key)) if own is None else users_own(key, own.higher_is_better)
+    @property
+    def independent_units(self) -> float:
+        """How many clusters there are, or else what the rows are worth in unweighted ones."""
+        return self.clusters or self.effective_rows or self.rows
 
     def name_of(self, label: Label) -> str:
         return self.names[self.labels.index(label)]

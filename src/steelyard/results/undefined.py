@@ -26,7 +26,8 @@ def undefined_findings(name: str, model: ModelResult, estimator: MetricEstimator
     for key in model.metrics:
         statistics = estimator.statistics
         left_out = estimator.metrics[key].classes_left_out(statistics)
-        if left_out and left_out[1].any() and statistics.classes is not None:
+        if left_out and left_out[1].any():
+            assert statistics.classes is not None
             note(key, {"reason": left_out[0], "labels": statistics.classes.marked(left_out[1])})
     return [
         Finding(code="undefined-metric", model=name, details={"metrics": [*keys[reason]], **why})

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from steelyard.errors import valid_unicode
-from steelyard.render.inert import as_cell
 from steelyard.render.output import PathLike, write_whole
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Array, Column
@@ -16,6 +15,7 @@ from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.sources.files.forking import refuse_forked
 from steelyard.sources.files.gathering import as_series
+from steelyard.wording.inert import as_cell
 
 # The index is twice the actual class plus the predicted one.
 _BINARY_OUTCOMES = ["TN", "FP", "FN", "TP"]

@@ -6,7 +6,7 @@ import pytest
 import steelyard as sy
 from steelyard.inference.intervals.cells import draw_counts
 from steelyard.summaries.confusion import Confusion, Counts
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
 
 
 def formula(key):

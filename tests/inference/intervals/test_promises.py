@@ -14,7 +14,7 @@ from steelyard.inference.intervals.classes import estimate_classes
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, read_rows
 from steelyard.summaries.model import summarize_model
-from steelyard.tasks.metrics import CATALOGUES, METRICS
+from steelyard.tasks.registry import METRICS, TASKS
 
 KINDS = ("score", "pred", "proba", "regression")
 
@@ -45,7 +45,7 @@ def statistics_of(kind, truth, pred=None, score=None, proba=None, **weights):
 
 def estimates(kind, columns, design=Design(), **settings):  # noqa: B008
     statistics, chosen = statistics_of(kind, **columns), Settings(**settings)
-    metrics = [metric for metric in CATALOGUES[statistics.task].everyday if metric.applies(statistics)]
+    metrics = [metric for metric in TASKS[statistics.task].metrics.everyday if metric.applies(statistics)]
     found = estimate_metrics(metrics, statistics, chosen, {metric.key: design for metric in metrics})
     if (confusion := statistics.confusion) is not None:
         designs = {key: [design] * confusion.classes for key in ("precision", "recall", "f1")}

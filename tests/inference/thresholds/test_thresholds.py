@@ -15,7 +15,7 @@ from steelyard.inference.goal import Goal
 from steelyard.inference.thresholds.bounds import guaranteed_bound
 from steelyard.summaries.model import summarize_model
 from steelyard.tasks.binary.threshold import choose_threshold
-from steelyard.tasks.metrics import METRICS
+from steelyard.tasks.registry import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import steelyard as sy
-from steelyard.render.numbers import number
+from steelyard.wording.numbers import number
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,16 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
+from steelyard.drawing.colours import shades
 from steelyard.errors import InputError
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
 from steelyard.metrics.matrices import confusion_matrix
 from steelyard.metrics.parameters import DISPLAYS, LABELS
 from steelyard.metrics.reading import Values, check_names_order, in_order, listed, read
 from steelyard.metrics.scores import Truth
-from steelyard.render.inert import plain
-from steelyard.render.plots.colours import shades
-from steelyard.render.plots.confusion import heatmap, write_cells
 from steelyard.rows.column import Array
+from steelyard.tasks.classification.confusion_plot import heatmap, write_cells
+from steelyard.wording.inert import plain
 
 
 class ConfusionMatrixDisplay(Display):

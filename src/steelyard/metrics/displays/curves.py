@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from steelyard.drawing.panel import Panel
 from steelyard.errors import InputError
 from steelyard.metrics.curves import auc, precision_recall_curve, roc_curve
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
@@ -16,9 +17,8 @@ from steelyard.metrics.displays.lines import Lines, Names, label
 from steelyard.metrics.parameters import DISPLAYS
 from steelyard.metrics.reading import Values, read
 from steelyard.metrics.scores import Truth
-from steelyard.render.inert import plain
-from steelyard.render.plots.panel import Panel
-from steelyard.render.plots.ranking import pr_frame, pr_line, roc_frame
+from steelyard.tasks.classification.ranking_plots import pr_frame, pr_line, roc_frame
+from steelyard.wording.inert import plain
 
 
 class _CurveDisplay(Display, ABC):

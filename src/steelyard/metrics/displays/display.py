@@ -7,8 +7,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 
-from steelyard.render.plots.colours import Style
-from steelyard.render.plots.panel import Panel, given_or_new
+from steelyard.drawing.colours import Style
+from steelyard.drawing.panel import Panel, given_or_new
 
 Keywords = Mapping[str, Any] | None
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.lines import Line2D
 
+from steelyard.drawing.colours import next_colour
+from steelyard.drawing.panel import Panel
 from steelyard.errors import InputError
 from steelyard.metrics.displays.display import Keywords, spelled_out
 from steelyard.metrics.reading import Values
-from steelyard.render.inert import plain
-from steelyard.render.plots.colours import next_colour
-from steelyard.render.plots.panel import Panel
+from steelyard.wording.inert import plain
 
 Names = str | list[str] | None
 

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 
+from steelyard.drawing.colours import next_colour
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
 from steelyard.metrics.errors import ArgumentError, check_choice
 from steelyard.metrics.parameters import DISPLAYS, ONE_OUTPUT
 from steelyard.metrics.reading import Values, finite_numbers, one_a_row, read_pair
-from steelyard.render.plots.colours import next_colour
-from steelyard.render.plots.regression import frame, scatter
 from steelyard.rows.column import Floats
+from steelyard.tasks.regression.plots import frame, scatter
 
 _KINDS = ("residual_vs_predicted", "actual_vs_predicted")
 

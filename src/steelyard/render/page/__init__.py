@@ -3,23 +3,22 @@
 import base64
 import hashlib
 import re
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from steelyard.render import numbers
-from steelyard.render.facts import direction
-from steelyard.render.inert import plain
 from steelyard.render.page.outline import findings, outline
 from steelyard.render.page.scoreboard import scoreboard
-from steelyard.render.phrases import metric_title, with_options
-from steelyard.render.plots.subject import has_intervals
 from steelyard.render.tables import heading
 from steelyard.render.verdict import verdict
-from steelyard.render.words import say
 from steelyard.results.result import Language, Result
+from steelyard.tasks.registry import view_of
+from steelyard.wording import numbers
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import with_options
+from steelyard.wording.words import say
 
 _FILES = Path(__file__).with_name("templates")
 _FIRST_SENTENCE = re.compile(r"(?:“[^”]*”|[^“])*?(?:\.(?= )|。)")
@@ -30,7 +29,7 @@ def page_html(result: Result, lang: Language | None = None) -> str:
 
 
 def notebook_html(result: Result, lang: Language | None = None) -> str:
-    """It has no ids, and styles nothing outside itself."""
+    """The report for a notebook's cell. It has no element ids, and styles nothing outside itself."""
     # The repeated class outranks the notebook's own rules for tables and headings.
     css = _read("report.css").replace(".steelyard", ".steelyard" * 3)
     return _render("notebook.html", result, lang or result.lang, css)
@@ -64,14 +63,15 @@ def _templates() -> Environment:
 
 
 def _render(template: str, result: Result, lang: Language, css: str) -> str:
-    script, scale = _read("report.js"), metric_title(result.primary, lang)
-    if has_intervals(result):
+    view = view_of(result, lang, full=True)
+    script, scale = _read("report.js"), view.metric_title(result.primary)
+    if view.has_intervals:
         scale = say("page.scale", lang, metric=scale, level=numbers.level(result.level))
-    if direction(result, result.primary) < 0:
+    if view.direction(result.primary) < 0:
         scale = say("page.lower", lang, scale=scale)
     words = {
         "say": lambda key, **values: say(key, lang, **values),
-        "metric_title": partial(metric_title, lang=lang),
+        "metric_title": view.metric_title,
     }
     return (
         _templates()
@@ -84,8 +84,8 @@ def _render(template: str, result: Result, lang: Language, css: str) -> str:
             verdict=verdict(result, lang),
             findings=findings(result, lang),
             scale=scale,
-            scoreboard=scoreboard(result, lang),
-            sections=outline(result, lang),
+            scoreboard=scoreboard(view),
+            sections=outline(view),
             css=Markup(css),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -10,11 +10,11 @@ from matplotlib.artist import Artist
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
+from steelyard.drawing.panel import Panel
 from steelyard.render.page.frame import FONT, framed, page_axes
 from steelyard.render.plots.kinds import draw
-from steelyard.render.plots.panel import Panel
-from steelyard.render.words import say
-from steelyard.results.result import Language, Result
+from steelyard.wording.view import View
+from steelyard.wording.words import say
 
 _NAME_EMS = 9
 _STYLE = {
@@ -29,7 +29,7 @@ _DASHES = {"--": "5 3", "-.": "7 2 2 2", ":": "1.5 2.5"}
 _one_at_a_time = threading.RLock()
 
 
-class Key(NamedTuple):
+class LegendEntry(NamedTuple):
     """An entry of a legend. `dashes` is None where there is no line."""
 
     label: str
@@ -45,7 +45,7 @@ class Picture(NamedTuple):
     title: str
     caption: str
     svg: str
-    keys: list[Key]
+    keys: list[LegendEntry]
 
 
 @contextmanager
@@ -55,19 +55,19 @@ def page_style() -> Iterator[None]:
         yield
 
 
-def picture(result: Result, kind: str, names: Sequence[str], lang: Language) -> Picture:
-    """Call it within `page_style`."""
-    panel = Panel(page_axes(), lang, _NAME_EMS)
-    draw(panel, result, kind, names)
+def picture(view: View, kind: str, names: Sequence[str]) -> Picture:
+    """Draw one plot for the page. Call it within `page_style`."""
+    panel = Panel(page_axes(), view.lang, _NAME_EMS)
+    draw(panel, view, kind, names)
     shown = "confused" if panel.title == panel.say("title.confused") else kind
-    caption = say(f"page.caption.{shown}", lang)
+    caption = say(f"page.caption.{shown}", view.lang)
     return Picture(kind, panel.title, caption, framed(panel), list(map(_key, panel.keys)))
 
 
-def _key(line: Artist) -> Key:
+def _key(line: Artist) -> LegendEntry:
     assert isinstance(line, Line2D)
     hollow, dashes = line.get_markerfacecolor() == "none", str(line.get_linestyle())
-    return Key(
+    return LegendEntry(
         str(line.get_label()),
         to_hex(line.get_markeredgecolor() if hollow else line.get_color()),
         None if dashes == "None" else _DASHES.get(dashes, ""),

@@ -13,9 +13,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
+from steelyard.drawing.fonts import ems
+from steelyard.drawing.panel import Panel
 from steelyard.render.page import svg
-from steelyard.render.plots.fonts import ems
-from steelyard.render.plots.panel import Panel
 
 FONT = 12
 _WIDTH, _HEIGHT = 340, 215

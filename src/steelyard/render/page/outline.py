@@ -1,42 +1,32 @@
 """What goes on the page, in its order."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse
 from typing import NamedTuple
 
-from steelyard.render.facts import ranked
+from steelyard.drawing.subject import PlotKind
 from steelyard.render.findings import digest
-from steelyard.render.inert import plain
-from steelyard.render.meanings import meanings
 from steelyard.render.page.figures import Picture, page_style, picture
-from steelyard.render.page.slider import Slider, slider
-from steelyard.render.phrases import metric_title
-from steelyard.render.plots.kinds import KINDS, is_overlaid, leading, models_with
-from steelyard.render.plots.thresholds import is_priced
-from steelyard.render.tables import Table, tables
-from steelyard.render.words import say
+from steelyard.render.plots.kinds import leading
+from steelyard.render.tables import diagnostics_table, leaderboard, methods_table, metrics_table
 from steelyard.results.result import Language, Result
+from steelyard.sections.registry import SECTIONS
+from steelyard.tasks.registry import TASKS
+from steelyard.wording.inert import plain
+from steelyard.wording.slider import Slider
+from steelyard.wording.table import Table
+from steelyard.wording.view import View
+from steelyard.wording.words import say
 
 _MOST_IN_DETAIL = 3
 _MOST_FINDINGS = 5
 _MOST_OF_A_CODE = 20
-_MOST_TESTS = 10
-_MOST_IN_VIEW = 25
-_SHARED = ("roc", "pr", "calibration", "gains", "cost", "net_benefit", "residual_histogram")
-_OWN = ("confusion", "roc", "pr", "threshold", "scores", "ks", "predicted", "residuals")
-_SECTION_OF = {
-    "checks": "top",
-    "leaderboard": "comparison",
-    "comparisons": "comparison",
-    "slices": "slices",
-    "methods": "methods",
-}
 
 
 @dataclass
-class Subsection:
-    """Part of a section. `title` is a model's name, where the section has several."""
+class PageBlock:
+    """A stretch of one part of the page. `title` is a model's name, where the part has several."""
 
     title: str = ""
     slider: Slider | None = None
@@ -45,6 +35,12 @@ class Subsection:
     folded: list[Table] = field(default_factory=list)
     meanings: dict[str, str] = field(default_factory=dict)
     note: str = ""
+
+    def add(self, tables: Iterable[Table]) -> "PageBlock":
+        for table in tables:
+            if table.rows and table.page != "absent":
+                (self.tables if table.page == "open" else self.folded).append(table)
+        return self
 
     def __bool__(self) -> bool:
         return bool(self.slider or self.pictures or self.tables or self.folded or self.meanings)
@@ -59,7 +55,7 @@ class Findings(NamedTuple):
 
 
 def findings(result: Result, lang: Language) -> Findings:
-    """Hundreds of one code, as slices can bring, neither bury the others nor swell the page."""
+    """Choose which findings to show, so that hundreds of one code neither bury others nor swell the page."""
     every, seen = digest(result, lang), Counter[str]()
     first: list[tuple[str, str]] = []
     repeats: list[tuple[str, str]] = []
@@ -72,110 +68,74 @@ def findings(result: Result, lang: Language) -> Findings:
 
 
 @page_style()
-def outline(result: Result, lang: Language) -> dict[str, list[Subsection]]:
-    """Sections by their keys in the catalogue. That called "top" goes under the verdict."""
-    every = tables(result, lang, full=True)
-    several = len(result.models) > 1
-
-    def placed(section: str) -> list[Table]:
-        return [t for t in every if t.model is None and _SECTION_OF.get(t.key, "metrics") == section]
-
-    detailed = ranked(result)[:_MOST_IN_DETAIL]
-    own = [_model(result, name, [table for table in every if table.model == name], lang) for name in detailed]
-    own[0].note = _cut_note(len(own), result, lang)
-    overlaid = len(leading(result, list(result.models)))
-    shared = Subsection(pictures=_shared(result, lang), note=_cut_note(overlaid, result, lang))
+def outline(view: View) -> dict[str, list[PageBlock]]:
+    """The parts of the page, by their keys in the catalogue. That called "top" goes under the verdict."""
+    task, models = TASKS[view.result.task], view.result.models
+    of_task = list(task.tables(view))
+    own = [_model(view, name, of_task) for name in view.ranked[:_MOST_IN_DETAIL]]
+    own[0].note = _cut_note(view, len(own))
+    shared = PageBlock(
+        pictures=_overlays(view, task.plots()), note=_cut_note(view, len(leading(view, models)))
+    )
     if not any(block.slider for block in own):
-        shared.pictures[:0] = _side_by_side(own, lang)
-    slices = [
-        drawn
-        for column, parts in result.slices.items()
-        for drawn in _overlay(replace(result, slices={column: parts}), "slices", lang)
-    ]
-    by_slice = placed("slices")
-    sections = {
-        "top": [Subsection(tables=placed("top"))],
-        "comparison": [_comparison(result, placed("comparison"), lang)],
-        "metrics": [Subsection(tables=placed("metrics"))],
-        "plots": [shared],
-        "models" if several else "model": own,
-        "slices": [
-            Subsection(
-                pictures=slices,
-                tables=list(filter(_short, by_slice)),
-                folded=list(filterfalse(_short, by_slice)),
-            )
+        shared.pictures[:0] = _side_by_side(view, own)
+    parts = {
+        "top": [PageBlock()],
+        "comparison": [PageBlock().add(leaderboard(view))],
+        "metrics": [
+            PageBlock().add([metrics_table(view), *(table for table in of_task if table.model is None)])
         ],
-        "methods": [Subsection(tables=placed("methods"))],
+        "plots": [shared],
+        "models" if view.several else "model": own,
     }
-    return {key: kept for key, blocks in sections.items() if (kept := list(filter(None, blocks)))}
+    for section in SECTIONS:
+        block = parts.setdefault(section.part, [PageBlock()])[0].add(section.page_tables(view))
+        block.pictures += _overlays(view, section.plots())
+    parts["metrics"][0].add([diagnostics_table(view)])
+    parts["methods"] = [PageBlock().add([methods_table(view)])]
+    return {key: kept for key, blocks in parts.items() if (kept := list(filter(None, blocks)))}
 
 
-def _short(table: Table) -> bool:
-    return len(table.rows) <= _MOST_IN_VIEW
+def _cut_note(view: View, shown: int) -> str:
+    count = len(view.result.models)
+    return view.say("page.best", shown=shown, count=count) if shown < count else ""
 
 
-def _cut_note(shown: int, result: Result, lang: Language) -> str:
-    count = len(result.models)
-    return say("page.best", lang, shown=shown, count=count) if shown < count else ""
+def _is_shown(view: View, kind: PlotKind, name: str, overlaid: bool) -> bool:
+    """Whether the page has this plot of a model, either overlaid with other models or by itself."""
+    result, model = view.result, view.result.models[name]
+    shown = kind.applies(result, model) and kind.on_page(result, model)
+    return bool(shown) and overlaid == bool(kind.overlaid(result, model) and not kind.apart)
 
 
-def _overlay(result: Result, kind: str, lang: Language) -> list[Picture]:
-    names = leading(result, models_with(result, kind), KINDS[kind].most)
-    return [picture(result, kind, names, lang)] if names and is_overlaid(result, kind, names[0]) else []
+def _overlays(view: View, kinds: Mapping[str, PlotKind]) -> list[Picture]:
+    pictures = []
+    for key, kind in kinds.items():
+        if names := [name for name in view.result.models if _is_shown(view, kind, name, overlaid=True)]:
+            parts = (replace(view, result=part) for part in kind.parts(view.result))
+            pictures += [picture(part, key, leading(view, names, kind.most)) for part in parts]
+    return pictures
 
 
-def _shared(result: Result, lang: Language) -> list[Picture]:
-    priced = any(map(is_priced, result.models.values()))
-    return [one for kind in _SHARED if priced or kind != "cost" for one in _overlay(result, kind, lang)]
-
-
-def _side_by_side(blocks: list[Subsection], lang: Language) -> list[Picture]:
-    """Take the models' own plots from them, and set those of a kind together."""
+def _side_by_side(view: View, blocks: list[PageBlock]) -> list[Picture]:
+    """Take the models' own plots from their blocks, and set those of a kind together."""
     pictures = []
     for block in blocks:
-        pictures += [_of(drawn, block.title, lang) if block.title else drawn for drawn in block.pictures]
+        for drawn in block.pictures:
+            titled = say("plots.title.of_model", view.lang, title=drawn.title, model=block.title)
+            pictures.append(drawn._replace(title=titled) if block.title else drawn)
         block.pictures = []
-    return sorted(pictures, key=lambda drawn: _OWN.index(drawn.kind))
+    order = list(TASKS[view.result.task].plots())
+    return sorted(pictures, key=lambda drawn: order.index(drawn.kind))
 
 
-def _of(drawn: Picture, name: str, lang: Language) -> Picture:
-    return drawn._replace(title=say("plots.title.of_model", lang, title=drawn.title, model=name))
-
-
-def _comparison(result: Result, own: list[Table], lang: Language) -> Subsection:
-    """A long list of tests shows those of its first metric, the verdict's, and folds the rest away."""
-    block = Subsection(pictures=_overlay(result, "compare", lang))
-    for table in own:
-        if table.key != "comparisons" or len(table.rows) <= _MOST_TESTS:
-            block.tables.append(table)
-            continue
-        first = [row for row in table.rows if row[0] == table.rows[0][0]]
-        if len(first) <= _MOST_TESTS:
-            block.tables.append(replace(table, rows=first))
-        block.folded.append(replace(table, title=say("page.every_test", lang)))
-    return block
-
-
-def _model(result: Result, name: str, own: list[Table], lang: Language) -> Subsection:
-    model, several = result.models[name], len(result.models) > 1
-    # Where `pred` gave the counts, the slider's are other ones, and both show.
-    slides = model.threshold is not None
-    pictures = [
-        picture(result, kind, [name], lang)
-        for kind in _OWN
-        if name in models_with(result, kind)
-        and not (kind in _SHARED and is_overlaid(result, kind, name))
-        and not (kind == "confusion" and slides)
-    ]
-    own = [table for table in own if not (table.key == "confusion" and slides)]
-    in_view = [table for table in own if table.key == "classes" and result.positive is None and _short(table)]
-    told = meanings(result, name, lang) if several else {}
-    return Subsection(
-        title=plain(name) if several else "",
-        slider=slider(result, model) if model.curves.score else None,
-        pictures=pictures,
-        tables=in_view,
-        folded=[table for table in own if table not in in_view],
-        meanings={metric_title(key, lang): sentence for key, sentence in told.items()},
-    )
+def _model(view: View, name: str, tables: list[Table]) -> PageBlock:
+    task = TASKS[view.result.task]
+    kinds = [key for key, kind in task.plots().items() if _is_shown(view, kind, name, overlaid=False)]
+    told = task.meanings(view, name) if view.several else {}
+    return PageBlock(
+        title=plain(name) if view.several else "",
+        slider=task.slider(view, view.result.models[name]),
+        pictures=[picture(view, key, [name]) for key in kinds],
+        meanings={view.metric_title(key): sentence for key, sentence in told.items()},
+    ).add(table for table in tables if table.model == name)

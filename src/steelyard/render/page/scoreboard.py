@@ -4,16 +4,13 @@ import math
 from typing import NamedTuple
 
 from steelyard.inference.estimate import Estimate
-from steelyard.render import numbers
-from steelyard.render.facts import ranked
-from steelyard.render.inert import plain
-from steelyard.render.words import say
-from steelyard.results.result import Language, Result
+from steelyard.wording.inert import plain
+from steelyard.wording.view import View
 
 _MOST_MODELS = 5
 
 
-class Standing(NamedTuple):
+class Bar(NamedTuple):
     """`places` are those of the low bound, the value and the high bound, in percent of the scale."""
 
     name: str
@@ -22,14 +19,14 @@ class Standing(NamedTuple):
     is_baseline: bool
 
 
-def scoreboard(result: Result, lang: Language) -> list[Standing]:
-    key = result.primary
-    rows = [(plain(name), result.models[name].metrics[key], False) for name in ranked(result)[:_MOST_MODELS]]
+def scoreboard(view: View) -> list[Bar]:
+    result, key = view.result, view.result.primary
+    rows = [(plain(name), result.models[name].metrics[key], False) for name in view.ranked[:_MOST_MODELS]]
     if math.isfinite(guessed := result.baseline.metrics.get(key, math.nan)):
-        rows.append((say("page.baseline", lang), Estimate(guessed), True))
+        rows.append((view.say("page.baseline"), Estimate(guessed), True))
     ends = [end for _, one, _ in rows for end in (one.low, one.value, one.high) if math.isfinite(end)]
     # The scale runs to perfection, so that a bar shows how far there is to go.
-    metric = result.definition(key)
+    metric = view.definition(key)
     best = metric.high if metric.higher_is_better else metric.low
     ends += [best] if math.isfinite(best) else [0]
     low, span = min(ends), max(ends) - min(ends) or 1
@@ -42,8 +39,6 @@ def scoreboard(result: Result, lang: Language) -> list[Standing]:
         return [round(100 * min(1, max(0, (end - low) / span)), 1) for end in bounds]
 
     return [
-        Standing(
-            name, numbers.interval(one, key), places(one) if math.isfinite(one.value) else [], is_baseline
-        )
+        Bar(name, view.interval(one, key), places(one) if math.isfinite(one.value) else [], is_baseline)
         for name, one, is_baseline in rows
     ]

@@ -16,7 +16,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from steelyard.render.plots.fonts import ems
+from steelyard.drawing.fonts import ems
 
 # As plain integers, which compare many times faster than NumPy's.
 _MOVE, _LINE, _QUADRATIC, _CUBIC, _CLOSE = map(

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 
+from steelyard.drawing.fonts import ems
+from steelyard.drawing.panel import Panel, given_or_new
 from steelyard.errors import InputError, listing
-from steelyard.render.plots.fonts import ems
-from steelyard.render.plots.kinds import KINDS, draw, is_overlaid, kinds_of, leading, models_with
-from steelyard.render.plots.panel import Panel, given_or_new
+from steelyard.render.plots.kinds import draw, kinds_for, kinds_of, leading, models_with
 from steelyard.results.result import Language, Result
+from steelyard.sections.registry import SECTIONS
+from steelyard.tasks.registry import TASKS, view_of
+from steelyard.wording.view import View
 
 __all__ = ["kinds_of", "plot"]
 
@@ -24,13 +27,13 @@ def plot(
     model: str | Sequence[str] | None = None,
 ) -> Axes:
     """Draw on `ax`, or in a new figure. A kind that holds one model shows the best, unless told which."""
-    kind = _checked_kind(result, kind)
-    names = _chosen(result, kind, model)
-    panel = Panel(given_or_new(ax), lang or result.lang, _NAME_EMS)
-    draw(panel, result, kind, names)
+    view, kind = view_of(result, lang), _checked_kind(result, kind)
+    names = _chosen(view, kind, model)
+    panel = Panel(given_or_new(ax), view.lang, _NAME_EMS)
+    draw(panel, view, kind, names)
     if len(names) == 1 < len(result.models):
         panel.title = panel.say("title.of_model", title=panel.title, model=panel.name(names[0]))
-    elif model is None and len(names) < (count := len(models_with(result, kind))):
+    elif model is None and len(names) < (count := len(models_with(result, kinds_for(view)[kind]))):
         panel.title = panel.say("title.best", title=panel.title, shown=len(names), count=count)
     panel.finish()
     if ax is None:
@@ -55,16 +58,18 @@ def _checked_kind(result: Result, kind: str | None) -> str:
         return kinds[0]
     if isinstance(kind, str) and kind in kinds:
         return kind
-    known = isinstance(kind, str) and kind in KINDS
-    fault = f"A {kind!r} plot needs {KINDS[str(kind)].needs}." if known else f"There is no {kind!r} plot."
-    raise InputError(f"{fault} This report has {listing(kinds, len(KINDS)) or 'none'}.")
+    every = {name: one for owner in (*TASKS.values(), *SECTIONS) for name, one in owner.plots().items()}
+    known = isinstance(kind, str) and kind in every
+    fault = f"A {kind!r} plot needs {every[str(kind)].needs}." if known else f"There is no {kind!r} plot."
+    raise InputError(f"{fault} This report has {listing(kinds, len(every)) or 'none'}.")
 
 
-def _chosen(result: Result, kind: str, model: str | Sequence[str] | None) -> list[str]:
-    able = models_with(result, kind)
-    overlaid = is_overlaid(result, kind, able[0])
+def _chosen(view: View, kind: str, model: str | Sequence[str] | None) -> list[str]:
+    result, chosen = view.result, kinds_for(view)[kind]
+    able = models_with(result, chosen)
+    overlaid = chosen.overlaid(result, result.models[able[0]])
     if model is None:
-        return leading(result, able, KINDS[kind].most if overlaid else 1)
+        return leading(view, able, chosen.most if overlaid else 1)
     names = list(dict.fromkeys(map(str, model if isinstance(model, list | tuple) else [model])))
     if not names or not set(names) <= set(able):
         raise InputError(f"`model=` is {model!r}, but the models with a {kind!r} plot are {listing(able)}.")

@@ -26,7 +26,7 @@ from steelyard.tasks.binary.ranking import (
     RocAuc,
     SpecificityAtRecall,
 )
-from steelyard.tasks.class_metrics import (
+from steelyard.tasks.classification.metrics import (
     ACCURACY,
     ACCURACY_GAIN,
     BALANCED_ACCURACY,
@@ -166,5 +166,6 @@ METRICS = Catalogue(
     ],
     # F1 falls with a class's share, so it would call a slice weak for its mix of classes alone.
     primary={"roc_auc": "roc_auc", "f1": "balanced_accuracy"},
+    headline=["recall", "precision", "average_precision"],
     compared=["roc_auc", "average_precision", "f1", "accuracy", "log_loss", "brier"],
 )

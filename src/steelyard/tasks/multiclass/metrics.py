@@ -6,7 +6,7 @@ from steelyard.families.metric import Metric
 from steelyard.formulas import counts
 from steelyard.rows.column import Array
 from steelyard.summaries.confusion import Counts
-from steelyard.tasks.class_metrics import (
+from steelyard.tasks.classification.metrics import (
     ACCURACY,
     ACCURACY_GAIN,
     BALANCED_ACCURACY,
@@ -67,5 +67,6 @@ METRICS = Catalogue(
         "binary": "With two classes, name the one to find in `positive=`. ",
         "regression": 'If these are quantities, pass `task="regression"`. ',
     },
+    headline=["f1_macro", "accuracy", "mcc"],
     compared=["roc_auc_ovr", "f1_macro", "accuracy", "log_loss", "brier"],
 )

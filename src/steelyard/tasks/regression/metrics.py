@@ -75,5 +75,6 @@ METRICS = Catalogue(
         )
     ],
     primary={"rmse": "rmse"},
+    headline=["rmse", "mae", "r2"],
     compared=["rmse", "mae", "r2"],
 )

@@ -1,0 +1,89 @@
+"""A report's heading and tables: those that every report has, its task's, and its sections'."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from steelyard.results.result import Language, Result
+from steelyard.sections.registry import SECTIONS
+from steelyard.tasks.registry import TASKS, view_of
+from steelyard.wording import numbers
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import capital, method_name
+from steelyard.wording.table import Table, estimates_table
+from steelyard.wording.view import View
+
+
+def heading(result: Result, lang: Language) -> list[str]:
+    """The task, and then short facts about the rows."""
+    view = view_of(result, lang)
+    facts = [
+        capital(view.say(f"names.task.{result.task}")),
+        view.say("tables.heading.rows", count=result.rows),
+    ]
+    if result.dropped:
+        facts.append(view.say("tables.heading.dropped", count=result.dropped))
+    if result.effective_rows is not None:
+        facts.append(view.say("tables.heading.weighted", count=numbers.amount(result.effective_rows)))
+    if result.clusters is not None:
+        facts.append(view.say("tables.heading.clusters", count=result.clusters))
+    return facts + TASKS[result.task].facts(view)
+
+
+def tables(result: Result, lang: Language, full: bool = False) -> list[Table]:
+    """Every table that has rows, in reading order. `full` is for a document, which has more room."""
+    view = view_of(result, lang, full)
+    found = [*leaderboard(view), metrics_table(view), *TASKS[result.task].tables(view)]
+    found += [table for section in SECTIONS for table in section.tables(view)]
+    found += [diagnostics_table(view), *([methods_table(view)] if full else [])]
+    return [table for table in found if table.rows]
+
+
+def leaderboard(view: View) -> Iterator[Table]:
+    result, keys = view.result, view.headline
+    if len(view.featured) < len(result.models):
+        header = [view.say("tables.column.model"), *(view.metric_title(key) for key in keys)]
+        rows = [[plain(name), *(view.cell(result.models[name], key) for key in keys)] for name in view.ranked]
+        notes = view.cut_note("models", len(view.featured), len(result.models))
+        yield Table("leaderboard", view.say("tables.title.leaderboard"), header, rows, notes)
+
+
+def metrics_table(view: View) -> Table:
+    result, by_model = view.result, {name: model.metrics for name, model in view.featured.items()}
+    keys = list(dict.fromkeys([result.primary, *(key for own in by_model.values() for key in own)]))
+    table = _explained(view, estimates_table(view, "metrics", by_model, keys), keys)
+    if any("[" in text for row in table.rows for text in row[1:]):
+        table.notes.append(view.say("tables.note.intervals", level=numbers.level(result.level)))
+    guessed = result.baseline.metrics
+    if (len(view.featured) <= 2 or view.full) and guessed.keys() & keys:
+        table.header.append(view.say("tables.column.baseline"))
+        for key, row in zip(keys, table.rows, strict=True):
+            row.append(view.number(guessed[key], key) if key in guessed else "")
+        table.notes.append(TASKS[result.task].baseline_note(view, keys))
+    return table
+
+
+def diagnostics_table(view: View) -> Table:
+    by_model = {name: model.diagnostics for name, model in view.featured.items()}
+    return _explained(view, estimates_table(view, "diagnostics", by_model), next(iter(by_model.values())))
+
+
+def _explained(view: View, table: Table, keys: Iterable[str]) -> Table:
+    """The table with a sentence beside each row, where the report is of one model."""
+    told = {} if view.several else TASKS[view.result.task].meanings(view, view.ranked[0])
+    return replace(table, remarks=[told.get(key, "") for key in keys] if told else [])
+
+
+def methods_table(view: View) -> Table:
+    users: dict[str, list[str]] = {}
+    for model in view.result.models.values():
+        forecasts = model.threshold.expected if model.threshold else {}
+        for key, estimate in [*model.metrics.items(), *model.diagnostics.items(), *forecasts.items()]:
+            users.setdefault(estimate.method, []).append(key)
+    for comparison in view.result.comparisons:
+        users.setdefault(comparison.method, []).append(comparison.metric)
+    users.pop("none", None)
+    rows = []
+    for method, keys in users.items():
+        names = [view.metric_name(key) for key in dict.fromkeys(keys)]
+        rows.append([capital(view.listed(names, len(names), "also")), method_name(method, view.lang)])
+    return Table("methods", view.say("tables.title.methods"), view.header("metric", "method"), rows, labels=2)

@@ -1,0 +1,77 @@
+"""From summaries to a whole result."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from steelyard.inference.clusters.sums import Clusters
+from steelyard.reports.selection import check_diagnostics, select_metrics
+from steelyard.results.options import Options, check_models
+from steelyard.results.result import Finding, OwnMetric, Result
+from steelyard.results.undefined import undefined_findings
+from steelyard.rows.rows import Rows
+from steelyard.sections.registry import SECTIONS
+from steelyard.sections.section import Evaluation
+from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.registry import TASKS
+
+_FEW_CLUSTERS = 20
+
+
+def build_result(summaries: Summaries, options: Options, rows: Rows | None = None) -> Result:
+    """Without the aligned `rows`, what needs them is left out, with a finding that says so."""
+    task = TASKS[summaries.task]
+    task.check_options(options)
+    if isinstance(options.threshold, Mapping):
+        check_models("threshold", options.threshold, summaries.models)
+    check_models("reference", options.reference, summaries.models)
+    listed_all = bool(summaries.classes and summaries.classes.complete)
+    options = replace(options, settings=replace(options.settings, all_classes_listed=listed_all))
+    models = {name: task.assess(name, summaries, options, rows) for name in summaries.models}
+    selection = select_metrics({name: model.estimator for name, model in models.items()}, options)
+    evaluation = Evaluation(task, summaries, rows, options, models, selection)
+    result = task.describe_truth(_of_models(evaluation), evaluation.sample)
+    if result.clusters is not None and result.clusters < _FEW_CLUSTERS:
+        result.findings.append(Finding(code="few-clusters", details={"count": result.clusters}))
+    for section in SECTIONS:
+        result = section.add(result, evaluation)
+    return result
+
+
+def _of_models(evaluation: Evaluation) -> Result:
+    """The result before any section is added: each model on all the rows, and its findings."""
+    task, summaries, options, rows = (
+        evaluation.task,
+        evaluation.summaries,
+        evaluation.options,
+        evaluation.rows,
+    )
+    shown = {
+        name: model.showing(evaluation.selection.shown[name]) for name, model in evaluation.models.items()
+    }
+    check_diagnostics(shown, options)
+    findings = []
+    for name, model in evaluation.models.items():
+        found = task.findings(name, model, summaries, rows)
+        findings += [Finding(code=code, model=name, details=details) for code, details in found]
+        findings += undefined_findings(name, shown[name], model.estimator)
+    return Result(
+        task=summaries.task,
+        rows=summaries.rows,
+        level=float(options.settings.level),
+        lang=options.lang,
+        truth=options.truth,
+        primary=evaluation.selection.primary,
+        dropped=summaries.dropped,
+        effective_rows=evaluation.sample.effective_rows if summaries.weighted else None,
+        clusters=None if rows is None or rows.clusters is None else Clusters.of(rows).count,
+        prevalence=options.prevalence,
+        all_restated=options.prevalence is not None,
+        own_metrics={
+            key: OwnMetric(higher_is_better=bool(own.higher_is_better)) for key, own in options.own.items()
+        },
+        baseline=task.baseline(
+            evaluation.sample, options.metrics_for(task.metrics, rows is not None), options
+        ),
+        models=shown,
+        findings=findings,
+    )

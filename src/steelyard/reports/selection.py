@@ -1,0 +1,67 @@
+"""Which metrics a report shows, rests its verdict on, compares models by, and judges slices by."""
+
+from collections.abc import Mapping
+
+from steelyard.errors import InputError, listing
+from steelyard.results.estimator import MetricEstimator
+from steelyard.results.options import Options
+from steelyard.results.result import ModelResult
+from steelyard.sections.section import Selection
+from steelyard.summaries.model import SufficientStatistics
+from steelyard.tasks.registry import DIAGNOSTICS, TASKS, tasks_with
+
+
+def select_metrics(estimators: Mapping[str, MetricEstimator], options: Options) -> Selection:
+    first = next(iter(estimators.values()))
+    catalogue = TASKS[first.statistics.task].metrics
+    for name, estimator in estimators.items():
+        _check_metrics(name, estimator, options)
+    common = set.intersection(*(set(estimator.metrics) for estimator in estimators.values()))
+    if not common:
+        uncut = [name for name, estimator in estimators.items() if estimator.statistics.confusion is None]
+        raise InputError(
+            f"The models have no metric in common: some give labels alone, and {listing(uncut)} scores "
+            "outside [0, 1]. Give those a `threshold=`, as a dict by model."
+        )
+    named = [key for key in options.metrics if key in common]
+    # A verdict says which model is better, so it cannot rest on a figure that has no better direction.
+    primary = for_slices = next((key for key in named if first.metrics[key].higher_is_better is not None), "")
+    if not primary:
+        primary, for_slices = next(keys for keys in catalogue.primary.items() if keys[0] in common)
+    if not options.metrics:
+        shown = {name: list(estimator.metrics) for name, estimator in estimators.items()}
+        everyday = {metric.key for metric in catalogue.everyday}
+        beyond = [key for key in first.metrics if key not in everyday]  # A requirement named these.
+        compared = [key for key in (*catalogue.compared, *beyond) if key in common]
+    else:
+        compared = list(dict.fromkeys([*named, primary]))
+        shown = dict.fromkeys(estimators, compared)
+    return Selection(shown, primary, list(dict.fromkeys([primary, *compared])), for_slices)
+
+
+def _check_metrics(name: str, estimator: MetricEstimator, options: Options) -> None:
+    for key in options.named:
+        if key not in estimator.metrics and (key in options.own or tasks_with(key)):
+            statistics = estimator.statistics
+            raise InputError(
+                f"The metric {key!r} does not apply to {name!r} in this {statistics.task} task. "
+                f"{_hint(key, statistics, options)}Choose from {listing(list(estimator.metrics), 40)}."
+            )
+
+
+def _hint(key: str, statistics: SufficientStatistics, options: Options) -> str:
+    catalogue = TASKS[statistics.task].metrics
+    metric = options.own.get(key) or catalogue.find(key)
+    if metric is None:
+        return catalogue.if_meant.get(tasks_with(key)[0], "")
+    if metric.reads == "pred":
+        return "Scores outside [0, 1] need a `threshold=`. " if statistics.score is not None else ""
+    return "It reads `score=`. " if metric.reads == "score" else "It reads probabilities. "
+
+
+def check_diagnostics(models: Mapping[str, ModelResult], options: Options) -> None:
+    """A diagnostic is given wherever it applies, so naming one only asks that it be there."""
+    for name, model in models.items():
+        for key in options.metrics:
+            if key in DIAGNOSTICS and key not in model.diagnostics:
+                raise InputError(f"There is no {key!r} for {name!r}. It needs {DIAGNOSTICS[key].needs}.")

@@ -1,0 +1,1 @@
+"""The parts of a report that work for any task, each in a folder of its own."""

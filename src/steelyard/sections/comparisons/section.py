@@ -1,0 +1,127 @@
+"""Paired tests of the models, their table, and the sentence that says which model is better."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from steelyard.inference.answers import Comparison
+from steelyard.inference.estimate import Estimate
+from steelyard.inference.influence import ModelRows
+from steelyard.results.result import Finding, Result
+from steelyard.sections.section import Evaluation, Section
+from steelyard.tasks.registry import TASKS
+from steelyard.wording import numbers
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import paragraph
+from steelyard.wording.table import Table
+from steelyard.wording.verdict import largest_p, tests_of
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+_MOST_OPEN_TESTS = 10
+
+
+class Comparisons(Section):
+    part = "comparison"
+
+    def add(self, result: Result, evaluation: Evaluation) -> Result:
+        if len(result.models) < 2:
+            return result
+        if evaluation.rows is None:
+            return replace(
+                result, findings=[*result.findings, Finding(code="left-out", details={"what": "comparisons"})]
+            )
+        if evaluation.options.settings.interval == "none":
+            return result
+        return replace(result, comparisons=_paired_tests(evaluation))
+
+    def tables(self, view: View) -> Iterator[Table]:
+        result = view.result
+        rank = {name: place for place, name in enumerate(view.ranked)}
+        ordered = sorted(result.comparisons, key=lambda test: test.metric != result.primary)
+        # Past two models, the pairs of one metric are enough to take in at a glance.
+        shown = [test for test in ordered if view.full or len(rank) == 2 or test.metric == ordered[0].metric]
+        if len(shown) > view.most_rows:
+            shown.sort(key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]])))
+        rows = [_comparison(view, test) for test in shown[: view.most_rows]]
+        header = view.header("metric", "pair", "better", "difference", "p_adjusted")
+        if view.full:
+            header += view.header("p", "rows_needed")
+        notes = [view.say("tables.note.comparisons", alpha=f"{1 - result.level:.6g}")]
+        notes += view.cut_note("comparisons", len(rows), len(ordered))
+        yield Table("comparisons", view.say("tables.title.comparisons"), header, rows, notes, labels=3)
+
+    def page_tables(self, view: View) -> Iterator[Table]:
+        """A long list of tests shows those of its first metric, the verdict's, and folds the rest away."""
+        (table,) = self.tables(view)
+        first = [row for row in table.rows if row[0] == table.rows[0][0]]
+        if len(table.rows) <= _MOST_OPEN_TESTS:
+            yield table
+            return
+        if len(first) <= _MOST_OPEN_TESTS:
+            yield replace(table, rows=first)
+        yield replace(table, title=view.say("page.every_test"), page="folded")
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        from steelyard.sections.comparisons.plots import PLOTS
+
+        return PLOTS
+
+
+def _paired_tests(evaluation: Evaluation) -> list[Comparison]:
+    estimators = evaluation.estimators
+    first = next(iter(estimators.values()))
+
+    @cache
+    def models(restated: bool) -> list[ModelRows]:
+        return [
+            ModelRows.of((estimator if restated else estimator.sample).statistics)
+            for estimator in estimators.values()
+        ]
+
+    pairs: list[Comparison] = []
+    for metric in (first.metrics[key] for key in evaluation.selection.compared):
+        restated = first.behind(metric.key) is not first.sample
+        having = [model for model in models(restated) if metric.is_defined(model.statistics)]
+        if len(having) > 1 and not (restated and first.lacks_population):
+            pairs += metric.compare(having, evaluation.options.settings)
+    return pairs
+
+
+def _comparison(view: View, test: Comparison) -> list[str]:
+    better = view.winner(test)
+    row = [
+        view.metric_title(test.metric),
+        f"{plain(test.a)} − {plain(test.b)}",
+        plain(better) if better else view.say("tables.word.unclear") if view.direction(test.metric) else "",
+        view.interval(Estimate(test.difference, test.low, test.high), test.metric),
+        numbers.p_value(test.p_adjusted),
+    ]
+    needed = numbers.amount(test.rows_needed) if test.rows_needed else ""
+    return [*row, numbers.p_value(test.p), needed] if view.full else row
+
+
+def contest(view: View, leader: str) -> tuple[str, bool]:
+    """The sentence that sets the leader against its rivals, and whether it beats them all."""
+    result = view.result
+    if not view.several or math.isnan(result.models[leader].estimate(result.primary).value):
+        return "", False
+    tests = tests_of(view, leader, result.primary)
+    words = {"leader": view.quoted(leader), "metric": view.metric_name(result.primary)}
+    if not tests:
+        return view.say("verdict.contest.untested", count=len(result.models), **words), False
+    beaten = [name for name, test in tests.items() if view.winner(test) == leader]
+    rivals = [name for name in tests if name not in beaten]
+    words |= {"beaten": view.model_list(beaten), "rivals": view.model_list(rivals, "either")}
+    if beaten and (qualified := TASKS[result.task].qualified_win(view, leader, beaten)):
+        undecided = view.say("verdict.contest.open", more="", **words) if rivals else ""
+        return paragraph([qualified, undecided], view.lang), not rivals
+    if not rivals:
+        return view.say("verdict.contest.won", p=largest_p(tests.values()), **words), True
+    needed = [tests[name].rows_needed for name in rivals]
+    more = "" if None in needed else view.say("verdict.contest.more", rows=max(filter(None, needed)))
+    return view.say(f"verdict.contest.{'partly' if beaten else 'open'}", more=more, **words), False

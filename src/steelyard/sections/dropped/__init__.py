@@ -1,0 +1,1 @@
+"""The rows that were left out for a missing value."""

@@ -1,0 +1,1 @@
+"""Each model in each fold of a cross-validation."""

@@ -1,0 +1,162 @@
+"""A result on pooled out-of-fold predictions, corrected by what the folds show one by one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from steelyard.families.metric import Metric
+from steelyard.families.ranks import FunctionOfRanks
+from steelyard.inference.answers import Comparison
+from steelyard.inference.crossvalidation import FoldAucs, across_folds
+from steelyard.inference.estimate import Estimate
+from steelyard.results.result import Check, Finding, ModelResult, Result, Slice
+from steelyard.sections.gate.checks import HOLDS
+from steelyard.tasks.registry import DIAGNOSTICS, TASKS, view_of
+
+
+class _Folds:
+    """One model's value of each metric in each fold, and what follows for the pooled estimates."""
+
+    def __init__(self, name: str, by_fold: Sequence[Result], metrics: Sequence[Metric]) -> None:
+        pooled: dict[str, Estimate] = {}
+        self.values: dict[str, list[float | None]] = {}
+        for result in by_fold:
+            (folds,) = (list(column.values()) for column in result.slices.values())
+            pooled |= result.models[name].metrics
+            for key in result.models[name].metrics:
+                found = [fold.models[name].metrics[key].value for fold in folds]
+                self.values[key] = [None if math.isnan(value) else value for value in found]
+        of_ranks = [metric for metric in metrics if isinstance(metric, FunctionOfRanks)]
+        self.aucs = {
+            metric.key: FoldAucs(value, self.values[metric.key], [fold.rows for fold in folds])
+            for metric in of_ranks
+            if metric.is_share_of_pairs and not math.isnan(value := pooled.get(metric.key, Estimate()).value)
+        }
+        # The metrics to which pooling the folds' rows gives a wrong value. A user's function of all the
+        # scores at once may rank them too.
+        self.spoilt: set[str] = set()
+        if not all(auc.can_be_pooled for auc in self.aucs.values()):
+            opaque = [metric for metric in metrics if metric.needs_rows and metric.reads != "pred"]
+            self.spoilt = {metric.key for metric in (*of_ranks, *opaque)}
+        # A fold of positives alone has an average precision of 1 whatever the model, which says nothing.
+        if first := next(iter(self.aucs), None):
+            for key in self.values.keys() & {metric.key for metric in of_ranks}:
+                pairs = zip(self.values[first], self.values[key], strict=True)
+                self.values[key] = [None if auc is None else value for auc, value in pairs]
+
+    def corrected(self, key: str, pooled: Estimate, level: float) -> Estimate:
+        """The estimate to report in place of the pooled one."""
+        if key in self.aucs:
+            return self.aucs[key].estimate(pooled, level)
+        figure = DIAGNOSTICS.get(key)
+        if figure is not None and figure.rescales in self.aucs:
+            width = figure.high - figure.low
+            auc = self.corrected(figure.rescales, _scaled(pooled, 1 / width, -figure.low / width), level)
+            return _scaled(auc, width, figure.low)
+        return Estimate() if key in self.spoilt else pooled
+
+
+def _scaled(estimate: Estimate, factor: float, shift: float) -> Estimate:
+    value, low, high = (shift + factor * each for each in (estimate.value, estimate.low, estimate.high))
+    return Estimate(value, low, high, factor * estimate.se, estimate.method)
+
+
+def with_folds(
+    pooled: Result, by_fold: Sequence[Result], metrics: Sequence[Metric], test_per_train: float, level: float
+) -> Result:
+    """The result to report at `level`, from the `pooled` one at the nominal level.
+
+    Each of `by_fold` has the folds as its slices. Between them they hold every metric that `pooled` shows,
+    and the AUC of each model that has scores. `metrics` has all those, and any that the gate judges.
+    """
+    folds = {name: _Folds(name, by_fold, metrics) for name in pooled.models}
+    models = {name: _model(model, folds[name], pooled.level) for name, model in pooled.models.items()}
+    lost = {name: _made_undefined(pooled.models[name], model) for name, model in models.items()}
+    pairs = [_between(pair, models) for pair in pooled.comparisons]
+    comparisons = across_folds(
+        [pair for pair in pairs if pair.metric not in lost[pair.a] + lost[pair.b]],
+        {name: each.values for name, each in folds.items()},
+        test_per_train,
+        level,
+        pooled.level,
+        lambda key: view_of(pooled).definition(key).high - view_of(pooled).definition(key).low,
+    )
+    findings = [found for found in pooled.findings if _still_holds(found, folds, pooled.level)]
+    findings += [
+        Finding(code="undefined-metric", model=name, details={"metrics": [*keys], "reason": "folds"})
+        for name, keys in lost.items()
+        if keys
+    ]
+    return replace(
+        pooled,
+        level=level,
+        primary=_primary(pooled, lost),
+        models=models,
+        comparisons=comparisons,
+        slices={
+            column: {value: _slice(part, folds) for value, part in parts.items()}
+            for column, parts in pooled.slices.items()
+        },
+        findings=findings,
+        checks=[_check(check, folds[check.model], pooled.level) for check in pooled.checks],
+    )
+
+
+def _model(model: ModelResult, folds: _Folds, level: float) -> ModelResult:
+    metrics, diagnostics = (
+        {key: folds.corrected(key, estimate, level) for key, estimate in estimates.items()}
+        for estimates in (model.metrics, model.diagnostics)
+    )
+    return replace(
+        model,
+        metrics=metrics,
+        diagnostics=diagnostics,
+        deciles=[] if folds.spoilt else model.deciles,
+        folds={key: folds.values[key] for key in metrics},
+    )
+
+
+def _made_undefined(before: ModelResult, after: ModelResult) -> list[str]:
+    had_value = [key for key, estimate in before.metrics.items() if not math.isnan(estimate.value)]
+    return [key for key in had_value if math.isnan(after.metrics[key].value)]
+
+
+def _primary(pooled: Result, lost: dict[str, list[str]]) -> str:
+    """The metric for the verdict: the first choice that every model still has a value of."""
+    kept = [set(model.metrics).difference(lost[name]) for name, model in pooled.models.items()]
+    shown = next(iter(pooled.models.values())).metrics
+    choices = [pooled.primary, *TASKS[pooled.task].metrics.primary, *shown]
+    return next((key for key in choices if all(key in keys for keys in kept)), pooled.primary)
+
+
+def _between(pair: Comparison, models: dict[str, ModelResult]) -> Comparison:
+    """The pair with the difference of the values that are now shown."""
+    first, second = (models[name].metrics[pair.metric].value for name in (pair.a, pair.b))
+    return replace(pair, difference=first - second)
+
+
+def _slice(part: Slice, folds: dict[str, _Folds]) -> Slice:
+    """A slice pools the folds too, so it loses the metrics that pooling spoils."""
+    models, weak = dict(part.models), part.weak
+    for name, model in part.models.items():
+        if spoilt := folds[name].spoilt.intersection(model.metrics):
+            models[name] = replace(model, metrics=model.metrics | dict.fromkeys(spoilt, Estimate()))
+            weak = [other for other in weak if other != name]
+    return replace(part, models=models, weak=weak)
+
+
+def _still_holds(finding: Finding, folds: dict[str, _Folds], level: float) -> bool:
+    if finding.model is None:
+        return True
+    own = folds[finding.model]
+    if finding.code == "reversed-score":  # Pooling the folds can by itself put an AUC under one half.
+        return all(auc.interval(level)[1] < 0.5 for auc in own.aucs.values())
+    return str(finding.details.get("metric")) not in own.spoilt
+
+
+def _check(check: Check, folds: _Folds, level: float) -> Check:
+    """The check with its one-sided bound corrected in the same way as the end of an interval."""
+    pooled = Estimate(low=check.bound, high=check.bound)
+    corrected = folds.corrected(check.metric, pooled, 2 * level - 1)
+    bound = corrected.low if check.operator[0] == ">" else corrected.high
+    return replace(check, bound=bound, passed=bool(HOLDS[check.operator](bound, check.target)))

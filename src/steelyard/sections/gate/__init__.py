@@ -1,0 +1,1 @@
+"""Requirements that a pipeline can pass or fail on."""

@@ -1,0 +1,102 @@
+"""The gate for pipelines: requirements, judged on one-sided bounds."""
+
+import math
+import operator
+from dataclasses import replace
+
+from steelyard.errors import InputError, listing
+from steelyard.families.metric import FEWEST_ROWS, GateQuestion
+from steelyard.inference.answers import Doubt
+from steelyard.inference.estimate import Estimate
+from steelyard.results.assessed import Assessed
+from steelyard.results.estimator import MetricEstimator
+from steelyard.results.options import DROPPED, Options, Requirement
+from steelyard.results.result import Check, ModelResult
+from steelyard.rows.rows import Rows
+from steelyard.sections.dropped.section import MOST_DROPPED
+from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.registry import DIAGNOSTICS, TASKS
+
+HOLDS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+# These aims pick the threshold that looks best on the rows, which flatters the metrics at it.
+_FLATTERING = ("maximize", "cost")
+# Under this many rows, a regression's gate takes a smaller risk, in proportion to the rows.
+_AMPLE_ROWS = 200
+
+
+def checks(
+    name: str, model: Assessed, summaries: Summaries, options: Options, rows: Rows | None, dropped: float
+) -> list[Check]:
+    """Judge one model. `dropped` is the largest share of a class that was left out for missing values."""
+    if not options.requirements:
+        return []
+    threshold = model.result.threshold
+    tuned = threshold is not None and threshold.goal is not None and threshold.goal.aim in _FLATTERING
+    # A guarantee's threshold would move with the level.
+    cut = options.cut_for(name) if tuned or threshold is None else threshold.value
+    settings = replace(options.settings, level=1 - 2 * _risk(model.estimator))
+    one_sided = (
+        TASKS[summaries.task]
+        .assess(name, summaries, replace(options, settings=settings, threshold=cut), rows)
+        .result
+    )
+    requirements = list(options.requirements)
+    if dropped > MOST_DROPPED and all(requirement.metric != DROPPED for requirement in requirements):
+        requirements.append(Requirement(DROPPED, "<=", MOST_DROPPED))
+    found = []
+    for requirement in requirements:
+        key, sign, target = requirement
+        bound, doubt = dropped, None
+        if key != DROPPED:
+            bound, doubt = _bound(requirement, one_sided, model.estimator, tuned)
+        passed = bool(HOLDS[sign](bound, target))
+        found.append(
+            Check(
+                model=name, metric=key, operator=sign, target=target, bound=bound, passed=passed, doubt=doubt
+            )
+        )
+    return found
+
+
+def _risk(estimator: MetricEstimator) -> float:
+    """The one-sided risk. Errors have no ceiling, and few rows that miss the large ones look too good."""
+    statistics, risk = estimator.statistics, 1 - estimator.settings.level
+    return risk if statistics.errors is None else risk * min(statistics.effective_rows / _AMPLE_ROWS, 1)
+
+
+def _bound(
+    requirement: Requirement, one_sided: ModelResult, estimator: MetricEstimator, tuned: bool
+) -> tuple[float, Doubt | None]:
+    """The one-sided bound, and the reason if it was weakened. An undefined metric has none, and so fails."""
+    key, at_least, sample = requirement.metric, requirement.operator[0] == ">", estimator.sample
+    estimates = _unflattered(one_sided, estimator) if tuned else one_sided.metrics | one_sided.diagnostics
+    if key not in estimates:
+        why = "A tuned threshold flatters it, or it" if tuned else "It"
+        choices = listing([*estimates, DROPPED], 40)
+        raise InputError(
+            f"`require=` cannot judge {key!r}. {why} does not apply here. Choose from {choices}."
+        )
+    estimate, metric = estimates[key], estimator.metrics.get(key)
+    question = GateQuestion(
+        at_least, sample.statistics, estimator.settings, sample.design(key), estimator.prevalence
+    )
+    bound = estimate.low if at_least else estimate.high
+    # At a tuned threshold, the estimate already allows for the tuning.
+    if metric is not None and math.isfinite(estimate.value) and not (tuned and metric.reads == "pred"):
+        bound = metric.bound(estimate, question)
+    if math.isnan(bound):
+        return bound, None
+    rows = round(sample.statistics.effective_rows / question.design.design_effect, 6)
+    if rows < (FEWEST_ROWS if metric is None else metric.fewest_rows(estimator.settings.level)):
+        return math.nan, "few-rows"
+    return (bound, None) if metric is None else metric.supported(bound, question)
+
+
+def _unflattered(model: ModelResult, estimator: MetricEstimator) -> dict[str, Estimate]:
+    """What does not depend on a tuned threshold, and what is expected of it on new rows."""
+    assert model.threshold is not None
+    figures = {key: DIAGNOSTICS.get(key) for key in model.diagnostics}
+    unaffected = [key for key, metric in estimator.metrics.items() if metric.reads != "pred"]
+    unaffected += [key for key, figure in figures.items() if figure and not figure.needs_threshold]
+    estimates = model.metrics | model.diagnostics
+    return {key: estimates[key] for key in unaffected} | model.threshold.expected

@@ -1,0 +1,64 @@
+"""The gate's checks in the result, in the verdict and in a table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from steelyard.results.result import Check, Result
+from steelyard.sections.dropped.section import dropped_share
+from steelyard.sections.gate.checks import checks
+from steelyard.sections.section import Evaluation, Section
+from steelyard.wording import numbers
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import capital
+from steelyard.wording.table import Table
+from steelyard.wording.view import View
+
+
+class Gate(Section):
+    part = "top"
+
+    def add(self, result: Result, evaluation: Evaluation) -> Result:
+        summaries, options, rows = evaluation.summaries, evaluation.options, evaluation.rows
+        dropped = dropped_share(summaries, evaluation.sample).share
+        by_model = (
+            checks(name, model, summaries, options, rows, dropped)
+            for name, model in evaluation.models.items()
+        )
+        return replace(result, checks=[check for own in by_model for check in own])
+
+    def verdict(self, view: View) -> list[str]:
+        failed = [
+            view.say("verdict.checks.of", check=_requirement(view, check), model=view.quoted(check.model))
+            if view.several
+            else _requirement(view, check)
+            for check in view.result.checks
+            if not check.passed
+        ]
+        if failed:
+            return [
+                view.say("verdict.checks.failed", count=len(failed), checks=view.listed(failed, 3, "also"))
+            ]
+        return (
+            [view.say("verdict.checks.passed", count=len(view.result.checks))] if view.result.checks else []
+        )
+
+    def tables(self, view: View) -> Iterator[Table]:
+        result = view.result
+        rows = [
+            [
+                *([plain(check.model)] if view.several else []),
+                capital(_requirement(view, check)),
+                view.say("tables.word.passed" if check.passed else "tables.word.failed"),
+                numbers.alike([check.bound, check.target], view.definition(check.metric).has_unit)[0],
+            ]
+            for check in result.checks
+        ]
+        header = view.header(*["model"] * view.several, "check", "outcome", "bound")
+        notes = [view.say("tables.note.checks", level=numbers.level(result.level))]
+        doubts = dict.fromkeys((check.doubt, check.metric) for check in result.checks if check.doubt)
+        notes += [view.say(f"gate.doubt.{doubt}", metric=view.metric_name(key)) for doubt, key in doubts]
+        yield Table("checks", view.say("tables.title.checks"), header, rows, notes, labels=len(header) - 1)
+
+
+def _requirement(view: View, check: Check) -> str:
+    return f"{view.metric_name(check.metric)} {check.operator} {numbers.cutoff(check.target)}"

@@ -1,0 +1,10 @@
+"""Every section, in the order in which they are built and told."""
+
+from steelyard.sections.comparisons.section import Comparisons
+from steelyard.sections.dropped.section import DroppedRows
+from steelyard.sections.folds.section import Folds
+from steelyard.sections.gate.section import Gate
+from steelyard.sections.section import Section
+from steelyard.sections.slices.section import Slices
+
+SECTIONS: list[Section] = [Comparisons(), Slices(), Folds(), DroppedRows(), Gate()]

@@ -1,0 +1,65 @@
+"""What every section implements. A section works for any task, and knows no metric by its key."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from steelyard.results.assessed import Assessed
+from steelyard.results.estimator import MetricEstimator
+from steelyard.results.options import Options
+from steelyard.results.result import Result
+from steelyard.rows.rows import Rows
+from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.task import Presenter, Task
+from steelyard.wording.table import Table
+from steelyard.wording.view import View
+
+
+class Selection(NamedTuple):
+    """The keys that each model shows, the verdict rests on, paired tests cover, and slices are judged by."""
+
+    shown: dict[str, list[str]]
+    primary: str
+    compared: list[str]
+    for_slices: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """All that a section is built from. `rows` is None for batches and engines, which do not keep them."""
+
+    task: Task
+    summaries: Summaries
+    rows: Rows | None
+    options: Options
+    models: dict[str, Assessed]
+    selection: Selection
+
+    @property
+    def estimators(self) -> dict[str, MetricEstimator]:
+        return {name: model.estimator for name, model in self.models.items()}
+
+    @property
+    def sample(self) -> SufficientStatistics:
+        """The statistics of the rows as they came, for what concerns the truth. Any model's will do."""
+        return next(iter(self.models.values())).estimator.sample.statistics
+
+
+class Section(Presenter):
+    """One part of a report. Each method does nothing unless a subclass says otherwise."""
+
+    # The part of the page that shows it. A new name makes a new part, titled by `page.section.NAME`.
+    part: ClassVar[str] = "metrics"
+
+    def add(self, result: Result, evaluation: Evaluation) -> Result:
+        """The result with this section's fields and findings."""
+        return result
+
+    def verdict(self, view: View) -> list[str]:
+        """The sentences that follow the task's in the verdict."""
+        return []
+
+    def page_tables(self, view: View) -> Iterable[Table]:
+        """The tables as the page shows them, which can fold long ones away."""
+        return self.tables(view)

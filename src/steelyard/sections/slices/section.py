@@ -1,0 +1,124 @@
+"""The slices in words and tables, always with the worst first."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from heapq import nlargest
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from steelyard.results.result import Finding, Result, Slice
+from steelyard.sections.section import Evaluation, Section
+from steelyard.sections.slices.build import judge_slices
+from steelyard.wording.findings import Wording, fill
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import paragraph
+from steelyard.wording.table import Table, averaged_over, part_columns, part_title
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+_WEAK = " *"
+_MOST_NOTES = 5
+_MOST_NAMED = 3
+
+
+def worst_first(view: View) -> list[tuple[str, str, str]]:
+    """The model, column and name of every weak slice, ordered by the metric that slices are judged by."""
+    judged_by = (found.details.get("metric") for found in view.result.findings if found.code == "weak-slice")
+    key = str(next(judged_by, view.result.primary))
+    merits = {
+        (name, column, value): view.merit(part.models[name], key)
+        for column, parts in view.result.slices.items()
+        for value, part in parts.items()
+        for name in part.weak
+        if name in part.models
+    }
+    return sorted(merits, key=merits.__getitem__)
+
+
+def _word_weak_slice(view: View, finding: Finding) -> str:
+    details: dict[str, Any] = finding.details
+    # Release 0.1.0 stored the mean of the other slices as "others".
+    form = next((form for form in ("ratio", "others") if form in details), "overall")
+    worst = fill(view, finding, form, slice=view.quoted(f"{details['column']} = {details['slice']}"))
+    rest = view.listed([view.quoted(name) for name in details.get("slices", [])[1:]])
+    also = rest and view.say("findings.weak-slice.also", slices=rest)
+    return paragraph([worst, also, view.say("findings.weak-slice.advice")], view.lang)
+
+
+class Slices(Section):
+    part = "slices"
+    wordings: ClassVar[Mapping[str, Wording]] = {"weak-slice": _word_weak_slice}
+
+    def add(self, result: Result, evaluation: Evaluation) -> Result:
+        slices, findings = judge_slices(evaluation.summaries, evaluation.estimators, evaluation.selection)
+        return replace(result, slices=slices, findings=result.findings + findings)
+
+    def verdict(self, view: View) -> list[str]:
+        """Models that are weak in the same places share a sentence."""
+        places: dict[str, list[str]] = {}
+        for name, column, value in worst_first(view):
+            places.setdefault(name, []).append(view.quoted(f"{column} = {value}"))
+        sharing: dict[str, list[str]] = {}
+        for name, where in places.items():
+            sharing.setdefault(view.listed(where, _MOST_NAMED), []).append(name)
+        return [
+            view.say(
+                "verdict.weak",
+                subject=view.model_list(names) if view.several else view.model_name(names[0]),
+                count=len(names),
+                where=where,
+            )
+            for where, names in list(sharing.items())[:_MOST_NAMED]
+        ]
+
+    def tables(self, view: View) -> Iterator[Table]:
+        """The weak slices come first, from the worst down, and the others follow in their own order."""
+        columns, weak = part_columns(view), worst_first(view)
+        for column, parts in view.result.slices.items():
+            first = list(dict.fromkeys(value for _, by, value in weak if by == column))[: view.most_rows]
+            sound = [value for value, part in parts.items() if not part.weak]
+            largest = set(nlargest(view.most_rows - len(first), sound, key=lambda value: parts[value].rows))
+            shown = {value: parts[value] for value in first + [value for value in sound if value in largest]}
+            rows = [
+                [
+                    plain(value),
+                    f"{part.rows:,}",
+                    *(_marked(view, part, name, key) for _, name, key in columns),
+                ]
+                for value, part in shown.items()
+            ]
+            header = [plain(column), view.say("tables.column.rows"), *(heading for heading, _, _ in columns)]
+            any_weak = any(name in part.weak for part in shown.values() for name in view.featured)
+            notes = [view.say("tables.note.weak")] if any_weak else []
+            notes += view.cut_note("slices", len(shown), len(parts)) + _coverage(view, shown)
+            yield Table("slices", part_title(view, "slices", column=view.quoted(column)), header, rows, notes)
+
+    def page_tables(self, view: View) -> Iterator[Table]:
+        return map(Table.folded_if_long, self.tables(view))
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        from steelyard.sections.slices.plots import PLOTS
+
+        return PLOTS
+
+
+def _marked(view: View, part: Slice, name: str, key: str) -> str:
+    weak = name in part.weak and key == view.result.primary
+    return view.cell(part.models.get(name), key) + (_WEAK if weak else "")
+
+
+def _coverage(view: View, parts: dict[str, Slice]) -> list[str]:
+    notes = [
+        view.say(
+            "tables.note.slice_averaged_of_model" if view.several else "tables.note.slice_averaged",
+            slice=view.quoted(value),
+            model=view.quoted(name),
+            classes=covered,
+        )
+        for value, part in parts.items()
+        for name in view.featured
+        if name in part.models and (covered := averaged_over(view, part.models[name]))
+    ]
+    more = len(notes) - _MOST_NOTES
+    return notes[:_MOST_NOTES] + ([view.say("tables.note.more_averaged", count=more)] if more > 0 else [])

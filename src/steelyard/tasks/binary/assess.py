@@ -1,0 +1,153 @@
+"""One binary model on all the rows: its threshold, metrics, curves, deciles and calibration."""
+
+from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+
+import numpy as np
+
+from steelyard.errors import InputError
+from steelyard.inference import calibration, costs, credit
+from steelyard.inference.answers import Threshold
+from steelyard.inference.binned_calibration import calibrate_bins
+from steelyard.inference.clusters import ClusterEffects
+from steelyard.inference.goal import Goal
+from steelyard.inference.margins import class_scales
+from steelyard.results.assessed import Assessed, estimator_of
+from steelyard.results.estimator import MetricEstimator
+from steelyard.results.options import Options
+from steelyard.results.result import Curves, ModelResult
+from steelyard.rows.rows import Rows
+from steelyard.summaries.binned_model import BinnedModel
+from steelyard.summaries.model import ModelSummary, SufficientStatistics, confusion_at
+from steelyard.summaries.reweighting import reweighted_rows
+from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.binary.metrics import METRICS
+from steelyard.tasks.binary.threshold import choose_threshold
+from steelyard.tasks.classification.counts import accuracy_gain, count_fields
+from steelyard.tasks.classification.curves import curve
+
+DEFAULT_THRESHOLD = 0.5
+
+
+def assess_binary(name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
+    summary = summaries.models[name]
+    statistics = summary.statistics(None, summary.scores_are_probabilities)
+    threshold = _threshold(name, summaries, statistics, options, rows)
+    if threshold is not None:
+        cutoff = threshold.value if threshold.goal else summary.cutoff(threshold.value)
+        statistics = replace(
+            statistics, cutoff=cutoff, confusion=confusion_at(statistics.rankings[0], cutoff)
+        )
+    estimator, effects = estimator_of(name, statistics, METRICS, summaries, options, rows)
+    if options.prevalence is not None:
+        summary, estimator, effects = _restated(summary, estimator, options.prevalence, rows, name)
+    statistics = estimator.statistics
+    metrics = estimator.estimates(estimator.metrics)
+    model = ModelResult(metrics=metrics, threshold=threshold, **count_fields(estimator)[0])
+    if statistics.confusion is not None:
+        model.diagnostics["accuracy_gain"] = accuracy_gain(statistics.confusion, estimator, effects)
+    if summary.score is not None:
+        model = _with_ranking(model, estimator, options, rows, name)
+        if rows is not None and rows.models[name].approximate:  # Each decile would name a wrong lowest score.
+            model = replace(model, deciles=[])
+        elif statistics.probabilities is not None and not estimator.lacks_population:
+            model = _with_calibration(model, summary, estimator, effects)
+    return Assessed(estimator, model)
+
+
+def _restated(
+    summary: ModelSummary, sample: MetricEstimator, prevalence: float, rows: Rows | None, name: str
+) -> tuple[ModelSummary, MetricEstimator, ClusterEffects | None]:
+    """The model on the population. Its classes are reweighted here, so whatever reads them is restated."""
+    own = sample.statistics
+    scales = class_scales(own.by_class.weight_sum, prevalence)
+    summary = summary.reweighted(scales)
+    estimator, effects = sample.like(summary, rows and reweighted_rows(rows, scales), name)
+    if (losses := estimator.statistics.probabilities) is not None and own.probabilities is not None:
+        losses = replace(losses, clipped=own.probabilities.clipped)  # It counts rows.
+        estimator = replace(estimator, statistics=replace(estimator.statistics, probabilities=losses))
+    return summary, replace(estimator, prevalence=prevalence, unscaled=sample, scales=scales), effects
+
+
+def _threshold(
+    name: str, summaries: Summaries, statistics: SufficientStatistics, options: Options, rows: Rows | None
+) -> Threshold | None:
+    summary, cut = summaries.models[name], options.cut_for(name)
+    if summary.score is None or summary.confusion is not None:
+        if cut is not None:
+            mend = "With `pred=` the counts are settled: leave it out."
+            if summary.score is None:
+                mend = "Give `score=`, or two columns of `proba=`, and `positive=`."
+            raise InputError(f"A threshold or a goal cuts the score of a positive class. {mend}")
+        return None
+    if isinstance(cut, Goal):
+        if summaries.weighted and isinstance(cut.budget, int):
+            raise InputError(
+                "Weights have no unit to count a `budget=` in. Give it as a share, such as 0.05."
+            )
+        chosen = choose_threshold(
+            cut, statistics, options.settings, prevalence=options.prevalence, rows=rows, name=name
+        )
+        return replace(chosen, rounded=_rounded(chosen.value, summary))
+    if cut is None:
+        return Threshold(value=DEFAULT_THRESHOLD) if summary.scores_are_probabilities else None
+    return Threshold(value=float(cut))
+
+
+def _rounded(threshold: float, summary: ModelSummary) -> float | None:
+    """The threshold with four digits, or as many more as it takes to flag the same rows."""
+    exact = Decimal(repr(float(threshold)))
+    candidates = [
+        float(Context(digits, rounding).plus(exact))
+        for digits in range(4, 16)
+        for rounding in (ROUND_FLOOR, ROUND_CEILING)
+    ]
+    flagged = summary.rankings[0].flagged(np.array([threshold, *map(summary.cutoff, candidates)])).weight_sum
+    same = (flagged[:, 1:] == flagged[:, :1]).all(axis=0)
+    return next((candidate for candidate, holds in zip(candidates, same, strict=True) if holds), None)
+
+
+def _with_ranking(
+    model: ModelResult, estimator: MetricEstimator, options: Options, rows: Rows | None, name: str
+) -> ModelResult:
+    """The curve keeps the rows' own counts, like the confusion matrix."""
+    score, sample = estimator.statistics.rankings[0], estimator.sample
+    model.diagnostics["gini"] = credit.gini(model.metrics["roc_auc"])
+    if name in options.reference:
+        model.diagnostics["psi"] = credit.psi(score, options.reference[name], estimator.settings)
+    points = curve(sample.statistics.rankings[0], estimator.statistics.cutoff)
+    design_effect = sample.design("roc_auc").design_effect
+    points = replace(
+        points, effective=(points.effective[0] / design_effect, points.effective[1] / design_effect)
+    )
+    if model.threshold is not None:  # As it was given, where a narrow float moved the cutoff by rounding.
+        points.thresholds[points.thresholds.index(estimator.statistics.cutoff or 0)] = model.threshold.value
+    goal = options.cut_for(name)
+    if isinstance(goal, Goal) and goal.aim == "cost":
+        model.diagnostics["cost"] = costs.cost_per_row(
+            goal, sample.statistics, estimator.settings, prevalence=estimator.prevalence, rows=rows, name=name
+        )
+        if goal.cost_column is not None and rows is not None:
+            missed = costs.missed_cost(rows, name, np.array(points.thresholds))
+            points = replace(points, missed_cost=missed.tolist())
+    deciles = [] if estimator.lacks_population else credit.deciles(score)
+    return replace(model, curves=Curves(score=points), deciles=deciles)
+
+
+def _with_calibration(
+    model: ModelResult,
+    summary: ModelSummary,
+    estimator: MetricEstimator,
+    effects: ClusterEffects | None,
+) -> ModelResult:
+    score, design = summary.rankings[0], calibration.calibration_design(effects)
+    if isinstance(summary, BinnedModel):
+        bins, estimates = calibrate_bins(summary.at_bin_means, estimator.settings, design)
+    else:
+        bins, estimates = calibration.calibrate(score, estimator.settings, design)
+    model.diagnostics.update(estimates)
+    curves = replace(
+        model.curves,
+        net_benefit=calibration.net_benefit(estimator.sample.statistics.rankings[0], estimator.prevalence),
+    )
+    return replace(model, reliability=bins, curves=curves)

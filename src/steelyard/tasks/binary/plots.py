@@ -1,0 +1,37 @@
+"""The kinds of plot of a binary task."""
+
+from steelyard.drawing.subject import PlotKind, never
+from steelyard.results.result import ModelResult, Result
+from steelyard.tasks.binary import probability_plots, threshold_plots
+from steelyard.tasks.classification.confusion_plot import CONFUSION
+from steelyard.tasks.classification.ranking_plots import PRECISION_RECALL, ROC, gains, ranks_both_classes
+
+_SCORE = "a `score=` for two classes"
+_BOTH_CLASSES = "a `score=`, and rows of both classes"
+_PROBABILITIES = "a `score=` between 0 and 1"
+
+
+def _scored(result: Result, model: ModelResult) -> bool:
+    return model.curves.score is not None
+
+
+def _any_is_priced(result: Result, model: ModelResult) -> bool:
+    return any(map(threshold_plots.is_priced, result.models.values()))
+
+
+PLOTS = {
+    "roc": ROC,
+    "confusion": CONFUSION,
+    "pr": PRECISION_RECALL,
+    "threshold": PlotKind(threshold_plots.threshold, _SCORE, _scored, never, by_model=False),
+    "scores": PlotKind(threshold_plots.scores, _SCORE, _scored, never),
+    "calibration": PlotKind(
+        probability_plots.calibration, _PROBABILITIES, lambda _, model: model.reliability
+    ),
+    "gains": PlotKind(gains, _BOTH_CLASSES, ranks_both_classes),
+    "ks": PlotKind(threshold_plots.ks, _BOTH_CLASSES, ranks_both_classes, never),
+    "cost": PlotKind(threshold_plots.cost, _SCORE, _scored, on_page=_any_is_priced),
+    "net_benefit": PlotKind(
+        probability_plots.net_benefit, _PROBABILITIES, lambda _, model: model.curves.net_benefit
+    ),
+}

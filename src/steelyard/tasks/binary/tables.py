@@ -1,0 +1,66 @@
+"""The tables of a binary task."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from steelyard.tasks.classification.tables import class_table, confusion_table
+from steelyard.wording import numbers
+from steelyard.wording.table import Table, estimates_table
+from steelyard.wording.view import View
+
+
+def binary_tables(view: View, told: Callable[[str], dict[str, str]]) -> Iterator[Table]:
+    """`told` gives the sentences on a model's figures, of which two explain its confusion matrix."""
+    for name, model in view.featured.items():
+        if model.confusion:
+            sentences = told(name)
+            notes = [sentences[key] for key in ("recall", "precision") if key in sentences]
+            table = confusion_table(view, name, model.confusion, notes + view.restated_note("confusion"))
+            # The page's slider shows these counts, unless `pred` gave them.
+            yield replace(table, page="absent") if model.threshold else table
+    # The table of metrics already says most of this, so several models skip it on a screen.
+    if view.full or not view.several:
+        yield from (
+            replace(class_table(view, name, model), page="folded") for name, model in view.featured.items()
+        )
+    yield _expected(view)
+    if view.full:
+        yield from _deciles(view)
+
+
+def _expected(view: View) -> Table:
+    """What to expect of each tuned threshold on new rows."""
+    tuned = {
+        name: model.threshold.expected
+        for name, model in view.featured.items()
+        if model.threshold and model.threshold.expected
+    }
+    notes = [view.say("tables.note.expected"), *view.restated_note("expected")]
+    return replace(estimates_table(view, "expected", tuned), notes=notes)
+
+
+def _deciles(view: View) -> Iterator[Table]:
+    header = view.header("decile", "lowest_score", "rows", "positives", "rate", "lift", "gain", "ks")
+    for name, model in view.featured.items():
+        rows = [
+            [
+                str(rank),
+                f"{decile.lowest_score:.4g}",
+                numbers.amount(decile.rows),
+                numbers.amount(decile.positives),
+                numbers.percent(decile.rate),
+                numbers.number(decile.lift),
+                numbers.percent(decile.gain),
+                numbers.number(decile.ks),
+            ]
+            for rank, decile in enumerate(model.deciles, 1)
+        ]
+        yield Table(
+            "deciles",
+            view.title("deciles", name),
+            header,
+            rows,
+            view.restated_note("deciles"),
+            model=name,
+            page="folded",
+        )

@@ -1,0 +1,55 @@
+"""The counts at each threshold of a score, thinned to a fixed size for plots."""
+
+import numpy as np
+
+from steelyard.inference.intervals.proportions import effective_size
+from steelyard.results.result import Curve, amounts
+from steelyard.rows.column import Floats
+from steelyard.summaries.ranks import Ranking
+
+_MOST_THRESHOLDS = 1_000
+
+
+def _thresholds(ranking: Ranking, positive: int, most: int, cutoff: float | None) -> Floats:
+    """Falling thresholds: every score where they fit, else even steps and quantiles."""
+    marked = [] if cutoff is None else [cutoff]
+    if (scores := ranking.distinct(most)) is not None:
+        thresholds = np.unique(np.concatenate([scores, marked]))
+        if len(thresholds) <= most:
+            return thresholds[::-1].copy()
+    low, high = ranking.extent
+    steps = np.arange(most // 10 + 1) / (most // 10)
+    even = steps if low >= 0 and high <= 1 else low * (1 - steps) + high * steps
+    weight_sum = ranking.whole.weight_sum
+    # Quantiles off the round shares, where rounding in a sum of weights could tip the choice of row.
+    shares = (np.arange(most * 2 // 5) + 1 / np.pi) / (most * 2 // 5)
+    top = np.geomspace(1e-6, shares[1], most // 10 - 3)
+    largest_other = int(np.where(np.arange(len(weight_sum)) == positive, -1, weight_sum).argmax())
+    of_others = ranking.cutoffs(weight_sum[largest_other] * np.concatenate([top, shares]), [largest_other])
+    of_positives = ranking.cutoffs(weight_sum[positive] * shares, [positive])
+    quantiles = np.unique(np.concatenate([of_others, of_positives]))
+    thresholds = np.concatenate([even, _shortened(quantiles[quantiles >= low])])
+    return np.unique(np.concatenate([thresholds[thresholds > low], [low], marked]))[::-1].copy()
+
+
+def _shortened(rising: Floats) -> Floats:
+    """Each rounded down to as few decimals as keep it close, so that a page can print it in full."""
+    gaps = np.diff(rising, prepend=-np.inf, append=np.inf)
+    with np.errstate(all="ignore"):
+        scale = 10 ** np.maximum(np.ceil(-np.log10(np.minimum(gaps[1:], gaps[:-1]))), 3)
+        short = np.floor(rising * scale) / scale
+    return np.where(np.isfinite(short), short, rising)
+
+
+def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS) -> Curve:
+    thresholds = _thresholds(ranking, positive, most, cutoff)
+    flagged = ranking.flagged(thresholds).weight_sum
+    rest = np.arange(len(flagged)) != positive
+    sides = (np.array([part[rest].sum(), part[positive]]) for part in ranking.whole)
+    negatives, positives = np.fmax(effective_size(*sides), 0).tolist()
+    return Curve(
+        thresholds=thresholds.tolist(),
+        tp=amounts(flagged[positive]),
+        fp=amounts(flagged[rest].sum(axis=0)),
+        effective=(negatives, positives),
+    )

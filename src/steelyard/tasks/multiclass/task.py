@@ -1,0 +1,114 @@
+"""The multiclass task."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from steelyard.results.assessed import Assessed, Details, Found, estimator_of
+from steelyard.results.estimator import MetricEstimator
+from steelyard.results.options import Options
+from steelyard.results.result import Curves, ModelResult, Result
+from steelyard.rows.column import Floats, Label
+from steelyard.rows.rows import Rows
+from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.classification.counts import accuracy_gain, count_fields
+from steelyard.tasks.classification.curves import curve
+from steelyard.tasks.classification.findings import clipped_probabilities, missed_classes, too_good_classifier
+from steelyard.tasks.classification.tables import class_table, confusion_table
+from steelyard.tasks.classification.task import Classification, counted_words
+from steelyard.tasks.classification.weak import weak_classifier_slices
+from steelyard.tasks.multiclass.verdict import multiclass_verdict
+from steelyard.tasks.slices import SlicedModel
+from steelyard.wording.meanings import meanings
+from steelyard.wording.table import Table
+from steelyard.wording.verdict import Leader
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+from steelyard.tasks.multiclass.metrics import METRICS
+
+_FEW_ROWS_OF_A_CLASS = 10
+_MOST_CURVES = 20
+_MOST_THRESHOLDS = 200
+
+
+class Multiclass(Classification):
+    metrics = METRICS
+
+    def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
+        statistics = summaries.models[name].statistics(None, False)
+        estimator, effects = estimator_of(name, statistics, METRICS, summaries, options, rows)
+        assert statistics.confusion is not None
+        model = ModelResult(
+            metrics=estimator.estimates(estimator.metrics),
+            diagnostics={"accuracy_gain": accuracy_gain(statistics.confusion, estimator, effects)},
+            averaged=_averaged(estimator.statistics)[0],
+            curves=_class_curves(estimator.statistics),
+            **count_fields(estimator)[0],
+        )
+        return Assessed(estimator, model)
+
+    def group_fields(self, estimator: MetricEstimator) -> list[dict[str, Any]]:
+        parts = zip(super().group_fields(estimator), _averaged(estimator.statistics), strict=True)
+        return [fields | {"averaged": labels} for fields, labels in parts]
+
+    def findings(self, name: str, model: Assessed, summaries: Summaries, rows: Rows | None) -> Found:
+        yield from too_good_classifier(model, "roc_auc_ovr", summaries.rows)
+        yield from clipped_probabilities(model.estimator.statistics)
+        yield from missed_classes(model.result, model.estimator.statistics)
+
+    def too_small_class(self, sizes: Floats) -> int | None:
+        rarest = min((code for code in reversed(range(len(sizes))) if sizes[code]), key=sizes.item)
+        return rarest if round(sizes[rarest]) < _FEW_ROWS_OF_A_CLASS else None
+
+    def weak_slices(self, slicing: SlicedModel) -> dict[str, Details]:
+        return weak_classifier_slices(slicing, first_code=0)
+
+    def is_consistent(self, result: Result) -> bool:
+        return result.positive is None and super().is_consistent(result)
+
+    def facts(self, view: View) -> list[str]:
+        return [view.say("tables.heading.classes", count=len(view.result.labels))]
+
+    def verdict(self, leader: Leader) -> list[str]:
+        return multiclass_verdict(leader)
+
+    def meanings(self, view: View, name: str) -> dict[str, str]:
+        return meanings(view, name, counted_words(view, name))
+
+    def tables(self, view: View) -> Iterator[Table]:
+        for name, model in view.featured.items():
+            if model.confusion:
+                yield confusion_table(view, name, model.confusion, [])
+        for name, model in view.featured.items():
+            table = class_table(view, name, model)
+            if len(view.result.labels) == 2:
+                table.notes.append(view.say("tables.note.no_positive"))
+            yield table.folded_if_long()
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        from steelyard.tasks.multiclass.plots import PLOTS
+
+        return PLOTS
+
+
+def _averaged(statistics: SufficientStatistics) -> list[list[Label]]:
+    """For each group, the classes that occur in the truth or the predictions, which averages cover."""
+    classes, counts = statistics.classes, statistics.counts
+    assert classes is not None
+    assert counts is not None
+    labels, occurs = classes.in_order(classes.labels), np.atleast_2d(counts.actual + counts.fp > 0)
+    return [[labels[place] for place in np.flatnonzero(marks).tolist()] for marks in occurs[:, classes.order]]
+
+
+def _class_curves(statistics: SufficientStatistics) -> Curves:
+    classes, rankings = statistics.classes, statistics.rankings
+    assert classes is not None
+    if not 0 < len(rankings) <= _MOST_CURVES:
+        return Curves()
+    curves = {code: curve(rankings[code], None, code, _MOST_THRESHOLDS) for code in classes.order}
+    return Curves(classes={str(classes.labels[code]): own for code, own in curves.items()})

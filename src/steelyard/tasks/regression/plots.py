@@ -1,0 +1,111 @@
+"""A regression's predictions and residuals."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import PathCollection
+from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from steelyard.drawing.colours import Style, shades
+from steelyard.drawing.panel import Panel
+from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.results.result import Grid, ModelResult, Result
+from steelyard.rows.column import Floats
+
+_DENSITY_LEVELS = 8
+
+
+def scatter(panel: Panel, truth: Floats, guess: Floats, residuals: bool, **style: Any) -> PathCollection:
+    many = len(truth) > 300
+    usual: Style = {"s": 15 if many else 24, "alpha": 0.4 if many else 0.7}
+    return panel.ax.scatter(guess, truth - guess if residuals else truth, **usual | style)
+
+
+def frame(panel: Panel, residuals: bool, **style: Any) -> Line2D:
+    """Name the axes, and draw where perfect predictions would lie. Call it after drawing the rows."""
+    ax = panel.ax
+    panel.axis_labels(panel.say("axis.predicted"), panel.say("axis.residual" if residuals else "axis.actual"))
+    (left, bottom), (right, top) = ax.dataLim.get_points()
+    span = [left, right] if residuals else [min(left, bottom), max(right, top)]
+    on_top: Style = {"zorder": 2.5, "linewidth": 1.2}
+    return panel.guide(span, [0, 0] if residuals else span, **on_top | style)
+
+
+def predicted(panel: Panel, subject: Subject, residuals: bool = False) -> None:
+    for series in subject.series:
+        curves = series.model.curves
+        grid = curves.residuals if residuals else curves.truth
+        if curves.pairs:
+            truth, guess = np.array(curves.pairs).T
+            overlaid = len(subject.series) > 1
+            style = {"color": series.colour, "marker": series.marker if overlaid else "o", "linewidth": 0}
+            points = scatter(panel, truth, guess, residuals, **style)
+            panel.key(points, panel.name(series.name, 2) if overlaid else None)
+        elif grid:
+            _density(panel, grid)
+    panel.key(frame(panel, residuals), panel.say("key.perfect"))
+    panel.corner = "best" if residuals else "upper left"
+
+
+def residuals(panel: Panel, subject: Subject) -> None:
+    predicted(panel, subject, residuals=True)
+
+
+def _density(panel: Panel, grid: Grid) -> None:
+    counts = np.ma.masked_equal(np.array(grid.counts, float).T, 0)
+    # The palest shades are left out, so that a lone outlier shows.
+    colours = ListedColormap(shades()(np.linspace(0.25, 1, _DENSITY_LEVELS)))
+    image = panel.ax.imshow(
+        counts,
+        cmap=colours,
+        norm=LogNorm(counts.min(), max(counts.max(), 2 * counts.min())),
+        extent=(grid.x_edges[0], grid.x_edges[-1], grid.y_edges[0], grid.y_edges[-1]),
+        origin="lower",
+        aspect="auto",
+        interpolation="none",
+        zorder=1.9,
+    )
+    image.sticky_edges.x.clear()
+    image.sticky_edges.y.clear()
+    for key, shade in (("key.few_rows", 0.0), ("key.many_rows", 1.0)):
+        panel.dots([], [], panel.say(key), marker="s", color=colours(shade), markersize=9)
+
+
+def residual_histogram(panel: Panel, subject: Subject) -> None:
+    grids = [grid for series in subject.series if (grid := series.model.curves.residuals)]
+    edges = _shared_edges(grids, most=min(64, max(10, 2 * math.sqrt(subject.result.rows))))
+    for series, grid in zip(subject.series, grids, strict=True):
+        rows = np.histogram(grid.y_edges[:-1], edges, weights=np.sum(grid.counts, axis=0))[0]
+        label = panel.name(series.name, 2) if len(subject.result.models) > 1 else None
+        panel.histogram(edges, rows, label, fill=len(grids) <= 3, **series.style)
+    panel.upright(0, panel.say("key.no_error"))
+    panel.ax.set_ylim(bottom=0)
+    panel.ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    panel.axis_labels(panel.say("axis.residual"), panel.say("axis.rows"))
+
+
+def _shared_edges(grids: list[Grid], most: float) -> Floats:
+    """Each grid's bins are a power of two wide, so these hold whole ones of every grid."""
+    low, high = min(grid.y_edges[0] for grid in grids), max(grid.y_edges[-1] for grid in grids)
+    width = max(grid.y_edges[1] - grid.y_edges[0] for grid in grids)
+    while (high - low) / width > most:
+        width *= 2
+    return np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width
+
+
+def _has_residuals(result: Result, model: ModelResult) -> bool:
+    return model.curves.residuals is not None
+
+
+def _has_pairs(result: Result, model: ModelResult) -> bool:
+    return bool(model.curves.pairs)
+
+
+PLOTS = {
+    "predicted": PlotKind(predicted, "a regression", _has_residuals, _has_pairs, apart=True),
+    "residuals": PlotKind(residuals, "a regression", _has_residuals, _has_pairs, apart=True),
+    "residual_histogram": PlotKind(residual_histogram, "a regression", _has_residuals),
+}

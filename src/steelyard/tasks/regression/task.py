@@ -1,0 +1,113 @@
+"""The regression task."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from steelyard.families.metric import Metric
+from steelyard.inference.clusters import ClusterEffects
+from steelyard.inference.estimate import INDEPENDENT, Design
+from steelyard.results.assessed import (
+    Assessed,
+    Details,
+    Found,
+    baseline_of,
+    estimator_of,
+    mean_with_interval,
+    too_good,
+)
+from steelyard.results.options import Options
+from steelyard.results.result import Baseline, Curves, ModelResult, Result, amounts
+from steelyard.rows.rows import Rows
+from steelyard.summaries.histogram import Histogram
+from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.scatter import Scatter
+from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.regression.findings import residual_findings, word_bias, word_uneven
+from steelyard.tasks.regression.means import errors_of
+from steelyard.tasks.regression.verdict import regression_verdict, win_on_few_rows
+from steelyard.tasks.regression.weak import weak_regression_slices
+from steelyard.tasks.slices import SlicedModel
+from steelyard.tasks.task import Task
+from steelyard.wording import numbers
+from steelyard.wording.findings import Wording
+from steelyard.wording.verdict import Leader
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+from steelyard.results.result import Grid
+from steelyard.tasks.regression.metrics import METRICS
+
+
+class Regression(Task):
+    metrics = METRICS
+    wordings: ClassVar[Mapping[str, Wording]] = {
+        "biased-residuals": word_bias,
+        "uneven-residuals": word_uneven,
+    }
+
+    def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
+        summary = summaries.models[name]
+        estimator, effects = estimator_of(
+            name, summary.statistics(None, False), METRICS, summaries, options, rows
+        )
+        residual = errors_of(estimator.statistics).residual
+        bias = mean_with_interval(
+            residual, options.settings, lambda: _residual_design(effects, residual.mean)
+        )
+        model = ModelResult(
+            metrics=estimator.estimates(estimator.metrics),
+            diagnostics={"mean_residual": bias},
+            curves=_curves(summary.scatter) if summary.scatter else Curves(),
+        )
+        return Assessed(estimator, model, needed=["r2"])
+
+    def findings(self, name: str, model: Assessed, summaries: Summaries, rows: Rows | None) -> Found:
+        yield from too_good(model.result, "r2", summaries.rows)
+        yield from residual_findings(model.result, summaries.models[name])
+
+    def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:
+        return baseline_of(errors_of(statistics).truth.mean, statistics, metrics)
+
+    def weak_slices(self, slicing: SlicedModel) -> dict[str, Details] | None:
+        return weak_regression_slices(slicing)
+
+    def is_consistent(self, result: Result) -> bool:
+        return result.positive is None and not isinstance(result.baseline.guess, str)
+
+    def verdict(self, leader: Leader) -> list[str]:
+        return regression_verdict(leader)
+
+    def qualified_win(self, view: View, leader: str, beaten: list[str]) -> str:
+        return win_on_few_rows(view, leader, beaten)
+
+    def baseline_note(self, view: View, keys: Collection[str]) -> str:
+        return view.say(
+            "tables.note.mean", guess=numbers.number(float(view.result.baseline.guess), has_unit=True)
+        )
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        from steelyard.tasks.regression.plots import PLOTS
+
+        return PLOTS
+
+
+def _residual_design(effects: ClusterEffects | None, mean: float) -> Design:
+    if effects is None:
+        return INDEPENDENT
+    truth, predicted = effects.model.rows.truth, effects.model.predicted
+    return effects.on_mean(lambda span: truth[span] - predicted[span] - mean)
+
+
+def _curves(scatter: Scatter) -> Curves:
+    pairs = None if scatter.pairs is None else list(map(tuple, scatter.pairs.tolist()))
+    return Curves(truth=_grid(scatter.truth), residuals=_grid(scatter.residuals), pairs=pairs)
+
+
+def _grid(histogram: Histogram) -> Grid:
+    return Grid(
+        x_edges=histogram.x.edges().tolist(),
+        y_edges=histogram.y.edges().tolist(),
+        counts=amounts(histogram.weight_sum),
+    )

@@ -1,0 +1,120 @@
+"""What every task implements. No code outside this package asks which task a report is of."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from steelyard.errors import InputError
+from steelyard.families.catalogue import Catalogue
+from steelyard.families.metric import Metric
+from steelyard.inference.estimate import Estimate
+from steelyard.results.assessed import Assessed, Details, Found
+from steelyard.results.estimator import MetricEstimator
+from steelyard.results.groups import GroupBatch
+from steelyard.results.options import Options, cuts_of
+from steelyard.results.result import Baseline, ModelResult, Result
+from steelyard.rows.rows import Rows
+from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.slices import SlicedModel
+from steelyard.wording.findings import Wording
+from steelyard.wording.meanings import meanings
+from steelyard.wording.slider import Slider
+from steelyard.wording.table import Table
+from steelyard.wording.verdict import Leader
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+
+class Presenter:
+    """What both a task and a section can show."""
+
+    # The functions that word the findings whose details alone do not choose and fill a sentence.
+    wordings: ClassVar[Mapping[str, Wording]] = {}
+
+    def tables(self, view: View) -> Iterable[Table]:
+        return ()
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        """The kinds of plot, the most natural first. Import them here, since they load Matplotlib."""
+        return {}
+
+
+class Task(Presenter, ABC):
+    """One kind of prediction problem, with all that a report does differently for it."""
+
+    metrics: ClassVar[Catalogue]
+
+    # From summaries to a result
+
+    def check_options(self, options: Options) -> None:
+        """Refuse the options that mean nothing in this task."""
+        if options.prevalence is not None:
+            raise InputError(
+                "`prevalence=` is the share of positives, so it needs two classes and `positive=`."
+            )
+        if cuts_of(options.threshold):
+            raise InputError(
+                "A threshold or a goal cuts the score of a positive class. "
+                "Give `score=`, or two columns of `proba=`, and `positive=`."
+            )
+
+    @abstractmethod
+    def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
+        """One model's metrics, diagnostics and curves on all the rows. Batches keep no `rows`."""
+
+    @abstractmethod
+    def findings(self, name: str, model: Assessed, summaries: Summaries, rows: Rows | None) -> Found:
+        """What a reader should know of one model. A sound one on ample rows has no findings."""
+
+    @abstractmethod
+    def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:
+        """The best single answer for every row, and what it would score."""
+
+    def describe_truth(self, result: Result, statistics: SufficientStatistics) -> Result:
+        """The result with what the truth alone shows, such as its classes."""
+        return result
+
+    def group_fields(self, estimator: MetricEstimator) -> list[dict[str, Any]]:
+        """For each group of a batch, the fields of its `ModelResult` other than the metrics."""
+        return [{} for _ in range(math.prod(estimator.statistics.shape))]
+
+    def comparable(self, batch: GroupBatch, key: str, estimates: list[Estimate]) -> list[Estimate]:
+        """The estimates by which groups are set against each other, given those that the report shows."""
+        return estimates
+
+    @abstractmethod
+    def weak_slices(self, slicing: SlicedModel) -> dict[str, Details] | None:
+        """The slices with excess loss, and any details for their finding. None says that it cannot tell."""
+
+    @abstractmethod
+    def is_consistent(self, result: Result) -> bool:
+        """Whether a stored result's truth and baseline are of this task's kind."""
+
+    # From a result to words, tables and plots
+
+    def facts(self, view: View) -> list[str]:
+        """Short facts for the heading."""
+        return []
+
+    @abstractmethod
+    def verdict(self, leader: Leader) -> list[str]:
+        """The sentences on how good the best model is."""
+
+    def qualified_win(self, view: View, leader: str, beaten: list[str]) -> str:
+        """What to say in place of "beats", where the rows cannot show that much."""
+        return ""
+
+    def meanings(self, view: View, name: str) -> dict[str, str]:
+        """A sentence for each of a model's figures."""
+        return meanings(view, name, {})
+
+    @abstractmethod
+    def baseline_note(self, view: View, keys: Collection[str]) -> str:
+        """What the baseline is, in a table of these metrics."""
+
+    def slider(self, view: View, model: ModelResult) -> Slider | None:
+        return None

@@ -1,0 +1,92 @@
+"""The parts from which a task builds its verdict on the best model."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from steelyard.inference.answers import Comparison
+from steelyard.inference.estimate import Estimate
+from steelyard.inference.intervals.critical import student
+from steelyard.results.result import Finding, ModelResult
+from steelyard.wording import numbers
+from steelyard.wording.view import View
+
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Leader:
+    """The model that the verdict describes. `subject` is what the first sentence about it calls it."""
+
+    view: View
+    name: str
+    subject: str
+
+    @property
+    def model(self) -> ModelResult:
+        return self.view.result.models[self.name]
+
+    def finding(self, code: str) -> Finding | None:
+        own = (found for found in self.view.result.findings if found.model == self.name)
+        return next((found for found in own if found.code == code), None)
+
+    def estimate(self, key: str) -> Estimate:
+        """A figure with an interval that holds for all the models at once, since the best was chosen.
+
+        Each side is stretched by the ratio of Student's quantiles at Bonferroni's level and the report's.
+        """
+        result, estimate = self.view.result, self.model.estimate(key)
+        if not self.view.several or math.isnan(estimate.low):
+            return estimate
+        strict, degrees_of_freedom = 1 - (1 - result.level) / len(result.models), result.independent_units - 1
+        stretch = student(strict, degrees_of_freedom) / student(result.level, degrees_of_freedom)
+        low, high = (
+            estimate.value + stretch * (end - estimate.value) for end in (estimate.low, estimate.high)
+        )
+        figure = self.view.definition(key)
+        return replace(estimate, low=max(low, figure.low), high=min(high, figure.high))
+
+    def versus(self, key: str, mark: float) -> str:
+        """Where a figure's whole interval lies against a mark: better, worse, unclear or untested."""
+        estimate = self.estimate(key)
+        if math.isnan(estimate.low):
+            return "untested"
+        worst, best = sorted(self.view.direction(key) * (end - mark) for end in (estimate.low, estimate.high))
+        return "better" if worst > 0 else "worse" if best < 0 else "unclear"
+
+    def lead(self, key: str, mark: float) -> str:
+        """Like `versus`, but "none" where not even the value is past the mark."""
+        versus = self.versus(key, mark)
+        behind = self.view.direction(key) * (self.model.estimate(key).value - mark) <= _ROUNDING * abs(
+            mark or 1
+        )
+        return "none" if behind and versus != "worse" else versus
+
+    def state(self, entry: str, **words: str) -> str:
+        """A sentence that gives the verdict's metric with its interval, or says that it is undefined."""
+        view, result = self.view, self.view.result
+        estimate = self.estimate(result.primary)
+        words |= {"subject": self.subject, "metric": view.metric_name(result.primary)}
+        if math.isnan(estimate.value):
+            return view.say("verdict.undefined", **words)
+        has_unit = view.definition(result.primary).has_unit
+        value, low, high = numbers.alike([estimate.value, estimate.low, estimate.high], has_unit)
+        form = "bare" if math.isnan(estimate.low) else "chosen" if view.several else "bounded"
+        bounds = {"value": value, "low": low, "high": high, "level": numbers.level(result.level)}
+        figure = view.say(f"verdict.figure.{form}", count=len(result.models), **bounds)
+        return view.say(entry, figure=figure, **words)
+
+
+def tests_of(view: View, model: str, key: str) -> dict[str, Comparison]:
+    """A model's paired tests on one metric, by rival."""
+    return {
+        test.b if test.a == model else test.a: test
+        for test in view.result.comparisons
+        if test.metric == key and model in (test.a, test.b) and not math.isnan(test.p_adjusted)
+    }
+
+
+def largest_p(tests: Collection[Comparison]) -> str:
+    """The largest adjusted p with its sign, as in "= 0.010"."""
+    p = numbers.p_value(max(test.p_adjusted for test in tests))
+    return p.replace("<", "< ") if p.startswith("<") else f"{'=' if len(tests) == 1 else '≤'} {p}"
