@@ -66,6 +66,8 @@ def estimate_of(value: Numbers, low: Numbers, high: Numbers, se: Numbers, method
 
 def either(condition: Any, estimate: Estimate, otherwise: Estimate) -> Estimate:
     """The estimate for each group where the condition holds, and the other one elsewhere."""
+    if not np.ndim(condition):
+        return estimate_of(*_parts(estimate if condition else otherwise))
     pairs = zip(_parts(estimate), _parts(otherwise), strict=True)
     return estimate_of(*(np.where(condition, one, other) for one, other in pairs))
 

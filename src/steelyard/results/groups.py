@@ -18,9 +18,11 @@ from steelyard.summaries.summaries import RowGroups, Summaries
 
 # Limits on one batch, which keep memory in step with the input: its rows, its values of `proba`, and its
 # groups times their classes.
-_MOST_ROWS = 1 << 17
+_MOST_ROWS = 1 << 19
 _MOST_PROBABILITIES = 1 << 21
 _MOST_COUNTS = 1 << 16
+# Groups with more rows than this on average are summarized faster one by one, a block of rows at a time.
+_LARGE_GROUP = 1 << 14
 
 
 class GroupBatch(NamedTuple):
@@ -72,9 +74,12 @@ class GroupEstimator:
     def batches(self) -> Iterator[GroupBatch]:
         """Every group, in their order."""
         groups, whole = self.groups, self.whole
-        # What clusters do is worked out from each group's own rows, as is a metric without a group axis.
-        in_one_pass = not whole.designs and all(metric.takes_groups for metric in whole.metrics.values())
-        for names in self._names_by_batch():
+        in_one_pass = (
+            isinstance(groups, RowGroups)
+            and len(groups.rows.truth) < _LARGE_GROUP * len(groups)
+            and not self._needs_members
+        )
+        for names in self._names_by_batch(in_one_pass):
             if isinstance(groups, RowGroups) and in_one_pass and len(names) > 1:
                 summary = groups.together(names, self.name)
                 estimator = whole.on_part(summary, None, self.name)
@@ -83,21 +88,28 @@ class GroupEstimator:
                 summaries, members = zip(*map(self._alone, names), strict=True)
                 yield GroupBatch(names, _stacked(members), members, [each.profile for each in summaries])
 
+    @property
+    def _needs_members(self) -> bool:
+        """Whether there are clusters, or a metric without a group axis. Both read one group at a time."""
+        return bool(self.whole.designs) or not all(each.takes_groups for each in self.whole.metrics.values())
+
     def _alone(self, group: str) -> tuple[ModelSummary, MetricEstimator]:
         if isinstance(self.groups, RowGroups):
             summary, rows = self.groups.alone(group, self.name)
         else:
             summary, rows = self.groups[group].models[self.name], None
-        return summary, self.whole.on_part(summary, rows, self.name)
+        return summary, self.whole.on_part(summary, rows if self._needs_members else None, self.name)
 
-    def _names_by_batch(self) -> Iterator[list[str]]:
+    def _names_by_batch(self, in_one_pass: bool) -> Iterator[list[str]]:
         classes, columns = self.whole.statistics.classes, len(self.whole.statistics.rankings)
         most_groups = _MOST_COUNTS // (1 if classes is None else len(classes.labels))
         most_rows = min(_MOST_ROWS, _MOST_PROBABILITIES // max(columns, 1))
         names: list[str] = []
         held = 0
         for group in self.groups:
-            rows = len(self.groups.members[group]) if isinstance(self.groups, RowGroups) else 0
+            rows = (
+                len(self.groups.members[group]) if in_one_pass and isinstance(self.groups, RowGroups) else 0
+            )
             if names and (held + rows > most_rows or len(names) >= most_groups):
                 yield names
                 names, held = [], 0

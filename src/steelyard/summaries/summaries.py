@@ -67,8 +67,8 @@ class RowGroups(Mapping[str, Summaries]):
 
     def count(self, group: str) -> int:
         """How many rows the group stands for."""
-        members = self.members[group]
-        return self.rows.weights.take(members).count(len(members))
+        members, frequency = self.members[group], self.rows.weights.frequency
+        return len(members) if frequency is None else int(frequency[members].sum())
 
     def alone(self, group: str, name: str) -> tuple[ModelSummary, Rows]:
         """One model's summary of one group, and the group's rows with their clusters numbered afresh."""

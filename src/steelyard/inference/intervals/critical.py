@@ -19,10 +19,12 @@ def _quantile(level: float, degrees_of_freedom: float) -> float:
     return -float(scipy.special.stdtrit(max(degrees_of_freedom, 1.0), tail))
 
 
+_quantiles = np.frompyfunc(_quantile, 2, 1)
+
+
 def student(level: float, degrees_of_freedom: Numbers = math.inf) -> Numbers:
     """The two-sided quantile of Student's t. With infinite degrees of freedom it is the normal one."""
-    each = np.asarray(degrees_of_freedom)
-    return plain_numbers(np.reshape([_quantile(level, one) for one in each.ravel().tolist()], each.shape))
+    return plain_numbers(np.float64(_quantiles(level, degrees_of_freedom)))
 
 
 def critical(level: float, design: Design = INDEPENDENT, degrees_of_freedom: Numbers = math.inf) -> Numbers:
