@@ -11,17 +11,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from steelyard.formulas.counts import ratio
 from steelyard.inference import corrections
 from steelyard.inference.estimate import Design
 from steelyard.inference.intervals.critical import critical
-from steelyard.rows.column import Floats
+from steelyard.jit import kernel
+from steelyard.rows.codes import code_type
+from steelyard.rows.column import Array, Floats
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.error_profile import ErrorProfile
+from steelyard.summaries.error_profile import ErrorProfile, bin_numbers
 from steelyard.summaries.ranks import Ranking
 
+# The variance seen in a group has this share in a blend with the variance expected of it. The blend follows
+# the tail of the likelihood ratio.
+OWN_VARIANCE_SHARE = 1 / 3
 _MOST_BANDS_A_CLASS = 50
 _ROWS_A_BAND = 30
 # Where a band's residuals are all but equal, its variance is taken as this share of their mean square.
@@ -51,8 +57,8 @@ class ExcessLoss(NamedTuple):
             return np.asarray((1 - inside) ** 2 * of_group + inside**2 * (of_whole - of_group))
 
         own, pooled = (sums[4] - mean * (2 * sums[3] - mean * sums[1]) for sums in (group, whole))
-        # This blend of the variance seen and the variance expected follows the likelihood ratio's tail.
-        variance = contrast(own, pooled) / 3 + 2 / 3 * contrast(group[1], whole[1]) * pooled / whole[1]
+        expected = contrast(group[1], whole[1]) * pooled / whole[1]
+        variance = OWN_VARIANCE_SHARE * contrast(own, pooled) + (1 - OWN_VARIANCE_SHARE) * expected
         with np.errstate(divide="ignore", invalid="ignore"):
             share = total / (group[2].sum() * outside)
             times = 1 + total / (inside @ (whole[2] - group[2]))
@@ -62,6 +68,46 @@ class ExcessLoss(NamedTuple):
         """Whether it is beyond chance at this two-sided level, and large enough to matter."""
         margin = critical(level, design) * math.sqrt(max(self.variance, 0))
         return self.share >= corrections.MATERIAL_EXCESS_LOSS and self.total > margin > 0
+
+    def p_value(self, design: Design) -> float:
+        """The two-sided p of the test in `is_real`."""
+        t = abs(self.total) / math.sqrt(self.variance * design.design_effect)
+        return 2 * float(scipy.special.stdtr(max(design.degrees_of_freedom, 1.0), -t))
+
+    @property
+    def is_gross(self) -> bool:
+        return corrections.GROSS_LOSS_RATIO <= self.times < math.inf
+
+
+class RowLosses(NamedTuple):
+    """Each row's band, of which there are `band_count`, and its loss, which is an error to this `power`."""
+
+    bands: Array
+    band_count: int
+    values: Floats
+    power: int = 1
+
+    def take(self, rows: Array) -> "RowLosses":
+        return self._replace(bands=self.bands.take(rows), values=self.values.take(rows))
+
+    def sums(self, groups: Array, count: int, weight_sum: Floats, squared_weight_sum: Floats) -> Floats:
+        """The loss sums of each of `count` groups, given each row's group."""
+        sums = np.zeros((count, self.band_count, 5))
+        _add_rows(sums, groups, self.bands, self.values, weight_sum, squared_weight_sum)
+        return sums.transpose(0, 2, 1)
+
+
+@kernel
+def _add_rows(
+    sums: Floats, groups: Array, bands: Array, losses: Floats, weight_sum: Floats, squared_weight_sum: Floats
+) -> None:
+    for row in range(len(losses)):
+        group, band, loss = groups[row], bands[row], losses[row]
+        sums[group, band, 0] += weight_sum[row]
+        sums[group, band, 1] += squared_weight_sum[row]
+        sums[group, band, 2] += weight_sum[row] * loss
+        sums[group, band, 3] += squared_weight_sum[row] * loss
+        sums[group, band, 4] += squared_weight_sum[row] * loss * loss
 
 
 def _loss_sums(weight_sum: Floats, squared_weight_sum: Floats, losses: Floats) -> Floats:
@@ -78,6 +124,11 @@ def mistakes(confusion: Confusion) -> Floats:
     return _loss_sums(
         np.array([counts.tp, counts.fp]), np.array([squared.tp, squared.fp]), np.array([[0.0], [1.0]])
     )
+
+
+def mistakes_by_row(truth: Array, predicted: Array, classes: int) -> RowLosses:
+    """The same bands and losses, for each row."""
+    return RowLosses(predicted, classes, (truth != predicted).astype(np.float64))
 
 
 class Misranking:
@@ -108,6 +159,11 @@ class Misranking:
         weight_sum, squared_weight_sum = self._by_band(group)
         return _loss_sums(weight_sum, squared_weight_sum, self._losses)
 
+    def by_row(self, truth: Array, scores: Array) -> RowLosses:
+        count = len(self._edges)
+        bands = (count - self._edges[::-1].searchsorted(scores, "right")).astype(code_type(count))
+        return RowLosses(bands, count, self._losses[(~self._inside).astype(np.intp).take(truth), bands])
+
     def _by_band(self, ranking: Ranking) -> list[Floats]:
         """The sums of weights and of squared weights: of the class and then of the rest, by falling band."""
         return [
@@ -137,6 +193,10 @@ class ScaledErrors:
     def sums(self, group: ErrorProfile) -> Floats:
         sums: Floats = self._by_band(group)[:5] / self._variance
         return sums
+
+    def by_row(self, predicted: Floats, residuals: Floats) -> RowLosses:
+        bands = (self._firsts.searchsorted(bin_numbers(predicted), "right") - 1).astype(np.int32)
+        return RowLosses(bands, len(self._firsts), residuals**2 / self._variance[2].take(bands), power=2)
 
     def _by_band(self, profile: ErrorProfile) -> Floats:
         sums = np.zeros((len(self._firsts), 6))

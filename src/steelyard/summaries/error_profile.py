@@ -38,6 +38,17 @@ class ErrorProfile:
 
 
 @kernel
+def _bin_number(predicted: float) -> np.int64:
+    return (sort_key(predicted) >> (64 - _BIN_BITS)) + (1 << (_BIN_BITS - 1))
+
+
+@kernel
+def bin_numbers(predicted: Floats) -> Floats:
+    """The bin of each prediction, as the first column of a profile's table has it."""
+    return np.array([float(_bin_number(value)) for value in predicted])
+
+
+@kernel
 def _sum_by_bin(
     predicted: Floats, residuals: Floats, weight_sum: Floats | None, squared_weight_sum: Floats | None
 ) -> Floats:
@@ -45,7 +56,7 @@ def _sum_by_bin(
     line_of, lines = np.zeros(1 << _BIN_BITS, np.uint16), 1
     table = np.empty((min(len(predicted), 1 << _BIN_BITS) + 1, 7))
     for row in range(len(predicted)):
-        number = (sort_key(predicted[row]) >> (64 - _BIN_BITS)) + (1 << (_BIN_BITS - 1))
+        number = _bin_number(predicted[row])
         if not line_of[number]:
             line_of[number], table[lines], table[lines, 0] = lines, 0.0, number
             lines += 1

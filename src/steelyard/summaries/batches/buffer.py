@@ -8,6 +8,7 @@ import numpy as np
 
 from steelyard.rows.column import Column
 from steelyard.rows.inputs import Inputs
+from steelyard.rows.numbers import missing_rows
 
 # Copying a longer batch costs more than summarizing it alone.
 _MOST_ROWS = 1 << 14
@@ -43,7 +44,7 @@ def concatenated(batches: Iterable[Inputs]) -> list[Inputs]:
         by_types[tuple((option, key, _type_of(column)) for option, key, column in batch.items())].append(
             batch
         )
-    return list(map(_joined, by_types.values()))
+    return list(map(joined, by_types.values()))
 
 
 def _type_of(column: Column) -> Hashable:
@@ -52,7 +53,8 @@ def _type_of(column: Column) -> Hashable:
     return form, types, column.nominal, column.ordered
 
 
-def _joined(batches: list[Inputs]) -> Inputs:
+def joined(batches: list[Inputs]) -> Inputs:
+    """One batch of all the rows. A column that has categories in any batch has them in the whole."""
     parts = defaultdict(list)
     for batch in batches:
         for option, key, column in batch.items():
@@ -60,7 +62,14 @@ def _joined(batches: list[Inputs]) -> Inputs:
     return batches[0].map(lambda option, key, _: _stacked(parts[option, key]))
 
 
+def _with_categories(column: Column) -> Column:
+    labels, codes = np.unique(np.nan_to_num(column.values), return_inverse=True)
+    return replace(column, values=codes, categories=labels.tolist(), absent=missing_rows(column))
+
+
 def _stacked(parts: Sequence[Column]) -> Column:
+    if any(part.categories is not None for part in parts):
+        parts = [part if part.categories is not None else _with_categories(part) for part in parts]
     first = parts[0]
     if any(part.absent is not None for part in parts):
         gaps = [np.zeros(len(part), bool) if part.absent is None else part.absent for part in parts]

@@ -1,0 +1,197 @@
+"""The search for the region of one or two columns in which a signal is highest.
+
+A *signal* has two numbers for each row: a weighted excess, and its variance. A region's merit is the square
+of its z statistic, less a cost for each bound that describes it. Every pair of columns is tried on a coarse
+grid, whose ranges are read from running sums. The best region's bounds are then moved on the fine grid.
+"""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from steelyard.jit import in_threads, kernel
+from steelyard.rows.column import Array, Floats
+from steelyard.rows.features import Feature
+
+# The coarse grid is finer in the tails, where small spots lie.
+_COARSE_SHARES = np.array([2, 5, 10, 17, 25, 33, 42, 50, 58, 67, 75, 83, 90, 95, 98]) / 100
+# These costs are in units of z². They keep a spot's description short, and have no part in its test.
+_BOUND_COST, _DIGIT_COST, _SECOND_COLUMN_COST = 2.0, 0.7, 8.0
+# However many rows there are, a second column has to add this share of the merit.
+_SECOND_COLUMN_GAIN = 0.05
+# Each region's variance is raised by that of this many rows, so that a few rows cannot make a spot.
+_PRIOR_ROWS = 10
+
+
+class Range(NamedTuple):
+    """The rows whose code of one feature is at least `start` and below `stop`."""
+
+    feature: Feature
+    start: int
+    stop: int
+
+    def holds(self, rows: Array | slice = slice(None)) -> Array:
+        codes = self.feature.codes[rows]
+        return np.asarray((codes >= self.start) & (codes < self.stop))
+
+
+Region = Sequence[Range]
+
+
+def members(region: Region, rows: Array | slice = slice(None)) -> Array:
+    """Whether each of these rows lies in the region."""
+    return np.asarray(np.logical_and.reduce([each.holds(rows) for each in region]))
+
+
+class _Axis(NamedTuple):
+    """One feature on the coarse grid: each row's cell, the first code of each cell, and the ranges to try."""
+
+    cells: Array
+    firsts: Array
+    starts: Array
+    stops: Array
+    costs: Floats
+
+    @classmethod
+    def of(cls, feature: Feature, rows: Array) -> "_Axis":
+        cuts = np.arange(feature.bins)
+        if len(feature.edges) > len(_COARSE_SHARES):
+            nearest = np.abs(feature.reached - _COARSE_SHARES[:, None]).argmin(axis=1)
+            cuts = np.append(0, np.unique(nearest) + 1)
+        firsts = np.append(cuts, np.arange(feature.bins, feature.size + 1))
+        cell_of = (firsts.searchsorted(np.arange(feature.size), "right") - 1).astype(np.uint8)
+        starts, stops = np.triu_indices(len(cuts) + 1, 1)
+        labels = len(cuts) + np.arange(len(feature.labels))
+        bounds = np.append((starts > 0) * 1.0 + (stops < len(cuts)), np.ones(len(labels)))
+        starts, stops = np.append(starts, labels), np.append(stops, labels + 1)
+        return cls(cell_of.take(feature.codes.take(rows)), firsts, starts, stops, _BOUND_COST * bounds)
+
+    @classmethod
+    def everywhere(cls, length: int) -> "_Axis":
+        """An axis with one cell. Paired with it, a feature is searched alone."""
+        return cls(np.zeros(length, np.uint8), np.arange(2), np.array([0]), np.array([1]), np.zeros(1))
+
+
+class Search:
+    """The features on the rows that are searched."""
+
+    def __init__(self, features: Sequence[Feature], rows: Array) -> None:
+        self._features, self._rows = features, rows
+        self._axes = [_Axis.of(feature, rows) for feature in features] + [_Axis.everywhere(len(rows))]
+        names = [*(feature.name for feature in features), None]
+        self._pairs = [(a, b) for a, b in combinations(range(len(names)), 2) if names[a] != names[b]]
+
+    def regions(self, signals: Sequence[Floats], count: float) -> Iterator[Region]:
+        """The best region of any signal, then the best without its rows, and so on. It changes the signals.
+
+        `count` is how many rows the lines stand for. Taking a region's excess away seldom raises another's
+        merit, so a pair of columns is tried again only when its old merit is the highest.
+        """
+        priors = [_PRIOR_ROWS * signal[:, 1].sum() / count for signal in signals]
+
+        def tried(
+            job: tuple[int, int, int], turn: int = 0
+        ) -> tuple[float, tuple[int, int, int], int, int, int]:
+            signal, a, b = job
+            one, other = self._axes[a], self._axes[b]
+            table = _running_sums(one.cells, other.cells, len(one.firsts), len(other.firsts), signals[signal])
+            merit, first, second = _best_box(table, one[2:], other[2:], priors[signal])
+            return -merit, job, turn, first, second
+
+        jobs = [(signal, *pair) for signal, prior in enumerate(priors) if prior > 0 for pair in self._pairs]
+        queue, turn = sorted(in_threads(tried, jobs, len(self._rows))), 0
+        while queue and queue[0][0] < 0:
+            _, job, when, *choices = queue[0]
+            if when < turn:
+                heapq.heapreplace(queue, tried(job, turn))
+                continue
+            coarse = [
+                Range(
+                    self._features[at], *(int(axis.firsts[end[choice]]) for end in (axis.starts, axis.stops))
+                )
+                for at, choice in zip(job[1:], choices, strict=True)
+                if at < len(self._features)
+                for axis in [self._axes[at]]
+            ]
+            region = self._refined(coarse, signals[job[0]], priors[job[0]])
+            yield region
+            inside, turn = np.flatnonzero(members(region, self._rows)), turn + 1
+            for signal in signals:
+                signal[inside] = 0
+
+    def _refined(self, coarse: Region, signal: Floats, prior: float) -> Region:
+        """The region with its bounds on the fine grid, and without a column that adds too little."""
+
+        def best(own: Range, given: Range | None) -> tuple[float, Range]:
+            among = slice(None) if given is None else np.flatnonzero(given.holds(self._rows))
+            return _best_range(own, own.feature.codes[self._rows[among]], signal[among], prior)
+
+        merit_alone, alone = max((best(each, None) for each in coarse), key=lambda found: found[0])
+        if len(coarse) == 1:
+            return [alone]
+        first, second = coarse
+        for _ in range(2):
+            _, first = best(first, second)
+            merit, second = best(second, first)
+        is_worth_it = merit > (1 + _SECOND_COLUMN_GAIN) * merit_alone + _SECOND_COLUMN_COST
+        return [first, second] if is_worth_it else [alone]
+
+
+def _best_range(own: Range, codes: Array, signal: Floats, prior: float) -> tuple[float, Range]:
+    """The best range of one feature on these rows, and its z². A category stays as it is."""
+    feature = own.feature
+    table = _running_sums(codes, np.zeros(len(codes), np.uint8), feature.size + 1, 2, signal)[:, 1]
+    starts, stops, costs = np.array([own.start]), np.array([own.stop]), np.zeros(1)
+    if own.start < feature.bins:
+        digits = [
+            len(f"{abs(edge):.14e}".partition("e")[0].replace(".", "").rstrip("0")) for edge in feature.edges
+        ]
+        of_edge = np.pad(2 * _BOUND_COST + _DIGIT_COST * np.array(digits), 1)
+        starts, stops = np.triu_indices(feature.bins + 1, 1)
+        costs = of_edge[starts] + of_edge[stops]
+    excess, variance = (table[stops] - table[starts]).T
+    merits = excess * np.abs(excess) / (variance + prior)
+    at = int((merits - costs).argmax())
+    return float(merits[at]), Range(feature, int(starts[at]), int(stops[at]))
+
+
+@kernel
+def _running_sums(first: Array, second: Array, height: int, width: int, signal: Floats) -> Floats:
+    """At [i, j], the signal's sums over the rows whose cells are below i and below j."""
+    flat = np.zeros(height * width * 2)
+    for row in range(len(first)):
+        at = np.uint64(2 * ((first[row] + 1) * width + second[row] + 1))
+        excess, variance = flat[at] + signal[row, 0], flat[at + np.uint64(1)] + signal[row, 1]
+        flat[at], flat[at + np.uint64(1)] = excess, variance
+    table = flat.reshape(height, width, 2)
+    for part in range(2):
+        for i in range(1, height):
+            along = 0.0
+            for j in range(1, width):
+                along += table[i, j, part]
+                table[i, j, part] = along + table[i - 1, j, part]
+    return table
+
+
+@kernel
+def _best_box(
+    table: Floats, first: tuple[Array, ...], second: tuple[Array, ...], prior: float
+) -> tuple[float, int, int]:
+    """The highest merit of any two ranges, and which they are. Each axis gives starts, stops and costs."""
+    best, best_first, best_second = 0.0, 0, 0
+    excesses, variances = np.empty(table.shape[1]), np.empty(table.shape[1])
+    starts, stops, costs = second[0].astype(np.uint64), second[1].astype(np.uint64), second[2]
+    for i in range(len(first[0])):
+        top, bottom, cost = first[0][i], first[1][i], first[2][i]
+        for j in range(len(excesses)):
+            excesses[j] = table[bottom, j, 0] - table[top, j, 0]
+            variances[j] = table[bottom, j, 1] - table[top, j, 1]
+        for j in range(len(starts)):
+            excess = excesses[stops[j]] - excesses[starts[j]]
+            variance = variances[stops[j]] - variances[starts[j]] + prior
+            if excess * abs(excess) > (best + cost + costs[j]) * variance:
+                best, best_first, best_second = excess * excess / variance - cost - costs[j], i, j
+    return best, best_first, best_second
