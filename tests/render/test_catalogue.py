@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from string import Formatter
 
@@ -10,7 +11,14 @@ from steelyard.tasks.registry import METRICS
 from steelyard.wording import words
 from steelyard.wording.words import entries, has, say
 
-TOPICS = sorted(path.stem for path in Path(words.__file__).parent.glob("*.toml"))
+SHARED = Path(words.__file__).parent
+# The topics of each file, whether it is shared or lies in a task's or a section's folder.
+FILES = [
+    {path.stem: tables} if path.parent == SHARED else tables
+    for path in SHARED.parents[1].rglob("*.toml")
+    for tables in [tomllib.loads(path.read_text("utf-8"))]
+]
+TOPICS = sorted({topic for topics in FILES for topic in topics})
 
 
 def placeholders(template):
@@ -25,6 +33,15 @@ def test_every_entry_has_both_languages_with_the_same_placeholders_and_options(t
         assert placeholders(entry["en"]) == placeholders(entry["zh"]), key
         english, chinese = (set(re.findall("`.*?`", entry[lang])) for lang in ("en", "zh"))
         assert english == chinese, key
+
+
+def count_entries(table):
+    return 1 if "en" in table else sum(map(count_entries, table.values()))
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_every_entry_is_read_and_none_hides_another(topic):
+    assert len(entries(topic)) == sum(count_entries(topics.get(topic, {})) for topics in FILES)
 
 
 @pytest.mark.parametrize("key", METRICS)

@@ -53,7 +53,8 @@ def _folded(name: str) -> str:
 def _keys(kind: str) -> list[str]:
     paths = (name.split(".") for name in entries("explain" if kind == "metric" else "advice"))
     examples = {metric.topic: key for key, metric in METRICS.items()}  # Such as f2 for every F-score.
-    return list(dict.fromkeys(examples.get(path[1], path[1]) for path in paths if path[0] == kind))
+    keys = dict.fromkeys(examples.get(path[1], path[1]) for path in paths if path[0] == kind)
+    return list(dict.fromkeys([*(key for key in METRICS if key in keys), *keys]))
 
 
 def _title(kind: str, key: str, lang: Language) -> str:

@@ -1,4 +1,8 @@
-"""The catalogue: every sentence in English and Chinese, side by side, in one TOML file a topic."""
+"""The catalogue of sentences, each in English and Chinese, side by side.
+
+A key such as `verdict.plain` begins with its topic. What every report shares is here, in one file a topic.
+A task or a section keeps its own sentences in its folder, in `words.toml`, under a table for each topic.
+"""
 
 import tomllib
 from collections.abc import Iterator
@@ -10,6 +14,9 @@ from typing import Any
 from steelyard.results.result import Language
 
 Entry = dict[Language, str]
+
+# These topics are long and no report needs them, so each folder keeps them apart, in `explain.toml`.
+_ONLY_FOR_EXPLAIN = ("explain", "aliases")
 
 
 class _Filler(Formatter):
@@ -34,10 +41,20 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, E
 
 
 @cache
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
+
+
+@cache
 def entries(topic: str) -> dict[str, Entry]:
-    """A topic's entries by dotted key. Each file is read on first use."""
-    with Path(__file__).with_name(f"{topic}.toml").open("rb") as file:
-        return dict(_flattened(tomllib.load(file)))
+    """A topic's entries by dotted key, from its file here and from every task's and section's folder."""
+    here = Path(__file__).parent
+    name = "explain" if topic in _ONLY_FOR_EXPLAIN else "words"
+    tables = [_read(path) for path in here.glob(f"{topic}.toml")]
+    for package in ("tasks", "sections"):
+        paths = sorted((here.parents[1] / package).glob(f"*/{name}.toml"))
+        tables += [_read(path).get(topic, {}) for path in paths]
+    return {key: entry for table in tables for key, entry in _flattened(table)}
 
 
 def has(key: str) -> bool:
