@@ -19,6 +19,8 @@ from steelyard.rows.classes import Classes
 from steelyard.rows.codes import hash_codes
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_column
+from steelyard.rows.crossing import single_columns
+from steelyard.rows.fairness import fairness_columns
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, by_text, slicing_columns
 from steelyard.rows.numbers import as_floats, missing_rows
@@ -185,7 +187,7 @@ class Trial:
         for number, fold in enumerate(folds):
             numbers[fold.test] = number
         cuts = {name: model.threshold.value for name, model in pooled.models.items() if model.threshold}
-        return dict.fromkeys(("require", "rows_out", "cluster", "data")) | {
+        return dict.fromkeys(("require", "rows_out", "cluster", "data", "fairness")) | {
             "interval": "none",
             "threshold": cuts,
             "by": {"fold": Column("fold", numbers, nominal=True)},
@@ -204,9 +206,14 @@ def _class_options(classes: Classes | None, reading: Reading) -> dict[str, Any]:
 
 def _names_a_column(options: dict[str, Any], rows: int) -> bool:
     given = [options.get(option) for option in ("weight", "frequency", "cluster")]
-    by = options.get("by")
+    by, fairness = options.get("by"), options.get("fairness")
     # A list with a text for each row is a column of labels.
     slicings = slicing_columns(by, named=not (isinstance(by, Sized) and len(by) == rows))
+    if fairness is not None:
+        is_column = isinstance(fairness, Sized) and len(fairness) == rows
+        given += single_columns(
+            {title: each for title, each, _ in fairness_columns(fairness, not is_column)}
+        ).values()
     return any(
         isinstance(each, str) for each in (*given, *slicings.values(), miss_costs(options.get("threshold")))
     )

@@ -19,6 +19,7 @@ from steelyard.results.options import Options, Thresholds, miss_costs
 from steelyard.results.result import Language
 from steelyard.rows.classes import Labels, choose_classes, listed_labels
 from steelyard.rows.column import Label, Task
+from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.names import untyped
 from steelyard.rows.rows import Missing, Reading, Rows
@@ -29,7 +30,18 @@ from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.summaries import Summaries
 
-_NEED_ROWS = ("pred", "score", "proba", "data", "by", "weight", "frequency", "cluster", "rows_out")
+_NEED_ROWS = (
+    "pred",
+    "score",
+    "proba",
+    "data",
+    "by",
+    "fairness",
+    "weight",
+    "frequency",
+    "cluster",
+    "rows_out",
+)
 
 
 @checked_call("evaluate(truth, pred=labels) or evaluate(truth, score=scores)")
@@ -46,6 +58,7 @@ def evaluate(
     task: Task | None = None,
     threshold: Thresholds = None,
     by: Any = None,
+    fairness: Any = None,
     weight: Any = None,
     frequency: Any = None,
     cluster: Any = None,
@@ -79,7 +92,7 @@ def evaluate(
     threshold : float, Goal or dict, optional
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
-    {by, weight, frequency, cluster}
+    {by, fairness, weight, frequency, cluster}
     prevalence : float, optional
         The share of positives where the model will run. Every metric is restated for it.
     {reference}
@@ -141,6 +154,7 @@ def evaluate(
         check_output(rows_out, files, [".csv"])
     extras = {"weight": weight, "frequency": frequency, "cluster": cluster, "cost_fn": miss_costs(threshold)}
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
+    inputs = with_fairness(inputs, fairness, data is not None)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
     held = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)

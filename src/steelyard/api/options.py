@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError
+from steelyard.families.catalogue import split_gap
 from steelyard.families.metric import Definition, Metric
 from steelyard.inference.estimate import Interval, Settings
 from steelyard.results.options import DROPPED, Options, Requirement, Thresholds, split_requirement
@@ -39,6 +40,8 @@ def report_options(
     def key_of(name: object) -> str:
         if isinstance(name, Metric):
             return name.key
+        if isinstance(name, str) and name not in own and (parts := split_gap(name))[1]:
+            return key_of(parts[0]) + parts[1]
         return name if isinstance(name, str) and name in own else _key(name)
 
     keys = dict.fromkeys(map(key_of, named))

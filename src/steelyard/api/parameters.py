@@ -21,6 +21,9 @@ task : {"binary", "multiclass", "regression"}, optional
     The kind of problem, where the columns leave it open.
 by : array-like, str, list of str or dict, optional
     One or more columns to slice the rows by. Numbers are cut at their quartiles.
+fairness : array-like, str, list of str or dict, optional
+    One or more columns of groups, each group to be compared with the largest. A dict from a column's name
+    to a group, such as `{"sex": "M"}`, names that reference. A tuple of columns crosses them.
 weight : array-like or str, optional
     Each row's sampling weight. The scale of the weights does not matter.
 frequency : array-like or str, optional

@@ -19,6 +19,7 @@ from steelyard.render.output import PathLike, check_not_input, local_path, write
 from steelyard.results.options import Options
 from steelyard.rows.classes import Labels
 from steelyard.rows.column import Label, Task
+from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
@@ -46,6 +47,7 @@ def summarize(
     labels: Labels | None = None,
     task: Task | None = None,
     by: Any = None,
+    fairness: Any = None,
     weight: Any = None,
     frequency: Any = None,
     cluster: None = None,
@@ -60,7 +62,7 @@ def summarize(
 
     Parameters
     ----------
-    {truth, pred, score, proba, data, positive, labels, task, by, weight, frequency}
+    {truth, pred, score, proba, data, positive, labels, task, by, fairness, weight, frequency}
     cluster : None
         Clusters need the rows themselves, so they are refused.
     {missing, bins}
@@ -93,6 +95,7 @@ def summarize(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency)
+    inputs = with_fairness(inputs, fairness, data is not None)
     setup = Setup.of(inputs, Reading(task, labels, positive, missing), binning_for(bins), _OF_EVERY_METRIC)
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:

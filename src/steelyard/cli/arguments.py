@@ -80,6 +80,13 @@ def _thresholds(texts: list[str]) -> float | dict[str, float]:
     return by_model.get("", by_model)
 
 
+def _references(texts: list[str]) -> dict[str, str | None]:
+    by_column = {column: group or None for column, _, group in (text.partition("=") for text in texts)}
+    if len(by_column) < len(texts):
+        raise InputError("`fairness=` names a column twice. Name each once.")
+    return by_column
+
+
 def _amount_or_column(text: str) -> float | str:
     try:
         return float(text)
@@ -91,6 +98,7 @@ _PARSERS: dict[str, Any] = {
     "labels": _labels,
     "proba": _probabilities,
     "threshold": _thresholds,
+    "fairness": _references,
     "metrics": lambda texts: [key for text in texts for key in _items(text)],
     "budget": lambda text: int(text) if text.isdecimal() else _number(text, "budget"),
     **{

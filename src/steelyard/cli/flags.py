@@ -33,6 +33,10 @@ Proba = Annotated[
     Texts, flag(_COLUMNS, "COL,COL,...", "One probability a class. Start with NAME= to name the model.")
 ]
 By = Annotated[Texts, flag(_COLUMNS, "COL", "Slice by this column. Repeat for more.")]
+Fairness = Annotated[
+    Texts,
+    flag(_COLUMNS, "COL[=GROUP]", "Compare each group with this one, or else with the largest."),
+]
 
 Positive = Annotated[
     Text, flag(_CLASSES, "LABEL", "The class to find. Needed unless the labels are 0/1 or true/false.")

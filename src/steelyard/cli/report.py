@@ -17,6 +17,7 @@ def report(
     score: flags.Score = None,
     proba: flags.Proba = None,
     by: flags.By = None,
+    fairness: flags.Fairness = None,
     positive: flags.Positive = None,
     labels: flags.Labels = None,
     task: flags.Task = None,

@@ -11,6 +11,15 @@ Maker = Callable[[str, float], Metric | None]
 
 _NUMBER = r"(\d{1,9}(?:\.\d{1,15})?)"
 
+# The endings that make a metric's key into that of its gap, or its ratio, between two groups.
+GAP, RATIO = "_gap", "_ratio"
+
+
+def split_gap(key: str) -> tuple[str, str]:
+    """The metric's key and the ending in a key such as "fpr_gap". Any other key has an empty ending."""
+    ending = next((ending for ending in (GAP, RATIO) if key.endswith(ending)), "")
+    return key.removesuffix(ending), ending
+
 
 @dataclass(eq=False, kw_only=True)
 class Diagnostic(Definition):
@@ -55,6 +64,10 @@ class Catalogue:
         The keys that get paired tests without being named.
     headline
         The keys that say most beside the verdict's, for tables that have room for only three.
+    gaps
+        The metrics in which `fairness=` compares groups without being asked. With none, it is the verdict's.
+    ratios
+        The keys of those that are also compared by their ratio.
     """
 
     everyday: Sequence[Metric]
@@ -65,6 +78,8 @@ class Catalogue:
     if_meant: Mapping[str, str] = field(default_factory=dict)
     compared: Sequence[str]
     headline: Sequence[str]
+    gaps: Sequence[Metric] = ()
+    ratios: Sequence[str] = ()
 
     @cached_property
     def listed(self) -> dict[str, Metric]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from steelyard.results.result import ModelResult, Result
+from steelyard.rows.fairness import groups_key
 from steelyard.wording.inert import as_cell, printable
 
 
@@ -16,6 +17,13 @@ def metric_rows(result: Result) -> list[dict[str, Any]]:
     for column, slices in result.slices.items():
         for value, part in slices.items():
             rows += _rows(part.models, column, value, part.rows)
+    for title, groups in result.fairness.items():
+        for group, count in groups.rows.items():
+            models = {
+                name: ModelResult(metrics=own[group] | groups.models[name].get(group, {}))
+                for name, own in groups.values.items()
+            }
+            rows += _rows(models, groups_key(title), group, count)
     return rows
 
 

@@ -81,6 +81,10 @@ def methods_table(view: View) -> Table:
             users.setdefault(estimate.method, []).append(key)
     for comparison in view.result.comparisons:
         users.setdefault(comparison.method, []).append(comparison.metric)
+    for column in view.result.fairness.values():
+        for gaps in (gaps for by_group in column.models.values() for gaps in by_group.values()):
+            for key, gap in gaps.items():
+                users.setdefault(gap.method, []).append(key)
     users.pop("none", None)
     rows = []
     for method, keys in users.items():

@@ -1,7 +1,8 @@
 """Whether the parts of a reopened result fit together, as everything that shows one assumes."""
 
+from steelyard.families.catalogue import GAP
 from steelyard.limits import MAX_MAGNITUDE
-from steelyard.results.result import Curve, Grid, Matrix, ModelResult, Result
+from steelyard.results.result import Curve, Fairness, Grid, Matrix, ModelResult, Result
 from steelyard.tasks.registry import TASKS, view_of
 
 _ROUNDING = 1e-6
@@ -34,6 +35,26 @@ def check_consistent(result: Result) -> None:
         _need(models.keys() == result.models.keys(), "a slice lacks a model")
         for model in models.values():
             _check_model(model, result)
+    for column in result.fairness.values():
+        _check_groups(column, result)
+
+
+def _check_groups(column: Fairness, result: Result) -> None:
+    others = column.rows.keys() - {column.reference}
+    _need(others and column.reference in column.rows, "its groups lack their reference")
+    for part in (column.models, column.values, column.clear):
+        _need(part.keys() == result.models.keys(), "its groups lack a model")
+    for name, gaps in column.models.items():
+        values, clear = column.values[name], column.clear[name]
+        _need(
+            values.keys() == column.rows.keys() and clear.keys() <= gaps.keys() == others,
+            "a group is lacking",
+        )
+        keys = values[column.reference].keys()
+        _need(keys and all(own.keys() == keys for own in values.values()), "a group lacks a metric")
+        needed = {key + GAP for key in keys}
+        _need(all(needed <= own.keys() for own in gaps.values()), "a group lacks a gap")
+        _need(all(own and needed.issuperset(own) for own in clear.values()), "a clear gap is unknown")
 
 
 def _check_classes(result: Result) -> None:

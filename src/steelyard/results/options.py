@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, cast, get_args
 
 from steelyard.errors import InputError, check_choice, listing
-from steelyard.families.catalogue import Catalogue
+from steelyard.families.catalogue import Catalogue, split_gap
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
@@ -70,10 +70,14 @@ class Options:
 
     @property
     def named(self) -> list[str]:
-        """The keys in `metrics=` and in `require=`."""
-        return list(
-            dict.fromkeys([*self.metrics, *(requirement.metric for requirement in self.requirements)])
-        )
+        """The keys in `metrics=` and in `require=`. A gap between groups names the metric that it is in."""
+        required = [requirement.metric for requirement in self.requirements]
+        stems = [split_gap(key)[0] if self.is_between_groups(key) else key for key in required]
+        return list(dict.fromkeys([*self.metrics, *stems]))
+
+    def is_between_groups(self, key: str) -> bool:
+        """Whether a key is that of a gap or a ratio between groups, and not a user's own."""
+        return key not in self.own and bool(split_gap(key)[1])
 
     @property
     def row_values(self) -> list[RowValue]:

@@ -141,6 +141,21 @@ class Slice:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Fairness:
+    """The groups of one column against their `reference`. `rows` has each group's number of rows.
+
+    The other fields are keyed by model and then by group. `models` has the gaps (the group less the
+    reference), `values` the groups' own metrics, and `clear` the keys of the gaps that are more than chance.
+    """
+
+    reference: str
+    rows: dict[str, int]
+    models: dict[str, dict[str, dict[str, Estimate]]] = field(default_factory=dict)
+    values: dict[str, dict[str, dict[str, Estimate]]] = field(default_factory=dict)
+    clear: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Baseline:
     """Always guessing `guess`: the majority class (with the class shares as probabilities), or the mean."""
 
@@ -163,6 +178,7 @@ class Check:
     """One requirement on one model, judged on the one-sided `bound` at the report's level.
 
     `doubt` says why the bound is weaker than the metric's interval, or missing, where it is.
+    Where the requirement covers several groups, `column` and `group` name the one whose bound this is.
     """
 
     model: str
@@ -172,6 +188,8 @@ class Check:
     bound: float = nan
     passed: bool
     doubt: Doubt | None = None
+    column: str | None = None
+    group: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -216,6 +234,7 @@ class Result:
     models: dict[str, ModelResult]
     comparisons: list[Comparison] = field(default_factory=list)
     slices: dict[str, dict[str, Slice]] = field(default_factory=dict)
+    fairness: dict[str, Fairness] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
 

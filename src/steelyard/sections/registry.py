@@ -2,9 +2,10 @@
 
 from steelyard.sections.comparisons.section import Comparisons
 from steelyard.sections.dropped.section import DroppedRows
+from steelyard.sections.fairness.section import GroupComparisons
 from steelyard.sections.folds.section import Folds
 from steelyard.sections.gate.section import Gate
 from steelyard.sections.section import Section
 from steelyard.sections.slices.section import Slices
 
-SECTIONS: list[Section] = [Comparisons(), Slices(), Folds(), DroppedRows(), Gate()]
+SECTIONS: list[Section] = [Comparisons(), Slices(), GroupComparisons(), Folds(), DroppedRows(), Gate()]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from steelyard.families.catalogue import Catalogue
+from steelyard.families.catalogue import GAP, Catalogue, split_gap
 from steelyard.families.metric import Definition
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
@@ -75,6 +75,9 @@ class View:
         own = self.result.own_metrics.get(key)
         if own is None and (known := self.catalogue.definition(key)):
             return known
+        if own is None and (parts := split_gap(key))[1]:
+            has_unit = parts[1] == GAP and self.definition(parts[0]).has_unit
+            return Definition(key, higher_is_better=None, low=-math.inf, high=math.inf, has_unit=has_unit)
         has_unit = bool(key) and not has(f"names.metric.{key}")
         higher_is_better = own is None or own.higher_is_better
         return Definition(
@@ -86,6 +89,9 @@ class View:
         return {True: 1, False: -1, None: 0}[self.definition(key).higher_is_better]
 
     def metric_name(self, key: str) -> str:
+        stem, ending = split_gap(key)
+        if ending and key not in self.result.own_metrics:
+            return self.say(f"fairness.name.{ending}", metric=self.metric_name(stem))
         return metric_name(self.definition(key), self.lang)
 
     def metric_title(self, key: str) -> str:

@@ -8,13 +8,12 @@ from steelyard.errors import InputError, listing
 from steelyard.families.metric import FEWEST_ROWS, GateQuestion
 from steelyard.inference.answers import Doubt
 from steelyard.inference.estimate import Estimate
-from steelyard.results.assessed import Assessed
 from steelyard.results.estimator import MetricEstimator
-from steelyard.results.options import DROPPED, Options, Requirement
+from steelyard.results.options import DROPPED, Requirement
 from steelyard.results.result import Check, ModelResult
-from steelyard.rows.rows import Rows
 from steelyard.sections.dropped.section import MOST_DROPPED
-from steelyard.summaries.summaries import Summaries
+from steelyard.sections.fairness.bounds import worst_group
+from steelyard.sections.section import Evaluation
 from steelyard.tasks.registry import DIAGNOSTICS, TASKS
 
 HOLDS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -24,10 +23,9 @@ _FLATTERING = ("maximize", "cost")
 _AMPLE_ROWS = 200
 
 
-def checks(
-    name: str, model: Assessed, summaries: Summaries, options: Options, rows: Rows | None, dropped: float
-) -> list[Check]:
+def checks(name: str, evaluation: Evaluation, dropped: float) -> list[Check]:
     """Judge one model. `dropped` is the largest share of a class that was left out for missing values."""
+    model, summaries, options = evaluation.models[name], evaluation.summaries, evaluation.options
     if not options.requirements:
         return []
     threshold = model.result.threshold
@@ -37,7 +35,7 @@ def checks(
     settings = replace(options.settings, level=1 - 2 * _risk(model.estimator))
     one_sided = (
         TASKS[summaries.task]
-        .assess(name, summaries, replace(options, settings=settings, threshold=cut), rows)
+        .assess(name, summaries, replace(options, settings=settings, threshold=cut), evaluation.rows)
         .result
     )
     requirements = list(options.requirements)
@@ -46,15 +44,18 @@ def checks(
     found = []
     for requirement in requirements:
         key, sign, target = requirement
-        bound, doubt = dropped, None
-        if key != DROPPED:
+        bound, doubt, column, group = dropped, None, None, None
+        if options.is_between_groups(key):
+            bound, doubt, column, group = worst_group(requirement, name, evaluation)
+        elif key != DROPPED:
             bound, doubt = _bound(requirement, one_sided, model.estimator, tuned)
         passed = bool(HOLDS[sign](bound, target))
         found.append(
             Check(
-                model=name, metric=key, operator=sign, target=target, bound=bound, passed=passed, doubt=doubt
+                model=name, metric=key, operator=sign, target=target, bound=bound, passed=passed, doubt=doubt,
+                column=column, group=group,
             )
-        )
+        )  # fmt: skip
     return found
 
 

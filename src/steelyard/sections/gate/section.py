@@ -18,12 +18,8 @@ class Gate(Section):
     part = "top"
 
     def add(self, result: Result, evaluation: Evaluation) -> Result:
-        summaries, options, rows = evaluation.summaries, evaluation.options, evaluation.rows
-        dropped = dropped_share(summaries, evaluation.sample).share
-        by_model = (
-            checks(name, model, summaries, options, rows, dropped)
-            for name, model in evaluation.models.items()
-        )
+        dropped = dropped_share(evaluation.summaries, evaluation.sample).share
+        by_model = (checks(name, evaluation, dropped) for name in evaluation.models)
         return replace(result, checks=[check for own in by_model for check in own])
 
     def verdict(self, view: View) -> list[str]:
@@ -61,4 +57,7 @@ class Gate(Section):
 
 
 def _requirement(view: View, check: Check) -> str:
-    return f"{view.metric_name(check.metric)} {check.operator} {numbers.cutoff(check.target)}"
+    text = f"{view.metric_name(check.metric)} {check.operator} {numbers.cutoff(check.target)}"
+    if check.passed or check.group is None:
+        return text
+    return view.say("fairness.worst", check=text, group=view.quoted(f"{check.column} = {check.group}"))

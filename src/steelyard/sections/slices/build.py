@@ -22,12 +22,12 @@ def judge_slices(
     summaries: Summaries, wholes: Estimators, selection: Selection
 ) -> tuple[dict[str, dict[str, Slice]], list[Finding]]:
     """The slices of each `by` column, and their findings. `wholes` has each model on all the rows."""
-    tests = len(wholes) * sum(map(len, summaries.slices.values()))
+    tests = len(wholes) * sum(map(len, summaries.by.values()))
     by_column: dict[str, dict[str, Slice]] = {}
     weak: list[Finding] = []
     findings: list[Finding] = []
     key = selection.for_slices
-    for column, parts in summaries.slices.items():
+    for column, parts in summaries.by.items():
         slices: dict[str, Slice] = {}
         by_column[column] = slices
         for name, whole in wholes.items():

@@ -166,6 +166,8 @@ METRICS = Catalogue(
     ],
     # F1 falls with a class's share, so it would call a slice weak for its mix of classes alone.
     primary={"roc_auc": "roc_auc", "f1": "balanced_accuracy"},
+    gaps=[SELECTION_RATE, RECALL, FPR, PRECISION],
+    ratios=[SELECTION_RATE.key],
     headline=["recall", "precision", "average_precision"],
     compared=["roc_auc", "average_precision", "f1", "accuracy", "log_loss", "brier"],
 )

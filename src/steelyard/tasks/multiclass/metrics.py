@@ -35,6 +35,7 @@ def _top_accuracy(key: str, count: float) -> Metric | None:
 
 
 _UNPREDICTED = ("unpredicted-classes", _never_predicted)
+F1_MACRO = ClassAverage("f1_macro", counts.f_score)
 
 # With one label a row, each micro average is the accuracy, and so is recall weighted by each class's rows.
 METRICS = Catalogue(
@@ -51,7 +52,7 @@ METRICS = Catalogue(
         ClassAverage("recall_macro", counts.recall, omits=("absent-classes", _absent)),
         Accuracy("recall_micro"),
         Accuracy("recall_weighted"),
-        ClassAverage("f1_macro", counts.f_score),
+        F1_MACRO,
         Accuracy("f1_micro"),
         ClassAverage("f1_weighted", counts.f_score, by_rows=True, needs_two_classes=True),
         OneAgainstRestAuc("roc_auc_ovr", by_chance=0.5),
@@ -67,6 +68,7 @@ METRICS = Catalogue(
         "binary": "With two classes, name the one to find in `positive=`. ",
         "regression": 'If these are quantities, pass `task="regression"`. ',
     },
+    gaps=[ACCURACY, BALANCED_ACCURACY, F1_MACRO],
     headline=["f1_macro", "accuracy", "mcc"],
     compared=["roc_auc_ovr", "f1_macro", "accuracy", "log_loss", "brier"],
 )

@@ -10,6 +10,7 @@ from steelyard.families.means import RootOfMean
 from steelyard.families.metric import Details
 from steelyard.formulas import regression
 from steelyard.inference.intervals import regression as intervals
+from steelyard.inference.intervals.means import estimate_mean
 from steelyard.rows.column import Floats
 from steelyard.summaries import losses
 from steelyard.summaries.model import SufficientStatistics
@@ -40,6 +41,7 @@ MSE = MeanError(
     "mse", losses.squared_error, lambda errors: errors.squared, intervals.estimate_mse,
     of_the_mean=regression.truth_variance, **_LOSS_WITH_UNIT,
 )  # fmt: skip
+RMSE = RootOfMean("rmse", MSE, **_LOSS_WITH_UNIT)
 MAE = MeanError(
     "mae", losses.absolute_error, lambda errors: errors.absolute, intervals.estimate_mae, **_LOSS_WITH_UNIT
 )
@@ -47,12 +49,17 @@ MAPE = MeanError(
     "mape", losses.percentage_error, lambda errors: errors.percentage, intervals.estimate_mape,
     rows_without_loss=lambda errors: errors.zeros, undefined_when=[_a_truth_is_zero], **_LOSS,
 )  # fmt: skip
+_BIAS = MeanError(
+    "mean_residual", np.subtract, lambda errors: errors.residual,
+    lambda errors, level, design: estimate_mean(errors.residual, level, design),
+    higher_is_better=None, low=-math.inf, high=math.inf, has_unit=True,
+)  # fmt: skip
 _MSLE = ExtraError("rmsle", losses.squared_log_error, out_of_range=_has_no_logarithm, **_LOSS)
 
 METRICS = Catalogue(
     everyday=[
         MSE,
-        RootOfMean("rmse", MSE, **_LOSS_WITH_UNIT),
+        RMSE,
         MAE,
         RSquared("r2", MSE, low=-math.inf, undefined_when=[lambda _: {"reason": "constant-truth"}]),
         MAPE,
@@ -75,6 +82,7 @@ METRICS = Catalogue(
         )
     ],
     primary={"rmse": "rmse"},
+    gaps=[MAE, RMSE, _BIAS],
     headline=["rmse", "mae", "r2"],
     compared=["rmse", "mae", "r2"],
 )

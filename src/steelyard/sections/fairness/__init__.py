@@ -1,0 +1,1 @@
+"""Each group against a reference group: the gaps in what the model does, with their intervals."""

@@ -1,0 +1,70 @@
+"""Each group's gaps to the reference, as dots on their intervals."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from steelyard.drawing.colours import GREY, Style, ink
+from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.panel import Panel
+from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.families.catalogue import GAP
+from steelyard.inference.estimate import Estimate
+from steelyard.results.result import Result
+from steelyard.sections.fairness.section import in_one_unit, leading_groups
+
+_MOST_LINES = 20
+
+
+def fairness(panel: Panel, subject: Subject) -> None:
+    """A line for each group and metric. Of too many groups, those with a clear gap and the largest show."""
+    view, columns, names = subject.view, subject.result.fairness, [each.name for each in subject.series]
+    keys = in_one_unit(view, next(iter(columns.values())), names[0])
+    most = max(_MOST_LINES // (len(keys) * len(columns)), 1)
+    groups = [(title, group) for title in columns for group in leading_groups(columns[title], names, most)]
+    lines = [(columns[title], group, key + GAP) for title, group in groups for key in keys]
+    clear = []
+    for at, series in enumerate(subject.series):
+        places = np.arange(len(lines)) + (at - (len(names) - 1) / 2) * 0.75 / len(names)
+        gaps = [column.models[series.name][group].get(key, Estimate()) for column, group, key in lines]
+        label = panel.name(series.name, 2) if view.several else None
+        dots_with_intervals(panel, places.tolist(), gaps, label, series.colour, series.marker)
+        clear += [
+            (gap.value, place)
+            for gap, place, (column, group, key) in zip(gaps, places, lines, strict=True)
+            if key in column.clear[series.name].get(group, ())
+        ]
+    panel.upright(0, panel.say("key.no_difference"))
+    if clear:
+        ring: Style = {
+            "markersize": 13,
+            "markerfacecolor": "none",
+            "markeredgecolor": ink(),
+            "markeredgewidth": 1.2,
+        }
+        panel.dots([x for x, _ in clear], [y for _, y in clear], view.say("fairness.plot.clear"), **ring)
+    for first in range(len(keys), len(lines), 2 * len(keys)):
+        panel.ax.axhspan(first - 0.5, first + len(keys) - 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
+    labels = [
+        f"{panel.name(group if len(columns) == 1 else f'{title} = {group}')}: {view.metric_name(key)}"
+        for title, group in groups
+        for key in keys
+    ]
+    panel.rows(labels, max(1.5, 0.8 + 0.7 * len(names)))
+    references = [
+        view.quoted(panel.name(f"{title} = {each.reference}", 2)) for title, each in columns.items()
+    ]
+    panel.title = view.say("fairness.title.gaps", reference=view.listed(references))
+    if len(groups) < (count := sum(len(column.rows) - 1 for column in columns.values())):
+        panel.title = view.say("fairness.plot.cut", title=panel.title, shown=len(groups), total=count)
+    value_axis(panel, view, view.say("fairness.plot.axis"))
+    panel.corner = "outside"
+
+
+def _by_column(result: Result) -> list[Result]:
+    return [replace(result, fairness={title: column}) for title, column in result.fairness.items()]
+
+
+PLOTS = {
+    "fairness": PlotKind(fairness, "`fairness=`", lambda result, _: result.fairness, most=4, parts=_by_column)
+}

@@ -1,0 +1,188 @@
+"""The gaps between groups in words and tables. They state what was measured, and pass no judgement."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from steelyard.families.catalogue import GAP, RATIO
+from steelyard.results.result import Fairness, Finding, Result
+from steelyard.sections.fairness.build import judge_groups
+from steelyard.sections.section import Evaluation, Section
+from steelyard.wording import numbers
+from steelyard.wording.findings import Wording
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import capital, paragraph
+from steelyard.wording.table import Table
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+_CLEAR = " *"
+_MOST_NAMED = 3
+
+
+def in_one_unit(view: View, column: Fairness, name: str) -> list[str]:
+    """The keys of a model's first metric, and of the others whose gaps can be set beside its gaps."""
+    first, *others = column.values[name][column.reference]
+    if view.definition(first).has_unit:
+        usual = {metric.key for metric in view.catalogue.gaps}
+        return [first, *(key for key in others if key in usual)]
+    return [first, *(key for key in others if view.definition(key).high <= 1)]
+
+
+def leading_groups(column: Fairness, names: list[str], most: int) -> list[str]:
+    """The groups in which these models have a clear gap, and then the largest. The reference is left out."""
+    clear = [group for name in names for group in column.clear[name]]
+    by_size = sorted(column.rows, key=lambda group: -column.rows[group])
+    return [group for group in dict.fromkeys(clear + by_size) if group != column.reference][:most]
+
+
+def _not_ruled_out(view: View, column: Fairness, name: str) -> list[str]:
+    """For the least certain of the groups without a clear gap, the largest gap that the rows allow."""
+    keys, widest = in_one_unit(view, column, name), []
+    for group, gaps in column.models[name].items():
+        sizes = {key: max(-gaps[key + GAP].low, gaps[key + GAP].high) for key in keys}
+        known = [(size, group, key) for key, size in sizes.items() if math.isfinite(size)]
+        if known and group not in column.clear[name]:
+            widest.append(max(known))
+    return [
+        view.say(
+            "fairness.possible",
+            size=view.number(size, key),
+            metric=view.metric_name(key),
+            group=view.quoted(group),
+            count=column.rows[group],
+        )
+        for size, group, key in sorted(widest, reverse=True)[:_MOST_NAMED]
+    ]
+
+
+def _word_gap(view: View, finding: Finding) -> str:
+    details: dict[str, Any] = finding.details
+    title, group = details["column"], details["group"]
+    gaps = view.result.fairness[title].models[finding.model or ""][group]
+    figures = [
+        view.say(
+            "fairness.figure", metric=view.metric_name(key), gap=_signed(view, gaps[key + GAP].value, key)
+        )
+        for key in details["metrics"]
+    ]
+    found = view.say(
+        "fairness.finding.first",
+        group=view.quoted(f"{title} = {group}"),
+        reference=view.quoted(details["reference"]),
+        figures=view.listed(figures),
+    )
+    rest = [view.quoted(other) for other in details["groups"][1:]]
+    also = view.say("fairness.finding.also", groups=view.listed(rest), count=len(rest)) if rest else ""
+    return paragraph([found, also, view.say("fairness.finding.advice")], view.lang)
+
+
+def _signed(view: View, value: float, key: str) -> str:
+    return "+" * (value > 0) + view.number(value, key)
+
+
+class GroupComparisons(Section):
+    part = "fairness"
+    wordings: ClassVar[Mapping[str, Wording]] = {"group-gap": _word_gap}
+
+    def add(self, result: Result, evaluation: Evaluation) -> Result:
+        if not evaluation.summaries.fairness:
+            return result
+        columns, findings = judge_groups(evaluation)
+        return replace(result, fairness=columns, findings=result.findings + findings)
+
+    def verdict(self, view: View) -> list[str]:
+        """A sentence for each of a few columns, of which those with a clear gap come first."""
+        columns = sorted(view.result.fairness.items(), key=lambda item: not any(item[1].clear.values()))
+        return [_sentence(view, title, column) for title, column in columns[:_MOST_NAMED]]
+
+    def tables(self, view: View) -> Iterator[Table]:
+        for title, column in view.result.fairness.items():
+            for name in view.featured:
+                shown = leading_groups(column, [name], view.most_rows - 1)
+                yield _values_table(view, title, column, name, [column.reference, *shown])
+                yield _gaps_table(view, title, column, name, shown)
+
+    def page_tables(self, view: View) -> Iterator[Table]:
+        return map(Table.folded_if_long, self.tables(view))
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        from steelyard.sections.fairness.plots import PLOTS
+
+        return PLOTS
+
+
+def _sentence(view: View, title: str, column: Fairness) -> str:
+    """The first clear gap of the best model that has one, or else what the rows cannot rule out."""
+    name = next((name for name in view.ranked if column.clear[name]), None)
+    words = {"column": view.quoted(title), "reference": view.quoted(column.reference)}
+    if name is None:
+        possible = _not_ruled_out(view, column, view.ranked[0])
+        if not possible:
+            return view.say("fairness.verdict.untested", **words)
+        return view.say("fairness.verdict.none", possible=possible[0], **words)
+    group, (gap, *_) = next(iter(column.clear[name].items()))
+    key = gap.removesuffix(GAP)
+    value, other = (column.values[name][each][key].value for each in (group, column.reference))
+    times = column.models[name][group].get(key + RATIO)
+    shown = numbers.alike([value, value, other], view.definition(key).has_unit)[1:]
+    if times is not None:
+        shown = list(numbers.percents_apart(value, other))
+    return view.say(
+        "fairness.verdict.ratio" if times and math.isfinite(times.value) else "fairness.verdict.gap",
+        subject=view.model_name(name),
+        metric=view.metric_name(key),
+        group=view.quoted(f"{title} = {group}"),
+        value=shown[0],
+        other=shown[1],
+        ratio=f"{times.value:,.2f}" if times else "",
+        **words,
+    )
+
+
+def _title(view: View, key: str, name: str, **words: str) -> str:
+    title = view.say(f"fairness.title.{key}", **words)
+    return view.say("tables.title.of_model", title=title, model=plain(name)) if view.several else title
+
+
+def _values_table(view: View, title: str, column: Fairness, name: str, groups: list[str]) -> Table:
+    values = column.values[name]
+    header = [plain(title), *view.header("rows"), *map(view.metric_title, values[column.reference])]
+    rows = [
+        [
+            plain(group),
+            f"{column.rows[group]:,}",
+            *(view.number(own.value, key) for key, own in values[group].items()),
+        ]
+        for group in groups
+    ]
+    return Table("groups", _title(view, "values", name, column=view.quoted(title)), header, rows)
+
+
+def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: list[str]) -> Table:
+    gaps, clear = column.models[name], column.clear[name]
+    header = [plain(title), *(capital(view.metric_name(key)) for key in gaps[groups[0]])]
+    rows = [
+        [
+            plain(group),
+            *(
+                view.interval(gap, key) + _CLEAR * (key in clear.get(group, ()))
+                for key, gap in gaps[group].items()
+            ),
+        ]
+        for group in groups
+    ]
+    notes = [view.say("fairness.note.clear")] if clear else []
+    if possible := _not_ruled_out(view, column, name):
+        notes.append(view.say("fairness.note.possible", possible=view.listed(possible, last="either")))
+    if any(math.isnan(gap.value) for group in groups for gap in gaps[group].values()):
+        notes.append(view.say("fairness.note.undefined"))
+    if any(metric.key not in column.values[name][column.reference] for metric in view.catalogue.gaps):
+        notes.append(view.say("fairness.note.no_threshold"))
+    if len(groups) < len(gaps):
+        notes.append(view.say("fairness.note.cut", shown=len(groups) + 1, total=len(column.rows)))
+    heading = _title(view, "gaps", name, reference=view.quoted(f"{title} = {column.reference}"))
+    return Table("gaps", heading, header, rows, notes)
