@@ -25,6 +25,7 @@ from steelyard.rows.names import untyped
 from steelyard.rows.rows import Missing, Reading, Rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.sources.files import FileOptions
+from steelyard.sources.named_columns import resolved
 from steelyard.sources.tables import DataSource, input_files
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.setup import Setup
@@ -154,7 +155,7 @@ def evaluate(
         check_output(rows_out, files, [".csv"])
     extras = {"weight": weight, "frequency": frequency, "cluster": cluster, "cost_fn": miss_costs(threshold)}
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
-    inputs = with_fairness(inputs, fairness, data is not None)
+    inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
     held = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)

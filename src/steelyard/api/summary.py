@@ -23,6 +23,7 @@ from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
+from steelyard.sources.named_columns import resolved
 from steelyard.sources.tables import DataSource, input_files
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.loading import load_accumulator
@@ -95,7 +96,7 @@ def summarize(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency)
-    inputs = with_fairness(inputs, fairness, data is not None)
+    inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data))
     setup = Setup.of(inputs, Reading(task, labels, positive, missing), binning_for(bins), _OF_EVERY_METRIC)
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:
