@@ -67,7 +67,7 @@ def test_a_saved_mean_keeps_its_direction_and_its_gate(table, tmp_path):
     late = sy.MeanMetric("late", lambda truth, pred: np.maximum(truth - pred, 0), higher_is_better=False)
     job = {"truth": "price", "pred": "estimate"}
     total = reloaded(in_batches(table[:2000], [late], **job), tmp_path)
-    assert not total.report().result.definition("late").higher_is_better
+    assert not total.report().result.own_metrics["late"].higher_is_better
     total += in_batches(table[2000:], [late], **job)
     assert total.report(metrics="late")["late"].value == pytest.approx(
         (table.price - table.estimate).clip(0).mean()

@@ -47,7 +47,10 @@ def test_spellings_of_one_word_are_one_slice(sliced):
 
 def test_codes_that_differ_in_case_stay_apart(sliced):
     groups = ["AA", "Aa", "aa", " aa", "ａａ", "aa", "xYz", "xyZ"] * 20
-    assert sizes(sliced(frame_of(groups))) == [("AA", 20), ("Aa", 20), ("aa", 80), ("xYz", 20), ("xyZ", 20)]
+    report = sliced(frame_of(groups))
+    assert sizes(report) == [("AA", 20), ("Aa", 20), ("aa", 80), ("xYz", 20), ("xyZ", 20)]
+    (message,) = (finding.message for finding in report.findings if finding.code == "similar-slices")
+    assert "'AA', 'Aa', 'aa'" in message
 
 
 @pytest.mark.parametrize("missing", ["error", "drop"])

@@ -42,14 +42,11 @@ def result_of(accumulator: Accumulator, options: Options) -> Result:
 
 def _auc_bounds(summaries: Summaries, binning: Binning) -> Iterator[float]:
     """The most that each AUC can be off, in the whole and in every slice."""
-    for model in summaries.models.values():
+    for model in (model for group in summaries.with_slices() for model in group.models.values()):
         # A binary task's one score is that of class 1.
         for code, ranking in enumerate(model.rankings, len(model.rankings) == 1):
             assert isinstance(ranking, Binned)
             yield binning.auc_bound(ranking, code)
-    for parts in summaries.slices.values():
-        for part in parts.values():
-            yield from _auc_bounds(part, binning)
 
 
 def _binned(summaries: Summaries, binning: Binning) -> Summaries:

@@ -1,15 +1,9 @@
 """The result of rows that are read a block at a time, and never held together."""
 
-from collections.abc import Callable
 from contextlib import closing
-from functools import partial
-from typing import Any
 
 from steelyard.api.binned import binning_for, result_of
 from steelyard.errors import InputError, listing
-from steelyard.families.metric import estimate_metrics
-from steelyard.inference import calibration, credit
-from steelyard.inference.estimate import Design
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options
 from steelyard.results.result import Result
@@ -25,11 +19,7 @@ from steelyard.sources.large.stored import Store
 from steelyard.sources.tables import DataSource, wanted_by
 from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.model import ModelSummary, SufficientStatistics
-from steelyard.summaries.summaries import Summaries
-from steelyard.summaries.walk import walk
-from steelyard.tasks.classification.curves import curve
-from steelyard.tasks.registry import METRICS, TASKS
+from steelyard.tasks.registry import TASKS
 
 
 def streamed_result(
@@ -53,7 +43,8 @@ def streamed_result(
         store = Store(engine, ShufflePlan.of(scan, scan.accumulator.arrangement(), capacity))
         summaries = scan.accumulator.finalize(store.rankings).summaries
         if engine.dumps is not None:
-            _rehearse(store, summaries, options)
+            for questions in TASKS[summaries.task].questions(summaries, options):
+                store.ask(questions)
         return build_result(summaries, options)
 
 
@@ -66,42 +57,3 @@ def _check_numbered(observed: Observed) -> None:
                 f"labels ({listing(observed.labels)}). Keep the column that `StringIndexer` made of the "
                 "truth in the frame, or give the indexer's labels, in its order, in `labels=`."
             )
-
-
-def _rehearse(store: Store, summaries: Summaries, options: Options) -> None:
-    """Put the report's questions beforehand, for all models and then all slices in the same jobs."""
-    names = list(summaries.models)
-    tasks: list[Callable[[], Any]] = [
-        partial(TASKS[summaries.task].assess, name, summaries, options, None) for name in names
-    ]
-    tasks += [step for model in summaries.models.values() for step in _independent_steps(model, options)]
-    assessed = {names[at]: model for at, model in store.rehearse(tasks).items() if at < len(names)}
-
-    def judge(model: ModelSummary, whole: SufficientStatistics) -> None:
-        statistics = model.statistics(whole.cutoff, whole.probabilities is not None)
-        if statistics.error_sizes is not None:
-            estimate_metrics([METRICS["median_absolute_error"]], statistics, options.settings)
-
-    slices = [part for parts in summaries.slices.values() for part in parts.values()]
-    store.rehearse(
-        [
-            partial(judge, part.models[name], model.estimator.statistics)
-            for name, model in assessed.items()
-            for part in slices
-        ]
-    )
-
-
-def _independent_steps(model: ModelSummary, options: Options) -> list[Callable[[], Any]]:
-    """Those of `assess` that need not wait for each other. One that is missing here only costs more jobs."""
-    if (score := model.score) is None:
-        return []
-    steps: list[Callable[[], Any]] = [
-        partial(walk, score),
-        partial(curve, score, None),
-        partial(credit.deciles, score),
-    ]
-    if model.scores_are_probabilities:
-        steps.append(partial(calibration.calibrate, score, options.settings, Design()))
-        steps.append(partial(calibration.net_benefit, score, options.prevalence))
-    return steps

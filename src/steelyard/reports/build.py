@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from steelyard.inference.clusters.sums import Clusters
+from steelyard.reports.input_findings import input_findings
 from steelyard.reports.selection import check_diagnostics, select_metrics
 from steelyard.results.options import Options, check_models
 from steelyard.results.result import Finding, OwnMetric, Result
@@ -49,7 +50,7 @@ def _of_models(evaluation: Evaluation) -> Result:
         name: model.showing(evaluation.selection.shown[name]) for name, model in evaluation.models.items()
     }
     check_diagnostics(shown, options)
-    findings = []
+    findings = input_findings(summaries)
     for name, model in evaluation.models.items():
         found = task.findings(name, model, summaries, rows)
         findings += [Finding(code=code, model=name, details=details) for code, details in found]

@@ -39,6 +39,12 @@ class Summaries:
         others = set(map(groups_key, self.fairness))
         return {title: parts for title, parts in self.slices.items() if title not in others}
 
+    def with_slices(self) -> Iterator["Summaries"]:
+        """The summaries of all the rows, and then those of every slice."""
+        yield self
+        for parts in self.slices.values():
+            yield from parts.values()
+
 
 def summarize_rows(rows: Rows, row_values: Sequence[RowValue] = (), for_plots: bool = True) -> Summaries:
     """Summarize each model now. The slices keep their rows, and are summarized when they are read."""

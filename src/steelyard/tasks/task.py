@@ -16,6 +16,7 @@ from steelyard.results.options import Options, cuts_of
 from steelyard.results.result import Baseline, ModelResult, Result
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.slices import SlicedModel
 from steelyard.wording.findings import Wording
@@ -61,6 +62,10 @@ class Task(Presenter, ABC):
                 "A threshold or a goal cuts the score of a positive class. "
                 "Give `score=`, or two columns of `proba=`, and `positive=`."
             )
+
+    def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
+        """What the report will ask of rankings on a cluster. A question that is left out costs a job."""
+        return iter(())
 
     @abstractmethod
     def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:

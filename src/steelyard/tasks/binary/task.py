@@ -15,9 +15,11 @@ from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.binary.assess import assess_binary
 from steelyard.tasks.binary.findings import BINARY_WORDINGS, binary_findings
+from steelyard.tasks.binary.questions import binary_questions
 from steelyard.tasks.binary.slider import threshold_slider
 from steelyard.tasks.binary.tables import binary_tables
 from steelyard.tasks.binary.verdict import binary_verdict, flags_nothing
@@ -48,6 +50,9 @@ class Binary(Classification):
 
     def check_options(self, options: Options) -> None:
         """Every option has a meaning here."""
+
+    def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
+        return binary_questions(summaries, options)
 
     def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
         return assess_binary(name, summaries, options, rows)

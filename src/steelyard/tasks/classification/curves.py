@@ -5,12 +5,33 @@ import numpy as np
 from steelyard.inference.intervals.proportions import effective_size
 from steelyard.results.result import Curve, amounts
 from steelyard.rows.column import Floats
+from steelyard.summaries.questions import Question
 from steelyard.summaries.ranks import Ranking
 
 _MOST_THRESHOLDS = 1_000
 
 
-def _thresholds(ranking: Ranking, positive: int, most: int, cutoff: float | None) -> Floats:
+def _quantile_weights(ranking: Ranking, positive: int, most: int) -> list[tuple[Floats, list[int]]]:
+    """The sums of weights at which to cut the positive class and the largest other one, with each class."""
+    weight_sum = ranking.whole.weight_sum
+    # The quantiles avoid round shares, where rounding in a sum of weights could tip the choice of row.
+    shares = (np.arange(most * 2 // 5) + 1 / np.pi) / (most * 2 // 5)
+    top = np.geomspace(1e-6, shares[1], most // 10 - 3)
+    other = int(np.where(np.arange(len(weight_sum)) == positive, -1, weight_sum).argmax())
+    return [
+        (weight_sum[other] * np.concatenate([top, shares]), [other]),
+        (weight_sum[positive] * shares, [positive]),
+    ]
+
+
+def quantile_questions(ranking: Ranking, positive: int = 1, most: int = _MOST_THRESHOLDS) -> list[Question]:
+    """What `curve_thresholds` asks of the ranking."""
+    return [Question.cutoffs(ranking, *each) for each in _quantile_weights(ranking, positive, most)]
+
+
+def curve_thresholds(
+    ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS
+) -> Floats:
     """Falling thresholds: every score where they fit, else even steps and quantiles."""
     marked = [] if cutoff is None else [cutoff]
     if (scores := ranking.distinct(most)) is not None:
@@ -20,14 +41,8 @@ def _thresholds(ranking: Ranking, positive: int, most: int, cutoff: float | None
     low, high = ranking.extent
     steps = np.arange(most // 10 + 1) / (most // 10)
     even = steps if low >= 0 and high <= 1 else low * (1 - steps) + high * steps
-    weight_sum = ranking.whole.weight_sum
-    # Quantiles off the round shares, where rounding in a sum of weights could tip the choice of row.
-    shares = (np.arange(most * 2 // 5) + 1 / np.pi) / (most * 2 // 5)
-    top = np.geomspace(1e-6, shares[1], most // 10 - 3)
-    largest_other = int(np.where(np.arange(len(weight_sum)) == positive, -1, weight_sum).argmax())
-    of_others = ranking.cutoffs(weight_sum[largest_other] * np.concatenate([top, shares]), [largest_other])
-    of_positives = ranking.cutoffs(weight_sum[positive] * shares, [positive])
-    quantiles = np.unique(np.concatenate([of_others, of_positives]))
+    found = [ranking.cutoffs(*each) for each in _quantile_weights(ranking, positive, most)]
+    quantiles = np.unique(np.concatenate(found))
     thresholds = np.concatenate([even, _shortened(quantiles[quantiles >= low])])
     return np.unique(np.concatenate([thresholds[thresholds > low], [low], marked]))[::-1].copy()
 
@@ -42,7 +57,7 @@ def _shortened(rising: Floats) -> Floats:
 
 
 def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS) -> Curve:
-    thresholds = _thresholds(ranking, positive, most, cutoff)
+    thresholds = curve_thresholds(ranking, cutoff, positive, most)
     flagged = ranking.flagged(thresholds).weight_sum
     rest = np.arange(len(flagged)) != positive
     sides = (np.array([part[rest].sum(), part[positive]]) for part in ranking.whole)

@@ -12,9 +12,10 @@ from steelyard.results.result import Curves, ModelResult, Result
 from steelyard.rows.column import Floats, Label
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.classification.counts import accuracy_gain, count_fields
-from steelyard.tasks.classification.curves import curve
+from steelyard.tasks.classification.curves import curve, curve_thresholds, quantile_questions
 from steelyard.tasks.classification.findings import clipped_probabilities, missed_classes, too_good_classifier
 from steelyard.tasks.classification.tables import class_table, confusion_table
 from steelyard.tasks.classification.task import Classification, counted_words
@@ -38,6 +39,21 @@ _MOST_THRESHOLDS = 200
 
 class Multiclass(Classification):
     metrics = METRICS
+
+    def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
+        columns = [
+            (ranking, code)
+            for model in summaries.models.values()
+            if len(model.rankings) <= _MOST_CURVES
+            for code, ranking in enumerate(model.rankings)
+        ]
+        yield [
+            each for ranking, code in columns for each in quantile_questions(ranking, code, _MOST_THRESHOLDS)
+        ]
+        yield [
+            Question.flagged(ranking, curve_thresholds(ranking, None, code, _MOST_THRESHOLDS))
+            for ranking, code in columns
+        ]
 
     def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
         statistics = summaries.models[name].statistics(None, False)

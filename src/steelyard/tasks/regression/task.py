@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, ClassVar
 from steelyard.families.metric import Metric
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design
+from steelyard.inference.intervals.critical import critical
+from steelyard.inference.intervals.regression import median_bounds
 from steelyard.results.assessed import (
     Assessed,
     Details,
@@ -20,6 +22,8 @@ from steelyard.results.result import Baseline, Curves, ModelResult, Result, amou
 from steelyard.rows.rows import Rows
 from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.quantiles import weights_above
+from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.regression.findings import residual_findings, word_bias, word_uneven
@@ -46,6 +50,15 @@ class Regression(Task):
         "biased-residuals": word_bias,
         "uneven-residuals": word_uneven,
     }
+
+    def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
+        """The median error and the ends of its interval, of each model in the whole and in every slice."""
+        z, batch = critical(options.settings.level, INDEPENDENT), []
+        for model in (model for group in summaries.with_slices() for model in group.models.values()):
+            assert model.errors is not None
+            wanted = weights_above(model.rankings[0], 0.5), median_bounds(model.errors, z)
+            batch += [Question.cutoffs(model.rankings[0], weight_sums) for weight_sums in wanted]
+        yield batch
 
     def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
         summary = summaries.models[name]
