@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -111,7 +112,14 @@ class FunctionMetric(Metric):
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
-        return self.bootstrap(ModelRows.of(statistics), settings)
+        model = ModelRows.of(statistics)
+        own = self.bootstrap(model, settings)
+        if model.rows.time_blocks is None:
+            return own
+        blocked = self.bootstrap(model.in_time_blocks, settings)
+        return replace(
+            own, low=min(own.low, blocked.low), high=max(own.high, blocked.high), se=max(own.se, blocked.se)
+        )
 
     def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
         return bootstrap_function(self._statistic(model), RowSample.of_models([model], self.reads), settings)

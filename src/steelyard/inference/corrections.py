@@ -144,3 +144,13 @@ MATERIAL_EXCESS_LOSS = 1 / 8
 
 POOLED_AUC_LOSS = 0.05
 """A smaller loss of AUC from pooling the folds hardly changes the other metrics of a ranking."""
+
+# Changes over time.
+
+CHANGE_PRIOR_PERIODS = 2.0
+"""The test for a change learns from the periods how much more they vary than their errors imply. It adds this
+many that vary just as implied, so that a short series has power. With 0 it is the quasi-likelihood t-test."""
+
+CHANGE_FEWEST_FOR_CORRELATION = 20.0
+"""From this many periods on, that test allows for the correlation of neighbouring periods. Fewer cannot show
+it. With infinity the periods count as independent."""

@@ -1,6 +1,7 @@
 """The measures of credit scoring: the decile table, Gini and the population stability index."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -47,10 +48,21 @@ def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
     It is Σ (a − r)·ln(a/r), for the shares a and r in each tenth of the reference. The outer tenths have no
     limit, and an empty one counts as half a row.
     """
+    edges = psi_edges(reference)
+    return psi_of_shares(band_shares([ranking], edges), band_shares([reference], edges), settings)
+
+
+def psi_edges(reference: Ranking) -> Floats:
+    """The lowest score of each band, falling."""
     edges = np.append(decile_edges(reference)[:-1], -np.inf)
     if len(edges) == 1:  # A constant reference: what lies above it, on it and below it.
         edges = np.array([np.nextafter(reference.extent[1], np.inf), reference.extent[0], -np.inf])
-    (actual, rows), (expected, reference_rows) = _shares(ranking, edges), _shares(reference, edges)
+    return edges
+
+
+def psi_of_shares(own: tuple[Floats, float], reference: tuple[Floats, float], settings: Settings) -> Estimate:
+    """The index from the `band_shares` of the rows and of the reference."""
+    (actual, rows), (expected, reference_rows) = own, reference
     occupied = actual + expected > 0
     actual, expected = (
         np.where(shares > 0, shares, 0.5 / size)[occupied]
@@ -76,9 +88,9 @@ def psi(ranking: Ranking, reference: Ranking, settings: Settings) -> Estimate:
     return Estimate(value, max(centre - reach, 0), max(centre + reach, value), se, "noise-adjusted")
 
 
-def _shares(ranking: Ranking, edges: Floats) -> tuple[Floats, float]:
+def band_shares(parts: Sequence[Ranking], edges: Floats) -> tuple[Floats, float]:
     """The share of the rows in each band, and the effective size of all the rows."""
-    weight_sum, squared_weight_sum = (part.sum(axis=0) for part in ranking.flagged(edges))
+    weight_sum, squared_weight_sum = np.sum([part.flagged(edges) for part in parts], axis=(0, 2))
     size = float(effective_size(weight_sum[-1], squared_weight_sum[-1]))
     return np.diff(weight_sum, prepend=0) / weight_sum[-1], size
 

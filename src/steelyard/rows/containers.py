@@ -60,6 +60,23 @@ def as_table(values: Any, name: str) -> Column:
     raise InputError(f"{name} must be a list, an array or a column, not {type(values).__name__}.")
 
 
+def without_time_of_day(values: Any) -> Any:
+    """A container of timestamps as the days on its own clock. Other containers stay as they are.
+
+    Timestamps are mostly distinct, and would otherwise be read as labels one by one.
+    """
+    dtype = getattr(values, "dtype", None)
+    if type(dtype).__name__ == "Datetime":  # Polars
+        return values.dt.date()
+    if getattr(dtype, "kind", None) != "M":
+        return values
+    if getattr(dtype, "tz", None) is not None:  # pandas
+        values = getattr(values, "dt", values).tz_localize(None)
+    stamps = np.asarray(values)
+    is_fine = stamps.dtype.kind == "M" and np.datetime_data(stamps.dtype)[0] not in ("Y", "M")
+    return stamps.astype("M8[D]") if is_fine and not np.ma.isMaskedArray(values) else values
+
+
 def is_frame(values: object) -> bool:
     """Whether this is a data frame or a table of any library."""
     return hasattr(values, "columns")

@@ -12,9 +12,11 @@ from steelyard.rows.classes import tidy
 from steelyard.rows.codes import code_type, factorize, hash_codes, recode
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.crossing import Crossed, crossed_name
+from steelyard.rows.dates import day_of, key_of
 from steelyard.rows.dropping import without_missing
 from steelyard.rows.numbers import as_floats, holds_text
 from steelyard.rows.observed import FIRST_ROWS
+from steelyard.rows.periods import Unit, periods_of_slices
 from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS, Quartiles
 from steelyard.rows.slice_names import MISSING_SLICE, slice_names
 
@@ -49,14 +51,18 @@ def has_more_numbers(column: Column, count: int) -> bool:
     if declared_order(column) is not None:
         return False
     values = as_floats(without_missing(column)[0])
-    return any(len(np.unique(part)) > count for part in (values[:FIRST_ROWS], values))
+    is_many = any(len(np.unique(part)) > count for part in (values[:FIRST_ROWS], values))
+    parts = (np.unique(part) for part in (values[:FIRST_ROWS], values))
+    return is_many and not all(periods_of_slices(part.tolist(), "year") for part in parts)
 
 
 def distinct_values(column: Column) -> tuple[Array, list[Label]]:
     """A code for each row, and the value of each code. A missing value counts as one of its own."""
     present, rows = without_missing(column)
     codes, labels = factorize(present) if len(present) else (np.empty(0, np.uint8), {})
-    check_slice_count(column.name, len(labels))
+    if len(labels) > MOST_UNCUT_NUMBERS and key_of(next(iter(labels.values()))) is not None:
+        labels = {code: day_of(label) for code, label in labels.items()}
+    check_slice_count(column.name, len(set(labels.values())))
     values = dict.fromkeys(
         [*map(tidy, labels.values()), *([MISSING_SLICE] if len(present) < len(column) else [])]
     )
@@ -105,13 +111,15 @@ def too_many_combinations(title: str) -> str:
     )
 
 
-def read_slicing(column: Column | Crossed, frequency: Floats | None, title: str = "") -> Slicing:
+def read_slicing(
+    column: Column | Crossed, frequency: Floats | None, title: str = "", unit: Unit | None = None
+) -> Slicing:
     """One slice for each label and one for missing values, or for each combination of crossed columns.
 
-    Many numbers are cut at their quartiles.
+    Many numbers are cut at their quartiles, and dates into periods of `unit`.
     """
     if isinstance(column, Crossed):
-        parts = [read_slicing(part, frequency, name) for name, part in column.parts.items()]
+        parts = [read_slicing(part, frequency, name, unit) for name, part in column.parts.items()]
         codes, found = combinations(title, [(part.codes, part.names) for part in parts])
         return Slicing(
             codes, list(map(crossed_name, found)), [name for part in parts for name in part.banded]
@@ -123,7 +131,7 @@ def read_slicing(column: Column | Crossed, frequency: Floats | None, title: str 
         )
     codes, values = distinct_values(column)
     names = slice_names(
-        dict(zip(values, np.bincount(codes, frequency).tolist(), strict=True)), declared_order(column)
+        dict(zip(values, np.bincount(codes, frequency).tolist(), strict=True)), declared_order(column), unit
     )
     place = {name: code for code, name in enumerate(dict.fromkeys(names.values()))}
     code_of = {value: place[name] for value, name in names.items()}

@@ -12,7 +12,7 @@ from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_MODELS
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.column import Array, Column
-from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame
+from steelyard.rows.containers import as_column, as_table, frame_columns, is_frame, without_time_of_day
 from steelyard.rows.crossing import Crossed, map_columns, single_columns
 from steelyard.rows.numbers import as_floats, float_type
 from steelyard.rows.scalars import is_sequence
@@ -74,6 +74,8 @@ class Inputs:
             if table and isinstance(value, str):
                 title, value = f"column {value!r}", table[value]
             containers[title] = value
+            if option == "time":
+                value = without_time_of_day(value)
             if option == "proba":
                 return as_table(value, title)
             return _one_score(as_table(value, title)) if option == "score" else as_column(value, title)

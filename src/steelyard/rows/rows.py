@@ -14,6 +14,7 @@ from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import as_floats, holds_text, refuse, within
 from steelyard.rows.observed import LabelSet, Observed, TableHeader, is_fractional
+from steelyard.rows.periods import Unit
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.probabilities import as_probabilities
 from steelyard.rows.schema import Reading as Reading
@@ -27,7 +28,8 @@ class Rows:
 
     `kept` gives each row's index in the user's input where some were left out: the `dropped` ones with a
     missing value, and those that count for nothing. `dropped_by_class` counts the dropped rows by their true
-    label, which may be that of no row that is left. It is empty for a regression.
+    label, which may be that of no row that is left. It is empty for a regression. `time_blocks` numbers
+    the long stretches of time that count as clusters for all the rows together.
     """
 
     task: Task
@@ -41,6 +43,7 @@ class Rows:
     dropped: int = 0
     kept: Array | None = None
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
+    time_blocks: Array | None = None
 
     @property
     def count(self) -> int:
@@ -112,7 +115,7 @@ class Batch:
             truth, models = encode_classified(self.columns, self.factorized, self.tables, schema)
         return Rows(schema.task, truth, schema.classes, models, self.usable.weights)
 
-    def as_all_rows(self, schema: Schema) -> Rows:
+    def as_all_rows(self, schema: Schema, unit: Unit | None = None) -> Rows:
         """Encoded with what only all the rows together can have: slices, clusters and their places."""
         columns, weights, kept, dropped = self.usable
         cluster, miss_cost = columns.extras.get("cluster"), columns.extras.get("cost_fn")
@@ -121,7 +124,8 @@ class Batch:
             clusters=None if cluster is None else read_clusters(cluster),
             miss_costs=None if miss_cost is None else as_weight(miss_cost),
             slicings={
-                title: read_slicing(column, weights.frequency, title) for title, column in columns.by.items()
+                title: read_slicing(column, weights.frequency, title, unit)
+                for title, column in columns.by.items()
             },
             dropped=dropped.rows,
             dropped_by_class={} if schema.classes is None else dropped.by_class,
@@ -132,7 +136,7 @@ class Batch:
 def read_rows(columns: Inputs, reading: Reading) -> Rows:
     """Validate and encode the columns of `Inputs.as_columns`, which hold all the rows."""
     batch = Batch.of(usable_rows(columns, reading.missing), reading)
-    return batch.as_all_rows(infer_schema(batch.observed, reading))
+    return batch.as_all_rows(infer_schema(batch.observed, reading), reading.period)
 
 
 def encode_quantities(columns: Inputs) -> tuple[Array, dict[str, Predictions]]:

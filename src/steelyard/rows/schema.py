@@ -9,6 +9,7 @@ from steelyard.rows.classes import Classes, Labels, choose_classes, listed_label
 from steelyard.rows.column import Label, Task
 from steelyard.rows.dropping import Missing
 from steelyard.rows.observed import Observed, TableHeader
+from steelyard.rows.periods import Unit
 from steelyard.rows.probabilities import column_labels, names_any
 from steelyard.rows.task import check_not_scores, check_one_coding, holds_quantities
 
@@ -21,6 +22,7 @@ class Reading:
     labels: Labels | None = None
     positive: Label | None = None
     missing: Missing = "error"
+    period: Unit | None = None
 
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> "Reading":
@@ -42,6 +44,8 @@ class Reading:
         if self.task is not None:
             check_choice("task", self.task, get_args(Task))
         check_choice("missing", self.missing, get_args(Missing))
+        if self.period is not None:
+            check_choice("period", self.period, get_args(Unit))
         if isinstance(self.positive, Collection) and not isinstance(self.positive, str | bytes):
             raise InputError("`positive=` is one label: the class to find.")
 

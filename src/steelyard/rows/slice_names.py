@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from steelyard.rows.column import Label
+from steelyard.rows.periods import Unit, periods_of_slices
 from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS, Quartiles
 
 MISSING_SLICE = "(missing)"
@@ -19,17 +20,22 @@ _INVISIBLE = re.compile("[\u200b\ufeff]")
 _LONGEST_CODE = 2
 
 
-def slice_names(sizes: Mapping[Label, float], order: list[Label] | None) -> dict[Label, str]:
+def slice_names(
+    sizes: Mapping[Label, float], order: list[Label] | None, unit: Unit | None = None
+) -> dict[Label, str]:
     """The name of each value's slice, in the slices' order, from how many rows have each value.
 
     `order` is None for numbers, which are cut at their quartiles if they are many. For other values it is
-    the order that their owner declared, which may be empty.
+    the order that their owner declared, which may be empty. Dates are cut into periods of `unit`.
     """
     missing = [value for value in sizes if isinstance(value, str) and _plain(value) in ("", MISSING_SLICE)]
     values = [
         value for value in dict.fromkeys([*(order or ()), *sizes]) if value in sizes and value not in missing
     ]
-    if is_banded(values, order):
+    are_codes = order is not None and not all(isinstance(value, str) for value in values)
+    if not (order or are_codes) and (periods := periods_of_slices(values, unit)):
+        values, names = list(periods), list(periods.values())
+    elif is_banded(values, order):
         values.sort()
         numbers = np.array(values, float)
         quartiles = Quartiles.of_values(numbers, np.array([sizes[value] for value in values], float))
@@ -44,7 +50,8 @@ def slice_names(sizes: Mapping[Label, float], order: list[Label] | None) -> dict
 
 def is_banded(values: Iterable[Label], order: list[Label] | None) -> bool:
     """Whether `slice_names` cuts a column with these distinct values at its quartiles."""
-    return order is None and sum(not isinstance(value, str) for value in values) > MOST_UNCUT_NUMBERS
+    numbers: list[Label] = [value for value in values if not isinstance(value, str)]
+    return order is None and len(numbers) > MOST_UNCUT_NUMBERS and not periods_of_slices(numbers, None)
 
 
 def look_alike(names: list[str]) -> list[list[str]]:

@@ -16,7 +16,14 @@ from steelyard.sources.files.paths import is_pipe, stored_files
 from steelyard.sources.large.lazy import library_of
 from steelyard.sources.wanted import Wanted
 
-_ROLES = {"truth": "outcomes", "pred": "outcomes", "by": "groups", "cluster": "groups", "id": "groups"}
+_ROLES = {
+    "truth": "outcomes",
+    "pred": "outcomes",
+    "by": "groups",
+    "cluster": "groups",
+    "time": "groups",
+    "id": "groups",
+}
 
 
 def wanted_by(inputs: Inputs, task: Task | None) -> Wanted:

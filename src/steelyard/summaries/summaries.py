@@ -12,6 +12,7 @@ from steelyard.rows.groups import Slicing, numbered
 from steelyard.rows.rows import Rows
 from steelyard.rows.strays import Strays
 from steelyard.summaries.model import ModelSummary, RowValue, summarize_model
+from steelyard.summaries.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Summaries:
     weighted: bool = False
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
     strays: dict[str, Strays] = field(default_factory=dict)
+    timeline: Timeline | None = None
+    periods: Mapping[str, "Summaries"] = field(default_factory=dict)
+    """The summaries of each period of the `timeline` that has labelled rows."""
     fairness: Mapping[str, str | None] = field(default_factory=dict)
 
     @property

@@ -92,3 +92,14 @@ class ClusterLeverage:
         total = self._total(values)
         shares = values / self._of_each(total)
         return total, shares, np.fmax(1 / self._total(shares * shares), 0)
+
+
+class BlockLeverage(ClusterLeverage):
+    """The same for a few long blocks of time. Their rows are never all alike, so no worst case counts."""
+
+    @np.errstate(all="ignore")
+    def designs(self, influence: Floats, squares: Floats) -> list[Design]:
+        between = self._total(influence * influence * self.variance_correction)
+        design_effect = np.fmax(ratio(between, self._total(squares)), 1)
+        degrees_of_freedom = np.maximum(self.effective_clusters - 1, 1)
+        return list(map(Design, design_effect.ravel().tolist(), degrees_of_freedom.ravel().tolist()))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -41,4 +42,21 @@ def comparisons_of(
     return [
         Comparison(a=a, b=b, metric=key, difference=difference, method=method, rows_needed=rows, **fields)
         for (a, b), difference, fields, rows in zip(pairs, shown, outcomes, needed, strict=True)
+    ]
+
+
+def more_cautious(plain: Sequence[Comparison], blocked: Sequence[Comparison]) -> list[Comparison]:
+    """For each pair, the larger p and the wider bounds of its own test and of that on blocks of time."""
+    p = np.fmax([test.p for test in plain], [test.p for test in blocked])
+    return [
+        replace(
+            one,
+            low=float(np.fmin(one.low, other.low)),
+            high=float(np.fmax(one.high, other.high)),
+            p=larger,
+            p_adjusted=adjusted,
+            method="time-blocks",
+            rows_needed=None,  # It may take more time, and not just more rows.
+        )
+        for one, other, larger, adjusted in zip(plain, blocked, p.tolist(), holm(p).tolist(), strict=True)
     ]

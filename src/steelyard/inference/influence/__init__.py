@@ -4,7 +4,7 @@ A metric's variance is the sum of its squared weighted influences, over rows or 
 influence on a difference between models is the difference of the influences.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -90,6 +90,13 @@ class ModelRows:
     def clustered(self) -> bool:
         """Whether any cluster holds more than one row."""
         return self.rows.clusters is not None and int(self.rows.clusters.max()) + 1 < self.rows.count
+
+    @cached_property
+    def in_time_blocks(self) -> "ModelRows":
+        """The same rows with their blocks of time as their clusters."""
+        blocked = replace(self, rows=replace(self.rows, clusters=self.rows.time_blocks, time_blocks=None))
+        blocked._placed.extend(self._placed)
+        return blocked
 
     @cached_property
     def equal_leverage(self) -> Influence:

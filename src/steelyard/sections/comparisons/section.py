@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from steelyard.inference.answers import Comparison
+from steelyard.inference.comparisons import more_cautious
 from steelyard.inference.estimate import Estimate
 from steelyard.inference.influence import ModelRows
 from steelyard.results.result import Finding, Result
@@ -88,7 +89,11 @@ def _paired_tests(evaluation: Evaluation) -> list[Comparison]:
         restated = first.behind(metric.key) is not first.sample
         having = [model for model in models(restated) if metric.is_defined(model.statistics)]
         if len(having) > 1 and not (restated and first.lacks_population):
-            pairs += metric.compare(having, evaluation.options.settings)
+            tests = metric.compare(having, evaluation.options.settings)
+            if having[0].rows.time_blocks is not None:
+                blocked = [model.in_time_blocks for model in having]
+                tests = more_cautious(tests, metric.compare(blocked, evaluation.options.settings))
+            pairs += tests
     return pairs
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from steelyard.errors import InputError, listing
+from steelyard.rows.dates import read_dates
 from steelyard.rows.dropping import Dropped, usable_rows
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Batch, Rows
-from steelyard.rows.schema import infer_schema
+from steelyard.rows.schema import Schema, infer_schema
 from steelyard.rows.strays import Strays, find_strays, merge_strays
 from steelyard.summaries.batches import buffer
 from steelyard.summaries.batches.adding import merge_partials, regrouped
@@ -18,7 +19,9 @@ from steelyard.summaries.batches.partial import Coding, PartialSummary, RankingI
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.batches.summarizing import EncodedBatch
 from steelyard.summaries.ranks import Ranking
-from steelyard.summaries.summaries import Summaries, summarize_rows
+from steelyard.summaries.summaries import RowGroups, Summaries, summarize_rows
+from steelyard.summaries.time_summary import TimeSummary
+from steelyard.summaries.timeline import Timeline
 
 # Partial summaries of a like size are merged 2⁴ at a time.
 _FAN_IN_BITS = 4
@@ -37,7 +40,8 @@ class Accumulator:
 
     The rows lie in `partials`, which are merged only as often as keeps their number small; in `buffered`,
     which holds small batches until they are worth summarizing; or, if they are all one batch, in `kept`.
-    `proba_coding` has the class of each column of `proba`, once a batch has shown them.
+    `proba_coding` has the class of each column of `proba`, once a batch has shown them. `times` has what
+    `time=` needs beyond the groups.
     """
 
     setup: Setup
@@ -49,16 +53,24 @@ class Accumulator:
     buffered: tuple[Inputs, ...] = ()
     buffered_values: int = 0
     kept: Batch | None = None
+    times: tuple[TimeSummary, ...] = ()
 
     def update(self, columns: Inputs, keep_rows: bool = False) -> "Accumulator":
         """Take in one batch. With `keep_rows` it is the only one, and `finalize` hands its rows back."""
         setup = self.setup
+        if setup.time is not None:
+            columns = replace(columns, extras=columns.extras | {"time": read_dates(columns.extras["time"])})
         usable = usable_rows(columns, setup.reading.missing, may_be_empty=not keep_rows)
+        times: tuple[TimeSummary, ...] = ()
+        if setup.time is not None:
+            times = (
+                TimeSummary.of(columns, usable, setup.reading.period, keep_rows, setup.earlier is not None),
+            )
         if not len(usable.columns.truth):
-            return self.merge(Accumulator(setup, dropped=usable.dropped))
+            return self.merge(Accumulator(setup, dropped=usable.dropped, times=times))
         batch = Batch.of(usable, setup.reading)
         strays = find_strays(batch.columns.score, usable.weights.frequency)
-        new = Accumulator(setup, batch.observed.rows, batch.dropped, strays)
+        new = Accumulator(setup, batch.observed.rows, batch.dropped, strays, times=times)
         if keep_rows:
             return replace(new, kept=batch)
         encoded = EncodedBatch.of(batch, setup)  # A bad batch is refused now, even if it is to wait.
@@ -83,6 +95,7 @@ class Accumulator:
             buffered, values = other.buffered, other.buffered_values
         if len(buffered) >= buffer.MOST_BATCHES or values >= buffer.MOST_VALUES:
             new, buffered, values = (*new, *self._summarized(buffered)), (), 0
+        times = self.times + other.times
         return Accumulator(
             self.setup,
             self.rows + other.rows,
@@ -92,18 +105,25 @@ class Accumulator:
             self.proba_coding or other.proba_coding,
             buffered,
             values,
+            times=(TimeSummary.merged(times),) if len(times) >= buffer.MOST_BATCHES else times,
         )
 
     def finalize(self, spilled: Mapping[RankingId, Ranking] | None = None) -> Finalized:
         """Infer the schema from all the rows. `spilled` has the report's rankings, if they lie elsewhere."""
         rows = None
         if self.kept is not None:
-            rows = self.kept.as_all_rows(infer_schema(self.kept.observed, self.setup.reading))
+            schema = infer_schema(self.kept.observed, self.setup.reading)
+            rows, timeline = self.kept.as_all_rows(schema, self.setup.reading.period), self._timeline(schema)
             summaries = summarize_rows(rows, self.setup.row_values)
+            if timeline is not None:
+                slicing, blocks = timeline.of_rows(self.kept.columns.extras["time"], self.times[0])
+                summaries = replace(summaries, periods=RowGroups(rows, slicing, self.setup.row_values))
+                rows = replace(rows, time_blocks=blocks)
         else:
             whole = self.whole()
             schema = infer_schema(whole.observed, self.setup.reading)
-            arrangement = Arrangement.of(whole, schema, self.setup)
+            timeline = self._timeline(schema)
+            arrangement = Arrangement.of(whole, schema, self.setup, timeline)
             whole = regrouped(
                 replace(whole, coding=arrangement.coding), [whole], arrangement.groups, self.setup
             )
@@ -112,7 +132,9 @@ class Accumulator:
         by_class = {} if summaries.classes is None else self.dropped.by_class
         summaries = replace(
             summaries,
-            dropped=self.dropped.rows,
+            timeline=timeline,
+            # Rows that are too recent to have a truth were not left out by a choice that could flatter.
+            dropped=self.dropped.rows - (int(timeline.pending.sum()) if timeline else 0),
             dropped_by_class=by_class,
             strays=self.strays,
             fairness=self.setup.fairness,
@@ -122,13 +144,20 @@ class Accumulator:
     def arrangement(self) -> Arrangement:
         """How `finalize` arranges the groups and the classes, which spilled rankings must follow."""
         whole = self.whole()
-        return Arrangement.of(whole, infer_schema(whole.observed, self.setup.reading), self.setup)
+        schema = infer_schema(whole.observed, self.setup.reading)
+        return Arrangement.of(whole, schema, self.setup, self._timeline(schema))
+
+    def _timeline(self, schema: Schema) -> Timeline | None:
+        if self.setup.time is None:
+            return None
+        return Timeline.of(TimeSummary.merged(self.times), self.setup.time, self.setup.reading.period, schema)
 
     def compacted(self) -> "Accumulator":
         """The same rows in one partial summary at most."""
         partials = [*self.partials, *self._summarized(self.buffered)]
         merged = (merge_partials(partials, self.setup),) if partials else ()
-        return replace(self, partials=merged, buffered=(), buffered_values=0)
+        times = (TimeSummary.merged(self.times),) if self.times else ()
+        return replace(self, times=times, partials=merged, buffered=(), buffered_values=0)
 
     def whole(self) -> PartialSummary:
         """The partial summary of all the rows, of which there must be some."""

@@ -14,6 +14,7 @@ from steelyard.limits import MAX_CLASSES, MAX_SLICES
 from steelyard.rows.column import Array
 from steelyard.rows.groups import check_slice_count, too_many_combinations
 from steelyard.rows.observed import Observed
+from steelyard.rows.periods import TIME, check_date_count
 from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.summaries.batches.partial import (
     Coding,
@@ -63,6 +64,7 @@ def merge_partials(parts: Sequence[PartialSummary], setup: Setup) -> PartialSumm
         if count > MAX_SLICES and by not in nominal:
             raise QuartilesNeededError(by)
         check_slice_count(f"`by=` {by!r}", count)
+    check_date_count(len({group.value for group in groups if group.by == TIME}), "`time=`")
     head = PartialSummary(observed, nominal, coding, batches=sum(part.batches for part in parts))
     return regrouped(head, parts, groups, setup)
 

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Label
 from steelyard.rows.crossing import crossed_name
+from steelyard.rows.periods import TIME
 from steelyard.rows.schema import Schema
 from steelyard.rows.slice_names import is_banded, slice_names
 from steelyard.summaries.batches.partial import (
@@ -20,6 +22,7 @@ from steelyard.summaries.batches.partial import (
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
+from steelyard.summaries.timeline import Timeline
 
 
 def mismatch(partial: PartialSummary, schema: Schema) -> InputError | None:
@@ -50,7 +53,9 @@ class Arrangement:
     banded: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, partial: PartialSummary, schema: Schema, setup: Setup) -> "Arrangement":
+    def of(
+        cls, partial: PartialSummary, schema: Schema, setup: Setup, timeline: Timeline | None
+    ) -> "Arrangement":
         if error := mismatch(partial, schema):
             raise error
         view = view_of(schema)
@@ -58,6 +63,9 @@ class Arrangement:
         for by in setup.by:
             names, banded[by] = _named_slices(partial.slice_sizes(view, by), partial, setup, by)
             groups |= {GroupId(view, by, value): GroupId(view, by, name) for value, name in names.items()}
+        if timeline is not None:
+            periods = [(timeline.name_of_key[cast(int, key)], key) for key in partial.slice_sizes(view, TIME)]
+            groups |= {GroupId(view, TIME, key): GroupId(view, TIME, name) for name, key in periods}
         return cls(() if schema.classes is None else schema.classes.labels, groups, banded)
 
     def ranking(self, ranking: RankingId) -> RankingId | None:
@@ -86,7 +94,8 @@ class Arrangement:
         slices = {
             by: {str(group.value): summaries(group) for group in groups if group.by == by} for by in setup.by
         }
-        return replace(summaries(whole), slices=slices)
+        periods = {str(group.value): summaries(group) for group in groups if group.by == TIME}
+        return replace(summaries(whole), periods=periods, slices=slices)
 
 
 def _named_slices(
@@ -101,7 +110,7 @@ def _named_slices(
         own = Counter[Label]()
         for value, size in sizes.items():
             own[values[value][at]] += size
-        names = slice_names(own, partial.nominal.get(key))
+        names = slice_names(own, partial.nominal.get(key), setup.reading.period)
         place = {name: code for code, name in enumerate(dict.fromkeys(names.values()))}
         for value, parts in named.items():
             name = names[values[value][at]]

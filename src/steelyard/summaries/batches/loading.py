@@ -1,6 +1,7 @@
 """Reading an accumulator from a file, in the format of `storage`."""
 
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ from steelyard.summaries.batches.storage import (
     Span,
     Version,
 )
-from steelyard.summaries.batches.validation import validate
+from steelyard.summaries.batches.validation import validate, validate_times
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
@@ -37,6 +38,7 @@ from steelyard.summaries.model import ModelSummary, ProbabilityLosses
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.scatter import Scatter
+from steelyard.summaries.time_summary import OutputId, TimeSummary
 
 
 class _Reader:
@@ -100,6 +102,18 @@ class _Reader:
         )  # fmt: skip
 
     def accumulator(self) -> Accumulator:
+        accumulator, saved = self._without_times(), self.header.times
+        if (saved is None) != (accumulator.setup.time is None):
+            raise ValueError("the dates are missing")
+        if saved is None:
+            return accumulator
+        outputs = {OutputId(key, model, at): self.ranks(ranks) for key, model, at, ranks in saved.outputs}
+        keys = np.array(saved.keys, np.int64)
+        times = TimeSummary(keys, self.get(saved.labelled), self.get(saved.unlabelled), outputs)
+        validate_times(times, next(iter(accumulator.partials), None), accumulator.setup)
+        return replace(accumulator, times=(times,))
+
+    def _without_times(self) -> Accumulator:
         header = self.header
         setup, dropped = _setup(header.setup), Dropped(header.dropped, dict(header.dropped_by_class))
         if header.truth is None:
@@ -141,7 +155,8 @@ def _setup(saved: SavedSetup) -> Setup:
         crossed=saved.crossed,
         fairness=saved.fairness,
         weighted=saved.weight,
-        reading=Reading(saved.task, labels, saved.positive),
+        reading=Reading(saved.task, labels, saved.positive, period=saved.period),
+        time=saved.time,
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),
         metrics=saved.metrics,
         own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},

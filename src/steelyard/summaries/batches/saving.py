@@ -28,12 +28,14 @@ from steelyard.summaries.batches.storage import (
     SavedRanks,
     SavedSetup,
     SavedStrays,
+    SavedTimes,
     Span,
 )
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.time_summary import TimeSummary
 
 
 class _Writer:
@@ -91,6 +93,10 @@ class _Writer:
         score_type: Any = model.score_type
         return SavedModel([*map(self.ranks, rankings)], score_type, sums, counts, self.moments(**model.means))
 
+    def times(self, times: TimeSummary) -> SavedTimes:
+        outputs = [(*name, self.ranks(ranks)) for name, ranks in times.outputs.items()]
+        return SavedTimes(times.keys.tolist(), self.put(times.labelled), self.put(times.unlabelled), outputs)
+
     def groups(self, whole: PartialSummary) -> list[SavedGroup]:
         rankings: dict[tuple[GroupId, str], list[Ranks]] = {}
         for key, ranking in whole.rankings.items():
@@ -115,8 +121,11 @@ def save_accumulator(path: Path, accumulator: Accumulator, name: str | None) -> 
     )  # fmt: skip
     with zipfile.ZipFile(path, "w") as archive:
         with archive.open(NUMBERS, "w", force_zip64=True) as stream:
+            writer = _Writer(stream)
             if accumulator.rows:
-                _add_rows(header, accumulator.whole(), _Writer(stream))
+                _add_rows(header, accumulator.whole(), writer)
+            if accumulator.times:
+                header.times = writer.times(TimeSummary.merged(accumulator.times))
         archive.writestr(zipfile.ZipInfo(HEADER), _encoded(header))
 
 
@@ -138,6 +147,8 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         score=setup.score,
         proba=setup.proba,
         by=setup.by,
+        time=setup.time,
+        period=reading.period,
         crossed=dict(setup.crossed),
         fairness=dict(setup.fairness),
         weight=setup.weighted,

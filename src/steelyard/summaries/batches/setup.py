@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from steelyard.errors import InputError
 from steelyard.rows.crossing import Crossed, part_key
-from steelyard.rows.inputs import Inputs
+from steelyard.rows.inputs import Inputs, own_name
+from steelyard.rows.periods import TIME
 from steelyard.rows.quartiles import Quartiles
 from steelyard.rows.scalars import is_sequence, plain
 from steelyard.rows.schema import Reading, Schema
@@ -36,6 +37,7 @@ class Setup:
 
     `metrics` has the keys that the user named, and `own` tells of those that the user defined. The moments of
     `row_values` are gathered from every batch. `crossed` names the columns of each `by` that is a crossing.
+    `time` is the name of the column of dates, if there is one.
     `fairness` has the reference group, or None, of each column of `fairness=`.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
@@ -54,6 +56,7 @@ class Setup:
     row_values: Sequence[RowValue] = ()
     earlier: EarlierPasses | None = None
     crossed: Mapping[str, list[str]] = field(default_factory=dict)
+    time: str | None = None
     fairness: Mapping[str, str | None] = field(default_factory=dict)
 
     @classmethod
@@ -66,6 +69,8 @@ class Setup:
     ) -> "Setup":
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
+        if reading.period is not None and not (inputs.by or "time" in inputs.extras):
+            raise InputError("`period=` cuts a column of dates. Name that column in `time=`.")
         names = map(list, (inputs.pred, inputs.score, inputs.proba, inputs.by))
         pred, score, proba, by = names
         return cls(
@@ -77,6 +82,7 @@ class Setup:
             _with_plain_labels(reading),
             bins,
             row_values=row_values,
+            time=own_name(inputs.extras["time"], "time") if "time" in inputs.extras else None,
             crossed={
                 title: list(each.parts) for title, each in inputs.by.items() if isinstance(each, Crossed)
             },
@@ -86,6 +92,11 @@ class Setup:
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(self.pred + self.score + self.proba))
+
+    @property
+    def groupings(self) -> list[str]:
+        """The titles under which batches group their rows."""
+        return self.by if self.time is None else [*self.by, TIME]
 
     def columns_of(self, by: str) -> dict[str, str]:
         """The key of each column of one `by`, by the column's name."""
@@ -127,6 +138,8 @@ class Setup:
             **{option: sorted(getattr(self, option)) for option in ("pred", "score", "proba")},
             "fairness": dict(self.fairness) or None,
             "by": [key for by in sorted(self.by) for key in self.columns_of(by).values()],
+            "time": self.time and "given",
+            "period": self.reading.period,
             "weight": "given" if self.weighted else None,
             "task": self.reading.task,
             "labels": list(labels.items()) if isinstance(labels, Mapping) else labels,

@@ -90,6 +90,8 @@ class SavedSetup(Struct):
     metrics: list[str] = []
     own: dict[str, SavedOwnMetric] = {}
     crossed: dict[str, list[str]] = {}
+    time: str | None = None
+    period: Literal["day", "week", "month", "quarter", "year"] | None = None
     fairness: dict[str, str | None] = {}
 
 
@@ -102,6 +104,19 @@ class SavedStrays(Struct):
     rows: Count
     value: float
     where: str
+
+
+class SavedTimes(Struct):
+    """The keys of the dates (see `rows.dates.Form`), and how many rows have a truth or lack it on each.
+
+    Each of `outputs` is a key, a model, and -1 for predictions or else the place of a score, with its values.
+    The groups of labelled rows have a key as their value, under a `by` that begins with a null character.
+    """
+
+    keys: list[int]
+    labelled: Span
+    unlabelled: Span
+    outputs: list[tuple[int, str, int, SavedRanks]]
 
 
 class Version(Struct):
@@ -120,3 +135,4 @@ class Header(Version):
     groups: list[SavedGroup]
     dropped_by_class: list[tuple[Label, Count]] = []
     strays: dict[str, SavedStrays] = {}
+    times: SavedTimes | None = None

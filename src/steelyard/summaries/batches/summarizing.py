@@ -12,6 +12,7 @@ from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.crossing import single_columns
 from steelyard.rows.groups import Slicing, combinations, declared_order, distinct_values, has_more_numbers
 from steelyard.rows.observed import Observed
+from steelyard.rows.periods import TIME, group_keys
 from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS
 from steelyard.rows.rows import Batch, Rows
 from steelyard.rows.schema import QUANTITIES, Reading, Schema, infer_schema, named_labels
@@ -55,6 +56,8 @@ class EncodedBatch(NamedTuple):
             title: order for title, column in by.items() if (order := declared_order(column)) is not None
         }
         slices = {title: _members(title, by, setup) for title in batch.columns.by}
+        if setup.time is not None:
+            slices[TIME] = _by_date(batch.columns.extras["time"], setup)
         return cls(batch.observed.bounded(False), nominal, views, slices)
 
     @property
@@ -136,6 +139,15 @@ def _members(by: str, columns: dict[str, Column], setup: Setup) -> dict[SliceVal
     codes, values = combinations(by, parts) if by in setup.crossed else parts[0]
     members = Slicing(codes, list(map(str, range(len(values))))).members()
     return dict(zip(values, members.values(), strict=True))
+
+
+def _by_date(time: Column, setup: Setup) -> dict[SliceValue, Array]:
+    """The rows of each group of dates, under one of its keys."""
+    keys, used = np.array(time.categories), np.bincount(time.values, minlength=len(time.categories or ())) > 0
+    groups = np.zeros(len(keys), np.int32)
+    groups[used], firsts = group_keys(keys[used], setup.reading.period, time.name, whole=False)
+    members = Slicing(groups.take(time.values), list(map(str, firsts))).members()
+    return dict(zip(firsts, members.values(), strict=True))
 
 
 def _add_group(partial: PartialSummary, group: GroupId, rows: Rows, setup: Setup) -> None:

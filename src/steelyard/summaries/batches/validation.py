@@ -3,13 +3,16 @@
 import numpy as np
 
 from steelyard.rows.column import Floats
+from steelyard.rows.dates import FORMS, Form
 from steelyard.rows.fairness import groups_key
+from steelyard.rows.periods import TIME
 from steelyard.summaries.batches.partial import GroupId, PartialSummary, RankingId, coding_in
 from steelyard.summaries.batches.rankings import as_ranks
 from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.time_summary import TimeSummary
 
 
 def validate(whole: PartialSummary, setup: Setup) -> None:
@@ -23,15 +26,28 @@ def validate(whole: PartialSummary, setup: Setup) -> None:
     _require(all(groups_key(title) in setup.by for title in setup.fairness))
     for view in whole.views:
         rows = whole.groups[GroupId(view)].rows
-        _require(all(sum(whole.slice_sizes(view, by).values()) == rows for by in setup.by))
+        _require(all(sum(whole.slice_sizes(view, by).values()) == rows for by in setup.groupings))
     parts_of: dict[str | None, int] = {by: len(set(names)) for by, names in setup.crossed.items()}
     for group, summary in whole.groups.items():
         _require(summary.models.keys() == set(setup.models))
-        _require(group == GroupId(group.view) or (group.by in setup.by and group.value is not None))
+        _require(group == GroupId(group.view) or (group.by in setup.groupings and group.value is not None))
         parts = len(group.value) if isinstance(group.value, tuple) else None
         _require(parts == parts_of.get(group.by))
         for name, model in summary.models.items():
             _check_model(whole, setup, group, name, model)
+
+
+def validate_times(times: TimeSummary, whole: PartialSummary | None, setup: Setup) -> None:
+    """Raise ValueError unless the counts by date agree with the outputs and the groups."""
+    keys, counts = set(times.keys.tolist()), times.labelled + times.unlabelled
+    _require(len(keys) == len(counts) and bool(np.isin(times.keys % FORMS, list(Form)).all()))
+    _require(not keys or _are_amounts(times.labelled, times.unlabelled))
+    _require(times.labelled.sum() == (whole.observed.rows if whole else 0))
+    _require(not whole or {group.value for group in whole.groups if group.by == TIME} <= keys)
+    for (key, model, _), ranks in times.outputs.items():
+        _require(key in keys and model in setup.models)
+        _require((ranks.squared_weight_sum is not None) == setup.weighted)
+        _check_ranks(ranks, 2)
 
 
 def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str, model: ModelSummary) -> None:
