@@ -13,20 +13,20 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from benchmarks.harness import print_table
 from steelyard.families.metric import designs_of
+from steelyard.families.prevalence import at_prevalence
 from steelyard.formulas.counts import npv, precision
-from steelyard.inference.calibration import calibrate, calibration_design, is_miscalibrated
 from steelyard.inference.clusters import ClusterEffects
-from steelyard.inference.costs import cost_per_row
 from steelyard.inference.credit import psi
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
-from steelyard.inference.prevalence import at_prevalence
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading, read_rows
 from steelyard.summaries.model import SufficientStatistics, confusion_at, summarize_model
 from steelyard.summaries.ranks import Ranks
+from steelyard.tasks.binary.calibration import calibrate, calibration_design, is_miscalibrated
+from steelyard.tasks.binary.costs import cost_per_row
 from steelyard.tasks.binary.metrics import RECALL, SPECIFICITY
-from steelyard.tasks.binary.threshold import choose_threshold
+from steelyard.tasks.binary.thresholds.choose import choose_threshold
 
 SETTINGS = Settings()
 CLUSTER_SIZE = 20

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn import metrics as sklearn_metrics
 
 import steelyard as sy
-from steelyard.api.bootstrap import _KEYS
+from steelyard.api.bootstrap_schema import _KEYS
 from steelyard.families.counts import FunctionOfCounts
 from steelyard.inference.bootstrap import Resampler
 from steelyard.inference.bootstrap.multipliers import Multipliers, drawn_weights

@@ -9,12 +9,12 @@ import pytest
 from scipy.stats import chi2
 
 from benchmarks.goals import SETTINGS, at, prepared
+from steelyard.families.prevalence import at_prevalence
 from steelyard.formulas import counts
-from steelyard.inference.costs import cost_per_row, missed_cost
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
-from steelyard.inference.prevalence import at_prevalence
 from steelyard.summaries.confusion import Confusion
+from steelyard.tasks.binary.costs import cost_per_row, missed_cost
 
 pytestmark = pytest.mark.filterwarnings("error")
 

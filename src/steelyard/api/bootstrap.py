@@ -2,53 +2,28 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 from steelyard.api.bootstrap_function import estimate_function
+from steelyard.api.bootstrap_schema import key_of_function, read_for_metric
 from steelyard.api.calls import checked_call
 from steelyard.api.options import Seed, report_options
 from steelyard.api.parameters import OPTIONS
 from steelyard.errors import InputError, listing
-from steelyard.families.counts import FunctionOfCounts
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.inference.influence import ModelRows
 from steelyard.rows.alignment import check_order
 from steelyard.rows.classes import Labels
-from steelyard.rows.column import Column, Label, Task
+from steelyard.rows.column import Label, Task
 from steelyard.rows.containers import as_column, as_table
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
-from steelyard.rows.numbers import holds_text
-from steelyard.rows.observed import is_fractional
-from steelyard.rows.rows import Missing, Reading, Rows, read_rows
+from steelyard.rows.rows import Missing, Reading
 from steelyard.rows.scores import unfit_scores
 from steelyard.summaries.model import summarize_model
 from steelyard.tasks.binary.assess import DEFAULT_THRESHOLD
 from steelyard.tasks.registry import TASKS, find_metric, tasks_with
-
-# The functions of `steelyard.metrics` that are a report's metrics.
-_KEYS = {
-    "accuracy_score": "accuracy",
-    "balanced_accuracy_score": "balanced_accuracy",
-    "precision_score": "precision",
-    "recall_score": "recall",
-    "f1_score": "f1",
-    "matthews_corrcoef": "mcc",
-    "cohen_kappa_score": "kappa",
-    "roc_auc_score": "roc_auc",
-    "average_precision_score": "average_precision",
-    "log_loss": "log_loss",
-    "brier_score_loss": "brier",
-    "mean_squared_error": "mse",
-    "root_mean_squared_error": "rmse",
-    "mean_absolute_error": "mae",
-    "r2_score": "r2",
-    "mean_absolute_percentage_error": "mape",
-    "median_absolute_error": "median_absolute_error",
-    "max_error": "max_error",
-}
 
 
 @checked_call('bootstrap("roc_auc", truth, scores)')
@@ -115,7 +90,7 @@ def bootstrap(
         raise InputError(f"`threshold=` takes a number here, not {threshold!r}.")
     reading = Reading(task, labels, positive, missing)
     columns = _columns(truth, pred_or_score, weight=weight, frequency=frequency, cluster=cluster)
-    name = metric if isinstance(metric, str | Metric) else _key_of(metric, columns)
+    name = metric if isinstance(metric, str | Metric) else key_of_function(metric, columns)
     options = report_options(metrics=name, threshold=threshold, level=level, replicates=replicates, rng=rng)
     if name is not None:
         (key,) = options.metrics
@@ -146,19 +121,10 @@ def _columns(truth: Any, pred_or_score: Any, **options: Any) -> Inputs:
     )
 
 
-def _key_of(function: Callable[..., Any], columns: Inputs) -> str | None:
-    ours = str(getattr(function, "__module__", "")).startswith("steelyard.metrics")
-    return _KEYS.get(getattr(function, "__name__", "")) if ours and not _has_columns(columns.truth) else None
-
-
-def _has_columns(column: Column) -> bool:
-    return column.values.ndim > 1 and column.values.shape[1] > 1
-
-
 def _of_metric(
     metric: Metric, columns: Inputs, reading: Reading, threshold: float | None, settings: Settings
 ) -> Estimate:
-    rows = _read(metric, columns, reading, threshold is not None)
+    rows = read_for_metric(metric, columns, reading, threshold is not None)
     if threshold is not None and rows.models[UNNAMED_MODEL].approximate:
         raise unfit_scores("pred_or_score", "with `threshold=`")
     summary = summarize_model(rows, UNNAMED_MODEL, metric.row_values, for_plots=False)
@@ -182,32 +148,3 @@ def _of_metric(
         metric.why_undefined(statistics)  # A user's function that fails raises its error here.
         return Estimate()
     return metric.bootstrap(ModelRows.of(statistics), settings)
-
-
-def _read(metric: Metric, columns: Inputs, reading: Reading, cut: bool) -> Rows:
-    """The rows, with `pred_or_score` in the role that the metric and the values call for."""
-    given = columns.pred[UNNAMED_MODEL]
-    like_scores = is_fractional(given) and not holds_text(given)
-    task: Task | None
-    if (homes := tasks_with(metric.key)) == ["regression"]:
-        role, task = "pred", "regression"
-    elif not (homes or cut or isinstance(metric, FunctionOfCounts)) and metric.reads == "pred":
-        role, task = "pred", None
-    elif _has_columns(given):
-        role, task = "proba", _task_of(metric, columns, reading)
-    elif metric.reads != "pred" or cut or like_scores:
-        role, task = "score", None
-    else:
-        role, task = "pred", _task_of(metric, columns, reading)
-    column = given if role == "proba" else as_column(given, given.name)
-    by_role: dict[str, Any] = {"pred": {}, role: {UNNAMED_MODEL: column}}
-    columns = replace(columns, truth=as_column(columns.truth, "truth"), **by_role)
-    return read_rows(columns, replace(reading, task=reading.task or task))
-
-
-def _task_of(metric: Metric, columns: Inputs, reading: Reading) -> Task | None:
-    """The metric says that labels are classes, however many whole numbers they hold."""
-    left_open = (
-        tasks_with(metric.key) == ["binary"] or reading.positive is not None or is_fractional(columns.truth)
-    )
-    return None if left_open else "multiclass"

@@ -10,6 +10,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.families.linearized import LinearizedMetric
 from steelyard.families.metric import Cause, Designs, Details, GateQuestion
+from steelyard.families.prevalence import at_prevalence
 from steelyard.families.user_functions import as_returned, calling, check_definition, on_copies
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula, Proportion
@@ -22,7 +23,6 @@ from steelyard.inference.influence.gradients import Gradients, differentiable
 from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.dirichlet import Drawn, estimate_by_draws
 from steelyard.inference.intervals.proportions import POSITIVE_JACCARD, Shares, f1_bounds, share_bounds
-from steelyard.inference.prevalence import at_prevalence
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion, Counts

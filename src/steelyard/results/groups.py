@@ -105,7 +105,7 @@ class GroupEstimator:
 
     def _names_by_batch(self, in_one_pass: bool) -> Iterator[list[str]]:
         classes, columns = self.whole.statistics.classes, len(self.whole.statistics.rankings)
-        most_groups = _MOST_COUNTS // (1 if classes is None else len(classes.labels))
+        most_groups = _MOST_COUNTS // (len(classes.labels) if classes else 1)
         most_rows = min(_MOST_ROWS, _MOST_PROBABILITIES // max(columns, 1))
         names: list[str] = []
         held = 0

@@ -14,10 +14,12 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options, cuts_of
 from steelyard.results.result import Baseline, ModelResult, Result
+from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.outcomes import Outcomes
 from steelyard.tasks.slices import SlicedModel
 from steelyard.wording.findings import Wording
 from steelyard.wording.meanings import meanings
@@ -94,6 +96,10 @@ class Task(Presenter, ABC):
     @abstractmethod
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details] | None:
         """The slices with excess loss, and any details for their finding. None says that it cannot tell."""
+
+    @abstractmethod
+    def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
+        """Each row's truth beside one model's prediction."""
 
     @abstractmethod
     def is_consistent(self, result: Result) -> bool:

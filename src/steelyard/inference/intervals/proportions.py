@@ -1,5 +1,6 @@
 """Wilson's (1927) score interval, for shares of rows and for F1."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -98,3 +99,8 @@ def f1_bounds(share: Numbers, size: Numbers, z: Numbers) -> tuple[Numbers, Numbe
     """F1 is 2J/(1 + J) of the share J = TP/(TP + FP + FN), so J's bounds carry over."""
     low, high, se = share_bounds(share, size, z)
     return 2 * low / (1 + low), 2 * high / (1 + high), 2 * se / (1 + share) ** 2
+
+
+def fewest_hits(target: float, alpha: float) -> int:
+    """The fewest rows that show a share to be above `target`, if every one is a hit."""
+    return math.floor(math.log(alpha) / math.log(target)) + 1

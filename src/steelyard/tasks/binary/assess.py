@@ -6,9 +6,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.inference import calibration, costs, credit
+from steelyard.inference import credit
 from steelyard.inference.answers import Threshold
-from steelyard.inference.binned_calibration import calibrate_bins
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_scales
@@ -21,8 +20,10 @@ from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.model import ModelSummary, SufficientStatistics, confusion_at
 from steelyard.summaries.reweighting import reweighted_rows
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.binary import calibration, costs
+from steelyard.tasks.binary.binned_calibration import calibrate_bins
 from steelyard.tasks.binary.metrics import METRICS
-from steelyard.tasks.binary.threshold import choose_threshold
+from steelyard.tasks.binary.thresholds.choose import choose_threshold
 from steelyard.tasks.classification.counts import accuracy_gain, count_fields
 from steelyard.tasks.classification.curves import curve
 

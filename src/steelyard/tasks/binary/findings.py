@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from steelyard.formulas.ranking import roc_auc
-from steelyard.inference.calibration import is_miscalibrated
 from steelyard.results.assessed import Assessed, Details, Found, surely_above, surely_below
 from steelyard.results.result import Finding, ModelResult
 from steelyard.rows.rows import Rows
@@ -14,6 +13,7 @@ from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.walk import walk
+from steelyard.tasks.binary.calibration import is_miscalibrated
 from steelyard.tasks.binary.verdict import goal_name
 from steelyard.tasks.classification.findings import clipped_probabilities, missed_classes, too_good_classifier
 from steelyard.wording.findings import Wording, fill

@@ -17,7 +17,6 @@ from steelyard.families.metric import GateQuestion, Metric
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula, Proportion
 from steelyard.inference.estimate import Estimate
-from steelyard.inference.thresholds.bounds import guaranteed_bound, guaranteed_f1
 from steelyard.tasks.binary.ranking import (
     AveragePrecision,
     KolmogorovSmirnov,
@@ -26,6 +25,7 @@ from steelyard.tasks.binary.ranking import (
     RocAuc,
     SpecificityAtRecall,
 )
+from steelyard.tasks.binary.thresholds.bounds import guaranteed_bound, guaranteed_f1
 from steelyard.tasks.classification.metrics import (
     ACCURACY,
     ACCURACY_GAIN,

@@ -7,13 +7,13 @@ from numbers import Real
 import numpy as np
 
 from steelyard.inference.bands import around_tenths, bands_within, decile_edges, tenths_of
-from steelyard.inference.calibration import BENEFIT_THRESHOLDS, fine_edges
 from steelyard.results.options import Cut, Options
 from steelyard.summaries.model import ModelSummary, score_losses
 from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.walk import walk_part
 from steelyard.tasks.binary.assess import DEFAULT_THRESHOLD
+from steelyard.tasks.binary.calibration import BENEFIT_THRESHOLDS, fine_edges
 from steelyard.tasks.classification.curves import curve_thresholds, quantile_questions
 
 

@@ -12,6 +12,7 @@ from steelyard.results.assessed import Assessed, Details, Found
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, ModelResult, Result
 from steelyard.rows.column import Floats
+from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics
@@ -26,6 +27,7 @@ from steelyard.tasks.binary.verdict import binary_verdict, flags_nothing
 from steelyard.tasks.classification.findings import FEW_ROWS
 from steelyard.tasks.classification.task import Classification, counted_words
 from steelyard.tasks.classification.weak import weak_classifier_slices
+from steelyard.tasks.outcomes import Named, Outcomes
 from steelyard.tasks.slices import SlicedModel
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording
@@ -72,6 +74,24 @@ class Binary(Classification):
 
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details]:
         return weak_classifier_slices(slicing, first_code=1)
+
+    def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
+        assert rows.classes is not None
+        truth, names, pred, score = rows.truth, rows.classes.names, model.pred, model.score
+        found = Outcomes({"actual": Named(truth, names)}, [])
+        if pred is None and score is not None and threshold is not None:
+            pred = (score >= np.float64(threshold)).astype(np.uint8)
+        if pred is not None:
+            found.columns["predicted"] = Named(pred, names)
+            found.badness.append(pred != truth)
+        if score is not None:
+            found.columns["score"] = score
+            # With no threshold, the middle is where as many rows would be flagged as are positive.
+            middle = np.quantile(score.astype(float), 1 - truth.mean()) if threshold is None else threshold
+            found.badness.append(np.where(truth == 1, -1, 1) * (score.astype(float) - middle))
+        if pred is not None:
+            found.columns["outcome"] = Named(2 * truth + pred, ["TN", "FP", "FN", "TP"])
+        return found
 
     def is_consistent(self, result: Result) -> bool:
         return len(result.labels) == 2 and result.positive in result.labels and super().is_consistent(result)

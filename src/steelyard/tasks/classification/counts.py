@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from steelyard.families.prevalence import at_prevalence
 from steelyard.formulas.counts import f_score
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Estimate
 from steelyard.inference.influence.gradients import Gradients
 from steelyard.inference.intervals.classes import estimate_classes
 from steelyard.inference.intervals.critical import within
-from steelyard.inference.prevalence import at_prevalence
 from steelyard.limits import MAX_CLASSES
 from steelyard.results.assessed import mean_with_interval
 from steelyard.results.estimator import MetricEstimator

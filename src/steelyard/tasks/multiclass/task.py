@@ -10,6 +10,7 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import Curves, ModelResult, Result
 from steelyard.rows.column import Floats, Label
+from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.questions import Question, QuestionBatches
@@ -21,6 +22,7 @@ from steelyard.tasks.classification.tables import class_table, confusion_table
 from steelyard.tasks.classification.task import Classification, counted_words
 from steelyard.tasks.classification.weak import weak_classifier_slices
 from steelyard.tasks.multiclass.verdict import multiclass_verdict
+from steelyard.tasks.outcomes import Named, Outcomes
 from steelyard.tasks.slices import SlicedModel
 from steelyard.wording.meanings import meanings
 from steelyard.wording.table import Table
@@ -83,6 +85,21 @@ class Multiclass(Classification):
 
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details]:
         return weak_classifier_slices(slicing, first_code=0)
+
+    def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
+        truth, pred, proba = rows.truth, model.predicted, model.proba
+        assert pred is not None
+        assert rows.classes is not None
+        names, wrong = rows.classes.names, pred != truth
+        found = Outcomes({"actual": Named(truth, names), "predicted": Named(pred, names)}, [wrong])
+        if proba is not None:
+            every = np.arange(len(truth))
+            found.columns.update(
+                predicted_probability=proba[every, pred], actual_probability=proba[every, truth]
+            )
+            found.badness.append(-proba[every, truth])
+        found.columns["outcome"] = Named(wrong.astype(np.uint8), ["right", "wrong"])
+        return found
 
     def is_consistent(self, result: Result) -> bool:
         return result.positive is None and super().is_consistent(result)

@@ -14,8 +14,8 @@ from steelyard.inference.bootstrap import Resampler
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.influence import ByRow, Influence, ModelRows
+from steelyard.inference.intervals.proportions import fewest_hits
 from steelyard.inference.intervals.regression import estimate_median
-from steelyard.inference.thresholds.bounds import fewest_hits
 from steelyard.rows.column import Floats
 from steelyard.summaries import losses
 from steelyard.summaries.group_axis import Numbers

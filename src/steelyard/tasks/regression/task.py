@@ -19,6 +19,7 @@ from steelyard.results.assessed import (
 )
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, Curves, ModelResult, Result, amounts
+from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.model import SufficientStatistics
@@ -26,6 +27,7 @@ from steelyard.summaries.quantiles import weights_above
 from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.outcomes import Outcomes
 from steelyard.tasks.regression.findings import residual_findings, word_bias, word_uneven
 from steelyard.tasks.regression.means import errors_of
 from steelyard.tasks.regression.verdict import regression_verdict, win_on_few_rows
@@ -85,6 +87,13 @@ class Regression(Task):
 
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details] | None:
         return weak_regression_slices(slicing)
+
+    def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
+        assert model.pred is not None
+        residual = rows.truth - model.pred
+        return Outcomes(
+            {"actual": rows.truth, "predicted": model.pred, "residual": residual}, [abs(residual)]
+        )
 
     def is_consistent(self, result: Result) -> bool:
         return result.positive is None and not isinstance(result.baseline.guess, str)

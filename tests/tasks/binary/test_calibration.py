@@ -9,9 +9,9 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.goals import SETTINGS, prepared
-from steelyard.inference.calibration import calibrate, is_miscalibrated, net_benefit
 from steelyard.inference.credit import deciles, gini, psi
 from steelyard.inference.estimate import Design, Estimate
+from steelyard.tasks.binary.calibration import calibrate, is_miscalibrated, net_benefit
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -12,9 +12,9 @@ from steelyard.inference.answers import Shortfall
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design
 from steelyard.inference.goal import Goal
-from steelyard.inference.thresholds.bounds import guaranteed_bound
 from steelyard.summaries.model import summarize_model
-from steelyard.tasks.binary.threshold import choose_threshold
+from steelyard.tasks.binary.thresholds.bounds import guaranteed_bound
+from steelyard.tasks.binary.thresholds.choose import choose_threshold
 from steelyard.tasks.registry import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error")

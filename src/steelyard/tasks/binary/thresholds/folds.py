@@ -6,11 +6,11 @@ the totals of those cells, without going back to the rows.
 
 import numpy as np
 
-from steelyard.inference.thresholds.rules import Tuning
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.tasks.binary.thresholds.rules import Tuning
 
 _FOLDS = 10
 _REPEATS = 10

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from steelyard.families.metric import estimate_metrics
+from steelyard.families.prevalence import at_prevalence
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_weights
-from steelyard.inference.prevalence import at_prevalence
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics

@@ -11,8 +11,14 @@ from steelyard.formulas.counts import f_score, youden
 from steelyard.inference.answers import Amount, Shortfall
 from steelyard.inference.bands import amounts
 from steelyard.inference.goal import Goal
-from steelyard.inference.thresholds.bounds import Sample, fewest_hits
-from steelyard.inference.thresholds.search import (
+from steelyard.inference.intervals.proportions import fewest_hits
+from steelyard.rows.column import Array, Floats
+from steelyard.rows.weights import effective_size
+from steelyard.summaries.confusion import Counts
+from steelyard.summaries.quantiles import ROUNDING
+from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.tasks.binary.thresholds.bounds import Sample
+from steelyard.tasks.binary.thresholds.search import (
     Objective,
     above_all,
     best_cut,
@@ -20,11 +26,6 @@ from steelyard.inference.thresholds.search import (
     scores_reaching,
     turning_point,
 )
-from steelyard.rows.column import Array, Floats
-from steelyard.rows.weights import effective_size
-from steelyard.summaries.confusion import Counts
-from steelyard.summaries.quantiles import ROUNDING
-from steelyard.summaries.ranks import Flagged, Ranking
 
 _STEPS = np.linspace(0, 1, 129)[1:]
 _NEAR = np.geomspace(1e-7, 0.2, 80)

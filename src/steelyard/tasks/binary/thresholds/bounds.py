@@ -102,11 +102,6 @@ class Sample(NamedTuple):
         return Trials(ratio(hit[0], hit_weight), miss_sum / miss_weight, hit_weight / miss_weight)
 
 
-def fewest_hits(target: float, alpha: float) -> int:
-    """The fewest rows that show a share to be above `target`, if every one is a hit."""
-    return math.floor(math.log(alpha) / math.log(target)) + 1
-
-
 def guaranteed_bound(
     key: str, statistics: SufficientStatistics, settings: Settings, design: Design, prevalence: float | None
 ) -> float:

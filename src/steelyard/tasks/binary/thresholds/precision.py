@@ -12,13 +12,13 @@ import math
 import numpy as np
 
 from steelyard.inference.answers import Shortfall
-from steelyard.inference.intervals.proportions import wilson
-from steelyard.inference.thresholds.bounds import Sample, fewest_hits
-from steelyard.inference.thresholds.rules import Choice, Tuning, too_few
-from steelyard.inference.thresholds.search import first_best, scores_reaching, turning_point
+from steelyard.inference.intervals.proportions import fewest_hits, wilson
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.tasks.binary.thresholds.bounds import Sample
+from steelyard.tasks.binary.thresholds.rules import Choice, Tuning, too_few
+from steelyard.tasks.binary.thresholds.search import first_best, scores_reaching, turning_point
 
 _CANDIDATES = 500
 _MOST_STARTS = 8

@@ -10,20 +10,26 @@ from steelyard.families.metric import designs_of
 from steelyard.inference import corrections
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
-from steelyard.inference.costs import Misses, cost_design, cost_weighted_positives, mean_cost
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
 from steelyard.inference.influence import ModelRows
-from steelyard.inference.thresholds.bounds import Sample
-from steelyard.inference.thresholds.folds import amounts_at, optimism
-from steelyard.inference.thresholds.precision import least_precision
-from steelyard.inference.thresholds.rules import Choice, best, least_recall, most_fpr, within_budget
 from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
-from steelyard.tasks.binary.expected import KEYS, confusion_of, corrected, estimates_of, with_next_row
+from steelyard.tasks.binary.costs import Misses, cost_design, cost_weighted_positives, mean_cost
 from steelyard.tasks.binary.metrics import METRICS
+from steelyard.tasks.binary.thresholds.bounds import Sample
+from steelyard.tasks.binary.thresholds.expected import (
+    KEYS,
+    confusion_of,
+    corrected,
+    estimates_of,
+    with_next_row,
+)
+from steelyard.tasks.binary.thresholds.folds import amounts_at, optimism
+from steelyard.tasks.binary.thresholds.precision import least_precision
+from steelyard.tasks.binary.thresholds.rules import Choice, best, least_recall, most_fpr, within_budget
 
 Rule = Callable[[float, Ranking, Sample, float], Choice]
 _PROMISES: dict[str, tuple[str, Rule]] = {

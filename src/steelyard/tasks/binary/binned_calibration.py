@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from steelyard.inference.answers import ReliabilityBin
-from steelyard.inference.calibration import calibrate
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.summaries.binning import Binned
+from steelyard.tasks.binary.calibration import calibrate
 
 
 def calibrate_bins(

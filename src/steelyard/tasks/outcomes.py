@@ -1,0 +1,20 @@
+"""What a task says of each row, for the file of outcomes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from steelyard.rows.column import Array
+
+
+class Named(NamedTuple):
+    """A column of texts, as a code for each row and the text of each code."""
+
+    codes: Array
+    names: Sequence[str]
+
+
+class Outcomes(NamedTuple):
+    """One model's columns, and how bad each row is. The first measure decides, and the next breaks ties."""
+
+    columns: dict[str, Array | Named]
+    badness: list[Array]
