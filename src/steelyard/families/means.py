@@ -245,7 +245,7 @@ class MeanMetric(MeanOverRows):
 
     def _while_summarizing(self, rows: Rows, name: str) -> ByRow | None:
         """The values of the rows, where `moments` cannot work them out from the other summaries."""
-        needed = rows.classes is None or (self.reads == "proba" and rows.models[name].proba is not None)
+        needed = rows.classes is None or (self.reads == "proba" and rows.models[name].table is not None)
         return self._of_given_output(rows, name) if needed else None
 
     def _of_given_output(self, rows: Rows, name: str) -> ByRow | None:

@@ -1,13 +1,17 @@
 """The columns of a classification, with every label as the code of its class."""
 
+from dataclasses import replace
+
 from steelyard.rows.classes import Classes
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.inputs import Inputs
+from steelyard.rows.logits import check_truth_unmasked, positive_logit, sigmoid
 from steelyard.rows.numbers import as_numbers, float_type, holds_text
 from steelyard.rows.predictions import Predictions
+from steelyard.rows.probabilities import as_confidence, no_confidence
 from steelyard.rows.schema import Schema
-from steelyard.rows.scores import Scores, read_scores
+from steelyard.rows.scores import read_scores
 
 # A code for each row, and the label of each code.
 Factorized = tuple[Array, dict[int, Label]]
@@ -20,25 +24,58 @@ def factorize_labels(column: Column) -> Factorized:
 
 
 def encode_classified(
-    columns: Inputs, factorized: list[Factorized], tables: dict[str, Floats], schema: Schema
+    columns: Inputs,
+    factorized: list[Factorized],
+    tables: dict[str, Floats],
+    schema: Schema,
+    in_logits: bool = False,
 ) -> tuple[Array, dict[str, Predictions]]:
     """The truth's class codes and each model's output. `factorized` has the truth and then each `pred`."""
     classes = schema.classes
     assert classes is not None
     truth, *predicted = (recode(codes, labels, classes.code_of) for codes, labels in factorized)
     preds = dict(zip(columns.pred, predicted, strict=True))
-    scores = {name: read_scores(column) for name, column in columns.score.items()}
-    probas = {name: _by_code(table, schema.table_labels[name], classes) for name, table in tables.items()}
-    if classes.positive is not None and probas:  # With two classes, the positive one's column is a score.
-        # It keeps a narrow float's type, so that it meets a threshold as the same `score=` would.
-        types = {name: float_type(column.values.dtype) for name, column in columns.proba.items()}
-        scores = {name: Scores(table[:, 1].astype(types[name])) for name, table in probas.items()}
-        probas = {}
-    models, tie_order = {}, _tie_order(classes) if probas else None
+    models = {}
     for name in columns.models:
-        score, approximate = scores.get(name, (None, False))
-        models[name] = Predictions(preds.get(name), score, probas.get(name), tie_order, approximate)
+        if name in tables:
+            table, column = tables[name], columns.proba[name]
+            if name in schema.table_labels:  # A single logit has no label of its own.
+                table = _by_code(table, schema.table_labels[name], classes)
+                if in_logits:
+                    check_truth_unmasked(column, table, truth)
+            model = _of_table(table, column, classes, in_logits)
+        elif name in columns.score:
+            model = _of_score(name, columns.score[name], classes, name in preds)
+        else:
+            model = Predictions()
+        models[name] = replace(model, pred=preds.get(name))
     return truth, models
+
+
+def _of_table(table: Array, column: Column, classes: Classes, in_logits: bool) -> Predictions:
+    """With a positive class, its probability is a score."""
+    if classes.positive is None:
+        return Predictions(table=table, tie_order=_tie_order(classes), in_logits=in_logits)
+    if in_logits:
+        logit = positive_logit(table)
+        return Predictions(score=sigmoid(logit), logit=logit)
+    # It keeps a narrow float's type, so that it meets a threshold as the same `score=` would.
+    return Predictions(score=table[:, 1].astype(float_type(column.values.dtype)))
+
+
+def _of_score(name: str, column: Column, classes: Classes, has_pred: bool) -> Predictions:
+    """Without a positive class the score is a confidence. A batch of two classes may yet prove to be so."""
+    confidence = (
+        as_confidence(column)
+        if has_pred and not (classes.declared and classes.positive is not None)
+        else None
+    )
+    if classes.positive is not None:
+        score, approximate = read_scores(column)
+        return Predictions(score=score, approximate=approximate, confidence=confidence)
+    if confidence is None:
+        raise no_confidence(name)
+    return Predictions(confidence=confidence)
 
 
 def _tie_order(classes: Classes) -> list[int] | None:

@@ -1,7 +1,8 @@
 """Leaving out the rows that have a missing value or no weight, and counting those that were dropped."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Literal, NamedTuple
 
@@ -14,26 +15,33 @@ from steelyard.rows.classes import tidy
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.inputs import Inputs
+from steelyard.rows.names import untyped
 from steelyard.rows.numbers import as_floats, missing_rows, refuse
 from steelyard.rows.weights import UNWEIGHTED, Weights, read_weights
 
 Missing = Literal["error", "drop"]
 MEND_MISSING = 'Fill in what is missing, or leave such rows out with `missing="drop"`.'
+ALL_IGNORED = "The truth of every row is a label of `ignore=`, so no rows are left to evaluate."
 
 
 @dataclass(frozen=True)
 class Dropped:
-    """How many rows were dropped for a missing value, in all and for each label of the truth."""
+    """How many rows were dropped for a missing value, in all and for each label of the truth.
+
+    `ignored` counts the rows that `ignore=` left out, which are not among the dropped ones.
+    """
 
     rows: int = 0
     by_class: dict[Label, int] = field(default_factory=dict)
+    ignored: int = 0
 
     def __add__(self, other: "Dropped") -> "Dropped":
-        if not other.rows:
+        if not (other.rows or other.ignored):
             return self
         by_class = Counter(self.by_class) + Counter(other.by_class)
         # More labels than the limit are no classes, and counting them would take memory without bound.
-        return Dropped(self.rows + other.rows, dict(by_class) if len(by_class) <= MAX_CLASSES else {})
+        counted = dict(by_class) if len(by_class) <= MAX_CLASSES else {}
+        return Dropped(self.rows + other.rows, counted, self.ignored + other.ignored)
 
 
 class Usable(NamedTuple):
@@ -74,6 +82,33 @@ def usable_rows(columns: Inputs, missing: Missing, may_be_empty: bool = False) -
         raise InputError("Every row has a weight or a count of zero, so no rows are left to evaluate.")
     kept = counting if kept is None else kept[counting]
     return Usable(columns.take(counting), weights.take(counting), kept, dropped)
+
+
+def usable_unless_ignored(
+    columns: Inputs, missing: Missing, ignored: Sequence[Label], may_be_empty: bool = False
+) -> Usable:
+    """As `usable_rows`, without the rows whose truth is one of `ignored`, whatever else they hold."""
+    if not (ignored and (marks := _has_label(columns.truth, ignored)).any()):
+        return usable_rows(columns, missing, may_be_empty)
+    check_lengths([column for _, _, column in columns.items()])
+    if marks.all() and not may_be_empty:
+        raise InputError(ALL_IGNORED)
+    rest = np.flatnonzero(~marks)
+    usable = usable_rows(columns.take(rest), missing, may_be_empty)
+    return usable._replace(
+        kept=rest if usable.kept is None else rest[usable.kept],
+        dropped=replace(usable.dropped, ignored=_count_dropped(columns, np.flatnonzero(marks)).rows),
+    )
+
+
+def _has_label(column: Column, labels: Sequence[Label]) -> Array:
+    """Which rows hold one of these labels. The text "-100" and the number -100 match each other."""
+    wanted = set(map(untyped, labels))
+    if column.categories is None:
+        marks = np.isin(column.values, [label for label in wanted if not isinstance(label, str)])
+    else:
+        marks = np.array([untyped(label) in wanted for label in column.categories], bool)[column.values]
+    return marks if column.absent is None else marks & ~column.absent
 
 
 def _count_dropped(columns: Inputs, lines: Array) -> Dropped:

@@ -94,14 +94,16 @@ class LabelSet:
 
 
 class TableHeader(NamedTuple):
-    """The name of one model's `proba`, and the header of each column. Unnamed columns are numbered."""
+    """The name of one model's `proba` or `logits`, and each column's header. Unnamed ones are numbered."""
 
     name: str
     headers: list[str]
+    in_logits: bool = False
 
     @classmethod
-    def of(cls, table: Column) -> "TableHeader":
-        return cls(table.name, [str(header) for header in table.headers or range(table.values.shape[-1])])
+    def of(cls, table: Column, in_logits: bool = False) -> "TableHeader":
+        headers = table.headers or range(table.values.shape[-1])
+        return cls(table.name, list(map(str, headers)), in_logits)
 
     @property
     def is_numbered(self) -> bool:

@@ -31,12 +31,26 @@ def as_probabilities(table: Column) -> Array:
         )
     values = as_floats(table)
     if values.min() < 0 or values.max() > 1:
-        mend = "Each must be between 0 and 1; apply softmax to logits first."
+        mend = "Each must be between 0 and 1. Pass logits as `logits=`."
         refuse(table, (values < LOWEST_PROBABILITY) | (values > HIGHEST_PROBABILITY), "impossible row", mend)
         values = values.clip(0, 1)
     # Probabilities that were saved with two decimals do not sum to 1 exactly.
     check_row_sums(table, values, min(0.005 * values.shape[1], 0.03) + 1e-9)
     return values
+
+
+def as_confidence(column: Column) -> Array | None:
+    """The column as the probability of each row's predicted class, or None where it lies outside [0, 1]."""
+    values = as_floats(column)
+    return values.clip(0, 1) if within(values, LOWEST_PROBABILITY, HIGHEST_PROBABILITY) else None
+
+
+def no_confidence(model: str) -> InputError:
+    """The error for a model whose score cannot be a confidence, in a task with no positive class."""
+    return InputError(
+        "With several classes and none positive, `score=` is the confidence in the label of `pred=`, and "
+        f"lies between 0 and 1. That of {model!r} is no such thing. Mend it, or leave it out."
+    )
 
 
 def incomplete_rows(values: Array, tolerance: float) -> Array | None:
@@ -58,7 +72,7 @@ def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> 
     matches = [None] * width if in_sequence else _match(headers, labels)
     matched = [label for label in matches if label is not None]
     if len(set(matched)) == len(matched) == len(labels) and (len(labels) == width or not listed):
-        stems = headers if set(map(str, matched)) <= set(headers) else _stems(headers)
+        stems = headers if set(map(str, matched)) <= set(headers) else header_stems(headers)
         spell = str if isinstance(labels[0], str) else untyped
         found = [spell(stem) if label is None else label for label, stem in zip(matches, stems, strict=True)]
         if len(set(found)) == width and len({isinstance(label, str) for label in found}) == 1:
@@ -73,6 +87,7 @@ def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> 
         raise InputError(
             f"{table.name} has {width} columns, but the labels are {listing(labels)}. "
             "Give every class, in the columns' order, in `labels=`."
+            + (" Name a label that marks padding in `ignore=`." if len(labels) > width else "")
         )
     return list(labels)
 
@@ -90,7 +105,7 @@ def _shared_start(texts: Sequence[str]) -> str:
     return "".join(letters[0] for letters in alike)
 
 
-def _stems(headers: Sequence[str]) -> list[str]:
+def header_stems(headers: Sequence[str]) -> list[str]:
     """The headers without the words that they all begin or end with."""
     prefix = re.sub(r"[^\W_]+$", "", _shared_start(headers))
     suffix = re.sub(r"[^\W_]+$", "", _shared_start([header[::-1] for header in headers]))
@@ -100,7 +115,7 @@ def _stems(headers: Sequence[str]) -> list[str]:
 def _match(headers: Sequence[str], labels: Sequence[Label]) -> list[Label | None]:
     by_text = {str(label): label for label in labels}
     by_words = {_words(label): label for label in labels}
-    stems = _stems(headers)
+    stems = header_stems(headers)
     for names in (headers, stems):
         if by_text.keys() <= set(names):
             return [by_text.get(name) for name in names]

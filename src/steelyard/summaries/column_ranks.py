@@ -8,9 +8,11 @@ import numpy as np
 
 from steelyard.jit import in_threads
 from steelyard.rows.column import Array, Floats
+from steelyard.rows.predictions import Predictions
 from steelyard.rows.weights import Weights
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.sorting import class_starts
+from steelyard.summaries.table_losses import row_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +36,22 @@ class _SortedColumns(Sequence[Ranks]):
         return Ranks(self.scores[column], self.starts, *weights)
 
 
-def rank_columns(truth: Array, table: Floats, weights: Weights, groups: int = 1) -> Sequence[Ranks]:
+def rank_columns(truth: Array, model: Predictions, weights: Weights, groups: int = 1) -> Sequence[Ranks]:
     """The ranks of each column. With several `groups`, the truth's codes run through each group's classes."""
+    table = model.table
+    assert table is not None
     classes = table.shape[1] * groups
     # Sorting a column at a time makes classes² calls, which pays only where the classes are large.
     if len(truth) > (1000 if weights.weight_sum is None else 100) * classes:
-        return [Ranks.of(truth, np.ascontiguousarray(column), classes, weights) for column in table.T]
+        columns = model.probabilities(slice(None)).T
+        return [Ranks.of(truth, np.ascontiguousarray(column), classes, weights) for column in columns]
     starts, rows = class_starts(truth, classes), np.argsort(truth)
-    scores = np.ascontiguousarray(table[rows].T)
+    scores = np.empty(table.shape[::-1])
+
+    def fill(span: slice) -> None:
+        scores[:, span] = model.probabilities(rows[span]).T
+
+    in_threads(fill, row_blocks(table), table.size)
     weight_sum, squared_weight_sum = amounts = [
         None if part is None else np.tile(part[rows], (table.shape[1], 1))
         for part in (weights.weight_sum, weights.squared_weight_sum)

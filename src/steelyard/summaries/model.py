@@ -20,6 +20,7 @@ from steelyard.rows.weights import Weights, effective_size
 from steelyard.summaries import losses
 from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.column_ranks import rank_columns
+from steelyard.summaries.confidence import confidence_sums
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.error_sizes import ErrorSizes
@@ -30,7 +31,11 @@ from steelyard.summaries.moments import BLOCK, Moments, moments_of
 from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
 from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
 from steelyard.summaries.scatter import Scatter
+from steelyard.summaries.table_losses import loss_of_logit, table_losses
 from steelyard.summaries.walk import RankSums, walk
+
+# The names under which `means` has the exact log loss of each class of a binary model with logits.
+_LOGIT_LOSSES = ("log loss of class 0", "log loss of class 1")
 
 
 class RowValue(NamedTuple):
@@ -170,6 +175,8 @@ class ModelSummary:
     """The leading axis of a summary of many groups. Its rankings hold each group's classes in turn."""
     group_profiles: Sequence[ErrorProfile] = ()
     """In a summary of many groups, the `profile` of each."""
+    confidence: Floats | None = None
+    """The `confidence_sums` of the predicted class. Slices do not have them."""
 
     @property
     def score(self) -> Ranking | None:
@@ -195,7 +202,11 @@ class ModelSummary:
             self,
             rankings=[reweighted_ranking(ranking, by_code) for ranking in self.rankings],
             confusion=self.confusion and reweighted_confusion(self.confusion, scales),
-            means={},
+            means={
+                name: replace(own, sums=own.sums * [[scale], [scale * scale]])
+                for name, scale in zip(_LOGIT_LOSSES, scales.tolist(), strict=True)
+                if (own := self.means.get(name))
+            },
         )
 
     def extremes(self, statistics: SufficientStatistics) -> list[SufficientStatistics]:
@@ -213,6 +224,9 @@ class ModelSummary:
             return known(self.confusion, ranks, self.probabilities, rankings=self.rankings)
         confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff, shape)
         probabilities = reduce(operator.add, self.score.map(score_losses)) if as_probabilities else None
+        if probabilities is not None and _LOGIT_LOSSES[0] in self.means:
+            log_loss = Moments.merged(self.means[name] for name in _LOGIT_LOSSES)
+            probabilities = replace(probabilities, log_loss=log_loss, clipped=0 * probabilities.clipped)
         return known(confusion, walk(self.score, shape), probabilities, rankings=self.rankings, cutoff=cutoff)
 
 
@@ -236,7 +250,9 @@ def summarize_model(
 
     summary = _summarize_outputs(rows, name, for_plots, starts)
     means = {wanted.name: moments(values) for wanted in row_values if (values := wanted.of(rows, name))}
-    return replace(summary, means=means, shape=() if starts is None else (len(starts) - 1,))
+    return replace(
+        summary, means={**summary.means, **means}, shape=() if starts is None else (len(starts) - 1,)
+    )
 
 
 def _summarize_outputs(rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
@@ -247,26 +263,43 @@ def _summarize_outputs(rows: Rows, name: str, for_plots: bool, starts: Array | N
     classes, groups = len(rows.classes.labels), 1 if starts is None else len(starts) - 1
     predicted, codes = model.predicted, group_codes(truth, classes, starts)
     confusion = None if predicted is None else Confusion.of(truth, predicted, classes, weights, starts)
+    summary, confidence = ModelSummary(rows.task, [], confusion), model.confidence
     if model.score is not None:
         score_type = model.score.dtype.name if model.score.dtype.char in "ef" else "float64"
         ranks = Ranks.of(codes, model.score, 2 * groups, weights)
-        return ModelSummary(rows.task, [ranks], confusion, score_type=score_type)
-    if model.proba is None:
-        return ModelSummary(rows.task, [], confusion)
-    measure = partial(
-        moments_of,
-        weight_sum=weights.weight_sum,
-        squared_weight_sum=weights.squared_weight_sum,
-        starts=starts,
-    )
-    chances, brier = (
-        losses.chance_of_truth(truth, model.proba),
-        measure(losses.squared_distance, truth, model.proba),
-    )
-    probabilities = _losses(chances, brier, weights.weight_sum, weights.squared_weight_sum, starts)
-    return ModelSummary(
-        rows.task, rank_columns(codes, model.proba, weights, groups), confusion, probabilities
-    )
+        means = {} if model.logit is None else _logit_losses(truth, model.logit, weights, starts)
+        summary = replace(summary, rankings=[ranks], score_type=score_type, means=means)
+    elif model.table is not None:
+        by_row = table_losses(truth, model)
+        log_loss, brier = (
+            moments_of(
+                np.asarray,
+                values,
+                weight_sum=weights.weight_sum,
+                squared_weight_sum=weights.squared_weight_sum,
+                starts=starts,
+            )
+            for values in (by_row.log_loss, by_row.brier)
+        )
+        floor = 0.0 if model.in_logits else losses.SMALLEST_PROBABILITY
+        clipped = _weight_of(by_row.chance_of_truth < floor, weights.weight_sum, starts)
+        rankings, confidence = rank_columns(codes, model, weights, groups), by_row.confidence
+        summary = replace(
+            summary, rankings=rankings, probabilities=ProbabilityLosses(log_loss, brier, clipped)
+        )
+    if confidence is None or not for_plots:
+        return summary
+    return replace(summary, confidence=confidence_sums(truth == predicted, confidence, weights))
+
+
+def _logit_losses(truth: Array, logit: Floats, weights: Weights, starts: Array | None) -> dict[str, Moments]:
+    """The log loss of each of two classes. They are kept apart so that a prevalence can reweight them."""
+    values, means = loss_of_logit(truth, logit), {}
+    for code, name in enumerate(_LOGIT_LOSSES):
+        (own,) = (truth == code).nonzero()
+        part, runs = weights.take(own), None if starts is None else own.searchsorted(starts)
+        means[name] = Moments.of(values[own], part.weight_sum, part.squared_weight_sum, runs)
+    return means
 
 
 def _of_regression(
@@ -303,6 +336,12 @@ def confusion_at(score: Ranking, cutoff: float, shape: tuple[int, ...] = ()) -> 
     )
 
 
+def _weight_of(marks: Array, weight_sum: Floats | None, starts: Array | None) -> Numbers:
+    """The sum of the weights of the marked rows, in each group."""
+    (rows,) = marks.nonzero()
+    return sums_by_group(rows, np.ones(len(rows)) if weight_sum is None else weight_sum[rows], starts)
+
+
 def _losses(
     chances: Floats,
     brier: Moments,
@@ -310,9 +349,7 @@ def _losses(
     squared_weight_sum: Floats | None,
     starts: Array | None = None,
 ) -> ProbabilityLosses:
-    (hopeless,) = (chances < losses.SMALLEST_PROBABILITY).nonzero()
-    amounts = np.ones(len(hopeless)) if weight_sum is None else weight_sum[hopeless]
-    clipped = sums_by_group(hopeless, amounts, starts)
+    clipped = _weight_of(chances < losses.SMALLEST_PROBABILITY, weight_sum, starts)
     log_loss = moments_of(
         losses.log_loss, chances, weight_sum=weight_sum, squared_weight_sum=squared_weight_sum, starts=starts
     )

@@ -18,6 +18,7 @@ from steelyard.rows.column import Floats
 from steelyard.summaries import losses
 from steelyard.summaries.model import ProbabilityLosses, SufficientStatistics
 from steelyard.summaries.moments import Moments
+from steelyard.summaries.table_losses import loss_of_logit, table_losses
 
 
 @dataclass(eq=False)
@@ -55,6 +56,11 @@ class LogLoss(ProbabilityLoss):
         return _losses(statistics).log_loss
 
     def by_row(self, model: ModelRows) -> ByRow:
+        truth, given = model.rows.truth, model.rows.models[model.name]
+        if (logit := given.logit) is not None:
+            return lambda span: loss_of_logit(truth[span], logit[span])
+        if given.table is not None:
+            return table_losses(truth, given).log_loss.__getitem__
         return lambda span: losses.log_loss(_chances_of_truth(model, span))
 
     def baseline(self, statistics: SufficientStatistics) -> float:

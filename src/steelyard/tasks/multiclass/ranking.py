@@ -179,9 +179,10 @@ class TopAccuracy(MeanOverRows):
         return exact or super().test(differences, spread, rows, settings)
 
     def _hits(self, rows: Rows, name: str) -> ByRow | None:
-        table = rows.models[name].proba
-        if table is None or rows.classes is None:
+        table, order = rows.models[name].table, rows.models[name].tie_order
+        if table is None:
             return None
-        order = np.array(sorted(range(table.shape[1]), key=rows.classes.labels.__getitem__))
-        place = order.argsort()
+        if order is None:
+            return lambda span: losses.among_top(rows.truth[span], table[span], self.count)
+        place = np.argsort(order)
         return lambda span: losses.among_top(place[rows.truth[span]], table[span].take(order, 1), self.count)

@@ -15,6 +15,8 @@ from steelyard.wording import numbers
 from steelyard.wording.verdict import Leader
 from steelyard.wording.view import View
 
+_MOST_WORST = 3
+
 
 def multiclass_verdict(leader: Leader) -> list[str]:
     view, job, matrix = leader.view, _job(leader.view), leader.model.confusion
@@ -25,12 +27,12 @@ def multiclass_verdict(leader: Leader) -> list[str]:
         outcome = rarest_class(leader)
         if not leader.finding("accuracy-trap"):
             judged = view.say("verdict.judged", subject=leader.subject, job=job, accuracy=majority)
-            outcome = view.sentence(judged, _worst_class(leader))
+            outcome = view.sentence(judged, _worst_classes(leader))
         accuracy = matrix.right / sum(view.result.support)
         return [outcome, ranking(leader, min(accuracy, mean(recalls(leader).values())))]
     if accuracy_hides_a_class(view):
         return [rarest_class(leader), opening(leader, job), view.sentence(majority)]
-    return [opening(leader, job), view.sentence(_worst_class(leader), majority)]
+    return [opening(leader, job), view.sentence(_worst_classes(leader), majority)]
 
 
 def _job(view: View) -> str:
@@ -40,10 +42,21 @@ def _job(view: View) -> str:
     return view.say("verdict.job.classes", count=len(view.result.labels))
 
 
-def _worst_class(leader: Leader) -> str:
+def _worst_classes(leader: Leader) -> str:
+    """A clause on the classes with the lowest recall: up to three, no more than half, all below the mean."""
     view, found = leader.view, recalls(leader)
     shares = dict(zip(view.result.labels, view.result.class_shares, strict=True))
-    worst = min(found, key=lambda label: (found[label], shares[label]))
-    if found[worst] == max(found.values()):
+    average = mean(found.values())
+    below = sorted(
+        (label for label in found if found[label] < average), key=lambda one: (found[one], shares[one])
+    )
+    if not (worst := below[: min(_MOST_WORST, len(found) // 2)]):
         return ""
-    return view.say("verdict.catch.worst", label=view.class_name(worst), recall=numbers.percent(found[worst]))
+    each = [{"label": view.class_name(label), "recall": numbers.percent(found[label])} for label in worst]
+    if len(worst) == 1:
+        return view.say("verdict.catch.worst", **each[0])
+    named = view.listed([view.say("verdict.catch.one_of_worst", **words) for words in each])
+    tied = sum(found[label] == found[worst[-1]] for label in below[len(worst) :])
+    return view.say(
+        f"verdict.catch.{'worst_and_tied' if tied else 'worst_several'}", classes=named, count=tied
+    )
