@@ -25,6 +25,7 @@ from steelyard.metrics.reading import (
 )
 from steelyard.metrics.scores import Truth, binary_ranks, orderable, ranks_of
 from steelyard.rows.column import Array
+from steelyard.rows.predictions import Predictions
 from steelyard.rows.probabilities import check_row_sums
 from steelyard.rows.weights import UNWEIGHTED
 from steelyard.summaries.class_pairs import ClassPairs
@@ -277,5 +278,6 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
         raise InputError('`multi_class="ovo"` takes no `sample_weight=`. Use "ovr".')
     if average is None:
         raise NotImplementedError('`multi_class="ovo"` has no value for each class. Choose an `average=`.')
-    pairs = ClassPairs.of(rank_columns(codes, table.astype(np.float64, copy=False), UNWEIGHTED))
+    model = Predictions(table=table.astype(np.float64, copy=False))
+    pairs = ClassPairs.of(rank_columns(codes, model, UNWEIGHTED))
     return float_or_array(formulas.roc_auc_ovo(pairs, pairs.weight_sum if average == "weighted" else None))

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from steelyard.jit import in_threads
 from steelyard.rows.column import Array, Floats
-from steelyard.summaries.ranks import Ranking
+from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.walk import walk_columns
 
 _PAIRS_AT_ONCE = 1 << 14
+# The work is dealt into this many shares whatever the threads, so that rounding does not depend on them.
+_SHARES = 8
 
 
 class PairSums(NamedTuple):
@@ -55,13 +58,18 @@ class ClassPairs(NamedTuple):
             np.argsort(~present, kind="stable")[:, : counts.max()] + classes * np.arange(len(counts))[:, None]
         )
         columns, groups = (present.T & (counts > 1)).nonzero()
-        sums = np.zeros((2, len(PairSums._fields), present.size))
         step = max(_PAIRS_AT_ONCE // rivals.shape[1], 1)
-        for start in range(0, len(groups), step):
-            own = groups[start : start + step]
-            _add_pairs(
-                sums, rankings, own * classes + columns[start : start + step], rivals[own], counts[own]
-            )
+
+        def of_share(share: int) -> Floats:
+            sums = np.zeros((2, len(PairSums._fields), present.size))
+            for start in range(share * step, len(groups), _SHARES * step):
+                own, codes = groups[start : start + step], columns[start : start + step]
+                _add_pairs(sums, rankings, own * classes + codes, rivals[own], counts[own])
+            return sums
+
+        # Only rankings in memory are read by several threads.
+        entries = len(first.scores) * classes if isinstance(first := rankings[0], Ranks) else 0
+        sums = np.sum(in_threads(of_share, range(min(_SHARES, len(groups) // step + 1)), entries), axis=0)
         against_rest, one_against_one = sums.reshape(2, -1, *shape, classes)
         return cls(weight_sum, squared_weight_sum, PairSums(*against_rest), PairSums(*one_against_one))
 

@@ -51,8 +51,9 @@ def table_losses(truth: Array, model: Predictions) -> TableLosses:
 def _loss_of_logits(truth: Array, logits: Array, probabilities: Floats) -> Floats:
     """It is measured from the likeliest class, whose probability never underflows, so nothing is clipped."""
     every, top = np.arange(len(truth)), logits.argmax(axis=1)
-    behind: Floats = np.subtract(logits[every, top], logits[every, truth], dtype=np.float64)
-    return behind - np.log(probabilities[every, top])
+    behind = np.subtract(logits[every, top], logits[every, truth], dtype=np.float64)
+    loss: Floats = behind - np.log(probabilities[every, top])
+    return loss
 
 
 def loss_of_logit(truth: Array, logit: Floats) -> Floats:

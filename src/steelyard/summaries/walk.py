@@ -217,15 +217,21 @@ def _walk_pair(
 @kernel
 def _walk(
     scores: Floats, starts: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None,
-    above: Floats, totals: Floats, positives: Array, negatives: Array,
+    above: Floats, totals: Floats, positives: Array, negatives: Array, every_field: bool | None,
 ) -> Floats:  # fmt: skip
     table = np.zeros((_FIELDS, len(negatives)))
     for column, negative in enumerate(negatives):
         positive = positives[column * len(positives) // len(negatives)]
         tp, fp = above[positive], above[negative]
         sums = _walk_pair(scores, starts, weight_sum, squared_weight_sum, tp, fp, totals, positive, negative)
-        for field, value in enumerate(sums):
-            table[field, column] = value
+        if every_field is None:  # The compiler then drops the other sums.
+            for field, value in enumerate(sums[:3]):
+                table[field, column] = value
+            for field, value in enumerate(sums[9:15]):
+                table[9 + field, column] = value
+        else:
+            for field, value in enumerate(sums):
+                table[field, column] = value
     return table
 
 
@@ -237,16 +243,23 @@ def _walk_totals(
     return sums[0], sums[1], sums[2], sums[3], np.nan if with_gap is None else sums[6]
 
 
-def walk_part(positives: Array, negatives: Array, part: Ranks) -> Floats:
+def walk_part(positives: Array, negatives: Array, part: Ranks, auc_only: bool = False) -> Floats:
     """The sums of `walk_against` within one part of a ranking, as a table."""
     entries = (part.scores, part.starts, part.weight_sum, part.squared_weight_sum)
-    table = _walk(*entries, part.weight_above, part.weight_in_all, positives.ravel(), negatives.ravel())
+    pairs = positives.ravel(), negatives.ravel()
+    table = _walk(*entries, part.weight_above, part.weight_in_all, *pairs, None if auc_only else True)
     return table.reshape(_FIELDS, *negatives.shape)
 
 
-def walk_against(ranking: Ranking, positives: Array | int, negatives: Array) -> RankSums:
-    """Each of the `positives` against its own line of the `negatives`, whose shape the fields take."""
-    tables = ranking.map(partial(walk_part, np.array(positives), np.array(negatives)))
+def walk_against(
+    ranking: Ranking, positives: Array | int, negatives: Array, auc_only: bool = False
+) -> RankSums:
+    """Each of the `positives` against its own line of the `negatives`, whose shape the fields take.
+
+    With `auc_only`, the sums that neither the AUC nor its variance reads are left at zero.
+    """
+    work = partial(walk_part, np.array(positives), np.array(negatives))
+    tables = ranking.map(partial(work, auc_only=True) if auc_only else work)
     return reduce(RankSums.then, map(RankSums.of_table, tables))
 
 
@@ -262,7 +275,7 @@ def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
 
 
 def walk_columns(rankings: Sequence[Ranking], positives: Array, negatives: Array) -> RankSums:
-    """Each of the `positives`, by its own class's column, against its line of `negatives`.
+    """Each of the `positives`, by its own class's column, against its line of `negatives`, for the AUC.
 
     The positives come in the order of their columns. In rankings of many groups, a code is the group's number
     times the number of columns, plus the class.
@@ -270,7 +283,7 @@ def walk_columns(rankings: Sequence[Ranking], positives: Array, negatives: Array
     columns, firsts = np.unique(positives % len(rankings), return_index=True)
     spans = starmap(slice, pairwise([*firsts.tolist(), len(positives)]))
     rows = [
-        walk_against(rankings[column], positives[span], negatives[span])
+        walk_against(rankings[column], positives[span], negatives[span], auc_only=True)
         for column, span in zip(columns.tolist(), spans, strict=True)
     ]
     joined: list[Any] = [
