@@ -4,6 +4,7 @@ There are as many pairs as classes squared, so they are added up for each class 
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -59,17 +60,19 @@ class ClassPairs(NamedTuple):
         )
         columns, groups = (present.T & (counts > 1)).nonzero()
         step = max(_PAIRS_AT_ONCE // rivals.shape[1], 1)
+        # Each share has sums of its own, which are large where there are many groups.
+        shares = 1 if shape else min(_SHARES, len(groups) // step + 1)
 
         def of_share(share: int) -> Floats:
             sums = np.zeros((2, len(PairSums._fields), present.size))
-            for start in range(share * step, len(groups), _SHARES * step):
+            for start in range(share * step, len(groups), shares * step):
                 own, codes = groups[start : start + step], columns[start : start + step]
                 _add_pairs(sums, rankings, own * classes + codes, rivals[own], counts[own])
             return sums
 
         # Only rankings in memory are read by several threads.
         entries = len(first.scores) * classes if isinstance(first := rankings[0], Ranks) else 0
-        sums = np.sum(in_threads(of_share, range(min(_SHARES, len(groups) // step + 1)), entries), axis=0)
+        sums = reduce(np.add, in_threads(of_share, range(shares), entries))
         against_rest, one_against_one = sums.reshape(2, -1, *shape, classes)
         return cls(weight_sum, squared_weight_sum, PairSums(*against_rest), PairSums(*one_against_one))
 
