@@ -12,7 +12,7 @@ import scipy
 from steelyard.inference.estimate import Estimate, either, estimate_of
 from steelyard.summaries.group_axis import Numbers
 
-_WILSON = "wilson"
+WILSON = "wilson"
 
 
 def _combined(one: Numbers, other: Numbers, correlation: Numbers) -> Numbers:
@@ -28,7 +28,7 @@ def difference(group: Estimate, reference: Estimate, correlation: Numbers = 0.0)
     value = np.subtract(group.value, reference.value)
     below = _combined(group.value - group.low, reference.high - reference.value, correlation)
     above = _combined(group.high - group.value, reference.value - reference.low, correlation)
-    method = np.where(group.method == _WILSON, "newcombe", "mover")
+    method = np.where(group.method == WILSON, "newcombe", "mover")
     se = _combined(group.se, reference.se, correlation)
     return _where_bounded(estimate_of(value, value - below, value + above, se, method))
 
@@ -74,4 +74,4 @@ def with_exact_tails(estimate: Estimate, level: float) -> Estimate:
     hits, misses = share * size, (1 - share) * size
     low: Numbers = np.where(hits > 0, scipy.special.betaincinv(hits, misses + 1, tail), 0.0)
     high: Numbers = np.where(misses > 0, scipy.special.betaincinv(hits + 1, misses, 1 - tail), 1.0)
-    return either(estimate.method == _WILSON, replace(estimate, low=low, high=high), estimate)
+    return either(estimate.method == WILSON, replace(estimate, low=low, high=high), estimate)

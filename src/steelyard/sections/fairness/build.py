@@ -4,9 +4,10 @@ import numpy as np
 
 from steelyard.families.catalogue import GAP, RATIO
 from steelyard.inference.estimate import Estimate, split_estimate
+from steelyard.inference.intervals.between_groups import WILSON
 from steelyard.inference.intervals.critical import student
 from steelyard.results.result import Detail, Fairness, Finding
-from steelyard.rows.column import Floats
+from steelyard.rows.column import Array, Floats
 from steelyard.rows.fairness import groups_key
 from steelyard.sections.fairness.gaps import ByGroup, GroupGaps, compared_metrics
 from steelyard.sections.section import Evaluation
@@ -26,7 +27,7 @@ def judge_groups(evaluation: Evaluation) -> tuple[dict[str, Fairness], list[Find
             gaps = groups.gaps(values)
             column.values[name], column.models[name] = _by_name(groups, values), _by_name(groups, gaps)
             del column.models[name][groups.reference]
-            column.clear[name] = _clear_gaps(groups, gaps, tests)
+            column.clear[name] = _clear_gaps(groups, values, gaps, tests)
             if column.clear[name]:
                 findings.append(_finding(name, groups.title, column))
     return columns, findings
@@ -45,7 +46,21 @@ def _in_margins(gap: Estimate) -> Floats:
     return distances
 
 
-def _clear_gaps(groups: GroupGaps, gaps: ByGroup, tests: int) -> dict[str, list[str]]:
+@np.errstate(all="ignore")
+def _beyond_pooled_spread(groups: GroupGaps, own: Estimate, level: float) -> Array:
+    """Whether each gap would also be real if the group's rows had the same spread as the reference's.
+
+    A small group that has missed a long tail looks both better and more certain than it is. Shares are
+    exempt, since their spread follows from their value.
+    """
+    rows, at = np.array(list(groups.rows.values()), float), list(groups.rows).index(groups.reference)
+    value, spread = np.asarray(own.value), rows * own.se
+    pooled = np.hypot(spread, spread[at]) / np.sqrt(rows * rows[at])
+    beyond: Array = ~(abs(value - value[at]) <= student(level) * pooled) | (own.method == WILSON)
+    return beyond
+
+
+def _clear_gaps(groups: GroupGaps, values: ByGroup, gaps: ByGroup, tests: int) -> dict[str, list[str]]:
     """The keys of the gaps that are more than chance, by group, from the most certain group down."""
     whole = groups.groups.whole
     level = whole.settings.level
@@ -54,6 +69,7 @@ def _clear_gaps(groups: GroupGaps, gaps: ByGroup, tests: int) -> dict[str, list[
     distances = np.array([_in_margins(gaps[key]) for key in keys])
     # An interval from draws cannot reach past the last draw, so the margins are also stretched to that level.
     clear = distances > student(strict) / student(level)
+    clear &= np.array([_beyond_pooled_spread(groups, values[key], strict) for key in whole.metrics])
     if not clear.any():
         return {}
     exact = groups.exact_gaps(strict)
