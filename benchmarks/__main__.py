@@ -8,7 +8,7 @@ from importlib.metadata import version
 from steelyard.jit import THREADS
 
 TIMED = ["command", "functions", "grid", "startup", "bootstrap", "page", "scale"]
-SIMULATED = ["coverage", "error_rates", "gate", "goals", "named_metrics", "slices", "verdicts"]
+SIMULATED = ["coverage", "error_rates", "fairness", "gate", "goals", "named_metrics", "slices", "verdicts"]
 PACKAGES = ["numpy", "numba", "polars", "pandas", "scikit-learn", "rapidstats", "polars-ds", "scors"]
 
 topics = sys.argv[1:] or TIMED

@@ -279,9 +279,7 @@ def test_a_saved_report_reopens_with_its_tables_plot_and_page(loans, tmp_path):
         report.save(tmp_path / f"report.{ending}")
     reopened = sy.Report.load(tmp_path / "report.json")
     assert str(reopened) == str(report)
-    assert "b: selection rate" in [
-        label.get_text().split(" = ")[-1] for label in reopened.plot("fairness").get_yticklabels()
-    ]
+    assert "b" in [label.get_text().split(" = ")[-1] for label in reopened.plot("fairness").get_yticklabels()]
     with (tmp_path / "report.csv").open(encoding="utf-8-sig") as file:
         lines = {(line["model"], line["slice"], line["metric"]): line for line in csv.DictReader(file)}
     gap = report.result.fairness["group"].models["p"]["b"]["fpr_gap"]
@@ -303,6 +301,17 @@ def test_cross_validation_keeps_the_gaps_and_the_gate(loans):
     options = {"data": loans, "fairness": "group", "require": "fpr_gap<=0.05"}
     report = sy.evaluate_model(LogisticRegression(), loans[["p"]], loans.y, cv=3, **options)
     assert gaps_of(report)["b"]["fpr_gap"].low > 0
+    assert not report.passed
+
+
+def test_a_gap_in_a_ranking_is_withdrawn_where_the_folds_cannot_be_pooled(loans):
+    from sklearn.dummy import DummyClassifier
+
+    # Each fold's scores are its training rows' share of positives, which runs against its own share.
+    folds = np.argsort(loans.y + np.random.default_rng(0).normal(size=len(loans))).to_numpy().reshape(2, -1)
+    options = {"data": loans, "fairness": "group", "require": "roc_auc_gap<=0.9"}
+    report = sy.evaluate_model(DummyClassifier(), loans[["p"]], loans.y, cv=[folds, folds[::-1]], **options)
+    assert np.isnan(gaps_of(report)["b"]["roc_auc_gap"].value)
     assert not report.passed
 
 

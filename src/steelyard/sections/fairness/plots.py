@@ -17,15 +17,16 @@ _MOST_LINES = 20
 
 
 def fairness(panel: Panel, subject: Subject) -> None:
-    """A line for each group and metric. Of too many groups, those with a clear gap and the largest show."""
+    """A line for each metric under each group. Of many, those with a clear gap and the largest show."""
     view, columns, names = subject.view, subject.result.fairness, [each.name for each in subject.series]
     keys = in_one_unit(view, next(iter(columns.values())), names[0])
     most = max(_MOST_LINES // (len(keys) * len(columns)), 1)
     groups = [(title, group) for title in columns for group in leading_groups(columns[title], names, most)]
     lines = [(columns[title], group, key + GAP) for title, group in groups for key in keys]
-    clear = []
+    height, clear = len(keys) + 1, []
+    below_names = np.flatnonzero(np.arange(height * len(groups)) % height)
     for at, series in enumerate(subject.series):
-        places = np.arange(len(lines)) + (at - (len(names) - 1) / 2) * 0.75 / len(names)
+        places = below_names + (at - (len(names) - 1) / 2) * 0.75 / len(names)
         gaps = [column.models[series.name][group].get(key, Estimate()) for column, group, key in lines]
         label = panel.name(series.name, 2) if view.several else None
         dots_with_intervals(panel, places.tolist(), gaps, label, series.colour, series.marker)
@@ -36,21 +37,16 @@ def fairness(panel: Panel, subject: Subject) -> None:
         ]
     panel.upright(0, panel.say("key.no_difference"))
     if clear:
-        ring: Style = {
-            "markersize": 13,
-            "markerfacecolor": "none",
-            "markeredgecolor": ink(),
-            "markeredgewidth": 1.2,
-        }
+        ring: Style = {"markersize": 12, "markerfacecolor": "none", "markeredgecolor": ink()}
         panel.dots([x for x, _ in clear], [y for _, y in clear], view.say("fairness.plot.clear"), **ring)
-    for first in range(len(keys), len(lines), 2 * len(keys)):
-        panel.ax.axhspan(first - 0.5, first + len(keys) - 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
-    labels = [
-        f"{panel.name(group if len(columns) == 1 else f'{title} = {group}')}: {view.metric_name(key)}"
-        for title, group in groups
-        for key in keys
-    ]
-    panel.rows(labels, max(1.5, 0.8 + 0.7 * len(names)))
+    labels = []
+    for at, (title, group) in enumerate(groups):
+        panel.ax.axhspan(at * height - 0.5, at * height + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
+        labels.append(panel.name(group if len(columns) == 1 else f"{title} = {group}", 1.5))
+        labels += [panel.name(view.metric_name(key), 1.5) for key in keys]
+    panel.rows(labels, max(1.4, 0.5 + 0.7 * len(names)))
+    for label in panel.ax.get_yticklabels()[::height]:
+        label.set_fontweight("bold")
     references = [
         view.quoted(panel.name(f"{title} = {each.reference}", 2)) for title, each in columns.items()
     ]

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from steelyard.families.catalogue import GAP
 from steelyard.families.metric import Metric
 from steelyard.families.ranks import FunctionOfRanks
 from steelyard.inference.answers import Comparison
 from steelyard.inference.crossvalidation import FoldAucs, across_folds
 from steelyard.inference.estimate import Estimate
-from steelyard.results.result import Check, Finding, ModelResult, Result, Slice
+from steelyard.results.result import Check, Fairness, Finding, ModelResult, Result, Slice
 from steelyard.sections.gate.checks import HOLDS
 from steelyard.tasks.registry import DIAGNOSTICS, TASKS, view_of
 
@@ -53,7 +54,7 @@ class _Folds:
             width = figure.high - figure.low
             auc = self.corrected(figure.rescales, _scaled(pooled, 1 / width, -figure.low / width), level)
             return _scaled(auc, width, figure.low)
-        return Estimate() if key in self.spoilt else pooled
+        return Estimate() if {key, key.removesuffix(GAP)} & self.spoilt else pooled
 
 
 def _scaled(estimate: Estimate, factor: float, shift: float) -> Estimate:
@@ -97,6 +98,7 @@ def with_folds(
             column: {value: _slice(part, folds) for value, part in parts.items()}
             for column, parts in pooled.slices.items()
         },
+        fairness={title: _groups(column, folds) for title, column in pooled.fairness.items()},
         findings=findings,
         checks=[_check(check, folds[check.model], pooled.level) for check in pooled.checks],
     )
@@ -143,6 +145,21 @@ def _slice(part: Slice, folds: dict[str, _Folds]) -> Slice:
             models[name] = replace(model, metrics=model.metrics | dict.fromkeys(spoilt, Estimate()))
             weak = [other for other in weak if other != name]
     return replace(part, models=models, weak=weak)
+
+
+def _groups(column: Fairness, folds: dict[str, _Folds]) -> Fairness:
+    """Like a slice, a group loses the metrics that pooling spoils, and with them their gaps."""
+    models, values, clear = {}, {}, {}
+    for name, own in folds.items():
+        lost = own.spoilt.intersection(column.values[name][column.reference])
+        no_values, no_gaps = ({key + ending: Estimate() for key in lost} for ending in ("", GAP))
+        values[name] = {group: each | no_values for group, each in column.values[name].items()}
+        models[name] = {group: each | no_gaps for group, each in column.models[name].items()}
+        kept = {
+            group: [key for key in keys if key not in no_gaps] for group, keys in column.clear[name].items()
+        }
+        clear[name] = {group: keys for group, keys in kept.items() if keys}
+    return replace(column, models=models, values=values, clear=clear)
 
 
 def _still_holds(finding: Finding, folds: dict[str, _Folds], level: float) -> bool:
