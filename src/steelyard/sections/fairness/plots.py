@@ -45,8 +45,8 @@ def fairness(panel: Panel, subject: Subject) -> None:
         labels.append(panel.name(group if len(columns) == 1 else f"{title} = {group}", 1.5))
         labels += [panel.name(view.metric_name(key), 1.5) for key in keys]
     panel.rows(labels, max(1.4, 0.5 + 0.7 * len(names)))
-    for label in panel.ax.get_yticklabels()[::height]:
-        label.set_fontweight("bold")
+    for name in panel.ax.get_yticklabels()[::height]:
+        name.set_fontweight("bold")
     references = [
         view.quoted(panel.name(f"{title} = {each.reference}", 2)) for title, each in columns.items()
     ]
