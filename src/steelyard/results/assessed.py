@@ -11,12 +11,12 @@ from steelyard.families.metric import Metric
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.intervals.means import estimate_mean
-from steelyard.inference.intervals.proportions import effective_size
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, Detail, ModelResult
 from steelyard.rows.column import Floats, Label
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.summaries import Summaries

@@ -7,7 +7,6 @@ import numpy as np
 
 from steelyard.formulas.counts import Proportion, jaccard, ratio
 from steelyard.rows.column import Floats
-from steelyard.rows.weights import effective_size as effective_size
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.group_axis import Numbers
 

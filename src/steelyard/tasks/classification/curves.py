@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from steelyard.inference.intervals.proportions import effective_size
 from steelyard.results.result import Curve, amounts
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.questions import Question
 from steelyard.summaries.ranks import Ranking
 
