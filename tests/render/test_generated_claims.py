@@ -146,6 +146,15 @@ def _(at, label, recall):
     assert at.rows.recall(label) <= min(map(at.rows.recall, set(at.rows.truth))) + 1e-12
 
 
+@claim(r"does worst on (“\w”[^;]*? found\))(?=[;.]|, with)(?:, with # more class)?")
+def _(at, listed, tied):
+    recalls = sorted(map(at.rows.recall, set(at.rows.truth)))
+    named = re.findall(rf"“(\w)” \(({NUMBER}) found\)", listed)
+    assert [at.rows.recall(label) for label, _ in named] == pytest.approx(recalls[: len(named)])
+    assert all(shows(recall, at.rows.recall(label)) for label, recall in named)
+    assert tied is None or int(tied) == recalls[len(named) :].count(pytest.approx(recalls[len(named) - 1]))
+
+
 @claim(r"ts accuracy, #, VERSUS always guessing NAME \(#\)")
 def _(at, accuracy, versus, label, baseline):
     assert shows(accuracy, at.rows.value("accuracy"))
@@ -267,20 +276,16 @@ def _(at, count, share):
     assert share is None or shows(share, number(count) / every.sum())
 
 
-@claim(r"(?:including |^)([Uu]p to )?# of NAME(?: was dropped|\.)")
-def _(at, at_most, share, label):
-    own = at.case.arguments["truth"] == label
-    frequency = at.case.arguments["frequency"]
-    dropped = np.average(~at.case.kept[own], weights=None if frequency is None else frequency[own])
-    assert shows(share, dropped) or (at_most and number(share) > dropped)
+@claim(r"(?:including |^|^By weight, )# of (?:NAME(?: was dropped| by weight|\.)|the rows were dropped)")
+def _(at, share, label):
+    arguments = at.case.arguments
+    weights = np.ones(len(at.case.kept)) if label is None else 1.0 * (arguments["truth"] == label)
+    for option in ("weight", "frequency"):
+        weights = weights if arguments[option] is None else weights * arguments[option]
+    assert shows(share, np.average(~at.case.kept, weights=weights))
 
 
 # Findings
-
-
-@claim(r"^# of the rows were dropped")
-def _(at, share):
-    assert shows(share, np.average(~at.case.kept, weights=at.case.arguments["frequency"]))
 
 
 @claim(r"Accuracy of # misleads: always guessing the majority scores #")

@@ -43,6 +43,19 @@ def test_a_regression_may_lose_a_twentieth_of_its_rows(missing, passed):
     assert sy.evaluate(SCORE, pred=pred, missing="drop", require="mae<=1").passed == passed
 
 
+@pytest.mark.parametrize("regression", [False, True])
+@pytest.mark.parametrize(("dropped_weight", "passed"), [(1.0, True), (np.nan, True), (50.0, False)])
+def test_dropped_rows_count_by_their_weight(regression, dropped_weight, passed, tmp_path):
+    gap = np.arange(2000) % 100 == 0
+    weight = np.where(gap, dropped_weight, np.random.default_rng(0).lognormal(size=2000))
+    truth, output, rule = (SCORE + 0.1, "pred", "mae<=1") if regression else (TRUTH, "score", "recall>=0.5")
+    columns = {"truth": truth, output: np.where(gap, np.nan, SCORE), "weight": weight}
+    thirds = [{key: column[at::3] for key, column in columns.items()} for at in range(3)]
+    sum(sy.summarize(**part, missing="drop") for part in thirds).save(tmp_path / "all.summary")
+    assert sy.evaluate(**columns, missing="drop", require=rule).passed == passed
+    assert sy.Summary.load(tmp_path / "all.summary").report(require=rule).passed == passed
+
+
 def test_a_class_that_was_dropped_whole_counts():
     truth, pred = ["a", "b"] * 500 + ["c"] * 5, ["a", "b"] * 500 + [None] * 5
     assert sy.evaluate(truth, pred=pred, missing="drop", require="accuracy>=0.9").result.checks[-1].bound == 1

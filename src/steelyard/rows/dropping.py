@@ -24,6 +24,17 @@ MEND_MISSING = 'Fill in what is missing, or leave such rows out with `missing="d
 ALL_IGNORED = "The truth of every row is a label of `ignore=`, so no rows are left to evaluate."
 
 
+class Weighed(NamedTuple):
+    """How many dropped rows had a known sampling weight, and the sum of those weights."""
+
+    rows: int = 0
+    weight_sum: float = 0.0
+
+
+# By the label of the truth. The key None stands for all the rows.
+DroppedWeights = dict[Label | None, Weighed]
+
+
 @dataclass(frozen=True)
 class Dropped:
     """How many rows were dropped for a missing value, in all and for each label of the truth.
@@ -33,6 +44,7 @@ class Dropped:
 
     rows: int = 0
     by_class: dict[Label, int] = field(default_factory=dict)
+    weights: DroppedWeights = field(default_factory=dict)
     ignored: int = 0
 
     def __add__(self, other: "Dropped") -> "Dropped":
@@ -41,7 +53,15 @@ class Dropped:
         by_class = Counter(self.by_class) + Counter(other.by_class)
         # More labels than the limit are no classes, and counting them would take memory without bound.
         counted = dict(by_class) if len(by_class) <= MAX_CLASSES else {}
-        return Dropped(self.rows + other.rows, counted, self.ignored + other.ignored)
+        weights = dict(self.weights)
+        for label, (rows, weight_sum) in other.weights.items():
+            before = weights.get(label, Weighed())
+            weights[label] = Weighed(before.rows + rows, before.weight_sum + weight_sum)
+        kept = {label: sums for label, sums in weights.items() if label is None or label in counted}
+        return Dropped(self.rows + other.rows, counted, kept, self.ignored + other.ignored)
+
+    def without_classes(self) -> "Dropped":
+        return replace(self, by_class={}, weights={None: self.weights[None]} if None in self.weights else {})
 
 
 class Usable(NamedTuple):
@@ -97,7 +117,7 @@ def usable_unless_ignored(
     usable = usable_rows(columns.take(rest), missing, may_be_empty)
     return usable._replace(
         kept=rest if usable.kept is None else rest[usable.kept],
-        dropped=replace(usable.dropped, ignored=_count_dropped(columns, np.flatnonzero(marks)).rows),
+        dropped=replace(usable.dropped, ignored=int(_repeats(columns, np.flatnonzero(marks)).sum())),
     )
 
 
@@ -111,21 +131,34 @@ def _has_label(column: Column, labels: Sequence[Label]) -> Array:
     return marks if column.absent is None else marks & ~column.absent
 
 
-def _count_dropped(columns: Inputs, lines: Array) -> Dropped:
-    """Count the rows that these lines stand for. A line whose frequency is missing stands for one."""
+def _repeats(columns: Inputs, lines: Array) -> Floats:
+    """How many rows each of these lines stands for. A line whose frequency is missing stands for one."""
     counts: Floats = np.ones(len(lines))
     if (frequency := columns.extras.get("frequency")) is not None:
         known, rows = without_missing(frequency.take(lines))
         counts[rows] = as_floats(known)
+    return counts
+
+
+def _count_dropped(columns: Inputs, lines: Array) -> Dropped:
+    counts = _repeats(columns, lines)
+    amounts = np.array([counts, 0 * counts, 0 * counts])  # The rows, those with a weight, and their weight.
+    if (weight := columns.extras.get("weight")) is not None:
+        known, rows = without_missing(weight.take(lines))
+        amounts[1:, rows] = counts[rows], counts[rows] * np.maximum(as_floats(known), 0)
+    totals: dict[Label | None, Floats] = {None: amounts.sum(axis=1)}
     truth, labelled = without_missing(columns.truth.take(lines))
-    by_class = Counter[Label]()
     if len(truth):
         codes, labels = factorize(truth)
         if len(labels) <= MAX_CLASSES:
-            totals = np.bincount(codes, counts[labelled])
+            by_code = np.array([np.bincount(codes, amount[labelled]) for amount in amounts]).T
             for code, label in labels.items():
-                by_class[tidy(label)] += int(totals[code])
-    return Dropped(int(counts.sum()), dict(+by_class))
+                totals[tidy(label)] = totals.get(tidy(label), 0) + by_code[code]
+    return Dropped(
+        int(counts.sum()),
+        {label: int(total[0]) for label, total in totals.items() if label is not None and total[0]},
+        {label: Weighed(int(total[1]), float(total[2])) for label, total in totals.items() if total[1]},
+    )
 
 
 def without_missing(column: Column) -> tuple[Column, Array | slice]:

@@ -8,7 +8,7 @@ from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.classes import Classes
 from steelyard.rows.classified import Factorized, encode_classified, factorize_labels
 from steelyard.rows.column import Array, Column, Floats, Label, Task
-from steelyard.rows.dropping import Dropped, Usable, usable_rows
+from steelyard.rows.dropping import Dropped, DroppedWeights, Usable, usable_rows
 from steelyard.rows.dropping import Missing as Missing
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
@@ -43,6 +43,7 @@ class Rows:
     dropped: int = 0
     kept: Array | None = None
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
+    dropped_weights: DroppedWeights = field(default_factory=dict)
     time_blocks: Array | None = None
 
     @property
@@ -105,7 +106,7 @@ class Batch:
     @property
     def dropped(self) -> Dropped:
         """The dropped rows, which are counted by class only if there may be classes."""
-        return self.usable.dropped if self.factorized else Dropped(self.usable.dropped.rows)
+        return self.usable.dropped if self.factorized else self.usable.dropped.without_classes()
 
     def encoded(self, schema: Schema) -> Rows:
         """The truth, the models' outputs and the weights."""
@@ -129,6 +130,7 @@ class Batch:
             },
             dropped=dropped.rows,
             dropped_by_class={} if schema.classes is None else dropped.by_class,
+            dropped_weights=dropped.weights,
             kept=kept,
         )
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Label, Task
+from steelyard.rows.dropping import DroppedWeights
 from steelyard.rows.fairness import groups_key
 from steelyard.rows.groups import Slicing, numbered
 from steelyard.rows.rows import Rows
@@ -31,6 +32,7 @@ class Summaries:
     dropped: int = 0
     weighted: bool = False
     dropped_by_class: dict[Label, int] = field(default_factory=dict)
+    dropped_weights: DroppedWeights = field(default_factory=dict)
     strays: dict[str, Strays] = field(default_factory=dict)
     timeline: Timeline | None = None
     periods: Mapping[str, "Summaries"] = field(default_factory=dict)
@@ -56,7 +58,15 @@ def summarize_rows(rows: Rows, row_values: Sequence[RowValue] = (), for_plots: b
     slices = {title: RowGroups(rows, slicing, row_values) for title, slicing in rows.slicings.items()}
     weighted = rows.weights.weight is not None
     return Summaries(
-        rows.task, rows.classes, rows.count, models, slices, rows.dropped, weighted, rows.dropped_by_class
+        rows.task,
+        rows.classes,
+        rows.count,
+        models,
+        slices,
+        rows.dropped,
+        weighted,
+        rows.dropped_by_class,
+        rows.dropped_weights,
     )
 
 

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from steelyard.results.assessed import Details, class_sizes
+import numpy as np
+
+from steelyard.results.assessed import Details
 from steelyard.results.result import Finding, Result
-from steelyard.rows.column import Label
+from steelyard.rows.column import Floats, Label
+from steelyard.rows.dropping import Weighed
 from steelyard.sections.section import Evaluation, Section
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.summaries import Summaries
@@ -23,17 +26,30 @@ class DroppedShare(NamedTuple):
 
 
 def dropped_share(summaries: Summaries, sample: SufficientStatistics) -> DroppedShare:
-    shares = [DroppedShare(summaries.dropped / (summaries.dropped + summaries.rows), None)]
-    if summaries.dropped_by_class:
-        assert summaries.classes is not None
-        sizes = class_sizes(sample)  # With weights this errs low, and so the share errs high.
-        kept = dict(zip(summaries.classes.labels, sizes.round().tolist(), strict=True))
+    """With sampling weights, the shares are of the weight."""
+    if not summaries.dropped:
+        return DroppedShare(0.0, None)
+    if sample.errors is not None:
+        kept = np.array([[sample.errors.truth.weight_sum], [sample.errors.truth.squared_weight_sum]])
+    else:
+        kept = np.array(sample.by_class)
+    overall = kept.sum(axis=1)
+
+    def share(label: Label | None, rows: int, sums: Floats) -> DroppedShare:
+        weighed = summaries.dropped_weights.get(label, Weighed())
+        # A row whose own weight is unknown counts as a typical one of its class.
+        weight_sum, squared_weight_sum = sums if sums[0] else overall
+        dropped = weighed.weight_sum + (rows - weighed.rows) * squared_weight_sum / weight_sum
+        return DroppedShare(float(dropped / (dropped + sums[0])) if dropped else 0.0, label)
+
+    shares = [share(None, summaries.dropped, overall)]
+    if summaries.classes is not None:
+        by_label = dict(zip(summaries.classes.labels, kept.T, strict=True))
         shares += [
-            DroppedShare(count / (count + kept.get(label, 0)), label)
+            share(label, count, by_label.get(label, 0 * overall))
             for label, count in sorted(summaries.dropped_by_class.items(), key=lambda item: str(item[0]))
-            if count
         ]
-    return max(shares, key=lambda dropped: dropped.share)
+    return max(shares, key=lambda dropped: round(dropped.share, 12))
 
 
 class DroppedRows(Section):
@@ -42,9 +58,10 @@ class DroppedRows(Section):
         worst = dropped_share(summaries, evaluation.sample)
         if worst.share <= MOST_DROPPED:
             return result
-        details: Details = {"count": summaries.dropped, "share": worst.share, "of": "rows"}
+        kind = ("weighted-" if summaries.weighted else "") + ("rows" if worst.label is None else "class")
+        details: Details = {"count": summaries.dropped, "share": worst.share, "of": kind}
         if worst.label is not None:
-            details |= {"label": worst.label, "of": "weighted-class" if summaries.weighted else "class"}
+            details["label"] = worst.label
         return replace(result, findings=[Finding(code="rows-dropped", details=details), *result.findings])
 
     def verdict(self, view: View) -> list[str]:

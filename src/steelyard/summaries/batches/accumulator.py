@@ -136,6 +136,7 @@ class Accumulator:
             # Rows that are too recent to have a truth were not left out by a choice that could flatter.
             dropped=self.dropped.rows - (int(timeline.pending.sum()) if timeline else 0),
             dropped_by_class=by_class,
+            dropped_weights=self.dropped.weights,
             strays=self.strays,
             fairness=self.setup.fairness,
         )

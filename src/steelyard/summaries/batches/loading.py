@@ -10,7 +10,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats, Task
-from steelyard.rows.dropping import Dropped
+from steelyard.rows.dropping import Dropped, Weighed
 from steelyard.rows.observed import LabelSet, Observed, TableHeader
 from steelyard.rows.schema import Reading
 from steelyard.rows.strays import Strays
@@ -115,7 +115,8 @@ class _Reader:
 
     def _without_times(self) -> Accumulator:
         header = self.header
-        setup, dropped = _setup(header.setup), Dropped(header.dropped, dict(header.dropped_by_class))
+        weights = {label: Weighed(rows, weight_sum) for label, rows, weight_sum in header.dropped_weights}
+        setup, dropped = _setup(header.setup), Dropped(header.dropped, dict(header.dropped_by_class), weights)
         if header.truth is None:
             if header.groups or not setup.models:
                 raise ValueError("the truth is missing")

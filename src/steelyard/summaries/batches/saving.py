@@ -117,6 +117,7 @@ def save_accumulator(path: Path, accumulator: Accumulator, name: str | None) -> 
         FORMAT, name, _saved_setup(accumulator.setup), accumulator.dropped.rows,
         truth=None, preds={}, headers={}, nominal={}, labels=[], groups=[],
         dropped_by_class=list(accumulator.dropped.by_class.items()),
+        dropped_weights=[(label, *sums) for label, sums in accumulator.dropped.weights.items()],
         strays=strays,
     )  # fmt: skip
     with zipfile.ZipFile(path, "w") as archive:
@@ -137,6 +138,7 @@ def _add_rows(header: Header, whole: PartialSummary, writer: _Writer) -> None:
     header.nominal, header.labels, header.groups = whole.nominal, list(whole.coding), writer.groups(whole)
     if "classes" not in whole.views:
         header.dropped_by_class = []
+        header.dropped_weights = [entry for entry in header.dropped_weights if entry[0] is None]
 
 
 def _saved_setup(setup: Setup) -> SavedSetup:

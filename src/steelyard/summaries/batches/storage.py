@@ -134,5 +134,6 @@ class Header(Version):
     labels: list[Label | None]
     groups: list[SavedGroup]
     dropped_by_class: list[tuple[Label, Count]] = []
+    dropped_weights: list[tuple[Label | None, Count, Annotated[float, Meta(ge=0)]]] = []
     strays: dict[str, SavedStrays] = {}
     times: SavedTimes | None = None
