@@ -21,14 +21,14 @@ class Weights:
 
     @cached_property
     def weight_sum(self) -> Floats | None:
-        """f·w, the row's share in a value."""
+        """f·w, which is how much each row counts in a metric's value."""
         if self.weight is None or self.frequency is None:
             return self.frequency if self.weight is None else self.weight
         return self.weight * self.frequency
 
     @cached_property
     def squared_weight_sum(self) -> Floats | None:
-        """f·w², the row's share in a variance. None where that equals `weight_sum`."""
+        """f·w², which is how much each row counts in a variance. It is None where it equals `weight_sum`."""
         return None if self.weight is None or self.weight_sum is None else self.weight * self.weight_sum
 
     def take(self, rows: Array | slice) -> "Weights":
@@ -73,6 +73,6 @@ def _sampling_weight(column: Column) -> Floats:
     largest = values.max()
     if largest and not 1 / MAX_MAGNITUDE < largest < MAX_MAGNITUDE:
         raise InputError(f"{column.name} peaks at {largest:g}. Scale the weights to be nearer to 1.")
-    # The square of a smaller weight could be zero, and beside the largest this one is as negligible.
+    # Smaller weights are raised to this, which is as negligible, since their squares could round to zero.
     least = MAX_MAGNITUDE**-2
     return values if values.min() >= least else np.where(values > 0, np.maximum(values, least), 0)

@@ -48,7 +48,7 @@ class Binned(Ranks):
 
 @dataclass(frozen=True)
 class Binning:
-    """Each of the rising `marks` is an edge at every level, so that counts at that threshold are exact."""
+    """How to cut scores into about `bins` bins. Each of `marks` is an edge, so counts there are exact."""
 
     bins: int
     marks: tuple[float, ...] = ()
@@ -72,10 +72,10 @@ class Binning:
         return floors
 
     def merge(self, parts: Sequence[tuple[Array, Ranks]], classes: int) -> Binned:
-        """As `merge_ranks`. Each entry's score is the mean of its rows'."""
+        """Merge as `merge_ranks` does, and bin the result. Each entry gets the mean score of its rows."""
         ranks = merge_ranks(parts, classes)
         level = max(part.level if isinstance(part, Binned) else 0 for _, part in parts)
-        # Some of the scores need no higher a level than all do, which spares passes over all.
+        # A sample of the scores gives a lower bound for the level, which spares passes over all of them.
         some = ranks.scores[:: len(ranks.scores) // (8 * self.bins) + 1]
         level = bisect_left(range(COARSEST), True, level, key=lambda level: self._fits(some, level))
         ranks = self._averaged(ranks, level)
@@ -96,11 +96,11 @@ class Binning:
         return grouped(ranks, firsts, means.clip(scores[firsts], scores[np.append(firsts[1:], 0) - 1]))
 
     def at_edges(self, ranks: Binned) -> Binned:
-        """Every row at its bin's lower edge, where a threshold flags just what it would without bins."""
+        """Move each row to its bin's lower edge, where a threshold flags what it would without bins."""
         return replace(ranks, scores=self.floors(ranks.scores, ranks.level))
 
     def at_means(self, ranks: Binned) -> Binned:
-        """Every row at its bin's mean score, as calibration needs."""
+        """Move each row to its bin's mean score, which calibration reads."""
         bin_of, weight_sums = self._bin_of(ranks), ranks.weight_sums()
         means = np.bincount(bin_of, weight_sums * ranks.scores) / np.bincount(bin_of, weight_sums)
         return replace(ranks, scores=np.maximum.accumulate(means).clip(max=ranks.highest)[bin_of])

@@ -18,7 +18,7 @@ _DRAW_EVERY = _CACHED // 32
 
 
 def merge_ranks(parts: Sequence[tuple[Array, Ranks]], classes: int) -> Ranks:
-    """Each part comes with a table of the merged code for each of its classes.
+    """Merge rankings into one. Each comes with a table of the merged code for each of its classes.
 
     The entries are dealt into cells, by class and then by range of the score, and each cell is sorted.
     """
@@ -44,7 +44,7 @@ def merge_ranks(parts: Sequence[tuple[Array, Ranks]], classes: int) -> Ranks:
         part.squared_weight_sum for part in rankings if part.squared_weight_sum is not None
     ]:
         columns.append(squared_weight_sums)
-    # Not made in the threads, whose own heaps would keep the memory after it is freed.
+    # These are allocated here, since a thread's own heap would keep the memory after it is freed.
     scores, *amounts = merged = [np.empty(total) for _ in columns]
 
     def deal(column: int) -> None:
@@ -69,7 +69,7 @@ def keeps_codes(table: Array, classes: int) -> bool:
 
 
 def even_edges(draws: list[Floats], ranges: int) -> Floats:
-    """The rising edges that cut scores into this many ranges of like size, going by some drawn from them."""
+    """The rising edges that cut scores into this many ranges of like size, judged from a sample of them."""
     if ranges < 2 or not draws:
         return np.empty(0)
     rising = np.sort(np.concatenate(draws))
@@ -95,7 +95,7 @@ def _deal(values: Floats, bounds: Array, table: Array, cursors: Array, out: Floa
 
 
 def _sort_cells(cells: Ranks) -> None:
-    """In place, with a cell for a class. Small cells share a call."""
+    """Sort each cell in place. `cells` has a class for each cell, and small ones are sorted together."""
 
     def sort(block: tuple[int, int]) -> None:
         starts = cells.starts[block[0] : block[1] + 1]
@@ -117,7 +117,7 @@ def _sort_cells(cells: Ranks) -> None:
 
 
 def compacted(ranks: Ranks) -> Ranks:
-    """With one entry for each tie, where that saves memory or one tie would crowd a range of scores."""
+    """Join tied scores into one entry each, if that saves memory or one tie would crowd a range."""
     scores, crowd = ranks.scores, max(len(ranks.scores) >> 10, 64)
     ties = np.count_nonzero(scores[1:] == scores[:-1])
     worthwhile = len(scores) // 2 if ranks.weight_sum is None else 0
@@ -138,7 +138,7 @@ def group_starts(values: Floats, starts: Array) -> Array:
 
 
 def grouped(ranks: Ranks, firsts: Array, scores: Floats) -> Ranks:
-    """One entry, with its new score, for the entries from each of `firsts` to the next."""
+    """Join the entries from each of `firsts` to the next into one, which gets a new score."""
     squared_weight_sum = (
         None if ranks.squared_weight_sum is None else np.add.reduceat(ranks.squared_weight_sum, firsts)
     )
@@ -151,7 +151,7 @@ def grouped(ranks: Ranks, firsts: Array, scores: Floats) -> Ranks:
 
 
 def split_ranks(ranks: Ranks, edges: Floats) -> list[Ranks]:
-    """A part for the scores below each rising edge, and one for the rest."""
+    """Split a ranking into a part for the scores below each rising edge, and one for the rest."""
     if not len(edges):
         return [ranks]
 

@@ -24,7 +24,7 @@ def _needing_space() -> Iterator[None]:
     except OSError as error:
         raise InputError(
             f"Cannot keep sorted scores in the temporary folder: {error.strerror or error}. "
-            "Set TMPDIR to a folder with room, or use `bins=`, which needs none."
+            "Set TMPDIR to a folder with free space, or use `bins=`, which needs none."
         ) from None
 
 
@@ -35,7 +35,7 @@ class SpillFile:
         self._file: IO[bytes] | None = None
 
     def put(self, item: Any) -> int:
-        """Write its pickle, its arrays, and a list of where those lie. Returns where the list does."""
+        """Write the item's pickle, its arrays and a list of their places. Return the offset of that list."""
         arrays: list[pickle.PickleBuffer] = []
         head = pickle.dumps(item, 5, buffer_callback=arrays.append)
         spans = []
@@ -51,7 +51,7 @@ class SpillFile:
         return end
 
     def get(self, slot: int, mapped: bool = False) -> Any:
-        """Of an object that is `mapped`, only what is looked at is read."""
+        """Read an item back. If it is `mapped`, its arrays are read from disk only as they are used."""
         file: Any = self._file
         with _needing_space():
             file.seek(slot)
@@ -75,7 +75,7 @@ class SpillFile:
 
 
 class Disk(Engine):
-    """`blocks` reads the rows from the start, and tells the share that it has read."""
+    """The engine for files. `blocks` reads the rows from the start, and reports the share it has read."""
 
     def __init__(self, blocks: Callable[[Callable[[float], None]], Iterable[Block]]) -> None:
         self._blocks = blocks
@@ -112,7 +112,7 @@ class Disk(Engine):
         }
 
     def _bucket(self, bucket: int) -> Any:
-        """The last one stays open, since small slices share one."""
+        """Open a bucket. The last one stays open, since small slices share a bucket."""
         if bucket not in self._open:
             self._open = {bucket: self._spill_file.get(self._buckets[bucket], mapped=True)}
         return self._open[bucket]

@@ -1,4 +1,4 @@
-"""What is asked of a place that holds rows: to read them, shuffle what was kept, and work on that."""
+"""The interface of an engine, which reads rows, shuffles their sorted scores, and runs work on those."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,7 +13,7 @@ _BLOCK_CELLS = 1 << 21
 MOST_RESULTS = 32
 
 Block = Mapping[str, Column]
-# From one partition's number and blocks to a small result. It hands whatever is large to its last argument.
+# A job turns a partition's number and blocks into a small result. Its last argument keeps what is large.
 Job = Callable[[int, Iterable[Block], Callable[[Any], None]], Any]
 Combine = Callable[[Iterable[Any]], Any]
 Cut = Callable[[Any], Iterable[tuple[int, Any]]]
@@ -22,13 +22,16 @@ Merge = Callable[[list[Any]], Any]
 
 class Engine(ABC):
     dumps: Callable[[Any], bytes] | None = None
-    """Pickles a function, where work is sent elsewhere and so is worth gathering and remembering."""
+    """The function that pickles work for other machines. It is None where the work is done here."""
     numbers_classes = False
     """Whether a column of probabilities is known to be in order only for the classes 0, 1, 2 and so on."""
 
     @abstractmethod
     def read(self, job: Job, combine: Combine) -> list[Any]:
-        """The partitions' results, combined into `MOST_RESULTS` at most. What was kept before is let go."""
+        """Run the job on each partition, and combine the results into `MOST_RESULTS` at most.
+
+        Whatever an earlier job kept is released.
+        """
 
     @abstractmethod
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
@@ -36,11 +39,11 @@ class Engine(ABC):
 
     @abstractmethod
     def ask(self, works: Mapping[int, Callable[[Any], Any]]) -> dict[int, Any]:
-        """Each work on its bucket. A bucket that got no piece may be left out."""
+        """Run each work on its bucket. A bucket that got no piece may be left out."""
 
     @abstractmethod
     def close(self) -> None:
-        """Let go of everything."""
+        """Release everything that was kept."""
 
 
 def block_rows(columns: int) -> int:

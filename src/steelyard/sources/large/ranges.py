@@ -42,7 +42,7 @@ class ShufflePlan:
             if final := arrangement.ranking(key):
                 sizes[final] += size
                 draws[final] += scan.draws.get(key, [])
-        # As many buckets as there were partitions keep all workers busy, unless they would be tiny.
+        # One bucket for each partition keeps all workers busy, unless the buckets would be tiny.
         needed = sizes.total() / capacity
         each = math.ceil(sizes.total() / max(math.ceil(needed), min(scan.partitions, math.ceil(4 * needed))))
         ranges, bucket, filled = {}, 0, 0.0

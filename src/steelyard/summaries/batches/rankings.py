@@ -28,7 +28,7 @@ def entries(ranking: Ranking) -> int:
 
 
 def merge_rankings(parts: Sequence[tuple[Array, Ranking]], classes: int, bins: Binning | None) -> Ranking:
-    """As `merge_ranks`. Errors stay unsorted, as the median allows, unless ties would shrink them."""
+    """Merge as `merge_ranks` does. A regression's errors stay unsorted, unless ties would shrink them."""
     if any(isinstance(part, ErrorSizes) for _, part in parts):
         errors = _joined([_as_errors(part) for _, part in parts])
         return as_ranks(errors) if entries(errors) < _FEWEST_UNSORTED or _repeat(errors.residuals) else errors
@@ -46,7 +46,7 @@ def _as_errors(ranking: Ranking) -> ErrorSizes:
 
 
 def _joined(parts: list[ErrorSizes]) -> ErrorSizes:
-    """The weights are copied even from one part, where they may be the user's own array."""
+    """Concatenate errors. The weights are copied even from one part, as they may be the user's array."""
     weight_sum = squared_weight_sum = None
     if any(part.weight_sum is not None for part in parts):
         weight_sum = np.concatenate(
