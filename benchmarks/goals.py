@@ -12,6 +12,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtr, ndtri
 
 from benchmarks.harness import print_table
+from steelyard.batches.in_memory import read_rows, summarize_model
 from steelyard.families.metric import designs_of
 from steelyard.families.prevalence import at_prevalence
 from steelyard.formulas.counts import npv, precision
@@ -20,8 +21,8 @@ from steelyard.inference.credit import psi
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
 from steelyard.rows.inputs import sort_inputs
-from steelyard.rows.rows import Reading, read_rows
-from steelyard.summaries.model import SufficientStatistics, confusion_at, summarize_model
+from steelyard.rows.rows import Reading
+from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Ranks
 from steelyard.tasks.binary.calibration import calibrate, calibration_design, is_miscalibrated
 from steelyard.tasks.binary.costs import cost_per_row
@@ -36,12 +37,16 @@ CORRELATION = 0.4
 def prepared(truth, score, **columns):
     """The rows, and the evidence of their one model."""
     rows = read_rows(sort_inputs(truth, None, score, None, None, False, **columns).as_columns({}), Reading())
-    return rows, SufficientStatistics("binary", rankings=summarize_model(rows, "model").rankings)
+    return rows, SufficientStatistics(
+        "binary", rankings=summarize_model(rows, "model").rankings, has_positive_class=True
+    )
 
 
 def at(statistics, cutoff):
     ranking = statistics.rankings[0]
-    return SufficientStatistics("binary", confusion_at(ranking, cutoff), rankings=[ranking], cutoff=cutoff)
+    return SufficientStatistics(
+        "binary", confusion_at(ranking, cutoff), rankings=[ranking], cutoff=cutoff, has_positive_class=True
+    )
 
 
 def choose(goal, rows, statistics, prevalence=None):

@@ -3,10 +3,10 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from steelyard.batches.in_memory import read_rows, summarize_model
 from steelyard.inference.influence import ModelRows
 from steelyard.rows.inputs import sort_inputs
-from steelyard.rows.rows import Reading, Rows, read_rows
-from steelyard.summaries.model import summarize_model
+from steelyard.rows.rows import Reading, Rows
 from steelyard.tasks.registry import METRICS, TASKS
 
 ROW_VALUES = [value for metric in METRICS.values() for value in metric.row_values]

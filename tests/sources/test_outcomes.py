@@ -2,9 +2,10 @@ import csv
 
 import pytest
 
+from steelyard.batches.in_memory import read_rows
 from steelyard.rows.containers import as_column
 from steelyard.rows.inputs import sort_inputs
-from steelyard.rows.rows import Reading, read_rows
+from steelyard.rows.rows import Reading
 from steelyard.sources.outcomes import write_outcomes
 
 

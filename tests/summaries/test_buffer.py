@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import steelyard as sy
+from steelyard.batches import buffer, rankings
 from steelyard.summaries import merging
-from steelyard.summaries.batches import buffer, rankings
 from steelyard.summaries.ranks import Ranks
 
 OUTCOMES = st.sampled_from(

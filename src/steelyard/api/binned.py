@@ -6,11 +6,11 @@ from numbers import Real
 
 import numpy as np
 
+from steelyard.batches.accumulator import Accumulator
 from steelyard.errors import InputError
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Finding, Result
-from steelyard.summaries.batches.accumulator import Accumulator
 from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.summaries import Summaries

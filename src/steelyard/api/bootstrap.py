@@ -10,18 +10,18 @@ from steelyard.api.bootstrap_schema import key_of_function, read_for_metric
 from steelyard.api.calls import checked_call
 from steelyard.api.options import Seed, report_options
 from steelyard.api.parameters import OPTIONS
+from steelyard.batches.in_memory import summarize_model
 from steelyard.errors import InputError, listing
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.inference.influence import ModelRows
 from steelyard.rows.alignment import check_order
 from steelyard.rows.classes import Labels
-from steelyard.rows.column import Label, Task
+from steelyard.rows.column import Label, TaskName
 from steelyard.rows.containers import as_column, as_table
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.rows import Missing, Reading
 from steelyard.rows.scores import unfit_scores
-from steelyard.summaries.model import summarize_model
 from steelyard.tasks.binary.assess import DEFAULT_THRESHOLD
 from steelyard.tasks.registry import TASKS, find_metric, tasks_with
 
@@ -35,7 +35,7 @@ def bootstrap(
     *,
     positive: Label | None = None,
     labels: Labels | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     threshold: float | None = None,
     weight: Any = None,
     frequency: Any = None,

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from steelyard.batches.in_memory import read_rows
 from steelyard.families.counts import FunctionOfCounts
 from steelyard.families.metric import Metric
-from steelyard.rows.column import Column, Task
+from steelyard.rows.column import Column, TaskName
 from steelyard.rows.containers import as_column
 from steelyard.rows.inputs import UNNAMED_MODEL, Inputs
 from steelyard.rows.numbers import holds_text
 from steelyard.rows.observed import is_fractional
-from steelyard.rows.rows import Rows, read_rows
+from steelyard.rows.rows import Rows
 from steelyard.rows.schema import Reading
 from steelyard.tasks.registry import tasks_with
 
@@ -51,7 +52,7 @@ def read_for_metric(metric: Metric, columns: Inputs, reading: Reading, cut: bool
     """The rows, with `pred_or_score` in the role that the metric and the values call for."""
     given = columns.pred[UNNAMED_MODEL]
     like_scores = is_fractional(given) and not holds_text(given)
-    task: Task | None
+    task: TaskName | None
     if (homes := tasks_with(metric.key)) == ["regression"]:
         role, task = "pred", "regression"
     elif not (homes or cut or isinstance(metric, FunctionOfCounts)) and metric.reads == "pred":
@@ -68,7 +69,7 @@ def read_for_metric(metric: Metric, columns: Inputs, reading: Reading, cut: bool
     return read_rows(columns, replace(reading, task=reading.task or task))
 
 
-def _task_of(metric: Metric, columns: Inputs, reading: Reading) -> Task | None:
+def _task_of(metric: Metric, columns: Inputs, reading: Reading) -> TaskName | None:
     """The metric says that labels are classes, however many whole numbers they hold."""
     left_open = (
         tasks_with(metric.key) == ["binary"] or reading.positive is not None or is_fractional(columns.truth)

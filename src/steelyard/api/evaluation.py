@@ -11,6 +11,8 @@ from steelyard.api.options import Metrics, Names, Seed, report_options
 from steelyard.api.parameters import OPTIONS
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, check_output, worded
+from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.setup import Setup
 from steelyard.errors import InputError
 from steelyard.inference.estimate import Interval
 from steelyard.render.output import PathLike
@@ -18,7 +20,7 @@ from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, miss_costs
 from steelyard.results.result import Language
 from steelyard.rows.classes import Labels, choose_classes, listed_labels
-from steelyard.rows.column import Label, Task
+from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.names import untyped
@@ -27,8 +29,6 @@ from steelyard.rows.scores import unfit_scores
 from steelyard.sources.files import FileOptions
 from steelyard.sources.named_columns import resolved
 from steelyard.sources.tables import DataSource, input_files
-from steelyard.summaries.batches.accumulator import Accumulator
-from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.summaries import Summaries
 
 _NEED_ROWS = (
@@ -56,7 +56,7 @@ def evaluate(
     data: Any = None,
     positive: Label | None = None,
     labels: Labels | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     threshold: Thresholds = None,
     by: Any = None,
     fairness: Any = None,

@@ -3,6 +3,8 @@
 from contextlib import closing
 
 from steelyard.api.binned import binning_for, result_of
+from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.setup import Setup
 from steelyard.errors import InputError, listing
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options
@@ -17,8 +19,6 @@ from steelyard.sources.large.ranges import ShufflePlan
 from steelyard.sources.large.reading import Reader
 from steelyard.sources.large.stored import Store
 from steelyard.sources.tables import DataSource, wanted_by
-from steelyard.summaries.batches.accumulator import Accumulator
-from steelyard.summaries.batches.setup import Setup
 from steelyard.tasks.registry import TASKS
 
 

@@ -12,23 +12,23 @@ from steelyard.api.options import Metrics, listed, report_options
 from steelyard.api.parameters import OPTIONS
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, worded
+from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.loading import load_accumulator
+from steelyard.batches.saving import save_accumulator
+from steelyard.batches.setup import OwnMetricTraits, Setup
 from steelyard.errors import InputError, counted, listing
 from steelyard.families.means import MeanMetric
 from steelyard.families.metric import Metric
 from steelyard.render.output import PathLike, check_not_input, local_path, write_whole
 from steelyard.results.options import Options
 from steelyard.rows.classes import Labels
-from steelyard.rows.column import Label, Task
+from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.named_columns import resolved
 from steelyard.sources.tables import DataSource, input_files
-from steelyard.summaries.batches.accumulator import Accumulator
-from steelyard.summaries.batches.loading import load_accumulator
-from steelyard.summaries.batches.saving import save_accumulator
-from steelyard.summaries.batches.setup import OwnMetricTraits, Setup
 from steelyard.tasks.registry import METRICS
 
 # A summary for which no metrics are named can still report every one that the manual lists.
@@ -46,7 +46,7 @@ def summarize(
     data: Any = None,
     positive: Label | None = None,
     labels: Labels | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     by: Any = None,
     fairness: Any = None,
     weight: Any = None,
@@ -164,7 +164,7 @@ class Summary:
         *,
         positive: Label | None = None,
         labels: Labels | None = None,
-        task: Task | None = None,
+        task: TaskName | None = None,
         reference: Any = None,
         **options: Any,
     ) -> Report:

@@ -56,7 +56,9 @@ def always_the_majority(statistics: SufficientStatistics) -> SufficientStatistic
     sums = statistics.by_class.weight_sum
     (present,) = sums.nonzero()
     cells = Confusion(len(sums), present, np.full_like(present, sums.argmax()), sums[present])
-    return SufficientStatistics(statistics.task, cells, classes=statistics.classes)
+    return SufficientStatistics(
+        statistics.task, cells, classes=statistics.classes, has_positive_class=statistics.has_positive_class
+    )
 
 
 def _share_defined(formula: CountFormula, question: GateQuestion) -> float:

@@ -20,7 +20,7 @@ from steelyard.inference.answers import (
     Threshold,
 )
 from steelyard.inference.estimate import Estimate
-from steelyard.rows.column import Floats, Label, Task
+from steelyard.rows.column import Floats, Label, TaskName
 
 SCHEMA = 1
 
@@ -202,7 +202,7 @@ class OwnMetric:
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Result:
     schema: int = SCHEMA
-    task: Task
+    task: TaskName
     rows: int
     positive: Label | None = None
     """None outside a binary task. Two classes with no positive named are a multiclass task."""

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_CLASSES
-from steelyard.rows.column import Array, Label, Task
+from steelyard.rows.column import Array, Label, TaskName
 from steelyard.rows.names import find_label, folded, untyped
 from steelyard.rows.scalars import is_sequence, plain
 
@@ -122,7 +122,7 @@ def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
     return listed
 
 
-def choose_classes(named: dict[Label, str], positive: object, task: Task | None, scored: bool) -> Classes:
+def choose_classes(named: dict[Label, str], positive: object, task: TaskName | None, scored: bool) -> Classes:
     """Choose the classes from the labels in display order. `scored` says that a model has one score a row."""
     convention = _convention(named)
     if convention and len(named) == 1:

@@ -12,7 +12,7 @@ Floats = NDArray[np.float64]
 # Values for any span of the rows, so that a long table can be read a block at a time.
 ByRow = Callable[[slice], Floats]
 Label = bool | int | float | str
-Task = Literal["binary", "multiclass", "regression"]
+TaskName = Literal["binary", "multiclass", "regression"]
 
 
 def position(row: int) -> str:

@@ -1,25 +1,27 @@
 """Every column of one evaluation, validated, encoded and aligned."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.classes import Classes
-from steelyard.rows.classified import Factorized, encode_classified, factorize_labels
-from steelyard.rows.column import Array, Column, Floats, Label, Task
-from steelyard.rows.dropping import Dropped, DroppedWeights, Usable, usable_rows
+from steelyard.rows.codes import factorize
+from steelyard.rows.column import Array, Column, Floats, Label, TaskName
+from steelyard.rows.dropping import Dropped, DroppedWeights, Usable
 from steelyard.rows.dropping import Missing as Missing
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_floats, holds_text, refuse, within
+from steelyard.rows.numbers import as_numbers, holds_text
 from steelyard.rows.observed import LabelSet, Observed, TableHeader, is_fractional
 from steelyard.rows.periods import Unit
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.probabilities import as_probabilities
 from steelyard.rows.schema import Reading as Reading
-from steelyard.rows.schema import Schema, infer_schema
+from steelyard.rows.schema import Schema
 from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight
+
+Encoded = tuple[Array, dict[str, Predictions]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Rows:
     the long stretches of time that count as clusters for all the rows together.
     """
 
-    task: Task
+    task: TaskName
     truth: Array
     classes: Classes | None
     models: dict[str, Predictions]
@@ -61,6 +63,20 @@ class Rows:
             None if self.clusters is None else self.clusters[rows],
             None if self.miss_costs is None else self.miss_costs[rows],
         )
+
+
+# A code for each row, and the label of each code.
+Factorized = tuple[Array, dict[int, Label]]
+
+
+def factorize_labels(column: Column) -> Factorized:
+    if not holds_text(column) and (column.categories is not None or column.values.dtype.kind == "f"):
+        as_numbers(column)  # It refuses infinity.
+    return factorize(column)
+
+
+# How a task turns a batch into its truth and each model's output.
+Encoder = Callable[["Batch", Schema], Encoded]
 
 
 @dataclass(frozen=True)
@@ -108,20 +124,17 @@ class Batch:
         """The dropped rows, which are counted by class only if there may be classes."""
         return self.usable.dropped if self.factorized else self.usable.dropped.without_classes()
 
-    def encoded(self, schema: Schema) -> Rows:
+    def encoded(self, schema: Schema, encode: Encoder) -> Rows:
         """The truth, the models' outputs and the weights."""
-        if schema.classes is None:
-            truth, models = encode_quantities(self.columns)
-        else:
-            truth, models = encode_classified(self.columns, self.factorized, self.tables, schema)
+        truth, models = encode(self, schema)
         return Rows(schema.task, truth, schema.classes, models, self.usable.weights)
 
-    def as_all_rows(self, schema: Schema, unit: Unit | None = None) -> Rows:
+    def as_all_rows(self, schema: Schema, encode: Encoder, unit: Unit | None = None) -> Rows:
         """Encoded with what only all the rows together can have: slices, clusters and their places."""
         columns, weights, kept, dropped = self.usable
         cluster, miss_cost = columns.extras.get("cluster"), columns.extras.get("cost_fn")
         return replace(
-            self.encoded(schema),
+            self.encoded(schema, encode),
             clusters=None if cluster is None else read_clusters(cluster),
             miss_costs=None if miss_cost is None else as_weight(miss_cost),
             slicings={
@@ -129,28 +142,7 @@ class Batch:
                 for title, column in columns.by.items()
             },
             dropped=dropped.rows,
-            dropped_by_class={} if schema.classes is None else dropped.by_class,
+            dropped_by_class=dropped.by_class if schema.coding else {},
             dropped_weights=dropped.weights,
             kept=kept,
         )
-
-
-def read_rows(columns: Inputs, reading: Reading) -> Rows:
-    """Validate and encode the columns of `Inputs.as_columns`, which hold all the rows."""
-    batch = Batch.of(usable_rows(columns, reading.missing), reading)
-    return batch.as_all_rows(infer_schema(batch.observed, reading), reading.period)
-
-
-def encode_quantities(columns: Inputs) -> tuple[Array, dict[str, Predictions]]:
-    """A regression's truth and each model's predictions, as floats."""
-    return _quantity(columns.truth), {
-        name: Predictions(_quantity(column)) for name, column in columns.pred.items()
-    }
-
-
-def _quantity(column: Column) -> Floats:
-    values = column.values.astype(np.float64, copy=False) if column.categories is None else as_floats(column)
-    if not within(values, -MAX_MAGNITUDE, MAX_MAGNITUDE):
-        mend = f"The limit is {MAX_MAGNITUDE:g}: use a larger unit."
-        refuse(column, abs(as_floats(column)) > MAX_MAGNITUDE, "huge value", mend)
-    return values

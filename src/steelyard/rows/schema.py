@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from steelyard.errors import InputError, check_choice
 from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels
-from steelyard.rows.column import Label, Task
+from steelyard.rows.column import Label, TaskName
 from steelyard.rows.dropping import Missing
 from steelyard.rows.observed import Observed, TableHeader
 from steelyard.rows.periods import Unit
@@ -18,7 +18,7 @@ from steelyard.rows.task import check_not_scores, check_one_coding, holds_quanti
 class Reading:
     """The options that say how to read the columns."""
 
-    task: Task | None = None
+    task: TaskName | None = None
     labels: Labels | None = None
     positive: Label | None = None
     missing: Missing = "error"
@@ -42,7 +42,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         if self.task is not None:
-            check_choice("task", self.task, get_args(Task))
+            check_choice("task", self.task, get_args(TaskName))
         check_choice("missing", self.missing, get_args(Missing))
         if self.period is not None:
             check_choice("period", self.period, get_args(Unit))
@@ -54,9 +54,14 @@ class Reading:
 class Schema:
     """The task, its classes if it has any, and for each model's `proba` the label of each column."""
 
-    task: Task
+    task: TaskName
     classes: Classes | None = None
     table_labels: dict[str, list[Label]] = field(default_factory=dict)
+
+    @property
+    def coding(self) -> list[Label]:
+        """The label of each class code. Quantities have none."""
+        return [] if self.classes is None else self.classes.labels
 
     @classmethod
     def of_classes(cls, classes: Classes, table_labels: dict[str, list[Label]] | None = None) -> "Schema":

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from steelyard.errors import InputError
-from steelyard.rows.column import Task
+from steelyard.rows.column import TaskName
 from steelyard.rows.containers import frame_columns, is_frame
 from steelyard.rows.inputs import Inputs, is_names
 from steelyard.rows.names import find_column
@@ -26,7 +26,7 @@ _ROLES = {
 }
 
 
-def wanted_by(inputs: Inputs, task: Task | None) -> Wanted:
+def wanted_by(inputs: Inputs, task: TaskName | None) -> Wanted:
     """Sort the column names among the inputs by how their cells are to be typed."""
     names: dict[str, list[str]] = {"outcomes": [], "numbers": [], "groups": []}
     for option, _, value in inputs.items():
@@ -77,7 +77,7 @@ class DataSource:
             return list(map(str, self.data.collect_schema() if library == "polars" else self.data.columns))
         return list(map(str, _by_name(self.data)[1]))
 
-    def columns(self, inputs: Inputs, task: Task | None) -> Inputs:
+    def columns(self, inputs: Inputs, task: TaskName | None) -> Inputs:
         """Return the inputs with a `Column` in place of each name or container."""
         if self.data is None:
             return inputs.as_columns({})

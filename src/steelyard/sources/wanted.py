@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from steelyard.rows.column import Task
+from steelyard.rows.column import TaskName
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Wanted:
     """Scores, probabilities, weights and costs."""
     groups: tuple[str, ...] = ()
     """Slices, clusters and ids: labels or numbers, each typed on its own."""
-    task: Task | None = None
+    task: TaskName | None = None
 
     @property
     def names(self) -> list[str]:

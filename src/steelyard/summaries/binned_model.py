@@ -1,6 +1,6 @@
 """A model whose scores were put in bins, and the extremes that its exact scores could have given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from steelyard.rows.column import Floats
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.class_pairs import ClassPairs
-from steelyard.summaries.model import ModelSummary, ProbabilityLosses, SufficientStatistics
+from steelyard.summaries.model import ModelSummary, ProbabilityLosses, SufficientStatistics, score_losses
 from steelyard.summaries.moments import Moments
-from steelyard.summaries.ranks import Ranks
+from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.reweighting import reweighted_ranks
 from steelyard.summaries.walk import walk
 
@@ -27,6 +27,7 @@ class BinnedModel(ModelSummary):
     """
 
     binning: Binning
+    summary_type: type[ModelSummary]
     class_means: list[Binned]
     worst_probabilities: ProbabilityLosses | None = None
 
@@ -34,7 +35,16 @@ class BinnedModel(ModelSummary):
     def of(cls, model: ModelSummary, binning: Binning) -> "BinnedModel":
         binned = [ranking for ranking in model.rankings if isinstance(ranking, Binned)]
         at_edges = replace(model, rankings=[binning.at_edges(ranks) for ranks in binned])
-        return cls(**vars(at_edges), binning=binning, class_means=binned)
+        return cls(**vars(at_edges), binning=binning, summary_type=type(model), class_means=binned)
+
+    @cached_property
+    def _at_edges(self) -> ModelSummary:
+        """The same parts as the task's own kind of summary."""
+        return self.summary_type(**{part.name: getattr(self, part.name) for part in fields(ModelSummary)})
+
+    @property
+    def score(self) -> Ranking | None:
+        return self._at_edges.score
 
     @cached_property
     def at_bin_means(self) -> Binned:
@@ -42,7 +52,7 @@ class BinnedModel(ModelSummary):
         return self.binning.at_means(self.class_means[0])
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
-        statistics = super().statistics(cutoff, False)
+        statistics = self._at_edges.statistics(cutoff, False)
         return replace(statistics, probabilities=self.probabilities) if as_probabilities else statistics
 
     def reweighted(self, scales: Floats) -> "BinnedModel":
@@ -52,7 +62,7 @@ class BinnedModel(ModelSummary):
         assert isinstance(means, Binned)
         if self.probabilities is None:
             return replace(model, class_means=[means])
-        exact, before, after = self.probabilities, _losses(self.class_means[0]), _losses(means)
+        exact, before, after = self.probabilities, score_losses(self.class_means[0]), score_losses(means)
 
         # A convex loss is least at the mean. What the means leave out may all belong to the heavier class.
         def worst(exact: Moments, before: Moments, after: Moments) -> Moments:
@@ -82,12 +92,6 @@ class BinnedModel(ModelSummary):
         if statistics.probabilities is not None and self.worst_probabilities is not None:
             worst = replace(worst, probabilities=self.worst_probabilities)
         return [best, worst]
-
-
-def _losses(ranks: Ranks) -> ProbabilityLosses:
-    losses = ModelSummary("binary", [ranks]).statistics(None, True).probabilities
-    assert losses is not None
-    return losses
 
 
 def _untied(ranks: Binned, positive: int, side: int) -> Ranks:

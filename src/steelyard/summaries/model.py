@@ -1,41 +1,34 @@
 """One model's rows as summaries, and the sufficient statistics that its metrics read from them."""
 
 import math
-import operator
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial, reduce
-from itertools import pairwise, starmap
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.jit import in_blocks
 from steelyard.rows.classes import Classes
-from steelyard.rows.column import Array, ByRow, Floats, Task
+from steelyard.rows.column import Array, ByRow, Floats, TaskName
 from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 from steelyard.rows.rows import Rows
-from steelyard.rows.weights import Weights, effective_size
+from steelyard.rows.weights import effective_size
 from steelyard.summaries import losses
 from steelyard.summaries.class_pairs import ClassPairs
-from steelyard.summaries.column_ranks import rank_columns
-from steelyard.summaries.confidence import confidence_sums
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.error_profile import ErrorProfile
-from steelyard.summaries.error_sizes import ErrorSizes
 from steelyard.summaries.errors import Errors
-from steelyard.summaries.group_axis import Numbers, group_codes, plain_numbers, stacked, sums_by_group
+from steelyard.summaries.group_axis import Numbers, plain_numbers, stacked, sums_by_group
 from steelyard.summaries.group_rankings import GroupRankings
-from steelyard.summaries.moments import BLOCK, Moments, moments_of
+from steelyard.summaries.moments import Moments, moments_of
 from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
 from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
 from steelyard.summaries.scatter import Scatter
-from steelyard.summaries.table_losses import loss_of_logit, table_losses
-from steelyard.summaries.walk import RankSums, walk
+from steelyard.summaries.walk import RankSums
 
 # The names under which `means` has the exact log loss of each class of a binary model with logits.
-_LOGIT_LOSSES = ("log loss of class 0", "log loss of class 1")
+LOGIT_LOSSES = ("log loss of class 0", "log loss of class 1")
 
 
 class RowValue(NamedTuple):
@@ -69,7 +62,7 @@ class SufficientStatistics:
     `rankings` and `cutoff` are what `ranks` and `confusion` came from, for tests that go back to the rows.
     """
 
-    task: Task
+    task: TaskName
     confusion: Confusion | None = None
     ranks: RankSums | ClassPairs | None = None
     probabilities: ProbabilityLosses | None = None
@@ -81,6 +74,7 @@ class SufficientStatistics:
     classes: Classes | None = None
     kept: tuple[Rows, str] | None = None
     """The rows themselves and the model's name, where the rows are at hand."""
+    has_positive_class: bool = False
     shape: tuple[int, ...] = ()
     """The leading axis that every part has, where these are the statistics of many groups."""
 
@@ -125,10 +119,6 @@ class SufficientStatistics:
         return known[key]
 
     @property
-    def has_positive_class(self) -> bool:
-        return self.task == "binary"
-
-    @property
     def score(self) -> Ranking | None:
         return self.rankings[0] if self.has_positive_class and self.rankings else None
 
@@ -154,13 +144,15 @@ class SufficientStatistics:
 
 @dataclass(frozen=True)
 class ModelSummary:
-    """Everything but `rankings` is bounded in size, and can be merged.
+    """The parts that a task may summarize a model with. Each task has a subclass that reads its own.
+
+    Everything but `rankings` is bounded in size, and can be merged.
 
     `rankings` holds a binary task's one score, a multiclass task's column for each class, or a
     regression's absolute errors (class 1 where the truth is above the prediction).
     """
 
-    task: Task
+    task: TaskName
     rankings: Sequence[Ranking] = field(default_factory=list)
     confusion: Confusion | None = None
     probabilities: ProbabilityLosses | None = None
@@ -180,7 +172,8 @@ class ModelSummary:
 
     @property
     def score(self) -> Ranking | None:
-        return self.rankings[0] if self.task == "binary" and self.rankings else None
+        """The ranking of the positive class's score, in a task that has one."""
+        return None
 
     @property
     def scores_are_probabilities(self) -> bool:
@@ -204,7 +197,7 @@ class ModelSummary:
             confusion=self.confusion and reweighted_confusion(self.confusion, scales),
             means={
                 name: replace(own, sums=own.sums * [[scale], [scale * scale]])
-                for name, scale in zip(_LOGIT_LOSSES, scales.tolist(), strict=True)
+                for name, scale in zip(LOGIT_LOSSES, scales.tolist(), strict=True)
                 if (own := self.means.get(name))
             },
         )
@@ -214,115 +207,8 @@ class ModelSummary:
         return []
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
-        """A slice takes both arguments from the whole, so that it is judged by the same rules."""
-        shape = self.shape
-        known = partial(SufficientStatistics, self.task, means=self.means, shape=shape)
-        if self.task == "regression":
-            return known(errors=self.errors, error_sizes=self.rankings[0])
-        if self.score is None:
-            ranks = ClassPairs.of(self.rankings, shape) if self.rankings else None
-            return known(self.confusion, ranks, self.probabilities, rankings=self.rankings)
-        confusion = self.confusion if cutoff is None else confusion_at(self.score, cutoff, shape)
-        probabilities = reduce(operator.add, self.score.map(score_losses)) if as_probabilities else None
-        if probabilities is not None and _LOGIT_LOSSES[0] in self.means:
-            log_loss = Moments.merged(self.means[name] for name in _LOGIT_LOSSES)
-            probabilities = replace(probabilities, log_loss=log_loss, clipped=0 * probabilities.clipped)
-        return known(confusion, walk(self.score, shape), probabilities, rankings=self.rankings, cutoff=cutoff)
-
-
-def summarize_model(
-    rows: Rows,
-    name: str,
-    row_values: Sequence[RowValue] = (),
-    for_plots: bool = True,
-    starts: Array | None = None,
-) -> ModelSummary:
-    """One model's summary of all the rows or, with `starts`, of two or more runs of them, as groups."""
-
-    def moments(values: ByRow) -> Moments:
-        def block(span: slice) -> Moments:
-            weights = rows.weights.take(span)
-            return Moments.of(values(span), weights.weight_sum, weights.squared_weight_sum, starts)
-
-        return (
-            Moments.merged(in_blocks(block, len(rows.truth), BLOCK)) if starts is None else block(slice(None))
-        )
-
-    summary = _summarize_outputs(rows, name, for_plots, starts)
-    means = {wanted.name: moments(values) for wanted in row_values if (values := wanted.of(rows, name))}
-    return replace(
-        summary, means={**summary.means, **means}, shape=() if starts is None else (len(starts) - 1,)
-    )
-
-
-def _summarize_outputs(rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
-    model, truth, weights = rows.models[name], rows.truth, rows.weights
-    if rows.classes is None:
-        assert model.pred is not None
-        return _of_regression(truth, model.pred, weights, for_plots, starts)
-    classes, groups = len(rows.classes.labels), 1 if starts is None else len(starts) - 1
-    predicted, codes = model.predicted, group_codes(truth, classes, starts)
-    confusion = None if predicted is None else Confusion.of(truth, predicted, classes, weights, starts)
-    summary, confidence = ModelSummary(rows.task, [], confusion), model.confidence
-    if model.score is not None:
-        score_type = model.score.dtype.name if model.score.dtype.char in "ef" else "float64"
-        ranks = Ranks.of(codes, model.score, 2 * groups, weights)
-        means = {} if model.logit is None else _logit_losses(truth, model.logit, weights, starts)
-        summary = replace(summary, rankings=[ranks], score_type=score_type, means=means)
-    elif model.table is not None:
-        by_row = table_losses(truth, model)
-        log_loss, brier = (
-            moments_of(
-                np.asarray,
-                values,
-                weight_sum=weights.weight_sum,
-                squared_weight_sum=weights.squared_weight_sum,
-                starts=starts,
-            )
-            for values in (by_row.log_loss, by_row.brier)
-        )
-        floor = 0.0 if model.in_logits else losses.SMALLEST_PROBABILITY
-        clipped = _weight_of(by_row.chance_of_truth < floor, weights.weight_sum, starts)
-        rankings, confidence = rank_columns(codes, model, weights, groups), by_row.confidence
-        summary = replace(
-            summary, rankings=rankings, probabilities=ProbabilityLosses(log_loss, brier, clipped)
-        )
-    if confidence is None or not for_plots:
-        return summary
-    return replace(summary, confidence=confidence_sums(truth == predicted, confidence, weights))
-
-
-def _logit_losses(truth: Array, logit: Floats, weights: Weights, starts: Array | None) -> dict[str, Moments]:
-    """The log loss of each of two classes. They are kept apart so that a prevalence can reweight them."""
-    values, means = loss_of_logit(truth, logit), {}
-    for code, name in enumerate(_LOGIT_LOSSES):
-        (own,) = (truth == code).nonzero()
-        part, runs = weights.take(own), None if starts is None else own.searchsorted(starts)
-        means[name] = Moments.of(values[own], part.weight_sum, part.squared_weight_sum, runs)
-    return means
-
-
-def _of_regression(
-    truth: Floats, predicted: Floats, weights: Weights, for_plots: bool, starts: Array | None
-) -> ModelSummary:
-    errors, residuals = Errors.of(truth, predicted, weights, starts), np.empty(len(truth))
-    in_blocks(lambda rows: np.subtract(truth[rows], predicted[rows], out=residuals[rows]), len(truth))
-
-    def sizes(rows: slice) -> ErrorSizes:
-        amounts = weights.weight_sum, weights.squared_weight_sum
-        return ErrorSizes(residuals[rows], *(None if part is None else part[rows] for part in amounts))
-
-    def profile(rows: slice) -> ErrorProfile:
-        return ErrorProfile.of(predicted[rows], residuals[rows], weights.take(rows))
-
-    if starts is not None:
-        spans = list(starmap(slice, pairwise(starts.tolist())))
-        each = GroupRankings(list(map(sizes, spans)))
-        return ModelSummary("regression", [each], errors=errors, group_profiles=list(map(profile, spans)))
-    summary = ModelSummary("regression", [sizes(slice(None))], errors=errors)
-    if for_plots:
-        return replace(summary, scatter=Scatter.of(truth, predicted, residuals, weights, errors))
-    return replace(summary, profile=profile(slice(None)))
+        """What the metrics read. A slice takes both arguments from the whole, so as to be judged alike."""
+        return SufficientStatistics(self.task, self.confusion, means=self.means, shape=self.shape)
 
 
 def confusion_at(score: Ranking, cutoff: float, shape: tuple[int, ...] = ()) -> Confusion:
@@ -336,7 +222,7 @@ def confusion_at(score: Ranking, cutoff: float, shape: tuple[int, ...] = ()) -> 
     )
 
 
-def _weight_of(marks: Array, weight_sum: Floats | None, starts: Array | None) -> Numbers:
+def weight_of_marked(marks: Array, weight_sum: Floats | None, starts: Array | None) -> Numbers:
     """The sum of the weights of the marked rows, in each group."""
     (rows,) = marks.nonzero()
     return sums_by_group(rows, np.ones(len(rows)) if weight_sum is None else weight_sum[rows], starts)
@@ -349,7 +235,7 @@ def _losses(
     squared_weight_sum: Floats | None,
     starts: Array | None = None,
 ) -> ProbabilityLosses:
-    clipped = _weight_of(chances < losses.SMALLEST_PROBABILITY, weight_sum, starts)
+    clipped = weight_of_marked(chances < losses.SMALLEST_PROBABILITY, weight_sum, starts)
     log_loss = moments_of(
         losses.log_loss, chances, weight_sum=weight_sum, squared_weight_sum=squared_weight_sum, starts=starts
     )

@@ -14,9 +14,11 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options, cuts_of
 from steelyard.results.result import Baseline, ModelResult, Result
+from steelyard.rows.column import Array
 from steelyard.rows.predictions import Predictions
-from steelyard.rows.rows import Rows
-from steelyard.summaries.model import SufficientStatistics
+from steelyard.rows.rows import Batch, Encoded, Rows
+from steelyard.rows.schema import Schema
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.outcomes import Outcomes
@@ -50,6 +52,17 @@ class Task(Presenter, ABC):
     """One kind of prediction problem, with all that a report does differently for it."""
 
     metrics: ClassVar[Catalogue]
+    summary_type: ClassVar[type[ModelSummary]]
+
+    # From columns to summaries
+
+    @abstractmethod
+    def encode(self, batch: Batch, schema: Schema) -> Encoded:
+        """The truth and each model's output as plain arrays."""
+
+    @abstractmethod
+    def summarize(self, rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
+        """One model's summary of all the rows or, with `starts`, of the runs of rows that begin there."""
 
     # From summaries to a result
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from steelyard.batches.in_memory import read_rows, summarize_model
 from steelyard.families.metric import estimate_metrics
 from steelyard.inference.estimate import Design, Settings
 from steelyard.inference.intervals.classes import estimate_classes
 from steelyard.rows.inputs import sort_inputs
-from steelyard.rows.rows import Reading, read_rows
-from steelyard.summaries.model import summarize_model
+from steelyard.rows.rows import Reading
 from steelyard.tasks.registry import METRICS, TASKS
 
 KINDS = ("score", "pred", "proba", "regression")

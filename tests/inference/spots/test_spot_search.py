@@ -5,13 +5,14 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pytest
 
+from steelyard.batches.in_memory import read_rows
 from steelyard.inference.excess_loss import Misranking, ScaledErrors
 from steelyard.inference.spots.halves import split
 from steelyard.inference.spots.search import Search, members
 from steelyard.rows.containers import as_column
 from steelyard.rows.features import Explored
 from steelyard.rows.inputs import sort_inputs
-from steelyard.rows.rows import Reading, read_rows
+from steelyard.rows.rows import Reading
 from steelyard.rows.weights import Weights
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.ranks import Ranks

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy.stats import beta, binom
 
 from benchmarks.goals import SETTINGS, World, at, choose, prepared
+from steelyard.batches.in_memory import summarize_model
 from steelyard.errors import InputError
 from steelyard.inference.answers import Shortfall
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design
 from steelyard.inference.goal import Goal
-from steelyard.summaries.model import summarize_model
 from steelyard.tasks.binary.thresholds.bounds import guaranteed_bound
 from steelyard.tasks.binary.thresholds.choose import choose_threshold
 from steelyard.tasks.registry import METRICS

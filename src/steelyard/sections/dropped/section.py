@@ -43,7 +43,8 @@ def dropped_share(summaries: Summaries, sample: SufficientStatistics) -> Dropped
         return DroppedShare(float(dropped / (dropped + sums[0])) if dropped else 0.0, label)
 
     shares = [share(None, summaries.dropped, overall)]
-    if summaries.classes is not None:
+    if summaries.dropped_by_class:
+        assert summaries.classes is not None
         by_label = dict(zip(summaries.classes.labels, kept.T, strict=True))
         shares += [
             share(label, count, by_label.get(label, 0 * overall))

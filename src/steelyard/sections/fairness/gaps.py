@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from steelyard.batches.in_memory import RowGroups
 from steelyard.errors import InputError, listing
 from steelyard.families.catalogue import GAP, RATIO
 from steelyard.families.linearized import LinearizedMetric
@@ -15,15 +16,15 @@ from steelyard.inference.estimate import Estimate
 from steelyard.inference.influence import ModelRows
 from steelyard.inference.intervals.between_groups import difference, ratio, with_exact_tails
 from steelyard.results.estimator import MetricEstimator
-from steelyard.results.groups import GroupBatch, GroupEstimator
+from steelyard.results.groups import GroupBatch
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.crossing import SIGN
 from steelyard.rows.fairness import groups_key
 from steelyard.rows.groups import numbered
 from steelyard.rows.slice_names import MISSING_SLICE
+from steelyard.sections.groups import GroupEstimator
 from steelyard.sections.section import Evaluation
 from steelyard.summaries.group_axis import stacked
-from steelyard.summaries.summaries import RowGroups
 
 # Estimates by key, each of arrays with one place for each group.
 ByGroup = dict[str, Estimate]

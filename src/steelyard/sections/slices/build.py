@@ -6,8 +6,8 @@ from functools import partial
 from typing import cast
 
 from steelyard.results.estimator import MetricEstimator
-from steelyard.results.groups import GroupEstimator
 from steelyard.results.result import Detail, Finding, ModelResult, Slice
+from steelyard.sections.groups import GroupEstimator
 from steelyard.sections.section import Selection
 from steelyard.sections.slices.weak import weak_slices
 from steelyard.summaries.summaries import Summaries

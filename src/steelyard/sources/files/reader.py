@@ -9,7 +9,7 @@ from typing import Literal
 import polars as pl
 
 from steelyard.errors import InputError
-from steelyard.rows.column import Array, Column, Label, Task
+from steelyard.rows.column import Array, Column, Label, TaskName
 from steelyard.rows.containers import as_table
 from steelyard.sources.files import numbers
 from steelyard.sources.files.labels import CodeLabels, Vocabulary
@@ -49,7 +49,7 @@ class ColumnSet:
     next_review: int = MANY_SPELLINGS
     may_be_integers: bool = True
 
-    def review(self, last: bool, task: Task | None) -> bool:
+    def review(self, last: bool, task: TaskName | None) -> bool:
         """Reconsider how to read the columns, given the spellings so far. Return whether that changed."""
         if self.reading != "labels" or not (
             last or (not self.is_final and len(self.vocabulary) > self.next_review)

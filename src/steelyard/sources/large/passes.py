@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+from steelyard.batches.arrangement import Arrangement, mismatch
+from steelyard.batches.partial import QuartilesNeededError
+from steelyard.batches.setup import EarlierPasses
 from steelyard.rows.quartiles import Quartiles
 from steelyard.rows.schema import infer_schema
 from steelyard.sources.large.engine import Engine
 from steelyard.sources.large.ranges import ShufflePlan
 from steelyard.sources.large.reading import VALUES, Reader, Scan, ValueReader
 from steelyard.sources.large.stored import Store
-from steelyard.summaries.batches.arrangement import Arrangement, mismatch
-from steelyard.summaries.batches.partial import QuartilesNeededError
-from steelyard.summaries.batches.setup import EarlierPasses
 
 
 def read_all(engine: Engine, reader: Reader) -> Scan:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from steelyard.batches.arrangement import Arrangement
+from steelyard.batches.partial import RankingId, View, coding_in, recoding
 from steelyard.rows.column import Array, Floats
 from steelyard.sources.large.reading import Scan, Spill
-from steelyard.summaries.batches.arrangement import Arrangement
-from steelyard.summaries.batches.partial import RankingId, View, coding_in, recoding
 from steelyard.summaries.merging import compacted, even_edges, merge_ranks, split_ranks
 from steelyard.summaries.ranks import Ranks
 

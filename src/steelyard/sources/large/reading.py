@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.partial import Coding, GroupId, RankingId
+from steelyard.batches.rankings import as_ranks, entries
+from steelyard.batches.setup import Setup
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats
 from steelyard.rows.crossing import single_columns
@@ -14,10 +18,6 @@ from steelyard.rows.dropping import usable_rows, without_missing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import BadRowsError, as_floats
 from steelyard.sources.large.engine import Block, Engine
-from steelyard.summaries.batches.accumulator import Accumulator
-from steelyard.summaries.batches.partial import Coding, GroupId, RankingId
-from steelyard.summaries.batches.rankings import as_ranks, entries
-from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.merging import compacted
 from steelyard.summaries.ranks import Ranks
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from steelyard.batches.partial import RankingId
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats
 from steelyard.sources.large.engine import Engine
 from steelyard.sources.large.ranges import Bucket, PartId, ShufflePlan
-from steelyard.summaries.batches.partial import RankingId
 from steelyard.summaries.questions import Question, Work
 from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
 

@@ -11,17 +11,18 @@ from steelyard.families.metric import Metric
 from steelyard.results.assessed import Assessed, Details, Found
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, ModelResult, Result
-from steelyard.rows.column import Floats
+from steelyard.rows.column import Array, Floats
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.binary.assess import assess_binary
 from steelyard.tasks.binary.findings import BINARY_WORDINGS, binary_findings
 from steelyard.tasks.binary.questions import binary_questions
 from steelyard.tasks.binary.slider import threshold_slider
+from steelyard.tasks.binary.summary import BinarySummary
 from steelyard.tasks.binary.tables import binary_tables
 from steelyard.tasks.binary.verdict import binary_verdict, flags_nothing
 from steelyard.tasks.classification.findings import FEW_ROWS
@@ -48,7 +49,11 @@ _ALWAYS_RESTATED = ("precision", "npv")
 
 class Binary(Classification):
     metrics = METRICS
+    summary_type = BinarySummary
     wordings: ClassVar[Mapping[str, Wording]] = {**Classification.wordings, **BINARY_WORDINGS}
+
+    def summarize(self, rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
+        return BinarySummary.of(rows, name, for_plots, starts)
 
     def check_options(self, options: Options) -> None:
         """Every option has a meaning here."""

@@ -13,9 +13,12 @@ from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, Finding, Result, amounts
 from steelyard.rows.column import Floats
+from steelyard.rows.rows import Batch, Encoded
+from steelyard.rows.schema import Schema
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.tasks.classification.counts import count_fields
 from steelyard.tasks.classification.findings import word_accuracy_trap, word_count
+from steelyard.tasks.classification.reading import encode_classified
 from steelyard.tasks.task import Task
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording
@@ -30,6 +33,9 @@ class Classification(Task):
         "too-few-positives": word_count,
         "clipped-probabilities": word_count,
     }
+
+    def encode(self, batch: Batch, schema: Schema) -> Encoded:
+        return encode_classified(batch, schema)
 
     @abstractmethod
     def too_small_class(self, sizes: Floats) -> int | None:

@@ -9,10 +9,10 @@ from steelyard.results.assessed import Assessed, Details, Found, estimator_of
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import Curves, ModelResult, Result
-from steelyard.rows.column import Floats, Label
+from steelyard.rows.column import Array, Floats, Label
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
-from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.classification.counts import accuracy_gain, count_fields
@@ -21,6 +21,7 @@ from steelyard.tasks.classification.findings import clipped_probabilities, misse
 from steelyard.tasks.classification.tables import class_table, confusion_table
 from steelyard.tasks.classification.task import Classification, counted_words
 from steelyard.tasks.classification.weak import weak_classifier_slices
+from steelyard.tasks.multiclass.summary import MulticlassSummary
 from steelyard.tasks.multiclass.verdict import multiclass_verdict
 from steelyard.tasks.outcomes import Named, Outcomes
 from steelyard.tasks.slices import SlicedModel
@@ -41,6 +42,10 @@ _MOST_THRESHOLDS = 200
 
 class Multiclass(Classification):
     metrics = METRICS
+    summary_type = MulticlassSummary
+
+    def summarize(self, rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
+        return MulticlassSummary.of(rows, name, for_plots, starts)
 
     def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
         columns = [

@@ -19,10 +19,12 @@ from steelyard.results.assessed import (
 )
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, Curves, ModelResult, Result, amounts
+from steelyard.rows.column import Array
 from steelyard.rows.predictions import Predictions
-from steelyard.rows.rows import Rows
+from steelyard.rows.rows import Batch, Encoded, Rows
+from steelyard.rows.schema import Schema
 from steelyard.summaries.histogram import Histogram
-from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.quantiles import weights_above
 from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.scatter import Scatter
@@ -30,6 +32,7 @@ from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.outcomes import Outcomes
 from steelyard.tasks.regression.findings import residual_findings, word_bias, word_uneven
 from steelyard.tasks.regression.means import errors_of
+from steelyard.tasks.regression.reading import RegressionSummary, encode_quantities, summarize_errors
 from steelyard.tasks.regression.verdict import regression_verdict, win_on_few_rows
 from steelyard.tasks.regression.weak import weak_regression_slices
 from steelyard.tasks.slices import SlicedModel
@@ -48,10 +51,19 @@ from steelyard.tasks.regression.metrics import METRICS
 
 class Regression(Task):
     metrics = METRICS
+    summary_type = RegressionSummary
     wordings: ClassVar[Mapping[str, Wording]] = {
         "biased-residuals": word_bias,
         "uneven-residuals": word_uneven,
     }
+
+    def encode(self, batch: Batch, schema: Schema) -> Encoded:
+        return encode_quantities(batch.columns)
+
+    def summarize(self, rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
+        predicted = rows.models[name].pred
+        assert predicted is not None
+        return summarize_errors(rows.truth, predicted, rows.weights, for_plots, starts)
 
     def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
         """The median error and the ends of its interval, of each model in the whole and in every slice."""

@@ -57,7 +57,10 @@ def estimates_of(
 ) -> dict[str, Estimate]:
     """Estimate recall, precision, F1 and the false positive rate, and the goal's own metric of counts."""
     estimates = estimate_metrics(
-        [METRICS.listed[key] for key in KEYS], SufficientStatistics("binary", confusion), settings, designs
+        [METRICS.listed[key] for key in KEYS],
+        SufficientStatistics("binary", confusion, has_positive_class=True),
+        settings,
+        designs,
     )
     if goal.maximize == "youden":  # Any prevalence gives the same index.
         estimates |= at_prevalence({"youden": counts.youden}, confusion, 0.5, settings, designs)
@@ -84,7 +87,9 @@ def _f_beta(confusion: Confusion, beta: float, settings: Settings, designs: dict
         weight_sum=confusion.weight_sum * tilt,
         squared_weight_sum=confusion.squared_weight_sums * tilt**2,
     )
-    return estimate_metrics([F1_SCORE], SufficientStatistics("binary", tilted), settings, designs)["f1"]
+    return estimate_metrics(
+        [F1_SCORE], SufficientStatistics("binary", tilted, has_positive_class=True), settings, designs
+    )["f1"]
 
 
 def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, Design]) -> Estimate:
@@ -94,6 +99,9 @@ def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, 
         everyone, confusion.predicted, 2, confusion.weight_sum, confusion.squared_weight_sum
     )
     widest = max(designs.values(), default=INDEPENDENT)
-    return estimate_metrics([RECALL], SufficientStatistics("binary", merged), settings, {"recall": widest})[
-        "recall"
-    ]
+    return estimate_metrics(
+        [RECALL],
+        SufficientStatistics("binary", merged, has_positive_class=True),
+        settings,
+        {"recall": widest},
+    )["recall"]

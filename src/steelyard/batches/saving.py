@@ -9,13 +9,11 @@ from typing import IO, Any, cast
 import msgspec
 import numpy as np
 
-from steelyard.errors import InputError, valid_unicode
-from steelyard.rows.scalars import plain
-from steelyard.summaries.batches.accumulator import Accumulator
-from steelyard.summaries.batches.partial import GroupId, PartialSummary
-from steelyard.summaries.batches.rankings import as_ranks
-from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.storage import (
+from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.partial import GroupId, PartialSummary
+from steelyard.batches.rankings import as_ranks
+from steelyard.batches.setup import Setup
+from steelyard.batches.storage import (
     FORMAT,
     HEADER,
     NUMBERS,
@@ -31,6 +29,8 @@ from steelyard.summaries.batches.storage import (
     SavedTimes,
     Span,
 )
+from steelyard.errors import InputError, valid_unicode
+from steelyard.rows.scalars import plain
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.moments import Moments

@@ -9,8 +9,8 @@ import pytest
 from scipy.special import expit
 
 import steelyard as sy
-from steelyard.results import groups
-from steelyard.summaries import summaries
+from steelyard.batches import in_memory
+from steelyard.sections import groups
 
 ROWS = 260
 # Groups of one row, of a few rows and of many.
@@ -105,8 +105,8 @@ def test_stacked_summaries_and_smaller_batches_give_the_same_slices(kind, preval
 
 @pytest.mark.parametrize("kind", ["score", "labels", "proba", "regression"])
 def test_one_pass_summarizes_all_the_slices(kind, monkeypatch):
-    passes, summarize = [], summaries.summarize_model
-    monkeypatch.setattr(summaries, "summarize_model", lambda *given: passes.append(1) or summarize(*given))
+    passes, summarize = [], in_memory.summarize_model
+    monkeypatch.setattr(in_memory, "summarize_model", lambda *given: passes.append(1) or summarize(*given))
     columns, options = sample(kind)
     sy.evaluate(**columns, **options, by=np.char.mod("%d", np.arange(ROWS) % 50))
     assert len(passes) == 2  # One is of the whole.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from steelyard.batches.partial import GroupId, PartialSummary, RankingId, coding_in
+from steelyard.batches.rankings import as_ranks
+from steelyard.batches.setup import Setup
 from steelyard.rows.column import Floats
 from steelyard.rows.dates import FORMS, Form
 from steelyard.rows.fairness import groups_key
 from steelyard.rows.periods import TIME
-from steelyard.summaries.batches.partial import GroupId, PartialSummary, RankingId, coding_in
-from steelyard.summaries.batches.rankings import as_ranks
-from steelyard.summaries.batches.setup import Setup
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.ranks import Ranks

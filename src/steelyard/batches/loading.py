@@ -8,16 +8,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from steelyard.errors import InputError
-from steelyard.rows.column import Floats, Task
-from steelyard.rows.dropping import Dropped, Weighed
-from steelyard.rows.observed import LabelSet, Observed, TableHeader
-from steelyard.rows.schema import Reading
-from steelyard.rows.strays import Strays
-from steelyard.summaries.batches.accumulator import Accumulator
-from steelyard.summaries.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, View
-from steelyard.summaries.batches.setup import OwnMetricTraits, Setup
-from steelyard.summaries.batches.storage import (
+from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, View
+from steelyard.batches.setup import OwnMetricTraits, Setup
+from steelyard.batches.storage import (
     FORMAT,
     HEADER,
     NUMBERS,
@@ -28,7 +22,13 @@ from steelyard.summaries.batches.storage import (
     Span,
     Version,
 )
-from steelyard.summaries.batches.validation import validate, validate_times
+from steelyard.batches.validation import validate, validate_times
+from steelyard.errors import InputError
+from steelyard.rows.column import Floats, TaskName
+from steelyard.rows.dropping import Dropped, Weighed
+from steelyard.rows.observed import LabelSet, Observed, TableHeader
+from steelyard.rows.schema import Reading
+from steelyard.rows.strays import Strays
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
@@ -94,7 +94,7 @@ class _Reader:
             pairs = sums["pairs"].reshape(-1, 2) if "pairs" in sums else None
             scatter = Scatter(_histogram(sums["truth_grid"]), _histogram(sums["residual_grid"]), pairs)
         profile = ErrorProfile(sums["profile"].reshape(-1, 7)) if "profile" in sums else None
-        task: Task = "multiclass" if errors is None else "regression"
+        task: TaskName = "multiclass" if errors is None else "regression"
         return ModelSummary(
             task, confusion=confusion, probabilities=probabilities, errors=errors, scatter=scatter,
             score_type=saved.score_type, profile=profile,

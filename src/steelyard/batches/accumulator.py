@@ -5,6 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from steelyard.batches import buffer
+from steelyard.batches.adding import merge_partials, regrouped
+from steelyard.batches.arrangement import Arrangement
+from steelyard.batches.in_memory import RowGroups, summarize_rows
+from steelyard.batches.partial import Coding, PartialSummary, RankingId
+from steelyard.batches.setup import Setup
+from steelyard.batches.summarizing import EncodedBatch
 from steelyard.errors import InputError, listing
 from steelyard.rows.dates import read_dates
 from steelyard.rows.dropping import Dropped, usable_rows
@@ -12,16 +19,11 @@ from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Batch, Rows
 from steelyard.rows.schema import Schema, infer_schema
 from steelyard.rows.strays import Strays, find_strays, merge_strays
-from steelyard.summaries.batches import buffer
-from steelyard.summaries.batches.adding import merge_partials, regrouped
-from steelyard.summaries.batches.arrangement import Arrangement
-from steelyard.summaries.batches.partial import Coding, PartialSummary, RankingId
-from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.batches.summarizing import EncodedBatch
 from steelyard.summaries.ranks import Ranking
-from steelyard.summaries.summaries import RowGroups, Summaries, summarize_rows
+from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.time_summary import TimeSummary
 from steelyard.summaries.timeline import Timeline
+from steelyard.tasks.registry import TASKS
 
 # Partial summaries of a like size are merged 2⁴ at a time.
 _FAN_IN_BITS = 4
@@ -113,7 +115,10 @@ class Accumulator:
         rows = None
         if self.kept is not None:
             schema = infer_schema(self.kept.observed, self.setup.reading)
-            rows, timeline = self.kept.as_all_rows(schema, self.setup.reading.period), self._timeline(schema)
+            rows, timeline = (
+                self.kept.as_all_rows(schema, TASKS[schema.task].encode, self.setup.reading.period),
+                self._timeline(schema),
+            )
             summaries = summarize_rows(rows, self.setup.row_values)
             if timeline is not None:
                 slicing, blocks = timeline.of_rows(self.kept.columns.extras["time"], self.times[0])
@@ -129,7 +134,7 @@ class Accumulator:
             )
             rankings = whole.rankings if spilled is None else spilled
             summaries = arrangement.assemble(whole, rankings, schema, self.setup)
-        by_class = {} if summaries.classes is None else self.dropped.by_class
+        by_class = self.dropped.by_class if schema.coding else {}
         summaries = replace(
             summaries,
             timeline=timeline,

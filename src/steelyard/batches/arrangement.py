@@ -5,13 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from steelyard.errors import InputError
-from steelyard.rows.column import Label
-from steelyard.rows.crossing import crossed_name
-from steelyard.rows.periods import TIME
-from steelyard.rows.schema import Schema
-from steelyard.rows.slice_names import is_banded, slice_names
-from steelyard.summaries.batches.partial import (
+from steelyard.batches.partial import (
     Coding,
     GroupId,
     PartialSummary,
@@ -19,10 +13,17 @@ from steelyard.summaries.batches.partial import (
     SliceValue,
     view_of,
 )
-from steelyard.summaries.batches.setup import Setup
+from steelyard.batches.setup import Setup
+from steelyard.errors import InputError
+from steelyard.rows.column import Label
+from steelyard.rows.crossing import crossed_name
+from steelyard.rows.periods import TIME
+from steelyard.rows.schema import Schema
+from steelyard.rows.slice_names import is_banded, slice_names
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.timeline import Timeline
+from steelyard.tasks.registry import TASKS
 
 
 def mismatch(partial: PartialSummary, schema: Schema) -> InputError | None:
@@ -66,7 +67,7 @@ class Arrangement:
         if timeline is not None:
             periods = [(timeline.name_of_key[cast(int, key)], key) for key in partial.slice_sizes(view, TIME)]
             groups |= {GroupId(view, TIME, key): GroupId(view, TIME, name) for name, key in periods}
-        return cls(() if schema.classes is None else schema.classes.labels, groups, banded)
+        return cls(schema.coding or (), groups, banded)
 
     def ranking(self, ranking: RankingId) -> RankingId | None:
         """The report's ranking that one of the batches' belongs to, or None for one of the other view."""
@@ -82,7 +83,7 @@ class Arrangement:
             rows, parts = partial.groups[group]
             models = {
                 name: replace(
-                    parts[name],
+                    TASKS[schema.task].summary_type(**vars(parts[name])),
                     task=schema.task,
                     rankings=[rankings[RankingId(group, name, column)] for column in range(columns)],
                 )

@@ -1,36 +1,25 @@
 """The columns of a classification, with every label as the code of its class."""
 
 from dataclasses import replace
+from typing import Any
 
 from steelyard.rows.classes import Classes
-from steelyard.rows.codes import factorize, recode
+from steelyard.rows.codes import recode
 from steelyard.rows.column import Array, Column, Floats, Label
-from steelyard.rows.inputs import Inputs
 from steelyard.rows.logits import check_truth_unmasked, positive_logit, sigmoid
-from steelyard.rows.numbers import as_numbers, float_type, holds_text
+from steelyard.rows.numbers import float_type
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.probabilities import as_confidence, no_confidence
+from steelyard.rows.rows import Batch, Encoded, Rows
 from steelyard.rows.schema import Schema
 from steelyard.rows.scores import read_scores
-
-# A code for each row, and the label of each code.
-Factorized = tuple[Array, dict[int, Label]]
-
-
-def factorize_labels(column: Column) -> Factorized:
-    if not holds_text(column) and (column.categories is not None or column.values.dtype.kind == "f"):
-        as_numbers(column)  # It refuses infinity.
-    return factorize(column)
+from steelyard.summaries.confidence import confidence_sums
+from steelyard.summaries.confusion import Confusion
 
 
-def encode_classified(
-    columns: Inputs,
-    factorized: list[Factorized],
-    tables: dict[str, Floats],
-    schema: Schema,
-    in_logits: bool = False,
-) -> tuple[Array, dict[str, Predictions]]:
-    """The truth's class codes and each model's output. `factorized` has the truth and then each `pred`."""
+def encode_classified(batch: Batch, schema: Schema, in_logits: bool = False) -> Encoded:
+    """The truth's class codes and each model's output."""
+    columns, factorized, tables = batch.columns, batch.factorized, batch.tables
     classes = schema.classes
     assert classes is not None
     truth, *predicted = (recode(codes, labels, classes.code_of) for codes, labels in factorized)
@@ -94,3 +83,19 @@ def _by_code(table: Floats, labels: list[Label], classes: Classes) -> Floats:
         return table
     column_of = {label: place for place, label in enumerate(labels)}
     return table[:, [column_of[label] for label in classes.labels]]
+
+
+def summarize_predicted(
+    rows: Rows, name: str, confidence: Floats | None, starts: Array | None
+) -> dict[str, Any]:
+    """The parts of a summary that come from a model's predicted classes, and its `confidence` in them."""
+    assert rows.classes is not None
+    truth, predicted, weights = rows.truth, rows.models[name].predicted, rows.weights
+    if predicted is None:
+        return {}
+    return {
+        "confusion": Confusion.of(truth, predicted, len(rows.classes.labels), weights, starts),
+        "confidence": None
+        if confidence is None
+        else confidence_sums(truth == predicted, confidence, weights),
+    }

@@ -9,14 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from steelyard.errors import InputError
-from steelyard.limits import MAX_CLASSES, MAX_SLICES
-from steelyard.rows.column import Array
-from steelyard.rows.groups import check_slice_count, too_many_combinations
-from steelyard.rows.observed import Observed
-from steelyard.rows.periods import TIME, check_date_count
-from steelyard.rows.slice_names import MISSING_SLICE
-from steelyard.summaries.batches.partial import (
+from steelyard.batches.partial import (
     Coding,
     GroupId,
     GroupSummary,
@@ -25,8 +18,15 @@ from steelyard.summaries.batches.partial import (
     coding_in,
     recoding,
 )
-from steelyard.summaries.batches.rankings import merge_rankings
-from steelyard.summaries.batches.setup import Setup
+from steelyard.batches.rankings import merge_rankings
+from steelyard.batches.setup import Setup
+from steelyard.errors import InputError
+from steelyard.limits import MAX_CLASSES, MAX_SLICES
+from steelyard.rows.column import Array
+from steelyard.rows.groups import check_slice_count, too_many_combinations
+from steelyard.rows.observed import Observed
+from steelyard.rows.periods import TIME, check_date_count
+from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors

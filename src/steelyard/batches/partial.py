@@ -23,7 +23,7 @@ SliceValue = Label | tuple[Label, ...]
 
 
 def view_of(schema: Schema) -> View:
-    return "quantities" if schema.classes is None else "classes"
+    return "classes" if schema.coding else "quantities"
 
 
 class GroupId(NamedTuple):

@@ -5,6 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from steelyard.batches.in_memory import summarize_rows
+from steelyard.batches.partial import (
+    Coding,
+    GroupId,
+    GroupSummary,
+    PartialSummary,
+    QuartilesNeededError,
+    RankingId,
+    SliceValue,
+    View,
+    coding_in,
+    view_of,
+)
+from steelyard.batches.rankings import merge_rankings
+from steelyard.batches.setup import Setup
 from steelyard.errors import InputError
 from steelyard.limits import MAX_CLASSES, MAX_SLICES
 from steelyard.rows.classes import Classes, positive_class
@@ -17,21 +32,7 @@ from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS
 from steelyard.rows.rows import Batch, Rows
 from steelyard.rows.schema import QUANTITIES, Reading, Schema, infer_schema, named_labels
 from steelyard.rows.scores import check_fit_floats
-from steelyard.summaries.batches.partial import (
-    Coding,
-    GroupId,
-    GroupSummary,
-    PartialSummary,
-    QuartilesNeededError,
-    RankingId,
-    SliceValue,
-    View,
-    coding_in,
-    view_of,
-)
-from steelyard.summaries.batches.rankings import merge_rankings
-from steelyard.summaries.batches.setup import Setup
-from steelyard.summaries.summaries import summarize_rows
+from steelyard.tasks.registry import TASKS
 
 
 class EncodedBatch(NamedTuple):
@@ -46,7 +47,10 @@ class EncodedBatch(NamedTuple):
     def of(cls, batch: Batch, setup: Setup) -> "EncodedBatch":
         for column in batch.columns.score.values():
             check_fit_floats(column, "in batches, with `bins=` or on rows that are read in blocks")
-        views = {view_of(schema): batch.encoded(schema) for schema in _schemas(batch.observed, setup)}
+        views = {
+            view_of(schema): batch.encoded(schema, TASKS[schema.task].encode)
+            for schema in _schemas(batch.observed, setup)
+        }
         quartiles = {} if setup.earlier is None else setup.earlier.quartiles
         by = {
             key: quartiles[key].cut(column) if key in quartiles else column
