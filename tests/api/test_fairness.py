@@ -182,6 +182,15 @@ def test_groups_can_be_given_without_a_table(loans):
     assert as_numbers(named) == as_numbers(report_on(loans, fairness={"group": "b"}))
 
 
+def test_the_terminal_says_once_what_two_models_have_alike(loans):
+    frame = loans.assign(q=loans.p * 0.95, r=loans.p / 2 + 0.5 * (loans.group == "c"))
+    report = sy.evaluate("y", score=["p", "q", "r"], data=frame, fairness="group", metrics="brier")
+    assert [found.model for found in report.findings if found.code == "group-gap"] == ["p", "q", "r"]
+    printed = " ".join(str(report).split())
+    assert printed.count("[group-gap]") == 2
+    assert re.search(r"“(p|q)”: “group = b” differs [^!]* Likewise for “(p|q)”\. \[group-gap]", printed)
+
+
 def test_missing_values_are_a_group_but_never_the_default_reference(loans):
     report = report_on(loans.assign(group=loans.group.where(loans.group != "a")))
     assert report.result.fairness["group"].reference == "b"
@@ -220,6 +229,7 @@ def test_the_gate_judges_the_ratio_from_the_side_that_is_asked(loans):
     [
         ({"fairness": {"group": "z"}}, "groups of 'group' are 'a', 'b'"),
         ({"fairness": "nation"}, "nation"),
+        ({"fairness": np.arange(3)}, "fairness 'group' has 3"),
         ({"fairness": True}, "takes the column"),
         ({"fairness": ["same"] * 4000}, "has only 'same'"),
         ({"fairness": None, "require": "fpr_gap<=0.05"}, "Name them in `fairness=`"),

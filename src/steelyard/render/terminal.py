@@ -42,7 +42,7 @@ def _lines(result: Result, lang: Language, width: int, spell: Callable[[str], st
     yield from (Text(line, "dim") for line in _packed(heading(result, lang), prose_width))
     yield Text()
     yield from prose(verdict(result, lang), "bold")
-    findings = digest(result, lang)
+    findings = digest(result, lang, brief=True)
     if findings:
         yield from (Text(), Text(say("tables.heading.findings", lang), "bold yellow"))
     for code, text in findings[:_MOST_FINDINGS]:

@@ -7,13 +7,13 @@ from typing import Any
 from steelyard.errors import InputError
 from steelyard.rows.classes import tidy
 from steelyard.rows.crossing import SIGN, Crossed, crossed_name
-from steelyard.rows.inputs import Inputs, is_names, slicing_columns
+from steelyard.rows.inputs import OF_FAIRNESS, Inputs, is_names, slicing_columns
 from steelyard.rows.scalars import is_sequence, plain
 
 
 def groups_key(title: str) -> str:
-    """The key of a column among the slicings, which keeps it apart from the same column in `by=`."""
-    return f"{title} (fairness)"
+    """The key of a column among the slicings."""
+    return title + OF_FAIRNESS
 
 
 def with_fairness(inputs: Inputs, fairness: Any, named: bool) -> Inputs:

@@ -18,6 +18,8 @@ from steelyard.rows.numbers import as_floats, float_type
 from steelyard.rows.scalars import is_sequence
 
 UNNAMED_MODEL = "model"
+# This ends the key of a column of `fairness=`, which keeps it apart from the same column in `by=`.
+OF_FAIRNESS = " (fairness)"
 _KEYED = ("pred", "score", "proba", "by")
 # A longer list of texts that repeat is a column of labels, not a list of names with a slip in it.
 _MOST_TYPED_NAMES = 5
@@ -83,6 +85,8 @@ class Inputs:
         # Not one function that calls itself: that cycle would keep each block of a stream in memory.
         def read(option: str, key: str, value: Any) -> Column:
             title = f"{option} {key!r}" if key and len(getattr(self, option)) > 1 else option
+            if option == "by" and key.endswith(OF_FAIRNESS):
+                title = f"fairness {key.removesuffix(OF_FAIRNESS)!r}"
             if table and option == "proba" and is_names(value):
                 if len(value) == 1:  # One column may hold a list of probabilities in each row.
                     return read_one(option, title, value[0])

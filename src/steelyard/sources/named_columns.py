@@ -6,7 +6,7 @@ from typing import Any
 
 from steelyard.errors import InputError, listing
 from steelyard.rows.crossing import SIGN, Crossed, part_key
-from steelyard.rows.inputs import Inputs
+from steelyard.rows.inputs import OF_FAIRNESS, Inputs
 from steelyard.rows.names import folded
 from steelyard.sources.tables import DataSource
 
@@ -40,7 +40,9 @@ def _keys_of(categorical: Any, inputs: Inputs) -> frozenset[str]:
         if isinstance(value, Crossed):
             known += [(name, part_key(title, name)) for name in value.parts]
         else:
-            known += [(name, title) for name in (title, value) if isinstance(name, str)]
+            known += [
+                (name, title) for name in (title.removesuffix(OF_FAIRNESS), value) if isinstance(name, str)
+            ]
     wanted = {folded(name): name for name in names}
     if unknown := [wanted[name] for name in wanted if name not in {folded(each) for each, _ in known}]:
         choices = f" Those are {listing(list(dict(known)), 20)}." if known else ""

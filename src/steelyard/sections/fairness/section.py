@@ -70,14 +70,14 @@ def _word_gap(view: View, finding: Finding) -> str:
         for key in details["metrics"]
     ]
     found = view.say(
-        "fairness.finding.first",
+        "findings.group-gap.first",
         group=view.quoted(f"{title} = {group}"),
         reference=view.quoted(details["reference"]),
         figures=view.listed(figures),
     )
     rest = [view.quoted(other) for other in details["groups"][1:]]
-    also = view.say("fairness.finding.also", groups=view.listed(rest), count=len(rest)) if rest else ""
-    return paragraph([found, also, view.say("fairness.finding.advice")], view.lang)
+    also = view.say("findings.group-gap.also", groups=view.listed(rest), count=len(rest)) if rest else ""
+    return paragraph([found, also, view.say("findings.group-gap.advice")], view.lang)
 
 
 def _signed(view: View, value: float, key: str) -> str:
