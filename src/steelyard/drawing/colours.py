@@ -20,7 +20,7 @@ Style = dict[str, Any]
 
 
 def next_colour(ax: Axes) -> str:
-    """Takes a turn of the axes' own cycle, so that what is drawn there later gets another colour."""
+    """Take the next colour of the axes' own cycle, so that what is drawn there later gets another."""
     (probe,) = ax.plot([], [])
     probe.remove()
     colour = to_hex(probe.get_color())

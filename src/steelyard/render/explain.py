@@ -26,7 +26,7 @@ def metric_key(name: str) -> str | None:
 
 
 def explain(topic: str | None, lang: Language, flags: bool = False) -> str:
-    """Plain text, wrapped. With no topic, the list of topics. `flags` spells options as the command does."""
+    """Explain a topic in wrapped text, or else list the topics. `flags` spells options as flags."""
     # Rich measures the text, and `metric_key` must not wait for it to load.
     from steelyard.render.columns import wrap
 
@@ -46,7 +46,7 @@ def _definition(key: str) -> Definition:
 
 
 def _folded(name: str) -> str:
-    """Also without the `_score` that ends scikit-learn's names."""
+    """A name without case, spaces, punctuation, or the `_score` that ends scikit-learn's names."""
     return re.sub(r"_score$|[\s_']|-(?!$)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
@@ -70,7 +70,7 @@ def _aliases(kind: str, key: str, lang: Language) -> list[str]:
 
 @cache
 def _topics() -> dict[str, tuple[str, str]]:
-    """(kind, key) by every folded name."""
+    """The kind and the key of each topic, under every name that it goes by."""
     return {
         _folded(name): (kind, key)
         for kind in ("metric", "situation", "term")

@@ -8,7 +8,7 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.summaries.error_profile import ErrorProfile
 
 
-class Candidate(NamedTuple):
+class ModelInSlice(NamedTuple):
     """One model in one slice, with its estimate of the metric that slices are judged by.
 
     `designs` has the effect of clusters on each metric. `estimator` summarizes the slice again, which only a
@@ -33,7 +33,7 @@ class SlicedModel(NamedTuple):
     is better, else -1. `level` is the two-sided level for one slice, which allows for how many there are.
     """
 
-    slices: Mapping[str, Candidate]
+    slices: Mapping[str, ModelInSlice]
     whole: MetricEstimator
     behind: set[str]
     sign: int

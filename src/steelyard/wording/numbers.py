@@ -50,7 +50,7 @@ def number(value: float, has_unit: bool = False) -> str:
 
 
 def interval(estimate: Estimate, has_unit: bool = False) -> str:
-    """`0.890 [0.861, 0.914]`, or the value alone where it has no bounds."""
+    """An estimate as `0.890 [0.861, 0.914]`, or its value alone where it has no bounds."""
     value, low, high = alike([estimate.value, estimate.low, estimate.high], has_unit)
     return value if math.isnan(estimate.low) else f"{value} [{low}, {high}]"
 

@@ -43,7 +43,7 @@ def method_name(method: str, lang: Language) -> str:
 
 
 def capital(text: str) -> str:
-    """A first word such as sMAPE or late_cost is a name, and keeps its case."""
+    """Capitalise a text, unless it begins with a name such as sMAPE or late_cost."""
     return text if re.match(r"[a-z]+[A-Z_]", text) else text[:1].upper() + text[1:]
 
 
@@ -52,7 +52,7 @@ def quoted(value: object, lang: Language) -> str:
 
 
 def listed(items: Sequence[str], lang: Language, most: int = _MOST, last: str = "last") -> str:
-    """`last` names the word before the final item: "last" (and), "either" (or) or "also" (a long and)."""
+    """Join items in a list. `last` picks the final word: "last" (and), "either" (or) or "also"."""
     comma = say("names.join.comma", lang)
     if len(items) > most:
         first = comma.join(items[:most])
@@ -67,13 +67,13 @@ _QUOTED_OR_SEAM = re.compile(f"(?<={_HAN})(?={_LATIN})|(?<={_LATIN})(?={_HAN})|(
 
 
 def paragraph(sentences: Iterable[str], lang: Language) -> str:
-    """Sentences in a row. Chinese gets a space where it meets Latin letters, except in users' quoted text."""
+    """Join sentences. Chinese gets a space where it meets Latin letters, except in quoted text."""
     text = say("names.join.space", lang).join(filter(None, sentences))
     return _QUOTED_OR_SEAM.sub(lambda found: found[1] or " ", text) if lang == "zh" else text
 
 
 def with_options(text: str, option: Callable[[str], str], other: Callable[[str], str] = str) -> str:
-    """Rewrite each option in backticks one way, and all else, users' quoted text included, another."""
+    """Apply `option` to each option in backticks, and `other` to the rest, quoted text included."""
     pieces = re.split(r"(“[^”]*”|`[a-z_]+=[\w\"]*`)", text)
     return "".join(
         option(piece) if at % 2 and piece.startswith("`") else other(piece) for at, piece in enumerate(pieces)

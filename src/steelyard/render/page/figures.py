@@ -50,7 +50,7 @@ class Picture(NamedTuple):
 
 @contextmanager
 def page_style() -> Iterator[None]:
-    """A page looks the same whatever the user's style. Styles are global, so threads take turns."""
+    """Use the page's style in place of the user's. Styles are global, so threads take turns."""
     with _one_at_a_time, style.context(["default", _STYLE]):
         yield
 

@@ -47,7 +47,7 @@ class PageBlock:
 
 
 class Findings(NamedTuple):
-    """Each is a code and a message."""
+    """The findings that the page shows and folds away, each as a code and a message."""
 
     in_view: list[tuple[str, str]]
     folded: list[tuple[str, str]]

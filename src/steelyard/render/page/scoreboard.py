@@ -11,7 +11,7 @@ _MOST_MODELS = 5
 
 
 class Bar(NamedTuple):
-    """`places` are those of the low bound, the value and the high bound, in percent of the scale."""
+    """One model's bar. `places` has its low bound, value and high bound, in percent of the scale."""
 
     name: str
     text: str

@@ -34,7 +34,7 @@ def _numbers(values: Any) -> str:
 
 
 def _steps(path: Path) -> Iterator[str]:
-    """A command holds until the next, so a run of lines or curves needs only one."""
+    """Yield a path as SVG commands. A run of lines or curves needs its command only once."""
     points = np.asarray(path.vertices).round(1).tolist()
     last = None
     for code, (x, y) in zip(np.asarray(path.codes).tolist(), points, strict=True):
@@ -46,7 +46,7 @@ def _steps(path: Path) -> Iterator[str]:
 
 
 def text(x: float, y: float, words: str, size: float, colour: str, anchor: str, angle: float = 0) -> str:
-    """One line, whose baseline runs through the point."""
+    """An SVG element for one line of text, whose baseline runs through the point."""
     x, y = round(x, 1), round(y, 1)
     turned = f' transform="rotate({-angle:g} {x:g} {y:g})"' if angle else ""
     style = f'font-size="{size:.3g}" fill="{colour}" text-anchor="{anchor}"'
@@ -62,7 +62,7 @@ def _opacity(gc: GraphicsContextBase, colour: Any) -> float:
 
 
 class _Renderer(RendererBase):
-    """One unit is a point, and the figure has 72 to the inch."""
+    """A Matplotlib renderer that collects SVG elements. Its unit is a point, 72 to the inch."""
 
     def __init__(self, width: float, height: float) -> None:
         super().__init__()
@@ -147,7 +147,7 @@ class _Renderer(RendererBase):
         ismath: Any = False,
         mtext: Any = None,
     ) -> None:
-        """Anchored as it is aligned, so that a font of other widths leaves it in its place."""
+        """Anchor a text where it is aligned, so that it keeps its place in a font of other widths."""
         anchor, along = _ANCHORS[mtext.get_horizontalalignment() if mtext else "center"]
         reach = along * self.get_text_width_height_descent(s, prop, False)[0]
         turn = np.radians(angle)

@@ -11,7 +11,7 @@ MOST_PAIRS = 10
 
 
 def compare(panel: Panel, subject: Subject) -> None:
-    """Paired differences, since overlapping intervals are no test. Without them, each model's own value."""
+    """Draw the paired differences, since overlapping intervals are no test, or else each model's value."""
     result = subject.result
     pairs = _pairs(subject)
     if not pairs:
@@ -34,7 +34,7 @@ def compare(panel: Panel, subject: Subject) -> None:
 
 
 def _pairs(subject: Subject) -> list[Comparison]:
-    """Every pair while they are few, else the best model against each of the others."""
+    """The tests to draw: every pair of a few models, or else the best against each of the others."""
     result, names = subject.result, {series.name for series in subject.series}
     pairs = [
         pair for pair in result.comparisons if pair.metric == result.primary and {pair.a, pair.b} <= names

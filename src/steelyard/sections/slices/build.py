@@ -12,7 +12,7 @@ from steelyard.sections.section import Selection
 from steelyard.sections.slices.weak import weak_slices
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.registry import TASKS
-from steelyard.tasks.slices import Candidate
+from steelyard.tasks.slices import ModelInSlice
 from steelyard.tasks.task import Task
 
 Estimators = dict[str, MetricEstimator]
@@ -45,9 +45,9 @@ def judge_slices(
 
 def _add_model(
     slices: dict[str, Slice], groups: GroupEstimator, shown: list[str], key: str, task: Task
-) -> dict[str, Candidate]:
+) -> dict[str, ModelInSlice]:
     """Add one model's result to every slice, and return what the search for weak slices needs of each."""
-    candidates: dict[str, Candidate] = {}
+    candidates: dict[str, ModelInSlice] = {}
     for batch in groups.batches():
         counts = task.group_fields(batch.estimator)
         for value, metrics, fields in zip(batch.names, batch.estimates(shown), counts, strict=True):
@@ -58,7 +58,7 @@ def _add_model(
         designs = [member.designs for member in batch.members] or [{}] * len(batch.names)
         parts = zip(batch.names, task.comparable(batch, key, estimates), designs, batch.profiles, strict=True)
         for value, estimate, own, profile in parts:
-            candidates[value] = Candidate(
+            candidates[value] = ModelInSlice(
                 groups.rows(value), estimate, own, profile, partial(groups.member, value)
             )
     return candidates

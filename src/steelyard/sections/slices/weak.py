@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.result import Detail, Finding
 from steelyard.tasks.registry import TASKS
-from steelyard.tasks.slices import Candidate, SlicedModel
+from steelyard.tasks.slices import ModelInSlice, SlicedModel
 
 
 def weak_slices(
-    model: str, column: str, slices: Mapping[str, Candidate], whole: MetricEstimator, key: str, tests: int
+    model: str, column: str, slices: Mapping[str, ModelInSlice], whole: MetricEstimator, key: str, tests: int
 ) -> Finding | None:
     """One finding for all of a model's weak slices in a column, which it lists worst first.
 

@@ -17,7 +17,7 @@ from steelyard.wording.numbers import cutoff, level, number
 
 
 def _steps(panel: Panel, sweep: Sweep, values: Floats, label: str | None, **style: Any) -> None:
-    """A value holds from its threshold down to the next."""
+    """Draw values as steps, since each holds from its threshold down to the next."""
     reached = sweep.counts.predicted > 0
     # One score alone would leave no line to see.
     lone = {"marker": "o"} if reached.sum() == 1 else {}
@@ -52,7 +52,7 @@ def is_priced(model: ModelResult) -> bool:
 
 
 def _costs(model: ModelResult, sweep: Sweep, prevalence: float | None) -> Floats:
-    """Per row. Where no goal gave costs, each mistake costs 1."""
+    """The cost per row at each threshold. Where no goal gave costs, each mistake costs 1."""
     goal = model.threshold.goal if model.threshold and is_priced(model) else None
     alarms, misses = sweep.counts.fp, sweep.counts.fn
     if goal and model.curves.score:
@@ -122,7 +122,7 @@ def scores(panel: Panel, subject: Subject) -> None:
 
 
 def _score_edges(sweep: Sweep, bins: int) -> Floats:
-    """On the curve's own even steps where it can, since its counts are exact there."""
+    """The edges of the score's bins. They lie on the curve's even steps, where its counts are exact."""
     low, high = sweep.thresholds[-1], sweep.thresholds[sweep.counts.predicted > 0][0]
     if low >= 0 and high <= 1 and not 0 < high - low <= 0.5:
         low, high = 0, 1

@@ -33,7 +33,7 @@ def heatmap(panel: Panel, shade: Array, names: Sequence[str], style: Style, **ti
 
 
 def write_cells(panel: Panel, image: AxesImage, text_of: Callable[[int, int], str], style: Style) -> Array:
-    """The texts, in a matrix, each in the ink that shows on its cell."""
+    """Write a text on each cell, in a colour that shows on it, and return the matrix of texts."""
     colours = image.to_rgba(np.ma.asarray(image.get_array()))
     # A cell that has no colour, as zero has none on a log scale, shows the axes.
     colours[colours[..., 3] == 0] = to_rgba(panel.ax.get_facecolor())

@@ -32,7 +32,7 @@ def quantile_questions(ranking: Ranking, positive: int = 1, most: int = _MOST_TH
 def curve_thresholds(
     ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS
 ) -> Floats:
-    """Falling thresholds: every score where they fit, else even steps and quantiles."""
+    """The curve's falling thresholds: every score where they fit, or else even steps and quantiles."""
     marked = [] if cutoff is None else [cutoff]
     if (scores := ranking.distinct(most)) is not None:
         thresholds = np.unique(np.concatenate([scores, marked]))
@@ -48,7 +48,7 @@ def curve_thresholds(
 
 
 def _shortened(rising: Floats) -> Floats:
-    """Each rounded down to as few decimals as keep it close, so that a page can print it in full."""
+    """Round each score down to as few decimals as keep it close, so that a page can print it in full."""
     gaps = np.diff(rising, prepend=-np.inf, append=np.inf)
     with np.errstate(all="ignore"):
         scale = 10 ** np.maximum(np.ceil(-np.log10(np.minimum(gaps[1:], gaps[:-1]))), 3)

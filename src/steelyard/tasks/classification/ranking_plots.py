@@ -30,7 +30,7 @@ class _Trace(NamedTuple):
 
 
 def _traces(panel: Panel, subject: Subject, metric: str = "", short: str = "") -> Iterator[_Trace]:
-    """One for each model or, in a multiclass task, for each class of one model against the rest."""
+    """Yield a curve for each model, or for each class of one model against the rest."""
     result = subject.result
     if classes := subject.first.model.curves.classes:
         panel.title = panel.say("title.each_class", title=panel.title)
@@ -53,7 +53,7 @@ def _band(panel: Panel, upper: tuple[Floats, Floats], lower: tuple[Floats, Float
 
 
 def _thinned(points: Floats) -> Floats:
-    """Evenly along the line, keeping both ends of every long step."""
+    """Keep points at even distances along a line, and both ends of every long step."""
     points = points[np.isfinite(points).all(axis=1)]
     steps = np.abs(np.diff(points, axis=0)).sum(axis=1)
     passes = np.diff(np.floor(np.cumsum(steps) * _BAND_POINTS / 2), prepend=0) > 0
@@ -102,7 +102,7 @@ def pr_frame(panel: Panel, of_sample: bool = False) -> None:
 
 
 def pr_line(panel: Panel, recalls: Floats, precisions: Floats, label: str | None, **style: Any) -> Line2D:
-    """For falling recalls. Steps, since the area under them is the average precision."""
+    """Draw precision against falling recall as steps, the area under which is the average precision."""
     return panel.line(recalls, precisions, label, **{"drawstyle": "steps-post"} | style)
 
 

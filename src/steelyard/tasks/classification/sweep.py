@@ -17,7 +17,7 @@ Bounds = tuple[Floats, Floats]
 
 
 class Sweep(NamedTuple):
-    """Thresholds fall. `effective_sizes` are the negatives' and the positives', in independent rows."""
+    """The counts at falling thresholds, and the effective sizes of the negatives and the positives."""
 
     thresholds: Floats
     counts: Counts
@@ -31,15 +31,15 @@ class Sweep(NamedTuple):
 
     @property
     def weight_sums(self) -> Floats:
-        """Of the negatives and the positives."""
+        """The sums of the weights of the negatives and of the positives."""
         return np.array([self.counts.fp[-1], self.counts.tp[-1]])
 
     def restated(self, prevalence: float | None) -> "Sweep":
-        """With each class reweighted to its share of the population."""
+        """The same sweep, with each class reweighted to its share of the population."""
         return self._replace(counts=_restated(self.counts, self.weight_sums, prevalence))
 
     def rate_bounds(self, level: float) -> tuple[Bounds, Bounds]:
-        """Of the false positive rate, and of recall."""
+        """The intervals of the false positive rate and of recall, at each threshold."""
         z = student(level)
         return (
             wilson(formulas.fpr(self.counts), self.effective_sizes[0], z),

@@ -88,7 +88,7 @@ def residual_histogram(panel: Panel, subject: Subject) -> None:
 
 
 def _shared_edges(grids: list[Grid], most: float) -> Floats:
-    """Each grid's bins are a power of two wide, so these hold whole ones of every grid."""
+    """Edges for all the models' histograms. Widths are powers of two, so no grid's bin is split."""
     low, high = min(grid.y_edges[0] for grid in grids), max(grid.y_edges[-1] for grid in grids)
     width = max(grid.y_edges[1] - grid.y_edges[0] for grid in grids)
     while (high - low) / width > most:
