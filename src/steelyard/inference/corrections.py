@@ -135,7 +135,7 @@ training rows. With (1, 1) the held-out rows count as independent."""
 MATERIAL_CALIBRATION_ERROR = 0.1
 """A calibration error matters from this part of the rarer class's share."""
 
-GROSS_LOSS_RATIO = 1.5
+GROSS_LOSS_RATIO = 2.0
 """A region whose loss is this many times that of like rows is a weak spot even where its metric is no worse,
 as with a biased score that still ranks well. With 1 any material excess loss makes a spot."""
 

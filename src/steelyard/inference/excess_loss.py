@@ -80,15 +80,22 @@ class ExcessLoss(NamedTuple):
 
 
 class RowLosses(NamedTuple):
-    """Each row's band, of which there are `band_count`, and its loss, which is an error to this `power`."""
+    """Each row's band, of which there are `band_count`, and its loss, which is an error to this `power`.
+
+    The loss of a class's score also has `outcomes`, which marks the rows of that class, and for each band the
+    `gaps` between what such a row loses and what any other does.
+    """
 
     bands: Array
     band_count: int
     values: Floats
     power: int = 1
+    outcomes: Array | None = None
+    gaps: Floats | None = None
 
     def take(self, rows: Array) -> "RowLosses":
-        return self._replace(bands=self.bands.take(rows), values=self.values.take(rows))
+        outcomes = None if self.outcomes is None else self.outcomes.take(rows)
+        return self._replace(bands=self.bands.take(rows), values=self.values.take(rows), outcomes=outcomes)
 
     def sums(self, groups: Array, count: int, weight_sum: Floats, squared_weight_sum: Floats) -> Floats:
         """The loss sums of each of `count` groups, given each row's group."""
@@ -162,7 +169,9 @@ class Misranking:
     def by_row(self, truth: Array, scores: Array) -> RowLosses:
         count = len(self._edges)
         bands = (count - self._edges[::-1].searchsorted(scores, "right")).astype(code_type(count))
-        return RowLosses(bands, count, self._losses[(~self._inside).astype(np.intp).take(truth), bands])
+        outcomes, (own, others) = self._inside.take(truth), self._losses
+        losses = np.where(outcomes, own.take(bands), others.take(bands))
+        return RowLosses(bands, count, losses, outcomes=outcomes, gaps=own - others)
 
     def _by_band(self, ranking: Ranking) -> list[Floats]:
         """The sums of weights and of squared weights: of the class and then of the rest, by falling band."""

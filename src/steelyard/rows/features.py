@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -47,6 +48,12 @@ class Feature:
     def bins(self) -> int:
         return len(self.edges) and len(self.edges) + 1
 
+    @cached_property
+    def digits(self) -> Array:
+        """How many significant digits each edge has."""
+        mantissas = (f"{abs(edge):.14e}".partition("e")[0] for edge in self.edges.tolist())
+        return np.array([len(mantissa.replace(".", "").rstrip("0")) for mantissa in mantissas])
+
     @property
     def size(self) -> int:
         """How many codes there may be."""
@@ -67,8 +74,6 @@ class Explored:
 
         def read(name: str) -> list[Feature] | Skip:
             column = columns[name]
-            if column.values.ndim > 1:
-                return "unreadable"
             return _features(
                 name, column if rows.kept is None else column.take(rows.kept), rows.weights.frequency
             )
@@ -171,9 +176,10 @@ def _of_numbers(name: str, values: Array, frequency: Floats | None) -> list[Feat
 def _are_ids(rising: Array) -> bool:
     """Whether sorted numbers are whole and all different, though they lie too close for that to be chance."""
     count = len(rising)
-    if not (rising[:: count // 100 + 1] % 1 == 0).all():
+    some = rising[:: count // 100 + 1]
+    if not (some == np.floor(some)).all():
         return False
-    spread = 2 * float(rising[3 * count // 4] - rising[count // 4])
+    spread = 2 * (float(rising[3 * count // 4]) - float(rising[count // 4]))
     return count**2 > 2 * _EXPECTED_REPEATS * spread and bool((rising[1:] > rising[:-1]).all())
 
 

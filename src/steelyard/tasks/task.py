@@ -9,6 +9,8 @@ from steelyard.errors import InputError
 from steelyard.families.catalogue import Catalogue
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Estimate
+from steelyard.inference.excess_loss import RowLosses
+from steelyard.inference.influence import ModelRows
 from steelyard.results.assessed import Assessed, Details, Found
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.groups import GroupBatch
@@ -113,6 +115,13 @@ class Task(Presenter, ABC):
     @abstractmethod
     def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
         """Each row's truth beside one model's prediction."""
+
+    @abstractmethod
+    def row_losses(self, model: ModelRows) -> list[RowLosses]:
+        """Each row's loss and its band of like predictions, by which weak spots are found.
+
+        A model with several outputs a row has one entry for each, and a row's loss is their sum.
+        """
 
     @abstractmethod
     def is_consistent(self, result: Result) -> bool:

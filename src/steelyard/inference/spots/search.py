@@ -22,6 +22,8 @@ _COARSE_SHARES = np.array([2, 5, 10, 17, 25, 33, 42, 50, 58, 67, 75, 83, 90, 95,
 _BOUND_COST, _DIGIT_COST, _SECOND_COLUMN_COST = 2.0, 0.7, 8.0
 # However many rows there are, a second column has to add this share of the merit.
 _SECOND_COLUMN_GAIN = 0.05
+# It is left out too where the rows that it cuts off have this share of the others' excess for their variance.
+_LEAST_REST = 1 / 3
 # Each region's variance is raised by that of this many rows, so that a few rows cannot make a spot.
 _PRIOR_ROWS = 10
 
@@ -36,6 +38,10 @@ class Range(NamedTuple):
     def holds(self, rows: Array | slice = slice(None)) -> Array:
         codes = self.feature.codes[rows]
         return np.asarray((codes >= self.start) & (codes < self.stop))
+
+    def sums(self, table: Floats) -> Floats:
+        """Its sums, from running sums by the feature's codes."""
+        return np.asarray(table[self.stop] - table[self.start])
 
 
 Region = Sequence[Range]
@@ -84,6 +90,11 @@ class Search:
         names = [*(feature.name for feature in features), None]
         self._pairs = [(a, b) for a, b in combinations(range(len(names)), 2) if names[a] != names[b]]
 
+    @property
+    def cells(self) -> list[Array]:
+        """For each feature, the cell of each row on the coarse grid."""
+        return [axis.cells for axis in self._axes[:-1]]
+
     def regions(self, signals: Sequence[Floats], count: float) -> Iterator[Region]:
         """The best region of any signal, then the best without its rows, and so on. It changes the signals.
 
@@ -125,37 +136,61 @@ class Search:
     def _refined(self, coarse: Region, signal: Floats, prior: float) -> Region:
         """The region with its bounds on the fine grid, and without a column that adds too little."""
 
-        def best(own: Range, given: Range | None) -> tuple[float, Range]:
+        def table(own: Range, given: Range | None = None) -> Floats:
             among = slice(None) if given is None else np.flatnonzero(given.holds(self._rows))
-            return _best_range(own, own.feature.codes[self._rows[among]], signal[among], prior)
+            sums = sums_by_cell(own.feature.codes[self._rows[among]], signal[among])
+            return np.pad(sums.cumsum(axis=0), ((1, 0), (0, 0)))
 
-        merit_alone, alone = max((best(each, None) for each in coarse), key=lambda found: found[0])
+        def merit(sums: Floats) -> float:
+            return float(sums[0] * abs(sums[0]) / (sums[1] + prior))
+
+        tables = [table(each) for each in coarse]
+        alone = [_best_range(each, own, prior) for each, own in zip(coarse, tables, strict=True)]
+        at = int(np.argmax([merit(each.sums(own)) for each, own in zip(alone, tables, strict=True)]))
         if len(coarse) == 1:
-            return [alone]
+            return alone
         first, second = coarse
         for _ in range(2):
-            _, first = best(first, second)
-            merit, second = best(second, first)
-        is_worth_it = merit > (1 + _SECOND_COLUMN_GAIN) * merit_alone + _SECOND_COLUMN_COST
-        return [first, second] if is_worth_it else [alone]
+            first = _best_range(first, table(first, second), prior)
+            second = _best_range(second, joint := table(second, first), prior)
+        both, single = second.sums(joint), alone[at].sums(tables[at])
+        adds_enough = merit(both) > (1 + _SECOND_COLUMN_GAIN) * merit(single) + _SECOND_COLUMN_COST
+        # A second column may only mark the worst part of a region, which would then be told in pieces.
+        rest = (first, second)[at].sums(tables[at]) - both
+        is_a_piece = merit(rest) > _SECOND_COLUMN_COST and rest[0] * both[1] > _LEAST_REST * both[0] * rest[1]
+        return [first, second] if adds_enough and not is_a_piece else [alone[at]]
 
 
-def _best_range(own: Range, codes: Array, signal: Floats, prior: float) -> tuple[float, Range]:
-    """The best range of one feature on these rows, and its z². A category stays as it is."""
+def _best_range(own: Range, table: Floats, prior: float) -> Range:
+    """The best range of one feature, from running sums by its codes. A category stays as it is."""
     feature = own.feature
-    table = _running_sums(codes, np.zeros(len(codes), np.uint8), feature.size + 1, 2, signal)[:, 1]
-    starts, stops, costs = np.array([own.start]), np.array([own.stop]), np.zeros(1)
-    if own.start < feature.bins:
-        digits = [
-            len(f"{abs(edge):.14e}".partition("e")[0].replace(".", "").rstrip("0")) for edge in feature.edges
-        ]
-        of_edge = np.pad(2 * _BOUND_COST + _DIGIT_COST * np.array(digits), 1)
-        starts, stops = np.triu_indices(feature.bins + 1, 1)
-        costs = of_edge[starts] + of_edge[stops]
-    excess, variance = (table[stops] - table[starts]).T
-    merits = excess * np.abs(excess) / (variance + prior)
-    at = int((merits - costs).argmax())
-    return float(merits[at]), Range(feature, int(starts[at]), int(stops[at]))
+    if own.start >= feature.bins:
+        return own
+    costs = np.pad(2 * _BOUND_COST + _DIGIT_COST * feature.digits, 1)
+    return Range(feature, *_best_bounds(table, costs, prior))
+
+
+@kernel
+def _best_bounds(table: Floats, costs: Floats, prior: float) -> tuple[int, int]:
+    """The start and the stop with the highest merit, from running sums and the cost of a bound at each."""
+    best, bounds = -np.inf, (0, 1)
+    for start in range(len(costs)):
+        for stop in range(start + 1, len(costs)):
+            excess, variance = table[stop, 0] - table[start, 0], table[stop, 1] - table[start, 1]
+            merit = excess * abs(excess) / (variance + prior) - costs[start] - costs[stop]
+            if merit > best:
+                best, bounds = merit, (start, stop)
+    return bounds
+
+
+@kernel
+def sums_by_cell(cells: Array, signal: Floats) -> Floats:
+    """The signal's sums over the rows that have each value of a byte."""
+    table = np.zeros((256, 2))
+    for row in range(len(cells)):
+        table[cells[row], 0] += signal[row, 0]
+        table[cells[row], 1] += signal[row, 1]
+    return table
 
 
 @kernel

@@ -21,6 +21,15 @@ def is_lazy(data: object) -> bool:
     return library_of(data) is not None
 
 
+def nested_columns(lazy: Any) -> list[str]:
+    """Name the columns of a lazy frame whose type is a list, a map, a struct or a vector."""
+    if library_of(lazy) == "polars":
+        return [name for name, kind in lazy.collect_schema().items() if kind.is_nested()]
+    kinds = dict(lazy.dtypes)  # Spark gives the names of its types, and Dask may have those of Arrow.
+    nested = ("array", "map", "struct", "vector", "list", "large_list", "fixed_size_list")
+    return [str(name) for name, kind in kinds.items() if str(kind).startswith(nested)]
+
+
 def selected(lazy: Any, names: list[str]) -> Any:
     """Select these columns of a Polars LazyFrame, under the names that they were asked for by."""
     import polars as pl

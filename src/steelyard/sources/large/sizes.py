@@ -36,12 +36,12 @@ def capacity_in(memory: int | None) -> int:
     return min(memory or 10**9, DEFAULT_MEMORY) // _BYTES_PER_ENTRY
 
 
-def fits(rows: float, inputs: Inputs, memory: int | None) -> bool:
+def fits(rows: float, inputs: Inputs, memory: int | None, more_columns: int = 0) -> bool:
     """Tell whether the columns, their sorted scores and each slice's can all be held."""
     columns = sum(len(value) if is_names(value) else 1 for _, _, value in inputs.items())
     rankings = sum(len(names) for names in inputs.proba.values()) or len(inputs.models)
     weighted = inputs.extras.keys() & {"weight", "frequency"}
-    per_row = 16 * columns + (48 if weighted else 24) * rankings * (1 + len(inputs.by))
+    per_row = 16 * (columns + more_columns) + (48 if weighted else 24) * rankings * (1 + len(inputs.by))
     return rows * per_row <= (memory or DEFAULT_MEMORY) or (memory is None and rows <= ROWS_ALWAYS_HELD)
 
 

@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Estimate
+from steelyard.inference.excess_loss import Misranking, RowLosses, mistakes_by_row
+from steelyard.inference.influence import ModelRows
 from steelyard.results.assessed import Details, baseline_of, class_sizes
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.groups import GroupBatch
@@ -74,6 +76,15 @@ class Classification(Task):
             unlisted = replace(estimator, settings=replace(estimator.settings, all_classes_listed=False))
             estimates = [found[key] for found in batch._replace(estimator=unlisted).estimates([key])]
         return [one if judged else Estimate() for one, judged in zip(estimates, varied, strict=True)]
+
+    def row_losses(self, model: ModelRows) -> list[RowLosses]:
+        statistics, truth = model.statistics, model.rows.truth
+        if not statistics.rankings:
+            return [mistakes_by_row(truth, model.predicted, len(model.class_weight_sums))]
+        columns = model.output("score").reshape(len(truth), -1).T
+        # A single score is that of class 1.
+        ranked = enumerate(zip(statistics.rankings, columns, strict=True), int(len(columns) == 1))
+        return [Misranking(ranking, code).by_row(truth, scores) for code, (ranking, scores) in ranked]
 
     def is_consistent(self, result: Result) -> bool:
         return result.baseline.guess in result.labels and min(result.support) >= 0 and sum(result.support) > 0

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, ClassVar
 from steelyard.families.metric import Metric
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design
+from steelyard.inference.excess_loss import RowLosses, ScaledErrors
+from steelyard.inference.influence import ModelRows
 from steelyard.inference.intervals.critical import critical
 from steelyard.inference.intervals.regression import median_bounds
 from steelyard.results.assessed import (
@@ -23,6 +25,7 @@ from steelyard.rows.column import Array
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Batch, Encoded, Rows
 from steelyard.rows.schema import Schema
+from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.quantiles import weights_above
@@ -106,6 +109,11 @@ class Regression(Task):
         return Outcomes(
             {"actual": rows.truth, "predicted": model.pred, "residual": residual}, [abs(residual)]
         )
+
+    def row_losses(self, model: ModelRows) -> list[RowLosses]:
+        residuals = model.rows.truth - model.predicted
+        errors = ScaledErrors([ErrorProfile.of(model.predicted, residuals, model.rows.weights)])
+        return [errors.by_row(model.predicted, residuals)]
 
     def is_consistent(self, result: Result) -> bool:
         return result.positive is None and not isinstance(result.baseline.guess, str)
