@@ -53,6 +53,7 @@ def _binned(summaries: Summaries, binning: Binning) -> Summaries:
     return replace(
         summaries,
         models={name: BinnedModel.of(model, binning) for name, model in summaries.models.items()},
+        periods={name: _binned(part, binning) for name, part in summaries.periods.items()},
         slices={
             by: {value: _binned(part, binning) for value, part in parts.items()}
             for by, parts in summaries.slices.items()

@@ -24,6 +24,7 @@ from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.names import untyped
+from steelyard.rows.periods import Unit
 from steelyard.rows.rows import Missing, Reading, Rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.sources.files import FileOptions
@@ -41,6 +42,7 @@ _NEED_ROWS = (
     "weight",
     "frequency",
     "cluster",
+    "time",
     "rows_out",
 )
 
@@ -60,6 +62,8 @@ def evaluate(
     threshold: Thresholds = None,
     by: Any = None,
     fairness: Any = None,
+    time: Any = None,
+    period: Unit | None = None,
     weight: Any = None,
     frequency: Any = None,
     cluster: Any = None,
@@ -94,6 +98,7 @@ def evaluate(
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
     {by, fairness, weight, frequency, cluster}
+    {time, period}
     prevalence : float, optional
         The share of positives where the model will run. Every metric is restated for it.
     {reference}
@@ -148,12 +153,18 @@ def evaluate(
         threshold=threshold, prevalence=prevalence, metrics=metrics, require=require,
         level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
-    reading = Reading(task, labels, positive, missing)
+    reading = Reading(task, labels, positive, missing, period)
     table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on)
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
         check_output(rows_out, files, [".csv"])
-    extras = {"weight": weight, "frequency": frequency, "cluster": cluster, "cost_fn": miss_costs(threshold)}
+    extras = {
+        "weight": weight,
+        "frequency": frequency,
+        "cluster": cluster,
+        "time": time,
+        "cost_fn": miss_costs(threshold),
+    }
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))

@@ -24,6 +24,10 @@ by : array-like, str, list of str or dict, optional
 fairness : array-like, str, list of str or dict, optional
     One or more columns of groups, each group to be compared with the largest. A dict from a column's name
     to a group, such as `{"sex": "M"}`, names that reference. A tuple of columns crosses them.
+time : array-like or str, optional
+    Each row's date, or a whole number that counts time. The report then has each period, and any change.
+period : {"day", "week", "month", "quarter", "year"}, optional
+    The length of the periods of `time`, and of dates in `by`. It is chosen if left out.
 weight : array-like or str, optional
     Each row's sampling weight. The scale of the weights does not matter.
 frequency : array-like or str, optional

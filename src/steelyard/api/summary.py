@@ -25,6 +25,7 @@ from steelyard.rows.classes import Labels
 from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
+from steelyard.rows.periods import Unit
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.named_columns import resolved
@@ -49,6 +50,8 @@ def summarize(
     task: TaskName | None = None,
     by: Any = None,
     fairness: Any = None,
+    time: Any = None,
+    period: Unit | None = None,
     weight: Any = None,
     frequency: Any = None,
     cluster: None = None,
@@ -64,6 +67,7 @@ def summarize(
     Parameters
     ----------
     {truth, pred, score, proba, data, positive, labels, task, by, fairness, weight, frequency}
+    {time, period}
     cluster : None
         Clusters need the rows themselves, so they are refused.
     {missing, bins}
@@ -95,9 +99,13 @@ def summarize(
         raise InputError(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
-    inputs = sort_inputs(truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency)
+    inputs = sort_inputs(
+        truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency, time=time
+    )
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data))
-    setup = Setup.of(inputs, Reading(task, labels, positive, missing), binning_for(bins), _OF_EVERY_METRIC)
+    setup = Setup.of(
+        inputs, Reading(task, labels, positive, missing, period), binning_for(bins), _OF_EVERY_METRIC
+    )
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:
         asked.check_without_rows()

@@ -37,6 +37,8 @@ Fairness = Annotated[
     Texts,
     flag(_COLUMNS, "COL[=GROUP]", "Compare each group with this one, or else with the largest."),
 ]
+Time = Annotated[Text, flag(_COLUMNS, "COL", "Each row's date: judge each period, and find any change.")]
+Period = Annotated[Text, flag(_COLUMNS, "UNIT", "day, week, month, quarter or year. Chosen if left out.")]
 
 Positive = Annotated[
     Text, flag(_CLASSES, "LABEL", "The class to find. Needed unless the labels are 0/1 or true/false.")

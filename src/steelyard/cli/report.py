@@ -18,6 +18,8 @@ def report(
     proba: flags.Proba = None,
     by: flags.By = None,
     fairness: flags.Fairness = None,
+    time: flags.Time = None,
+    period: flags.Period = None,
     positive: flags.Positive = None,
     labels: flags.Labels = None,
     task: flags.Task = None,

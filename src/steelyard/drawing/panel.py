@@ -115,9 +115,9 @@ class Panel:
     def axis_labels(self, x: str, y: str = "") -> None:
         self._texts += [self.ax.set_xlabel(x, **_LITERAL), self.ax.set_ylabel(y, **_LITERAL)]
 
-    def ticks(self, axis: Axis, labels: Sequence[str], **style: Any) -> None:
-        """One at each whole number from 0."""
-        axis.set_ticks(range(len(labels)))
+    def ticks(self, axis: Axis, labels: Sequence[str], step: int = 1, **style: Any) -> None:
+        """Put a tick at every `step` from 0, one for each label."""
+        axis.set_ticks(range(0, step * len(labels), step))
         self._texts += axis.set_ticklabels(labels, **_LITERAL | style)
 
     def rows(self, labels: Sequence[str], lines_each: float) -> None:

@@ -24,6 +24,8 @@ def metric_rows(result: Result) -> list[dict[str, Any]]:
                 for name, own in groups.values.items()
             }
             rows += _rows(models, groups_key(title), group, count)
+    for name, period in result.periods.items():
+        rows += _rows(period.models, result.time.column if result.time else None, name, period.rows)
     return rows
 
 

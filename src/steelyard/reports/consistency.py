@@ -31,6 +31,10 @@ def check_consistent(result: Result) -> None:
     keys = {pair.metric for pair in result.comparisons}
     _need(all(_is_metric(key, result) for key in keys), "it names an unknown metric")
     parts = [part.models for column in result.slices.values() for part in column.values()]
+    parts += [period.models for period in result.periods.values()]
+    _need((result.time is None) == (not result.periods), "its periods lack their column")
+    dated = [finding.details for finding in result.findings if "since" in finding.details]
+    _need(all(str(details["since"]) in result.periods for details in dated), "a change has no period")
     for models in (result.models, *parts):
         _need(models.keys() == result.models.keys(), "a slice lacks a model")
         for model in models.values():

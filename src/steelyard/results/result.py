@@ -156,6 +156,40 @@ class Fairness:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Period:
+    """`rows` have a truth. The `unlabelled` ones count only in the diagnostics `psi` and `selection_rate`.
+
+    `shares` has each class's share of the rows by `str(label)`, and a regression has `mean_truth`.
+    """
+
+    rows: int
+    unlabelled: int = 0
+    shares: dict[str, Estimate] = field(default_factory=dict)
+    mean_truth: Estimate | None = None
+    models: dict[str, ModelResult]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Time:
+    """How the periods were made from `column`. `period` is their length, and None for an index."""
+
+    column: str
+    period: str | None
+    reference: list[str] = field(default_factory=list)
+    """The first periods, against which PSI is measured for a model that has no `reference=`."""
+    untested: list[str] = field(default_factory=list)
+    """The periods that lack the truth of too many rows to count in the tests for a change."""
+    pending: int = 0
+    """The rows without a truth that are later than every row with one. They do not count as dropped."""
+    tested: list[str] = field(default_factory=list)
+    """The codes of the changes that there were enough periods to test for."""
+    metric: str | None = None
+    """The metric that was tested for a drop."""
+    blocks: int | None = None
+    """How many blocks of time the intervals and paired tests of all the rows allow for."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Baseline:
     """Always guessing `guess`: the majority class (with the class shares as probabilities), or the mean."""
 
@@ -235,6 +269,8 @@ class Result:
     comparisons: list[Comparison] = field(default_factory=list)
     slices: dict[str, dict[str, Slice]] = field(default_factory=dict)
     fairness: dict[str, Fairness] = field(default_factory=dict)
+    time: Time | None = None
+    periods: dict[str, Period] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
 

@@ -5,7 +5,16 @@ from steelyard.sections.dropped.section import DroppedRows
 from steelyard.sections.fairness.section import GroupComparisons
 from steelyard.sections.folds.section import Folds
 from steelyard.sections.gate.section import Gate
+from steelyard.sections.periods.section import Periods
 from steelyard.sections.section import Section
 from steelyard.sections.slices.section import Slices
 
-SECTIONS: list[Section] = [Comparisons(), Slices(), GroupComparisons(), Folds(), DroppedRows(), Gate()]
+SECTIONS: list[Section] = [
+    Comparisons(),
+    Periods(),
+    Slices(),
+    GroupComparisons(),
+    Folds(),
+    DroppedRows(),
+    Gate(),
+]

@@ -13,6 +13,7 @@ from steelyard.results.options import DROPPED, Requirement
 from steelyard.results.result import Check, ModelResult
 from steelyard.sections.dropped.section import MOST_DROPPED
 from steelyard.sections.fairness.bounds import worst_group
+from steelyard.sections.periods.bounds import worst_period
 from steelyard.sections.section import Evaluation
 from steelyard.tasks.registry import DIAGNOSTICS, TASKS
 
@@ -47,6 +48,8 @@ def checks(name: str, evaluation: Evaluation, dropped: float) -> list[Check]:
         bound, doubt, column, group = dropped, None, None, None
         if options.is_between_groups(key):
             bound, doubt, column, group = worst_group(requirement, name, evaluation)
+        elif worst := worst_period(requirement, name, evaluation):
+            bound, column, group = worst
         elif key != DROPPED:
             bound, doubt = _bound(requirement, one_sided, model.estimator, tuned)
         passed = bool(HOLDS[sign](bound, target))

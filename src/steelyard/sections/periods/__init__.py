@@ -1,0 +1,1 @@
+"""Each period of `time=`, and whether anything changed over them."""

@@ -1,0 +1,108 @@
+"""What a model put out in each period, whether or not the truth is known: PSI and the share flagged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from steelyard.inference import credit
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings, estimate_of
+from steelyard.inference.intervals.critical import critical, within
+from steelyard.inference.intervals.proportions import share_bounds
+from steelyard.rows.column import Floats
+from steelyard.sections.section import Evaluation
+from steelyard.summaries.ranks import Ranking, Ranks
+from steelyard.summaries.time_summary import number_of, pooled
+from steelyard.summaries.timeline import Timeline
+
+PSI, FLAGGED = "psi", "selection_rate"
+# The first periods become the reference until they hold this many rows, or a third of all the periods.
+_REFERENCE_ROWS = 5_000
+
+
+def first_periods(timeline: Timeline) -> list[str]:
+    """The periods against which PSI is measured without `reference=`. A lone period has none before it."""
+    names, reached = timeline.periods.names, np.cumsum(timeline.labelled + timeline.unlabelled)
+    count = min(int(reached.searchsorted(_REFERENCE_ROWS)) + 1, max(len(names) // 3, 1))
+    return names[:count] if len(names) > 1 else []
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """One model's outputs by period. `bands` and `reference` are the `band_shares` that PSI compares.
+
+    `first` has the periods that make up the reference, and `flagged` is empty without a positive class.
+    """
+
+    bands: dict[str, tuple[Floats, float]]
+    reference: tuple[Floats, float] | None
+    first: list[str]
+    flagged: dict[str, Estimate]
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, name: str, labelled: Mapping[str, Ranking]) -> "Outputs":
+        """`labelled` has each period's scores of the rows with a truth, if the model has a score."""
+        timeline, classes = evaluation.summaries.timeline, evaluation.summaries.classes
+        assert timeline is not None
+        names = timeline.periods.names
+        predictions: dict[str, Sequence[Ranking]] = {
+            period: timeline.predictions.get((name, period), []) for period in names
+        }
+        scores: dict[str, Sequence[Ranking]] = {
+            period: [*timeline.scores.get((name, period), []), *filter(None, [labelled.get(period)])]
+            for period in names
+        }
+        settings, cutoff = evaluation.options.settings, evaluation.estimators[name].statistics.cutoff
+        flagged = {}
+        if cutoff is not None:
+            flagged = {period: _share_within(scores[period], cutoff, np.inf, settings) for period in names}
+        elif classes and classes.positive is not None and predictions[names[0]]:
+            low = number_of(classes.positive)
+            high = np.nextafter(low, np.inf)
+            flagged = {period: _share_within(predictions[period], low, high, settings) for period in names}
+
+        outputs, given = scores if labelled else predictions, evaluation.options.reference.get(name)
+        first = [] if given else first_periods(timeline)
+        reference = [given] if given else [part for period in first for part in outputs[period]]
+        if not reference:
+            return cls({}, None, [], flagged)
+        if labelled or classes is None:
+            edges = credit.psi_edges(reference[0] if len(reference) == 1 else pooled(_held(reference)))
+        else:  # Each predicted class is a band.
+            every = _held([part for parts in outputs.values() for part in parts])
+            edges = np.unique(np.concatenate([np.unique(part.scores) for part in every]))[::-1].copy()
+        bands = {period: credit.band_shares(parts, edges) for period, parts in outputs.items()}
+        return cls(bands, credit.band_shares(reference, edges), first, flagged)
+
+    def psi(self, settings: Settings) -> dict[str, Estimate]:
+        """The index of each period, or of none where there is no reference."""
+        if self.reference is None:
+            return {}
+        return {
+            period: credit.psi_of_shares(own, self.reference, settings) for period, own in self.bands.items()
+        }
+
+    def later_psi(self, settings: Settings) -> dict[str, Estimate]:
+        """The same for the periods that are no part of the reference."""
+        return {period: each for period, each in self.psi(settings).items() if period not in self.first}
+
+
+def estimate_share(part: Floats, whole: Floats, settings: Settings, design: Design = INDEPENDENT) -> Estimate:
+    """A share with Wilson's interval. `part` and `whole` are sums of weights and of squared weights."""
+    share = min(float(part[0] / whole[0]), 1.0)
+    if settings.interval == "none":
+        return Estimate(share)
+    variance = (part[1] * (1 - share) ** 2 + (whole[1] - part[1]) * share**2) / whole[0] ** 2
+    size = share * (1 - share) / variance if variance > 0 else whole[0] ** 2 / whole[1]
+    low, high, se = share_bounds(share, size, critical(settings.level, design))
+    return within(estimate_of(share, low, high, se * design.design_effect**0.5, "wilson"), 0.0, 1.0)
+
+
+def _share_within(parts: Sequence[Ranking], low: float, high: float, settings: Settings) -> Estimate:
+    above, reached, whole = np.sum([part.flagged(np.array([high, low, -np.inf])) for part in parts], (0, 2)).T
+    return estimate_share(reached - above, whole, settings)
+
+
+def _held(rankings: Sequence[Ranking]) -> list[Ranks]:
+    """The parts of the rankings, fetched from wherever they lie."""
+    return [part for ranking in rankings for part in ranking.map(lambda part: part)]

@@ -1,0 +1,218 @@
+"""The periods in words and in a table, in time order."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from steelyard.results.result import Finding, Period, Result, Time
+from steelyard.sections.periods.changes import DROP, POPULATION, PREVALENCE
+from steelyard.sections.periods.judging import with_periods
+from steelyard.sections.periods.outputs import FLAGGED, PSI
+from steelyard.sections.section import Evaluation, Section
+from steelyard.wording import numbers
+from steelyard.wording.findings import Wording, fill
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import capital, paragraph
+from steelyard.wording.table import Table, part_columns, part_title
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+_CODES = (DROP, PREVALENCE, POPULATION)
+_FALLEN = " *"
+_MOST_NAMED = 3
+
+
+def dated(result: Result, code: str) -> list[Finding]:
+    """The findings of one kind of change."""
+    return [found for found in result.findings if found.code == code and "since" in found.details]
+
+
+def _shift_of_truth(view: View, details: dict[str, Any]) -> str:
+    since = plain(details["since"])
+    if "label" not in details:
+        before, after = numbers.alike([details["before"], details["after"]], has_unit=True)
+        return view.say("periods.mean", since=since, before=before, after=after)
+    before, after = numbers.percents_apart(details["before"], details["after"])
+    return view.say(
+        "periods.share", label=view.class_name(details["label"]), since=since, before=before, after=after
+    )
+
+
+def _span(view: View, details: dict[str, Any]) -> str:
+    since, until = details["since"], details.get("until")
+    form = "since" if until is None else "in" if until == since else "until"
+    return view.say(f"periods.span.{form}", since=plain(since), until=plain(until))
+
+
+def _size(view: View, details: dict[str, Any]) -> str:
+    if PSI in details:
+        form = "index" if details["worst"] == details["since"] else "index_in"
+        return view.say(f"periods.{form}", psi=view.number(details[PSI], PSI), worst=plain(details["worst"]))
+    has_unit = view.definition(details["metric"]).has_unit
+    before, after = numbers.alike([details["before"], details["after"]], has_unit)
+    return view.say("periods.from_to", before=before, after=after)
+
+
+def _change(view: View, code: str, brief: bool = False) -> str:
+    """One sentence for all the models that share a kind of change. A `brief` one omits several sizes."""
+    found = sorted(dated(view.result, code), key=lambda one: view.ranked.index(one.model) if one.model else 0)
+    if code == PREVALENCE:
+        return _shift_of_truth(view, found[0].details)
+    spans, sizes = ([word(view, one.details) for one in found] for word in (_span, _size))
+    form = "apart" if len(set(spans)) > 1 else "brief" if brief and len(found) > 1 else "shared"
+    if form == "apart":
+        sizes = [
+            view.say("periods.sized_span", size=size, span=span)
+            for size, span in zip(sizes, spans, strict=True)
+        ]
+    if view.several:
+        sizes = [
+            view.say("periods.of_model", model=view.quoted(one.model), size=size)
+            for one, size in zip(found, sizes, strict=True)
+        ]
+    subject = view.metric_name(str(found[0].details["metric"])) if code == DROP else _outputs(view)
+    words = {"subject": subject, "span": spans[0], "sizes": view.listed(sizes, _MOST_NAMED, "also")}
+    return view.say(f"periods.{code}.{form}", **words)
+
+
+def _outputs(view: View) -> str:
+    """What PSI is of."""
+    scored = all(model.curves.score for model in view.result.models.values())
+    return view.say(f"periods.what.{'scores' if scored else 'predictions'}")
+
+
+def _word_change(view: View, finding: Finding) -> str:
+    if "since" not in finding.details:  # This is a shift of all the scores together, from `reference=`.
+        return fill(view, finding)
+    advice = "mean" if finding.code == PREVALENCE and "label" not in finding.details else finding.code
+    return paragraph(
+        [_change(view, finding.code, brief=True), view.say(f"periods.advice.{advice}")], view.lang
+    )
+
+
+class Periods(Section):
+    part = "periods"
+    wordings: ClassVar[Mapping[str, Wording]] = dict.fromkeys(_CODES, _word_change)
+
+    def add(self, result: Result, evaluation: Evaluation) -> Result:
+        timeline = evaluation.summaries.timeline
+        return result if timeline is None else with_periods(result, evaluation, timeline)
+
+    def verdict(self, view: View) -> list[str]:
+        """What changed, and then what was tested and did not."""
+        result, time = view.result, view.result.time
+        if time is None:
+            return []
+        sentences = [_change(view, code) for code in _CODES if dated(result, code)]
+        subjects = {
+            PREVALENCE: view.say(f"periods.what.{'mix' if result.labels else 'mean'}"),
+            POPULATION: _outputs(view),
+        }
+        steady = [code for code in _CODES if code in time.tested and not dated(result, code)]
+        shifts = view.listed([subjects[code] for code in steady if code != DROP], last="either")
+        if steady:
+            form = "shift" if DROP not in steady else "both" if shifts else "drop"
+            words = {"metric": view.metric_name(time.metric or result.primary), "shifts": shifts}
+            sentences.append(view.say(f"periods.steady.{form}", **words))
+        if time.pending:
+            sentences.append(view.say("periods.pending", count=time.pending))
+        return sentences
+
+    def tables(self, view: View) -> Iterator[Table]:
+        """Of too many periods, the latest are shown."""
+        result, time = view.result, view.result.time
+        if time is None:
+            return
+        names = list(result.periods)
+        drops = {found.model: names.index(str(found.details["since"])) for found in dated(result, DROP)}
+        columns = part_columns(view)[: None if view.full or view.several else 2]
+        having = {
+            key
+            for period in result.periods.values()
+            for name in view.featured
+            for key in period.models[name].diagnostics
+        }
+        figures = [key for key in (FLAGGED, PSI) if key in having]
+        truth = _truth_heading(view)
+        rows = []
+        for at, (period, part) in list(enumerate(result.periods.items()))[-2 * view.most_rows :]:
+            fallen = [name for name, since in drops.items() if part.rows and at >= since]
+            cells = [
+                view.cell(part.models[name], key) + _FALLEN * (name in fallen and key == result.primary)
+                for _, name, key in columns
+            ]
+            outputs = [
+                " / ".join(_figure(view, part, name, key) for name in view.featured) for key in figures
+            ]
+            rows.append(
+                [
+                    plain(period),
+                    f"{part.rows + part.unlabelled:,}",
+                    *[_truth(view, part)] * bool(truth),
+                    *cells,
+                    *outputs,
+                ]
+            )
+        header = [
+            plain(time.column),
+            view.say("tables.column.rows"),
+            *filter(None, [truth]),
+            *(title for title, _, _ in columns),
+        ]
+        header += [view.say(f"periods.column.{key}") for key in figures]
+        notes = _notes(view, time, bool(drops.keys() & view.featured)) + view.cut_note(
+            "periods", len(rows), len(names)
+        )
+        yield Table("periods", part_title(view, "periods"), header, rows, notes)
+
+    def page_tables(self, view: View) -> Iterator[Table]:
+        return map(Table.folded_if_long, self.tables(view))
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        from steelyard.sections.periods.plots import PLOTS
+
+        return PLOTS
+
+
+def _followed_class(result: Result) -> Any:
+    """The class whose share the table shows: the positive one, or one that has shifted."""
+    return next((found.details.get("label") for found in dated(result, PREVALENCE)), result.positive)
+
+
+def _truth_heading(view: View) -> str:
+    if not view.result.labels:
+        return view.say("periods.column.mean")
+    label = _followed_class(view.result)
+    if label is None or label == view.result.positive:
+        return "" if label is None else view.say("periods.column.positives")
+    return capital(view.class_name(label))
+
+
+def _truth(view: View, period: Period) -> str:
+    if period.mean_truth is not None:
+        return numbers.number(period.mean_truth.value, has_unit=True)
+    share = period.shares.get(str(_followed_class(view.result)))
+    return numbers.UNDEFINED if share is None else f"{share.value:.1%}"
+
+
+def _figure(view: View, period: Period, name: str, key: str) -> str:
+    value = period.models[name].estimate(key).value
+    return f"{value:.1%}" if key == FLAGGED and not math.isnan(value) else view.number(value, key)
+
+
+def _notes(view: View, time: Time, fallen: bool) -> list[str]:
+    notes = [view.say("periods.note.fallen")] if fallen else []
+    if time.reference:
+        ends = dict.fromkeys([time.reference[0], time.reference[-1]])
+        notes.append(view.say("periods.note.reference", periods=plain(" – ".join(ends))))
+    if unlabelled := sum(period.unlabelled for period in view.result.periods.values()):
+        notes.append(view.say("periods.note.unlabelled", count=unlabelled))
+    if time.untested:
+        notes.append(view.say("periods.note.untested", periods=view.listed(list(map(plain, time.untested)))))
+    if view.has_intervals:
+        notes.append(
+            view.say(f"periods.note.{'blocks' if time.blocks else 'no_blocks'}", count=time.blocks or 0)
+        )
+    return notes
