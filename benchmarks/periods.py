@@ -81,8 +81,21 @@ def running_errors(trials, with_time, seed=0):
     return covered / (2 * trials), differ / trials
 
 
+def coverage_in_batches(trials, seed=0):
+    """The coverage of RMSE for such a forecast, from a summary."""
+    rng, covered = np.random.default_rng(seed), 0
+    for _ in range(trials):
+        truth, days = rng.normal(10, 3, 365), np.datetime64("2026-01-01") + np.arange(365)
+        summary = sy.summarize(
+            truth, pred=truth + running(rng, 365), time=days, period="month", metrics="rmse"
+        )
+        rmse = summary.report()["rmse"]
+        covered += rmse.low <= 1 <= rmse.high
+    return covered / trials
+
+
 def speed():
-    """CPU seconds on a million rows in 24 months. NannyML is fitted on another 50,000, and that is timed too."""
+    """CPU seconds on a million rows in 24 months. NannyML's time includes its fit on 50,000 of them."""
     import nannyml
     import pandas as pd
 
@@ -123,6 +136,7 @@ def main():
         rates = ((timed, running_errors(3 * given.trials, timed)) for timed in (False, True))
         lines = ([timed, *(f"{share:.1%}" for share in shares)] for timed, shares in rates)
         print_table(["with time=", "coverage of RMSE", "false differences"], lines)
+        print(f"From a summary, the coverage is {coverage_in_batches(given.trials):.1%}.\n")
     if given.only in (None, "speed"):
         speed()
 

@@ -185,8 +185,10 @@ def test_a_streamed_file_agrees_with_memory(options, tmp_path):
         sy.evaluate(data=tmp_path / "rows.csv", **columns, **options),
         sy.evaluate(data=frame, **columns),
     )
-    assert streamed.result.time.blocks is None
     assert figures(streamed) == pytest.approx(figures(whole))
+    own, expected = (report.result.models["a"].metrics["roc_auc"] for report in (streamed, whole))
+    assert own.se != expected.se  # Its blocks are made of whole periods.
+    assert own.se == pytest.approx(expected.se, rel=0.25)
     assert changes(streamed) == {("performance-drop", "2026-10")}
 
 

@@ -97,8 +97,7 @@ def evaluate(
     threshold : float, Goal or dict, optional
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
-    {by, fairness, weight, frequency, cluster}
-    {time, period}
+    {by, fairness, time, period, weight, frequency, cluster}
     prevalence : float, optional
         The share of positives where the model will run. Every metric is restated for it.
     {reference}

@@ -66,8 +66,7 @@ def summarize(
 
     Parameters
     ----------
-    {truth, pred, score, proba, data, positive, labels, task, by, fairness, weight, frequency}
-    {time, period}
+    {truth, pred, score, proba, data, positive, labels, task, by, fairness, time, period, weight, frequency}
     cluster : None
         Clusters need the rows themselves, so they are refused.
     {missing, bins}

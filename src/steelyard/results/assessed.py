@@ -13,6 +13,7 @@ from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.intervals.means import estimate_mean
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
+from steelyard.results.period_designs import allowing_for_time
 from steelyard.results.result import Baseline, Detail, ModelResult
 from steelyard.rows.column import Floats, Label
 from steelyard.rows.rows import Rows
@@ -86,7 +87,10 @@ def estimator_of(
     statistics = statistics.of(summaries.classes, rows, name)
     effects = ClusterEffects.of(rows, name, statistics)
     metrics = options.metrics_for(catalogue, rows is not None)
-    return MetricEstimator.of(summaries.models[name], statistics, metrics, options.settings, effects), effects
+    estimator = MetricEstimator.of(summaries.models[name], statistics, metrics, options.settings, effects)
+    if rows is None and summaries.timeline is not None:
+        estimator = allowing_for_time(estimator, summaries, summaries.timeline, name)
+    return estimator, effects
 
 
 def baseline_of(guess: Label, statistics: SufficientStatistics, metrics: Iterable[Metric]) -> Baseline:

@@ -42,7 +42,7 @@ class Summaries:
         return {title: parts for title, parts in self.slices.items() if title not in others}
 
     def with_slices(self) -> Iterator["Summaries"]:
-        """The summaries of all the rows, and then those of every slice."""
+        """The summaries of all the rows, and then those of every slice and period."""
         yield self
-        for parts in self.slices.values():
+        for parts in (*self.slices.values(), self.periods):
             yield from parts.values()

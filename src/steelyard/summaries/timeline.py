@@ -60,6 +60,10 @@ class Timeline:
             column, periods, name_of_key, labelled, unlabelled, pending, dict(predictions), dict(scores)
         )
 
+    def blocks_of_periods(self) -> Array | None:
+        """The block of each period, for where the rows are not at hand."""
+        return _blocks(np.arange(len(self.labelled)), self.labelled)
+
     def of_rows(self, time: Column, summary: TimeSummary) -> tuple[Slicing, Array | None]:
         """The period and the block of each row, where `summary` is that of these rows alone."""
         places = summary.keys.searchsorted(np.array(time.categories))
@@ -74,10 +78,14 @@ class Timeline:
 
 
 def _blocks(times: Array, sizes: Floats) -> Array | None:
-    """The block of each time: runs of whole days with about equal sizes. None where they would be too few."""
+    """The block of each time, or None for too few. Blocks are runs of whole times, with like sizes."""
     places = np.unique(times, return_inverse=True)[1]
     totals = np.bincount(places, sizes)
     middles = (np.cumsum(totals) - totals / 2) / totals.sum()
     tenths = np.minimum(middles * _BLOCKS, _BLOCKS - 1).astype(int)
     held = np.unique(tenths[totals > 0])
-    return held.searchsorted(tenths)[places].astype(np.int32) if len(held) >= _FEWEST_BLOCKS else None
+    return (
+        np.minimum(held.searchsorted(tenths), len(held) - 1)[places].astype(np.int32)
+        if len(held) >= _FEWEST_BLOCKS
+        else None
+    )

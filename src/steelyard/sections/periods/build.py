@@ -8,9 +8,10 @@ import numpy as np
 from steelyard.inference.clusters import design_of
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, split_estimate
 from steelyard.inference.intervals.means import estimate_mean
-from steelyard.results.groups import GroupBatch, GroupEstimator
+from steelyard.results.groups import GroupBatch
 from steelyard.rows.column import Label
 from steelyard.rows.weights import effective_size
+from steelyard.sections.groups import GroupEstimator
 from steelyard.sections.periods.outputs import estimate_share
 from steelyard.sections.section import Evaluation
 from steelyard.summaries.ranks import Ranking, Ranks

@@ -19,14 +19,14 @@ def with_periods(result: Result, evaluation: Evaluation, timeline: Timeline) -> 
         for name, shown in evaluation.selection.shown.items()
     }
     outputs = {name: Outputs.of(evaluation, name, model.scores) for name, model in models.items()}
-    rows = evaluation.rows
+    blocks = timeline.blocks_of_periods() if evaluation.rows is None else evaluation.rows.time_blocks
     time = Time(
         column=timeline.column,
         period=timeline.periods.unit,
         reference=max((each.first for each in outputs.values()), key=len),
         untested=changes.immature_periods(timeline),
         pending=int(timeline.pending.sum()),
-        blocks=None if rows is None or rows.time_blocks is None else int(rows.time_blocks.max()) + 1,
+        blocks=None if blocks is None else int(blocks.max()) + 1,
     )
     result = replace(result, time=time, periods=_periods(evaluation, timeline, models, outputs))
     if evaluation.options.settings.interval == "none":

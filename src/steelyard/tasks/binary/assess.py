@@ -67,6 +67,8 @@ def _restated(
     if (losses := estimator.statistics.probabilities) is not None and own.probabilities is not None:
         losses = replace(losses, clipped=own.probabilities.clipped)  # It counts rows.
         estimator = replace(estimator, statistics=replace(estimator.statistics, probabilities=losses))
+    # Without rows, the sample's designs stand in for the population's.
+    estimator = replace(estimator, designs=estimator.designs or sample.designs)
     return summary, replace(estimator, prevalence=prevalence, unscaled=sample, scales=scales), effects
 
 
