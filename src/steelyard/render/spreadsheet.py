@@ -3,49 +3,25 @@
 import csv
 import io
 import math
-from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
-from steelyard.results.result import ModelResult, Result
-from steelyard.rows.fairness import groups_key
+from steelyard.results.result import Result
+from steelyard.sections.registry import SECTIONS
+from steelyard.sections.section import GroupResult
 from steelyard.wording.inert import as_cell, printable
 
 
 def metric_rows(result: Result) -> list[dict[str, Any]]:
-    """`by` and `slice` are None for the whole. What is undefined is NaN."""
-    rows = list(_rows(result.models, None, None, result.rows))
-    for column, slices in result.slices.items():
-        for value, part in slices.items():
-            rows += _rows(part.models, column, value, part.rows)
-    for title, groups in result.fairness.items():
-        for group, count in groups.rows.items():
-            models = {
-                name: ModelResult(metrics=own[group] | groups.models[name].get(group, {}))
-                for name, own in groups.values.items()
-            }
-            rows += _rows(models, groups_key(title), group, count)
-    for name, period in result.periods.items():
-        rows += _rows(period.models, result.time.column if result.time else None, name, period.rows)
-    return rows
-
-
-def _rows(
-    models: dict[str, ModelResult], by: str | None, value: str | None, count: int
-) -> Iterator[dict[str, Any]]:
-    for name, model in models.items():
-        for key, estimate in model.metrics.items():
-            yield {
-                "model": name,
-                "by": by,
-                "slice": value,
-                "rows": count,
-                "metric": key,
-                "value": estimate.value,
-                "low": estimate.low,
-                "high": estimate.high,
-                "se": estimate.se,
-                "method": estimate.method,
-            }
+    """A record for each group, model and metric. `by` and `slice` are None for all the rows."""
+    groups = [GroupResult(None, None, result.rows, result.models)]
+    groups += [group for section in SECTIONS for group in section.csv_groups(result)]
+    return [
+        {"model": name, "by": by, "slice": value, "rows": rows, "metric": key, **asdict(estimate)}
+        for by, value, rows, models in groups
+        for name, model in models.items()
+        for key, estimate in model.metrics.items()
+    ]
 
 
 def to_csv(result: Result) -> str:

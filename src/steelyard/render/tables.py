@@ -79,12 +79,9 @@ def methods_table(view: View) -> Table:
         forecasts = model.threshold.expected if model.threshold else {}
         for key, estimate in [*model.metrics.items(), *model.diagnostics.items(), *forecasts.items()]:
             users.setdefault(estimate.method, []).append(key)
-    for comparison in view.result.comparisons:
-        users.setdefault(comparison.method, []).append(comparison.metric)
-    for column in view.result.fairness.values():
-        for gaps in (gaps for by_group in column.models.values() for gaps in by_group.values()):
-            for key, gap in gaps.items():
-                users.setdefault(gap.method, []).append(key)
+    for section in SECTIONS:
+        for method, key in section.methods(view.result):
+            users.setdefault(method, []).append(key)
     users.pop("none", None)
     rows = []
     for method, keys in users.items():

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 from steelyard.results.assessed import Assessed
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
-from steelyard.results.result import Result
+from steelyard.results.result import ModelResult, Result
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.summaries import Summaries
@@ -46,6 +46,21 @@ class Evaluation:
         return next(iter(self.models.values())).estimator.sample.statistics
 
 
+class GroupResult(NamedTuple):
+    """Each model on one group of the rows: those that have this `value` in the column `by`."""
+
+    by: str | None
+    value: str | None
+    rows: int
+    models: dict[str, ModelResult]
+
+
+def need(holds: object, what: str) -> None:
+    """Refuse a stored result. `what` ends the sentence that says it is damaged."""
+    if not holds:
+        raise ValueError(what)
+
+
 class Section(Presenter):
     """One part of a report. Each method does nothing unless a subclass says otherwise."""
 
@@ -55,6 +70,21 @@ class Section(Presenter):
     def add(self, result: Result, evaluation: Evaluation) -> Result:
         """The result with this section's fields and findings."""
         return result
+
+    def groups(self, result: Result) -> Iterable[GroupResult]:
+        """The groups of rows on which it has every model's metrics, as the whole does."""
+        return ()
+
+    def csv_groups(self, result: Result) -> Iterable[GroupResult]:
+        """What it adds to the CSV."""
+        return self.groups(result)
+
+    def methods(self, result: Result) -> Iterable[tuple[str, str]]:
+        """The method and the key of each figure of its own, for the table of methods."""
+        return ()
+
+    def check(self, result: Result) -> None:
+        """Check, by `need`, that its fields in a stored result fit together. Its `groups` are checked too."""
 
     def verdict(self, view: View) -> list[str]:
         """The sentences that follow the task's in the verdict."""

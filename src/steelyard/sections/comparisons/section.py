@@ -40,6 +40,9 @@ class Comparisons(Section):
             return result
         return replace(result, comparisons=_paired_tests(evaluation))
 
+    def methods(self, result: Result) -> Iterator[tuple[str, str]]:
+        return ((test.method, test.metric) for test in result.comparisons)
+
     def tables(self, view: View) -> Iterator[Table]:
         result = view.result
         rank = {name: place for place, name in enumerate(view.ranked)}

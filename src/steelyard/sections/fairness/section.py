@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from steelyard.families.catalogue import GAP, RATIO
-from steelyard.results.result import Fairness, Finding, Result
+from steelyard.results.result import Fairness, Finding, ModelResult, Result
+from steelyard.rows.fairness import groups_key
 from steelyard.sections.fairness.build import judge_groups
-from steelyard.sections.section import Evaluation, Section
+from steelyard.sections.section import Evaluation, GroupResult, Section, need
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording
 from steelyard.wording.inert import plain
@@ -84,6 +85,24 @@ def _signed(view: View, value: float, key: str) -> str:
     return "+" * (value > 0) + view.number(value, key)
 
 
+def _check_groups(column: Fairness, result: Result) -> None:
+    others = column.rows.keys() - {column.reference}
+    need(others and column.reference in column.rows, "its groups lack their reference")
+    for part in (column.models, column.values, column.clear):
+        need(part.keys() == result.models.keys(), "its groups lack a model")
+    for name, gaps in column.models.items():
+        values, clear = column.values[name], column.clear[name]
+        need(
+            values.keys() == column.rows.keys() and clear.keys() <= gaps.keys() == others,
+            "a group is lacking",
+        )
+        keys = values[column.reference].keys()
+        need(keys and all(own.keys() == keys for own in values.values()), "a group lacks a metric")
+        needed = {key + GAP for key in keys}
+        need(all(needed <= own.keys() for own in gaps.values()), "a group lacks a gap")
+        need(all(own and needed.issuperset(own) for own in clear.values()), "a clear gap is unknown")
+
+
 class GroupComparisons(Section):
     part = "fairness"
     wordings: ClassVar[Mapping[str, Wording]] = {"group-gap": _word_gap}
@@ -93,6 +112,24 @@ class GroupComparisons(Section):
             return result
         columns, findings = judge_groups(evaluation)
         return replace(result, fairness=columns, findings=result.findings + findings)
+
+    def csv_groups(self, result: Result) -> Iterator[GroupResult]:
+        for title, column in result.fairness.items():
+            for group, count in column.rows.items():
+                models = {
+                    name: ModelResult(metrics=own[group] | column.models[name].get(group, {}))
+                    for name, own in column.values.items()
+                }
+                yield GroupResult(groups_key(title), group, count, models)
+
+    def methods(self, result: Result) -> Iterator[tuple[str, str]]:
+        for column in result.fairness.values():
+            for gaps in (gaps for by_group in column.models.values() for gaps in by_group.values()):
+                yield from ((gap.method, key) for key, gap in gaps.items())
+
+    def check(self, result: Result) -> None:
+        for column in result.fairness.values():
+            _check_groups(column, result)
 
     def verdict(self, view: View) -> list[str]:
         """A sentence for each of a few columns, of which those with a clear gap come first."""

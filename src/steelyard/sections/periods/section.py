@@ -8,7 +8,7 @@ from steelyard.results.result import Finding, Period, Result, Time
 from steelyard.sections.periods.changes import DROP, POPULATION, PREVALENCE
 from steelyard.sections.periods.judging import with_periods
 from steelyard.sections.periods.outputs import FLAGGED, PSI
-from steelyard.sections.section import Evaluation, Section
+from steelyard.sections.section import Evaluation, GroupResult, Section, need
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.inert import plain
@@ -99,6 +99,17 @@ class Periods(Section):
     def add(self, result: Result, evaluation: Evaluation) -> Result:
         timeline = evaluation.summaries.timeline
         return result if timeline is None else with_periods(result, evaluation, timeline)
+
+    def groups(self, result: Result) -> Iterator[GroupResult]:
+        column = result.time.column if result.time else None
+        return (
+            GroupResult(column, name, period.rows, period.models) for name, period in result.periods.items()
+        )
+
+    def check(self, result: Result) -> None:
+        need((result.time is None) == (not result.periods), "its periods lack their column")
+        dated = [finding.details for finding in result.findings if "since" in finding.details]
+        need(all(str(details["since"]) in result.periods for details in dated), "a change has no period")
 
     def verdict(self, view: View) -> list[str]:
         """What changed, and then what was tested and did not."""

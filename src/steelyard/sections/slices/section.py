@@ -6,7 +6,7 @@ from heapq import nlargest
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from steelyard.results.result import Finding, Result, Slice
-from steelyard.sections.section import Evaluation, Section
+from steelyard.sections.section import Evaluation, GroupResult, Section
 from steelyard.sections.slices.build import judge_slices
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.inert import plain
@@ -53,6 +53,10 @@ class Slices(Section):
     def add(self, result: Result, evaluation: Evaluation) -> Result:
         slices, findings = judge_slices(evaluation.summaries, evaluation.estimators, evaluation.selection)
         return replace(result, slices=slices, findings=result.findings + findings)
+
+    def groups(self, result: Result) -> Iterator[GroupResult]:
+        for column, slices in result.slices.items():
+            yield from (GroupResult(column, value, part.rows, part.models) for value, part in slices.items())
 
     def verdict(self, view: View) -> list[str]:
         """Models that are weak in the same places share a sentence."""
