@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, listing
 from steelyard.rows.names import folded
 from steelyard.sources.files.decoding import (
     LONGEST_ROW,
@@ -28,6 +28,7 @@ _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).d
 _FIRST_OF_SEVERAL_LINES = re.compile(rb"\s*+([^\n]*+)\n\s*+\S")
 # A parsed document holds its text up to three times, and a Python object for each value.
 _BYTES_PER_BYTE, _BYTES_PER_VALUE = 3, 120
+_MOST_LEVELS = 10
 
 
 class JsonTable(Source):
@@ -39,8 +40,13 @@ class JsonTable(Source):
         self.files, self.name, self.encoding = [file], file.name, options.encoding
         self.document = self._document(options, expected)
         sample = next(self._batches())[0]
-        self.stored_names = list({key: None for record in sample for key in record})
-        self.nested = {key for row in sample for key, cell in row.items() if isinstance(cell, list | dict)}
+        found = _key_paths(sample)
+        # Where a key has a dot of its own, it wins over a nested key of the same name.
+        self.paths = {".".join(path): path for path in found} | {
+            key: (key,) for key, *inner in found if not inner
+        }
+        self.stored_names = list(self.paths)
+        self.nested = {name for name, path in self.paths.items() if found[path]}
 
     def flat_names(self) -> list[str]:
         return [name for name in self.names if name not in self.nested]
@@ -116,18 +122,45 @@ class JsonTable(Source):
         return InputError(f'{self.name} holds no table. Write one object a row: [{{"y": 1, "p": 0.9}}, ...].')
 
     def _cells(self, records: list[Record], name: str, places: Places, numeric: bool) -> pl.Series:
-        cells = [record.get(name) for record in records]
-        if numeric and name in self.nested:
+        first, *inner = self.paths[name]
+        cells = [record.get(first) for record in records]
+        for key in inner:
+            cells = [cell.get(key) if isinstance(cell, dict) else None for cell in cells]
+        is_object = any(path[:-1] == self.paths[name] for path in self.paths.values())
+        if numeric and name in self.nested and not is_object:
             return _number_lists(cells, name, places)
         for row, cell in enumerate(cells):
             if isinstance(cell, list | dict):
-                raise InputError(
-                    f"{name!r} holds several values in {places(row)}. Give each a key of its own."
-                )
+                keys = [f"{name}.{key}" for key in cell] if isinstance(cell, dict) else []
+                mend = f"Name one of them: {listing(keys)}" if keys else "Give each a key of its own"
+                raise InputError(f"{name!r} holds several values in {places(row)}. {mend}.")
         try:
             return pl.Series([cell if cell is None else str(cell) for cell in cells], dtype=pl.String)
         except UnicodeError:
             raise wrong_encoding(self.name) from None
+
+
+def _key_paths(records: list[Record], depth: int = _MOST_LEVELS) -> dict[tuple[str, ...], bool]:
+    """The keys that lead to each value, also in nested objects, and whether it is ever a list or an object."""
+    containers: dict[str, list[Any]] = {}
+    for record in records:
+        for key, cell in record.items():
+            own = containers.setdefault(key, [])
+            if isinstance(cell, list | dict):
+                own.append(cell)
+    paths: dict[tuple[str, ...], bool] = {}
+    for key, cells in containers.items():
+        paths[(key,)] = bool(cells)
+        if depth > 1 and (
+            objects := [cell for cell in cells if isinstance(cell, dict) and not _is_vector(cell)]
+        ):
+            paths |= {(key, *path): is_nested for path, is_nested in _key_paths(objects, depth - 1).items()}
+    return paths
+
+
+def _is_vector(cell: object) -> bool:
+    """Whether this is a dense vector as Spark writes it: {"type": 1, "values": [...]}."""
+    return isinstance(cell, dict) and cell.keys() == {"type", "values"}
 
 
 def _transposed(columns: Record) -> list[Record]:
@@ -139,10 +172,10 @@ def _transposed(columns: Record) -> list[Record]:
 
 
 def _number_lists(cells: list[Any], name: str, places: Places) -> pl.Series:
-    """Read a list of numbers from each cell. Spark writes a dense vector as {"type": 1, "values": [...]}."""
+    """Read a list of numbers, or a Spark vector, from each cell."""
     lists, from_spark = [], False
     for row, cell in enumerate(cells):
-        if isinstance(cell, dict) and cell.keys() == {"type", "values"}:
+        if _is_vector(cell):
             cell, from_spark = cell["values"], True
         try:
             if not isinstance(cell, list | None):
