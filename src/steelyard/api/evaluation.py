@@ -23,6 +23,7 @@ from steelyard.rows.classes import Labels, choose_classes, listed_labels
 from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import own_name, sort_inputs
+from steelyard.rows.long_format import widened, with_long_format
 from steelyard.rows.names import untyped
 from steelyard.rows.periods import Unit
 from steelyard.rows.rows import Missing, Reading, Rows
@@ -37,6 +38,7 @@ _NEED_ROWS = (
     "score",
     "proba",
     "data",
+    "model",
     "by",
     "fairness",
     "weight",
@@ -59,6 +61,7 @@ def evaluate(
     positive: Label | None = None,
     labels: Labels | None = None,
     task: TaskName | None = None,
+    model: Any = None,
     threshold: Thresholds = None,
     by: Any = None,
     fairness: Any = None,
@@ -80,7 +83,7 @@ def evaluate(
     bins: int | None = None,
     memory: int | str | None = None,
     rows_out: PathLike | None = None,
-    on: str | None = None,
+    on: Any = None,
     sheet: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
@@ -94,6 +97,8 @@ def evaluate(
     Parameters
     ----------
     {truth, pred, score, proba, data, positive, labels, task}
+    model : array-like or str, optional
+        For long format, with a row for each model and item: the column that names the model. It needs `on`.
     threshold : float, Goal or dict, optional
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
@@ -119,8 +124,9 @@ def evaluate(
         How much of large files to hold, in bytes or as in "1GB". The rest goes to a temporary folder.
     rows_out : str or path, optional
         A CSV file to write each row's outcome to, worst mistakes first.
-    on : str, optional
-        The id column by which to join the files of `data`. Without it they are stacked.
+    on : array-like or str, optional
+        The id column. With `model` it pairs the models' rows. Alone it joins the files of `data`, which are
+        otherwise stacked.
     sheet : str, optional
         The sheet to read from a workbook.
     encoding, separator, decimal : str, optional
@@ -153,7 +159,7 @@ def evaluate(
         level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
     reading = Reading(task, labels, positive, missing, period)
-    table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on)
+    table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if model is None else None)
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
         check_output(rows_out, files, [".csv"])
@@ -166,6 +172,7 @@ def evaluate(
     }
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
+    inputs = with_long_format(inputs, model, on)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
     held = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)
@@ -173,7 +180,9 @@ def evaluate(
         return Report(worded(held, lang), files)
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
-    columns = held.columns(replace(inputs, extras=inputs.extras | ids), task)
+    columns = held.columns(replace(inputs, extras=ids | inputs.extras), task)
+    if model is not None:
+        inputs = columns = widened(columns, missing)
     accumulator = Accumulator(Setup.of(inputs, reading, row_values=options.row_values))
     summaries, rows = accumulator.update(columns, keep_rows=True).finalize()
     assert rows is not None

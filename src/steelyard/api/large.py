@@ -6,6 +6,7 @@ from steelyard.errors import InputError
 from steelyard.results.options import Options
 from steelyard.results.result import Result
 from steelyard.rows.inputs import Inputs
+from steelyard.rows.long_format import MODELS
 from steelyard.rows.rows import Reading
 from steelyard.sources.files.options import DEFAULT_MEMORY
 from steelyard.sources.large.lazy import count_rows, library_of, selected
@@ -36,9 +37,11 @@ def evaluate_large(
         obstacle = "they stay on the cluster. Leave it out, or evaluate a sample in memory"
     else:
         obstacle = f"they need over {(limit or DEFAULT_MEMORY) / 1e6:,g} MB. Leave it out, or raise `memory=`"
-    given = {"on": table.on, "rows_out": rows_out, **inputs.extras}
+    given = {"on": table.on, "model": inputs.by.get(MODELS), "rows_out": rows_out, **inputs.extras}
     if needy := [
-        option for option in ("on", "rows_out", "cluster", "cost_fn") if given.get(option) is not None
+        option
+        for option in ("on", "model", "rows_out", "cluster", "cost_fn")
+        if given.get(option) is not None
     ]:
         raise InputError(f"`{needy[0]}=` needs all the rows at hand, but {obstacle}.")
 

@@ -32,6 +32,9 @@ Score = Annotated[
 Proba = Annotated[
     Texts, flag(_COLUMNS, "COL,COL,...", "One probability a class. Start with NAME= to name the model.")
 ]
+Model = Annotated[
+    Text, flag(_COLUMNS, "COL", "For long format: the column that names the model. Needs --on.")
+]
 By = Annotated[Texts, flag(_COLUMNS, "COL", "Slice by this column. Repeat for more.")]
 Fairness = Annotated[
     Texts,
@@ -88,7 +91,7 @@ Rng = Annotated[
     int | None, flag(_INTERVALS, "N", "The seed of whatever is random. Default 0.", "--rng", "--seed")
 ]
 
-On = Annotated[Text, flag(_FILES, "COL", "Join the files by this id, where they would be stacked.")]
+On = Annotated[Text, flag(_FILES, "COL", "The id that pairs the rows of --model, or else joins the files.")]
 Sheet = Annotated[Text, flag(_FILES, "NAME", "The Excel sheet, by name or number.")]
 Encoding = Annotated[Text, flag(_FILES, "NAME", "Such as utf-8 or gb18030, where the file leaves doubt.")]
 Separator = Annotated[Text, flag(_FILES, "SIGN", "The sign between cells, or tab.")]

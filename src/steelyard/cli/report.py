@@ -16,6 +16,7 @@ def report(
     pred: flags.Pred = None,
     score: flags.Score = None,
     proba: flags.Proba = None,
+    model: flags.Model = None,
     by: flags.By = None,
     fairness: flags.Fairness = None,
     time: flags.Time = None,

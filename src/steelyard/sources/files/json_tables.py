@@ -141,7 +141,7 @@ class JsonTable(Source):
 
 
 def _key_paths(records: list[Record], depth: int = _MOST_LEVELS) -> dict[tuple[str, ...], bool]:
-    """The keys that lead to each value, also in nested objects, and whether it is ever a list or an object."""
+    """The keys that lead to each value, also in nested objects, and whether it is ever nested."""
     containers: dict[str, list[Any]] = {}
     for record in records:
         for key, cell in record.items():
