@@ -8,6 +8,7 @@ from steelyard.results.assessed import Assessed
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import ModelResult, Result
+from steelyard.rows.features import Explored
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.summaries import Summaries
@@ -35,6 +36,8 @@ class Evaluation:
     options: Options
     models: dict[str, Assessed]
     selection: Selection
+    explored: Explored | None = None
+    """The columns of `explore=`."""
 
     @property
     def estimators(self) -> dict[str, MetricEstimator]:
