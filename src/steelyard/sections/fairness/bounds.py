@@ -1,6 +1,7 @@
 """The bound on which a gate judges a requirement such as "fpr_gap<=0.05"."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from steelyard.errors import InputError, listing
 from steelyard.families.catalogue import GAP, split_gap
 from steelyard.inference.answers import Doubt
+from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Requirement
 from steelyard.sections.fairness.gaps import GroupGaps
 from steelyard.sections.section import Evaluation
+
+Risk = Callable[[MetricEstimator], float]
 
 
 class GroupBound(NamedTuple):
@@ -22,11 +26,11 @@ class GroupBound(NamedTuple):
     group: str
 
 
-def worst_group(requirement: Requirement, name: str, evaluation: Evaluation) -> GroupBound:
+def worst_group(requirement: Requirement, name: str, evaluation: Evaluation, risk: Risk) -> GroupBound:
     """The group that is furthest from meeting a requirement, among those of every column.
 
     A gap is judged by its size, with a one-sided bound on each side (two one-sided tests). Every group
-    must pass, so their number needs no correction.
+    must pass, so their number needs no correction. `risk` gives the one-sided risk to take on some rows.
     """
     if not evaluation.summaries.fairness:
         raise InputError(
@@ -41,16 +45,17 @@ def worst_group(requirement: Requirement, name: str, evaluation: Evaluation) -> 
     bounds = [
         bound
         for groups in GroupGaps.of_each_column(evaluation, name)
-        for bound in _bounds(groups, requirement, at_least)
+        for bound in _bounds(groups, requirement, at_least, risk)
         if bound.group != groups.reference
     ]
     return max(bounds, key=lambda each: (math.isnan(each.bound), -each.bound if at_least else each.bound))
 
 
-def _bounds(groups: GroupGaps, requirement: Requirement, at_least: bool) -> list[GroupBound]:
+def _bounds(groups: GroupGaps, requirement: Requirement, at_least: bool, risk: Risk) -> list[GroupBound]:
     whole, key = groups.groups.whole, requirement.metric
     level, (stem, ending) = whole.settings.level, split_gap(key)
-    gaps = groups.exact_gaps(2 * level - 1)
+    smallest = groups.groups.member(min(groups.rows, key=groups.rows.__getitem__))
+    gaps = groups.exact_gaps(1 - 2 * risk(smallest))
     if key not in gaps:
         raise InputError(f"`require=` cannot judge {key!r} here. Choose from {listing(list(gaps), 40)}.")
     metric = whole.metrics[stem]

@@ -47,7 +47,7 @@ def checks(name: str, evaluation: Evaluation, dropped: float) -> list[Check]:
         key, sign, target = requirement
         bound, doubt, column, group = dropped, None, None, None
         if options.is_between_groups(key):
-            bound, doubt, column, group = worst_group(requirement, name, evaluation)
+            bound, doubt, column, group = worst_group(requirement, name, evaluation, _risk)
         elif worst := worst_period(requirement, name, evaluation):
             bound, column, group = worst
         elif key != DROPPED:
