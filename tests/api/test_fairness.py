@@ -98,7 +98,9 @@ def test_a_report_says_what_a_small_group_cannot_show(loans):
 @pytest.mark.parametrize("lang", ["en", "zh"])
 @pytest.mark.parametrize("column", ["group", "sex"])
 def test_a_report_never_calls_a_model_fair_or_unfair(loans, column, lang):
-    report = report_on(loans, fairness=column, lang=lang, metrics="f1")
+    noisy = loans.assign(p=(loans.p + np.random.default_rng(0).random(len(loans))) / 2)
+    report = report_on(noisy, fairness=column, lang=lang)
+    assert 0.7 < report["roc_auc"].low < 0.8  # Without groups, this ranking is graded "fair".
     assert not re.search(r"\b(un)?fair|biased|discriminat|公平|歧视|偏见", str(report), re.I)
 
 

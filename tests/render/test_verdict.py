@@ -137,3 +137,11 @@ def test_a_precision_that_cannot_be_restated_is_not_taken_for_no_flags():
     assert "finds 75% of them" in verdict
     assert "flags no row" not in verdict
     assert "flags no row" in sy.evaluate([1, 1, 0], pred=[0, 0, 0], prevalence=0.1).verdict
+
+
+def test_accuracy_is_not_held_against_a_threshold_that_was_lowered_on_purpose():
+    rng = np.random.default_rng(0)
+    chance = 1 / (1 + np.exp(2 - 2.5 * rng.normal(size=3000)))
+    truth = rng.random(3000) < chance
+    assert "always guessing" in sy.evaluate(truth, score=chance).verdict
+    assert "always guessing" not in sy.evaluate(truth, score=chance, threshold=0.1).verdict

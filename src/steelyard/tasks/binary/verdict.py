@@ -5,6 +5,7 @@ import math
 from steelyard.inference.answers import Threshold
 from steelyard.inference.goal import PROMISES, Goal
 from steelyard.results.result import ModelResult, Result
+from steelyard.tasks.binary.assess import DEFAULT_THRESHOLD
 from steelyard.tasks.classification.verdict import (
     accuracy_hides_a_class,
     against_majority,
@@ -38,6 +39,7 @@ def binary_verdict(leader: Leader) -> list[str]:
     if ranks_above_chance(leader):
         if not outcome:
             return [*goal, first]
+        majority = "" if _is_lowered(view.result, model) else majority
         return [outcome, ranking(leader, recalls(leader)[view.result.positive]), view.sentence(majority)]
     if accuracy_hides_a_class(view):
         return [rarest_class(leader), first, *goal, view.sentence(majority)]
@@ -46,6 +48,12 @@ def binary_verdict(leader: Leader) -> list[str]:
         *goal,
         view.sentence(_found(leader, view.say("verdict.it"), view.say("verdict.them")), majority),
     ]
+
+
+def _is_lowered(result: Result, model: ModelResult) -> bool:
+    """Whether probabilities of a rare class are cut below one half, which gives up accuracy on purpose."""
+    is_low = model.threshold is not None and model.threshold.value < DEFAULT_THRESHOLD
+    return is_low and bool(model.reliability) and result.baseline.guess != result.positive
 
 
 def _found(leader: Leader, subject: str, them: str) -> str:

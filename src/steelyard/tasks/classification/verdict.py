@@ -48,6 +48,8 @@ def ranking(leader: Leader, share_found: float) -> str:
 def _grade(leader: Leader) -> str:
     def grade(bound: float) -> str:
         name = next((name for name, floor in _AUC_GRADES.items() if bound >= floor), "weak")
+        # Beside the gaps between groups, "fair" would read as a judgement on them.
+        name = "moderate" if name == "fair" and leader.view.result.fairness else name
         return leader.view.say(f"verdict.grade.{name}")
 
     auc = leader.estimate(leader.view.result.primary)
