@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from steelyard.jit import THREADS
 
-TIMED = ["command", "functions", "grid", "startup", "bootstrap", "page", "scale"]
+TIMED = ["command", "functions", "grid", "startup", "bootstrap", "page", "logits", "scale"]
 SIMULATED = ["coverage", "error_rates", "fairness", "gate", "goals", "named_metrics", "slices", "verdicts"]
 PACKAGES = ["numpy", "numba", "polars", "pandas", "scikit-learn", "rapidstats", "polars-ds", "scors"]
 

@@ -24,10 +24,11 @@ from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading
 from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Ranks
-from steelyard.tasks.binary.calibration import calibrate, calibration_design, is_miscalibrated
+from steelyard.tasks.binary.calibration import calibrate, calibration_design
 from steelyard.tasks.binary.costs import cost_per_row
 from steelyard.tasks.binary.metrics import RECALL, SPECIFICITY
 from steelyard.tasks.binary.thresholds.choose import choose_threshold
+from steelyard.tasks.classification.calibration import is_miscalibrated
 
 SETTINGS = Settings()
 CLUSTER_SIZE = 20

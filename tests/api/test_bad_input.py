@@ -49,7 +49,7 @@ REFUSALS = {
         dict(truth=Y, proba=[[0.5, 0.5], [0.5, 0.4], [0, 1]]),
         "position 1.*sum to 0.9",
     ),
-    "logits as proba": (dict(truth=Y, proba=[[2, -1]] * 3), "softmax"),
+    "logits as proba": (dict(truth=Y, proba=[[2, -1]] * 3), "`logits=`"),
     "a partial match": (
         dict(truth=list("abb"), proba=pd.DataFrame({"a": P, "c": 1 - np.array(P)})),
         "do not match",

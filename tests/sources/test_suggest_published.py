@@ -131,7 +131,7 @@ def files(seed):
         "Hugging Face, a trainer": (
             {"label": y, "prediction": (logit(p) > 0) * 1, "logit_0": noise / 9 - logit(p) / 2,
              "logit_1": noise / 9 + logit(p) / 2},
-            "--truth label --pred prediction"),
+            "--truth label --pred prediction --logits logit_0,logit_1"),
         "a hundred numbered classes": (
             {"target": many, "pred": np.where(p > 0.3, many, many[::-1]), "correct": (p > 0.3) * 1},
             "--truth target --pred pred --task multiclass"),

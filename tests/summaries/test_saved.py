@@ -31,16 +31,25 @@ ROWS = {
 }
 
 
+def expected_of(rows):
+    """The report on the rows, less the calibration of the top label, which these files do not hold."""
+    report = sy.evaluate(**rows)
+    if report.result.task == "multiclass":
+        del report.result.models["model"].diagnostics["calibration_error"]
+        report.result.models["model"].reliability.clear()
+    return report
+
+
 @pytest.mark.parametrize("name", ROWS)
 def test_format_1_still_opens(assert_same, name):
-    assert_same(sy.Summary.load(FORMAT_1 / f"{name}.summary").report(), sy.evaluate(**ROWS[name]))
+    assert_same(sy.Summary.load(FORMAT_1 / f"{name}.summary").report(), expected_of(ROWS[name]))
 
 
 @pytest.mark.parametrize("name", ["binary", "classes", "regression", "binned"])
 def test_format_1_adds_up_with_new_batches(assert_same, name, tmp_path):
     (sy.Summary.load(FORMAT_1 / f"{name}.summary") + sy.summarize(**ROWS[name])).save(tmp_path / "total")
     twice = {key: value * 2 if isinstance(value, list) else value for key, value in ROWS[name].items()}
-    assert_same(sy.Summary.load(tmp_path / "total").report(), sy.evaluate(**twice))
+    assert_same(sy.Summary.load(tmp_path / "total").report(), expected_of(twice))
 
 
 @pytest.fixture(scope="module")

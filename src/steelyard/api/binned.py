@@ -32,7 +32,7 @@ def result_of(accumulator: Accumulator, options: Options) -> Result:
         return build_result(summaries, options)
     if options.reference:
         raise InputError("`reference=` compares exact scores, so it cannot go with `bins=`. Leave one out.")
-    bound = max(_auc_bounds(summaries, binning))
+    bound = max(_auc_bounds(summaries, binning), default=0.0)
     summaries = _binned(summaries, binning)
     _check_thresholds(summaries, binning, options)
     result = build_result(summaries, options)

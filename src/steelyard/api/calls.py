@@ -18,7 +18,7 @@ _OTHER_NAMES = {
     "y_prob": ("proba",), "y_proba": ("proba",), "sample_weight": ("weight",), "pos_label": ("positive",),
     "groups": ("cluster",), "random_state": ("rng",), "seed": ("rng",), "scoring": ("metrics",),
     "estimator": ("model",), "x": ("X",), "target_names": ("labels",), "confidence_level": ("level",),
-    "n_resamples": ("replicates",),
+    "n_resamples": ("replicates",), "ignore_index": ("ignore",),
 }  # fmt: skip
 
 

@@ -75,7 +75,7 @@ def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any
     """
     if isinstance(model, list | tuple):
         raise InputError('Give several models as a dict, so that each has a name: {"tree": tree, ...}.')
-    if given := [option for option in ("pred", "score", "proba") if option in options]:
+    if given := [option for option in ("pred", "score", "proba", "logits") if option in options]:
         raise InputError(f"The models make the predictions, so there is no `{given[0]}=`. See `evaluate`.")
     models = by_text(model, "model") if isinstance(model, Mapping) else {UNNAMED_MODEL: model}
     return Trial(models, X, y, options, refit=cv is not None).run(cv)

@@ -37,6 +37,8 @@ _NEED_ROWS = (
     "pred",
     "score",
     "proba",
+    "logits",
+    "ignore",
     "data",
     "model",
     "by",
@@ -57,6 +59,7 @@ def evaluate(
     pred: Any = None,
     score: Any = None,
     proba: Any = None,
+    logits: Any = None,
     data: Any = None,
     positive: Label | None = None,
     labels: Labels | None = None,
@@ -79,6 +82,7 @@ def evaluate(
     replicates: int = 1000,
     rng: Seed = 0,
     missing: Missing = "error",
+    ignore: Label | Sequence[Label] | None = None,
     lang: Language = "en",
     bins: int | None = None,
     memory: int | str | None = None,
@@ -92,11 +96,11 @@ def evaluate(
     """Judge one model or several: every metric with an interval, a verdict, and findings.
 
     Each column is a list, an array or a series, or the name of a column of `data`. Give at least one of
-    `pred`, `score` and `proba`.
+    `pred`, `score`, `proba` and `logits`.
 
     Parameters
     ----------
-    {truth, pred, score, proba, data, positive, labels, task}
+    {truth, pred, score, proba, logits, data, positive, labels, task}
     model : array-like or str, optional
         For long format, with a row for each model and item: the column that names the model. It needs `on`.
     threshold : float, Goal or dict, optional
@@ -116,7 +120,7 @@ def evaluate(
         "delong" gives DeLong's plain interval for the AUC. "none" gives the values alone, and no tests.
     replicates : int, default 1000
         How many random draws make an interval that has no closed form.
-    {rng, missing}
+    {rng, missing, ignore}
     lang : {"en", "zh"}, default "en"
         The language of the report: English or Chinese.
     {bins}
@@ -158,7 +162,7 @@ def evaluate(
         threshold=threshold, prevalence=prevalence, metrics=metrics, require=require,
         level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
-    reading = Reading(task, labels, positive, missing, period)
+    reading = Reading(task, labels, positive, missing, period, ignore)
     table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if model is None else None)
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
@@ -170,7 +174,7 @@ def evaluate(
         "time": time,
         "cost_fn": miss_costs(threshold),
     }
-    inputs = sort_inputs(truth, pred, score, proba, by, data is not None, **extras)
+    inputs = sort_inputs(truth, pred, score, proba, by, data is not None, logits, **extras)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
     inputs = with_long_format(inputs, model, on)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
@@ -180,7 +184,7 @@ def evaluate(
         return Report(worded(held, lang), files)
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
-    columns = held.columns(replace(inputs, extras=ids | inputs.extras), task)
+    columns = reading.one_label_a_row(held.columns(replace(inputs, extras=ids | inputs.extras), task))
     if model is not None:
         inputs = columns = widened(columns, missing)
     accumulator = Accumulator(Setup.of(inputs, reading, row_values=options.row_values))

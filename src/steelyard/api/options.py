@@ -14,7 +14,7 @@ from steelyard.inference.estimate import Interval, Settings
 from steelyard.results.options import DROPPED, Options, Requirement, Thresholds, split_requirement
 from steelyard.results.result import Language
 from steelyard.rows.inputs import by_text
-from steelyard.tasks.registry import built_in, find_metric, known_metric
+from steelyard.tasks.registry import TASKS, built_in, find_metric, known_metric
 
 Seed = int | np.random.Generator | None
 Metrics = str | Metric | Iterable[str | Metric] | None
@@ -54,6 +54,7 @@ def report_options(
         requirements=[
             requirement._replace(metric=key_of(requirement.metric)) for requirement in requirements
         ],
+        everyday_row_values=[value for task in TASKS.values() for value in task.metrics.row_values],
         lang=lang,
     )
     for requirement in options.requirements:

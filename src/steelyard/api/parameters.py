@@ -4,13 +4,17 @@ from steelyard.docstrings import SharedParameters
 
 OPTIONS = SharedParameters("""
 truth : array-like or str
-    What really happened in each row: labels, or numbers for a regression.
+    What really happened in each row: labels, or numbers for a regression. A one-hot matrix, or the names
+    of its columns, stands for labels.
 pred : array-like, str, list of str or dict, optional
     The predicted labels or numbers. A list of column names, or a dict by name, gives several models.
 score : array-like, str, list of str or dict, optional
-    One number a row, higher for the positive class. Several models are given as for `pred`.
+    One number a row, higher for the positive class. Several models are given as for `pred`. Beside the `pred`
+    of more than two classes, it is the confidence in the predicted label.
 proba : array-like, str, list of str or dict, optional
     A column of probabilities for each class. A list of column names is one model, and a dict is several.
+logits : array-like, str, list of str or dict, optional
+    Like `proba`, but before the softmax. A single column is the log-odds of the positive class.
 data : data frame, dict, path or list of paths, optional
     The table in which columns are looked up by name.
 positive : label, optional
@@ -42,6 +46,8 @@ rng : int or numpy.random.Generator, default 0
     The seed of the random draws.
 missing : {"error", "drop"}, default "error"
     What to do with a row that has a missing value. "drop" leaves it out for all models alike.
+ignore : label or list of labels, optional
+    A truth that marks rows to leave out, such as -100 for padding. They do not count as dropped.
 bins : int, optional
     Rank the scores in about this many bins, in bounded memory. The report gives the error of that.
 """)

@@ -9,7 +9,7 @@ from steelyard.errors import InputError, listing
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options
 from steelyard.results.result import Result
-from steelyard.rows.inputs import Inputs, is_names
+from steelyard.rows.inputs import Inputs, names_a_table
 from steelyard.rows.observed import Observed
 from steelyard.rows.rows import Reading
 from steelyard.sources.large.lazy import is_lazy
@@ -32,7 +32,7 @@ def streamed_result(
     if table.paths is None and not is_lazy(table.data):
         return result_of(Accumulator(setup).update(table.columns(inputs, reading.task)), options)
     for option, _, value in inputs.items():
-        if not (isinstance(value, str) or (option == "proba" and is_names(value))):
+        if not (isinstance(value, str) or names_a_table(option, value)):
             raise InputError(f"These rows are read in blocks, so `{option}=` must name a column of `data=`.")
     with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
         scan = read_all(engine, Reader(setup, inputs, capacity))

@@ -44,6 +44,7 @@ def summarize(
     pred: Any = None,
     score: Any = None,
     proba: Any = None,
+    logits: Any = None,
     data: Any = None,
     positive: Label | None = None,
     labels: Labels | None = None,
@@ -56,6 +57,7 @@ def summarize(
     frequency: Any = None,
     cluster: None = None,
     missing: Missing = "error",
+    ignore: Label | Sequence[Label] | None = None,
     bins: int | None = None,
     metrics: Metrics = None,
 ) -> "Summary":
@@ -66,10 +68,11 @@ def summarize(
 
     Parameters
     ----------
-    {truth, pred, score, proba, data, positive, labels, task, by, fairness, time, period, weight, frequency}
+    {truth, pred, score, proba, logits, data, positive, labels, task}
+    {by, fairness, time, period, weight, frequency}
     cluster : None
         Clusters need the rows themselves, so they are refused.
-    {missing, bins}
+    {missing, ignore, bins}
     metrics : str, metric or list of them, optional
         The metrics that the report shows by default: their keys, or your own `MeanMetric` or `CountMetric`.
         Name the same ones in every batch.
@@ -99,11 +102,11 @@ def summarize(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
     inputs = sort_inputs(
-        truth, pred, score, proba, by, data is not None, weight=weight, frequency=frequency, time=time
+        truth, pred, score, proba, by, data is not None, logits, weight=weight, frequency=frequency, time=time
     )
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data))
     setup = Setup.of(
-        inputs, Reading(task, labels, positive, missing, period), binning_for(bins), _OF_EVERY_METRIC
+        inputs, Reading(task, labels, positive, missing, period, ignore), binning_for(bins), _OF_EVERY_METRIC
     )
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:

@@ -14,7 +14,7 @@ from steelyard.batches.setup import Setup
 from steelyard.batches.summarizing import EncodedBatch
 from steelyard.errors import InputError, listing
 from steelyard.rows.dates import read_dates
-from steelyard.rows.dropping import Dropped, usable_rows
+from steelyard.rows.dropping import ALL_IGNORED, Dropped, usable_rows
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Batch, Rows
 from steelyard.rows.schema import Schema, infer_schema
@@ -60,9 +60,10 @@ class Accumulator:
     def update(self, columns: Inputs, keep_rows: bool = False) -> "Accumulator":
         """Take in one batch. With `keep_rows` it is the only one, and `finalize` hands its rows back."""
         setup = self.setup
+        columns = setup.reading.one_label_a_row(columns)
         if setup.time is not None:
             columns = replace(columns, extras=columns.extras | {"time": read_dates(columns.extras["time"])})
-        usable = usable_rows(columns, setup.reading.missing, may_be_empty=not keep_rows)
+        usable = setup.reading.usable(columns, may_be_empty=not keep_rows)
         times: tuple[TimeSummary, ...] = ()
         if setup.time is not None:
             times = (
@@ -141,6 +142,7 @@ class Accumulator:
             # Rows that are too recent to have a truth were not left out by a choice that could flatter.
             dropped=self.dropped.rows - (int(timeline.pending.sum()) if timeline else 0),
             dropped_by_class=by_class,
+            ignored=self.dropped.ignored,
             dropped_weights=self.dropped.weights,
             strays=self.strays,
             fairness=self.setup.fairness,
@@ -171,6 +173,8 @@ class Accumulator:
             return self.compacted().partials[0]
         if self.dropped.rows:
             raise InputError("Every row has a missing value or counts for nothing, so no rows are left.")
+        if self.dropped.ignored:
+            raise InputError(ALL_IGNORED)
         raise InputError("There are no rows to evaluate, or all have a weight or a count of zero.")
 
     def _check_mergeable(self, other: "Accumulator") -> None:
@@ -180,8 +184,9 @@ class Accumulator:
             self.setup.check_same(other.setup)
         mine, theirs = list(self.proba_coding), list(other.proba_coding)
         if mine and theirs and mine != theirs and self.setup.earlier is None:
+            option = "logits" if self.setup.logits else "proba"
             raise InputError(
-                f"These summaries do not belong together: the columns of `proba=` stand for "
+                f"These summaries do not belong together: the columns of `{option}=` stand for "
                 f"{listing(mine)} in one and {listing(theirs)} in the other. "
                 "Give every batch all the classes, in the columns' order, in `labels=`."
             )

@@ -80,7 +80,8 @@ def regrouped(
             if group in targets:
                 groups[targets[group]].append((tables[group.view], summary))
         for key, ranking in part.rankings.items():
-            if key.group in targets:
+            # With more than two classes a score is a confidence, which is not ranked.
+            if key.group in targets and not (setup.score and len(head.coding) > 2):
                 rankings[key._replace(group=targets[key.group])].append((tables[key.group.view], ranking))
 
     def merged(group: GroupId, pieces: list[tuple[Array, Merged]], merge: Callable[..., Merged]) -> Merged:
@@ -115,6 +116,7 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
         probabilities=_total([model.probabilities for model in models], partial(reduce, operator.add)),
         errors=_total([model.errors for model in models], Errors.merged),
         scatter=_total([model.scatter for model in models], Scatter.merged),
+        confidence=_total([model.confidence for model in models], partial(reduce, operator.add)),
         profile=_total([model.profile for model in models], ErrorProfile.merged),
         means={
             name: Moments.merged(model.means[name] for model in models)

@@ -18,6 +18,7 @@ from steelyard.errors import InputError
 from steelyard.rows.column import Label
 from steelyard.rows.crossing import crossed_name
 from steelyard.rows.periods import TIME
+from steelyard.rows.probabilities import no_confidence
 from steelyard.rows.schema import Schema
 from steelyard.rows.slice_names import is_banded, slice_names
 from steelyard.summaries.ranks import Ranking
@@ -78,9 +79,16 @@ class Arrangement:
     ) -> Summaries:
         """The summaries of a report, from a partial summary and rankings that have its groups and codes."""
         columns = 1 + max((ranking.column for ranking in rankings), default=-1)
+        as_confidence = bool(setup.score and schema.classes and schema.classes.positive is None)
+        columns = 0 if as_confidence else columns
+        for name in setup.score if as_confidence else ():
+            if partial.groups[GroupId("classes")].models[name].confidence is None:
+                raise no_confidence(name)
 
         def summaries(group: GroupId) -> Summaries:
             rows, parts = partial.groups[group]
+            if as_confidence:  # Batches of two labels took it for the score of a positive class too.
+                parts = {name: replace(part, probabilities=None) for name, part in parts.items()}
             models = {
                 name: replace(
                     TASKS[schema.task].summary_type(**vars(parts[name])),

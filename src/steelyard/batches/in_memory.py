@@ -7,7 +7,6 @@ import numpy as np
 
 from steelyard.jit import in_blocks
 from steelyard.rows.column import Array, ByRow
-from steelyard.rows.dropping import usable_rows
 from steelyard.rows.groups import Slicing, numbered
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Batch, Rows
@@ -20,7 +19,7 @@ from steelyard.tasks.registry import TASKS
 
 def read_rows(columns: Inputs, reading: Reading) -> Rows:
     """Validate and encode the columns of `Inputs.as_columns`, which hold all the rows."""
-    batch = Batch.of(usable_rows(columns, reading.missing), reading)
+    batch = Batch.of(reading.usable(reading.one_label_a_row(columns)), reading)
     schema = infer_schema(batch.observed, reading)
     return batch.as_all_rows(schema, TASKS[schema.task].encode, reading.period)
 

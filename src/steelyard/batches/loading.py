@@ -29,6 +29,7 @@ from steelyard.rows.dropping import Dropped, Weighed
 from steelyard.rows.observed import LabelSet, Observed, TableHeader
 from steelyard.rows.schema import Reading
 from steelyard.rows.strays import Strays
+from steelyard.summaries import confidence
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
@@ -98,6 +99,7 @@ class _Reader:
         return ModelSummary(
             task, confusion=confusion, probabilities=probabilities, errors=errors, scatter=scatter,
             score_type=saved.score_type, profile=profile,
+            confidence=sums["confidence"].reshape(confidence.SHAPE) if "confidence" in sums else None,
             means={name: _moments(self.get(span)) for name, span in saved.means.items()},
         )  # fmt: skip
 
@@ -116,7 +118,10 @@ class _Reader:
     def _without_times(self) -> Accumulator:
         header = self.header
         weights = {label: Weighed(rows, weight_sum) for label, rows, weight_sum in header.dropped_weights}
-        setup, dropped = _setup(header.setup), Dropped(header.dropped, dict(header.dropped_by_class), weights)
+        setup, dropped = (
+            _setup(header.setup),
+            Dropped(header.dropped, dict(header.dropped_by_class), weights, header.ignored),
+        )
         if header.truth is None:
             if header.groups or not setup.models:
                 raise ValueError("the truth is missing")
@@ -125,7 +130,10 @@ class _Reader:
             rows=max((saved.rows for saved in header.groups), default=0),
             truth=LabelSet.of(header.truth.name, header.truth.values),
             preds={name: LabelSet.of(pred.name, pred.values) for name, pred in header.preds.items()},
-            tables={name: TableHeader("proba", headers) for name, headers in header.headers.items()},
+            tables={
+                name: TableHeader("logits" if setup.logits else "proba", headers, setup.logits)
+                for name, headers in header.headers.items()
+            },
             scored=bool(setup.score),
         )
         whole = PartialSummary(observed, header.nominal, header.labels)
@@ -156,8 +164,9 @@ def _setup(saved: SavedSetup) -> Setup:
         crossed=saved.crossed,
         fairness=saved.fairness,
         weighted=saved.weight,
-        reading=Reading(saved.task, labels, saved.positive, period=saved.period),
+        reading=Reading(saved.task, labels, saved.positive, period=saved.period, ignore=saved.ignore),
         time=saved.time,
+        logits=saved.logits,
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),
         metrics=saved.metrics,
         own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},

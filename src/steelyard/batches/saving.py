@@ -88,6 +88,8 @@ class _Writer:
                 sums[name] = self.put(grid.x.low, grid.x.high, grid.y.low, grid.y.high, grid.weight_sum)
             if scatter.pairs is not None:
                 sums["pairs"] = self.put(scatter.pairs)
+        if model.confidence is not None:
+            sums["confidence"] = self.put(model.confidence)
         if model.profile is not None:
             sums["profile"] = self.put(model.profile.table)
         score_type: Any = model.score_type
@@ -119,6 +121,7 @@ def save_accumulator(path: Path, accumulator: Accumulator, name: str | None) -> 
         dropped_by_class=list(accumulator.dropped.by_class.items()),
         dropped_weights=[(label, *sums) for label, sums in accumulator.dropped.weights.items()],
         strays=strays,
+        ignored=accumulator.dropped.ignored,
     )  # fmt: skip
     with zipfile.ZipFile(path, "w") as archive:
         with archive.open(NUMBERS, "w", force_zip64=True) as stream:
@@ -151,6 +154,8 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         by=setup.by,
         time=setup.time,
         period=reading.period,
+        logits=setup.logits,
+        ignore=reading.ignored,
         crossed=dict(setup.crossed),
         fairness=dict(setup.fairness),
         weight=setup.weighted,

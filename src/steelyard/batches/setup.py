@@ -37,7 +37,7 @@ class Setup:
 
     `metrics` has the keys that the user named, and `own` tells of those that the user defined. The moments of
     `row_values` are gathered from every batch. `crossed` names the columns of each `by` that is a crossing.
-    `time` is the name of the column of dates, if there is one.
+    `time` is the name of the column of dates, if there is one. With `logits`, `proba` stands for `logits=`.
     `fairness` has the reference group, or None, of each column of `fairness=`.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
@@ -57,6 +57,7 @@ class Setup:
     earlier: EarlierPasses | None = None
     crossed: Mapping[str, list[str]] = field(default_factory=dict)
     time: str | None = None
+    logits: bool = False
     fairness: Mapping[str, str | None] = field(default_factory=dict)
 
     @classmethod
@@ -82,6 +83,7 @@ class Setup:
             _with_plain_labels(reading),
             bins,
             row_values=row_values,
+            logits=inputs.logits,
             time=own_name(inputs.extras["time"], "time") if "time" in inputs.extras else None,
             crossed={
                 title: list(each.parts) for title, each in inputs.by.items() if isinstance(each, Crossed)
@@ -115,7 +117,7 @@ class Setup:
         setup = replace(self, reading=replace(self.reading, **given))
         if (self.proba or self.bins) and setup._options != self._options:
             raise InputError(
-                "With `proba=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`."
+                "With `proba=`, `logits=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`."
             )
         return setup
 
@@ -135,7 +137,10 @@ class Setup:
         """The options that must be equal for batches to add up."""
         labels = self.reading.labels
         return {
-            **{option: sorted(getattr(self, option)) for option in ("pred", "score", "proba")},
+            **{option: sorted(getattr(self, option)) for option in ("pred", "score")},
+            "logits": sorted(self.proba) if self.logits else [],
+            "proba": sorted(self.proba),
+            "ignore": self.reading.ignored,
             "fairness": dict(self.fairness) or None,
             "by": [key for by in sorted(self.by) for key in self.columns_of(by).values()],
             "time": self.time and "given",

@@ -41,6 +41,7 @@ class SavedModel(Struct):
     truth_by_error
     truth_grid, residual_grid      the ends of both axes, and then the weight in each cell
     pairs                          a truth and a prediction for each row
+    confidence                     three sums for wrong and then right rows, in 15 bins of the confidence
     profile                        seven sums for each bin of the prediction
 
     Moments are the mean, the lowest value, the highest value, and ten central sums. `means` has the
@@ -92,6 +93,8 @@ class SavedSetup(Struct):
     crossed: dict[str, list[str]] = {}
     time: str | None = None
     period: Literal["day", "week", "month", "quarter", "year"] | None = None
+    logits: bool = False
+    ignore: list[Label] = []
     fairness: dict[str, str | None] = {}
 
 
@@ -137,3 +140,4 @@ class Header(Version):
     dropped_weights: list[tuple[Label | None, Count, Annotated[float, Meta(ge=0)]]] = []
     strays: dict[str, SavedStrays] = {}
     times: SavedTimes | None = None
+    ignored: Count = 0

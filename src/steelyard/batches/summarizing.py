@@ -120,10 +120,14 @@ def _with_tables(observed: Observed, reading: Reading) -> Schema:
 def _provisional(observed: Observed, reading: Reading) -> Schema:
     """A schema with the batch's own labels as the classes. Merging recodes them."""
     labels = observed.labels
-    if len(labels) > (2 if observed.scored else MAX_CLASSES):
+    # A score may be a confidence, but two labels do not show that: it is ranked until there are three.
+    scored = observed.scored and not (
+        len(labels) > 2 and reading.takes_score_as_confidence(observed, len(labels))
+    )
+    if len(labels) > (2 if scored else MAX_CLASSES):
         return infer_schema(observed, reading)  # It says why these cannot be the classes.
     named, positive = named_labels(observed, reading, complete=False), None
-    if observed.scored:
+    if scored:
         # Losses that are summed before binning need the true positive class at code 1.
         wanted = positive_class(named, reading.positive)
         labels = sorted([*labels, f"not {labels[0]}"][:2], key=lambda label: label == wanted)

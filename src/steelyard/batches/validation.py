@@ -55,13 +55,15 @@ def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str,
     keys = [RankingId(group, name, column) for column in range(classes + 1)]
     rankings = [as_ranks(whole.rankings[key]) for key in keys if key in whole.rankings]
     if group.view == "quantities" or not setup.proba:
-        _require(len(rankings) == (group.view == "quantities" or bool(setup.score)))
+        _require(len(rankings) == (group.view == "quantities" or (bool(setup.score) and classes <= 2)))
     else:
         _require(len(rankings) == classes or (len(rankings), classes) == (1, 2))
     for ranks in rankings:
         _check_ranks(ranks, classes)
         _require((ranks.squared_weight_sum is not None) == setup.weighted)
         _require(isinstance(ranks, Binned) == (setup.bins is not None))
+    if model.confidence is not None:
+        _require(_are_amounts(model.confidence) and bool(model.confidence[0].any()))
     cells = model.confusion
     _require((cells is not None) == (group.view == "classes" and bool(setup.pred or len(rankings) > 1)))
     if cells is not None:

@@ -58,16 +58,18 @@ def _labels(text: str) -> list[str] | dict[str, str]:
     return named if len(named) == len(pairs) else [pair[0] for pair in pairs]
 
 
-def _probabilities(models: list[str]) -> dict[str, list[str]]:
+def _tables(models: list[str], option: str) -> dict[str, list[str]]:
     named = {}
     for place, text in enumerate(models, 1):
         name, sign, rest = text.partition("=")
         # In "y=cat,y=dog" the signs belong to the columns' names.
         has_name = sign and "=" not in rest and not _COMMA.search(name) and not name.endswith(("<", ">"))
         default = "model" if len(models) == 1 else f"model {place}"
+        if option == "logits" and len(models) > 1 and not _COMMA.search(text):
+            default = text
         named[name if has_name else default] = _items(rest if has_name else text)
     if len(named) < len(models):
-        raise InputError("`proba=` gives two models the same name. Give each its own.")
+        raise InputError(f"`{option}=` gives two models the same name. Give each its own.")
     return named
 
 
@@ -96,7 +98,8 @@ def _amount_or_column(text: str) -> float | str:
 
 _PARSERS: dict[str, Any] = {
     "labels": _labels,
-    "proba": _probabilities,
+    "proba": partial(_tables, option="proba"),
+    "logits": partial(_tables, option="logits"),
     "threshold": _thresholds,
     "fairness": _references,
     "metrics": lambda texts: [key for text in texts for key in _items(text)],

@@ -24,13 +24,17 @@ Files = Annotated[
     ),
 ]
 
-Truth = Annotated[Text, flag(_COLUMNS, "COL", "What really happened.")]
+Truth = Annotated[Text, flag(_COLUMNS, "COL", "What really happened. COL,COL,... is a one-hot truth.")]
 Pred = Annotated[Texts, flag(_COLUMNS, "COL", "Predicted labels or numbers. Repeat for more models.")]
 Score = Annotated[
     Texts, flag(_COLUMNS, "COL", "A score that is higher for the positive class. Repeat for more models.")
 ]
 Proba = Annotated[
     Texts, flag(_COLUMNS, "COL,COL,...", "One probability a class. Start with NAME= to name the model.")
+]
+Logits = Annotated[
+    Texts,
+    flag(_COLUMNS, "COL,COL,...", "Like --proba, before the softmax. One number a row is a binary logit."),
 ]
 Model = Annotated[
     Text, flag(_COLUMNS, "COL", "For long format: the column that names the model. Needs --on.")
@@ -48,6 +52,9 @@ Positive = Annotated[
 ]
 Labels = Annotated[
     Text, flag(_CLASSES, "A,B,...", "The classes in order, perhaps with names: 0=stayed,1=left.")
+]
+Ignore = Annotated[
+    Texts, flag(_CLASSES, "LABEL", "Leave out the rows with this truth, such as padding. Repeat for more.")
 ]
 Task = Annotated[Text, flag(_CLASSES, "TASK", "binary, multiclass or regression.", "--task")]
 

@@ -16,6 +16,7 @@ def report(
     pred: flags.Pred = None,
     score: flags.Score = None,
     proba: flags.Proba = None,
+    logits: flags.Logits = None,
     model: flags.Model = None,
     by: flags.By = None,
     fairness: flags.Fairness = None,
@@ -23,6 +24,7 @@ def report(
     period: flags.Period = None,
     positive: flags.Positive = None,
     labels: flags.Labels = None,
+    ignore: flags.Ignore = None,
     task: flags.Task = None,
     as_json: flags.Json = False,
     output: flags.Output = None,
@@ -59,7 +61,7 @@ def report(
 ) -> None:
     """Judge the predictions in a file. With no column flags, list its columns and suggest a command."""
     given = {name: value for name, value in locals().items() if name not in ("files", "as_json", "output")}
-    if truth is None or not (pred or score or proba):
+    if truth is None or not (pred or score or proba or logits):
         _suggest(files, truth, {name: given[name] for name in ("sheet", "encoding", "separator", "decimal")})
 
     from steelyard.api.evaluation import evaluate
@@ -102,7 +104,8 @@ def _suggest(files: list[str], truth: str | None, reading: dict[str, Any]) -> No
         print("\nIf these columns are features, not predictions, fit some first models:")
         print(f"  {printable(shlex.join(['steelyard', 'baseline', *files, *kept, *arguments[:2]]))}")
     print(
-        "\nError: Name the truth with `--truth`, and a model with `--pred`, `--score` or `--proba`.",
+        "\nError: Name the truth with `--truth`, and a model with `--pred`, "
+        "`--score`, `--proba` or `--logits`.",
         file=sys.stderr,
     )
     raise typer.Exit(2)

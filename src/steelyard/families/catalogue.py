@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from steelyard.families.metric import Definition, Metric
+from steelyard.summaries.model import RowValue
 
 Maker = Callable[[str, float], Metric | None]
 
@@ -53,6 +54,8 @@ class Catalogue:
     with_parameter
         For each form of key with a number in place of `{}`, a function that makes the metric from the key
         and the number (or gives None for a number that is out of range), and the number that the manual uses.
+    row_values
+        What the task needs gathered from the rows though no metric is named.
     diagnostics
         The figures that stand beside the metrics.
     primary
@@ -73,6 +76,7 @@ class Catalogue:
     everyday: Sequence[Metric]
     on_request: Sequence[Metric]
     with_parameter: Mapping[str, tuple[Maker, str]] = field(default_factory=dict)
+    row_values: Sequence[RowValue] = ()
     diagnostics: Sequence[Diagnostic]
     primary: Mapping[str, str]
     if_meant: Mapping[str, str] = field(default_factory=dict)

@@ -70,7 +70,7 @@ def _of_models(view: View, text: str, models: list[str | None]) -> str:
 
 
 def _text(view: View, finding: Finding) -> str:
-    owners = (owner.wordings for owner in (*TASKS.values(), *SECTIONS))
+    owners = (owner.wordings for owner in (TASKS[view.result.task], *TASKS.values(), *SECTIONS))
     word = next((own[finding.code] for own in owners if finding.code in own), fill)
     try:
         return capital(word(view, finding))

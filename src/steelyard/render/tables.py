@@ -22,6 +22,8 @@ def heading(result: Result, lang: Language) -> list[str]:
     ]
     if result.dropped:
         facts.append(view.say("tables.heading.dropped", count=result.dropped))
+    if result.ignored:
+        facts.append(view.say("tables.heading.ignored", count=result.ignored))
     if result.effective_rows is not None:
         facts.append(view.say("tables.heading.weighted", count=numbers.amount(result.effective_rows)))
     if result.clusters is not None:

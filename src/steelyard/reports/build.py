@@ -63,6 +63,7 @@ def _of_models(evaluation: Evaluation) -> Result:
         truth=options.truth,
         primary=evaluation.selection.primary,
         dropped=summaries.dropped,
+        ignored=summaries.ignored,
         effective_rows=evaluation.sample.effective_rows if summaries.weighted else None,
         clusters=None if rows is None or rows.clusters is None else Clusters.of(rows).count,
         prevalence=options.prevalence,

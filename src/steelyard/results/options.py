@@ -45,6 +45,7 @@ class Options:
     own: Mapping[str, Metric] = field(default_factory=dict)
     requirements: list[Requirement] = field(default_factory=list)
     named_metrics: list[Metric] = field(default_factory=list)
+    everyday_row_values: list[RowValue] = field(default_factory=list)
     lang: Language = "en"
     truth: str | None = None
 
@@ -81,13 +82,18 @@ class Options:
 
     @property
     def row_values(self) -> list[RowValue]:
-        """What the named metrics need gathered from the rows."""
-        return [value for metric in self.named_metrics for value in metric.row_values]
+        """What the tasks and the named metrics need gathered from the rows."""
+        return self._with_everyday(value for metric in self.named_metrics for value in metric.row_values)
 
     @property
     def row_values_to_keep(self) -> list[RowValue]:
         """What they need where the summaries may be binned, or saved without the metrics' functions."""
-        return [value for metric in self.named_metrics for value in metric.row_values_to_keep]
+        return self._with_everyday(
+            value for metric in self.named_metrics for value in metric.row_values_to_keep
+        )
+
+    def _with_everyday(self, named: Iterable[RowValue]) -> list[RowValue]:
+        return list({value.name: value for value in (*self.everyday_row_values, *named)}.values())
 
     def check_without_rows(self) -> None:
         if needy := [metric.key for metric in self.named_metrics if metric.needs_rows]:

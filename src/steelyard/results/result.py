@@ -255,6 +255,8 @@ class Result:
     """The metric that the verdict rests on. Every model has it."""
     dropped: int = 0
     """Rows left out for a missing value."""
+    ignored: int = 0
+    """Rows left out because `ignore=` names their truth."""
     effective_rows: float | None = None
     """With sampling weights: what the rows are worth in unweighted ones."""
     clusters: int | None = None

@@ -132,7 +132,8 @@ def choose_classes(named: dict[Label, str], positive: object, task: TaskName | N
     labels = list(named)
     if task == "multiclass" and (scored or positive is not None):
         raise InputError(
-            '`task="multiclass"` takes neither `positive=` nor `score=`. Use `pred=` or `proba=`.'
+            '`task="multiclass"` takes neither `positive=` nor one score a row. Use `pred=`, `proba=` or '
+            "`logits=`. Beside `pred=`, a `score=` is the confidence in its label."
         )
     wants_binary = scored or positive is not None or task == "binary"
     if task == "multiclass" or not (wants_binary or convention):
@@ -140,7 +141,9 @@ def choose_classes(named: dict[Label, str], positive: object, task: TaskName | N
     if len(labels) > 2:
         raise InputError(
             f"A positive class and `score=` need two classes, but the labels are {listing(labels)}. "
-            "For more classes give `pred=` or `proba=` and no `positive=`; or recode the truth to two."
+            "For more classes give `pred=`, or a column for each class in `proba=` or `logits=`, and no "
+            "`positive=`; or recode the truth to two. If the score is the confidence in the label of "
+            '`pred=`, pass `task="multiclass"`.'
         )
     if positive is None and not convention:
         raise InputError(

@@ -1,5 +1,6 @@
 """The arguments that stand for columns, sorted into models and roles."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -32,6 +33,7 @@ class Inputs:
     `pred`, `score` and `proba` are keyed by model, `by` by its title, and `extras` by the option it serves.
     A value of `by` may be `Crossed`. `categorical` has the keys of the columns whose numbers are codes.
     `fairness` has the reference group, or None, by title. Its columns lie in `by`, under `groups_key`.
+    `logits` says that `proba` holds what was given as `logits=`.
     """
 
     models: list[str]
@@ -43,6 +45,7 @@ class Inputs:
     extras: dict[str, Any]
     categorical: frozenset[str] = frozenset()
     fairness: Mapping[str, str | None] = field(default_factory=dict)
+    logits: bool = False
 
     def items(self) -> Iterator[tuple[str, str, Any]]:
         """Each input as (option, key, value). Each column of a crossing is an input of its own."""
@@ -79,15 +82,21 @@ class Inputs:
             if option == "time":
                 value = without_time_of_day(value)
             if option == "proba":
-                return as_table(value, title)
+                column = as_table(value, title)
+                is_one_logit = self.logits and column.values.ndim == 1
+                return replace(column, values=column.values[:, None]) if is_one_logit else column
+            if option in ("truth", "pred"):  # A matrix may be one-hot, or hold sequences.
+                column = as_table(value, title)
+                return column if math.prod(column.values.shape[1:]) > 1 else as_column(column, title)
             return _one_score(as_table(value, title)) if option == "score" else as_column(value, title)
 
         # Not one function that calls itself: that cycle would keep each block of a stream in memory.
         def read(option: str, key: str, value: Any) -> Column:
-            title = f"{option} {key!r}" if key and len(getattr(self, option)) > 1 else option
+            title = "logits" if option == "proba" and self.logits else option
+            title += f" {key!r}" if key and len(getattr(self, option)) > 1 else ""
             if option == "by" and key.endswith(OF_FAIRNESS):
                 title = f"fairness {key.removesuffix(OF_FAIRNESS)!r}"
-            if table and option == "proba" and is_names(value):
+            if table and names_a_table(option, value):
                 if len(value) == 1:  # One column may hold a list of probabilities in each row.
                     return read_one(option, title, value[0])
                 return _side_by_side([read_one("score", title, name) for name in value], value, title)
@@ -104,11 +113,24 @@ def is_names(value: object) -> bool:
     return isinstance(value, list | tuple) and len(value) > 0 and all(isinstance(item, str) for item in value)
 
 
-def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: bool, **extras: Any) -> Inputs:
+def names_a_table(option: str, value: Any) -> bool:
+    """Whether an input lists the columns of one table, as `proba` and a one-hot truth may."""
+    if option not in ("truth", "proba") or not is_names(value):
+        return False
+    return option == "proba" or 1 < len(value) == len(set(value))
+
+
+def sort_inputs(
+    truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: bool, logits: Any = None, **extras: Any
+) -> Inputs:
     """`named` says that there is a table, so that a list of texts is a list of its columns.
 
     So is a list of whole numbers, where the truth too is named by one.
     """
+    if logits is not None:
+        if score is not None or proba is not None:
+            raise InputError("Give only one of `logits=`, `proba=` and `score=`.")
+        proba = logits
     if score is not None and proba is not None:
         raise InputError("Give `score=` (one number a row) or `proba=` (one column a class), not both.")
     if named:
@@ -118,7 +140,7 @@ def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: b
     probas = _by_name(proba, "proba", named)
     if not (preds or scores or probas):
         raise InputError(
-            "There is nothing to evaluate. Give `pred=` (labels or numbers), `score=` or `proba=`."
+            "There is nothing to evaluate. Give `pred=` (labels or numbers), `score=`, `proba=` or `logits=`."
         )
     if preds and (scores or probas):
         by_key = isinstance(pred, Mapping) and isinstance(score if scores else proba, Mapping)
@@ -134,7 +156,9 @@ def sort_inputs(truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: b
     )
     if empty := [name for name in models if name not in preds | scores | probas]:
         raise InputError(f"The model {empty[0]!r} is None. Give it predictions, or leave it out.")
-    return Inputs(models, truth, preds, scores, probas, slicing_columns(by, named), extras)
+    return Inputs(
+        models, truth, preds, scores, probas, slicing_columns(by, named), extras, logits=logits is not None
+    )
 
 
 def _is_whole(value: object) -> bool:
@@ -248,7 +272,7 @@ def _one_score(table: Column) -> Column:
     if table.values.ndim == 2 and table.values.shape[1] > 1:
         raise InputError(
             f"{table.name} has {table.values.shape[1]} columns, but a score is one number a row. "
-            "Pass one column for each class as `proba=`, or several models as a dict."
+            "Pass one column for each class as `proba=` or `logits=`, or several models as a dict."
         )
     return as_column(table, table.name)
 

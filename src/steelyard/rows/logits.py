@@ -7,6 +7,8 @@ from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.numbers import as_floats, float_type, refuse, within
 
+# PyTorch's losses skip this label by default, so padding usually has it.
+USUAL_PADDING = -100
 # In fewer rows, logits that were typed by hand may all sum to 1.
 _ROWS_TO_SHOW_PROBABILITIES = 10
 # Past these logits, floats have too few probabilities left to tell the rows apart.

@@ -106,6 +106,10 @@ class TableHeader(NamedTuple):
         return cls(table.name, list(map(str, headers)), in_logits)
 
     @property
+    def is_one_logit(self) -> bool:
+        return self.in_logits and len(self.headers) == 1
+
+    @property
     def is_numbered(self) -> bool:
         return self.headers == [str(place) for place in range(len(self.headers))]
 

@@ -12,6 +12,7 @@ from steelyard.rows.dropping import Dropped, DroppedWeights, Usable
 from steelyard.rows.dropping import Missing as Missing
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
+from steelyard.rows.logits import as_logits
 from steelyard.rows.numbers import as_numbers, holds_text
 from steelyard.rows.observed import LabelSet, Observed, TableHeader, is_fractional
 from steelyard.rows.periods import Unit
@@ -107,8 +108,9 @@ class Batch:
                 LabelSet.of(column.name, labels.values())
                 for column, (_, labels) in zip(outcomes, factorized, strict=True)
             ]
-        tables = {name: as_probabilities(table) for name, table in columns.proba.items() if factorized}
-        headers = {name: TableHeader.of(table) for name, table in columns.proba.items()}
+        checked = as_logits if columns.logits else as_probabilities
+        tables = {name: checked(table) for name, table in columns.proba.items() if factorized}
+        headers = {name: TableHeader.of(table, columns.logits) for name, table in columns.proba.items()}
         truth, preds = label_sets[0], dict(zip(columns.pred, label_sets[1:], strict=True))
         observed = Observed(
             usable.weights.count(len(columns.truth)), truth, preds, headers, bool(columns.score)

@@ -1,17 +1,25 @@
 """Schema inference: the task and the classes, as a pure function of the observed labels and the options."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, get_args
 
 from steelyard.errors import InputError, check_choice
-from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels
+from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels, tidy
 from steelyard.rows.column import Label, TaskName
-from steelyard.rows.dropping import Missing
-from steelyard.rows.observed import Observed, TableHeader
+from steelyard.rows.dropping import Missing, Usable, usable_unless_ignored
+from steelyard.rows.inputs import Inputs
+from steelyard.rows.logits import USUAL_PADDING
+from steelyard.rows.names import untyped
+from steelyard.rows.observed import Observed, TableHeader, sorted_labels
+from steelyard.rows.one_hot import without_one_hot
 from steelyard.rows.periods import Unit
 from steelyard.rows.probabilities import column_labels, names_any
+from steelyard.rows.scalars import is_sequence, plain
 from steelyard.rows.task import check_not_scores, check_one_coding, holds_quantities
+from steelyard.rows.tokens import one_token_a_row
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ class Reading:
     positive: Label | None = None
     missing: Missing = "error"
     period: Unit | None = None
+    ignore: Any = None
+    """A label of the truth, or several, that marks rows to leave out."""
 
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> "Reading":
@@ -39,6 +49,33 @@ class Reading:
     def leaves_task_open(self, ranked: bool) -> bool:
         """Whether only the values can tell the task. `ranked` says that a model has scores or `proba`."""
         return self.task is None and not (ranked or self.names_classes)
+
+    def takes_score_as_confidence(self, observed: Observed, classes: int) -> bool:
+        """Whether a score beside predicted labels is the confidence in them, as no class can be positive."""
+        if not (observed.scored and observed.preds) or self.positive is not None:
+            return False
+        return self.task == "multiclass" or (self.task is None and classes > 2)
+
+    @cached_property
+    def ignored(self) -> list[Label]:
+        """The labels of `ignore`, in order."""
+        given = [] if self.ignore is None else self.ignore
+        several = given if is_sequence(given) else [given]
+        labels = [None if is_sequence(each) else plain(each) for each in several]
+        if any(label is None or label in (math.inf, -math.inf) for label in labels):
+            raise InputError(
+                f"`ignore=` takes a label of the truth, such as -100, or a list of them, not {given!r}. "
+                'To leave out rows with a missing value, pass `missing="drop"`.'
+            )
+        return sorted_labels(tidy(untyped(label)) for label in labels if label is not None)
+
+    def one_label_a_row(self, columns: Inputs) -> Inputs:
+        """The inputs with a row for each token of a batch of sequences, and labels for one-hot matrices."""
+        return without_one_hot(one_token_a_row(columns, self.task, self.ignored), self.task, self.labels)
+
+    def usable(self, columns: Inputs, may_be_empty: bool = False) -> Usable:
+        """The rows to evaluate, of inputs that have one label a row."""
+        return usable_unless_ignored(columns, self.missing, self.ignored, may_be_empty)
 
     def __post_init__(self) -> None:
         if self.task is not None:
@@ -76,7 +113,9 @@ def infer_schema(observed: Observed, reading: Reading) -> Schema:
     ranked = observed.scored or bool(observed.tables)
     if reading.names_quantities:
         if ranked or reading.names_classes:
-            raise InputError("Regression takes `pred=`, and no `score=`, `proba=`, `labels=` or `positive=`.")
+            raise InputError(
+                "Regression takes `pred=`, and no `score=`, `proba=`, `logits=`, `labels=` or `positive=`."
+            )
         return QUANTITIES
     if reading.leaves_task_open(ranked) and holds_quantities(observed.truth, [*observed.preds.values()]):
         return QUANTITIES
@@ -85,8 +124,13 @@ def infer_schema(observed: Observed, reading: Reading) -> Schema:
     if not (listed or observed.tables or reading.task == "multiclass"):
         for predicted in observed.preds.values():
             check_one_coding(observed.truth, predicted, observed.rows)
-    named, table_labels = _match_tables(observed.tables, named, listed)
-    classes = choose_classes(named, reading.positive, reading.task, observed.scored)
+    # A single logit is that of the positive class, as a score is.
+    tables = {name: each for name, each in observed.tables.items() if not each.is_one_logit}
+    named, table_labels = _match_tables(tables, named if listed else _with_indexed(tables, named), listed)
+    # A binary model may predict a third label, such as "unsure", so only the true classes count.
+    true_classes = len(named if listed else observed.truth.labels)
+    scored = observed.scored and not reading.takes_score_as_confidence(observed, true_classes)
+    classes = choose_classes(named, reading.positive, reading.task, scored or tables != observed.tables)
     return Schema.of_classes(
         replace(classes, declared=listed or bool(observed.tables), listed=listed), table_labels
     )
@@ -111,6 +155,20 @@ def named_labels(observed: Observed, reading: Reading, complete: bool) -> dict[L
 
 def _named_as_spelled(labels: list[Label]) -> dict[Label, str]:
     return {label: str(label) for label in labels}
+
+
+def _with_indexed(tables: dict[str, TableHeader], named: dict[Label, str]) -> dict[Label, str]:
+    """Labels from 0 up index the unnamed columns of logits, which may have classes that no row has."""
+    for table in tables.values():
+        if table.in_logits and USUAL_PADDING in named:
+            raise InputError(
+                f"The labels include {USUAL_PADDING}, which usually marks padding. Leave those rows out "
+                f"with `ignore={USUAL_PADDING}`. If it is a class, list every class in `labels=`."
+            )
+        places = range(len(table.headers))
+        if table.in_logits and table.is_numbered and len(places) > 2 and named.keys() <= set(places):
+            return _named_as_spelled(list(places))
+    return named
 
 
 def _match_tables(

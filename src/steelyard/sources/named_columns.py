@@ -1,23 +1,35 @@
 """The options whose meaning depends on which columns a table has: "sex*age" in `by=`, and `categorical=`."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from steelyard.errors import InputError, listing
 from steelyard.rows.crossing import SIGN, Crossed, part_key
-from steelyard.rows.inputs import OF_FAIRNESS, Inputs
+from steelyard.rows.inputs import OF_FAIRNESS, Inputs, names_a_table
 from steelyard.rows.names import folded
 from steelyard.sources.tables import DataSource
 
 
 def resolved(inputs: Inputs, table: DataSource, categorical: Any = None) -> Inputs:
     """Return the inputs with each "a*b" as a crossing, and with the `categorical` columns marked."""
+    inputs = replace(inputs, truth=_with_columns_of_truth(inputs.truth, table))
     expected = [inputs.truth] if isinstance(inputs.truth, str) else []
     inputs = replace(
         inputs, by={title: with_crossing(value, table, expected) for title, value in inputs.by.items()}
     )
     return inputs if categorical is None else replace(inputs, categorical=_keys_of(categorical, inputs))
+
+
+def _with_columns_of_truth(truth: Any, table: DataSource) -> Any:
+    """Return "a,b" as the columns a and b, unless the table has a column of that very name."""
+    if not isinstance(truth, str) or table.data is None:
+        return truth
+    names = [name.strip() for name in re.split("[,，]", truth)]
+    if not (all(names) and names_a_table("truth", names)):
+        return truth
+    return truth if folded(truth) in map(folded, table.column_names([truth]) or ()) else names
 
 
 def with_crossing(value: Any, table: DataSource, expected: Sequence[str]) -> Any:

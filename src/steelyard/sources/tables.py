@@ -9,7 +9,7 @@ from typing import Any
 from steelyard.errors import InputError
 from steelyard.rows.column import TaskName
 from steelyard.rows.containers import frame_columns, is_frame
-from steelyard.rows.inputs import Inputs, is_names
+from steelyard.rows.inputs import Inputs, names_a_table
 from steelyard.rows.names import find_column
 from steelyard.sources.files import FileOptions, Paths, column_names, read_table
 from steelyard.sources.files.paths import is_pipe, stored_files
@@ -32,8 +32,8 @@ def wanted_by(inputs: Inputs, task: TaskName | None) -> Wanted:
     for option, _, value in inputs.items():
         if isinstance(value, str):
             names[_ROLES.get(option, "numbers")].append(value)
-        elif option == "proba" and is_names(value):
-            names["numbers"] += value
+        elif names_a_table(option, value):
+            names["numbers" if option == "proba" else "groups"] += value
     return Wanted(tuple(names["outcomes"]), tuple(names["numbers"]), tuple(names["groups"]), task)
 
 

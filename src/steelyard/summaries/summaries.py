@@ -34,6 +34,7 @@ class Summaries:
     periods: Mapping[str, "Summaries"] = field(default_factory=dict)
     """The summaries of each period of the `timeline` that has labelled rows."""
     fairness: Mapping[str, str | None] = field(default_factory=dict)
+    ignored: int = 0
 
     @property
     def by(self) -> dict[str, Mapping[str, "Summaries"]]:

@@ -16,6 +16,7 @@ import numpy as np
 from steelyard.rows.column import Array, Floats, Label
 from steelyard.rows.dropping import Usable, usable_rows
 from steelyard.rows.inputs import Inputs
+from steelyard.rows.logits import as_logits, sigmoid, softmax
 from steelyard.rows.numbers import missing_rows
 from steelyard.rows.periods import Unit, group_keys
 from steelyard.rows.probabilities import as_probabilities
@@ -135,7 +136,10 @@ def _outputs(columns: Inputs, with_scores: bool) -> Iterator[tuple[str, int, Arr
     if with_scores:
         yield from ((name, 0, read_scores(column).values) for name, column in columns.score.items())
     for name, column in columns.proba.items():
-        table = as_probabilities(column)
+        table = softmax(as_logits(column)) if columns.logits else as_probabilities(column)
+        if table.shape[1] == 1:  # A single logit is a score.
+            yield from [(name, 0, sigmoid(as_logits(column)[:, 0]))] if with_scores else []
+            continue
         if name not in columns.pred:
             yield name, PREDICTED, table.argmax(axis=1)
         if with_scores and table.shape[1] == 2:  # Which class is positive may not be known yet.

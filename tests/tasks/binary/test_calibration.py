@@ -11,7 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.goals import SETTINGS, prepared
 from steelyard.inference.credit import deciles, gini, psi
 from steelyard.inference.estimate import Design, Estimate
-from steelyard.tasks.binary.calibration import calibrate, is_miscalibrated, net_benefit
+from steelyard.tasks.binary.calibration import calibrate, net_benefit
+from steelyard.tasks.classification.calibration import is_miscalibrated
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -5,10 +5,11 @@ table, row after row.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from steelyard.errors import InputError
-from steelyard.rows.column import Column
+from steelyard.rows.column import Array, Column
 from steelyard.sources.files.options import FileOptions
 from steelyard.sources.files.paths import Paths
 from steelyard.sources.wanted import Wanted
@@ -16,7 +17,17 @@ from steelyard.sources.wanted import Wanted
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["FileOptions", "Paths", "column_names", "open_blocks", "read_frame", "read_table"]
+    from steelyard.sources.files.source import Source
+
+__all__ = [
+    "FileOptions",
+    "Paths",
+    "column_names",
+    "open_blocks",
+    "read_frame",
+    "read_table",
+    "read_with_lists",
+]
 
 _DETECT = FileOptions()
 
@@ -54,14 +65,36 @@ def open_blocks(
 
 def read_frame(paths: Paths, options: FileOptions = _DETECT) -> "pl.DataFrame":
     """Read every column that has a value, each typed on its own: as numbers if all its cells are."""
+    from steelyard.sources.files import formats
+
+    return _frame_of(formats.open_sources(paths, options))
+
+
+def _frame_of(sources: "list[Source]") -> "pl.DataFrame":
     import polars as pl
 
-    from steelyard.sources.files import formats, gathering, reader
+    from steelyard.sources.files import gathering, reader
 
-    sources = formats.open_sources(paths, options)
     wanted = Wanted((), groups=tuple(sources[0].flat_names()))
     if patterns := [name for name in wanted.groups if name == "*" or (name[:1], name[-1:]) == ("^", "$")]:
         raise InputError(f"The column name {patterns[0]!r} reads as a pattern of names. Rename the column.")
     columns = gathering.whole_columns(reader.TableReader(sources, wanted))
     series = [gathering.as_series(name, column) for name, column in columns.items()]
     return pl.DataFrame([column for column in series if column.null_count() < len(column)])
+
+
+def read_with_lists(
+    paths: Paths, options: FileOptions, is_wanted: Callable[[str], bool]
+) -> tuple["pl.DataFrame", dict[str, Array]]:
+    """Read as `read_frame` does, and also each wanted column that holds as many numbers in every row."""
+    import polars as pl
+
+    from steelyard.sources.files import formats, gathering, reader
+
+    sources, lists = formats.open_sources(paths, options), {}
+    for name in filter(is_wanted, sorted(set(sources[0].names) - set(sources[0].flat_names()))):
+        with suppress(InputError):
+            column = gathering.whole_columns(reader.TableReader(sources, Wanted((), (name,))))[name]
+            if column.values.ndim == 2 and column.values.size:
+                lists[name] = column.values
+    return _frame_of(sources) if sources[0].flat_names() or not lists else pl.DataFrame(), lists

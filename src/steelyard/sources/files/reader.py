@@ -107,18 +107,24 @@ class TableReader:
 
     def _column_sets(self) -> Iterator[ColumnSet]:
         wanted = self.wanted
-        outcomes = list(dict.fromkeys(wanted.outcomes))
+        # An outcome with a list in each row is a matrix of numbers, such as a one-hot truth.
+        lists = {name for name in wanted.outcomes if self._holds_lists(name)}
+        outcomes = [name for name in dict.fromkeys(wanted.outcomes) if name not in lists]
         if outcomes and wanted.task == "regression":
             yield ColumnSet(outcomes, "number", "numbers", is_final=True)
         elif outcomes:
             yield ColumnSet(
                 outcomes, "outcome", self._first_reading(outcomes), is_final=wanted.task is not None
             )
-        for name in wanted.names[len(outcomes) :]:
-            if name in wanted.numbers:
+        for name in (name for name in wanted.names if name not in outcomes):
+            if name in wanted.numbers or name in lists:
                 yield ColumnSet([name], "number", "numbers", is_final=True)
             else:
                 yield ColumnSet([name], "group", self._first_reading([name]), is_final=False)
+
+    def _holds_lists(self, name: str) -> bool:
+        pairs = zip(self.sources, self.positions, strict=True)
+        return any(source.names[at[name]] not in source.flat_names() for source, at in pairs if name in at)
 
     def _first_reading(self, names: Sequence[str]) -> Literal["labels", "typed"]:
         pairs = zip(self.sources, self.positions, strict=True)

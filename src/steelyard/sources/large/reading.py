@@ -14,7 +14,7 @@ from steelyard.batches.setup import Setup
 from steelyard.errors import InputError
 from steelyard.rows.column import Floats
 from steelyard.rows.crossing import single_columns
-from steelyard.rows.dropping import usable_rows, without_missing
+from steelyard.rows.dropping import without_missing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import BadRowsError, as_floats
 from steelyard.sources.large.engine import Block, Engine
@@ -134,8 +134,9 @@ class ValueReader(Reader):
     def _spills(self, scan: Scan, batches: Iterable[Inputs]) -> Iterator[Spill]:
         values: list[Floats] = []
         counts: list[Floats] = []
+        reading = self.setup.reading
         for batch in batches:
-            columns, weights, _, _ = usable_rows(batch, self.setup.reading.missing, may_be_empty=True)
+            columns, weights, _, _ = reading.usable(reading.one_label_a_row(batch), may_be_empty=True)
             column, rows = without_missing(single_columns(columns.by)[self.by])
             if len(column):
                 values.append(-as_floats(column))

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from steelyard.rows.column import Label
+from steelyard.rows.column import Array, Label
+from steelyard.rows.logits import USUAL_PADDING
 from steelyard.rows.names import find_column
-from steelyard.sources.files import FileOptions, Paths, read_frame
+from steelyard.sources.files import FileOptions, Paths, read_with_lists
 from steelyard.sources.suggest import columns as names
+from steelyard.sources.suggest import networks
 from steelyard.sources.suggest.candidates import Candidate, candidate_for, is_confidence
-from steelyard.sources.suggest.class_columns import by_pattern
+from steelyard.sources.suggest.class_columns import are_logits, by_pattern
 from steelyard.sources.suggest.columns import Kind, Profile
 from steelyard.sources.suggest.measures import ENOUGH_ROWS, is_calibrated
 from steelyard.sources.suggest.sampling import sampling_flags, stacks_models
@@ -39,16 +41,40 @@ class Suggestion:
 
 def suggest(paths: Paths, options: FileOptions, truth: str | None = None) -> Suggestion:
     """Describe a file and suggest its flags. `truth` is the column that the user has named already."""
-    columns = [Profile(column) for column in read_frame(paths, options)]
+    frame, lists = read_with_lists(paths, options, networks.may_matter)
+    columns = [Profile(column) for column in frame]
     sketches = [ColumnSketch(column.name, column.kind, column.present[0]) for column in columns]
     may_be_raw = not any(column.is_output for column in columns)
     given = None if truth is None else find_column(truth, [column.name for column in columns])
+    sketches += [
+        ColumnSketch(name, "list", ", ".join(f"{each:.3g}" for each in rows[0, :5]))
+        for name, rows in lists.items()
+    ]
+    columns, one_hot = networks.with_one_hot_truth(columns, lists)
+    given = given or (one_hot.name if one_hot else None)
+    columns, padded = networks.without_padding(columns)
+    arguments, choices = ([], []) if stacks_models(columns) else _arguments(columns, lists, given)
+    if arguments and arguments[1] == padded:
+        arguments.append(f"--ignore={USUAL_PADDING}")
+    if one_hot and arguments[1:2] == [one_hot.name] and "--task" not in arguments:
+        arguments += ["--task", "multiclass"]
+    return Suggestion(sketches, arguments, choices, may_be_raw and not (lists and arguments))
+
+
+def _arguments(
+    columns: list[Profile], lists: dict[str, Array], given: str | None
+) -> tuple[list[str], list[Label]]:
+    """The flags, and the choices for `--positive` where it is needed."""
     with np.errstate(all="ignore"):
-        chosen = None if stacks_models(columns) else _chosen(columns, given)
-    if chosen is None:
-        return Suggestion(sketches, [], [], may_be_raw)
-    arguments = [*_column_flags(chosen), *chosen.options, *sampling_flags(chosen, columns)]
-    return Suggestion(sketches, arguments, chosen.positive_choices, may_be_raw)
+        if flags := networks.list_flags(columns, lists, given):
+            return flags, []
+        if (chosen := _chosen(columns, given)) is None:
+            return [], []
+    return [
+        *_column_flags(chosen),
+        *chosen.options,
+        *sampling_flags(chosen, columns),
+    ], chosen.positive_choices
 
 
 def _chosen(columns: list[Profile], given: str | None) -> Candidate | None:
@@ -170,8 +196,12 @@ def _has_calibrated_score(candidate: Candidate) -> bool:
 def _column_flags(candidate: Candidate) -> list[str]:
     flags = ["--truth", candidate.truth.name]
     flags += [word for pred in candidate.preds for word in ("--pred", pred.name)]
-    flags += [word for score in candidate.scores for word in ("--score", score.name)]
+    flag = "--logits" if all(are_logits([score]) for score in candidate.scores) else "--score"
+    flags += [word for score in candidate.scores for word in (flag, score.name)]
     for model, table in candidate.tables.items():
         listed = ",".join(column.name for column in table)
-        flags += ["--proba", f"{model}={listed}" if len(candidate.tables) > 1 else listed]
+        flags += [
+            "--logits" if are_logits(table) else "--proba",
+            f"{model}={listed}" if len(candidate.tables) > 1 else listed,
+        ]
     return flags

@@ -6,7 +6,7 @@ import numpy as np
 
 from steelyard.rows.column import Label
 from steelyard.sources.suggest import columns as names
-from steelyard.sources.suggest.class_columns import by_pattern, probability_table
+from steelyard.sources.suggest.class_columns import are_logits, by_pattern, probability_table
 from steelyard.sources.suggest.columns import Profile
 from steelyard.sources.suggest.measures import (
     ENOUGH_ROWS,
@@ -44,7 +44,17 @@ def candidate_for(truth: Profile, outputs: list[Profile]) -> Candidate | None:
         codes = truth.codes(truth.labels)
         found = Candidate(truth, max(kappa(codes, pred.codes(truth.labels)) for pred in preds), preds)
         found.options = ["--task", "multiclass"] if truth.kind == "number" else []
+        found.scores = _confidence_in(preds, truth, numeric)
     return found or (_regression(truth, numeric) if truth.is_numeric and truth.distinct > 2 else None)
+
+
+def _confidence_in(preds: list[Profile], truth: Profile, numeric: list[Profile]) -> list[Profile]:
+    """The confidence of a single model of several classes, where just one column could be that."""
+    named = [c for c in numeric if c.kind == "probability" and c.is_named(names.SCORE, names.PROBABILITY)]
+    is_of_a_class = any(
+        label is not None for group in by_pattern(truth.labels, named).values() for label in group
+    )
+    return named if len(preds) == len(named) == 1 and truth.distinct > 2 and not is_of_a_class else []
 
 
 def _regression(truth: Profile, outputs: list[Profile]) -> Candidate | None:
@@ -93,18 +103,22 @@ def _probability_tables(truth: Profile, preds: list[Profile], numeric: list[Prof
             table := probability_table((before, after), of_classes, numeric)
         ):
             tables["_".join(before + after) or "model"] = table
+    # One command takes one kind of table, and probabilities beside logits are made from them.
+    tables = {model: table for model, table in tables.items() if not are_logits(table)} or tables
     if not tables:
         return None
     actual = truth.codes(truth.labels)
     columns = [np.array([column.numbers for column in table]) for table in tables.values()]
     if truth.distinct == 2:
-        association = max(somers_d(actual, table[1]) for table in columns)
+        association = max(somers_d(actual, table[1] - table[0]) for table in columns)
     else:
         association = max(kappa(actual, table.argmax(axis=0)) for table in columns)
     if len(preds) == len(tables) == 1:
         predicted = preds[0].codes(truth.labels)
         is_likeliest = np.mean(predicted == columns[0].argmax(axis=0)) > 0.9
-        if is_likeliest or (truth.distinct == 2 and somers_d(predicted, columns[0][1]).strength > 0.99):
+        if is_likeliest or (
+            truth.distinct == 2 and somers_d(predicted, columns[0][1] - columns[0][0]).strength > 0.99
+        ):
             return Candidate(truth, association, preds, tables=tables)
     return Candidate(truth, association, tables=tables)
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from steelyard.rows.column import Label
-from steelyard.sources.suggest.columns import Profile
+from steelyard.sources.suggest.columns import LOGIT, Profile
 
 Words = tuple[str, ...]
 # The words before and after the class in a column's name.
@@ -37,16 +37,25 @@ def by_pattern(labels: Sequence[Label], columns: Sequence[Profile]) -> dict[Patt
 def probability_table(
     pattern: Pattern, of_classes: list[Profile], columns: Sequence[Profile]
 ) -> list[Profile] | None:
-    """The classes' columns if they sum to 1, perhaps with the help of columns for classes that no row has."""
+    """The classes' columns if they sum to 1 or are logits, with those of classes that no row has."""
     before, after = pattern
+    as_logits = are_logits(of_classes)
     extras = [
         column
         for column in columns
-        if column not in of_classes and column.is_in_unit_range and (before or after or column.has_fractions)
+        if column not in of_classes and (before or after or column.has_fractions)
+        if as_logits or column.is_in_unit_range
         if (words := _words(column.name))[: len(before)] == before
         if words[len(words) - len(after) :] == after
     ]
+    if as_logits:
+        return of_classes + extras
     return next((table for table in (of_classes + extras, of_classes) if _is_distribution(table)), None)
+
+
+def are_logits(columns: Sequence[Profile]) -> bool:
+    """Whether all are named as logits, and their values are not those of probabilities."""
+    return all(c.is_named(LOGIT) for c in columns) and not all(c.is_in_unit_range for c in columns)
 
 
 def _is_distribution(table: list[Profile]) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 
 from steelyard.rows.column import Array, Label
 
-Kind = Literal["id", "date", "labels", "probability", "number", "text"]
+Kind = Literal["id", "date", "labels", "probability", "number", "text", "list"]
 
 _SAMPLE_ROWS = 20_000
 _MOST_NUMBERED_CLASSES = 20
@@ -30,6 +30,7 @@ PREDICTION = _any_word(
     r"y?pred[a-z]*|y?hat|estimated?|forecast[a-z]*|fitted|oof|outputs?|guess|top \d", "预测"
 )
 PROBABILITY = _any_word(r"probs?|proba[a-z]*|logits?|^p( \d+)?$", "概率")
+LOGIT = _any_word("logits?")
 # A feature may have one of these names too, such as a credit score.
 SCORE = _any_word("scores?|risk|margin|decision|conf|confidence", "得分|分数|评分|置信")
 ALGORITHM = _any_word(
@@ -51,12 +52,17 @@ ATTRIBUTE = _any_word(
 )
 
 
+def words_of(name: str) -> str:
+    """The words of a column's name, in lower case and with spaces between them."""
+    return " ".join(_WORD.findall(name)).lower()
+
+
 class Profile:
     """One column of a file. Comparisons with other columns read an evenly spaced sample of its rows."""
 
-    def __init__(self, column: pl.Series) -> None:
+    def __init__(self, column: pl.Series, words: str | None = None) -> None:
         self.name = column.name
-        self.words = " ".join(_WORD.findall(column.name)).lower()
+        self.words = words or words_of(column.name)
         self.column = column
         self.present = column.drop_nulls()
         self.distinct = self.present.n_unique()

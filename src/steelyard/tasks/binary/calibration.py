@@ -4,17 +4,16 @@ import math
 
 import numpy as np
 
-from steelyard.inference import corrections
 from steelyard.inference.answers import NetBenefit, ReliabilityBin
-from steelyard.inference.bands import Bands, amounts, bands_from, decile_edges
+from steelyard.inference.bands import Bands, bands_from, decile_edges
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.intervals.critical import student_or_nan
-from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.inference.logistic import fit_line, fit_shift, logit_edges
-from steelyard.inference.margins import class_scales, class_weights
+from steelyard.inference.margins import class_scales
 from steelyard.rows.column import Floats
-from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.summaries.ranks import Ranking
+from steelyard.tasks.classification.calibration import calibrate_bands, estimate_within
 
 # Up to this many distinct scores, the logistic fit reads each one; past it, narrow bands of them.
 _MOST_EXACT = 2000
@@ -31,12 +30,15 @@ def calibrate(
     firsts = len(edges) - edges[::-1].searchsorted(tenths[:-1])
     bands = Bands(*np.add.reduceat(fine, [0, *firsts], axis=-1)[..., ::-1])
     z = student_or_nan(settings, design.degrees_of_freedom)
-    estimates = {"calibration_error": _error(bands, z, design)}
+    reliability, error = calibrate_bands(bands, settings, design)
+    estimates = {"calibration_error": error}
     fitted = [*fit_line(fine, design.design_effect), fit_shift(fine, design.design_effect)]
     for key, (value, se) in zip(("slope", "intercept", "in_the_large"), fitted, strict=True):
-        estimates[f"calibration_{key}"] = _estimate(value, value - z * se, value + z * se, se, "logistic")
+        estimates[f"calibration_{key}"] = estimate_within(
+            value, value - z * se, value + z * se, se, "logistic"
+        )
     estimates["observed_expected"] = _observed_over_expected(fine, z, design)
-    return _reliability(bands, ranking, z, design), estimates
+    return reliability, estimates
 
 
 def fine_edges(ranking: Ranking, tenths: Floats) -> Floats:
@@ -53,44 +55,6 @@ def calibration_design(effects: ClusterEffects | None) -> Design:
     return effects.on_mean(lambda span: np.subtract(truth[span], score[span], dtype=np.float64))
 
 
-def _estimate(value: float, low: float, high: float, se: float, method: str) -> Estimate:
-    return Estimate(value) if math.isnan(low) else Estimate(value, low, high, se, method)
-
-
-def _reliability(bands: Bands, ranking: Ranking, z: float, design: Design) -> list[ReliabilityBin]:
-    weight_sum = bands.weight_sum.sum(axis=0)
-    observed = bands.weight_sum[1] / weight_sum
-    # A band may hold few rows of a class, or none, so one typical row helps to tell what they weigh.
-    typical = class_weights(ranking.whole)[:, None]
-    weights = (bands.squared_weight_sum + typical**2) / (bands.weight_sum + typical)
-    size = weight_sum / ((1 - observed) * weights[1] + observed * weights[0]) / design.design_effect
-    columns = np.array([observed, *share_bounds(observed, size, z)]).T.tolist()
-    scores = (bands.scored.sum(axis=0) / weight_sum).clip(0, 1).tolist()
-    return [
-        ReliabilityBin(rows=rows, score=score, observed=_estimate(value, low, high, se, "wilson"))
-        for rows, score, (value, low, high, se) in zip(
-            amounts(weight_sum, ranking.whole), scores, columns, strict=True
-        )
-    ]
-
-
-def _error(bands: Bands, z: float, design: Design) -> Estimate:
-    """The mean gap between a band's score and its share of positives, which chance alone keeps above 0."""
-    weight_sum, total = bands.weight_sum.sum(axis=0), bands.weight_sum.sum()
-    score = (bands.scored.sum(axis=0) / weight_sum).clip(0, 1)
-    gaps = np.abs(bands.weight_sum[1] - weight_sum * score) / total
-    seen = (1 - score) ** 2 * bands.squared_weight_sum[1] + score**2 * bands.squared_weight_sum[0]
-    # A band with no positives shows no variance of its own, so the variance of true scores is a floor.
-    weights = class_weights(Flagged(bands.weight_sum.sum(axis=1), bands.squared_weight_sum.sum(axis=1)))
-    promised = weight_sum * score * (1 - score) * ((1 - score) * weights[1] + score * weights[0])
-    variances = design.design_effect * np.maximum(seen, promised) / total**2
-    noise = np.sqrt(variances)
-    chance = math.sqrt(2 / math.pi) * float(noise[gaps < 3 * noise].sum())
-    value = float(gaps.sum())
-    se = math.sqrt(max(float(variances.sum()), design.design_effect * (float(weights.max()) / total) ** 2))
-    return _estimate(value, max(value - chance - z * se, 0.0), min(value + z * se, 1.0), se, "noise-adjusted")
-
-
 def _observed_over_expected(bands: Bands, z: float, design: Design) -> Estimate:
     """The positives seen over the sum of the probabilities, with a score interval as for a Poisson count."""
     observed, expected = float(bands.weight_sum[1].sum()), float(bands.scored.sum())
@@ -105,17 +69,7 @@ def _observed_over_expected(bands: Bands, z: float, design: Design) -> Estimate:
     )
     half = z * z / 2 * (se * se / value if se else one_more)
     reach = math.sqrt(half * (2 * value + half))
-    return _estimate(value, max(value + half - reach, 0.0), value + half + reach, se, "ratio-score")
-
-
-def is_miscalibrated(bins: list[ReliabilityBin], error: Estimate) -> bool:
-    """Whether the error is surely more than a tenth of the rarer class's share, as seen or as scored."""
-    total = sum(band.rows for band in bins)
-    observed = sum(band.rows * band.observed.value for band in bins) / total
-    scored = sum(band.rows * band.score for band in bins) / total
-    return error.low > corrections.MATERIAL_CALIBRATION_ERROR * max(
-        min(observed, 1 - observed), min(scored, 1 - scored)
-    )
+    return estimate_within(value, max(value + half - reach, 0.0), value + half + reach, se, "ratio-score")
 
 
 def net_benefit(ranking: Ranking, prevalence: float | None) -> NetBenefit:

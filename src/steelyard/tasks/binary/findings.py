@@ -13,8 +13,8 @@ from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.walk import walk
-from steelyard.tasks.binary.calibration import is_miscalibrated
 from steelyard.tasks.binary.verdict import goal_name
+from steelyard.tasks.classification.calibration import is_miscalibrated
 from steelyard.tasks.classification.findings import clipped_probabilities, missed_classes, too_good_classifier
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.view import View

@@ -31,6 +31,7 @@ from steelyard.tasks.classification.metrics import (
     ACCURACY_GAIN,
     BALANCED_ACCURACY,
     BRIER,
+    CALIBRATION_ERROR,
     KAPPA,
     LOG_LOSS,
     MCC,
@@ -157,7 +158,7 @@ METRICS = Catalogue(
             needs_threshold=True,
             needs="a goal with `cost_fp=` and `cost_fn=`",
         ),
-        Diagnostic("calibration_error", higher_is_better=False, needs=_PROBABILITIES),
+        CALIBRATION_ERROR,
         *(
             Diagnostic(key, higher_is_better=None, low=-math.inf, high=math.inf, needs=_PROBABILITIES)
             for key in ("calibration_slope", "calibration_intercept", "calibration_in_the_large")

@@ -5,6 +5,7 @@ from steelyard.results.result import ModelResult, Result
 from steelyard.tasks.binary import probability_plots, threshold_plots
 from steelyard.tasks.classification.confusion_plot import CONFUSION
 from steelyard.tasks.classification.ranking_plots import PRECISION_RECALL, ROC, gains, ranks_both_classes
+from steelyard.tasks.classification.reliability_plot import reliability_plot
 
 _SCORE = "a `score=` for two classes"
 _BOTH_CLASSES = "a `score=`, and rows of both classes"
@@ -25,9 +26,7 @@ PLOTS = {
     "pr": PRECISION_RECALL,
     "threshold": PlotKind(threshold_plots.threshold, _SCORE, _scored, never, by_model=False),
     "scores": PlotKind(threshold_plots.scores, _SCORE, _scored, never),
-    "calibration": PlotKind(
-        probability_plots.calibration, _PROBABILITIES, lambda _, model: model.reliability
-    ),
+    "calibration": reliability_plot(_PROBABILITIES, "axis.probability", "axis.observed"),
     "gains": PlotKind(gains, _BOTH_CLASSES, ranks_both_classes),
     "ks": PlotKind(threshold_plots.ks, _BOTH_CLASSES, ranks_both_classes, never),
     "cost": PlotKind(threshold_plots.cost, _SCORE, _scored, on_page=_any_is_priced),

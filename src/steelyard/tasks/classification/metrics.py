@@ -111,3 +111,8 @@ LOG_LOSS = LogLoss("log_loss", higher_is_better=False, high=math.inf)
 BRIER = BrierScore("brier", higher_is_better=False, high=2)
 
 ACCURACY_GAIN = Diagnostic("accuracy_gain", low=-1, needs="predicted classes", needs_threshold=True)
+CALIBRATION_ERROR = Diagnostic(
+    "calibration_error",
+    higher_is_better=False,
+    needs="probabilities, or the confidence in each predicted label",
+)

@@ -17,7 +17,7 @@ from steelyard.summaries.confidence import confidence_sums
 from steelyard.summaries.confusion import Confusion
 
 
-def encode_classified(batch: Batch, schema: Schema, in_logits: bool = False) -> Encoded:
+def encode_classified(batch: Batch, schema: Schema) -> Encoded:
     """The truth's class codes and each model's output."""
     columns, factorized, tables = batch.columns, batch.factorized, batch.tables
     classes = schema.classes
@@ -30,9 +30,9 @@ def encode_classified(batch: Batch, schema: Schema, in_logits: bool = False) -> 
             table, column = tables[name], columns.proba[name]
             if name in schema.table_labels:  # A single logit has no label of its own.
                 table = _by_code(table, schema.table_labels[name], classes)
-                if in_logits:
+                if columns.logits:
                     check_truth_unmasked(column, table, truth)
-            model = _of_table(table, column, classes, in_logits)
+            model = _of_table(table, column, classes, columns.logits)
         elif name in columns.score:
             model = _of_score(name, columns.score[name], classes, name in preds)
         else:

@@ -139,7 +139,7 @@ class TopAccuracy(MeanOverRows):
 
     @property
     def row_values(self) -> Sequence[RowValue]:
-        return [RowValue(self.key, self._hits)]
+        return [RowValue(self.key, self.hits)]
 
     def applies(self, statistics: SufficientStatistics) -> bool:
         return statistics.probabilities is not None
@@ -148,7 +148,7 @@ class TopAccuracy(MeanOverRows):
         return statistics.mean_of(self.key)
 
     def by_row(self, model: ModelRows) -> ByRow:
-        hits = self._hits(model.rows, model.name)
+        hits = self.hits(model.rows, model.name)
         assert hits is not None
         return hits
 
@@ -178,7 +178,8 @@ class TopAccuracy(MeanOverRows):
         exact = mcnemar_on_rows(differences, spread, rows, settings.level)
         return exact or super().test(differences, spread, rows, settings)
 
-    def _hits(self, rows: Rows, name: str) -> ByRow | None:
+    def hits(self, rows: Rows, name: str) -> ByRow | None:
+        """1 for each row whose true class is among the most probable, if the model has a table."""
         table, order = rows.models[name].table, rows.models[name].tie_order
         if table is None:
             return None

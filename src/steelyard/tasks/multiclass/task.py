@@ -1,14 +1,15 @@
 """The multiclass task."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from steelyard.families.metric import Metric
 from steelyard.results.assessed import Assessed, Details, Found, estimator_of
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
-from steelyard.results.result import Curves, ModelResult, Result
+from steelyard.results.result import Baseline, Curves, ModelResult, Result
 from steelyard.rows.column import Array, Floats, Label
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
@@ -21,10 +22,12 @@ from steelyard.tasks.classification.findings import clipped_probabilities, misse
 from steelyard.tasks.classification.tables import class_table, confusion_table
 from steelyard.tasks.classification.task import Classification, counted_words
 from steelyard.tasks.classification.weak import weak_classifier_slices
+from steelyard.tasks.multiclass.calibration import miscalibration, with_calibration, word_miscalibration
 from steelyard.tasks.multiclass.summary import MulticlassSummary
 from steelyard.tasks.multiclass.verdict import multiclass_verdict
 from steelyard.tasks.outcomes import Named, Outcomes
 from steelyard.tasks.slices import SlicedModel
+from steelyard.wording.findings import Wording
 from steelyard.wording.meanings import meanings
 from steelyard.wording.table import Table
 from steelyard.wording.verdict import Leader
@@ -33,7 +36,7 @@ from steelyard.wording.view import View
 if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
 
-from steelyard.tasks.multiclass.metrics import METRICS
+from steelyard.tasks.multiclass.metrics import METRICS, catalogue_for
 
 _FEW_ROWS_OF_A_CLASS = 10
 _MOST_CURVES = 20
@@ -42,6 +45,10 @@ _MOST_THRESHOLDS = 200
 
 class Multiclass(Classification):
     metrics = METRICS
+    wordings: ClassVar[Mapping[str, Wording]] = {
+        **Classification.wordings,
+        "miscalibrated": word_miscalibration,
+    }
     summary_type = MulticlassSummary
 
     def summarize(self, rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
@@ -64,7 +71,9 @@ class Multiclass(Classification):
 
     def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
         statistics = summaries.models[name].statistics(None, False)
-        estimator, effects = estimator_of(name, statistics, METRICS, summaries, options, rows)
+        estimator, effects = estimator_of(
+            name, statistics, catalogue_for(statistics), summaries, options, rows
+        )
         assert statistics.confusion is not None
         model = ModelResult(
             metrics=estimator.estimates(estimator.metrics),
@@ -73,7 +82,13 @@ class Multiclass(Classification):
             curves=_class_curves(estimator.statistics),
             **count_fields(estimator)[0],
         )
+        if (sums := summaries.models[name].confidence) is not None:
+            model = with_calibration(model, sums, estimator.settings, effects)
         return Assessed(estimator, model)
+
+    def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:
+        by_key = {metric.key: metric for metric in (*catalogue_for(statistics).everyday, *metrics)}
+        return super().baseline(statistics, list(by_key.values()), options)
 
     def group_fields(self, estimator: MetricEstimator) -> list[dict[str, Any]]:
         parts = zip(super().group_fields(estimator), _averaged(estimator.statistics), strict=True)
@@ -83,6 +98,7 @@ class Multiclass(Classification):
         yield from too_good_classifier(model, "roc_auc_ovr", summaries.rows)
         yield from clipped_probabilities(model.estimator.statistics)
         yield from missed_classes(model.result, model.estimator.statistics)
+        yield from miscalibration(model.result)
 
     def too_small_class(self, sizes: Floats) -> int | None:
         rarest = min((code for code in reversed(range(len(sizes))) if sizes[code]), key=sizes.item)
