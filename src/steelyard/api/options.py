@@ -25,6 +25,7 @@ def report_options(
     *,
     threshold: Thresholds = None,
     prevalence: float | None = None,
+    higher_is_better: bool | None = None,
     metrics: Metrics = None,
     require: Names = None,
     level: float = 0.95,
@@ -55,6 +56,9 @@ def report_options(
             requirement._replace(metric=key_of(requirement.metric)) for requirement in requirements
         ],
         everyday_row_values=[value for task in TASKS.values() for value in task.metrics.row_values],
+        higher_is_better=bool(higher_is_better)
+        if isinstance(higher_is_better, np.bool_)
+        else higher_is_better,
         lang=lang,
     )
     for requirement in options.requirements:

@@ -30,6 +30,7 @@ from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
+from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.merging import keeps_codes
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.moments import Moments
@@ -122,6 +123,10 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
             name: Moments.merged(model.means[name] for model in models)
             for name in models[0].means
             if all(name in model.means for model in models)
+        },
+        histograms={
+            name: Histogram.merged([model.histograms[name] for model in models])
+            for name in models[0].histograms
         },
         score_type=np.result_type(*{model.score_type for model in models}).name,
     )

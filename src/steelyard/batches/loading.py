@@ -24,7 +24,7 @@ from steelyard.batches.storage import (
 )
 from steelyard.batches.validation import validate, validate_times
 from steelyard.errors import InputError
-from steelyard.rows.column import Floats, TaskName
+from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Floats, TaskName
 from steelyard.rows.dropping import Dropped, Weighed
 from steelyard.rows.observed import LabelSet, Observed, TableHeader
 from steelyard.rows.schema import Reading
@@ -81,7 +81,7 @@ class _Reader:
                 brier=_moments(sums["brier"]),
                 clipped=saved.counts["clipped"],
             )
-        if view == "quantities":
+        if view == "quantities" and self.header.setup.task not in TASKS_WITHOUT_TRUTH:
             errors = Errors(
                 truth=_moments(sums["truth"]),
                 residual=_moments(sums["residual"]),
@@ -101,6 +101,7 @@ class _Reader:
             score_type=saved.score_type, profile=profile,
             confidence=sums["confidence"].reshape(confidence.SHAPE) if "confidence" in sums else None,
             means={name: _moments(self.get(span)) for name, span in saved.means.items()},
+            histograms={name: _histogram(self.get(span)) for name, span in saved.histograms.items()},
         )  # fmt: skip
 
     def accumulator(self) -> Accumulator:

@@ -32,6 +32,7 @@ from steelyard.batches.storage import (
 from steelyard.errors import InputError, valid_unicode
 from steelyard.rows.scalars import plain
 from steelyard.summaries.binning import Binned
+from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranks
@@ -53,6 +54,12 @@ class _Writer:
 
     def moments(self, /, **named: Moments) -> dict[str, Span]:
         return {name: self.put(part.mean, part.low, part.high, part.sums) for name, part in named.items()}
+
+    def histograms(self, /, **named: Histogram) -> dict[str, Span]:
+        return {
+            name: self.put(grid.x.low, grid.x.high, grid.y.low, grid.y.high, grid.weight_sum)
+            for name, grid in named.items()
+        }
 
     def ranks(self, ranks: Ranks) -> SavedRanks:
         weight_sum, squared_weight_sum = (
@@ -84,8 +91,7 @@ class _Writer:
             )
             counts["zeros"] = float(errors.zeros)
         if scatter := model.scatter:
-            for name, grid in (("truth_grid", scatter.truth), ("residual_grid", scatter.residuals)):
-                sums[name] = self.put(grid.x.low, grid.x.high, grid.y.low, grid.y.high, grid.weight_sum)
+            sums |= self.histograms(truth_grid=scatter.truth, residual_grid=scatter.residuals)
             if scatter.pairs is not None:
                 sums["pairs"] = self.put(scatter.pairs)
         if model.confidence is not None:
@@ -93,7 +99,14 @@ class _Writer:
         if model.profile is not None:
             sums["profile"] = self.put(model.profile.table)
         score_type: Any = model.score_type
-        return SavedModel([*map(self.ranks, rankings)], score_type, sums, counts, self.moments(**model.means))
+        return SavedModel(
+            [*map(self.ranks, rankings)],
+            score_type,
+            sums,
+            counts,
+            self.moments(**model.means),
+            self.histograms(**model.histograms),
+        )
 
     def times(self, times: TimeSummary) -> SavedTimes:
         outputs = [(*name, self.ranks(ranks)) for name, ranks in times.outputs.items()]

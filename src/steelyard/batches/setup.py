@@ -68,6 +68,10 @@ class Setup:
         bins: Binning | None = None,
         row_values: Sequence[RowValue] = (),
     ) -> "Setup":
+        if bins is not None and not reading.has_truth:
+            raise InputError(
+                "`bins=` bounds the memory of ranking, and this task ranks nothing. Leave it out."
+            )
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         if reading.period is not None and not (inputs.by or "time" in inputs.extras):

@@ -45,7 +45,8 @@ class SavedModel(Struct):
     profile                        seven sums for each bin of the prediction
 
     Moments are the mean, the lowest value, the highest value, and ten central sums. `means` has the
-    moments that further metrics asked for, under the names that those give them.
+    moments that further metrics asked for, under the names that those give them. `histograms` has a task's
+    own grids.
     """
 
     rankings: list[SavedRanks]
@@ -53,6 +54,7 @@ class SavedModel(Struct):
     sums: dict[str, Span]
     counts: dict[str, float]
     means: dict[str, Span] = {}
+    histograms: dict[str, Span] = {}
 
 
 class SavedGroup(Struct):

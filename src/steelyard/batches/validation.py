@@ -54,7 +54,9 @@ def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str,
     classes = len(coding_in(group.view, whole.coding))
     keys = [RankingId(group, name, column) for column in range(classes + 1)]
     rankings = [as_ranks(whole.rankings[key]) for key in keys if key in whole.rankings]
-    if group.view == "quantities" or not setup.proba:
+    if not setup.reading.has_truth:
+        _require(not rankings and bool(model.means) and bool(model.histograms) == (group.by is None))
+    elif group.view == "quantities" or not setup.proba:
         _require(len(rankings) == (group.view == "quantities" or (bool(setup.score) and classes <= 2)))
     else:
         _require(len(rankings) == classes or (len(rankings), classes) == (1, 2))

@@ -46,11 +46,14 @@ class Options:
     requirements: list[Requirement] = field(default_factory=list)
     named_metrics: list[Metric] = field(default_factory=list)
     everyday_row_values: list[RowValue] = field(default_factory=list)
+    higher_is_better: bool | None = None
     lang: Language = "en"
     truth: str | None = None
 
     def __post_init__(self) -> None:
         check_language(self.lang)
+        if not isinstance(self.higher_is_better, bool | None):
+            raise InputError(f"`higher_is_better=` is True or False, not {self.higher_is_better!r}.")
         share = self.prevalence
         if share is not None and not (isinstance(share, Real) and 0 < share < 1):
             raise InputError(f"`prevalence=` is a share between 0 and 1, such as 0.02, not {share!r}.")

@@ -13,6 +13,8 @@ Floats = NDArray[np.float64]
 ByRow = Callable[[slice], Floats]
 Label = bool | int | float | str
 TaskName = Literal["binary", "multiclass", "regression"]
+# The tasks that judge one number a row, with nothing to compare it with.
+TASKS_WITHOUT_TRUTH: tuple[TaskName, ...] = ()
 
 
 def position(row: int) -> str:

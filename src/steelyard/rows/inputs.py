@@ -34,6 +34,7 @@ class Inputs:
     A value of `by` may be `Crossed`. `categorical` has the keys of the columns whose numbers are codes.
     `fairness` has the reference group, or None, by title. Its columns lie in `by`, under `groups_key`.
     `logits` says that `proba` holds what was given as `logits=`.
+    Unless it `has_truth`, `as_columns` makes `truth` a constant, so that all the rows count as one class.
     """
 
     models: list[str]
@@ -46,17 +47,19 @@ class Inputs:
     categorical: frozenset[str] = frozenset()
     fairness: Mapping[str, str | None] = field(default_factory=dict)
     logits: bool = False
+    has_truth: bool = True
 
     def items(self) -> Iterator[tuple[str, str, Any]]:
         """Each input as (option, key, value). Each column of a crossing is an input of its own."""
-        yield "truth", "", self.truth
+        if self.has_truth:
+            yield "truth", "", self.truth
         for option in _KEYED:
             yield from ((option, key, value) for key, value in single_columns(getattr(self, option)).items())
         yield from ((option, "", value) for option, value in self.extras.items())
 
     def map(self, change: Callable[[str, str, Any], Any]) -> "Inputs":
         """With `change(option, key, value)` in place of each input."""
-        truth = change("truth", "", self.truth)
+        truth = change("truth", "", self.truth) if self.has_truth else None
         keyed: dict[str, Any] = {
             option: {
                 key: map_columns(key, value, partial(change, option))
@@ -106,7 +109,10 @@ class Inputs:
 
         columns = self.map(read)
         check_order(containers)
-        return columns
+        if self.has_truth:
+            return columns
+        first = next(columns.items())[2]
+        return replace(columns, truth=Column(first.name, np.zeros(len(first), np.uint8)), has_truth=True)
 
 
 def is_names(value: object) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from steelyard.errors import InputError, check_choice
 from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels, tidy
-from steelyard.rows.column import Label, TaskName
+from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Label, TaskName
 from steelyard.rows.dropping import Missing, Usable, usable_unless_ignored
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.logits import USUAL_PADDING
@@ -44,7 +44,26 @@ class Reading:
 
     @property
     def names_quantities(self) -> bool:
-        return self.task == "regression"
+        return self.task == "regression" or not self.has_truth
+
+    @property
+    def has_truth(self) -> bool:
+        return self.task not in TASKS_WITHOUT_TRUTH
+
+    def for_task(self, inputs: Inputs) -> Inputs:
+        """The inputs, marked as having no truth where the task has none. Such a task takes only scores."""
+        if self.has_truth:
+            return inputs
+        given = {
+            "truth": inputs.truth,
+            "labels": self.labels,
+            "positive": self.positive,
+            "ignore": self.ignore,
+        }
+        given |= {"pred": inputs.pred or None, "logits" if inputs.logits else "proba": inputs.proba or None}
+        if unfit := [option for option, value in given.items() if value is not None]:
+            raise InputError(f"The {self.task} task has no truth, so it takes `score=` and no `{unfit[0]}=`.")
+        return replace(inputs, has_truth=False)
 
     def leaves_task_open(self, ranked: bool) -> bool:
         """Whether only the values can tell the task. `ranked` says that a model has scores or `proba`."""
@@ -111,6 +130,8 @@ QUANTITIES = Schema("regression")
 def infer_schema(observed: Observed, reading: Reading) -> Schema:
     """The schema of the rows that were observed, whether they came at once or in batches."""
     ranked = observed.scored or bool(observed.tables)
+    if reading.task is not None and not reading.has_truth:
+        return Schema(reading.task)
     if reading.names_quantities:
         if ranked or reading.names_classes:
             raise InputError(

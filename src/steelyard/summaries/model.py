@@ -21,6 +21,7 @@ from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.group_axis import Numbers, plain_numbers, stacked, sums_by_group
 from steelyard.summaries.group_rankings import GroupRankings
+from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.moments import Moments, moments_of
 from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
 from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
@@ -162,7 +163,9 @@ class ModelSummary:
     profile: ErrorProfile | None = None
     """Only the slices of a regression have it, to tell a weak slice from one of large values."""
     means: Mapping[str, Moments] = field(default_factory=dict)
-    """The moments of each `RowValue` that was asked for, by name."""
+    """The moments of each `RowValue` that was asked for, and any of the task's own, by name."""
+    histograms: Mapping[str, Histogram] = field(default_factory=dict)
+    """Any histograms of the task's own, by name. Batches merge and store them, as they do `means`."""
     shape: tuple[int, ...] = ()
     """The leading axis of a summary of many groups. Its rankings hold each group's classes in turn."""
     group_profiles: Sequence[ErrorProfile] = ()

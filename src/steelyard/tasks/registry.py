@@ -20,7 +20,7 @@ DIAGNOSTICS = {figure.key: figure for task in TASKS.values() for figure in task.
 
 
 def view_of(result: Result, lang: Language | None = None, full: bool = False) -> View:
-    return View(result, TASKS[result.task].metrics, lang or result.lang, full)
+    return View(result, TASKS[result.task].catalogue(result), lang or result.lang, full)
 
 
 def tasks_with(key: str) -> list[str]:

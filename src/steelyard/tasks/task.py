@@ -68,6 +68,12 @@ class Task(Presenter, ABC):
 
     # From summaries to a result
 
+    def with_options(self, options: Options) -> "Task":
+        """The task as one report's options set it, such as which direction is better."""
+        if options.higher_is_better is not None:
+            raise InputError("`higher_is_better=` is for scores that have no truth. Leave it out.")
+        return self
+
     def check_options(self, options: Options) -> None:
         """Refuse the options that mean nothing in this task."""
         if options.prevalence is not None:
@@ -128,6 +134,10 @@ class Task(Presenter, ABC):
         """Whether a stored result's truth and baseline are of this task's kind."""
 
     # From a result to words, tables and plots
+
+    def catalogue(self, result: Result) -> Catalogue:
+        """The metrics as one result has them, where their range or direction depends on the report."""
+        return self.metrics
 
     def facts(self, view: View) -> list[str]:
         """Short facts for the heading."""

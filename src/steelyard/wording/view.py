@@ -31,8 +31,9 @@ class View:
     # Words
 
     def say(self, key: str, **values: object) -> str:
-        """An entry of the catalogue of sentences, filled in."""
-        return paragraph([say(key, self.lang, **values)], self.lang)
+        """An entry of the catalogue of sentences, filled in. A task may have its own under `instead`."""
+        own = f"instead.{self.result.task}.{key}"
+        return paragraph([say(own if has(own) else key, self.lang, **values)], self.lang)
 
     def sentence(self, *clauses: str) -> str:
         """The clauses that are not empty, joined into one sentence."""

@@ -23,12 +23,13 @@ from steelyard.summaries.scatter import Scatter
 
 def encode_quantities(columns: Inputs) -> Encoded:
     """A regression's truth and each model's predictions, as floats."""
-    return _quantity(columns.truth), {
-        name: Predictions(_quantity(column)) for name, column in columns.pred.items()
+    return as_quantity(columns.truth), {
+        name: Predictions(as_quantity(column)) for name, column in columns.pred.items()
     }
 
 
-def _quantity(column: Column) -> Floats:
+def as_quantity(column: Column) -> Floats:
+    """The column as floats, of a size whose powers fit in a float."""
     values = column.values.astype(np.float64, copy=False) if column.categories is None else as_floats(column)
     if not within(values, -MAX_MAGNITUDE, MAX_MAGNITUDE):
         mend = f"The limit is {MAX_MAGNITUDE:g}: use a larger unit."
