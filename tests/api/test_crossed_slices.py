@@ -1,5 +1,7 @@
 """Crossed columns in `by=`, codes in `categorical=`, and the note on bands."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +74,28 @@ def test_too_many_combinations_are_refused():
     for door in (sy.evaluate, sy.summarize):
         with pytest.raises(sy.InputError, match="over 5,000 combinations"):
             door(rows % 2, pred=rows % 2, by=by)
+
+
+def test_the_command_crosses_with_a_star_unless_a_column_has_that_name(frame, tmp_path, command):
+    frame.assign(**{"a*b": frame.sex}).to_csv(tmp_path / "rows.csv", index=False)
+    words = ["report", str(tmp_path / "rows.csv"), "--truth", "y", "--score", "p", "--json"]
+    slices = json.loads(command(*words, "--by", "sex*store", "--by", "a*b", "--categorical", "store").out)[
+        "slices"
+    ]
+    assert slices["sex*store"]["F × 100"]["rows"] == ((frame.sex == "F") & (frame.store == 100)).sum()
+    assert list(slices["a*b"]) == ["F", "M", "(missing)"]
+
+
+@pytest.mark.parametrize("source", ["memory", "batches", "streamed"])
+def test_bands_are_told_and_codes_are_never_cut(frame, source, tmp_path):
+    given = dict(score="p", by=["store", ("sex", "age")], categorical="store")
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    if source == "batches":
+        report = sum(sy.summarize("y", data=part, **given) for part in (frame[:5], frame[5:])).report()
+    else:
+        report = sy.evaluate(
+            "y", data=tmp_path / "rows.csv", memory="20kB" if source == "streamed" else None, **given
+        )
+    assert list(report.result.slices["store"]) == [str(code) for code in range(100, 130)]
+    assert report.result.banded == {"sex*age": ["age"]}
+    assert str(report).count("was cut into bands") == 1

@@ -10,6 +10,7 @@ from steelyard.api.estimators import Trial
 from steelyard.api.options import report_options, seed_of
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError
+from steelyard.rows.crossing import map_columns, single_columns
 from steelyard.rows.names import find_column
 from steelyard.rows.rows import Reading
 from steelyard.sources.estimators.folds import hold_out, make_folds
@@ -17,7 +18,8 @@ from steelyard.sources.estimators.leaks import leaky_columns, repeated_rows
 from steelyard.sources.estimators.starters import DUMMY, as_features, is_mostly_numbers, starter_models
 from steelyard.sources.estimators.target import Target
 from steelyard.sources.files import FileOptions, Paths, read_frame, read_table
-from steelyard.sources.tables import input_files
+from steelyard.sources.named_columns import with_crossing
+from steelyard.sources.tables import DataSource, input_files
 from steelyard.sources.wanted import Wanted
 
 DEFAULT_TEST_SIZE = 0.25
@@ -33,6 +35,7 @@ def baseline_report(
     test_size: float | None = None,
     cv: int | None = None,
     by: list[str] | None = None,
+    categorical: list[str] | None = None,
     cluster: str | None = None,
     **options: Any,
 ) -> Report:
@@ -42,14 +45,18 @@ def baseline_report(
     reading = Reading.among(options)
     # Checked now, so that a slip is not met only after all the fitting.
     lang = report_options(**{key: value for key, value in options.items() if key not in vars(reading)}).lang
-    groups = [*(by or []), *([cluster] if cluster else [])]
+    slicings = {name: with_crossing(name, DataSource(paths, files), [truth]) for name in by or []}
+    groups = [*single_columns(slicings).values(), *([cluster] if cluster else [])]
     columns = read_table(paths, Wanted((truth,), groups=tuple(groups), task=reading.task), files)
     features = _features(paths, files, [truth, *([cluster] if cluster else []), *(drop or [])])
     seed = seed_of(options.get("rng", 0))
 
     regression = Target.of(columns[truth], {}, reading, refit=True).classes is None
     models = starter_models(features, regression, seed % 2**32)
-    options |= {"by": {name: columns[name] for name in by or []}, "cluster": cluster and columns[cluster]}
+    slicings = {
+        title: map_columns(title, each, lambda _, name: columns[name]) for title, each in slicings.items()
+    }
+    options |= {"by": slicings, "categorical": categorical, "cluster": cluster and columns[cluster]}
     trial = Trial(models, features, columns[truth], options, refit=True)
     if cv is None:
         share = DEFAULT_TEST_SIZE if test_size is None else test_size

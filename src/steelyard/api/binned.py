@@ -11,6 +11,7 @@ from steelyard.errors import InputError
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Finding, Result
+from steelyard.rows.features import Explored
 from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.summaries import Summaries
@@ -26,16 +27,16 @@ def binning_for(bins: int | None, threshold: Thresholds = None) -> Binning | Non
     return Binning(int(bins) if isinstance(bins, np.integer) else bins, tuple(sorted(marks)))
 
 
-def result_of(accumulator: Accumulator, options: Options) -> Result:
+def result_of(accumulator: Accumulator, options: Options, explored: Explored | None = None) -> Result:
     summaries, binning = accumulator.finalize().summaries, accumulator.setup.bins
     if binning is None:
-        return build_result(summaries, options)
+        return build_result(summaries, options, explored=explored)
     if options.reference:
         raise InputError("`reference=` compares exact scores, so it cannot go with `bins=`. Leave one out.")
     bound = max(_auc_bounds(summaries, binning), default=0.0)
     summaries = _binned(summaries, binning)
     _check_thresholds(summaries, binning, options)
-    result = build_result(summaries, options)
+    result = build_result(summaries, options, explored=explored)
     finding = Finding(code="binned-scores", details={"bins": binning.bins, "bound": bound})
     return replace(result, findings=[*result.findings, finding])
 

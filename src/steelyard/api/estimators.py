@@ -22,7 +22,7 @@ from steelyard.rows.containers import as_column
 from steelyard.rows.crossing import single_columns
 from steelyard.rows.fairness import fairness_columns
 from steelyard.rows.groups import read_clusters
-from steelyard.rows.inputs import UNNAMED_MODEL, by_text, slicing_columns
+from steelyard.rows.inputs import UNNAMED_MODEL, by_text, is_names, slicing_columns
 from steelyard.rows.numbers import as_floats, missing_rows
 from steelyard.rows.rows import Reading
 from steelyard.rows.scalars import is_sequence
@@ -98,6 +98,11 @@ class Trial:
         reading = Reading.among(options)
         self.target = Target.of(column, models, reading, refit)
         self.options = options | _class_options(self.target.classes, reading)
+        explore = options.get("explore")
+        if explore is True and isinstance(features, np.ndarray):
+            self.options["explore"] = features
+        elif explore is True or isinstance(explore, str) or is_names(explore):
+            self.options.setdefault("data", features)
         if _names_a_column(options, len(column)):
             self.options.setdefault("data", features)
 
@@ -187,7 +192,9 @@ class Trial:
         for number, fold in enumerate(folds):
             numbers[fold.test] = number
         cuts = {name: model.threshold.value for name, model in pooled.models.items() if model.threshold}
-        return dict.fromkeys(("require", "rows_out", "cluster", "data", "fairness")) | {
+        return dict.fromkeys(
+            ("require", "rows_out", "cluster", "data", "categorical", "explore", "fairness")
+        ) | {
             "interval": "none",
             "threshold": cuts,
             "by": {"fold": Column("fold", numbers, nominal=True)},
@@ -215,7 +222,8 @@ def _names_a_column(options: dict[str, Any], rows: int) -> bool:
             {title: each for title, each, _ in fairness_columns(fairness, not is_column)}
         ).values()
     return any(
-        isinstance(each, str) for each in (*given, *slicings.values(), miss_costs(options.get("threshold")))
+        isinstance(each, str)
+        for each in (*given, *single_columns(slicings).values(), miss_costs(options.get("threshold")))
     )
 
 

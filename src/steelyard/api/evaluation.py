@@ -22,12 +22,14 @@ from steelyard.results.result import Language
 from steelyard.rows.classes import Labels, choose_classes, listed_labels
 from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
+from steelyard.rows.features import Explored
 from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.long_format import widened, with_long_format
 from steelyard.rows.names import untyped
 from steelyard.rows.periods import Unit
 from steelyard.rows.rows import Missing, Reading, Rows
 from steelyard.rows.scores import unfit_scores
+from steelyard.sources.exploring import Exploring
 from steelyard.sources.files import FileOptions
 from steelyard.sources.named_columns import resolved
 from steelyard.sources.tables import DataSource, input_files
@@ -42,6 +44,7 @@ _NEED_ROWS = (
     "data",
     "model",
     "by",
+    "explore",
     "fairness",
     "weight",
     "frequency",
@@ -67,6 +70,8 @@ def evaluate(
     model: Any = None,
     threshold: Thresholds = None,
     by: Any = None,
+    categorical: Names = None,
+    explore: Any = None,
     fairness: Any = None,
     time: Any = None,
     period: Unit | None = None,
@@ -106,7 +111,11 @@ def evaluate(
     threshold : float, Goal or dict, optional
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
-    {by, fairness, time, period, weight, frequency, cluster}
+    {by, categorical}
+    explore : bool, list of str, dict or data frame, optional
+        The columns to search, singly and in pairs, for weak spots: regions where a model does worse than its
+        own outputs imply. True searches every column of `data` that has no other role.
+    {fairness, time, period, weight, frequency, cluster}
     prevalence : float, optional
         The share of positives where the model will run. Every metric is restated for it.
     {reference}
@@ -177,21 +186,30 @@ def evaluate(
     inputs = sort_inputs(truth, pred, score, proba, by, data is not None, logits, **extras)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
     inputs = with_long_format(inputs, model, on)
+    exploring = Exploring.of(explore, inputs, table)
+    if exploring and interval == "none":
+        raise InputError('`explore=` tests what it finds, so it cannot go with `interval="none"`.')
+    inputs = exploring.with_categorical(inputs, categorical)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
-    held = evaluate_large(table, inputs, reading, options, bins=bins, memory=memory, rows_out=rows_out)
+    held = evaluate_large(
+        table, inputs, exploring, reading, options, bins=bins, memory=memory, rows_out=rows_out
+    )
     if not isinstance(held, DataSource):  # The rows were streamed, and this is their result.
         return Report(worded(held, lang), files)
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
-    columns = reading.one_label_a_row(held.columns(replace(inputs, extras=ids | inputs.extras), task))
+    columns = reading.one_label_a_row(exploring.read(held, replace(inputs, extras=ids | inputs.extras), task))
     if model is not None:
-        inputs = columns = widened(columns, missing)
-    accumulator = Accumulator(Setup.of(inputs, reading, row_values=options.row_values))
+        columns = widened(columns, missing)
+    columns, features = exploring.set_apart(columns)
+    accumulator = Accumulator(Setup.of(columns, reading, row_values=options.row_values))
     summaries, rows = accumulator.update(columns, keep_rows=True).finalize()
     assert rows is not None
     _check_exact(rows, options, rows_out)
-    report = report_on(summaries, options, rows, files)
+    report = report_on(
+        summaries, options, rows, files, exploring.binned(features, rows) if exploring else None
+    )
     if rows_out is not None:
         from steelyard.sources.outcomes import write_outcomes
 
@@ -211,10 +229,11 @@ def _check_exact(rows: Rows, options: Options, rows_out: PathLike | None) -> Non
 
 
 def report_on(
-    summaries: Summaries, options: Options, rows: Rows | None = None, files: Sequence[PathLike] = ()
-) -> Report:
+    summaries: Summaries, options: Options, rows: Rows | None = None, files: Sequence[PathLike] = (),
+    explored: Explored | None = None,
+) -> Report:  # fmt: skip
     """`files` are the inputs, which the report then refuses to be saved over."""
-    return Report(worded(build_result(summaries, options, rows), options.lang), files)
+    return Report(worded(build_result(summaries, options, rows, explored), options.lang), files)
 
 
 @checked_call("from_counts(tp=45, fp=20, fn=5, tn=930)", options_of=evaluate)

@@ -8,6 +8,7 @@ from steelyard.results.result import Result
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.long_format import MODELS
 from steelyard.rows.rows import Reading
+from steelyard.sources.exploring import Exploring
 from steelyard.sources.files.options import DEFAULT_MEMORY
 from steelyard.sources.large.lazy import count_rows, library_of, selected
 from steelyard.sources.large.sizes import capacity_in, fits, parse_memory, rows_in
@@ -15,13 +16,13 @@ from steelyard.sources.tables import DataSource, wanted_by
 
 
 def evaluate_large(
-    table: DataSource, inputs: Inputs, reading: Reading, options: Options,
+    table: DataSource, inputs: Inputs, exploring: Exploring, reading: Reading, options: Options,
     *, bins: int | None, memory: int | str | None, rows_out: object,
 ) -> Result | DataSource:  # fmt: skip
     """The result or, where the rows are to be held in memory after all, the table to read them from."""
     limit = None if memory is None else parse_memory(memory)
     table = replace(table, options=replace(table.options, memory=limit))
-    library = library_of(table.data)
+    library, more = library_of(table.data), len(exploring.columns)
     in_memory = library is None and table.paths is None
     if in_memory and limit is not None:
         raise InputError(
@@ -29,15 +30,21 @@ def evaluate_large(
         )
     if bins is not None:
         obstacle = "`bins=` does not keep them. Leave out one or the other"
-    elif in_memory or (table.paths is not None and _files_fit(table, inputs, limit)):
+    elif in_memory or (table.paths is not None and _files_fit(table, inputs, limit, more)):
         return table
-    elif library == "polars" and fits(count_rows(table.data), inputs, limit):
-        return replace(table, data=selected(table.data, wanted_by(inputs, None).names).collect())
+    elif library == "polars" and fits(count_rows(table.data), inputs, limit, more):
+        names = wanted_by(exploring.added_to(inputs), None).names
+        return replace(table, data=selected(table.data, names).collect())
     elif library in ("dask", "pyspark"):
         obstacle = "they stay on the cluster. Leave it out, or evaluate a sample in memory"
     else:
         obstacle = f"they need over {(limit or DEFAULT_MEMORY) / 1e6:,g} MB. Leave it out, or raise `memory=`"
-    given = {"on": table.on, "model": inputs.by.get(MODELS), "rows_out": rows_out, **inputs.extras}
+    given = {
+        "on": table.on,
+        "model": inputs.by.get(MODELS),
+        "rows_out": rows_out,
+        **inputs.extras,
+    }
     if needy := [
         option
         for option in ("on", "model", "rows_out", "cluster", "cost_fn")
@@ -47,12 +54,12 @@ def evaluate_large(
 
     from steelyard.api.streaming import streamed_result
 
-    return streamed_result(table, inputs, reading, options, bins, capacity_in(limit))
+    return streamed_result(table, inputs, exploring, reading, options, bins, capacity_in(limit))
 
 
-def _files_fit(table: DataSource, inputs: Inputs, limit: int | None) -> bool:
+def _files_fit(table: DataSource, inputs: Inputs, limit: int | None, more: int) -> bool:
     assert table.paths is not None
     rows = rows_in(table.paths, table.options)
     if rows is None:
         return limit is None
-    return fits(rows / (1 if table.on is None else len(table.paths)), inputs, limit)
+    return fits(rows / (1 if table.on is None else len(table.paths)), inputs, limit, more)

@@ -24,7 +24,10 @@ labels : list or dict, optional
 task : {"binary", "multiclass", "regression"}, optional
     The kind of problem, where the columns leave it open.
 by : array-like, str, list of str or dict, optional
-    One or more columns to slice the rows by. Numbers are cut at their quartiles.
+    One or more columns to slice the rows by. Numbers are cut at their quartiles. A tuple inside a list or a
+    dict crosses its columns, as in `["region", ("sex", "age")]`, and so does the name "sex*age".
+categorical : str or list of str, optional
+    The columns whose numbers are codes, such as store numbers. They are never cut into bands.
 fairness : array-like, str, list of str or dict, optional
     One or more columns of groups, each group to be compared with the largest. A dict from a column's name
     to a group, such as `{"sex": "M"}`, names that reference. A tuple of columns crosses them.

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, cast
 
 from steelyard.api.binned import binning_for, result_of
 from steelyard.api.calls import checked_call
-from steelyard.api.options import Metrics, listed, report_options
+from steelyard.api.options import Metrics, Names, listed, report_options
 from steelyard.api.parameters import OPTIONS
 from steelyard.api.reference import read_reference
 from steelyard.api.report import Report, worded
@@ -50,6 +50,7 @@ def summarize(
     labels: Labels | None = None,
     task: TaskName | None = None,
     by: Any = None,
+    categorical: Names = None,
     fairness: Any = None,
     time: Any = None,
     period: Unit | None = None,
@@ -69,7 +70,7 @@ def summarize(
     Parameters
     ----------
     {truth, pred, score, proba, logits, data, positive, labels, task}
-    {by, fairness, time, period, weight, frequency}
+    {by, categorical, fairness, time, period, weight, frequency}
     cluster : None
         Clusters need the rows themselves, so they are refused.
     {missing, ignore, bins}
@@ -104,7 +105,7 @@ def summarize(
     inputs = sort_inputs(
         truth, pred, score, proba, by, data is not None, logits, weight=weight, frequency=frequency, time=time
     )
-    inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data))
+    inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data), categorical)
     setup = Setup.of(
         inputs, Reading(task, labels, positive, missing, period, ignore), binning_for(bins), _OF_EVERY_METRIC
     )

@@ -104,7 +104,7 @@ class Arrangement:
             by: {str(group.value): summaries(group) for group in groups if group.by == by} for by in setup.by
         }
         periods = {str(group.value): summaries(group) for group in groups if group.by == TIME}
-        return replace(summaries(whole), periods=periods, slices=slices)
+        return replace(summaries(whole), periods=periods, slices=slices, banded=self.banded)
 
 
 def _named_slices(

@@ -64,6 +64,7 @@ def summarize_rows(rows: Rows, row_values: Sequence[RowValue] = (), for_plots: b
         weighted,
         rows.dropped_by_class,
         rows.dropped_weights,
+        banded={title: slicing.banded for title, slicing in rows.slicings.items()},
     )
 
 

@@ -102,7 +102,9 @@ _PARSERS: dict[str, Any] = {
     "logits": partial(_tables, option="logits"),
     "threshold": _thresholds,
     "fairness": _references,
-    "metrics": lambda texts: [key for text in texts for key in _items(text)],
+    **dict.fromkeys(
+        ("metrics", "categorical"), lambda texts: [item for text in texts for item in _items(text)]
+    ),
     "budget": lambda text: int(text) if text.isdecimal() else _number(text, "budget"),
     **{
         name: partial(_number, option=name)

@@ -21,6 +21,7 @@ def baseline(
     ] = None,
     cv: Annotated[int | None, flags.flag(_SPLIT, "N", "Cross-validate with N folds instead.")] = None,
     by: flags.By = None,
+    categorical: flags.Categorical = None,
     positive: flags.Positive = None,
     labels: flags.Labels = None,
     task: flags.Task = None,

@@ -39,7 +39,15 @@ Logits = Annotated[
 Model = Annotated[
     Text, flag(_COLUMNS, "COL", "For long format: the column that names the model. Needs --on.")
 ]
-By = Annotated[Texts, flag(_COLUMNS, "COL", "Slice by this column. Repeat for more.")]
+By = Annotated[
+    Texts, flag(_COLUMNS, "COL", 'Slice by this column, or by several crossed: "sex*age". Repeat for more.')
+]
+Categorical = Annotated[
+    Texts, flag(_COLUMNS, "COL,COL,...", "These columns hold codes, so never cut them into bands.")
+]
+Explore = Annotated[
+    Text, flag(_COLUMNS, "all|COL,COL,...", "Search these columns, singly and in pairs, for weak spots.")
+]
 Fairness = Annotated[
     Texts,
     flag(_COLUMNS, "COL[=GROUP]", "Compare each group with this one, or else with the largest."),

@@ -19,6 +19,8 @@ def report(
     logits: flags.Logits = None,
     model: flags.Model = None,
     by: flags.By = None,
+    categorical: flags.Categorical = None,
+    explore: flags.Explore = None,
     fairness: flags.Fairness = None,
     time: flags.Time = None,
     period: flags.Period = None,

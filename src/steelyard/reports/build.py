@@ -9,6 +9,7 @@ from steelyard.reports.selection import check_diagnostics, select_metrics
 from steelyard.results.options import Options, check_models
 from steelyard.results.result import Finding, OwnMetric, Result
 from steelyard.results.undefined import undefined_findings
+from steelyard.rows.features import Explored
 from steelyard.rows.rows import Rows
 from steelyard.sections.registry import SECTIONS
 from steelyard.sections.section import Evaluation
@@ -18,7 +19,9 @@ from steelyard.tasks.registry import TASKS
 _FEW_CLUSTERS = 20
 
 
-def build_result(summaries: Summaries, options: Options, rows: Rows | None = None) -> Result:
+def build_result(
+    summaries: Summaries, options: Options, rows: Rows | None = None, explored: Explored | None = None
+) -> Result:
     """Without the aligned `rows`, what needs them is left out, with a finding that says so."""
     task = TASKS[summaries.task]
     task.check_options(options)
@@ -29,7 +32,7 @@ def build_result(summaries: Summaries, options: Options, rows: Rows | None = Non
     options = replace(options, settings=replace(options.settings, all_classes_listed=listed_all))
     models = {name: task.assess(name, summaries, options, rows) for name in summaries.models}
     selection = select_metrics({name: model.estimator for name, model in models.items()}, options)
-    evaluation = Evaluation(task, summaries, rows, options, models, selection)
+    evaluation = Evaluation(task, summaries, rows, options, models, selection, explored)
     result = task.describe_truth(_of_models(evaluation), evaluation.sample)
     if result.clusters is not None and result.clusters < _FEW_CLUSTERS:
         result.findings.append(Finding(code="few-clusters", details={"count": result.clusters}))

@@ -21,6 +21,7 @@ from steelyard.inference.answers import (
 )
 from steelyard.inference.estimate import Estimate
 from steelyard.rows.column import Floats, Label, TaskName
+from steelyard.rows.features import Skip
 
 SCHEMA = 1
 
@@ -190,6 +191,48 @@ class Time:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Condition:
+    """One comparison of a column with a value. A missing value meets none but "is missing"."""
+
+    column: str
+    operator: Literal["=", ">", "<=", "is missing", "is not missing"]
+    value: Label | None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class WeakSpot:
+    """The rows that meet every condition of `where`, with the `metric` of `model` on them and `elsewhere`.
+
+    `p_adjusted` comes from rows that had no part in the search. The count and the values use all the rows.
+    """
+
+    model: str
+    where: list[Condition]
+    rows: int
+    metric: str
+    value: Estimate
+    elsewhere: Estimate
+    p_adjusted: float
+    models: dict[str, Estimate]
+    """Every model's value on these rows."""
+    weak: list[str] = field(default_factory=list)
+    """The models that do worse here than their outputs imply. With none, `model` only loses to `rival`."""
+    rival: str | None = None
+    """A model that beats the overall leader here."""
+    ratio: float | None = None
+    """Where the metric is not surely worse: the errors over those of other rows with like predictions."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Exploration:
+    """The columns that `explore=` searched, why it skipped others, and the size of its `sample` if any."""
+
+    columns: list[str]
+    skipped: dict[str, Skip] = field(default_factory=dict)
+    sample: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Baseline:
     """Always guessing `guess`: the majority class (with the class shares as probabilities), or the mean."""
 
@@ -273,6 +316,10 @@ class Result:
     fairness: dict[str, Fairness] = field(default_factory=dict)
     time: Time | None = None
     periods: dict[str, Period] = field(default_factory=dict)
+    banded: dict[str, list[str]] = field(default_factory=dict)
+    """For each key of `slices` that has any, its columns whose numbers were cut at their quartiles."""
+    weak_spots: list[WeakSpot] = field(default_factory=list)
+    explored: Exploration | None = None
     findings: list[Finding] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
 

@@ -8,11 +8,13 @@ from steelyard.sections.gate.section import Gate
 from steelyard.sections.periods.section import Periods
 from steelyard.sections.section import Section
 from steelyard.sections.slices.section import Slices
+from steelyard.sections.weak_spots.section import WeakSpots
 
 SECTIONS: list[Section] = [
     Comparisons(),
     Periods(),
     Slices(),
+    WeakSpots(),
     GroupComparisons(),
     Folds(),
     DroppedRows(),

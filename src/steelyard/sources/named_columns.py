@@ -11,6 +11,8 @@ from steelyard.rows.inputs import OF_FAIRNESS, Inputs, names_a_table
 from steelyard.rows.names import folded
 from steelyard.sources.tables import DataSource
 
+OF_EXPLORE = " (explore)"
+
 
 def resolved(inputs: Inputs, table: DataSource, categorical: Any = None) -> Inputs:
     """Return the inputs with each "a*b" as a crossing, and with the `categorical` columns marked."""
@@ -57,6 +59,10 @@ def _keys_of(categorical: Any, inputs: Inputs) -> frozenset[str]:
             ]
     wanted = {folded(name): name for name in names}
     if unknown := [wanted[name] for name in wanted if name not in {folded(each) for each, _ in known}]:
-        choices = f" Those are {listing(list(dict(known)), 20)}." if known else ""
-        raise InputError(f"`categorical=` names {unknown[0]!r}, which is no column of `by=`.{choices}")
+        choices = (
+            f" Choose from {listing([name for name in dict(known) if not name.endswith(OF_EXPLORE)], 20)}."
+            if known
+            else ""
+        )
+        raise InputError(f"`categorical=` names {unknown[0]!r}, which nothing slices or searches.{choices}")
     return frozenset(key for name, key in known if folded(name) in wanted)

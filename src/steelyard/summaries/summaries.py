@@ -1,6 +1,6 @@
 """Every summary that one report needs: of all the rows, and of each group of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from steelyard.rows.classes import Classes
@@ -35,6 +35,8 @@ class Summaries:
     """The summaries of each period of the `timeline` that has labelled rows."""
     fairness: Mapping[str, str | None] = field(default_factory=dict)
     ignored: int = 0
+    banded: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each key of `slices`, its columns whose numbers were cut at their quartiles."""
 
     @property
     def by(self) -> dict[str, Mapping[str, "Summaries"]]:

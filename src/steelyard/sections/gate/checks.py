@@ -15,6 +15,7 @@ from steelyard.sections.dropped.section import MOST_DROPPED
 from steelyard.sections.fairness.bounds import worst_group
 from steelyard.sections.periods.bounds import worst_period
 from steelyard.sections.section import Evaluation
+from steelyard.sections.weak_spots.section import WEAK_SPOTS
 from steelyard.tasks.registry import DIAGNOSTICS, TASKS
 
 HOLDS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -24,8 +25,11 @@ _FLATTERING = ("maximize", "cost")
 _AMPLE_ROWS = 200
 
 
-def checks(name: str, evaluation: Evaluation, dropped: float) -> list[Check]:
-    """Judge one model. `dropped` is the largest share of a class that was left out for missing values."""
+def checks(name: str, evaluation: Evaluation, dropped: float, weak_spots: int | None) -> list[Check]:
+    """Judge one model. `dropped` is the largest share of a class that was left out for missing values.
+
+    `weak_spots` is how many the model has, or None where no column was searched.
+    """
     model, summaries, options = evaluation.models[name], evaluation.summaries, evaluation.options
     if not options.requirements:
         return []
@@ -50,6 +54,12 @@ def checks(name: str, evaluation: Evaluation, dropped: float) -> list[Check]:
             bound, doubt, column, group = worst_group(requirement, name, evaluation, _risk)
         elif worst := worst_period(requirement, name, evaluation):
             bound, column, group = worst
+        elif key == WEAK_SPOTS and key not in options.own:
+            if weak_spots is None:
+                raise InputError(
+                    "`require=` counts the weak spots, so it needs columns to search in `explore=`."
+                )
+            bound = float(weak_spots)
         elif key != DROPPED:
             bound, doubt = _bound(requirement, one_sided, model.estimator, tuned)
         passed = bool(HOLDS[sign](bound, target))

@@ -7,6 +7,7 @@ from steelyard.results.result import Check, Result
 from steelyard.sections.dropped.section import dropped_share
 from steelyard.sections.gate.checks import checks
 from steelyard.sections.section import Evaluation, Section
+from steelyard.sections.weak_spots.section import count_weak_spots
 from steelyard.wording import numbers
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital
@@ -19,7 +20,9 @@ class Gate(Section):
 
     def add(self, result: Result, evaluation: Evaluation) -> Result:
         dropped = dropped_share(evaluation.summaries, evaluation.sample).share
-        by_model = (checks(name, evaluation, dropped) for name in evaluation.models)
+        by_model = (
+            checks(name, evaluation, dropped, count_weak_spots(result, name)) for name in evaluation.models
+        )
         return replace(result, checks=[check for own in by_model for check in own])
 
     def verdict(self, view: View) -> list[str]:

@@ -52,7 +52,8 @@ class Slices(Section):
 
     def add(self, result: Result, evaluation: Evaluation) -> Result:
         slices, findings = judge_slices(evaluation.summaries, evaluation.estimators, evaluation.selection)
-        return replace(result, slices=slices, findings=result.findings + findings)
+        banded = {title: list(names) for title in slices if (names := evaluation.summaries.banded.get(title))}
+        return replace(result, slices=slices, banded=banded, findings=result.findings + findings)
 
     def groups(self, result: Result) -> Iterator[GroupResult]:
         for column, slices in result.slices.items():
@@ -96,6 +97,8 @@ class Slices(Section):
             any_weak = any(name in part.weak for part in shown.values() for name in view.featured)
             notes = [view.say("tables.note.weak")] if any_weak else []
             notes += view.cut_note("slices", len(shown), len(parts)) + _coverage(view, shown)
+            if banded := [view.quoted(name) for name in view.result.banded.get(column, [])]:
+                notes.append(view.say("tables.note.banded", columns=view.listed(banded), count=len(banded)))
             yield Table("slices", part_title(view, "slices", column=view.quoted(column)), header, rows, notes)
 
     def page_tables(self, view: View) -> Iterator[Table]:

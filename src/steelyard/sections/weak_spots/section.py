@@ -1,0 +1,145 @@
+"""Weak spots in the result, the verdict and a table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+from steelyard.results.result import Detail, Exploration, Finding, Result, WeakSpot
+from steelyard.sections.section import Evaluation, Section, need
+from steelyard.sections.weak_spots.wording import where, word_weak_spot
+from steelyard.wording import numbers
+from steelyard.wording.findings import Wording
+from steelyard.wording.inert import plain
+from steelyard.wording.table import Table
+from steelyard.wording.view import View
+
+if TYPE_CHECKING:
+    from steelyard.drawing.subject import PlotKind
+
+# The key by which `require=` counts a model's spots.
+WEAK_SPOTS = "weak_spots"
+_MOST_NAMED = 3
+
+
+class WeakSpots(Section):
+    part = "weak_spots"
+    wordings: ClassVar[Mapping[str, Wording]] = {"weak-spot": word_weak_spot}
+
+    def add(self, result: Result, evaluation: Evaluation) -> Result:
+        if (explored := evaluation.explored) is None:
+            return result
+        from steelyard.sections.weak_spots.build import find_weak_spots
+
+        spots = find_weak_spots(evaluation, explored)
+        exploration = Exploration(
+            columns=list(dict.fromkeys(feature.name for feature in explored.features)),
+            skipped=dict(explored.skipped),
+            sample=explored.sample.count if explored.sample and explored.sample.count < result.rows else None,
+        )
+        findings = [_finding(place, spot) for place, spot in enumerate(spots)]
+        return replace(result, weak_spots=spots, explored=exploration, findings=result.findings + findings)
+
+    def check(self, result: Result) -> None:
+        for spot in result.weak_spots:
+            named = {spot.model, *spot.weak, spot.rival or spot.model}
+            need(
+                spot.where and named <= spot.models.keys() == result.models.keys(), "a weak spot is cut short"
+            )
+
+    def verdict(self, view: View) -> list[str]:
+        """Spots of the same models share a sentence. Without a table, the verdict says what was skipped."""
+        spots, explored = view.result.weak_spots, view.result.explored
+        if explored is None:
+            return []
+        places: dict[tuple[tuple[str, ...], str | None], list[str]] = {}
+        for spot in spots[:_MOST_NAMED]:
+            whose = (tuple(spot.weak), None) if spot.weak else ((spot.model,), spot.rival)
+            places.setdefault(whose, []).append(view.quoted(where(view, spot)))
+        sentences = [
+            view.say(
+                "verdict.weak" if rival is None else "spots.verdict.lost",
+                subject=view.model_list(names) if view.several else view.model_name(names[0]),
+                count=len(names),
+                where=view.listed(own),
+                rival=view.quoted(rival),
+            )
+            for (names, rival), own in places.items()
+        ]
+        if len(spots) > _MOST_NAMED:
+            sentences.append(view.say("spots.verdict.more", count=len(spots) - _MOST_NAMED))
+        if not spots:
+            count = len(explored.columns)
+            sentences = [view.say(f"spots.verdict.{'none' if count else 'no_columns'}", count=count)]
+            sentences += _skipped(view, explored)
+        return [*sentences, view.say("spots.verdict.sample", rows=explored.sample) if explored.sample else ""]
+
+    def tables(self, view: View) -> Iterator[Table]:
+        spots, explored = view.result.weak_spots, view.result.explored
+        if explored is None:
+            return
+        rows = []
+        for spot in spots:
+            named = [spot.model, *(name for name in (*spot.weak, spot.rival) if name and name != spot.model)]
+            for name in dict.fromkeys(named):
+                first = name == spot.model
+                rows.append(
+                    [
+                        where(view, spot) if first else "",
+                        *[plain(name)] * view.several,
+                        f"{spot.rows:,}" if first else "",
+                        _figure(view, spot, name),
+                        view.number(spot.elsewhere.value, spot.metric) if first else "",
+                    ]
+                )
+        keys = list(dict.fromkeys(spot.metric for spot in spots))
+        header = [
+            view.say("spots.column.where"),
+            *view.header(*["model"] * view.several, "rows"),
+            view.metric_title(keys[0]) if len(keys) == 1 else view.say("tables.column.value"),
+            view.say("spots.column.elsewhere"),
+        ]
+        p = numbers.p_value(max((spot.p_adjusted for spot in spots), default=1))
+        method = view.say(
+            "spots.note.method", count=len(explored.columns), p=p.replace("<", "< ") if "<" in p else f"≤ {p}"
+        )
+        notes = [method, *_skipped(view, explored)]
+        notes += [view.say("spots.note.sample", rows=explored.sample)] if explored.sample else []
+        yield Table("weak_spots", view.say("spots.title"), header, rows, notes, labels=len(header) - 3)
+
+    def plots(self) -> Mapping[str, "PlotKind"]:
+        from steelyard.sections.weak_spots.plots import PLOTS
+
+        return PLOTS
+
+
+def count_weak_spots(result: Result, name: str) -> int | None:
+    """How many spots a model is weak in, or None where no column was searched."""
+    searched = result.explored is not None and result.explored.columns
+    return sum(name in spot.weak for spot in result.weak_spots) if searched else None
+
+
+def _finding(place: int, spot: WeakSpot) -> Finding:
+    details: dict[str, Detail] = {
+        "spot": place,
+        "columns": list(dict.fromkeys(condition.column for condition in spot.where)),
+        "rows": spot.rows,
+        "metric": spot.metric,
+    }
+    return Finding(code="weak-spot", model=spot.model, details=details)
+
+
+def _figure(view: View, spot: WeakSpot, name: str) -> str:
+    """A model's value in a spot, with the metric's name where the spots have different ones."""
+    figure = view.interval(spot.models[name], spot.metric)
+    is_mixed = any(other.metric != spot.metric for other in view.result.weak_spots)
+    return f"{view.metric_name(spot.metric)} {figure}" if is_mixed else figure
+
+
+def _skipped(view: View, explored: Exploration) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in explored.skipped.items():
+        by_reason.setdefault(reason, []).append(view.quoted(name))
+    return [
+        view.say(f"spots.skipped.{reason}", columns=view.listed(names), count=len(names))
+        for reason, names in by_reason.items()
+    ]
