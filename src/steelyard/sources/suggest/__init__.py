@@ -17,6 +17,7 @@ from steelyard.sources.suggest import networks
 from steelyard.sources.suggest.candidates import Candidate, candidate_for, is_confidence
 from steelyard.sources.suggest.class_columns import are_logits, by_pattern
 from steelyard.sources.suggest.columns import Kind, Profile
+from steelyard.sources.suggest.items import long_format, scores_flags
 from steelyard.sources.suggest.measures import ENOUGH_ROWS, is_calibrated
 from steelyard.sources.suggest.sampling import sampling_flags, stacks_models
 
@@ -37,6 +38,8 @@ class Suggestion:
     """Where the command also needs `--positive`, the two labels. That with the higher scores is first."""
     may_be_raw: bool
     """Whether no column is named like a model's output, so that all may be features."""
+    scores: list[str]
+    """The flags of `steelyard scores`, where the table holds scored answers."""
 
 
 def suggest(paths: Paths, options: FileOptions, truth: str | None = None) -> Suggestion:
@@ -50,15 +53,33 @@ def suggest(paths: Paths, options: FileOptions, truth: str | None = None) -> Sug
         ColumnSketch(name, "list", ", ".join(f"{each:.3g}" for each in rows[0, :5]))
         for name, rows in lists.items()
     ]
+    scores = [] if given else scores_flags(columns)
     columns, one_hot = networks.with_one_hot_truth(columns, lists)
     given = given or (one_hot.name if one_hot else None)
     columns, padded = networks.without_padding(columns)
-    arguments, choices = ([], []) if stacks_models(columns) else _arguments(columns, lists, given)
+    arguments, choices = _of_any_layout(columns, lists, given)
     if arguments and arguments[1] == padded:
         arguments.append(f"--ignore={USUAL_PADDING}")
     if one_hot and arguments[1:2] == [one_hot.name] and "--task" not in arguments:
         arguments += ["--task", "multiclass"]
-    return Suggestion(sketches, arguments, choices, may_be_raw and not (lists and arguments))
+    return Suggestion(
+        sketches, arguments, choices, may_be_raw and not (lists and arguments) and not scores, scores
+    )
+
+
+def _of_any_layout(
+    columns: list[Profile], lists: dict[str, Array], given: str | None
+) -> tuple[list[str], list[Label]]:
+    """As `_arguments`, with the flags of long format. Models' rows that cannot be paired get no flags."""
+    long = long_format(columns)
+    if long is None or long.has_repeats:
+        return ([], []) if long or stacks_models(columns) else _arguments(columns, lists, given)
+    arguments, choices = _arguments([column for column in columns if column not in long], lists, given)
+    outputs = [word for word in arguments if word in ("--pred", "--score", "--proba", "--logits")]
+    if not outputs or len(set(outputs)) < len(outputs):  # One column must hold every model's output.
+        return [], []
+    truths = [column for column in columns if column.name == arguments[1]]
+    return (arguments + long.flags, choices) if all(map(long.describes_items, truths)) else ([], [])
 
 
 def _arguments(

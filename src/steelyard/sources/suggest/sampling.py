@@ -7,21 +7,15 @@ import polars as pl
 from steelyard.sources.suggest import columns as names
 from steelyard.sources.suggest.candidates import Candidate
 from steelyard.sources.suggest.columns import Profile
+from steelyard.sources.suggest.items import model_columns
 from steelyard.sources.suggest.measures import ENOUGH_ROWS
 
 _RESAMPLE = re.compile(r"(?i)fold|boot|resample|repeat|split")
-_MODEL_COLUMNS = ("model", "model name", "model id", "method", "algorithm", "config", "wflow id", "模型")
 
 
 def stacks_models(columns: list[Profile]) -> bool:
     """Whether several models' rows follow one another, so that one report would mix them."""
-    return any(
-        column.words in _MODEL_COLUMNS
-        and not column.has_fractions
-        and 1 < column.distinct < len(column.present)
-        and column.present.unique_counts().n_unique() == 1
-        for column in columns
-    )
+    return any(column.present.unique_counts().n_unique() == 1 for column in model_columns(columns))
 
 
 def sampling_flags(candidate: Candidate, columns: list[Profile]) -> list[str]:
