@@ -51,7 +51,8 @@ def test_the_first_region_is_the_best_of_all_boxes(seed):
     boxes = [one & other for one, other in combinations_with_replacement(ranges, 2)]
     best = max(boxes, key=lambda box: excess[box].sum() / np.sqrt(box.sum() + 1))
     features = read(columns["a"] % 2, columns["b"] % 2, columns)[1].features
-    region = next(Search(features, np.arange(4000)).regions([np.column_stack([excess, np.ones(4000)])], 4000))
+    signals = [np.column_stack([excess, np.ones(4000)])]
+    region = next(Search(features, np.arange(4000)).regions(signals, signals, 4000))
     np.testing.assert_array_equal(members(region), best)
 
 

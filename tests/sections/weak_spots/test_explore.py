@@ -143,6 +143,13 @@ def test_missing_values_ranges_and_codes_come_worst_first(frame):
     assert all(text in report.result.verdict for text in ("store = 317", "30 < age ≤ 35", "bureau 缺失"))
 
 
+def test_a_region_is_not_told_in_pieces_by_a_column_that_follows_the_score(frame):
+    score = np.where(frame.channel == "phone", 1 - frame.true, frame.true)
+    assert places(sy.evaluate("y", score=score, data=frame, explore=["channel", "risk"])) == [
+        [("channel", "=", "phone")]
+    ]
+
+
 def test_a_column_that_the_model_underuses_does_not_crowd_out_the_pocket(frame):
     rng = np.random.default_rng(5)
     unused = rng.normal(size=(2, ROWS))
@@ -251,6 +258,18 @@ def test_streamed_rows_are_searched_in_a_seeded_sample_that_is_said_to_be_one(
     assert f"a random sample of {report.result.explored.sample:,} rows" in report.result.verdict
     assert sy.evaluate("y", **given).result.weak_spots == report.result.weak_spots
     assert sy.evaluate("y", rng=1, **given).result.weak_spots != report.result.weak_spots
+
+
+def test_a_dask_frame_is_sampled_from_every_partition(frame, monkeypatch):
+    dd = pytest.importorskip("dask.dataframe")
+    monkeypatch.setattr(sample, "SAMPLE_ROWS", 8000)
+    spread = dd.from_pandas(frame.sort_values("channel", ignore_index=True), npartitions=4)
+    result = sy.evaluate("y", score="new", data=spread, explore=["channel", "income", "note"]).result
+    assert [[each.column for each in spot.where] for spot in result.weak_spots] == [["channel", "income"]]
+    assert (result.explored.sample, result.explored.skipped) == (
+        pytest.approx(8000, abs=250),
+        {"note": "unique"},
+    )
 
 
 def test_a_fitted_model_is_searched_on_its_features():

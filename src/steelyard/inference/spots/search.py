@@ -95,9 +95,10 @@ class Search:
         """For each feature, the cell of each row on the coarse grid."""
         return [axis.cells for axis in self._axes[:-1]]
 
-    def regions(self, signals: Sequence[Floats], count: float) -> Iterator[Region]:
+    def regions(self, signals: Sequence[Floats], guides: Sequence[Floats], count: float) -> Iterator[Region]:
         """The best region of any signal, then the best without its rows, and so on. It changes the signals.
 
+        Bounds are refined on each signal's guide, which is changed too and may be the signal itself.
         `count` is how many rows the lines stand for. Taking a region's excess away seldom raises another's
         merit, so a pair of columns is tried again only when its old merit is the highest.
         """
@@ -127,10 +128,10 @@ class Search:
                 if at < len(self._features)
                 for axis in [self._axes[at]]
             ]
-            region = self._refined(coarse, signals[job[0]], priors[job[0]])
+            region = self._refined(coarse, guides[job[0]], priors[job[0]])
             yield region
             inside, turn = np.flatnonzero(members(region, self._rows)), turn + 1
-            for signal in signals:
+            for signal in (*signals, *guides):
                 signal[inside] = 0
 
     def _refined(self, coarse: Region, signal: Floats, prior: float) -> Region:

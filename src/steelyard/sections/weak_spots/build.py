@@ -97,13 +97,14 @@ class _Explorer:
         Nearly every real model has such columns, and they would crowd out the regions where it cannot rank.
         They are searched afterwards, for an excess that is gross.
         """
-        half, signals, shifted = self.searched, [], []
+        half, guides, signals, shifted = self.searched, [], [], []
         for losses in self.losses.values():
-            signals.append(excess_signal(losses, half, gross=False))
+            guides.append(excess_signal(losses, half, gross=False))
+            signals.append(guides[-1])
             if (explained := excess_of_mix(losses, half, self.search.cells)).any():
-                signals[-1][:, 0] -= explained
+                signals[-1] = guides[-1] - np.outer(explained, [1, 0])
                 shifted.append(excess_signal(losses, half, gross=True))
-        self._test_regions(signals, _MOST_REGIONS, self._weak_spot, lambda _: True)
+        self._test_regions(signals, _MOST_REGIONS, self._weak_spot, lambda _: True, guides)
         self._test_regions(shifted, _MOST_GROSS_REGIONS, partial(self._weak_spot, gross=True), lambda _: True)
 
     def _test_regions(
@@ -112,12 +113,13 @@ class _Explorer:
         most: int,
         test: Callable[[Region, Array, Half], WeakSpot | None],
         is_alike: Callable[[WeakSpot], bool],
+        guides: Sequence[Floats] = (),
     ) -> None:
         """Test each region on the held-out rows that lie in no spot yet, so that it adds to those."""
-        for signal in signals:
+        for signal in (*signals, *guides):
             signal[self._taken(self.searched)] = 0
         rejected = 0
-        for region in islice(self.search.regions(signals, self.searched.count), most):
+        for region in islice(self.search.regions(signals, guides or signals, self.searched.count), most):
             inside = members(region)
             if any(
                 overlaps(inside, each.inside) or (is_alike(each.spot) and continues(region, each.region))
