@@ -7,8 +7,18 @@ from importlib.metadata import version
 
 from steelyard.jit import THREADS
 
-TIMED = ["command", "functions", "grid", "startup", "bootstrap", "page", "logits", "scale"]
-SIMULATED = ["coverage", "error_rates", "fairness", "gate", "goals", "named_metrics", "slices", "verdicts"]
+TIMED = ["command", "functions", "grid", "startup", "bootstrap", "page", "logits", "scale", "search"]
+SIMULATED = [
+    "coverage",
+    "error_rates",
+    "fairness",
+    "gate",
+    "goals",
+    "named_metrics",
+    "slices",
+    "verdicts",
+    "weak_spots",
+]
 PACKAGES = ["numpy", "numba", "polars", "pandas", "scikit-learn", "rapidstats", "polars-ds", "scors"]
 
 topics = sys.argv[1:] or TIMED
