@@ -4,6 +4,7 @@ python -m benchmarks.periods [--trials N] [--only rates|errors|speed]
 """
 
 import argparse
+import os
 import time
 from collections import Counter
 
@@ -48,6 +49,7 @@ _LATE = np.arange(12) >= 9
 SERIES = {
     "stable, 24 × 2,000 rows": lambda rng: months(rng, 24, 2_000),
     "stable, 24 × 200 rows": lambda rng: months(rng, 24, 200),
+    "stable, 24 × 30 rows": lambda rng: months(rng, 24, 30),
     "stable, four classes, 24 × 500 rows": _classes,
     "stable forecast, AR(0.8) errors, 730 days": _forecast,
     "AUC from 0.85 to 0.78": lambda rng: months(rng, 12, 5_000, auc=0.85 - 0.07 * _LATE),
@@ -96,6 +98,7 @@ def coverage_in_batches(trials, seed=0):
 
 def speed():
     """CPU seconds on a million rows in 24 months. NannyML's time includes its fit on 50,000 of them."""
+    os.environ["NML_DISABLE_USAGE_LOGGING"] = "1"  # It would otherwise report each call over the network.
     import nannyml
     import pandas as pd
 

@@ -211,6 +211,15 @@ def test_time_never_narrows_an_interval_or_lowers_a_p(extra):
         assert other.low <= one.low <= one.high <= other.high
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_that_repeat_within_clusters_add_no_finding(seed):
+    frame = year(rows=600, seed=seed).reset_index()
+    repeated = frame.loc[frame.index.repeat(20)]
+    assert changes(sy.evaluate("y", score="a", time="date", data=repeated)) != set()
+    clustered = sy.evaluate("y", score="a", time="date", data=repeated, cluster="index")
+    assert changes(clustered) == changes(sy.evaluate("y", score="a", time="date", data=frame))
+
+
 def test_users_metrics_are_followed():
     frame = year(rows=600)
     frame["guess"] = frame.w + (frame.a - 0.5) * np.where(frame.date >= "2026-10-01", 4, 1)

@@ -1,8 +1,11 @@
+import pytest
+
 from benchmarks.periods import CODES, SERIES, coverage_in_batches, finding_rates, running_errors
 
 
-def test_a_stable_series_seldom_has_a_finding():
-    rates = finding_rates(SERIES["stable, 24 × 200 rows"], 100, seed=1)
+@pytest.mark.parametrize("rows", [30, 200])
+def test_a_stable_series_seldom_has_a_finding(rows):
+    rates = finding_rates(SERIES[f"stable, 24 × {rows} rows"], 100, seed=1)
     assert max(rates[code] for code in CODES) <= 0.06
 
 

@@ -15,9 +15,7 @@ def worst_period(
     timeline, settings = evaluation.summaries.timeline, evaluation.options.settings
     if timeline is None or requirement.metric != PSI:
         return None
-    outputs = Outputs.of(
-        evaluation, name, ModelByPeriod.of(evaluation, name, [evaluation.selection.primary]).scores
-    )
+    outputs = Outputs.of(evaluation, name, ModelByPeriod.of(evaluation, name, [evaluation.selection.primary]))
     if not (indices := outputs.later_psi(replace(settings, level=2 * settings.level - 1))):
         return None
     at_least = requirement.operator[0] == ">"

@@ -1,18 +1,23 @@
 """The results of each period, with the threshold and the metrics of the whole."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from steelyard.inference.clusters import design_of
-from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, split_estimate
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings, estimate_of, split_estimate
+from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.means import estimate_mean
+from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.results.groups import GroupBatch
-from steelyard.rows.column import Label
+from steelyard.rows.column import Array, Floats, Label
+from steelyard.rows.predictions import Predictions
+from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.sections.groups import GroupEstimator
-from steelyard.sections.periods.outputs import estimate_share
 from steelyard.sections.section import Evaluation
 from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.time_summary import by_group
@@ -36,6 +41,8 @@ class ModelByPeriod:
     metrics: dict[str, dict[str, Estimate]] = field(default_factory=dict)
     scores: dict[str, Ranking] = field(default_factory=dict)
     truth: dict[str, Truth] = field(default_factory=dict)
+    designs: dict[str, Design] = field(default_factory=dict)
+    """What clusters do to the mean of the model's outputs."""
 
     @classmethod
     def of(cls, evaluation: Evaluation, name: str, keys: list[str]) -> "ModelByPeriod":
@@ -43,6 +50,8 @@ class ModelByPeriod:
         for batch in GroupEstimator(whole, evaluation.summaries.periods, name).batches():
             found.metrics.update(zip(batch.names, batch.estimates(keys), strict=True))
             found.truth.update(zip(batch.names, _truths(batch, evaluation), strict=True))
+            for at, period in enumerate(batch.names):
+                found.designs[period] = _design(batch, at, lambda rows: _output(rows.models[name]))
             if whole.statistics.score is not None:
                 found.scores.update(zip(batch.names, _scores(batch), strict=True))
         return found
@@ -62,7 +71,7 @@ def _truths(batch: GroupBatch, evaluation: Evaluation) -> list[Truth]:
     if classes is None:
         assert statistics.errors is not None
         truth = statistics.errors.truth
-        design = Design(*np.transpose([_design(batch, at, None) for at in range(count)]))
+        design = Design(*np.transpose([_design(batch, at, lambda rows: rows.truth) for at in range(count)]))
         means = split_estimate(estimate_mean(truth, settings.level, design), (count,))
         means = [Estimate(mean.value) for mean in means] if settings.interval == "none" else means
         return [
@@ -79,7 +88,9 @@ def _truths(batch: GroupBatch, evaluation: Evaluation) -> list[Truth]:
         sums = by_class[:, at]
         whole = sums.sum(axis=1)
         shares = {
-            classes.labels[code]: estimate_share(sums[:, code], whole, settings, _design(batch, at, code))
+            classes.labels[code]: estimate_share(
+                sums[:, code], whole, settings, _design(batch, at, partial(_is_of_class, code))
+            )
             for code in codes
         }
         return Truth(float(effective_size(*whole)), shares, None)
@@ -87,10 +98,29 @@ def _truths(batch: GroupBatch, evaluation: Evaluation) -> list[Truth]:
     return list(map(of_period, range(count)))
 
 
-def _design(batch: GroupBatch, at: int, code: int | None) -> Design:
-    """What clusters do to one period's share of the class `code`, or without one to its mean truth."""
+def _is_of_class(code: int, rows: Rows) -> Array:
+    return np.equal(rows.truth, code)
+
+
+def _output(model: Predictions) -> Array:
+    return next(each for each in (model.score, model.predicted) if each is not None)
+
+
+def _design(batch: GroupBatch, at: int, of: Callable[[Rows], Array]) -> Design:
+    """What clusters do to the mean of some value of the rows, in one period."""
     kept = batch.members[at].sample.statistics.kept if batch.members else None
     if kept is None or (rows := kept[0]).clusters is None:
         return INDEPENDENT
-    values = rows.truth if code is None else rows.truth == code
+    values = of(rows).astype(float)
     return design_of(rows, values - np.average(values, weights=rows.weights.weight_sum), np.ones(len(values)))
+
+
+def estimate_share(part: Floats, whole: Floats, settings: Settings, design: Design) -> Estimate:
+    """A share with Wilson's interval. `part` and `whole` are sums of weights and of squared weights."""
+    share = min(float(part[0] / whole[0]), 1.0)
+    if settings.interval == "none":
+        return Estimate(share)
+    variance = (part[1] * (1 - share) ** 2 + (whole[1] - part[1]) * share**2) / whole[0] ** 2
+    size = share * (1 - share) / variance if variance > 0 else whole[0] ** 2 / whole[1]
+    low, high, se = share_bounds(share, size, critical(settings.level, design))
+    return within(estimate_of(share, low, high, se * design.design_effect**0.5, "wilson"), 0.0, 1.0)

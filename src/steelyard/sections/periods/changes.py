@@ -87,8 +87,13 @@ def population_shift(name: str, outputs: Outputs, settings: Settings, risk: floa
     """The run of shifted periods that holds the highest sure PSI."""
     tests = max(len(outputs.bands) - len(outputs.first), 1)
     indices = outputs.later_psi(replace(settings, level=1 - min(2 * risk / tests, 0.5)))
+    # Empty bands inflate the index of a few rows, bound and all, so a test of the shares must agree.
     sure = [
-        period for period, psi in indices.items() if psi.value > _SHIFTED_PSI and psi.low > _SHIFTED_PSI / 2
+        period
+        for period, psi in indices.items()
+        if psi.value > _SHIFTED_PSI
+        and psi.low > _SHIFTED_PSI / 2
+        and outputs.p_of_shift(period) < risk / tests
     ]
     if not sure:
         return None
@@ -98,7 +103,7 @@ def population_shift(name: str, outputs: Outputs, settings: Settings, risk: floa
     high = [
         period for period in next(run for run in runs if worst in run) if indices[period].value > _SHIFTED_PSI
     ]
-    since = next(period for period in high if indices[period].low > 0)
+    since = next(period for period in high if indices[period].low > 0 and outputs.p_of_shift(period) < risk)
     details: Details = {"since": since, PSI: indices[worst].value, "worst": worst}
     if high[-1] != list(indices)[-1]:
         details["until"] = high[-1]

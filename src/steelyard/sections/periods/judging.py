@@ -18,7 +18,7 @@ def with_periods(result: Result, evaluation: Evaluation, timeline: Timeline) -> 
         name: ModelByPeriod.of(evaluation, name, list(dict.fromkeys([*shown, key, fallback])))
         for name, shown in evaluation.selection.shown.items()
     }
-    outputs = {name: Outputs.of(evaluation, name, model.scores) for name, model in models.items()}
+    outputs = {name: Outputs.of(evaluation, name, model) for name, model in models.items()}
     blocks = timeline.blocks_of_periods() if evaluation.rows is None else evaluation.rows.time_blocks
     time = Time(
         column=timeline.column,

@@ -1,15 +1,15 @@
 """What a model put out in each period, whether or not the truth is known: PSI and the share flagged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from steelyard.inference import credit
-from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings, estimate_of
-from steelyard.inference.intervals.critical import critical, within
-from steelyard.inference.intervals.proportions import share_bounds
+from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.rows.column import Floats
+from steelyard.sections.periods.build import ModelByPeriod, estimate_share
 from steelyard.sections.section import Evaluation
 from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.time_summary import number_of, pooled
@@ -40,11 +40,13 @@ class Outputs:
     flagged: dict[str, Estimate]
 
     @classmethod
-    def of(cls, evaluation: Evaluation, name: str, labelled: Mapping[str, Ranking]) -> "Outputs":
-        """`labelled` has each period's scores of the rows with a truth, if the model has a score."""
+    def of(cls, evaluation: Evaluation, name: str, model: ModelByPeriod) -> "Outputs":
         timeline, classes = evaluation.summaries.timeline, evaluation.summaries.classes
         assert timeline is not None
-        names = timeline.periods.names
+        names, labelled = timeline.periods.names, model.scores
+        # The clusters of a period without labelled rows are taken to matter as much as is typical.
+        typical = Design(*np.median(list(model.designs.values()), axis=0).tolist())
+        designs = {period: model.designs.get(period, typical) for period in names}
         predictions: dict[str, Sequence[Ranking]] = {
             period: timeline.predictions.get((name, period), []) for period in names
         }
@@ -54,12 +56,14 @@ class Outputs:
         }
         settings, cutoff = evaluation.options.settings, evaluation.estimators[name].statistics.cutoff
         flagged = {}
-        if cutoff is not None:
-            flagged = {period: _share_within(scores[period], cutoff, np.inf, settings) for period in names}
-        elif classes and classes.positive is not None and predictions[names[0]]:
-            low = number_of(classes.positive)
-            high = np.nextafter(low, np.inf)
-            flagged = {period: _share_within(predictions[period], low, high, settings) for period in names}
+        for period, design in designs.items():
+            if cutoff is not None:
+                flagged[period] = _share_within(scores[period], cutoff, np.inf, settings, design)
+            elif classes and classes.positive is not None and predictions[period]:
+                low = number_of(classes.positive)
+                flagged[period] = _share_within(
+                    predictions[period], low, np.nextafter(low, np.inf), settings, design
+                )
 
         outputs, given = scores if labelled else predictions, evaluation.options.reference.get(name)
         first = [] if given else first_periods(timeline)
@@ -71,8 +75,8 @@ class Outputs:
         else:  # Each predicted class is a band.
             every = _held([part for parts in outputs.values() for part in parts])
             edges = np.unique(np.concatenate([np.unique(part.scores) for part in every]))[::-1].copy()
-        bands = {period: credit.band_shares(parts, edges) for period, parts in outputs.items()}
-        return cls(bands, credit.band_shares(reference, edges), first, flagged)
+        bands = {period: _band_shares(parts, edges, designs[period]) for period, parts in outputs.items()}
+        return cls(bands, _band_shares(reference, edges, INDEPENDENT if given else typical), first, flagged)
 
     def psi(self, settings: Settings) -> dict[str, Estimate]:
         """The index of each period, or of none where there is no reference."""
@@ -82,25 +86,30 @@ class Outputs:
             period: credit.psi_of_shares(own, self.reference, settings) for period, own in self.bands.items()
         }
 
+    def p_of_shift(self, period: str) -> float:
+        """Pearson's test that a period and the reference have the same shares in the bands."""
+        assert self.reference is not None
+        (own, size), (expected, reference_size) = self.bands[period], self.reference
+        both = (own * size + expected * reference_size) / (size + reference_size)
+        held = both > 0
+        statistic = ((own - expected)[held] ** 2 / both[held]).sum() / (1 / size + 1 / reference_size)
+        return float(scipy.special.chdtrc(max(held.sum() - 1, 1), statistic))
+
     def later_psi(self, settings: Settings) -> dict[str, Estimate]:
         """The same for the periods that are no part of the reference."""
         return {period: each for period, each in self.psi(settings).items() if period not in self.first}
 
 
-def estimate_share(part: Floats, whole: Floats, settings: Settings, design: Design = INDEPENDENT) -> Estimate:
-    """A share with Wilson's interval. `part` and `whole` are sums of weights and of squared weights."""
-    share = min(float(part[0] / whole[0]), 1.0)
-    if settings.interval == "none":
-        return Estimate(share)
-    variance = (part[1] * (1 - share) ** 2 + (whole[1] - part[1]) * share**2) / whole[0] ** 2
-    size = share * (1 - share) / variance if variance > 0 else whole[0] ** 2 / whole[1]
-    low, high, se = share_bounds(share, size, critical(settings.level, design))
-    return within(estimate_of(share, low, high, se * design.design_effect**0.5, "wilson"), 0.0, 1.0)
+def _band_shares(parts: Sequence[Ranking], edges: Floats, design: Design) -> tuple[Floats, float]:
+    shares, size = credit.band_shares(parts, edges)
+    return shares, size / design.design_effect
 
 
-def _share_within(parts: Sequence[Ranking], low: float, high: float, settings: Settings) -> Estimate:
+def _share_within(
+    parts: Sequence[Ranking], low: float, high: float, settings: Settings, design: Design
+) -> Estimate:
     above, reached, whole = np.sum([part.flagged(np.array([high, low, -np.inf])) for part in parts], (0, 2)).T
-    return estimate_share(reached - above, whole, settings)
+    return estimate_share(reached - above, whole, settings, design)
 
 
 def _held(rankings: Sequence[Ranking]) -> list[Ranks]:
