@@ -15,6 +15,7 @@ SIMULATED = [
     "gate",
     "goals",
     "named_metrics",
+    "periods",
     "slices",
     "verdicts",
     "weak_spots",
