@@ -56,7 +56,7 @@ def measure(way):
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     truth, logits = network(ROWS, CLASSES)
     runs = []
-    for _ in range(1 if WAYS[way] is with_scikit_learn else 3):
+    for _ in range(3 if WAYS[way] is at_once else 1):
         wall, cpu = time.perf_counter(), time.process_time()
         WAYS[way](truth, logits)
         runs.append((time.perf_counter() - wall, time.process_time() - cpu))
@@ -116,10 +116,10 @@ def calibration_rates(classes, spread, sharpness, rows, trials, population=200_0
 
 def coverage():
     def line(name, rows):
-        error, covered, found = calibration_rates(*POPULATIONS[name], rows, trials=400)
+        error, covered, found = calibration_rates(*POPULATIONS[name], rows, trials=200)
         return [name, f"{rows:,}", f"{error:.3f}", f"{covered:.1%}", f"{found:.1%}"]
 
-    lines = (line(name, rows) for name in POPULATIONS for rows in (100, 1_000, 10_000))
+    lines = (line(name, rows) for name in POPULATIONS for rows in (100, 5_000))
     print_table(["population", "rows", "true error", "covered", "`miscalibrated`"], lines)
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
 
 import steelyard as sy
 
@@ -154,3 +155,18 @@ def test_each_token_of_a_padded_batch_is_a_row():
     logits[3, 1, 0] = np.nan
     with pytest.raises(sy.InputError, match="position 3, token 1"):
         sy.evaluate(truth, logits=logits, ignore=-100)
+
+
+def test_a_fitted_model_is_not_given_padding():
+    with pytest.raises(sy.InputError, match="Take those rows out"):
+        sy.evaluate_model(LogisticRegression(), LOGITS, PADDED, cv=3, ignore=-100)
+
+
+def test_a_batch_may_be_empty_or_all_padding():
+    shapes = [(0, 3), (2, 3)]
+    total = sum(
+        sy.summarize(np.full(shape, -100), logits=np.zeros((*shape, 4)), ignore=-100) for shape in shapes
+    )
+    with pytest.raises(sy.InputError, match="every row is a label of `ignore=`"):
+        total.report()
+    assert (total + sy.summarize(TRUTH, logits=LOGITS, ignore=-100)).report().result.ignored == 6

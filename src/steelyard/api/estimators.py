@@ -77,6 +77,10 @@ def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any
         raise InputError('Give several models as a dict, so that each has a name: {"tree": tree, ...}.')
     if given := [option for option in ("pred", "score", "proba", "logits") if option in options]:
         raise InputError(f"The models make the predictions, so there is no `{given[0]}=`. See `evaluate`.")
+    if options.get("ignore") is not None:
+        raise InputError(
+            "A model would take the label in `ignore=` for a class. Take those rows out of X and y first."
+        )
     models = by_text(model, "model") if isinstance(model, Mapping) else {UNNAMED_MODEL: model}
     return Trial(models, X, y, options, refit=cv is not None).run(cv)
 

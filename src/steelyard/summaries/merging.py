@@ -14,6 +14,8 @@ from steelyard.summaries.sorting import sort_with_weights
 
 # So many entries are sorted within the processor's cache, which is several times quicker than all at once.
 _CACHED = 1 << 15
+# Up to this many entries, an insertion sort takes less time than a call to NumPy.
+_SHORT_CELL = 32
 _DRAW_EVERY = _CACHED // 32
 
 
@@ -94,13 +96,26 @@ def _deal(values: Floats, bounds: Array, table: Array, cursors: Array, out: Floa
             cursors[cell] += len(source)
 
 
+@kernel
+def _sort_short_cells(scores: Floats, starts: Array) -> None:
+    for cell in range(len(starts) - 1):
+        first, end = starts[cell], starts[cell + 1]
+        for entry in range(first + 1, end if end - first <= _SHORT_CELL else 0):
+            at, score = entry, scores[entry]
+            while at > first and scores[at - 1] > score:
+                scores[at] = scores[at - 1]
+                at -= 1
+            scores[at] = score
+
+
 def _sort_cells(cells: Ranks) -> None:
     """Sort each cell in place. `cells` has a class for each cell, and small ones are sorted together."""
 
     def sort(block: tuple[int, int]) -> None:
         starts = cells.starts[block[0] : block[1] + 1]
         if cells.weight_sum is None:
-            for cell in np.flatnonzero(np.diff(starts) > 1).tolist():
+            _sort_short_cells(cells.scores, starts)
+            for cell in np.flatnonzero(np.diff(starts) > _SHORT_CELL).tolist():
                 cells.scores[starts[cell] : starts[cell + 1]].sort()
             return
         span = slice(starts[0], starts[-1])

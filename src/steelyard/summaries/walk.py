@@ -169,9 +169,12 @@ def _take(
 @inlined_kernel
 def _walk_pair(
     scores: Floats, starts: Array, weight_sum: Floats | None, squared_weight_sum: Floats | None,
-    tp: float, fp: float, totals: Floats, positive: int, negative: int,
+    tp: float, fp: float, totals: Floats, positive: int, negative: int, auc_only: bool,
 ) -> tuple[float, ...]:  # fmt: skip
-    """Every field, given the weight above. The compiler drops the sums that a caller leaves unread."""
+    """Every field, given the weight above. The compiler drops the sums that a caller leaves unread.
+
+    With `auc_only`, all the positives down to the next negative are one step, which spoils the precisions.
+    """
     all_positive, all_negative = totals[positive], totals[negative]
     at, end = starts[positive + 1], starts[positive]
     other, other_end = starts[negative + 1], starts[negative]
@@ -188,7 +191,10 @@ def _walk_pair(
         if at == end:
             break
         tp_before = tp
-        at, tp, positive_squares = _take(scores, weight_sum, squared_weight_sum, at, end, score, True, tp)
+        cut = (scores[np.uint64(other - 1)] if other > other_end else -np.inf) if auc_only else score
+        at, tp, positive_squares = _take(
+            scores, weight_sum, squared_weight_sum, at, end, cut, cut == score, tp
+        )
         other, fp, tied_squares = _take(
             scores, weight_sum, squared_weight_sum, other, other_end, score, True, fp_before
         )
@@ -223,7 +229,18 @@ def _walk(
     for column, negative in enumerate(negatives):
         positive = positives[column * len(positives) // len(negatives)]
         tp, fp = above[positive], above[negative]
-        sums = _walk_pair(scores, starts, weight_sum, squared_weight_sum, tp, fp, totals, positive, negative)
+        sums = _walk_pair(
+            scores,
+            starts,
+            weight_sum,
+            squared_weight_sum,
+            tp,
+            fp,
+            totals,
+            positive,
+            negative,
+            every_field is None,
+        )
         if every_field is None:  # The compiler then drops the other sums.
             for field, value in enumerate(sums[:3]):
                 table[field, column] = value
@@ -239,7 +256,7 @@ def _walk(
 def _walk_totals(
     scores: Floats, starts: Array, weight_sum: Floats | None, with_gap: bool | None
 ) -> tuple[float, ...]:
-    sums = _walk_pair(scores, starts, weight_sum, None, 0.0, 0.0, class_sums(weight_sum, starts), 1, 0)
+    sums = _walk_pair(scores, starts, weight_sum, None, 0.0, 0.0, class_sums(weight_sum, starts), 1, 0, False)
     return sums[0], sums[1], sums[2], sums[3], np.nan if with_gap is None else sums[6]
 
 
