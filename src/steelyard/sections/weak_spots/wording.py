@@ -51,14 +51,18 @@ def word_weak_spot(view: View, finding: Finding) -> str:
     }
     if spot.rival is not None and not spot.weak:
         other = view.number(spot.models[spot.rival].value, spot.metric)
-        return view.say("spots.finding.lost", rival=view.quoted(spot.rival), other=other, **words)
+        return view.say("findings.weak-spot.lost", rival=view.quoted(spot.rival), other=other, **words)
     others = [name for name in spot.weak if name != spot.model]
     sentences = [
-        view.say("spots.finding.worse", **words)
+        view.say("findings.weak-spot.worse", **words)
         if spot.ratio is None
-        else view.say("spots.finding.ratio", ratio=f"{spot.ratio:,.1f}", **words),
-        view.say("spots.finding.also", models=view.model_list(others), count=len(others)) if others else "",
-        view.say("spots.finding.rival", rival=view.quoted(spot.rival), leader=view.quoted(view.ranked[0]))
+        else view.say("findings.weak-spot.ratio", ratio=f"{spot.ratio:,.1f}", **words),
+        view.say("findings.weak-spot.also", models=view.model_list(others), count=len(others))
+        if others
+        else "",
+        view.say(
+            "findings.weak-spot.rival", rival=view.quoted(spot.rival), leader=view.quoted(view.ranked[0])
+        )
         if spot.rival is not None
         else "",
         view.say("findings.weak-slice.advice"),
