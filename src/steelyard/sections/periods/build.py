@@ -13,7 +13,7 @@ from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.means import estimate_mean
 from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.results.groups import GroupBatch
-from steelyard.rows.column import Array, Floats, Label
+from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Array, Floats, Label
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
@@ -68,6 +68,8 @@ def _scores(batch: GroupBatch) -> list[Ranking]:
 def _truths(batch: GroupBatch, evaluation: Evaluation) -> list[Truth]:
     statistics, classes = batch.estimator.sample.statistics, evaluation.summaries.classes
     settings, count = evaluation.options.settings, len(batch.names)
+    if evaluation.summaries.task in TASKS_WITHOUT_TRUTH:
+        return [Truth(size, {}, None) for size in np.ravel(statistics.effective_rows).tolist()]
     if classes is None:
         assert statistics.errors is not None
         truth = statistics.errors.truth

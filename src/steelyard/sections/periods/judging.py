@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import Finding, ModelResult, Period, Result, Time
+from steelyard.rows.column import TASKS_WITHOUT_TRUTH
 from steelyard.sections.periods import changes
 from steelyard.sections.periods.build import ModelByPeriod
 from steelyard.sections.periods.outputs import FLAGGED, PSI, Outputs
@@ -89,7 +90,10 @@ def _changes(
     periods = [period for period in names if period in truths and period not in time.untested]
     if len(periods) < 2:
         return replace(time, tested=tested), list(filter(None, found))
-    shift = changes.prevalence_shift(truths, periods, evaluation, risk)
+    shift = None
+    if evaluation.summaries.task not in TASKS_WITHOUT_TRUTH:
+        shift = changes.prevalence_shift(truths, periods, evaluation, risk)
+        tested.append(changes.PREVALENCE)
     key = _tested_keys(evaluation)[shift is not None]
     drops = [
         changes.performance_drop(
@@ -98,5 +102,5 @@ def _changes(
         for name, model in models.items()
     ]
     values = ([model.metrics[period][key].se for period in periods] for model in models.values())
-    tested += [changes.PREVALENCE] + [changes.DROP] * all(sum(map(math.isfinite, own)) > 1 for own in values)
+    tested += [changes.DROP] * all(sum(map(math.isfinite, own)) > 1 for own in values)
     return replace(time, metric=key, tested=tested), list(filter(None, [*drops, shift, *found]))

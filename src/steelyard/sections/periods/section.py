@@ -194,7 +194,8 @@ def _followed_class(result: Result) -> Any:
 
 def _truth_heading(view: View) -> str:
     if not view.result.labels:
-        return view.say("periods.column.mean")
+        has_truth = any(period.mean_truth for period in view.result.periods.values())
+        return view.say("periods.column.mean") if has_truth else ""
     label = _followed_class(view.result)
     if label is None or label == view.result.positive:
         return "" if label is None else view.say("periods.column.positives")
