@@ -58,15 +58,15 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int
     """Call `work` on each item and keep their order. Threads last one call, so a fork inherits none."""
     if rows < ROWS_FOR_THREADS or THREADS == 1:
         return [work(item) for item in items]
-    waiting = deque(enumerate(items))
-    done: list[Any] = [None] * len(waiting)
+    queue = deque(enumerate(items))
+    done: list[Any] = [None] * len(queue)
 
     def serve() -> None:
         try:
-            while job := _next_job(waiting):
+            while job := _next_job(queue):
                 done[job[0]] = work(job[1])
         finally:  # After an error or an interrupt, the other threads stop too.
-            waiting.clear()
+            queue.clear()
 
     with ThreadPoolExecutor(THREADS - 1) as pool:
         # The copied context carries NumPy's error state.
@@ -77,9 +77,9 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int
     return done
 
 
-def _next_job(waiting: deque[Item]) -> Item | None:
+def _next_job(queue: deque[Item]) -> Item | None:
     try:
-        return waiting.popleft()
+        return queue.popleft()
     except IndexError:
         return None
 

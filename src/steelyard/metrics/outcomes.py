@@ -22,7 +22,7 @@ from steelyard.metrics.reading import (
 from steelyard.rows.codes import recode
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.names import folded, untyped
-from steelyard.summaries.confusion import Counts, tally
+from steelyard.summaries.confusion import Counts, count_cells
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Outcomes:
     def matrix(self) -> Floats:
         size = len(self.labels)
         if self.weight_sum is None or self.weight_sum.ndim == 1:
-            return tally(self.truth, self.predicted, size, self.weight_sum).reshape(size, size)
+            return count_cells(self.truth, self.predicted, size, self.weight_sum).reshape(size, size)
         # The thresholds stay innermost in memory, where NumPy is quick.
         matrices = np.zeros((size, size, len(self.weight_sum)))
         matrices[self.truth, self.predicted] = self.weight_sum.T
@@ -166,7 +166,9 @@ class Multilabel:
     def agreement(self) -> tuple[Floats, Floats]:
         """As `Outcomes.agreement`. A row is right only where all its labels are."""
         wrong = _column_sums((self.truth != self.predicted).T, None) > 0
-        right, mistaken = tally(np.zeros(len(wrong), np.uint8), wrong.view(np.uint8), 2, self.weight_sum)[:2]
+        right, mistaken = count_cells(
+            np.zeros(len(wrong), np.uint8), wrong.view(np.uint8), 2, self.weight_sum
+        )[:2]
         return right, mistaken
 
 

@@ -35,7 +35,10 @@ class Counts(NamedTuple):
         """From rows or cells, in memory that grows only with the classes."""
         cells = np.zeros((4, classes))
         if classes <= _FEW_CLASSES and len(truth) > classes * classes:
-            truth, predicted, weight_sum = *_every_cell(classes), tally(truth, predicted, classes, weight_sum)
+            truth, predicted, weight_sum = (
+                *_every_cell(classes),
+                count_cells(truth, predicted, classes, weight_sum),
+            )
         _margins(truth, predicted, weight_sum, cells)
         return cls(cells[0], cells[1], cells[2], cells[3])
 
@@ -116,7 +119,7 @@ def _margins_of_groups(
 
 
 @summing_kernel
-def _tally_two(truth: Array, predicted: Array, weight_sum: Floats | None, table: Floats) -> None:
+def _count_two(truth: Array, predicted: Array, weight_sum: Floats | None, table: Floats) -> None:
     tn = fp = fn = tp = 0.0
     for row in range(len(truth)):
         amount, cell = 1.0 if weight_sum is None else weight_sum[row], 2 * truth[row] + predicted[row]
@@ -128,7 +131,7 @@ def _tally_two(truth: Array, predicted: Array, weight_sum: Floats | None, table:
 
 
 @kernel
-def _tally_many(
+def _count_many(
     truth: Array, predicted: Array, classes: int, weight_sum: Floats | None, table: Floats
 ) -> None:
     for row in range(len(truth)):
@@ -137,11 +140,11 @@ def _tally_many(
         )
 
 
-def tally(truth: Array, predicted: Array, classes: int, weight_sum: Floats | None) -> Floats:
+def count_cells(truth: Array, predicted: Array, classes: int, weight_sum: Floats | None) -> Floats:
     """The whole confusion matrix, flattened, with the truth in its rows."""
     if len(truth) > LONG_BLOCK and classes * classes <= _SMALL_TABLE:
         parts = in_blocks(
-            lambda rows: tally(
+            lambda rows: count_cells(
                 truth[rows], predicted[rows], classes, None if weight_sum is None else weight_sum[rows]
             ),
             len(truth),
@@ -149,9 +152,9 @@ def tally(truth: Array, predicted: Array, classes: int, weight_sum: Floats | Non
         return sum(parts[1:], parts[0])
     table = np.zeros(classes * classes)
     if classes == 2:
-        _tally_two(truth, predicted, weight_sum, table)
+        _count_two(truth, predicted, weight_sum, table)
     else:
-        _tally_many(truth, predicted, classes, weight_sum, table)
+        _count_many(truth, predicted, classes, weight_sum, table)
     return table
 
 
@@ -197,9 +200,11 @@ class Confusion:
     ) -> "Confusion":
         """From rows, or from cells that may repeat."""
         if classes * classes <= max(_SMALL_TABLE, len(truth)):
-            table = tally(truth, predicted, classes, weight_sum)
+            table = count_cells(truth, predicted, classes, weight_sum)
             squared_weight_sums = (
-                None if squared_weight_sum is None else tally(truth, predicted, classes, squared_weight_sum)
+                None
+                if squared_weight_sum is None
+                else count_cells(truth, predicted, classes, squared_weight_sum)
             )
             return cls.of_table(table, classes, squared_weight_sums)
         cells, *sums = _sums_by_key(

@@ -78,7 +78,7 @@ class Histogram:
         return cls(x, y, reduce(np.add, (part._regridded(x, y) for part in parts)))
 
     def _regridded(self, x: Axis, y: Axis) -> Floats:
-        """The mass in the bins of axes that hold this one's."""
+        """The sums of weights in the bins of axes that hold this one's."""
         across, up = len(x.edges()) - 1, len(y.edges()) - 1
         cells = x.bins_of(self.x)[:, None] * up + y.bins_of(self.y)
         return np.bincount(cells.ravel(), self.weight_sum.ravel(), across * up).reshape(across, up)  # type: ignore[return-value]

@@ -1,6 +1,6 @@
-"""Sums over the rows in many replicates at once, each unit's mass times a random multiplier of mean 1.
+"""Sums over the rows in many replicates at once, each unit's weight times a random multiplier.
 
-The multipliers are gamma draws, as in Rubin's Bayesian bootstrap, so k equal rows take one draw of shape k.
+The multipliers are gamma draws of mean 1, as in Rubin's Bayesian bootstrap. Equal rows share one draw.
 Each is made from a normal one (Wilson and Hilferty's cube). Those come from one pool, where a unit reads
 its replicates side by side from a random place. So the inner loops draw nothing, and vectorise.
 """
@@ -83,7 +83,7 @@ class Descent(NamedTuple):
 def drawn_walk(
     descent: Descent, first: int, totals: Floats, with_precision: bool, with_gap: bool
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each class's mass and its mass of pairs in the right order, then the sum of precisions and KS's gap.
+    """Each class's weight and its weight of pairs in the right order, the sum of precisions, and KS's gap.
 
     `totals` is [class, replicate]; its values matter only for the gap. Both of the last need two classes.
     """

@@ -83,13 +83,13 @@ def _folds_of_clusters(
     )
     place = cell * groups + group
 
-    def tally(amounts: Floats) -> Array:
+    def by_cell(amounts: Floats) -> Array:
         return np.bincount(place, amounts, 2 * len(cuts) * groups).reshape(2, len(cuts), groups)
 
     table = np.array(
         [
-            [*tally(weight_sum), tally(weight_sum * costs)[1]],
-            [*tally(squared_weight_sum), tally(squared_weight_sum * costs**2)[1]],
+            [*by_cell(weight_sum), by_cell(weight_sum * costs)[1]],
+            [*by_cell(squared_weight_sum), by_cell(squared_weight_sum * costs**2)[1]],
         ]
     )
     fold_count = min(_FOLDS, groups)
