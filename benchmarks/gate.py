@@ -244,8 +244,9 @@ def pass_rates(population, trials, seed=0):
     return {key: count / trials for key, count in passes.items()}
 
 
-def main(names=(), trials=2000):
+def main(names=()):
     for name in names or TABLES:
+        trials = 250 if name == "binary" else 2000
         rates = {label: pass_rates(population, trials) for label, population in TABLES[name].items()}
         rows = (
             [label, *(f"{rate:.1%}" if rate <= MOST else f"**{rate:.1%}**" for rate in row.values())]
