@@ -34,6 +34,7 @@ from steelyard.sources.files import FileOptions
 from steelyard.sources.named_columns import resolved
 from steelyard.sources.tables import DataSource, input_files
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.registry import TASKS, matrix_reader
 
 _NEED_ROWS = (
     "pred",
@@ -183,13 +184,17 @@ def evaluate(
         "time": time,
         "cost_fn": miss_costs(threshold),
     }
-    inputs = sort_inputs(truth, pred, score, proba, by, data is not None, logits, **extras)
+    inputs = sort_inputs(
+        truth, pred, score, proba, by, data is not None, logits, matrix_reader(task), **extras
+    )
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
     inputs = with_long_format(inputs, model, on)
     exploring = Exploring.of(explore, inputs, table)
     if exploring and interval == "none":
         raise InputError('`explore=` tests what it finds, so it cannot go with `interval="none"`.')
     inputs = exploring.with_categorical(inputs, categorical)
+    if inputs.read_matrix and reference is not None:
+        raise InputError(f"`reference=` is one score a row, so a {task} task cannot take it.")
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
     held = evaluate_large(
@@ -213,8 +218,8 @@ def evaluate(
     if rows_out is not None:
         from steelyard.sources.outcomes import write_outcomes
 
-        chosen = {name: model.threshold for name, model in report.result.models.items()}
-        cutoffs = {name: summaries.models[name].cutoff(cut.value) for name, cut in chosen.items() if cut}
+        cutoff, models = TASKS[summaries.task].cutoff, report.result.models
+        cutoffs = {name: cutoff(own, summaries.models[name]) for name, own in models.items()}
         write_outcomes(rows_out, rows, cutoffs, columns.extras.get("id"))
     return report
 

@@ -39,6 +39,11 @@ def evaluate_large(
         obstacle = "they stay on the cluster. Leave it out, or evaluate a sample in memory"
     else:
         obstacle = f"they need over {(limit or DEFAULT_MEMORY) / 1e6:,g} MB. Leave it out, or raise `memory=`"
+    if inputs.read_matrix is not None:
+        raise InputError(
+            f"A {reading.task} task needs all the rows at hand, so it takes no `bins=`, Dask or Spark, and "
+            "its files must fit in `memory=`. Evaluate a sample in memory, or raise `memory=`."
+        )
     given = {
         "on": table.on,
         "model": inputs.by.get(MODELS),

@@ -30,7 +30,7 @@ from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.named_columns import resolved
 from steelyard.sources.tables import DataSource, input_files
-from steelyard.tasks.registry import METRICS
+from steelyard.tasks.registry import METRICS, matrix_reader
 
 # A summary for which no metrics are named can still report every one that the manual lists.
 _OF_EVERY_METRIC = [value for metric in METRICS.values() for value in metric.row_values]
@@ -103,8 +103,9 @@ def summarize(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
     inputs = sort_inputs(
-        truth, pred, score, proba, by, data is not None, logits, weight=weight, frequency=frequency, time=time
-    )
+        truth, pred, score, proba, by, data is not None, logits, matrix_reader(task),
+        weight=weight, frequency=frequency, time=time,
+    )  # fmt: skip
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data), categorical)
     setup = Setup.of(
         inputs, Reading(task, labels, positive, missing, period, ignore), binning_for(bins), _OF_EVERY_METRIC
@@ -201,6 +202,10 @@ class Summary:
         """
         asked = self._options(options)
         setup = self._accumulator.setup.read_as(Reading(task, labels, positive))
+        if setup.reading.names_matrices and reference is not None:
+            raise InputError(
+                f"`reference=` is one score a row, so a {setup.reading.task} task cannot take it."
+            )
         scores = Inputs(setup.models, None, {}, {name: name for name in setup.score}, {}, {}, {})
         asked = replace(asked, truth=self._truth, reference=read_reference(reference, scores))
         result = result_of(replace(self._compacted(), setup=setup), asked)

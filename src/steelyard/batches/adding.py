@@ -31,6 +31,7 @@ from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.histogram import Histogram
+from steelyard.summaries.kept_rows import KeptRows
 from steelyard.summaries.merging import keeps_codes
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.moments import Moments
@@ -119,6 +120,7 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
         scatter=_total([model.scatter for model in models], Scatter.merged),
         confidence=_total([model.confidence for model in models], partial(reduce, operator.add)),
         profile=_total([model.profile for model in models], ErrorProfile.merged),
+        kept=_total([model.kept for model in models], KeptRows.merged),
         means={
             name: Moments.merged(model.means[name] for model in models)
             for name in models[0].means

@@ -21,6 +21,7 @@ from steelyard.rows.periods import TIME
 from steelyard.rows.probabilities import no_confidence
 from steelyard.rows.schema import Schema
 from steelyard.rows.slice_names import is_banded, slice_names
+from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.timeline import Timeline
@@ -85,8 +86,11 @@ class Arrangement:
             if partial.groups[GroupId("classes")].models[name].confidence is None:
                 raise no_confidence(name)
 
+        of_whole = partial.groups[GroupId(view_of(schema))].models
+
         def summaries(group: GroupId) -> Summaries:
             rows, parts = partial.groups[group]
+            parts = {name: _with_columns_of(part, of_whole[name]) for name, part in parts.items()}
             if as_confidence:  # Batches of two labels took it for the score of a positive class too.
                 parts = {name: replace(part, probabilities=None) for name, part in parts.items()}
             models = {
@@ -105,6 +109,13 @@ class Arrangement:
         }
         periods = {str(group.value): summaries(group) for group in groups if group.by == TIME}
         return replace(summaries(whole), periods=periods, slices=slices, banded=self.banded)
+
+
+def _with_columns_of(part: ModelSummary, whole: ModelSummary) -> ModelSummary:
+    """A group's rows may come from batches that lacked some of the labels."""
+    if part.kept is None or whole.kept is None:
+        return part
+    return replace(part, kept=part.kept.with_headers(whole.kept.headers))
 
 
 def _named_slices(

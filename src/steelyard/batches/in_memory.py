@@ -43,6 +43,8 @@ def summarize_model(
         )
 
     summary = TASKS[rows.task].summarize(rows, name, for_plots, starts)
+    if summary.kept is not None:  # Any value can be worked out from the rows later.
+        return summary
     means = {wanted.name: moments(values) for wanted in row_values if (values := wanted.of(rows, name))}
     return replace(
         summary, means={**summary.means, **means}, shape=() if starts is None else (len(starts) - 1,)

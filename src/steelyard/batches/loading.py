@@ -18,6 +18,7 @@ from steelyard.batches.storage import (
     Header,
     SavedModel,
     SavedRanks,
+    SavedRows,
     SavedSetup,
     Span,
     Version,
@@ -29,12 +30,14 @@ from steelyard.rows.dropping import Dropped, Weighed
 from steelyard.rows.observed import LabelSet, Observed, TableHeader
 from steelyard.rows.schema import Reading
 from steelyard.rows.strays import Strays
+from steelyard.rows.weights import Weights
 from steelyard.summaries import confidence
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
 from steelyard.summaries.errors import Errors
 from steelyard.summaries.histogram import Axis, Histogram
+from steelyard.summaries.kept_rows import KeptRows
 from steelyard.summaries.model import ModelSummary, ProbabilityLosses
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranks
@@ -60,6 +63,14 @@ class _Reader:
             self.starts = np.array(saved.starts, np.int64)
         ranks = Ranks(self.get(saved.scores), self.starts, weight_sum, squared_weight_sum)
         return ranks if saved.binned is None else Binned.at(ranks, *saved.binned)
+
+    def rows(self, saved: SavedRows) -> KeptRows:
+        shape = len(saved.headers), saved.rows
+        matrices = {str(option): self.get(span).reshape(shape).T for option, span in saved.matrices.items()}
+        weights = Weights(
+            *(None if span is None else self.get(span) for span in (saved.weight, saved.frequency))
+        )
+        return KeptRows(matrices, dict(saved.headers), saved.open_ended, weights)
 
     def model(self, saved: SavedModel, view: View) -> ModelSummary:
         sums = {name: self.get(span) for name, span in saved.sums.items()}
@@ -99,6 +110,7 @@ class _Reader:
         return ModelSummary(
             task, confusion=confusion, probabilities=probabilities, errors=errors, scatter=scatter,
             score_type=saved.score_type, profile=profile,
+            kept=None if saved.kept is None else self.rows(saved.kept),
             confidence=sums["confidence"].reshape(confidence.SHAPE) if "confidence" in sums else None,
             means={name: _moments(self.get(span)) for name, span in saved.means.items()},
             histograms={name: _histogram(self.get(span)) for name, span in saved.histograms.items()},

@@ -16,14 +16,15 @@ from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.ranks import Ranking
 
 # Whole numbers may be classes or quantities, so a batch of them can be summarized in both views.
-View = Literal["classes", "quantities"]
+# The view "rows" is that of a task which keeps them.
+View = Literal["classes", "quantities", "rows"]
 # The label of each class code. A class that a batch had to assume holds no rows, and may have any label.
 Coding = Sequence[Label | None]
 SliceValue = Label | tuple[Label, ...]
 
 
 def view_of(schema: Schema) -> View:
-    return "classes" if schema.coding else "quantities"
+    return "rows" if schema.keeps_rows else "classes" if schema.coding else "quantities"
 
 
 class GroupId(NamedTuple):

@@ -24,6 +24,7 @@ from steelyard.batches.storage import (
     SavedModel,
     SavedOwnMetric,
     SavedRanks,
+    SavedRows,
     SavedSetup,
     SavedStrays,
     SavedTimes,
@@ -33,6 +34,7 @@ from steelyard.errors import InputError, valid_unicode
 from steelyard.rows.scalars import plain
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.histogram import Histogram
+from steelyard.summaries.kept_rows import KeptRows
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.moments import Moments
 from steelyard.summaries.ranks import Ranks
@@ -106,7 +108,15 @@ class _Writer:
             counts,
             self.moments(**model.means),
             self.histograms(**model.histograms),
+            kept=None if model.kept is None else self.rows(model.kept),
         )
+
+    def rows(self, kept: KeptRows) -> SavedRows:
+        matrices: Any = {option: self.put(*matrix.T) for option, matrix in kept.matrices.items()}
+        weight, frequency = (
+            None if part is None else self.put(part) for part in (kept.weights.weight, kept.weights.frequency)
+        )
+        return SavedRows(matrices, list(kept.headers.items()), kept.open_ended, len(kept), weight, frequency)
 
     def times(self, times: TimeSummary) -> SavedTimes:
         outputs = [(*name, self.ranks(ranks)) for name, ranks in times.outputs.items()]

@@ -72,6 +72,9 @@ class Setup:
             raise InputError(
                 "`bins=` bounds the memory of ranking, and this task ranks nothing. Leave it out."
             )
+        if reading.names_matrices and (bins is not None or "time" in inputs.extras):
+            option, mend = ("bins", "") if bins else ("time", ", or give the dates in `by=` with `period=`")
+            raise InputError(f"A {reading.task} task does not take `{option}=`. Leave it out{mend}.")
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         if reading.period is not None and not (inputs.by or "time" in inputs.extras):
@@ -119,6 +122,9 @@ class Setup:
             key: value for key in ("task", "labels", "positive") if (value := getattr(late, key)) is not None
         }
         setup = replace(self, reading=replace(self.reading, **given))
+        is_matrix = self.reading.names_matrices or setup.reading.names_matrices
+        if is_matrix and setup._options != self._options:
+            raise InputError("Where the truth is a matrix, give `labels=` and `task=` to `summarize`.")
         if (self.proba or self.bins) and setup._options != self._options:
             raise InputError(
                 "With `proba=`, `logits=` or `bins=`, give `labels=`, `positive=` and `task=` to `summarize`."

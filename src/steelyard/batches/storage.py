@@ -31,6 +31,17 @@ class SavedRanks(Struct):
     same_starts: bool = False
 
 
+class SavedRows(Struct):
+    """Matrices by option, each a column after another. `headers` has each column's label and display name."""
+
+    matrices: dict[Literal["truth", "pred", "score"], Span]
+    headers: list[tuple[Label, str]]
+    open_ended: bool
+    rows: Annotated[int, Meta(ge=1)]
+    weight: Span | None
+    frequency: Span | None
+
+
 class SavedModel(Struct):
     """`sums` has arrays and `counts` has single numbers, under these names where the model has them.
 
@@ -55,10 +66,11 @@ class SavedModel(Struct):
     counts: dict[str, float]
     means: dict[str, Span] = {}
     histograms: dict[str, Span] = {}
+    kept: SavedRows | None = None
 
 
 class SavedGroup(Struct):
-    view: Literal["classes", "quantities"]
+    view: Literal["classes", "quantities", "rows"]
     by: str | None
     value: Label | tuple[Label, ...] | None
     rows: Annotated[int, Meta(ge=1)]

@@ -92,7 +92,7 @@ def _schemas(observed: Observed, setup: Setup) -> list[Schema]:
     reading, earlier = setup.reading, setup.earlier
     if earlier is not None and earlier.schema is not None:
         return [earlier.schema]
-    if reading.names_quantities:
+    if reading.names_quantities or reading.names_matrices:
         return [infer_schema(observed, reading)]
     if observed.tables:
         try:

@@ -10,6 +10,7 @@ from steelyard.rows.dates import FORMS, Form
 from steelyard.rows.fairness import groups_key
 from steelyard.rows.periods import TIME
 from steelyard.summaries.binning import Binned
+from steelyard.summaries.kept_rows import KeptRows
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.time_summary import TimeSummary
@@ -51,6 +52,15 @@ def validate_times(times: TimeSummary, whole: PartialSummary | None, setup: Setu
 
 
 def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str, model: ModelSummary) -> None:
+    _require((group.view == "rows") == setup.reading.names_matrices == (model.kept is not None))
+    if model.kept is not None:
+        outputs = {
+            option for option, names in (("pred", setup.pred), ("score", setup.score)) if name in names
+        }
+        _require(model.kept.matrices.keys() == {"truth", *outputs} and not whole.rankings)
+        _require(model.kept.weights.count(len(model.kept)) == whole.groups[group].rows)
+        _check_rows(model.kept, setup)
+        return
     classes = len(coding_in(group.view, whole.coding))
     keys = [RankingId(group, name, column) for column in range(classes + 1)]
     rankings = [as_ranks(whole.rankings[key]) for key in keys if key in whole.rankings]
@@ -74,6 +84,15 @@ def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str,
             0 <= codes.min() <= codes.max() < classes
             and _are_amounts(cells.weight_sum, cells.squared_weight_sums)
         )
+
+
+def _check_rows(kept: KeptRows, setup: Setup) -> None:
+    for option, matrix in kept.matrices.items():
+        _require(matrix.shape[1] == len(set(map(str, kept.headers))))
+        _require(bool((np.isfinite(matrix) if option == "score" else np.isin(matrix, (0, 1))).all()))
+    amounts = [part for part in (kept.weights.weight, kept.weights.frequency) if part is not None]
+    _require(all(len(part) == len(kept) and part.all() for part in amounts) and _are_amounts(*amounts))
+    _require((kept.weights.weight is not None) == setup.weighted)
 
 
 def _check_ranks(ranks: Ranks, classes: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from steelyard.errors import InputError
 from steelyard.inference.goal import Goal
+from steelyard.tasks.registry import matrix_reader
 
 _COMMA = re.compile("[,，]")
 
@@ -24,6 +25,8 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
             f"`threshold=` sets the threshold and `{next(iter(goal))}=` chooses it. Give one of them."
         )
     options = _parsed(options)
+    if matrix_reader(options.get("task")):  # Each flag then lists the columns of one model.
+        options |= {name: _tables(options[name], name) for name in ("pred", "score") if name in options}
     return options | {"threshold": Goal(**_parsed(goal))} if goal else options
 
 
@@ -65,7 +68,7 @@ def _tables(models: list[str], option: str) -> dict[str, list[str]]:
         # In "y=cat,y=dog" the signs belong to the columns' names.
         has_name = sign and "=" not in rest and not _COMMA.search(name) and not name.endswith(("<", ">"))
         default = "model" if len(models) == 1 else f"model {place}"
-        if option == "logits" and len(models) > 1 and not _COMMA.search(text):
+        if option != "proba" and len(models) > 1 and not _COMMA.search(text):
             default = text
         named[name if has_name else default] = _items(rest if has_name else text)
     if len(named) < len(models):

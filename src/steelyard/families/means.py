@@ -214,6 +214,10 @@ class MeanMetric(MeanOverRows):
         classes, cells, score = statistics.classes, statistics.confusion, statistics.score
         if self.key in statistics.means:
             return statistics.means[self.key]
+        if statistics.row_outputs:
+            model = ModelRows.of(statistics)
+            weights = model.rows.weights
+            return Moments.of(self.by_row(model)(EVERY_ROW), weights.weight_sum, weights.squared_weight_sum)
         if self.reads == "pred" and cells is not None:
             values = self._values(cells.truth, cells.predicted, classes)
             return Moments.of(values, cells.weight_sum, cells.squared_weight_sum, cells.starts)

@@ -58,6 +58,8 @@ def on_copies(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def has_output(statistics: SufficientStatistics, reads: str) -> bool:
     """Whether the model gave this kind of output. The probability of the positive class is also a score."""
+    if statistics.row_outputs:
+        return reads in statistics.row_outputs
     if reads == "pred":
         return statistics.confusion is not None or statistics.errors is not None
     return statistics.score is not None if reads == "score" else statistics.probabilities is not None

@@ -26,7 +26,7 @@ def build_result(
     task = TASKS[summaries.task]
     task.check_options(options)
     if isinstance(options.threshold, Mapping):
-        check_models("threshold", options.threshold, summaries.models)
+        check_models("threshold", options.threshold, task.threshold_keys(summaries))
     check_models("reference", options.reference, summaries.models)
     listed_all = bool(summaries.classes and summaries.classes.complete)
     options = replace(options, settings=replace(options.settings, all_classes_listed=listed_all))

@@ -28,7 +28,8 @@ class GroupBatch(NamedTuple):
 
     def estimates(self, keys: Sequence[str], level: float | None = None) -> list[dict[str, Estimate]]:
         """For each group, the estimate of each of these metrics."""
-        together = [key for key in keys if self.estimator.metrics[key].takes_groups]
+        has_axis = not self.estimator.statistics.row_outputs
+        together = [key for key in keys if has_axis and self.estimator.metrics[key].takes_groups]
         found = self.estimator.estimates(together, level)
         columns = {key: split_estimate(found[key], (len(self.names),)) for key in together}
         if apart := [key for key in keys if key not in columns]:

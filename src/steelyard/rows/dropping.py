@@ -148,7 +148,7 @@ def _count_dropped(columns: Inputs, lines: Array) -> Dropped:
         amounts[1:, rows] = counts[rows], counts[rows] * np.maximum(as_floats(known), 0)
     totals: dict[Label | None, Floats] = {None: amounts.sum(axis=1)}
     truth, labelled = without_missing(columns.truth.take(lines))
-    if len(truth):
+    if len(truth) and truth.values.ndim == 1:
         codes, labels = factorize(truth)
         if len(labels) <= MAX_CLASSES:
             by_code = np.array([np.bincount(codes, amount[labelled]) for amount in amounts]).T

@@ -24,6 +24,10 @@ OF_FAIRNESS = " (fairness)"
 _KEYED = ("pred", "score", "proba", "by")
 # A longer list of texts that repeat is a column of labels, not a list of names with a slip in it.
 _MOST_TYPED_NAMES = 5
+_MATRICES = ("truth", "pred", "score")
+
+# How a task with several values a row reads its truth or an output, from the option, its value and a title.
+MatrixReader = Callable[[str, Any, str], Column]
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Inputs:
     `pred`, `score` and `proba` are keyed by model, `by` by its title, and `extras` by the option it serves.
     A value of `by` may be `Crossed`. `categorical` has the keys of the columns whose numbers are codes.
     `fairness` has the reference group, or None, by title. Its columns lie in `by`, under `groups_key`.
-    `logits` says that `proba` holds what was given as `logits=`.
+    `logits` says that `proba` holds what was given as `logits=`. With `read_matrix`, the truth and each
+    output are one matrix, a list of names gives its columns, and probabilities and logits lie in `score`.
     Unless it `has_truth`, `as_columns` makes `truth` a constant, so that all the rows count as one class.
     """
 
@@ -47,6 +52,12 @@ class Inputs:
     categorical: frozenset[str] = frozenset()
     fairness: Mapping[str, str | None] = field(default_factory=dict)
     logits: bool = False
+    read_matrix: MatrixReader | None = None
+
+    def is_matrix(self, option: str) -> bool:
+        """Whether the task reads this option itself, as a matrix."""
+        return self.read_matrix is not None and option in _MATRICES
+
     has_truth: bool = True
 
     def items(self) -> Iterator[tuple[str, str, Any]]:
@@ -93,12 +104,24 @@ class Inputs:
                 return column if math.prod(column.values.shape[1:]) > 1 else as_column(column, title)
             return _one_score(as_table(value, title)) if option == "score" else as_column(value, title)
 
+        def read_matrix(option: str, title: str, value: Any) -> Column:
+            if table and is_names(value) and len(value) > 1:
+                value = _side_by_side([read_one("score", title, name) for name in value], value, title)
+            elif table and (isinstance(value, str) or is_names(value)):
+                name = value if isinstance(value, str) else value[0]
+                title, value = f"column {name!r}", table[name]
+            containers[title] = value
+            assert self.read_matrix is not None
+            return self.read_matrix("logits" if self.logits and option == "score" else option, value, title)
+
         # Not one function that calls itself: that cycle would keep each block of a stream in memory.
         def read(option: str, key: str, value: Any) -> Column:
             title = "logits" if option == "proba" and self.logits else option
             title += f" {key!r}" if key and len(getattr(self, option)) > 1 else ""
             if option == "by" and key.endswith(OF_FAIRNESS):
                 title = f"fairness {key.removesuffix(OF_FAIRNESS)!r}"
+            if self.is_matrix(option):
+                return read_matrix(option, title, value)
             if table and names_a_table(option, value):
                 if len(value) == 1:  # One column may hold a list of probabilities in each row.
                     return read_one(option, title, value[0])
@@ -127,8 +150,9 @@ def names_a_table(option: str, value: Any) -> bool:
 
 
 def sort_inputs(
-    truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: bool, logits: Any = None, **extras: Any
-) -> Inputs:
+    truth: Any, pred: Any, score: Any, proba: Any, by: Any, named: bool, logits: Any = None,
+    read_matrix: MatrixReader | None = None, **extras: Any,
+) -> Inputs:  # fmt: skip
     """`named` says that there is a table, so that a list of texts is a list of its columns.
 
     So is a list of whole numbers, where the truth too is named by one.
@@ -142,6 +166,11 @@ def sort_inputs(
     if named:
         pred, score, proba, by = (_as_names(value, _is_whole(truth)) for value in (pred, score, proba, by))
         truth, extras = _as_names(truth, False), _as_names(extras, False)
+    if read_matrix is not None:
+        score, proba = score if proba is None else proba, None
+        if named:
+            truth, pred, score = (_as_one_table(value) for value in (truth, pred, score))
+            pred, score = ({UNNAMED_MODEL: each} if is_names(each) else each for each in (pred, score))
     preds, scores = _by_name(pred, "pred", named), _by_name(score, "score", named)
     probas = _by_name(proba, "proba", named)
     if not (preds or scores or probas):
@@ -163,8 +192,18 @@ def sort_inputs(
     if empty := [name for name in models if name not in preds | scores | probas]:
         raise InputError(f"The model {empty[0]!r} is None. Give it predictions, or leave it out.")
     return Inputs(
-        models, truth, preds, scores, probas, slicing_columns(by, named), extras, logits=logits is not None
-    )
+        models, truth, preds, scores, probas, slicing_columns(by, named), extras,
+        logits=logits is not None, read_matrix=read_matrix,
+    )  # fmt: skip
+
+
+def _as_one_table(value: Any) -> Any:
+    """The names of one matrix's columns as a list, in which none may repeat."""
+    if isinstance(value, Mapping):
+        return {key: _as_one_table(item) for key, item in value.items()}
+    if (names := _column_names(value)) and len(set(names)) < len(names):
+        raise InputError(f"A column is named twice in {listing(names)}. Name each once.")
+    return names or value
 
 
 def _is_whole(value: object) -> bool:
@@ -278,7 +317,8 @@ def _one_score(table: Column) -> Column:
     if table.values.ndim == 2 and table.values.shape[1] > 1:
         raise InputError(
             f"{table.name} has {table.values.shape[1]} columns, but a score is one number a row. "
-            "Pass one column for each class as `proba=` or `logits=`, or several models as a dict."
+            "Pass one column for each class as `proba=` or `logits=`, or several models as a dict. "
+            'If a row may have several labels, pass `task="multilabel"`.'
         )
     return as_column(table, table.name)
 

@@ -1,12 +1,13 @@
 """What one model said of each row."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from steelyard.rows.codes import code_type
-from steelyard.rows.column import Array, Floats
+from steelyard.rows.column import Array, Floats, Label
 from steelyard.rows.logits import softmax
 
 
@@ -28,6 +29,8 @@ class Predictions:
         The log-odds that `score` was made from, where the user gave logits for two classes.
     confidence
         The probability that the model gave to the class in `pred`, where it gave no others.
+    headers, open_ended
+        Where `pred` and `score` are matrices, as the truth then is: what `KeptRows` says of their columns.
     """
 
     pred: Array | None = None
@@ -38,6 +41,8 @@ class Predictions:
     in_logits: bool = False
     logit: Floats | None = None
     confidence: Floats | None = None
+    headers: Mapping[Label, str] | None = None
+    open_ended: bool = False
 
     def probabilities(self, rows: Array | slice) -> Floats:
         """The probability of each class in some rows. A block at a time, logits need no second table."""

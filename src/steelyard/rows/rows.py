@@ -98,7 +98,9 @@ class Batch:
         columns = usable.columns
         outcomes, factorized = [columns.truth, *columns.pred.values()], []
         is_open = reading.leaves_task_open(bool(columns.score or columns.proba))
-        if reading.names_quantities:  # Their values decide nothing, so one row is enough.
+        if reading.names_matrices:
+            label_sets = [LabelSet(column.name, [0, 1]) for column in outcomes]
+        elif reading.names_quantities:  # Their values decide nothing, so one row is enough.
             label_sets = [LabelSet.of_labels(column.take(np.arange(1))) for column in outcomes]
         elif is_open and not any(map(holds_text, outcomes)) and any(map(is_fractional, outcomes)):
             label_sets = list(map(LabelSet.of_quantities, outcomes))

@@ -65,6 +65,11 @@ class Reading:
             raise InputError(f"The {self.task} task has no truth, so it takes `score=` and no `{unfit[0]}=`.")
         return replace(inputs, has_truth=False)
 
+    @property
+    def names_matrices(self) -> bool:
+        """Whether the truth and the outputs have a column for each label, and so no classes to infer."""
+        return self.task in ("multilabel",)
+
     def leaves_task_open(self, ranked: bool) -> bool:
         """Whether only the values can tell the task. `ranked` says that a model has scores or `proba`."""
         return self.task is None and not (ranked or self.names_classes)
@@ -90,6 +95,8 @@ class Reading:
 
     def one_label_a_row(self, columns: Inputs) -> Inputs:
         """The inputs with a row for each token of a batch of sequences, and labels for one-hot matrices."""
+        if self.names_matrices:
+            return columns
         return without_one_hot(one_token_a_row(columns, self.task, self.ignored), self.task, self.labels)
 
     def usable(self, columns: Inputs, may_be_empty: bool = False) -> Usable:
@@ -104,15 +111,23 @@ class Reading:
             check_choice("period", self.period, get_args(Unit))
         if isinstance(self.positive, Collection) and not isinstance(self.positive, str | bytes):
             raise InputError("`positive=` is one label: the class to find.")
+        for option, is_given in {"positive": self.positive is not None, "ignore": self.ignored}.items():
+            if is_given and self.names_matrices:
+                raise InputError(f"`{option}=` names a class, and a {self.task} task has none. Leave it out.")
 
 
 @dataclass(frozen=True)
 class Schema:
-    """The task, its classes if it has any, and for each model's `proba` the label of each column."""
+    """The task, its classes if it has any, and for each model's `proba` the label of each column.
+
+    A task whose truth is a matrix `keeps_rows` as its summary, and `column_labels` is its `labels=`.
+    """
 
     task: TaskName
     classes: Classes | None = None
     table_labels: dict[str, list[Label]] = field(default_factory=dict)
+    keeps_rows: bool = False
+    column_labels: Labels | None = None
 
     @property
     def coding(self) -> list[Label]:
@@ -129,6 +144,8 @@ QUANTITIES = Schema("regression")
 
 def infer_schema(observed: Observed, reading: Reading) -> Schema:
     """The schema of the rows that were observed, whether they came at once or in batches."""
+    if reading.task is not None and reading.names_matrices:
+        return Schema(reading.task, keeps_rows=True, column_labels=reading.labels)
     ranked = observed.scored or bool(observed.tables)
     if reading.task is not None and not reading.has_truth:
         return Schema(reading.task)

@@ -28,6 +28,8 @@ def find_strays(scores: Mapping[str, Column], frequency: Floats | None) -> dict[
     """The strays of each model that has any."""
     found = {}
     for name, column in scores.items():
+        if column.values.ndim > 1:
+            continue
         values = column.values if column.categories is None else as_numbers(column)
         if values.dtype.kind == "f" and within(values, LOWEST_PROBABILITY, HIGHEST_PROBABILITY):
             continue

@@ -60,6 +60,8 @@ class GroupEstimator:
     @property
     def _needs_members(self) -> bool:
         """Whether there are clusters, or a metric without a group axis. Both read one group at a time."""
+        if self.whole.statistics.row_outputs:
+            return True
         clustered = isinstance(self.groups, RowGroups) and self.groups.rows.clusters is not None
         return (clustered and bool(self.whole.designs)) or not all(
             each.takes_groups for each in self.whole.metrics.values()

@@ -17,6 +17,12 @@ OF_EXPLORE = " (explore)"
 def resolved(inputs: Inputs, table: DataSource, categorical: Any = None) -> Inputs:
     """Return the inputs with each "a*b" as a crossing, and with the `categorical` columns marked."""
     inputs = replace(inputs, truth=_with_columns_of_truth(inputs.truth, table))
+    if names_a_table("truth", inputs.truth) and inputs.read_matrix is None:
+        for output in (*inputs.pred.values(), *inputs.score.values()):
+            if isinstance(output, str) and _with_columns_of_truth(output, table) != output:
+                raise InputError(
+                    'The truth and an output both have several columns. For labels, pass `task="multilabel"`.'
+                )
     expected = [inputs.truth] if isinstance(inputs.truth, str) else []
     inputs = replace(
         inputs, by={title: with_crossing(value, table, expected) for title, value in inputs.by.items()}

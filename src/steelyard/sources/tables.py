@@ -9,7 +9,7 @@ from typing import Any
 from steelyard.errors import InputError
 from steelyard.rows.column import TaskName
 from steelyard.rows.containers import frame_columns, is_frame
-from steelyard.rows.inputs import Inputs, names_a_table
+from steelyard.rows.inputs import Inputs, is_names, names_a_table
 from steelyard.rows.names import find_column
 from steelyard.sources.files import FileOptions, Paths, column_names, read_table
 from steelyard.sources.files.paths import is_pipe, stored_files
@@ -28,13 +28,17 @@ _ROLES = {
 
 def wanted_by(inputs: Inputs, task: TaskName | None) -> Wanted:
     """Sort the column names among the inputs by how their cells are to be typed."""
-    names: dict[str, list[str]] = {"outcomes": [], "numbers": [], "groups": []}
+    names: dict[str, list[str]] = {"outcomes": [], "numbers": [], "groups": [], "lists": []}
     for option, _, value in inputs.items():
-        if isinstance(value, str):
+        if inputs.is_matrix(option) and (isinstance(value, str) or is_names(value)):
+            own = [value] if isinstance(value, str) else value
+            names["numbers" if option == "score" else "groups" if len(own) > 1 else "lists"] += own
+        elif isinstance(value, str):
             names[_ROLES.get(option, "numbers")].append(value)
         elif names_a_table(option, value):
             names["numbers" if option == "proba" else "groups"] += value
-    return Wanted(tuple(names["outcomes"]), tuple(names["numbers"]), tuple(names["groups"]), task)
+    outcomes, numbers, groups, lists = map(tuple, names.values())
+    return Wanted(outcomes, numbers, groups, task, lists)
 
 
 def as_paths(data: object) -> Paths | None:

@@ -16,7 +16,9 @@ class Wanted:
     groups: tuple[str, ...] = ()
     """Slices, clusters and ids: labels or numbers, each typed on its own."""
     task: TaskName | None = None
+    lists: tuple[str, ...] = ()
+    """Columns with a list of labels in each row. They are read as text, and a stored list becomes JSON."""
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(self.outcomes + self.numbers + self.groups))
+        return list(dict.fromkeys(self.outcomes + self.numbers + self.groups + self.lists))

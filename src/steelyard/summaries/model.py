@@ -22,6 +22,7 @@ from steelyard.summaries.errors import Errors
 from steelyard.summaries.group_axis import Numbers, plain_numbers, stacked, sums_by_group
 from steelyard.summaries.group_rankings import GroupRankings
 from steelyard.summaries.histogram import Histogram
+from steelyard.summaries.kept_rows import KeptRows
 from steelyard.summaries.moments import Moments, moments_of
 from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
 from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
@@ -76,6 +77,8 @@ class SufficientStatistics:
     kept: tuple[Rows, str] | None = None
     """The rows themselves and the model's name, where the rows are at hand."""
     has_positive_class: bool = False
+    row_outputs: frozenset[str] = frozenset()
+    """The kinds of output, where metrics read them from `kept` alone. Such statistics have no group axis."""
     shape: tuple[int, ...] = ()
     """The leading axis that every part has, where these are the statistics of many groups."""
 
@@ -172,6 +175,8 @@ class ModelSummary:
     """In a summary of many groups, the `profile` of each."""
     confidence: Floats | None = None
     """The `confidence_sums` of the predicted class. Slices do not have them."""
+    kept: KeptRows | None = None
+    """The rows themselves, in a task whose metrics read several values of one row together."""
 
     @property
     def score(self) -> Ranking | None:

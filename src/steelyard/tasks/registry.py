@@ -6,6 +6,7 @@ from functools import lru_cache
 from steelyard.errors import InputError, listing
 from steelyard.families.metric import Definition, Metric
 from steelyard.results.result import Language, Result
+from steelyard.rows.inputs import MatrixReader
 from steelyard.tasks.binary.task import Binary
 from steelyard.tasks.multiclass.task import Multiclass
 from steelyard.tasks.regression.task import Regression
@@ -15,12 +16,20 @@ from steelyard.wording.view import View
 TASKS: dict[str, Task] = {"binary": Binary(), "multiclass": Multiclass(), "regression": Regression()}
 
 # Every metric that the manual lists, and every diagnostic.
-METRICS = {key: metric for task in TASKS.values() for key, metric in task.metrics.listed.items()}
+# Where two tasks have a key, it stands for the first one's metric.
+METRICS: dict[str, Metric] = {}
+for _task in TASKS.values():
+    METRICS |= {key: metric for key, metric in _task.metrics.listed.items() if key not in METRICS}
 DIAGNOSTICS = {figure.key: figure for task in TASKS.values() for figure in task.metrics.diagnostics}
 
 
 def view_of(result: Result, lang: Language | None = None, full: bool = False) -> View:
     return View(result, TASKS[result.task].catalogue(result), lang or result.lang, full)
+
+
+def matrix_reader(task: object) -> MatrixReader | None:
+    """The reader of the task that the user named, if its truth is a matrix."""
+    return TASKS[task].matrix_reader if isinstance(task, str) and task in TASKS else None
 
 
 def tasks_with(key: str) -> list[str]:

@@ -17,9 +17,11 @@ from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options, cuts_of
 from steelyard.results.result import Baseline, ModelResult, Result
 from steelyard.rows.column import Array
+from steelyard.rows.inputs import MatrixReader
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Batch, Encoded, Rows
 from steelyard.rows.schema import Schema
+from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
@@ -58,6 +60,11 @@ class Task(Presenter, ABC):
 
     # From columns to summaries
 
+    @property
+    def matrix_reader(self) -> MatrixReader | None:
+        """How to read the truth and the outputs, in a task where each has several values a row."""
+        return None
+
     @abstractmethod
     def encode(self, batch: Batch, schema: Schema) -> Encoded:
         """The truth and each model's output as plain arrays."""
@@ -85,6 +92,10 @@ class Task(Presenter, ABC):
                 "A threshold or a goal cuts the score of a positive class. "
                 "Give `score=`, or two columns of `proba=`, and `positive=`."
             )
+
+    def threshold_keys(self, summaries: Summaries) -> Collection[str]:
+        """The keys that a dict in `threshold=` may have."""
+        return summaries.models
 
     def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
         """What the report will ask of rankings on a cluster. A question that is left out costs a job."""
@@ -117,6 +128,10 @@ class Task(Presenter, ABC):
     @abstractmethod
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details] | None:
         """The slices with excess loss, and any details for their finding. None says that it cannot tell."""
+
+    def cutoff(self, model: ModelResult, summary: ModelSummary) -> Numbers:
+        """The threshold that `outcomes` gets, or None."""
+        return model.threshold and summary.cutoff(model.threshold.value)
 
     @abstractmethod
     def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:

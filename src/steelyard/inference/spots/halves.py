@@ -60,7 +60,8 @@ def split(rows: Rows, features: Sequence[Feature], seed: int) -> tuple[Half, Hal
 
 def _contents(rows: Rows, features: Sequence[Feature]) -> Iterator[tuple[str, Array]]:
     """Everything that the search knows of a row. The scale of the weights is left out."""
-    yield "truth", rows.truth
+    for at, column in enumerate(rows.truth.reshape(len(rows.truth), -1).T):
+        yield f"truth {at}" if at else "truth", column
     for name, model in rows.models.items():
         tables = [
             output.reshape(len(output), -1)

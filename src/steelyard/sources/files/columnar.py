@@ -11,7 +11,7 @@ from steelyard.errors import InputError
 from steelyard.rows.names import untyped
 from steelyard.sources.files.arrow_types import as_cells, read_as
 from steelyard.sources.files.file import File
-from steelyard.sources.files.source import CellBlock, Places, Source
+from steelyard.sources.files.source import CellBlock, Places, Source, lists_as_text
 from steelyard.sources.files.vectors import holds_vectors
 
 BLOCK_ROWS = 1 << 19
@@ -36,7 +36,8 @@ class Columnar(Source):
         return self.types[position].is_numeric() or self.types[position] == pl.Boolean
 
     def stored_blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:
-        for at in positions:
+        lists = [at for at in positions if at in self.label_lists and self.types[at] in (pl.List, pl.Array)]
+        for at in sorted(set(positions) - set(lists)):
             if self.types[at].is_nested() and not (at in numeric and holds_vectors(self.types[at])):
                 raise InputError(
                     f"Column {self.names[at]!r} of {self.name} holds several values a row. "
@@ -51,6 +52,7 @@ class Columnar(Source):
                     places = Places("row", [self.name], range(start + 1, start + batch.height + 1))
                     start += batch.height
                     cells = dict(zip(positions, map(as_cells, batch), strict=True))
+                    cells |= {at: lists_as_text(cells[at].to_list()) for at in lists}
                     yield CellBlock(cells, places, start / total)
         if start != total:  # A failure in one of Polars' threads ends the batches without an error.
             raise self._unreadable(f"only {start:,} of {total:,} rows could be read")

@@ -19,7 +19,7 @@ from steelyard.sources.files.decoding import (
 )
 from steelyard.sources.files.file import File
 from steelyard.sources.files.options import FileOptions
-from steelyard.sources.files.source import CellBlock, Places, Source
+from steelyard.sources.files.source import CellBlock, Places, Source, lists_as_text
 
 Record = dict[str, Any]
 
@@ -127,6 +127,8 @@ class JsonTable(Source):
         for key in inner:
             cells = [cell.get(key) if isinstance(cell, dict) else None for cell in cells]
         is_object = any(path[:-1] == self.paths[name] for path in self.paths.values())
+        if self.names.index(name) in self.label_lists and not is_object:
+            return lists_as_text(cells)
         if numeric and name in self.nested and not is_object:
             return _number_lists(cells, name, places)
         for row, cell in enumerate(cells):

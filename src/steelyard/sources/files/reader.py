@@ -100,6 +100,8 @@ class TableReader:
         self.positions = positions or [
             {name: each.position(name) for name in wanted.names} for each in sources
         ]
+        for source, at in zip(sources, self.positions, strict=True):
+            source.label_lists = frozenset(at[name] for name in wanted.lists if name in at)
         self.column_sets = list(self._column_sets())
         if ids:
             self.column_sets.append(ColumnSet(list(ids), "group", "labels", is_final=True))
@@ -119,6 +121,8 @@ class TableReader:
         for name in (name for name in wanted.names if name not in outcomes):
             if name in wanted.numbers or name in lists:
                 yield ColumnSet([name], "number", "numbers", is_final=True)
+            elif name in wanted.lists:
+                yield ColumnSet([name], "group", "labels", is_final=True, may_be_integers=False)
             else:
                 yield ColumnSet([name], "group", self._first_reading([name]), is_final=False)
 

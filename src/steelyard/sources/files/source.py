@@ -1,5 +1,6 @@
 """What every file format provides: column names, and cells a block at a time."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -39,6 +40,11 @@ class CellBlock:
     """The share of the source read so far."""
 
 
+def lists_as_text(cells: Sequence[object]) -> pl.Series:
+    texts = [cell if isinstance(cell, str | None) else json.dumps(cell, default=str) for cell in cells]
+    return pl.Series(texts, dtype=pl.String)
+
+
 class Source(ABC):
     """One table, which is nearly always one file. Folders such as `month=1/` add columns to it."""
 
@@ -51,6 +57,8 @@ class Source(ABC):
     decimal: str | None = "."
     """The decimal mark of numbers written as text, or None until a cell shows it."""
     separator: str | None = None
+    label_lists: frozenset[int] = frozenset()
+    """The positions of the columns whose lists are to come as the text of their JSON."""
 
     @abstractmethod
     def stored_blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:

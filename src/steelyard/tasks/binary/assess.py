@@ -33,7 +33,7 @@ DEFAULT_THRESHOLD = 0.5
 def assess_binary(name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
     summary = summaries.models[name]
     statistics = summary.statistics(None, summary.scores_are_probabilities)
-    threshold = _threshold(name, summaries, statistics, options, rows)
+    threshold = threshold_of(name, summaries, statistics, options, rows)
     if threshold is not None:
         cutoff = threshold.value if threshold.goal else summary.cutoff(threshold.value)
         statistics = replace(
@@ -72,9 +72,10 @@ def _restated(
     return summary, replace(estimator, prevalence=prevalence, unscaled=sample, scales=scales), effects
 
 
-def _threshold(
+def threshold_of(
     name: str, summaries: Summaries, statistics: SufficientStatistics, options: Options, rows: Rows | None
 ) -> Threshold | None:
+    """The threshold that the options give or that their goal chooses, for a model that has a score."""
     summary, cut = summaries.models[name], options.cut_for(name)
     if summary.score is None or summary.confusion is not None:
         if cut is not None:
