@@ -64,7 +64,7 @@ Labels = Annotated[
 Ignore = Annotated[
     Texts, flag(_CLASSES, "LABEL", "Leave out the rows with this truth, such as padding. Repeat for more.")
 ]
-Task = Annotated[Text, flag(_CLASSES, "TASK", "binary, multiclass or regression.", "--task")]
+Task = Annotated[Text, flag(_CLASSES, "TASK", "binary, multiclass, multilabel or regression.", "--task")]
 
 Threshold = Annotated[
     Texts, flag(_CUT, "NUMBER", "Flag rows at or above this; MODEL=NUMBER for one model. Default 0.5.")

@@ -20,6 +20,10 @@ BINOMIAL_PRIOR_ERRORS = 3.0
 """With few errors, the variance that the rows show is raised towards the binomial one, which counts as this
 many errors. With 0 it is the variance of the rows' influences alone."""
 
+UNSEEN_WHOLE_ROWS = 3.0
+"""A multilabel metric that pools the labels allows for this many unseen rows whose labels are all wrong, or
+all right. With 0 it is Wilson's interval at the variance that the rows show."""
+
 UNSEEN_TOP_NEGATIVE = 0.15
 """Where negatives weigh more than positives, a sample often holds none among the top scores, which flatters
 average precision. Its lower bound allows for this much of one. With 0 it makes no such allowance."""

@@ -108,6 +108,15 @@ class Curves:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class LabelResult:
+    """One label of a multilabel task as a binary one. `support` is how many rows have it."""
+
+    metrics: dict[str, Estimate]
+    support: Amount
+    threshold: Threshold | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ModelResult:
     metrics: dict[str, Estimate]
     """In the task's order, or only those of `metrics=` in theirs."""
@@ -117,6 +126,8 @@ class ModelResult:
     confusion: Matrix | None = None
     classes: dict[str, ClassResult] = field(default_factory=dict)
     """By `str(label)`, in the order of `Result.labels`."""
+    labels: dict[str, LabelResult] = field(default_factory=dict)
+    """The same in a multilabel task, which has no `classes`."""
     averaged: list[Label] | None = None
     """In a multiclass task, the classes that occur in the truth or the predictions, which averages cover."""
     threshold: Threshold | None = None

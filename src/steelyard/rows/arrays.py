@@ -94,7 +94,8 @@ def _from_objects(values: Sequence[Any], name: str) -> Column:
                 [row if is_sequence(row) or plain(row) is not None else blank for row in values], name
             )
         raise InputError(
-            f"The rows of {name} are not all of one length. Give each row as many values."
+            f"The rows of {name} are not all of one length. Give each row as many values. "
+            'If they are lists of labels, pass `task="multilabel"`.'
         ) from None
     codes = np.fromiter(map(code_of.__getitem__, values), code_type(len(code_of)), len(values))
     return from_codes(name, codes, list(code_of))

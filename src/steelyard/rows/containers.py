@@ -49,6 +49,11 @@ def as_table(values: Any, name: str) -> Column:
         return _from_xarray(values, name)
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         return from_arrow(values, name)
+    if hasattr(kind, "tocoo"):
+        raise InputError(
+            f'{name} is a sparse matrix. If a row may have several labels, pass `task="multilabel"`. '
+            "Otherwise make it dense, with `.toarray()`."
+        )
     if hasattr(values, "detach"):
         return from_numpy(without_tensors(values), name)
     if hasattr(values, "__array__"):

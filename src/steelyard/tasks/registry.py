@@ -9,11 +9,17 @@ from steelyard.results.result import Language, Result
 from steelyard.rows.inputs import MatrixReader
 from steelyard.tasks.binary.task import Binary
 from steelyard.tasks.multiclass.task import Multiclass
+from steelyard.tasks.multilabel.task import Multilabel
 from steelyard.tasks.regression.task import Regression
 from steelyard.tasks.task import Task
 from steelyard.wording.view import View
 
-TASKS: dict[str, Task] = {"binary": Binary(), "multiclass": Multiclass(), "regression": Regression()}
+TASKS: dict[str, Task] = {
+    "binary": Binary(),
+    "multiclass": Multiclass(),
+    "regression": Regression(),
+    "multilabel": Multilabel(),
+}
 
 # Every metric that the manual lists, and every diagnostic.
 # Where two tasks have a key, it stands for the first one's metric.

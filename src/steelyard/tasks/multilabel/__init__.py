@@ -1,0 +1,1 @@
+"""The multilabel task, in which a row may have any number of labels."""

@@ -1,0 +1,45 @@
+"""Each model on each label, as dots on their intervals."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.panel import Panel
+from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.results.result import ModelResult, Result
+from steelyard.wording.phrases import capital
+
+_MOST_LABELS = 16
+
+
+def _labels(key: str, panel: Panel, subject: Subject) -> None:
+    """The labels from the first model's lowest value up, as many as fit."""
+    result, count, first = subject.result, len(subject.series), subject.first.model.labels
+    order = np.argsort(
+        [own.metrics[key].value if own.support else np.nan for own in first.values()], kind="stable"
+    )
+    shown = order[:_MOST_LABELS].tolist()
+    if len(shown) < len(order):
+        panel.title = panel.say("title.worst_labels", title=panel.title, shown=len(shown), count=len(order))
+    for place, series in enumerate(subject.series):
+        estimates = [series.model.labels[str(result.labels[at])].metrics[key] for at in shown]
+        rows = [row + (place - (count - 1) / 2) * 0.75 / count for row in range(len(shown))]
+        name = panel.name(series.name, 2) if len(result.models) > 1 else None
+        dots_with_intervals(panel, rows, estimates, name, series.colour, series.marker)
+    panel.rows([panel.name(result.names[at]) for at in shown], max(1.7, 0.8 + 0.8 * count))
+    value_axis(panel, subject.view, capital(subject.view.say(f"names.metric.{key}")))
+    panel.corner = "outside"
+
+
+def _has(key: str) -> Callable[[Result, ModelResult], bool]:
+    return lambda _, model: any(key in own.metrics for own in model.labels.values())
+
+
+PLOTS = {
+    "labels": PlotKind(partial(_labels, "f1"), "a multilabel task with predicted labels", _has("f1"), most=4),
+    "label_auc": PlotKind(
+        partial(_labels, "roc_auc"), "a multilabel task with scores", _has("roc_auc"), most=4
+    ),
+}

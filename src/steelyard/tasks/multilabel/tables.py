@@ -1,0 +1,57 @@
+"""The tables of one model's labels: their metrics, and the thresholds that a goal chose."""
+
+from collections.abc import Iterator
+
+from steelyard.inference.estimate import Estimate
+from steelyard.results.result import ModelResult
+from steelyard.tasks.multilabel.verdict import is_tuned, worst_first
+from steelyard.wording import numbers
+from steelyard.wording.inert import plain
+from steelyard.wording.phrases import capital
+from steelyard.wording.table import Table
+from steelyard.wording.view import View
+
+_EXPECTED = ("precision", "recall", "f1")
+
+
+def shared_threshold(model: ModelResult) -> float | None:
+    """The threshold of every label, where they all have the same one and no goal chose it."""
+    values = {own.threshold.value if own.threshold else None for own in model.labels.values()}
+    return values.pop() if len(values) == 1 and not is_tuned(model) else None
+
+
+def label_tables(view: View, name: str, model: ModelResult) -> Iterator[Table]:
+    """Of too many labels, those on which the model does worst are shown."""
+    names = dict(zip(map(str, view.result.labels), map(plain, view.result.names), strict=True))
+    shown = (
+        list(model.labels) if len(model.labels) <= view.most_rows else worst_first(model)[: view.most_rows]
+    )
+    notes = view.cut_note("labels", len(shown), len(model.labels))
+
+    def header(*keys: str) -> list[str]:
+        return [capital(view.say(f"names.metric.{key}")) for key in keys]
+
+    by_label = {names[label]: model.labels[label] for label in shown}
+    keys = list(model.labels[shown[0]].metrics)
+    rows = [
+        [label, *(numbers.interval(own.metrics[key]) for key in keys), numbers.amount(own.support)]
+        for label, own in by_label.items()
+    ]
+    titles = [*view.header("label"), *header(*keys), *view.header("rows")]
+    yield Table("labels", view.title("labels", name), titles, rows, notes, model=name).folded_if_long()
+    if shared_threshold(model) is not None:
+        return
+    expected = _EXPECTED if is_tuned(model) else ()
+    rows = [
+        [
+            label,
+            numbers.cutoff(cut.printed),
+            *(numbers.interval(cut.expected.get(key, Estimate())) if cut.goal else "" for key in expected),
+        ]
+        for label, own in by_label.items()
+        if (cut := own.threshold)
+    ]
+    titles = [*view.header("label", "label_threshold"), *header(*expected)]
+    notes = [view.say("tables.note.label_goals"), *notes] if expected else notes
+    title = view.title("label_thresholds", name)
+    yield Table("label_thresholds", title, titles, rows, notes, model=name).folded_if_long()
