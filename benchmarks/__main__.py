@@ -7,7 +7,18 @@ from importlib.metadata import version
 
 from steelyard.jit import THREADS
 
-TIMED = ["command", "functions", "grid", "startup", "bootstrap", "page", "logits", "scale", "search"]
+TIMED = [
+    "command",
+    "functions",
+    "grid",
+    "startup",
+    "bootstrap",
+    "page",
+    "logits",
+    "multilabel",
+    "scale",
+    "search",
+]
 SIMULATED = [
     "coverage",
     "error_rates",

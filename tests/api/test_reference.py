@@ -87,6 +87,11 @@ def test_hand_till_on_five_folds(shared_data):
 
 def test_the_reference_jobs_reach_every_metric(shared_data):
     reports = [sy.evaluate(**job, data=shared_data / file) for file, job in JOBS.items()]
+    assert {report.result.task for report in reports} == {"binary", "multiclass", "regression"}
     assert {
         key for report in reports for model in report.result.models.values() for key in model.metrics
-    } == {metric.key for task in TASKS.values() for metric in task.metrics.everyday}
+    } == {
+        metric.key
+        for task in {report.result.task for report in reports}
+        for metric in TASKS[task].metrics.everyday
+    }

@@ -77,6 +77,12 @@ def test_options_become_flags():
 def test_each_example_ends_on_the_value_that_a_report_gives(lang):
     truth, pred = np.divmod(np.repeat(np.arange(9), [10, 2, 0, 1, 3, 2, 0, 1, 1]), 3)
     reports = [
+        sy.evaluate([["a", "b"], ["c"]], pred=[["a"], ["c"]], task="multilabel"),
+        sy.evaluate(
+            [[1, 1], [1, 1], [0, 0], [0, 0]],
+            score=[[4, 4], [3, 2], [2, 3], [1, 1]],
+            task="multilabel",
+        ),
         sy.evaluate([10, 20, 30, 40], pred=[12, 18, 30, 32], task="regression"),
         sy.evaluate(truth, pred=pred),
         sy.evaluate([1, 1, 0, 0, 0], score=[0.9, 0.4, 0.6, 0.2, 0.1]),

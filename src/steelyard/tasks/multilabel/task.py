@@ -39,6 +39,7 @@ from steelyard.wording.findings import Wording
 from steelyard.wording.table import Table
 from steelyard.wording.verdict import Leader
 from steelyard.wording.view import View
+from steelyard.wording.words import has
 
 if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
@@ -146,16 +147,15 @@ class Multilabel(Task):
         return multilabel_verdict(leader)
 
     def meanings(self, view: View, name: str) -> dict[str, str]:
-        """The multiclass task has metrics of the same keys, so these sentences have entries of their own."""
-        return {
-            key: view.say(
-                f"meanings.multilabel.{key}",
-                value=view.number(own.value, key),
-                share=numbers.percent(own.value),
-            )
-            for key, own in view.result.models[name].metrics.items()
-            if key in METRICS.listed and np.isfinite(own.value)
-        }
+        """Where the multiclass task has a metric of the same key, this one's sentence has its own entry."""
+        sentences = {}
+        for key, own in view.result.models[name].metrics.items():
+            if key in METRICS.listed and np.isfinite(own.value):
+                entry = next(filter(has, (f"meanings.multilabel.{key}", f"meanings.{key}")))
+                sentences[key] = view.say(
+                    entry, value=view.number(own.value, key), share=numbers.percent(own.value)
+                )
+        return sentences
 
     def baseline_note(self, view: View, keys: Collection[str]) -> str:
         return view.say("tables.note.constant_labels")
