@@ -24,18 +24,18 @@ def make_credit(seed=0, rows=60_000):
     area, channel = pick(urban=0.7, rural=0.3), pick(branch=0.45, online=0.4, broker=0.15)
     income = rng.lognormal(10.6, 0.45, rows).round(-2)
 
-    # Six standard normal traits drive the risk, and each shows in one of the features.
-    traits = rng.normal(size=(6, rows))
+    # Seven standard normal traits drive the risk. Six show in the features, and one in bank statements.
+    traits = rng.normal(size=(7, rows))
     traits[:2] += 0.42 * (area == "rural")
-    bureau, history, debt, arrears, card_use, inquiries = traits
-    effects = np.array([0.9, 0.5, 0.6, 0.5, 0.7, 0.5])
+    bureau, history, debt, arrears, card_use, inquiries, statements = traits
+    effects = np.array([0.9, 0.5, 0.6, 0.5, 0.7, 0.5, 0.5])
     new = effects @ traits - 3.2
-    # The old model lacks the arrears, and its slope is a little flatter to allow for that.
-    old = 0.97 * (new - effects[3] * arrears)
+    # The old model lacks the statements, and its slope is a little flatter to allow for that.
+    old = 0.97 * (new - effects[6] * statements)
 
     real = traits.copy()
     is_late, is_doctored = date >= np.datetime64("2025-10-01"), (channel == "broker") & (income > 52_000)
-    real[4:, is_late] = rng.normal(size=(2, is_late.sum()))
+    real[4:6, is_late] = rng.normal(size=(2, is_late.sum()))
     real[:, is_doctored] = rng.permutation(real[:, is_doctored], axis=1)
     defaulted = rng.random(rows) < expit(effects @ real - 3.2)
 

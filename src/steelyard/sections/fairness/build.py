@@ -85,16 +85,15 @@ def _clear_gaps(groups: GroupGaps, values: ByGroup, gaps: ByGroup, tests: int) -
 def _finding(name: str, title: str, column: Fairness) -> Finding:
     """One finding for all of a model's clear gaps in a column. Its figures are those of the first."""
     group, keys = next(iter(column.clear[name].items()))
-    gaps, metrics = column.models[name][group], [key.removesuffix(GAP) for key in keys]
+    gaps, metric = column.models[name][group], keys[0].removesuffix(GAP)
     details: dict[str, Detail] = {
         "column": title,
         "reference": column.reference,
         "group": group,
         "groups": [*column.clear[name]],
-        "metric": metrics[0],
-        "metrics": [*metrics],
+        "metric": metric,
         "gap": gaps[keys[0]].value,
     }
-    if np.isfinite(times := gaps.get(metrics[0] + RATIO, Estimate()).value):
+    if np.isfinite(times := gaps.get(metric + RATIO, Estimate()).value):
         details["ratio"] = times
     return Finding(code="group-gap", model=name, details=details)

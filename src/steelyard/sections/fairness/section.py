@@ -63,12 +63,15 @@ def _not_ruled_out(view: View, column: Fairness, name: str) -> list[str]:
 def _word_gap(view: View, finding: Finding) -> str:
     details: dict[str, Any] = finding.details
     title, group = details["column"], details["group"]
-    gaps = view.result.fairness[title].models[finding.model or ""][group]
+    column, name = view.result.fairness[title], finding.model or ""
+    gaps, clear = column.models[name][group], column.clear[name][group]
+    # Of several models only the first gap is given, so that the terminal can say it once for all.
+    keys = [key.removesuffix(GAP) for key in clear[: 1 if view.several else None]]
     figures = [
         view.say(
             "fairness.figure", metric=view.metric_name(key), gap=_signed(view, gaps[key + GAP].value, key)
         )
-        for key in details["metrics"]
+        for key in keys
     ]
     found = view.say(
         "findings.group-gap.first",
