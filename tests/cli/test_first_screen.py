@@ -29,13 +29,16 @@ def credit(request, tmp_path_factory):
 @pytest.mark.parametrize("lang", FAULTS)
 def test_the_first_screen_names_the_decay_the_pocket_and_the_gap_alone(credit, lang, command, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(SCREEN_COLUMNS))
-    flags = re.search(r"^steelyard report credit.csv (.*?)\n```", PAGE, re.M | re.S)[1].replace("\\", "").split()
+    flags = (
+        re.search(r"^steelyard report credit.csv (.*?)\n```", PAGE, re.M | re.S)[1].replace("\\", "").split()
+    )
     lines = command("report", credit, *flags, "--lang", lang).out.splitlines()
     opening = lines[: lines.index(FIRST_TABLE[lang])]
     assert len(opening) <= SCREEN_LINES
     _, verdict, findings = ("".join(part.split()) for part in "\n".join(opening).split("\n\n"))
     assert [fault for fault in FAULTS[lang] if not re.search(fault, verdict)] == []
     assert re.findall(r"\[([a-z-]+)]", findings) == CODES
+    assert any(line.startswith("date ") for line in lines)  # The table of months has its column's name.
 
 
 def test_the_manual_prints_the_maker_as_it_is():

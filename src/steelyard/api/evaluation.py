@@ -208,7 +208,9 @@ def evaluate(
     if model is not None:
         columns = widened(columns, missing)
     columns, features = exploring.set_apart(columns)
-    accumulator = Accumulator(Setup.of(columns, reading, row_values=options.row_values))
+    # The column of dates is titled as the user named it, and not as error messages call it.
+    named = replace(columns, extras=inputs.extras)
+    accumulator = Accumulator(Setup.of(named, reading, row_values=options.row_values))
     summaries, rows = accumulator.update(columns, keep_rows=True).finalize()
     assert rows is not None
     _check_exact(rows, options, rows_out)
