@@ -17,8 +17,9 @@ TIMED = [
     "logits",
     "multilabel",
     "scale",
-    "search",
 ]
+# Its peers are installed apart, so it runs only when named.
+OPTIONAL = ["search"]
 SIMULATED = [
     "coverage",
     "error_rates",
@@ -34,8 +35,10 @@ SIMULATED = [
 PACKAGES = ["numpy", "numba", "polars", "pandas", "scikit-learn", "rapidstats", "polars-ds", "scors"]
 
 topics = sys.argv[1:] or TIMED
-if unknown := set(topics) - {*TIMED, *SIMULATED}:
-    sys.exit(f"There is no benchmark {unknown.pop()!r}. Choose from: {' '.join(TIMED + SIMULATED)}")
+if unknown := set(topics) - {*TIMED, *OPTIONAL, *SIMULATED}:
+    sys.exit(
+        f"There is no benchmark {unknown.pop()!r}. Choose from: {' '.join(TIMED + OPTIONAL + SIMULATED)}"
+    )
 versions = ", ".join(f"{package} {version(package)}" for package in PACKAGES)
 print(f"{THREADS} cores ({platform.machine()}), Python {platform.python_version()}, {versions}\n")
 for topic in topics:

@@ -222,6 +222,7 @@ TABLES = {
         "10 rows": Regression(10),
         "200 rows": Regression(200),
         "10 rows, skewed": Regression(10, "skewed"),
+        "25 rows, skewed": Regression(25, "skewed"),
         "30 rows, Laplace errors": Regression(30, "laplace"),
         "60 rows, exponential errors": Regression(60, "exponential"),
         "200 rows, skewed": Regression(200, "skewed"),
@@ -229,8 +230,8 @@ TABLES = {
         "30 clusters of 20": Regression(600, "clusters"),
     },
 }
-# Ten rows usually hold none of the rare large errors that make up most of this population's squared error.
-KNOWN_MISSES = [("regression: 10 rows, skewed", key) for key in ("rmse", "r2")]
+# So few rows often hold none of the rare large errors that make up most of this population's squared error.
+KNOWN_MISSES = [("regression: 25 rows, skewed", "rmse")]
 
 
 def pass_rates(population, trials, seed=0):
@@ -246,7 +247,7 @@ def pass_rates(population, trials, seed=0):
 
 def main(names=()):
     for name in names or TABLES:
-        trials = 250 if name == "binary" else 2000
+        trials = {"binary": 250, "regression": 1000}.get(name, 2000)
         rates = {label: pass_rates(population, trials) for label, population in TABLES[name].items()}
         rows = (
             [label, *(f"{rate:.1%}" if rate <= MOST else f"**{rate:.1%}**" for rate in row.values())]

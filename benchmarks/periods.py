@@ -140,7 +140,7 @@ def main():
         lines = ([timed, *(f"{share:.1%}" for share in shares)] for timed, shares in rates)
         print_table(["with time=", "coverage of RMSE", "false differences"], lines)
         print(f"From a summary, the coverage is {coverage_in_batches(given.trials):.1%}.\n")
-    if given.only in (None, "speed"):
+    if given.only == "speed":  # Its peer is no part of the `bench` extra.
         speed()
 
 

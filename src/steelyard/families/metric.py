@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from steelyard.inference import corrections
 from steelyard.inference.answers import Comparison, Doubt
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
@@ -25,9 +26,6 @@ Details = dict[str, Any]
 # One possible cause of an undefined value. It gives None where it does not hold.
 Cause = Callable[[SufficientStatistics], Details | None]
 Designs = Mapping[str, Design]
-
-# The interval of a mean rests on the spread that the rows show, and fewer than this show too little of it.
-FEWEST_ROWS = 10
 
 
 class GateQuestion(NamedTuple):
@@ -160,7 +158,7 @@ class Metric(Definition, ABC):
 
     def fewest_rows(self, level: float) -> int:
         """How many rows it takes before a gate can trust the metric's interval."""
-        return FEWEST_ROWS
+        return corrections.GATE_FEWEST_ROWS
 
     def bound(self, estimate: Estimate, question: GateQuestion) -> float:
         """The one-sided bound that a gate judges. `estimate` has that bound's level on each side."""

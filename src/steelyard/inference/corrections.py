@@ -158,3 +158,16 @@ many that vary just as implied, so that a short series has power. With 0 it is t
 CHANGE_FEWEST_FOR_CORRELATION = 20.0
 """From this many periods on, that test allows for the correlation of neighbouring periods. Fewer cannot show
 it. With infinity the periods count as independent."""
+
+# The gate.
+
+GATE_FEWEST_ROWS = 10
+"""The interval of a mean rests on the spread that the rows show, and a gate on fewer rows than this fails.
+With 0 any number of rows will do."""
+
+GATE_AMPLE_ROWS = 200.0
+"""A regression's errors have no ceiling, and a sample that lacks the large ones looks too good. Under this
+many rows, the gate's risk shrinks in proportion to the rows. With 1 it is the stated risk."""
+
+GATE_FEW_ROWS = 80.0
+"""Under this many rows, that risk also shrinks by the cube of the proportion. With 1 it does not."""

@@ -5,7 +5,8 @@ import operator
 from dataclasses import replace
 
 from steelyard.errors import InputError, listing
-from steelyard.families.metric import FEWEST_ROWS, GateQuestion
+from steelyard.families.metric import GateQuestion
+from steelyard.inference import corrections
 from steelyard.inference.answers import Doubt
 from steelyard.inference.estimate import Estimate
 from steelyard.results.estimator import MetricEstimator
@@ -21,8 +22,6 @@ from steelyard.tasks.registry import DIAGNOSTICS, TASKS
 HOLDS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 # These aims pick the threshold that looks best on the rows, which flatters the metrics at it.
 _FLATTERING = ("maximize", "cost")
-# Under this many rows, a regression's gate takes a smaller risk, in proportion to the rows.
-_AMPLE_ROWS = 200
 
 
 def checks(name: str, evaluation: Evaluation, dropped: float, weak_spots: int | None) -> list[Check]:
@@ -75,7 +74,10 @@ def checks(name: str, evaluation: Evaluation, dropped: float, weak_spots: int | 
 def _risk(estimator: MetricEstimator) -> float:
     """The one-sided risk. Errors have no ceiling, and few rows that miss the large ones look too good."""
     statistics, risk = estimator.statistics, 1 - estimator.settings.level
-    return risk if statistics.errors is None else risk * min(statistics.effective_rows / _AMPLE_ROWS, 1)
+    if statistics.errors is None:
+        return risk
+    rows = statistics.effective_rows
+    return risk * min(rows / corrections.GATE_AMPLE_ROWS, 1) * min(rows / corrections.GATE_FEW_ROWS, 1) ** 3
 
 
 def _bound(
@@ -101,7 +103,9 @@ def _bound(
     if math.isnan(bound):
         return bound, None
     rows = round(sample.statistics.effective_rows / question.design.design_effect, 6)
-    if rows < (FEWEST_ROWS if metric is None else metric.fewest_rows(estimator.settings.level)):
+    if rows < (
+        corrections.GATE_FEWEST_ROWS if metric is None else metric.fewest_rows(estimator.settings.level)
+    ):
         return math.nan, "few-rows"
     return (bound, None) if metric is None else metric.supported(bound, question)
 
