@@ -7,6 +7,7 @@ from steelyard.rows.containers import as_column
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading
 from steelyard.sources.outcomes import write_outcomes
+from steelyard.tasks.registry import TASKS
 
 
 @pytest.fixture
@@ -16,7 +17,9 @@ def outcomes(tmp_path):
             sort_inputs(truth, pred, score, proba, None, False).as_columns({}), Reading(**reading)
         )
         path = tmp_path / "rows.csv"
-        write_outcomes(path, rows, dict.fromkeys(rows.models, threshold), ids and as_column(ids, "id"))
+        write_outcomes(
+            path, TASKS[rows.task], rows, dict.fromkeys(rows.models, threshold), ids and as_column(ids, "id")
+        )
         assert path.read_bytes().startswith(b"\xef\xbb\xbf")
         with path.open(encoding="utf-8-sig", newline="") as file:
             return [" ".join(row) for row in csv.reader(file)]

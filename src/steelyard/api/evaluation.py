@@ -19,12 +19,12 @@ from steelyard.render.output import PathLike
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, miss_costs
 from steelyard.results.result import Language
+from steelyard.rows.answers import one_row_an_item, with_items
 from steelyard.rows.classes import Labels, choose_classes, listed_labels
 from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
 from steelyard.rows.features import Explored
 from steelyard.rows.inputs import own_name, sort_inputs
-from steelyard.rows.long_format import widened, with_long_format
 from steelyard.rows.names import untyped
 from steelyard.rows.periods import Unit
 from steelyard.rows.rows import Missing, Reading, Rows
@@ -32,7 +32,7 @@ from steelyard.rows.scores import unfit_scores
 from steelyard.sources.exploring import Exploring
 from steelyard.sources.files import FileOptions
 from steelyard.sources.named_columns import resolved
-from steelyard.sources.tables import DataSource, input_files
+from steelyard.sources.tables import DataSource, as_paths, input_files
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.registry import TASKS, matrix_reader
 
@@ -80,6 +80,7 @@ def evaluate(
     frequency: Any = None,
     cluster: Any = None,
     prevalence: float | None = None,
+    higher_is_better: bool | None = None,
     reference: Any = None,
     metrics: Metrics = None,
     require: Names = None,
@@ -119,6 +120,8 @@ def evaluate(
     {fairness, time, period, weight, frequency, cluster}
     prevalence : float, optional
         The share of positives where the model will run. Every metric is restated for it.
+    higher_is_better : bool, optional
+        For a task without a truth: False where a lower score is the better one.
     {reference}
     metrics : str, metric or list of them, optional
         The metrics to report: their keys, or your own `MeanMetric`, `CountMetric` or `FunctionMetric`. The
@@ -169,11 +172,13 @@ def evaluate(
     0.75
     """
     options = report_options(
-        threshold=threshold, prevalence=prevalence, metrics=metrics, require=require,
+        threshold=threshold, prevalence=prevalence, higher_is_better=higher_is_better,
+        metrics=metrics, require=require,
         level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
     reading = Reading(task, labels, positive, missing, period, ignore)
-    table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if model is None else None)
+    joins = model is None and (reading.has_truth or len(as_paths(data) or ()) > 1)
+    table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if joins else None)
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
         check_output(rows_out, files, [".csv"])
@@ -188,7 +193,7 @@ def evaluate(
         truth, pred, score, proba, by, data is not None, logits, matrix_reader(task), **extras
     )
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
-    inputs = with_long_format(inputs, model, on)
+    inputs = with_items(reading.for_task(inputs), model, None if joins else on)
     exploring = Exploring.of(explore, inputs, table)
     if exploring and interval == "none":
         raise InputError('`explore=` tests what it finds, so it cannot go with `interval="none"`.')
@@ -205,8 +210,8 @@ def evaluate(
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
     columns = reading.one_label_a_row(exploring.read(held, replace(inputs, extras=ids | inputs.extras), task))
-    if model is not None:
-        columns = widened(columns, missing)
+    if "id" in inputs.extras:
+        columns = one_row_an_item(columns, reading)
     columns, features = exploring.set_apart(columns)
     # The column of dates is titled as the user named it, and not as error messages call it.
     named = replace(columns, extras=inputs.extras)
@@ -222,7 +227,9 @@ def evaluate(
 
         cutoff, models = TASKS[summaries.task].cutoff, report.result.models
         cutoffs = {name: cutoff(own, summaries.models[name]) for name, own in models.items()}
-        write_outcomes(rows_out, rows, cutoffs, columns.extras.get("id"))
+        write_outcomes(
+            rows_out, TASKS[rows.task].with_options(options), rows, cutoffs, columns.extras.get("id")
+        )
     return report
 
 

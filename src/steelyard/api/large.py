@@ -45,14 +45,14 @@ def evaluate_large(
             "its files must fit in `memory=`. Evaluate a sample in memory, or raise `memory=`."
         )
     given = {
-        "on": table.on,
+        "on": inputs.extras.get("id", table.on),
         "model": inputs.by.get(MODELS),
         "rows_out": rows_out,
         **inputs.extras,
     }
     if needy := [
         option
-        for option in ("on", "model", "rows_out", "cluster", "cost_fn")
+        for option in ("model", "on", "rows_out", "cluster", "cost_fn")
         if given.get(option) is not None
     ]:
         raise InputError(f"`{needy[0]}=` needs all the rows at hand, but {obstacle}.")

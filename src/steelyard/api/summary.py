@@ -21,6 +21,7 @@ from steelyard.families.means import MeanMetric
 from steelyard.families.metric import Metric
 from steelyard.render.output import PathLike, check_not_input, local_path, write_whole
 from steelyard.results.options import Options
+from steelyard.rows.answers import one_row_an_item, with_items
 from steelyard.rows.classes import Labels
 from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
@@ -49,6 +50,8 @@ def summarize(
     positive: Label | None = None,
     labels: Labels | None = None,
     task: TaskName | None = None,
+    model: Any = None,
+    on: Any = None,
     by: Any = None,
     categorical: Names = None,
     fairness: Any = None,
@@ -70,6 +73,8 @@ def summarize(
     Parameters
     ----------
     {truth, pred, score, proba, logits, data, positive, labels, task}
+    model, on : array-like or str, optional
+        For long format, the columns of models and of ids. All of an item's rows must be in one batch.
     {by, categorical, fairness, time, period, weight, frequency}
     cluster : None
         Clusters need the rows themselves, so they are refused.
@@ -107,16 +112,19 @@ def summarize(
         weight=weight, frequency=frequency, time=time,
     )  # fmt: skip
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data), categorical)
-    setup = Setup.of(
-        inputs, Reading(task, labels, positive, missing, period, ignore), binning_for(bins), _OF_EVERY_METRIC
-    )
+    reading = Reading(task, labels, positive, missing, period, ignore)
+    inputs = with_items(reading.for_task(inputs), model, on)
+    columns = DataSource(data).columns(inputs, task)
+    if on is not None:
+        columns = one_row_an_item(columns, reading)
+    setup = Setup.of(replace(columns, extras=inputs.extras), reading, binning_for(bins), _OF_EVERY_METRIC)
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:
         asked.check_without_rows()
         own = asked.own
         traits = {key: OwnMetricTraits(bool(each.higher_is_better), each.reads) for key, each in own.items()}
         setup = replace(setup, metrics=asked.metrics, own=traits, row_values=asked.row_values_to_keep)
-    accumulator = Accumulator(setup).update(DataSource(data).columns(inputs, task))
+    accumulator = Accumulator(setup).update(columns)
     return Summary(accumulator, own_name(truth, "") or None, () if data is None else input_files(data), own)
 
 
@@ -186,8 +194,9 @@ class Summary:
         ----------
         {positive, labels, task, reference}
         **options
-            Those of `evaluate` that need no rows: `threshold`, `prevalence`, `metrics`, `require`, `level`,
-            `interval`, `replicates`, `rng` and `lang`. The default `metrics` are those of `summarize`.
+            Those of `evaluate` that need no rows: `threshold`, `prevalence`, `higher_is_better`, `metrics`,
+            `require`, `level`, `interval`, `replicates`, `rng` and `lang`. The default `metrics` are those of
+            `summarize`.
 
         Returns
         -------

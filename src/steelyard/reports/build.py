@@ -23,7 +23,7 @@ def build_result(
     summaries: Summaries, options: Options, rows: Rows | None = None, explored: Explored | None = None
 ) -> Result:
     """Without the aligned `rows`, what needs them is left out, with a finding that says so."""
-    task = TASKS[summaries.task]
+    task = TASKS[summaries.task].with_options(options)
     task.check_options(options)
     if isinstance(options.threshold, Mapping):
         check_models("threshold", options.threshold, task.threshold_keys(summaries))

@@ -14,7 +14,7 @@ from steelyard.rows.rows import Rows
 from steelyard.sources.files.forking import refuse_forked
 from steelyard.sources.files.gathering import as_series
 from steelyard.tasks.outcomes import Named
-from steelyard.tasks.registry import TASKS
+from steelyard.tasks.task import Task
 from steelyard.wording.inert import as_cell
 
 _CELL = re.compile(r'[^;\t\r\n"]+')
@@ -22,7 +22,7 @@ _CELL = re.compile(r'[^;\t\r\n"]+')
 
 @valid_unicode()
 def write_outcomes(
-    path: PathLike, rows: Rows, thresholds: Mapping[str, float | None], ids: Column | None = None
+    path: PathLike, task: Task, rows: Rows, thresholds: Mapping[str, float | None], ids: Column | None = None
 ) -> None:
     """Write a line for each row and model. `ids` covers every row of the input, dropped ones too."""
     refuse_forked()
@@ -30,7 +30,7 @@ def write_outcomes(
     key = pl.Series("row", places + 1) if ids is None else _ids(ids).gather(places)
     tables = []
     for name, model in rows.models.items():
-        columns, badness = TASKS[rows.task].outcomes(rows, model, thresholds.get(name))
+        columns, badness = task.outcomes(rows, model, thresholds.get(name))
         table = pl.DataFrame(
             {key.name: key} | {title: _series(values) for title, values in columns.items()}
         ).sort([pl.Series(measure) for measure in badness], descending=True, maintain_order=True)

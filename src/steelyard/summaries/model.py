@@ -127,6 +127,11 @@ class SufficientStatistics:
         return self.rankings[0] if self.has_positive_class and self.rankings else None
 
     @property
+    def is_unbounded(self) -> bool:
+        """Whether a row's value has no ceiling, so that a small sample may have missed far worse ones."""
+        return self.errors is not None
+
+    @property
     def effective_rows(self) -> Numbers:
         """What the rows are worth in unweighted ones."""
         if self.errors is not None:

@@ -74,7 +74,7 @@ def checks(name: str, evaluation: Evaluation, dropped: float, weak_spots: int | 
 def _risk(estimator: MetricEstimator) -> float:
     """The one-sided risk. Errors have no ceiling, and few rows that miss the large ones look too good."""
     statistics, risk = estimator.statistics, 1 - estimator.settings.level
-    if statistics.errors is None:
+    if not statistics.is_unbounded:
         return risk
     rows = statistics.effective_rows
     return risk * min(rows / corrections.GATE_AMPLE_ROWS, 1) * min(rows / corrections.GATE_FEW_ROWS, 1) ** 3
