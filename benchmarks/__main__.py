@@ -28,6 +28,7 @@ SIMULATED = [
     "goals",
     "named_metrics",
     "periods",
+    "scores",
     "slices",
     "verdicts",
     "weak_spots",

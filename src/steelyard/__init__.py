@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from steelyard.api.estimators import evaluate_model
     from steelyard.api.evaluation import evaluate, from_counts
     from steelyard.api.report import Report
+    from steelyard.api.scores import evaluate_scores
     from steelyard.api.summary import Summary, summarize
     from steelyard.families.counts import CountMetric
     from steelyard.families.functions import FunctionMetric
@@ -32,6 +33,7 @@ __all__ = [
     "bootstrap",
     "evaluate",
     "evaluate_model",
+    "evaluate_scores",
     "from_counts",
     "summarize",
 ]
@@ -48,6 +50,7 @@ _HOMES = {
     "bootstrap": "api.bootstrap",
     "evaluate": "api.evaluation",
     "evaluate_model": "api.estimators",
+    "evaluate_scores": "api.scores",
     "from_counts": "api.evaluation",
     "summarize": "api.summary",
 }

@@ -85,6 +85,7 @@ def test_each_example_ends_on_the_value_that_a_report_gives(lang):
         ),
         sy.evaluate([10, 20, 30, 40], pred=[12, 18, 30, 32], task="regression"),
         sy.evaluate(truth, pred=pred),
+        sy.evaluate_scores([1, 1, 0, 1, 0], on=[1, 1, 1, 1, 2]),
         sy.evaluate([1, 1, 0, 0, 0], score=[0.9, 0.4, 0.6, 0.2, 0.1]),
         sy.from_counts(tp=8, fn=2, fp=12, tn=78),
         sy.from_counts(tp=8, fn=2, fp=12, tn=78, metrics=["fnr", "selection_rate", "f2"]),

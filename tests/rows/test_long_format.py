@@ -81,6 +81,32 @@ def test_arrays_need_no_table():
     assert figures(report) == figures(evaluated(frame))
 
 
+def test_batches_of_whole_items():
+    frame = long()
+    parts = (part for _, part in frame.groupby(frame.id < "q050"))
+    total = sum(sy.summarize("y", score="p", data=part, model="method", on="id") for part in parts)
+    for name, model in evaluated(frame).result.models.items():
+        assert total.report().result.models[name].metrics["roc_auc"].low == pytest.approx(
+            model.metrics["roc_auc"].low
+        )
+
+
+@pytest.mark.parametrize("kind", ["logits", "multilabel"])
+def test_outputs_with_several_values_a_row(kind):
+    rng, ids = np.random.default_rng(0), np.arange(ITEMS)
+    truth = rng.integers(0, 3, ITEMS) if kind == "logits" else rng.integers(0, 2, (ITEMS, 3))
+    option, task = ("logits", None) if kind == "logits" else ("score", "multilabel")
+    outputs, order = {name: rng.random((ITEMS, 3)) for name in "ab"}, rng.permutation(2 * ITEMS)
+    report = sy.evaluate(
+        np.concatenate([truth, truth])[order],
+        model=np.repeat(["a", "b"], ITEMS)[order],
+        on=np.tile(ids, 2)[order],
+        task=task,
+        **{option: np.concatenate([*outputs.values()])[order]},
+    )
+    assert figures(report) == figures(sy.evaluate(truth, task=task, **{option: outputs}))
+
+
 def test_lacking_items_are_counted_or_dropped_for_all():
     frame = long()
     gone = ((frame.method == "b") & (frame.id < "q007")) | ((frame.method == "c") & (frame.id == "q050"))

@@ -17,6 +17,7 @@ ESTIMATORS = ("sources/estimators/", "rows/fitted.py", "api/estimators.py:_class
 # These work out which task the input is of, or read it before that is known.
 SCHEMA_INFERENCE = (
     "rows/column.py:TaskName",
+    "rows/column.py:TASKS_WITHOUT_TRUTH",
     "rows/schema.py",
     "rows/classes.py",
     "api/bootstrap_schema.py",

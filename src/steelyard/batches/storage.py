@@ -98,7 +98,7 @@ class SavedSetup(Struct):
     proba: list[str]
     by: list[str]
     weight: bool
-    task: Literal["binary", "multiclass", "multilabel", "regression"] | None
+    task: Literal["binary", "multiclass", "multilabel", "regression", "scores"] | None
     labels: list[tuple[Label | None, str | None]] | None
     positive: Label | None
     bins: SavedBins | None

@@ -16,6 +16,7 @@ from steelyard.cli import commands
 from steelyard.cli.baseline import baseline
 from steelyard.cli.exits import discard_unwritten_output, exit_code
 from steelyard.cli.report import report
+from steelyard.cli.scores import scores
 from steelyard.errors import InputError
 
 
@@ -38,7 +39,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (report, commands.counts, baseline, commands.show, commands.explain):
+for command in (report, scores, commands.counts, baseline, commands.show, commands.explain):
     app.command(cls=_Command)(command)
 
 

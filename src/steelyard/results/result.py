@@ -117,6 +117,22 @@ class LabelResult:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class ScoreDistribution:
+    """One model's scored answers. `counts[i]` items score from `edges[i]` to under the next edge.
+
+    `whole` says that every score is a whole number. `answers` has the fewest and the most that an item has.
+    """
+
+    higher_is_better: bool
+    lowest: float
+    highest: float
+    whole: bool
+    answers: tuple[int, int]
+    edges: list[float]
+    counts: list[Amount]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ModelResult:
     metrics: dict[str, Estimate]
     """In the task's order, or only those of `metrics=` in theirs."""
@@ -137,6 +153,7 @@ class ModelResult:
     deciles: list[Decile] = field(default_factory=list)
     folds: dict[str, list[float | None]] = field(default_factory=dict)
     """After cross-validation, each metric in each fold."""
+    distribution: ScoreDistribution | None = None
 
     def estimate(self, key: str) -> Estimate:
         """A metric or a diagnostic, which is undefined where the model has neither."""

@@ -12,9 +12,9 @@ Floats = NDArray[np.float64]
 # Values for any span of the rows, so that a long table can be read a block at a time.
 ByRow = Callable[[slice], Floats]
 Label = bool | int | float | str
-TaskName = Literal["binary", "multiclass", "multilabel", "regression"]
+TaskName = Literal["binary", "multiclass", "multilabel", "regression", "scores"]
 # The tasks that judge one number a row, with nothing to compare it with.
-TASKS_WITHOUT_TRUTH: tuple[TaskName, ...] = ()
+TASKS_WITHOUT_TRUTH = ("scores",)
 
 
 def position(row: int) -> str:

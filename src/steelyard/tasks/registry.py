@@ -11,6 +11,7 @@ from steelyard.tasks.binary.task import Binary
 from steelyard.tasks.multiclass.task import Multiclass
 from steelyard.tasks.multilabel.task import Multilabel
 from steelyard.tasks.regression.task import Regression
+from steelyard.tasks.scores.task import Scores
 from steelyard.tasks.task import Task
 from steelyard.wording.view import View
 
@@ -19,6 +20,7 @@ TASKS: dict[str, Task] = {
     "multiclass": Multiclass(),
     "regression": Regression(),
     "multilabel": Multilabel(),
+    "scores": Scores(),
 }
 
 # Every metric that the manual lists, and every diagnostic.

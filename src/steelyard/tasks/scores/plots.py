@@ -1,0 +1,64 @@
+"""Each model's mean score, and how its scores are spread."""
+
+import math
+
+import numpy as np
+
+from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.panel import Panel
+from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.results.result import ModelResult, Result, ScoreDistribution
+from steelyard.rows.column import Floats
+
+_MOST_BARS = 12
+
+
+def means(panel: Panel, subject: Subject) -> None:
+    key = subject.result.primary
+    ranked = sorted(subject.series, key=lambda series: subject.view.ranked.index(series.name))
+    for at, series in enumerate(ranked):
+        dots_with_intervals(panel, [at], [series.model.metrics[key]], None, series.colour, "o")
+    panel.rows([panel.name(series.name) for series in ranked], 2)
+    value_axis(panel, subject.view, subject.view.metric_title(key))
+
+
+def distribution(panel: Panel, subject: Subject) -> None:
+    """Bars side by side for a few whole numbers, and otherwise histograms over one another."""
+    models = [series.model.distribution for series in subject.series if series.model.distribution]
+    low, high = min(model.lowest for model in models), max(model.highest for model in models)
+    as_bars = all(model.whole for model in models) and high - low < _MOST_BARS
+    edges = np.arange(low, high + 2) if as_bars else _shared_edges(models, subject.result.rows)
+    for at, (series, model) in enumerate(zip(subject.series, models, strict=True)):
+        shares = np.histogram(model.edges[:-1], edges, weights=model.counts)[0] / sum(model.counts)
+        label = panel.name(series.name, 2) if subject.view.several else None
+        if as_bars:
+            width = 0.8 / len(models)
+            panel.ax.bar(edges[:-1] - 0.4 + (at + 0.5) * width, shares, width, color=series.colour)
+            panel.dots([], [], label, marker="s", color=series.colour, markersize=9)
+        else:
+            panel.histogram(edges, shares, label, fill=len(models) <= 3, **series.style)
+    if as_bars:
+        panel.ax.set_xticks(edges[:-1])
+    panel.ax.set_ylim(bottom=0)
+    panel.percent(panel.ax.yaxis)
+    panel.axis_labels(panel.say("axis.item_score"), panel.say("axis.share_of_items"))
+
+
+def _shared_edges(models: list[ScoreDistribution], rows: int) -> Floats:
+    """Each model's bins are a power of two wide, so these hold whole ones of every model."""
+    low, high = min(model.edges[0] for model in models), max(model.edges[-1] for model in models)
+    width = max(model.edges[1] - model.edges[0] for model in models)
+    while (high - low) / width > min(24, max(10, 2 * math.sqrt(rows))):
+        width *= 2
+    return np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width
+
+
+def _has_scores(result: Result, model: ModelResult) -> bool:
+    return model.distribution is not None
+
+
+PLOTS = {
+    # The top of the page has the means already.
+    "means": PlotKind(means, "scored answers", _has_scores, on_page=lambda result, _: len(result.models) > 5),
+    "score_distribution": PlotKind(distribution, "scored answers", _has_scores),
+}
