@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import steelyard as sy
 from steelyard.inference.comparisons.tests import holm, mcnemar, roughly, studentised
 from steelyard.inference.estimate import Settings
 from steelyard.tasks.registry import METRICS
@@ -208,3 +209,12 @@ def test_the_rows_needed_give_about_that_power(sample, columns_of, taken):
 
 def test_rows_needed_are_rounded_up():
     assert [roughly(count) for count in (59, 3701, 3800)] == [59, 3800, 3800]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("tiny", [1e-80, 1.0057345057066816e-109, 1e-160])
+def test_a_loss_too_small_to_square_makes_no_certain_difference(tiny):
+    report = sy.evaluate([0], score={"a": [0.0], "b": [tiny]}, task="binary")
+    (test,) = (test for test in report.comparisons if test.metric == "brier")
+    assert test.p > 0.5
+    assert test.low < 0 < test.high

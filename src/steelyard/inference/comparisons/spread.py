@@ -19,6 +19,8 @@ from steelyard.rows.weights import effective_size
 
 # A variance this small, beside that of one row's disagreement, is rounding.
 _NOISE = 1e-18
+# The square of a smaller step could round to zero, and a difference with no variance would look certain.
+_SMALLEST_STEP = 1e-150
 
 
 class Linearization(NamedTuple):
@@ -48,7 +50,7 @@ def paired_spread(
     """`by_class` scales each true class's influences, in place of the usual correction for few rows."""
     first, steps = models[0], np.array([each.step for each in linearized])
     # A perfect model has no step of its own, and borrows another's.
-    steps = np.where(steps > 0, steps, steps.max() or 1 / first.total)
+    steps = np.where(steps > 0, steps, steps.max() or 1 / first.total).clip(_SMALLEST_STEP)
     squared_weights = first.rows.weights.squared_weight_sum
     typical_weight = 1.0 if squared_weights is None else squared_weights.sum() / first.total
     unseen = _of_pairs(np.add, (steps * typical_weight) ** 2, len(models))
