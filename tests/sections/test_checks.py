@@ -132,3 +132,38 @@ def test_the_error_of_binning_is_inside_the_interval_of_many_classes():
     exact, binned = (sy.evaluate(truth, proba=proba, bins=bins) for bins in (None, 50))
     for key in ("roc_auc_ovr", "roc_auc_ovo"):
         assert binned[key].low < exact[key].value < binned[key].value - 0.1
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_one_class_in_the_truth_fails_a_users_metric_that_needs_two(label):
+    def judged(metric):
+        truth, pred = [label] * 300, [label] * 297 + [1 - label] * 3
+        return doubts(sy.evaluate(truth, pred=pred, metrics=[metric], require="mine>=0.9", replicates=100))
+
+    def predictive_value(tp, fp, fn, tn):
+        return tp / (tp + fp) if label else tn / (tn + fn)
+
+    def share_found(tp, fp, fn, tn):
+        return tp / (tp + fn) if label else tn / (tn + fp)
+
+    def jaccard(truth, pred):
+        return np.mean((truth == pred)[(truth == label) | (pred == label)])
+
+    of_rows = sy.FunctionMetric("mine", jaccard)
+    assert judged(of_rows) == judged(sy.CountMetric("mine", predictive_value)) == [(False, "one-class")]
+    assert judged(sy.CountMetric("mine", share_found)) == [(True, None)]
+
+
+def test_a_class_that_the_interval_allows_for_is_not_discounted_again():
+    def report(strangers, **options):
+        # Ten classes seen once tell the interval that dozens more are unseen.
+        truth = np.r_[np.arange(3000) % 30, 30:40]
+        pred = np.r_[100 : 100 + strangers, truth[strangers:]]
+        return sy.evaluate(truth, pred=pred, task="multiclass", **options)
+
+    (check,) = report(5, require="balanced_accuracy>=0.1").result.checks
+    assert (check.bound, check.doubt) == (pytest.approx(report(5, level=0.9)["balanced_accuracy"].low), None)
+    # More classes are known from the predictions than the interval expects.
+    (check,) = report(360, require="balanced_accuracy>=0.1").result.checks
+    assert check.doubt == "absent-classes"
+    assert 0.07 < check.bound < 40 / 400

@@ -14,6 +14,7 @@ from steelyard.families.prevalence import at_prevalence
 from steelyard.families.user_functions import as_returned, calling, check_definition, on_copies
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula, Proportion
+from steelyard.inference.answers import Doubt
 from steelyard.inference.comparisons.small_classes import class_terms
 from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.comparisons.tests import Outcome, mcnemar_on_rows
@@ -23,8 +24,10 @@ from steelyard.inference.influence.gradients import Gradients, differentiable
 from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.dirichlet import Drawn, estimate_by_draws
 from steelyard.inference.intervals.proportions import POSITIVE_JACCARD, Shares, f1_bounds, share_bounds
+from steelyard.inference.intervals.unseen_classes import unseen_share_of_classes
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import SufficientStatistics
@@ -62,13 +65,15 @@ def always_the_majority(statistics: SufficientStatistics) -> SufficientStatistic
 
 
 def _share_defined(formula: CountFormula, question: GateQuestion) -> float:
-    """The share of the known classes, of which there are at least two, for which a formula has a value."""
-    both = confusion_of(question.statistics).counts
-    covered = ~np.isnan(formula(both))
-    if question.settings.all_classes_listed and len(covered) > 1:
-        # The interval allows already for the listed classes that have no rows.
-        return float(covered[both.actual > 0].mean())
-    return np.count_nonzero(covered) / max(len(covered), 2)
+    """The share of the known classes, of which there are at least two, that an average's interval covers."""
+    confusion = confusion_of(question.statistics)
+    sizes = effective_size(confusion.counts.actual, confusion.squared_weight_counts.actual)
+    defined, present = ~np.isnan(formula(confusion.counts)), sizes > 0
+    # The interval allows already for some classes without rows, so only those beyond them count again.
+    unseen = float(unseen_share_of_classes(sizes, question.settings.all_classes_listed))
+    allowed_for = round(present.sum() * unseen / (1 - unseen), 6)
+    counted = np.count_nonzero(defined | present)
+    return float(defined.sum() / counted * min((counted + allowed_for) / max(len(sizes), 2), 1))
 
 
 def of_positive_class(formula: CountFormula) -> CountFormula:
@@ -334,6 +339,19 @@ class CountMetric(FunctionOfCounts):
 
     def share_of_classes(self, question: GateQuestion) -> float:
         return 1.0 if question.statistics.has_positive_class else _share_defined(self.formula, question)
+
+    def supported(self, bound: float, question: GateQuestion) -> tuple[float, Doubt | None]:
+        """With one class in the truth, a formula that rows of the other would move cannot be judged."""
+        statistics = question.statistics
+        if statistics.has_positive_class and not (sums := statistics.by_class.weight_sum).all():
+            cells = confusion_of(statistics).counts.of_class(1)
+            negatives, positives = (sums == 0) * sums.sum()
+            filled = Counts.binary(
+                cells.tp + positives, cells.fp + negatives, cells.fn + positives, cells.tn + negatives
+            )
+            if not np.isclose(of_positive_class(self.formula)(filled), self.value(statistics), atol=0):
+                return math.nan, "one-class"
+        return super().supported(bound, question)
 
     def class_terms(self, model: ModelRows) -> Floats | None:
         return None if model.statistics.has_positive_class else class_terms(self.formula(model.counts), None)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.families.metric import Details, Metric
+from steelyard.families.metric import Details, GateQuestion, Metric
 from steelyard.families.user_functions import (
     Output,
     as_labels,
@@ -19,7 +19,7 @@ from steelyard.families.user_functions import (
     check_definition,
     has_output,
 )
-from steelyard.inference.answers import Comparison
+from steelyard.inference.answers import Comparison, Doubt
 from steelyard.inference.bootstrap.functions import (
     RowSample,
     Statistic,
@@ -123,6 +123,14 @@ class FunctionMetric(Metric):
 
     def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
         return bootstrap_function(self._statistic(model), RowSample.of_models([model], self.reads), settings)
+
+    def supported(self, bound: float, question: GateQuestion) -> tuple[float, Doubt | None]:
+        """Like precision, a function may look perfect for any model where the truth has one class."""
+        statistics = question.statistics
+        one_class_a_row = statistics.classes is not None and not statistics.row_outputs
+        if one_class_a_row and np.count_nonzero(statistics.by_class.weight_sum) == 1:
+            return math.nan, "one-class"
+        return super().supported(bound, question)
 
     def design(self, effects: ClusterEffects) -> Design:
         """Whole clusters are resampled, so there is nothing left to correct."""
