@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from steelyard import CountMetric
 from steelyard.errors import InputError
 from steelyard.inference.goal import Goal
 
@@ -12,6 +13,8 @@ from steelyard.inference.goal import Goal
         ({"min_recall": 0.9, "budget": 10}, "one aim"),
         ({"maximize": "f1", "cost_fp": 1}, "one aim"),
         ({"maximize": "auc"}, "f1, fbeta or youden"),
+        ({"maximize": "f2"}, "`beta=2`"),
+        ({"maximize": CountMetric("hits", lambda tp, fp, fn, tn: tp)}, "not 'hits'"),
         ({"maximize": "youden", "beta": 2}, "`beta=` goes with"),
         ({"maximize": "fbeta", "beta": 0}, "above 0"),
         ({"min_recall": 95}, "between 0 and 1"),

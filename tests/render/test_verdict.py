@@ -145,3 +145,7 @@ def test_accuracy_is_not_held_against_a_threshold_that_was_lowered_on_purpose():
     truth = rng.random(3000) < chance
     assert "always guessing" in sy.evaluate(truth, score=chance).verdict
     assert "always guessing" not in sy.evaluate(truth, score=chance, threshold=0.1).verdict
+
+
+def test_one_class_is_not_said_to_be_told_apart():
+    assert sy.evaluate(["a"] * 50, pred=["a"] * 50).verdict.startswith("At recognising its only class, “a”,")

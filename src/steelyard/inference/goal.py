@@ -133,7 +133,10 @@ def _number(value: object) -> float:
 def _maximized(name: object) -> str:
     folded = str(name).lower().replace("-", "").replace("_", "")
     if folded not in _MAXIMIZED:
-        raise InputError(f"`maximize=` must be f1, fbeta or youden, not {name!r}.")
+        raise InputError(
+            f"`maximize=` must be f1, fbeta or youden, not {getattr(name, 'key', name)!r}. "
+            'For F2, pass `maximize="fbeta"` and `beta=2`.'
+        )
     return folded
 
 

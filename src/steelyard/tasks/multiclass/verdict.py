@@ -39,6 +39,8 @@ def _job(view: View) -> str:
     if len(view.result.labels) == 2:
         first, second = map(view.class_name, view.result.labels)
         return view.say("verdict.job.pair", first=first, second=second)
+    if len(view.result.labels) == 1:
+        return view.say("verdict.job.only", label=view.class_name(view.result.labels[0]))
     return view.say("verdict.job.classes", count=len(view.result.labels))
 
 
