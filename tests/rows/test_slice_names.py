@@ -86,3 +86,18 @@ def test_quartiles_count_frequencies_as_rows(seed):
     rows = np.repeat(values, counts)
     edges = np.quantile(rows, [0.25, 0.5, 0.75], method="inverted_cdf")
     assert [count for _, count in sizes(report)] == np.bincount(edges.searchsorted(rows)).tolist()
+
+
+@pytest.mark.parametrize("option", [{"by": "g"}, {"by": "g*h"}, {"fairness": "g", "require": "fpr_gap<=0.1"}])
+def test_the_missing_slice_is_named_in_the_reports_language(option):
+    truth, group = np.arange(900) % 2, [None, "a", "b"] * 300
+    score = np.where(np.arange(900) % 3, truth, 1 - truth) * 0.6 + np.linspace(0.1, 0.3, 900)
+    data = {"y": truth, "s": score, "g": group, "h": ["x"] * 900}
+    report = sy.evaluate("y", score="s", data=data, lang="zh", **option)
+    plot = report.plot("slices" if "by" in option else "fairness")
+    labels = " ".join(label.get_text() for label in plot.get_yticklabels())
+    for text in (report.verdict, str(report), report.to_markdown(), labels):
+        assert "（缺失）" in text
+        assert "missing" not in text
+    assert "(missing)" in report.in_language("en").verdict
+    assert "(missing)" in report.to_csv()

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -53,3 +55,24 @@ def test_one_stray_among_four(report_of):
 
 def test_scores_on_another_scale_are_no_strays(report_of):
     assert not strays_of(report_of(TRUTH * 100, np.linspace(-1, 3, 400).tolist()))
+
+
+def test_the_place_is_told_in_chinese(report_of):
+    report = report_of(TRUTH * 100, [0.5, 1.7] + [0.2, 0.6] * 199)
+    (finding,) = strays_of(report.in_language("zh"))
+    assert ("rows.csv”第 3 行" if report_of.in_a_file else "位于下标 1 处") in finding.message
+
+
+@pytest.mark.parametrize(
+    ("where", "chinese"),
+    [
+        ("row 4 of list of cases.xlsx", "“list of cases.xlsx”第 4 行"),
+        ("position 4 of partition 2", "分区 2 的下标 4 处"),
+        ("position 4, token 7", "下标 4 处（词元 7）"),
+    ],
+)
+def test_every_kind_of_place_has_both_languages(where, chinese):
+    stored = sy.evaluate(TRUTH, score=[0.1, 0.6, 0.8, 1.2]).to_json().replace("position 3", where)
+    report = sy.Report.from_dict(json.loads(stored))
+    assert f"at {where}." in strays_of(report.in_language("en"))[0].message
+    assert chinese in strays_of(report.in_language("zh"))[0].message

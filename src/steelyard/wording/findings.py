@@ -1,5 +1,6 @@
 """From a finding's code and details to its sentence."""
 
+import re
 from collections.abc import Callable
 from decimal import ROUND_CEILING, Context
 from typing import Any
@@ -14,6 +15,10 @@ from steelyard.wording.words import has
 Wording = Callable[[View, Finding], str]
 
 _FORM_DETAILS = ("reason", "what", "of")
+# A row's place, as `Column.locate` writes it and as reports and summaries store it.
+_PLACE = re.compile(
+    r"(?P<unit>line|row|position) (?P<number>\d+)(?: of (?P<within>.+?))?(?:, token (?P<token>\d+))?"
+)
 
 
 def fill(view: View, finding: Finding, form: str = "", **words: object) -> str:
@@ -45,6 +50,8 @@ def _shown(view: View, finding: Finding, name: str) -> str:
             return view.listed([view.metric_name(key) for key in value])
         case "column":
             return view.quoted(value)
+        case "where" if place := _PLACE.fullmatch(plain(value)):
+            return _place(view, **place.groupdict(""))
         case _ if not isinstance(value, int | float):
             return plain(value)
         case "share":
@@ -56,3 +63,10 @@ def _shown(view: View, finding: Finding, name: str) -> str:
         case "ratio":
             return f"{value:,.1f}"
     return view.number(value, str(finding.details.get("metric", "")))
+
+
+def _place(view: View, unit: str, number: str, within: str, token: str) -> str:
+    if unit == "position" and within:
+        unit, within = "partition", within.removeprefix("partition ")
+    place = view.say(f"names.place.{unit}", number=number, within=within)
+    return view.say("names.place.token", place=place, token=token) if token else place

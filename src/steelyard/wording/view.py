@@ -11,6 +11,7 @@ from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import Language, ModelResult, Result
 from steelyard.rows.column import Label
+from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.wording import numbers
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, listed, metric_name, metric_title, paragraph, quoted
@@ -61,6 +62,15 @@ class View:
         return self.listed(
             [self.class_name(one) if at < _MOST_NAMED else "" for at, one in enumerate(labels)]
         )
+
+    def slice_name(self, name: str) -> str:
+        """A slice's name, which may cross several columns, with missing values named in this language."""
+        return name.replace(MISSING_SLICE, self.say("names.missing_slice"))
+
+    def quoted_slice(self, name: str, column: str | None = None) -> str:
+        """A slice in quotes, after its column if that is given: “region = north”."""
+        name = self.slice_name(name)
+        return self.quoted(name if column is None else f"{column} = {name}")
 
     def model_name(self, name: str) -> str:
         """A model as the subject of a sentence."""

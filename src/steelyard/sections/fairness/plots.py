@@ -42,13 +42,15 @@ def fairness(panel: Panel, subject: Subject) -> None:
     labels = []
     for at, (title, group) in enumerate(groups):
         panel.ax.axhspan(at * height - 0.5, at * height + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
-        labels.append(panel.name(group if len(columns) == 1 else f"{title} = {group}", 1.5))
+        shown = view.slice_name(group)
+        labels.append(panel.name(shown if len(columns) == 1 else f"{title} = {shown}", 1.5))
         labels += [panel.name(view.metric_name(key), 1.5) for key in keys]
     panel.rows(labels, max(1.4, 0.5 + 0.7 * len(names)))
     for name in panel.ax.get_yticklabels()[::height]:
         name.set_fontweight("bold")
     references = [
-        view.quoted(panel.name(f"{title} = {each.reference}", 2)) for title, each in columns.items()
+        view.quoted(panel.name(f"{title} = {view.slice_name(each.reference)}", 2))
+        for title, each in columns.items()
     ]
     panel.title = view.say("fairness.title.gaps", reference=view.listed(references))
     if len(groups) < (count := sum(len(column.rows) - 1 for column in columns.values())):

@@ -53,7 +53,7 @@ def _not_ruled_out(view: View, column: Fairness, name: str) -> list[str]:
             "fairness.possible",
             size=view.number(size, key),
             metric=view.metric_name(key),
-            group=view.quoted(group),
+            group=view.quoted_slice(group),
             count=column.rows[group],
         )
         for size, group, key in sorted(widest, reverse=True)[:_MOST_NAMED]
@@ -75,11 +75,11 @@ def _word_gap(view: View, finding: Finding) -> str:
     ]
     found = view.say(
         "findings.group-gap.first",
-        group=view.quoted(f"{title} = {group}"),
-        reference=view.quoted(details["reference"]),
+        group=view.quoted_slice(group, title),
+        reference=view.quoted_slice(details["reference"]),
         figures=view.listed(figures),
     )
-    rest = [view.quoted(other) for other in details["groups"][1:]]
+    rest = [view.quoted_slice(other) for other in details["groups"][1:]]
     also = view.say("findings.group-gap.also", groups=view.listed(rest), count=len(rest)) if rest else ""
     return paragraph([found, also, view.say("findings.group-gap.advice")], view.lang)
 
@@ -158,7 +158,7 @@ class GroupComparisons(Section):
 def _sentence(view: View, title: str, column: Fairness) -> str:
     """The first clear gap of the best model that has one, or else what the rows cannot rule out."""
     name = next((name for name in view.ranked if column.clear[name]), None)
-    words = {"column": view.quoted(title), "reference": view.quoted(column.reference)}
+    words = {"column": view.quoted(title), "reference": view.quoted_slice(column.reference)}
     if name is None:
         possible = _not_ruled_out(view, column, view.ranked[0])
         if not possible:
@@ -175,7 +175,7 @@ def _sentence(view: View, title: str, column: Fairness) -> str:
         "fairness.verdict.ratio" if times and math.isfinite(times.value) else "fairness.verdict.gap",
         subject=view.model_name(name),
         metric=view.metric_name(key),
-        group=view.quoted(f"{title} = {group}"),
+        group=view.quoted_slice(group, title),
         value=shown[0],
         other=shown[1],
         ratio=f"{times.value:,.2f}" if times else "",
@@ -193,7 +193,7 @@ def _values_table(view: View, title: str, column: Fairness, name: str, groups: l
     header = [plain(title), *view.header("rows"), *map(view.metric_title, values[column.reference])]
     rows = [
         [
-            plain(group),
+            plain(view.slice_name(group)),
             f"{column.rows[group]:,}",
             *(view.number(own.value, key) for key, own in values[group].items()),
         ]
@@ -207,7 +207,7 @@ def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: lis
     header = [plain(title), *(capital(view.metric_name(key)) for key in gaps[groups[0]])]
     rows = [
         [
-            plain(group),
+            plain(view.slice_name(group)),
             *(
                 view.interval(gap, key) + _CLEAR * (key in clear.get(group, ()))
                 for key, gap in gaps[group].items()
@@ -224,5 +224,5 @@ def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: lis
         notes.append(view.say("fairness.note.no_threshold"))
     if len(groups) < len(gaps):
         notes.append(view.say("fairness.note.cut", shown=len(groups) + 1, total=len(column.rows)))
-    heading = _title(view, "gaps", name, reference=view.quoted(f"{title} = {column.reference}"))
+    heading = _title(view, "gaps", name, reference=view.quoted_slice(column.reference, title))
     return Table("gaps", heading, header, rows, notes)

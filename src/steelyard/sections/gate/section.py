@@ -63,4 +63,4 @@ def _requirement(view: View, check: Check) -> str:
     text = f"{view.metric_name(check.metric)} {check.operator} {numbers.cutoff(check.target)}"
     if check.passed or check.group is None:
         return text
-    return view.say("fairness.worst", check=text, group=view.quoted(f"{check.column} = {check.group}"))
+    return view.say("fairness.worst", check=text, group=view.quoted_slice(check.group, check.column))

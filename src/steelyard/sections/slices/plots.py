@@ -53,9 +53,10 @@ def slices(panel: Panel, subject: Subject) -> None:
         panel.dots([x for x, _ in weak], [y for _, y in weak], panel.say("key.weak"), **ring)
     for at in range(1, len(shown), 2):
         panel.ax.axhspan(at - 0.5, at + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
+    named = [(column, subject.view.slice_name(value)) for column, value, _ in shown]
     labels = [
         panel.name(value) if len(result.slices) == 1 else f"{panel.name(column, 0.6)}: {panel.name(value)}"
-        for column, value, _ in shown
+        for column, value in named
     ]
     panel.rows(labels, max(1.7, 0.8 + 0.8 * count))
     value_axis(panel, subject.view, subject.view.metric_title(result.primary))

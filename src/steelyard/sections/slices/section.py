@@ -40,8 +40,8 @@ def _word_weak_slice(view: View, finding: Finding) -> str:
     details: dict[str, Any] = finding.details
     # Release 0.1.0 stored the mean of the other slices as "others".
     form = next((form for form in ("ratio", "others") if form in details), "overall")
-    worst = fill(view, finding, form, slice=view.quoted(f"{details['column']} = {details['slice']}"))
-    rest = view.listed([view.quoted(name) for name in details.get("slices", [])[1:]])
+    worst = fill(view, finding, form, slice=view.quoted_slice(details["slice"], details["column"]))
+    rest = view.listed([view.quoted_slice(name) for name in details.get("slices", [])[1:]])
     also = rest and view.say("findings.weak-slice.also", slices=rest)
     return paragraph([worst, also, view.say("findings.weak-slice.advice")], view.lang)
 
@@ -63,7 +63,7 @@ class Slices(Section):
         """Models that are weak in the same places share a sentence."""
         places: dict[str, list[str]] = {}
         for name, column, value in worst_first(view):
-            places.setdefault(name, []).append(view.quoted(f"{column} = {value}"))
+            places.setdefault(name, []).append(view.quoted_slice(value, column))
         sharing: dict[str, list[str]] = {}
         for name, where in places.items():
             sharing.setdefault(view.listed(where, _MOST_NAMED), []).append(name)
@@ -87,7 +87,7 @@ class Slices(Section):
             shown = {value: parts[value] for value in first + [value for value in sound if value in largest]}
             rows = [
                 [
-                    plain(value),
+                    plain(view.slice_name(value)),
                     f"{part.rows:,}",
                     *(_marked(view, part, name, key) for _, name, key in columns),
                 ]
@@ -119,7 +119,7 @@ def _coverage(view: View, parts: dict[str, Slice]) -> list[str]:
     notes = [
         view.say(
             "tables.note.slice_averaged_of_model" if view.several else "tables.note.slice_averaged",
-            slice=view.quoted(value),
+            slice=view.quoted_slice(value),
             model=view.quoted(name),
             classes=covered,
         )
