@@ -49,12 +49,14 @@ def _averaged(columns: Inputs, missing: Missing) -> Inputs:
         groups = Keys(items.column, codes, first_rows)
     else:
         check_lengths([column for _, _, column in columns.items()])
-        groups = Keys.of(columns.extras["id"], "id")
+        groups = items = Keys.of(columns.extras["id"], "id")
 
-    def pooled(option: str, _key: str, column: Column) -> Column:
+    def pooled(option: str, key: str, column: Column) -> Column:
         if option == "score":
             return _mean_of_each(groups, column, missing)
-        return one_for_each(groups, column, fills_gaps=option == "by")
+        if key == MODELS:
+            return column.take(groups.first_rows)
+        return one_for_each(items, column, fills_gaps=option == "by").take(items.codes[groups.first_rows])
 
     # The counts go through the pivot as a second output of each model.
     counts = Column("answers", np.bincount(groups.codes).astype(float))

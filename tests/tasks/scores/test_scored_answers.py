@@ -114,6 +114,13 @@ def test_lacking_items_and_missing_scores():
     assert (dropped.dropped, dropped.comparisons) == (5, rest.comparisons)
 
 
+def test_a_slice_must_describe_the_item():
+    table = answers()
+    varying = table.group_by("item").agg(pl.col("correct").n_unique() > 1)["correct"].sum()
+    with pytest.raises(sy.InputError, match=f"differs between the rows of {varying} items"):
+        judged(table.with_columns(copy="correct"), by="copy")
+
+
 def test_weights_frequencies_and_clusters():
     rng = np.random.default_rng(0)
     scores, counts = rng.integers(1, 6, 80), rng.integers(1, 4, 80)
