@@ -8,12 +8,12 @@ import pytest
 from steelyard import InputError
 from steelyard.rows.containers import as_column, without_time_of_day
 from steelyard.rows.dates import read_dates
-from steelyard.rows.periods import Periods
+from steelyard.rows.periods import PeriodCodes
 
 
 def periods(values, unit=None):
     column = read_dates(as_column(without_time_of_day(values), "date"))
-    found = Periods.of(np.array(column.categories), unit, "date")
+    found = PeriodCodes.of(np.array(column.categories), unit, "date")
     return [found.names[code] for code in found.codes[column.values]]
 
 

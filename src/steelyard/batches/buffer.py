@@ -72,8 +72,8 @@ def _stacked(parts: Sequence[Column]) -> Column:
         parts = [part if part.categories is not None else _with_categories(part) for part in parts]
     first = parts[0]
     if any(part.absent is not None for part in parts):
-        gaps = [np.zeros(len(part), bool) if part.absent is None else part.absent for part in parts]
-        first = replace(first, absent=np.concatenate(gaps))
+        absent = [np.zeros(len(part), bool) if part.absent is None else part.absent for part in parts]
+        first = replace(first, absent=np.concatenate(absent))
     if all(part.categories == first.categories for part in parts):
         return replace(first, values=np.concatenate([part.values for part in parts]))
     labels = list(dict.fromkeys(label for part in parts for label in part.categories or ()))

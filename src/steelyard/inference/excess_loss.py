@@ -82,8 +82,8 @@ class ExcessLoss(NamedTuple):
 class RowLosses(NamedTuple):
     """Each row's band, of which there are `band_count`, and its loss, which is an error to this `power`.
 
-    The loss of a class's score also has `outcomes`, which marks the rows of that class, and for each band the
-    `gaps` between what such a row loses and what any other does.
+    The loss of a class's score also has `outcomes`, which marks the rows of that class, and
+    `class_differences`, which says for each band how much more such a row loses than any other.
     """
 
     bands: Array
@@ -91,7 +91,7 @@ class RowLosses(NamedTuple):
     values: Floats
     power: int = 1
     outcomes: Array | None = None
-    gaps: Floats | None = None
+    class_differences: Floats | None = None
 
     def take(self, rows: Array) -> "RowLosses":
         outcomes = None if self.outcomes is None else self.outcomes.take(rows)
@@ -171,7 +171,7 @@ class Misranking:
         bands = (count - self._edges[::-1].searchsorted(scores, "right")).astype(code_type(count))
         outcomes, (own, others) = self._inside.take(truth), self._losses
         losses = np.where(outcomes, own.take(bands), others.take(bands))
-        return RowLosses(bands, count, losses, outcomes=outcomes, gaps=own - others)
+        return RowLosses(bands, count, losses, outcomes=outcomes, class_differences=own - others)
 
     def _by_band(self, ranking: Ranking) -> list[Floats]:
         """The sums of weights and of squared weights: of the class and then of the rest, by falling band."""

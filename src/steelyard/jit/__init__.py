@@ -15,7 +15,7 @@ from steelyard.jit.interpreted import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 # Under this many rows, starting threads costs more than they save.
@@ -54,7 +54,7 @@ def callable_in_kernels(function: Function) -> Function:
     return register_jitable(**options)(function)
 
 
-def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int) -> list[Outcome]:
+def in_threads(work: Callable[[Item], Returned], items: Iterable[Item], rows: int) -> list[Returned]:
     """Call `work` on each item and keep their order. Threads last one call, so a fork inherits none."""
     if rows < ROWS_FOR_THREADS or THREADS == 1:
         return [work(item) for item in items]
@@ -84,7 +84,7 @@ def _next_job(queue: deque[Item]) -> Item | None:
         return None
 
 
-def in_blocks(work: Callable[[slice], Outcome], rows: int, block: int = LONG_BLOCK) -> list[Outcome]:
+def in_blocks(work: Callable[[slice], Returned], rows: int, block: int = LONG_BLOCK) -> list[Returned]:
     """Call `work` on each block of rows. Blocks, and so rounding, do not depend on the threads."""
     if rows <= block:
         return [work(slice(None))]

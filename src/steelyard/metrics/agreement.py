@@ -14,7 +14,7 @@ from steelyard.metrics.errors import (
     warn,
     warn_undefined,
 )
-from steelyard.metrics.outcomes import Multilabel, float_or_array, one_label_each, read_outcomes
+from steelyard.metrics.outcomes import MultilabelOutcomes, float_or_array, one_label_each, read_outcomes
 from steelyard.metrics.parameters import LABELS, MULTILABEL
 from steelyard.metrics.reading import Values, listed
 from steelyard.rows.column import Floats
@@ -99,7 +99,7 @@ def hamming_loss(y_true: Values, y_pred: Values, *, sample_weight: Values = None
     0.25
     """
     outcomes = read_outcomes(y_true, y_pred, sample_weight)
-    if isinstance(outcomes, Multilabel):
+    if isinstance(outcomes, MultilabelOutcomes):
         tp, fp, fn, tn = outcomes.counts().pooled()
         right, wrong = tp + tn, fp + fn
     else:

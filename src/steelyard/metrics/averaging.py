@@ -8,7 +8,7 @@ import numpy as np
 from steelyard.errors import InputError, listing
 from steelyard.formulas.counts import CountFormula, class_mean
 from steelyard.metrics.errors import check_choice, warn, warn_undefined
-from steelyard.metrics.outcomes import Multilabel, Outcomes, float_or_array
+from steelyard.metrics.outcomes import ClassOutcomes, MultilabelOutcomes, float_or_array
 from steelyard.metrics.reading import Values, listed, unknown_positive
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Counts
@@ -25,7 +25,7 @@ class Averaging(NamedTuple):
 
     @classmethod
     def of(
-        cls, outcomes: Outcomes | Multilabel, labels: Values, pos_label: Any, average: str | None
+        cls, outcomes: ClassOutcomes | MultilabelOutcomes, labels: Values, pos_label: Any, average: str | None
     ) -> "Averaging":
         check_choice("average", average, ("binary", "micro", "macro", "weighted", "samples", None))
         if average == "binary":
@@ -35,7 +35,7 @@ class Averaging(NamedTuple):
         chosen = None if labels is None else listed(labels)
         if average != "samples":
             return cls.over(outcomes.counts(chosen), average)
-        if not isinstance(outcomes, Multilabel):
+        if not isinstance(outcomes, MultilabelOutcomes):
             raise InputError('`average="samples"` needs multilabel input. Use `accuracy_score`.')
         return cls(outcomes.counts(chosen, by_row=True), average, outcomes.weight_sum)
 
@@ -64,9 +64,9 @@ class Averaging(NamedTuple):
         return float_or_array(mean)
 
 
-def _positive_counts(outcomes: Outcomes | Multilabel, pos_label: Any) -> Counts:
+def _positive_counts(outcomes: ClassOutcomes | MultilabelOutcomes, pos_label: Any) -> Counts:
     labels = outcomes.labels
-    if isinstance(outcomes, Multilabel) or len(labels) > 2:
+    if isinstance(outcomes, MultilabelOutcomes) or len(labels) > 2:
         raise InputError(
             f'`average="binary"` needs one of two classes in each row, but the labels are {listing(labels)}. '
             'Choose `average="macro"`, "micro", "weighted" or None.'

@@ -8,7 +8,7 @@ from steelyard.errors import InputError
 from steelyard.metrics.errors import check_flag, warn, warn_undefined
 from steelyard.metrics.parameters import SCORES
 from steelyard.metrics.reading import Pair, Values, finite_numbers, one_a_row, read_pair
-from steelyard.metrics.scores import Truth, orderable, ranks_of
+from steelyard.metrics.scores import TrueClasses, orderable, ranks_of
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.curve import ThresholdCounts, trapezoids
 
@@ -30,7 +30,7 @@ def _read_curve(
     y_true: Values, y_score: Values, pos_label: Any, sample_weight: Values
 ) -> tuple[ThresholdCounts, Pair, Array | None]:
     pair = read_pair(y_true, y_score, sample_weight, "y_score")
-    truth = Truth(pair.truth)
+    truth = TrueClasses(pair.truth)
     curve, levels = curve_of(pair, truth.marks(truth.positive(pos_label)))
     return curve, pair, levels
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.metrics.errors import check_choice, check_flag, warn
-from steelyard.metrics.outcomes import Multilabel, as_counted, one_label_each, read_outcomes
+from steelyard.metrics.outcomes import MultilabelOutcomes, as_counted, one_label_each, read_outcomes
 from steelyard.metrics.parameters import LABELS, MULTILABEL
 from steelyard.metrics.reading import Values, listed
 from steelyard.rows.column import Array
@@ -91,7 +91,7 @@ def multilabel_confusion_matrix(
     chosen = None if labels is None else listed(labels)
     if not samplewise:
         tp, fp, fn, tn = outcomes.counts(chosen)
-    elif isinstance(outcomes, Multilabel):
+    elif isinstance(outcomes, MultilabelOutcomes):
         weight_sum = 1 if outcomes.weight_sum is None else outcomes.weight_sum
         tp, fp, fn, tn = (cell * weight_sum for cell in outcomes.counts(chosen, by_row=True))
     else:

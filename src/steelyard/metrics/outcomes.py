@@ -26,7 +26,7 @@ from steelyard.summaries.confusion import Counts, count_cells
 
 
 @dataclass
-class Outcomes:
+class ClassOutcomes:
     """Each row's true and predicted class, as codes into the sorted `labels`.
 
     For `metric_at_thresholds`, an entry is a cell of the matrix, and `weight_sum` is [threshold, cell].
@@ -43,7 +43,7 @@ class Outcomes:
     @classmethod
     def of(
         cls, truth: Column, predicted: Column, weight_sum: Floats | None, integer_weights: bool
-    ) -> "Outcomes":
+    ) -> "ClassOutcomes":
         (true_codes, true), (output_codes, output) = coded_labels(truth), coded_labels(predicted)
         labels = in_order([*true.values(), *output.values()])
         _check_spellings(list(true.values()), list(output.values()))
@@ -81,7 +81,7 @@ class Outcomes:
         counts = self.counts()
         return counts.tp.sum(axis=-1), counts.fn.sum(axis=-1)
 
-    def among(self, labels: Values) -> "Outcomes":
+    def among(self, labels: Values) -> "ClassOutcomes":
         """Only the rows whose two labels are both listed, with the classes in the listed order."""
         if labels is None:
             return self
@@ -126,7 +126,7 @@ def _check_spellings(true: list[Label], predicted: list[Label]) -> None:
 
 
 @dataclass
-class Multilabel:
+class MultilabelOutcomes:
     """Two boolean tables with a column for each label, both dense or both sparse."""
 
     truth: Any
@@ -164,7 +164,7 @@ class Multilabel:
         return Counts(tp, fp, fn, np.maximum(self.weight_sum.sum() - tp - fp - fn, 0) * (tn > 0))
 
     def agreement(self) -> tuple[Floats, Floats]:
-        """As `Outcomes.agreement`. A row is right only where all its labels are."""
+        """As `ClassOutcomes.agreement`. A row is right only where all its labels are."""
         wrong = _column_sums((self.truth != self.predicted).T, None) > 0
         right, mistaken = count_cells(
             np.zeros(len(wrong), np.uint8), wrong.view(np.uint8), 2, self.weight_sum
@@ -180,8 +180,8 @@ def _column_sums(table: Any, weight_sum: Floats | None) -> Floats:
 
 def read_outcomes(
     y_true: Values, y_pred: Values, sample_weight: Values, names: tuple[str, str] = ("y_true", "y_pred")
-) -> Outcomes | Multilabel:
-    if type(y_true) is Outcomes:  # `metric_at_thresholds` has counted already.
+) -> ClassOutcomes | MultilabelOutcomes:
+    if type(y_true) is ClassOutcomes:  # `metric_at_thresholds` has counted already.
         return y_true
     if is_sparse_table(y_true) or is_sparse_table(y_pred):
         return _read_sparse(y_true, y_pred, sample_weight)
@@ -189,25 +189,27 @@ def read_outcomes(
         y_true, y_pred, sample_weight, names[1], names[0]
     )
     if truth.values.ndim == predicted.values.ndim == 1:
-        return Outcomes.of(truth, predicted, weight_sum, integer_weights)
+        return ClassOutcomes.of(truth, predicted, weight_sum, integer_weights)
     check_shapes(truth.values, predicted.values, names[1])
-    return Multilabel(indicators(truth), indicators(predicted), weight_sum, integer_weights)
+    return MultilabelOutcomes(indicators(truth), indicators(predicted), weight_sum, integer_weights)
 
 
-def one_label_each(outcomes: Outcomes | Multilabel) -> Outcomes:
-    if isinstance(outcomes, Multilabel):
+def one_label_each(outcomes: ClassOutcomes | MultilabelOutcomes) -> ClassOutcomes:
+    if isinstance(outcomes, MultilabelOutcomes):
         raise InputError("This metric takes one label a row. For one-hot rows, pass `.argmax(axis=1)`.")
     return outcomes
 
 
-def _read_sparse(y_true: Values, y_pred: Values, sample_weight: Values) -> Multilabel:
+def _read_sparse(y_true: Values, y_pred: Values, sample_weight: Values) -> MultilabelOutcomes:
     truth, predicted = _sparse_indicators(y_true, "y_true"), _sparse_indicators(y_pred, "y_pred")
     check_shapes(truth, predicted, "y_pred")
     if not truth.shape[0]:
         raise InputError("y_true has no rows. Give at least one row to evaluate.")
     if sample_weight is None:
-        return Multilabel(truth, predicted, None, True)
-    return Multilabel(truth, predicted, *read_weight(sample_weight, Column("y_true", truth.indptr[1:]))[:2])
+        return MultilabelOutcomes(truth, predicted, None, True)
+    return MultilabelOutcomes(
+        truth, predicted, *read_weight(sample_weight, Column("y_true", truth.indptr[1:]))[:2]
+    )
 
 
 def _sparse_indicators(values: Values, name: str) -> Any:

@@ -18,7 +18,7 @@ from steelyard.rows.column import Array, Column, Floats
 from steelyard.summaries.totals import MeanLoss
 
 
-class Outputs:
+class RegressionOutputs:
     """`truth` and `predicted` are [output, row]. Whether they are finite is checked by what reads them."""
 
     def __init__(self, y_true: Values, y_pred: Values, sample_weight: Values) -> None:

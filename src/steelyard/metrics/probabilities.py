@@ -27,7 +27,7 @@ from steelyard.metrics.reading import (
     numbers_within,
     read_pair,
 )
-from steelyard.metrics.scores import Truth
+from steelyard.metrics.scores import TrueClasses
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.numbers import within
 from steelyard.rows.probabilities import incomplete_rows
@@ -100,7 +100,7 @@ def _read_probabilities(column: Column) -> tuple[Array, float]:
 
 def _by_class(pair: Pair, labels: Values) -> _Forecast:
     if pair.truth.values.ndim == 1:
-        codes, output = Truth(pair.truth).match_columns(pair.output, labels)
+        codes, output = TrueClasses(pair.truth).match_columns(pair.output, labels)
         probabilities, floor = _read_probabilities(output)
         return _Forecast(codes, probabilities, pair.weight_sum, floor)
     probabilities, floor = _read_probabilities(pair.output)
@@ -113,7 +113,7 @@ def _by_class(pair: Pair, labels: Values) -> _Forecast:
 def _by_positive(pair: Pair, pos_label: Any, labels: Values) -> _Forecast:
     if pair.output.values.ndim == 2:
         return _by_class(pair, labels)
-    truth = Truth(pair.truth)
+    truth = TrueClasses(pair.truth)
     truth.check_two("y_proba")
     if pos_label is None and not (truth.conventional or isinstance(truth.labels[0], str)):
         pos_label = truth.labels[-1]
@@ -287,7 +287,7 @@ def hinge_loss(
     0.25
     """
     pair = read_pair(y_true, pred_decision, sample_weight, "pred_decision")
-    truth, output = Truth(pair.truth), pair.output
+    truth, output = TrueClasses(pair.truth), pair.output
     if labels is None and output.values.ndim == 1 and truth.conventional:
         codes = truth.marks(1)
     else:
@@ -336,7 +336,7 @@ def top_k_accuracy_score(
     check_flag("normalize", normalize)
     k = check_whole("k", k, 1)
     pair = read_pair(y_true, y_score, sample_weight, "y_score")
-    codes, output = Truth(pair.truth).match_columns(pair.output, labels, must_be_sorted=True)
+    codes, output = TrueClasses(pair.truth).match_columns(pair.output, labels, must_be_sorted=True)
     scores = finite_numbers(output)
     if scores.ndim == 1:  # The greater class is ahead only above the midpoint, so it takes the first column.
         midpoint = np.full(len(scores), 0.5 if within(scores, 0.0, 1.0) else 0.0)

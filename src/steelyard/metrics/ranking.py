@@ -23,7 +23,7 @@ from steelyard.metrics.reading import (
     read_pair,
     unknown_positive,
 )
-from steelyard.metrics.scores import Truth, binary_ranks, orderable, ranks_of
+from steelyard.metrics.scores import TrueClasses, binary_ranks, orderable, ranks_of
 from steelyard.rows.column import Array
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.probabilities import check_row_sums
@@ -143,7 +143,7 @@ def average_precision_score(
     if pair.truth.values.ndim == 2:
         marks = indicators(pair.truth)
     else:
-        truth = Truth(pair.truth)
+        truth = TrueClasses(pair.truth)
         if len(truth.labels) <= 2:
             raise InputError(_TWO_COLUMNS)
         codes, output = truth.match_columns(pair.output, None)
@@ -187,7 +187,7 @@ def _read_scored(y_true: Values, y_score: Values, sample_weight: Values) -> Pair
 
 
 def _read_binary(pair: Pair, pos_label: Any) -> Ranks:
-    truth = Truth(pair.truth)
+    truth = TrueClasses(pair.truth)
     truth.check_two("y_score")
     if pos_label is None:
         pos_label = truth.labels[-1]
@@ -268,7 +268,7 @@ def _multiclass_auc(pair: Pair, labels: Values, multi_class: str, average: str |
         raise InputError('For more than two classes, choose `multi_class="ovr"` or `multi_class="ovo"`.')
     if average == "samples" or (multi_class, average) == ("ovo", "micro"):
         raise ArgumentError(f'`average="{average}"` does not go with `multi_class="{multi_class}"`.')
-    codes, output = Truth(pair.truth).match_columns(pair.output, labels, must_be_sorted=True)
+    codes, output = TrueClasses(pair.truth).match_columns(pair.output, labels, must_be_sorted=True)
     table = finite_numbers(output)
     tolerance = 1e-2 if output.values.dtype == np.float16 else 1.001e-5
     check_row_sums(output, table, tolerance)

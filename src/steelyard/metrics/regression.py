@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.metrics.errors import ArgumentError, check_number, warn
-from steelyard.metrics.outputs import Outputs, combined
+from steelyard.metrics.outputs import RegressionOutputs, combined
 from steelyard.metrics.parameters import ONE_OUTPUT, OUTPUTS
 from steelyard.metrics.reading import Values, numbers_within
 from steelyard.rows.column import Floats
@@ -42,7 +42,7 @@ def mean_squared_error(
     >>> mean_squared_error([1, 2, 4, 5], [1, 2, 3, 8])
     2.5
     """
-    return combined(Outputs(y_true, y_pred, sample_weight).means(SQUARED), multioutput)
+    return combined(RegressionOutputs(y_true, y_pred, sample_weight).means(SQUARED), multioutput)
 
 
 @OUTPUTS.fill
@@ -67,7 +67,7 @@ def root_mean_squared_error(
     >>> root_mean_squared_error([1, 2, 4, 5], [1, 2, 4, 9])
     2.0
     """
-    return combined(np.sqrt(Outputs(y_true, y_pred, sample_weight).means(SQUARED)), multioutput)
+    return combined(np.sqrt(RegressionOutputs(y_true, y_pred, sample_weight).means(SQUARED)), multioutput)
 
 
 @OUTPUTS.fill
@@ -90,7 +90,7 @@ def mean_absolute_error(
     >>> mean_absolute_error([1, 2, 4, 5], [1, 2, 3, 8])
     1.0
     """
-    return combined(Outputs(y_true, y_pred, sample_weight).means(ABSOLUTE), multioutput)
+    return combined(RegressionOutputs(y_true, y_pred, sample_weight).means(ABSOLUTE), multioutput)
 
 
 @OUTPUTS.fill
@@ -115,7 +115,7 @@ def mean_absolute_percentage_error(
     >>> mean_absolute_percentage_error([10, 20], [15, 20])
     0.25
     """
-    outputs = Outputs(y_true, y_pred, sample_weight)
+    outputs = RegressionOutputs(y_true, y_pred, sample_weight)
     means = outputs.means(PERCENTAGE, _EPSILON)
     if has_zero(outputs.truth):
         warn("y_true has zeros, of which a percentage means nothing. Use mean_absolute_error.")
@@ -150,7 +150,7 @@ def mean_pinball_loss(
     0.75
     """
     alpha = check_number("alpha", alpha, 0, 1)
-    return combined(Outputs(y_true, y_pred, sample_weight).means(PINBALL, alpha), multioutput)
+    return combined(RegressionOutputs(y_true, y_pred, sample_weight).means(PINBALL, alpha), multioutput)
 
 
 @OUTPUTS.fill
@@ -175,7 +175,7 @@ def median_absolute_error(
     >>> median_absolute_error([1, 2, 4, 5], [1, 2, 3, 8])
     0.5
     """
-    outputs = Outputs(y_true, y_pred, sample_weight)
+    outputs = RegressionOutputs(y_true, y_pred, sample_weight)
     errors = outputs.residuals()
     rankings = (ranked_near(sizes, 0.5, outputs.weight_sum) for sizes in np.abs(errors, out=errors))
     return combined(np.array([quantile(ranking, 0.5) for ranking in rankings]), multioutput)
@@ -199,7 +199,7 @@ def max_error(y_true: Values, y_pred: Values) -> float:
     >>> max_error([1, 2, 4, 5], [1, 2, 3, 8])
     3.0
     """
-    outputs = Outputs(y_true, y_pred, None)
+    outputs = RegressionOutputs(y_true, y_pred, None)
     largest = largest_error(*outputs.only())
     if not math.isfinite(largest):
         outputs.check_finite()
@@ -228,7 +228,7 @@ def mean_squared_log_error(
     >>> round(mean_squared_log_error([9, 99], [9, 199]), 3)
     0.24
     """
-    return combined(_squared_log_errors(Outputs(y_true, y_pred, sample_weight)), multioutput)
+    return combined(_squared_log_errors(RegressionOutputs(y_true, y_pred, sample_weight)), multioutput)
 
 
 @OUTPUTS.fill
@@ -253,10 +253,12 @@ def root_mean_squared_log_error(
     >>> round(root_mean_squared_log_error([9, 99], [9, 199]), 3)
     0.49
     """
-    return combined(np.sqrt(_squared_log_errors(Outputs(y_true, y_pred, sample_weight))), multioutput)
+    return combined(
+        np.sqrt(_squared_log_errors(RegressionOutputs(y_true, y_pred, sample_weight))), multioutput
+    )
 
 
-def _squared_log_errors(outputs: Outputs) -> Floats:
+def _squared_log_errors(outputs: RegressionOutputs) -> Floats:
     for column in outputs.columns:
         numbers_within(column, _ABOVE_MINUS_ONE, LARGEST, "low value", "A log error needs values above -1.")
     pairs = zip(outputs.truth, outputs.predicted, strict=True)
@@ -285,7 +287,7 @@ def mean_tweedie_deviance(
     >>> round(mean_tweedie_deviance([0, 4], [1, 4], power=1.5), 3)
     2.0
     """
-    return deviance_of(Outputs(y_true, y_pred, sample_weight), power)
+    return deviance_of(RegressionOutputs(y_true, y_pred, sample_weight), power)
 
 
 @ONE_OUTPUT.fill
@@ -308,7 +310,7 @@ def mean_poisson_deviance(y_true: Values, y_pred: Values, *, sample_weight: Valu
     >>> mean_poisson_deviance([0, 4], [1, 4])
     1.0
     """
-    return deviance_of(Outputs(y_true, y_pred, sample_weight), 1)
+    return deviance_of(RegressionOutputs(y_true, y_pred, sample_weight), 1)
 
 
 @ONE_OUTPUT.fill
@@ -331,10 +333,10 @@ def mean_gamma_deviance(y_true: Values, y_pred: Values, *, sample_weight: Values
     >>> round(mean_gamma_deviance([1, 4], [2, 4]), 3)
     0.193
     """
-    return deviance_of(Outputs(y_true, y_pred, sample_weight), 2)
+    return deviance_of(RegressionOutputs(y_true, y_pred, sample_weight), 2)
 
 
-def deviance_of(outputs: Outputs, power: float) -> float:
+def deviance_of(outputs: RegressionOutputs, power: float) -> float:
     power = check_number("power", power, -LARGEST, LARGEST)
     if 0 < power < 1:
         raise ArgumentError(f"No Tweedie distribution has `power={power}`. Choose 0 or less, or 1 or more.")

@@ -6,7 +6,7 @@ from steelyard.errors import InputError
 from steelyard.formulas import counts as formulas
 from steelyard.metrics.averaging import Averaging, ZeroDivision
 from steelyard.metrics.errors import check_flag, check_whole, warn
-from steelyard.metrics.outcomes import Multilabel, Outcomes, as_counted, read_outcomes
+from steelyard.metrics.outcomes import ClassOutcomes, MultilabelOutcomes, as_counted, read_outcomes
 from steelyard.metrics.parameters import MULTILABEL
 from steelyard.metrics.reading import Values, check_names_order, listed
 from steelyard.rows.column import Label
@@ -71,20 +71,24 @@ def classification_report(
 
     columns = [column.tolist() for column in (*scores(Averaging(counts, None), True), support)]
     classes = list(zip(_names(outcomes, chosen, target_names), *columns, strict=False))
-    every_row = isinstance(outcomes, Outcomes) and (chosen is None or set(chosen) >= set(outcomes.labels))
+    every_row = isinstance(outcomes, ClassOutcomes) and (
+        chosen is None or set(chosen) >= set(outcomes.labels)
+    )
     averagings = {
         "accuracy" if every_row else "micro avg": Averaging.over(counts, "micro"),
         "macro avg": Averaging.over(counts, "macro"),
         "weighted avg": Averaging.over(counts, "weighted"),
     }
-    if isinstance(outcomes, Multilabel):
+    if isinstance(outcomes, MultilabelOutcomes):
         averagings["samples avg"] = Averaging.of(outcomes, chosen, None, "samples")
     total = support.sum().item()
     averages = [(name, *scores(way, name == "samples avg"), total) for name, way in averagings.items()]
     return _as_dict(classes, averages) if output_dict else _as_text(classes, averages, digits)
 
 
-def _names(outcomes: Outcomes | Multilabel, chosen: list[Label] | None, target_names: Values) -> list[Any]:
+def _names(
+    outcomes: ClassOutcomes | MultilabelOutcomes, chosen: list[Label] | None, target_names: Values
+) -> list[Any]:
     labels = chosen or outcomes.labels
     if target_names is not None:
         if len(target_names) != len(labels):

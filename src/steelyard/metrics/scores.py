@@ -26,7 +26,7 @@ from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.ties import counted_ties
 
 
-class Truth:
+class TrueClasses:
     """A column of classes, with its `labels` sorted."""
 
     def __init__(self, column: Column) -> None:

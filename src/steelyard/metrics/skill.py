@@ -9,7 +9,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.formulas.regression import skill
 from steelyard.metrics.errors import check_flag, check_number
-from steelyard.metrics.outputs import Outputs, combined, too_few_rows
+from steelyard.metrics.outputs import RegressionOutputs, combined, too_few_rows
 from steelyard.metrics.parameters import EXPLAINED, ONE_OUTPUT, OUTPUTS
 from steelyard.metrics.reading import Values
 from steelyard.metrics.regression import deviance_of
@@ -53,7 +53,7 @@ def r2_score(
     0.8
     """
     check_flag("force_finite", force_finite)
-    outputs = Outputs(y_true, y_pred, sample_weight)
+    outputs = RegressionOutputs(y_true, y_pred, sample_weight)
     errors = outputs.means(SQUARED)
     if too_few_rows(outputs.columns[0]):
         return math.nan
@@ -90,7 +90,7 @@ def explained_variance_score(
     1.0
     """
     check_flag("force_finite", force_finite)
-    outputs = Outputs(y_true, y_pred, sample_weight)
+    outputs = RegressionOutputs(y_true, y_pred, sample_weight)
     errors = variances_of(outputs.residuals(), outputs.weight_sum)
     variances = variances_of(outputs.truth, outputs.weight_sum)
     return combined(_skills(errors, variances, force_finite), multioutput, variances)
@@ -125,7 +125,7 @@ def d2_pinball_score(
     0.833
     """
     alpha = check_number("alpha", alpha, 0, 1)
-    outputs = Outputs(y_true, y_pred, sample_weight)
+    outputs = RegressionOutputs(y_true, y_pred, sample_weight)
     errors = outputs.means(PINBALL, alpha)
     if too_few_rows(outputs.columns[0]):
         return math.nan
@@ -185,7 +185,7 @@ def d2_tweedie_score(
     >>> round(d2_tweedie_score([1, 2, 3, 4], [1, 2, 3, 5], power=1), 3)
     0.899
     """
-    outputs = Outputs(y_true, y_pred, sample_weight)
+    outputs = RegressionOutputs(y_true, y_pred, sample_weight)
     error = deviance_of(outputs, power)
     if too_few_rows(outputs.columns[0]):
         return math.nan

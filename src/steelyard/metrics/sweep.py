@@ -10,14 +10,14 @@ import numpy as np
 from steelyard.metrics import agreement, matrices, per_class
 from steelyard.metrics.curves import as_scores, curve_of
 from steelyard.metrics.errors import ArgumentError
-from steelyard.metrics.outcomes import Outcomes
+from steelyard.metrics.outcomes import ClassOutcomes
 from steelyard.metrics.parameters import SCORES
 from steelyard.metrics.reading import Pair, Values, finite_numbers, read_pair
-from steelyard.metrics.scores import Truth
+from steelyard.metrics.scores import TrueClasses
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.summaries.curve import ThresholdCounts
 
-# The functions of these modules take `Outcomes` for many thresholds at once.
+# The functions of these modules take `ClassOutcomes` for many thresholds at once.
 _SWEEPING = (agreement.__name__, matrices.__name__, per_class.__name__)
 _THRESHOLDS_AT_ONCE = 1 << 14
 
@@ -62,7 +62,7 @@ def metric_at_thresholds(
     if not callable(metric_func):
         raise ArgumentError(f"`metric_func=` must be a function such as f1_score, not {metric_func!r}.")
     pair = read_pair(y_true, y_score, sample_weight, "y_score")
-    truth = Truth(pair.truth)
+    truth = TrueClasses(pair.truth)
     curve, levels = curve_of(pair, truth.marks(truth.labels[-1]))
     thresholds = as_scores(curve.thresholds[1:], pair, levels)
     metric = partial(metric_func, **(metric_params or {}))
@@ -76,15 +76,15 @@ def metric_at_thresholds(
     return np.array([metric(labels, (scores >= cut).astype(np.int32)) for cut in thresholds]), thresholds
 
 
-def _sweep(curve: ThresholdCounts, labels: list[Label], pair: Pair) -> Iterator[Outcomes]:
+def _sweep(curve: ThresholdCounts, labels: list[Label], pair: Pair) -> Iterator[ClassOutcomes]:
     """Blocks of thresholds. The lowest comes alone, since there no row is predicted to be 0."""
     truth = np.array([0, 0, 1, 1] if len(labels) == 2 else [0, 0], np.uint8)
 
-    def outcomes(rows: slice, cells: slice) -> Outcomes:
+    def outcomes(rows: slice, cells: slice) -> ClassOutcomes:
         fp, tp = curve.fp[rows], curve.tp[rows]
         weight_sum: Floats = np.array([curve.fp[-1] - fp, fp, curve.tp[-1] - tp, tp])[-len(truth) :]
         flags = Column("y_pred", (np.arange(len(truth)) % 2)[cells])
-        coded = Outcomes.of(
+        coded = ClassOutcomes.of(
             Column("y_true", truth[cells], labels), flags, weight_sum[cells].T, pair.integer_weights
         )
         return replace(coded, weighted=pair.weight_sum is not None)

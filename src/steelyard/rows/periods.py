@@ -25,7 +25,7 @@ _YEARS = (1900, 2199)
 
 
 @dataclass(frozen=True)
-class Periods:
+class PeriodCodes:
     """For each key, its place in `times` and its period, as a code into `names`, which are in time order.
 
     `times` has days, or the numbers of an index, for which `unit` is None.
@@ -37,7 +37,7 @@ class Periods:
     names: list[str]
 
     @classmethod
-    def of(cls, keys: Array, unit: Unit | None, column: str) -> "Periods":
+    def of(cls, keys: Array, unit: Unit | None, column: str) -> "PeriodCodes":
         """`unit` is chosen if it is None. `column` is how messages name the column."""
         times, finest = _settled(keys, column)
         if finest is None:
@@ -63,7 +63,7 @@ def group_keys(keys: Array, unit: Unit | None, column: str, whole: bool) -> tupl
     Unless the keys are those of the `whole` column, later ones may change what these mean.
     """
     if whole or (unit is not None and not np.isin(keys % FORMS, (Form.NUMBER, Form.UNORDERED)).any()):
-        codes = Periods.of(keys, unit, column).codes
+        codes = PeriodCodes.of(keys, unit, column).codes
         return codes, keys[np.unique(codes, return_index=True)[1]].tolist()
     check_date_count(len(keys), column)
     return np.arange(len(keys)), keys.tolist()
@@ -91,7 +91,7 @@ def periods_of_slices(values: Collection[Label], unit: Unit | None) -> dict[Labe
             return None
         keys.append(key)
     try:
-        periods = Periods.of(np.array(keys), unit, "`by=`")
+        periods = PeriodCodes.of(np.array(keys), unit, "`by=`")
     except InputError:
         if unit is not None and all(key % FORMS != Form.NUMBER for key in keys):
             raise

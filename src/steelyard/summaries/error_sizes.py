@@ -8,7 +8,7 @@ import numpy as np
 
 from steelyard.jit import in_blocks, kernel, summing_kernel
 from steelyard.rows.column import Array, Floats
-from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks, Returned
 
 # Up to this many rows, sorting them all is as quick.
 _FEW = 20_000
@@ -52,7 +52,7 @@ class ErrorSizes(Ranking):
     weight_sum: Floats | None
     squared_weight_sum: Floats | None
 
-    def map(self, work: Callable[[Ranks], Outcome]) -> list[Outcome]:
+    def map(self, work: Callable[[Ranks], Returned]) -> list[Returned]:
         return [work(self._sorted)]
 
     @cached_property

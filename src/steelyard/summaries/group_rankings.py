@@ -8,7 +8,7 @@ import numpy as np
 
 from steelyard.rows.column import Floats
 from steelyard.summaries.group_axis import stacked
-from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks, Returned
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class GroupRankings(Ranking):
 
     members: Sequence[Ranking]
 
-    def map(self, work: Callable[[Ranks], Outcome]) -> list[Outcome]:
+    def map(self, work: Callable[[Ranks], Returned]) -> list[Returned]:
         raise TypeError("A metric that walks a ranking must leave `takes_groups` false.")
 
     @cached_property

@@ -24,7 +24,7 @@ from steelyard.summaries.group_rankings import GroupRankings
 from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.kept_rows import KeptRows
 from steelyard.summaries.moments import Moments, moments_of
-from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks, Returned
 from steelyard.summaries.reweighting import reweighted_confusion, reweighted_ranking
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.walk import RankSums
@@ -115,9 +115,9 @@ class SufficientStatistics:
             )
         return self.means[name]
 
-    def once(self, key: Hashable, work: Callable[[], Outcome]) -> Outcome:
+    def once(self, key: Hashable, work: Callable[[], Returned]) -> Returned:
         """What `work` gives, which is remembered under `key`, since it may take a pass over the rows."""
-        known: dict[Hashable, Outcome] = vars(self).setdefault("_known", {})
+        known: dict[Hashable, Returned] = vars(self).setdefault("_known", {})
         if key not in known:
             known[key] = work()
         return known[key]

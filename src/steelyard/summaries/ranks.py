@@ -19,7 +19,7 @@ from steelyard.summaries.searching import (
 )
 from steelyard.summaries.sorting import class_starts, sort_by_class, sort_with_weights
 
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 
 class ClassScores(NamedTuple):
@@ -44,7 +44,7 @@ class Ranking(ABC):
     """
 
     @abstractmethod
-    def map(self, work: Callable[["Ranks"], Outcome]) -> list[Outcome]:
+    def map(self, work: Callable[["Ranks"], Returned]) -> list[Returned]:
         """`work` on each part, from the highest scores down. Equal scores are never in two parts."""
 
     @cached_property
@@ -120,7 +120,7 @@ class Ranks(Ranking):
         )
         return cls(rising, starts, weight_sums, squared_weight_sums)
 
-    def map(self, work: Callable[["Ranks"], Outcome]) -> list[Outcome]:
+    def map(self, work: Callable[["Ranks"], Returned]) -> list[Returned]:
         return [work(self)]
 
     @property

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
-from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks, Returned
 
 
 def reweighted_rows(rows: Rows, scales: Floats) -> Rows:
@@ -48,7 +48,7 @@ class _Reweighted(Ranking):
     ranking: Ranking
     scales: Floats
 
-    def map(self, work: Callable[[Ranks], Outcome]) -> list[Outcome]:
+    def map(self, work: Callable[[Ranks], Returned]) -> list[Returned]:
         return self.ranking.map(partial(_on_reweighted, work, self.scales))
 
     @cached_property
@@ -64,5 +64,5 @@ class _Reweighted(Ranking):
         return self.ranking.distinct(most)
 
 
-def _on_reweighted(work: Callable[[Ranks], Outcome], scales: Floats, part: Ranks) -> Outcome:
+def _on_reweighted(work: Callable[[Ranks], Returned], scales: Floats, part: Ranks) -> Returned:
     return work(reweighted_ranks(part, scales))

@@ -120,12 +120,14 @@ def by_group(ranks: Ranks) -> list[Ranks]:
 
 def _unlabelled(columns: Inputs) -> Usable:
     """The rows that have all but their truth, with their dates standing in for it."""
-    gaps = missing_rows(columns.truth)
+    unlabelled = missing_rows(columns.truth)
     extras = {
         option: each for option, each in columns.extras.items() if option in ("time", "weight", "frequency")
     }
     needed = replace(columns, truth=extras["time"], by={}, extras=extras)
-    return usable_rows(needed.take(np.flatnonzero([] if gaps is None else gaps)), "drop", may_be_empty=True)
+    return usable_rows(
+        needed.take(np.flatnonzero([] if unlabelled is None else unlabelled)), "drop", may_be_empty=True
+    )
 
 
 def _outputs(columns: Inputs, with_scores: bool) -> Iterator[tuple[str, int, Array]]:

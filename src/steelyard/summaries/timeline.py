@@ -7,7 +7,7 @@ import numpy as np
 
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.groups import Slicing
-from steelyard.rows.periods import Periods, Unit
+from steelyard.rows.periods import PeriodCodes, Unit
 from steelyard.rows.schema import Schema
 from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.time_summary import PREDICTED, TimeSummary
@@ -29,7 +29,7 @@ class Timeline:
     """
 
     column: str
-    periods: Periods
+    periods: PeriodCodes
     name_of_key: dict[int, str]
     labelled: Array
     unlabelled: Array
@@ -39,7 +39,7 @@ class Timeline:
 
     @classmethod
     def of(cls, summary: TimeSummary, column: str, unit: Unit | None, schema: Schema) -> "Timeline":
-        periods = Periods.of(summary.keys, unit, f"column {column!r}")
+        periods = PeriodCodes.of(summary.keys, unit, f"column {column!r}")
         name_of_key = dict(
             zip(summary.keys.tolist(), np.take(periods.names, periods.codes).tolist(), strict=True)
         )

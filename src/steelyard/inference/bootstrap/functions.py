@@ -143,10 +143,10 @@ def paired_bootstrap(
     values = sample.replicates(statistics, settings.replicates, np.random.default_rng(settings.seed))
     variances, skews = np.zeros((2, len(differences)))
     for pair, (first, second) in enumerate(zip(*np.triu_indices(len(statistics), 1), strict=True)):
-        gaps = _defined(values[:, first] - values[:, second])
-        gaps -= gaps.mean()
-        variances[pair] = np.mean(gaps**2) * sample.units / max(sample.units - 1, 1)
-        skews[pair] = np.mean((gaps / math.sqrt(variances[pair])) ** 3) if variances[pair] else 0.0
+        deviations = _defined(values[:, first] - values[:, second])
+        deviations -= deviations.mean()
+        variances[pair] = np.mean(deviations**2) * sample.units / max(sample.units - 1, 1)
+        skews[pair] = np.mean((deviations / math.sqrt(variances[pair])) ** 3) if variances[pair] else 0.0
     degrees_of_freedom = np.full(len(differences), max(min(sample.units, settings.replicates) - 1, 1))
     # A difference that never varies may yet be one row's doing, and no difference at all has no evidence.
     se = np.maximum(np.sqrt(variances), np.maximum(np.abs(differences) / sample.units, np.finfo(float).tiny))

@@ -11,7 +11,7 @@ import numpy as np
 from steelyard.formulas.counts import class_mean
 from steelyard.inference import corrections
 from steelyard.inference.clusters.sums import Clusters
-from steelyard.inference.comparisons.gaps import gap_powers
+from steelyard.inference.comparisons.differences import difference_powers
 from steelyard.inference.influence import ModelRows
 from steelyard.rows.column import Floats
 from steelyard.rows.weights import effective_size
@@ -32,4 +32,4 @@ def hidden_variance(model: ModelRows, terms: Sequence[Floats], clusters: Cluster
         squared_sum = np.bincount(owners, cells.sums()[0] ** 2, len(weight_sum)).astype(np.float64)
     sizes = np.fmax(effective_size(weight_sum, squared_sum), 1)
     scale = np.sqrt(np.minimum(corrections.SMALL_CLASS / sizes, 1) / sizes)
-    return gap_powers([each.__getitem__ for each in terms], len(sizes), scale.__getitem__, None)[:, 0]
+    return difference_powers([each.__getitem__ for each in terms], len(sizes), scale.__getitem__, None)[:, 0]

@@ -9,7 +9,7 @@ from steelyard.formulas.counts import ratio
 from steelyard.inference import corrections
 from steelyard.inference.clusters.leverage import ClusterLeverage
 from steelyard.inference.clusters.sums import Clusters
-from steelyard.inference.comparisons.gaps import BLOCK, gap_powers
+from steelyard.inference.comparisons.differences import BLOCK, difference_powers
 from steelyard.inference.comparisons.small_classes import hidden_variance
 from steelyard.inference.influence import ByRow, Influence, ModelRows
 from steelyard.jit import in_blocks, in_threads
@@ -84,7 +84,7 @@ def _over_rows(
         weight: Floats = (np.ones(1) if weights.weight is None else weights.weight[span]) / unit
         return weight if by_class is None else weight * by_class.take(rows.truth[span])
 
-    powers = gap_powers(influences, len(rows.truth), scale, weights.frequency)
+    powers = difference_powers(influences, len(rows.truth), scale, weights.frequency)
     sizes = [_effective_rows(leverage, rows) for leverage in leverages]
     spread = _spread(powers, unit, _of_pairs(np.minimum, sizes, len(influences)), unseen)
     if by_class is not None:
@@ -98,7 +98,9 @@ def _over_clusters(
     by_model, models = [ClusterLeverage(*clusters.sums(leverage)) for leverage in leverages], len(influences)
     scale = np.sqrt(np.max([each.variance_correction for each in by_model], axis=0)) / unit
     totals = in_threads(lambda influence: clusters.sums(influence)[0].copy(), influences, len(clusters.codes))
-    powers = gap_powers([total.__getitem__ for total in totals], clusters.count, scale.__getitem__, None)
+    powers = difference_powers(
+        [total.__getitem__ for total in totals], clusters.count, scale.__getitem__, None
+    )
     spread = _spread(
         powers, unit, _of_pairs(np.minimum, [each.effective_clusters for each in by_model], models), unseen
     )

@@ -26,20 +26,22 @@ _SMALLEST_CHANCE = 1e-6
 
 def centred(loss: RowLosses, weights: Floats) -> RowLosses:
     """The loss less a constant for one class, so that a shift of the mix at every score adds no excess."""
-    if loss.outcomes is None or loss.gaps is None:
+    if loss.outcomes is None or loss.class_differences is None:
         return loss
     totals, own = (_totals(loss.bands, each, loss.band_count) for each in (weights, weights * loss.outcomes))
     information = np.nan_to_num(ratio(own * (totals - own), totals))
-    constant = information @ loss.gaps / information.sum() if information.any() else 0.0
-    return loss._replace(values=loss.values - constant * loss.outcomes, gaps=loss.gaps - constant)
+    constant = information @ loss.class_differences / information.sum() if information.any() else 0.0
+    return loss._replace(
+        values=loss.values - constant * loss.outcomes, class_differences=loss.class_differences - constant
+    )
 
 
 def excess_of_mix(losses: Sequence[RowLosses], half: Half, columns: Sequence[Array]) -> Floats:
     """Each row's weighted, centred excess that shifts of the mix explain. `columns` has the rows' cells."""
     explained, weights = np.zeros(len(half.rows)), half.weight_sum
     for loss in losses:
-        bands, _, _, _, outcomes, gaps = centred(loss.take(half.rows), weights)
-        if outcomes is None or gaps is None:
+        bands, _, _, _, outcomes, class_differences = centred(loss.take(half.rows), weights)
+        if outcomes is None or class_differences is None:
             continue
         shares = ratio(_totals(bands, weights * outcomes), _totals(bands, weights))
         chances = shares.clip(_SMALLEST_CHANCE, 1 - _SMALLEST_CHANCE).take(bands)
@@ -48,7 +50,7 @@ def excess_of_mix(losses: Sequence[RowLosses], half: Half, columns: Sequence[Arr
         )
         if shifting := [cells for cells in columns if _shifts(cells, signal)]:
             fitted = _backfit(chances, outcomes, weights, shifting * _SWEEPS + [bands] * _SWEEPS)
-            explained += weights * (fitted - chances) * gaps.take(bands)
+            explained += weights * (fitted - chances) * class_differences.take(bands)
     return explained
 
 

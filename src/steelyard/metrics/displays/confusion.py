@@ -12,7 +12,7 @@ from steelyard.metrics.displays.display import Display, Keywords, spelled_out
 from steelyard.metrics.matrices import confusion_matrix
 from steelyard.metrics.parameters import DISPLAYS, LABELS
 from steelyard.metrics.reading import Values, check_names_order, in_order, listed, read
-from steelyard.metrics.scores import Truth
+from steelyard.metrics.scores import TrueClasses
 from steelyard.rows.column import Array
 from steelyard.tasks.classification.confusion_plot import heatmap, write_cells
 from steelyard.wording.inert import plain
@@ -186,7 +186,7 @@ class ConfusionMatrixDisplay(Display):
 
 
 def _labels_of(y_true: Values, y_pred: Values) -> Array:
-    truth, predicted = Truth(read(y_true, "y_true")), Truth(read(y_pred, "y_pred"))
+    truth, predicted = TrueClasses(read(y_true, "y_true")), TrueClasses(read(y_pred, "y_pred"))
     return np.array(in_order({*truth.labels, *predicted.labels}))
 
 

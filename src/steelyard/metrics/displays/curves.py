@@ -16,7 +16,7 @@ from steelyard.metrics.displays.fitted import folds_of, scores_of
 from steelyard.metrics.displays.lines import Lines, Names, label
 from steelyard.metrics.parameters import DISPLAYS
 from steelyard.metrics.reading import Values, read
-from steelyard.metrics.scores import Truth
+from steelyard.metrics.scores import TrueClasses
 from steelyard.tasks.classification.ranking_plots import pr_frame, pr_line, roc_frame
 from steelyard.wording.inert import plain
 
@@ -124,7 +124,7 @@ class _CurveDisplay(Display, ABC):
         >>> RocCurveDisplay.from_predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).roc_auc
         0.75
         """
-        positive = Truth(read(y_true, "y_true")).positive(pos_label)
+        positive = TrueClasses(read(y_true, "y_true")).positive(pos_label)
         drop = cls._drops_intermediate if drop_intermediate is None else drop_intermediate
         curve = cls._measure(
             y_true, y_score, pos_label=positive, sample_weight=sample_weight, drop_intermediate=drop

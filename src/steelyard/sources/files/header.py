@@ -23,7 +23,7 @@ Sample = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
-class TableHeader:
+class FileHeader:
     """A table's column names as written, and where its data begins."""
 
     cells: Sequence[str]
@@ -42,7 +42,7 @@ def row_naming(rows: Sample, expected: Sequence[str]) -> int | None:
     return next((at for at, row in enumerate(rows) if names and names <= set(map(folded, row))), None)
 
 
-def find_header(rows: Sample, expected: Sequence[str], locate: Callable[[int], str]) -> TableHeader | None:
+def find_header(rows: Sample, expected: Sequence[str], locate: Callable[[int], str]) -> FileHeader | None:
     """Find the column names among a table's first rows, or return None if all of those are blank.
 
     The header is the first row with the `expected` names, else the first that fills the columns in use.
@@ -57,17 +57,17 @@ def find_header(rows: Sample, expected: Sequence[str], locate: Callable[[int], s
         width = len(rows[first])
         while first and len(rows[first - 1]) == width and _is_data(rows[first - 1], rows[first:], expected):
             first -= 1
-        return TableHeader([""] * width, first)
+        return FileHeader([""] * width, first)
     at = first if named is None else named
     second, *below = rows[at + 1 :] or [[]]
     if any(second) and all(_RULE.fullmatch(cell) for cell in second if cell):
-        return TableHeader(rows[at], at + 2)
+        return FileHeader(rows[at], at + 2)
     if _is_second_header(second, [row for row in below if len(row) == len(second) and any(row)]):
         raise InputError(
             f"{locate(at + 1)} looks like a second row of column names ({listing(list(second), 4)}). "
             "Delete that row or, if it is data, move it to the end."
         )
-    return TableHeader(rows[at], at + 1)
+    return FileHeader(rows[at], at + 1)
 
 
 def is_number(cell: str) -> bool:

@@ -14,7 +14,7 @@ from steelyard.rows.column import Floats
 from steelyard.sources.large.engine import Engine
 from steelyard.sources.large.ranges import Bucket, PartId, ShufflePlan
 from steelyard.summaries.questions import Question, Work
-from steelyard.summaries.ranks import Flagged, Outcome, Ranking, Ranks
+from steelyard.summaries.ranks import Flagged, Ranking, Ranks, Returned
 
 # The driver gets the distinct scores of all the rows where they are as few as a curve or a fit would read.
 _MOST_DISTINCT = 2_000
@@ -38,7 +38,7 @@ class Stored(Ranking):
     name: RankingId
     parts: list[Part]
 
-    def map(self, work: Callable[[Ranks], Outcome]) -> list[Outcome]:
+    def map(self, work: Callable[[Ranks], Returned]) -> list[Returned]:
         return self.store.answer(self, work)
 
     def flagged(self, thresholds: Floats) -> Flagged:

@@ -1,4 +1,4 @@
-"""The sums of powers of the gap between two models' influences, for every pair at once."""
+"""The sums of powers of the difference between two models' influences, for every pair at once."""
 
 from collections.abc import Sequence
 
@@ -22,19 +22,21 @@ def _add_powers(table: Floats, repeats: Floats, sums: Floats) -> None:
                 first, second = table[a, start : start + _TILE], table[b, start : start + _TILE]
                 squares = cubes = fourths = 0.0
                 for unit in range(len(times)):
-                    gap = first[unit] - second[unit]
-                    square = times[unit] * gap * gap
-                    squares += square
-                    cubes += square * gap
-                    fourths += square * gap * gap
+                    difference = first[unit] - second[unit]
+                    squared = times[unit] * difference * difference
+                    squares += squared
+                    cubes += squared * difference
+                    fourths += squared * difference * difference
                 sums[pair, 0] += squares
                 sums[pair, 1] += cubes
                 sums[pair, 2] += fourths
                 pair += 1
 
 
-def gap_powers(influences: Sequence[ByRow], units: int, scale: ByRow, repeats: Floats | None) -> Floats:
-    """For each pair in order, Σd², Σd³ and Σd⁴, where d is the gap on one independent unit, times `scale`."""
+def difference_powers(
+    influences: Sequence[ByRow], units: int, scale: ByRow, repeats: Floats | None
+) -> Floats:
+    """Σd², Σd³ and Σd⁴ for each pair, where d is the difference on one independent unit times `scale`."""
 
     def block(span: slice) -> Floats:
         table = np.array([influence(span) for influence in influences])
