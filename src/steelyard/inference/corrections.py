@@ -20,9 +20,17 @@ BINOMIAL_PRIOR_ERRORS = 3.0
 """With few errors, the variance that the rows show is raised towards the binomial one, which counts as this
 many errors. With 0 it is the variance of the rows' influences alone."""
 
-UNSEEN_WHOLE_ROWS = 3.0
-"""A multilabel metric that pools the labels allows for this many unseen rows whose labels are all wrong, or
-all right. With 0 it is Wilson's interval at the variance that the rows show."""
+UNSEEN_WHOLE_ROWS = 8.0
+"""Where few rows hold an error, a multilabel metric's variance is raised towards that of rows that are wholly
+right or wrong, which count as this many. With 0 it is Wilson's interval at the variance of the rows."""
+
+MACRO_PRECISION_BIAS = 1.5
+"""Average precision on a few positives runs higher than its first-order bias says, which shows in a mean over
+many labels. That mean's lower bound allows for this many times the bias. With 0 it allows for none."""
+
+UNSEEN_TOP_ROW = 0.5
+"""The same bound allows for this much of an unseen row that tops every label's scores and has no label. With
+0 it makes no such allowance."""
 
 UNSEEN_TOP_NEGATIVE = 0.15
 """Where negatives weigh more than positives, a sample often holds none among the top scores, which flatters

@@ -19,7 +19,7 @@ _MANY_EMPTY_ROWS = 0.05
 CODES = ("absent-labels", "rare-labels", "missed-labels", "reversed-labels", "unmet-goals")
 
 
-def multilabel_findings(name: str, model: Assessed, summaries: Summaries) -> Found:
+def multilabel_findings(model: Assessed, summaries: Summaries) -> Found:
     statistics, result = of_labels(model.estimator.statistics), model.result
     rows, by_label = statistics.rows, list(result.labels.values())
 
@@ -28,12 +28,11 @@ def multilabel_findings(name: str, model: Assessed, summaries: Summaries) -> Fou
             yield code, {"labels": labels}
 
     sizes = np.nan_to_num(effective_size(*rows.positives)).round()
-    if name == next(iter(summaries.models)):  # These concern the truth, so they are said once.
-        yield from of_marked("absent-labels", sizes == 0)
-        yield from of_marked("rare-labels", (sizes > 0) & (sizes < FEW_ROWS_OF_A_LABEL))
-        empty = rows.total(1.0 - rows.truth.max(axis=0)) / rows.totals[0]
-        if empty >= _MANY_EMPTY_ROWS and statistics.decisions is not None:
-            yield "rows-without-labels", {"share": empty}
+    yield from of_marked("absent-labels", sizes == 0)
+    yield from of_marked("rare-labels", (sizes > 0) & (sizes < FEW_ROWS_OF_A_LABEL))
+    empty = rows.total(1.0 - rows.truth.max(axis=0)) / rows.totals[0]
+    if empty >= _MANY_EMPTY_ROWS and statistics.decisions is not None:
+        yield "rows-without-labels", {"share": empty}
     yield from too_good(result, "f1_micro" if rows.score is None else "roc_auc_macro", summaries.rows)
     if statistics.decisions is not None:
         never = statistics.decisions.sums[0][:, 1::2].sum(axis=1) == 0

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,10 +11,13 @@ import numpy as np
 from steelyard.families.linearized import LinearizedMetric
 from steelyard.families.metric import Metric, estimate_metrics
 from steelyard.formulas.counts import ratio
+from steelyard.inference import corrections
+from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.estimate import Design, Estimate, Settings, estimate_of
 from steelyard.inference.influence import ByRow, ModelRows
 from steelyard.inference.intervals.critical import critical
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.tasks.multilabel.summary import LabelRows, decisions_of, of_labels, sum_over_labels
 
@@ -41,6 +44,10 @@ class MeanOverLabels(LinearizedMetric):
 
     def bias(self, statistics: SufficientStatistics, each: Estimate) -> Any:
         """How far each label's value runs high on few rows. Unlike noise, this does not average out."""
+        return 0.0
+
+    def unseen_loss(self, statistics: SufficientStatistics) -> float:
+        """How much the sum of the labels' values could fall through a kind of row that the sample lacks."""
         return 0.0
 
     @property
@@ -88,15 +95,25 @@ class MeanOverLabels(LinearizedMetric):
         bias = np.nan_to_num(self.bias(statistics, each)) + 0 * each.value
         least = critical(settings.level, design) * math.sqrt(variance)
 
-        def margin(own: Floats, shift: Floats) -> float:
+        def margin(own: Floats, shift: Floats, unseen: float = 0.0) -> float:
             noise = math.sqrt(correlation * np.nansum(np.maximum(own - shift, 0) ** 2))
-            return float(max(noise, least) + np.nansum(shift))
+            return float(math.hypot(max(noise, least), unseen) + np.nansum(shift))
 
         total = np.nansum(each.value)
-        low = total - margin(each.value - each.low, np.maximum(bias, 0))
+        low = total - margin(each.value - each.low, np.maximum(bias, 0), self.unseen_loss(statistics))
         high = total + margin(each.high - each.value, np.maximum(-bias, 0))
         se = math.sqrt(variance * design.design_effect) / self._count(statistics)
         return estimate_of(value, low / labels, (high + labels - known) / labels, se, "mover-labels")
+
+    def spread(self, models: Sequence[ModelRows]) -> PairSpread:
+        """Influences hide 1/m of the variance of a label with m rows. The labels' differences show it."""
+        spread = super().spread(models)
+        sizes = np.fmax(effective_size(*of_labels(models[0].statistics).rows.positives), 1)
+        values = np.nan_to_num([self.values(model.statistics) for model in models])
+        first, second = (values[side] for side in np.triu_indices(len(models), 1))
+        offsets = first - second - (first - second).mean(axis=1, keepdims=True)
+        hidden = (offsets**2 / sizes).sum(axis=1) / self._count(models[0].statistics) ** 2
+        return spread._replace(variance=spread.variance + hidden)
 
     def influence(self, model: ModelRows) -> ByRow:
         return (self.summed_influence(model.statistics) / self._count(model.statistics)).__getitem__
@@ -166,4 +183,13 @@ class MeanAveragePrecision(MeanOfRanks):
     def bias(self, statistics: SufficientStatistics, each: Estimate) -> Any:
         """Each positive counts itself in the precision at its own score."""
         sums = of_labels(statistics).rows.rankings.sums
-        return np.minimum(ratio(sums.gain * sums.outranked.squared_weight_sum, sums.positives**2), each.value)
+        first_order = ratio(sums.gain * sums.outranked.squared_weight_sum, sums.positives**2)
+        return np.minimum(corrections.MACRO_PRECISION_BIAS * first_order, each.value)
+
+    def unseen_loss(self, statistics: SufficientStatistics) -> float:
+        """One more row could be a negative above every score, on all the labels at once."""
+        rows = of_labels(statistics).rows
+        sums, typical_weight = rows.rankings.sums, rows.totals[1] / rows.totals[0]
+        return (
+            corrections.UNSEEN_TOP_ROW * typical_weight * float(np.nansum(ratio(sums.loss, sums.positives)))
+        )

@@ -81,7 +81,7 @@ class Multilabel(Task):
         return assess_multilabel(name, summaries, options, rows)
 
     def findings(self, name: str, model: Assessed, summaries: Summaries, rows: Rows | None) -> Found:
-        return multilabel_findings(name, model, summaries)
+        return multilabel_findings(model, summaries)
 
     def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:
         """Each metric has its own best set of labels. `guess` is the commonest label."""
