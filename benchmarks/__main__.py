@@ -24,6 +24,7 @@ SIMULATED = [
     "coverage",
     "error_rates",
     "fairness",
+    "forecasts",
     "gate",
     "goals",
     "named_metrics",

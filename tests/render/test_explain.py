@@ -84,13 +84,16 @@ def test_each_example_ends_on_the_value_that_a_report_gives(lang):
             task="multilabel",
         ),
         sy.evaluate([10, 20, 30, 40], pred=[12, 18, 30, 32], task="regression"),
+        sy.evaluate([10, 20], quantiles={0.1: [8, 10], 0.9: [14, 18]}),
         sy.evaluate(truth, pred=pred),
         sy.evaluate_scores([1, 1, 0, 1, 0], on=[1, 1, 1, 1, 2]),
         sy.evaluate([1, 1, 0, 0, 0], score=[0.9, 0.4, 0.6, 0.2, 0.1]),
         sy.from_counts(tp=8, fn=2, fp=12, tn=78),
         sy.from_counts(tp=8, fn=2, fp=12, tn=78, metrics=["fnr", "selection_rate", "f2"]),
         sy.evaluate(
-            [1, 1, 0, 0, 0], score=[0.9, 0.4, 0.6, 0.2, 0.1], metrics=[key for key in METRICS if "_0." in key]
+            [1, 1, 0, 0, 0],
+            score=[0.9, 0.4, 0.6, 0.2, 0.1],
+            metrics=[key for key in METRICS if "_0." in key and "pinball" not in key],
         ),
         sy.evaluate(
             [10, 20, 30, 40], pred=[12, 18, 30, 32], task="regression", metrics=["wape", "smape", "rmsle"]

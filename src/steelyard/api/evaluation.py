@@ -27,6 +27,7 @@ from steelyard.rows.features import Explored
 from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.names import untyped
 from steelyard.rows.periods import Unit
+from steelyard.rows.quantiles import GivenQuantiles
 from steelyard.rows.rows import Missing, Reading, Rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.sources.exploring import Exploring
@@ -41,6 +42,7 @@ _NEED_ROWS = (
     "score",
     "proba",
     "logits",
+    "quantiles",
     "ignore",
     "data",
     "model",
@@ -64,6 +66,7 @@ def evaluate(
     score: Any = None,
     proba: Any = None,
     logits: Any = None,
+    quantiles: Any = None,
     data: Any = None,
     positive: Label | None = None,
     labels: Labels | None = None,
@@ -103,11 +106,11 @@ def evaluate(
     """Judge one model or several: every metric with an interval, a verdict, and findings.
 
     Each column is a list, an array or a series, or the name of a column of `data`. Give at least one of
-    `pred`, `score`, `proba` and `logits`.
+    `pred`, `score`, `proba`, `logits` and `quantiles`.
 
     Parameters
     ----------
-    {truth, pred, score, proba, logits, data, positive, labels, task}
+    {truth, pred, score, proba, logits, quantiles, data, positive, labels, task}
     model : array-like or str, optional
         For long format, with a row for each model and item: the column that names the model. It needs `on`.
     threshold : float, Goal or dict, optional
@@ -176,6 +179,8 @@ def evaluate(
         metrics=metrics, require=require,
         level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
+    forecast = GivenQuantiles.of(quantiles)
+    task, point = forecast.task(task), forecast.pred(pred, score=score, proba=proba, logits=logits)
     reading = Reading(task, labels, positive, missing, period, ignore)
     joins = model is None and (reading.has_truth or len(as_paths(data) or ()) > 1)
     table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if joins else None)
@@ -190,8 +195,17 @@ def evaluate(
         "cost_fn": miss_costs(threshold),
     }
     inputs = sort_inputs(
-        truth, pred, score, proba, by, data is not None, logits, matrix_reader(task), **extras
+        truth,
+        point,
+        score,
+        proba,
+        by,
+        data is not None,
+        logits,
+        matrix_reader(task),
+        **extras,
     )
+    inputs = forecast.added_to(inputs, pred, data is not None)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
     inputs = with_items(reading.for_task(inputs), model, None if joins else on)
     exploring = Exploring.of(explore, inputs, table)

@@ -15,6 +15,9 @@ proba : array-like, str, list of str or dict, optional
     A column of probabilities for each class. A list of column names is one model, and a dict is several.
 logits : array-like, str, list of str or dict, optional
     Like `proba`, but before the softmax. A single column is the log-odds of the positive class.
+quantiles : dict, optional
+    A forecast's column for each level, as in `{0.1: "q10", 0.9: "q90"}`, or a dict of those by model. The
+    median among them is the prediction, unless `pred` is given.
 data : data frame, dict, path or list of paths, optional
     The table in which columns are looked up by name.
 positive : label, optional

@@ -27,6 +27,7 @@ from steelyard.rows.column import Label, TaskName
 from steelyard.rows.fairness import with_fairness
 from steelyard.rows.inputs import Inputs, own_name, sort_inputs
 from steelyard.rows.periods import Unit
+from steelyard.rows.quantiles import GivenQuantiles
 from steelyard.rows.rows import Missing, Reading
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.named_columns import resolved
@@ -46,6 +47,7 @@ def summarize(
     score: Any = None,
     proba: Any = None,
     logits: Any = None,
+    quantiles: Any = None,
     data: Any = None,
     positive: Label | None = None,
     labels: Labels | None = None,
@@ -72,7 +74,7 @@ def summarize(
 
     Parameters
     ----------
-    {truth, pred, score, proba, logits, data, positive, labels, task}
+    {truth, pred, score, proba, logits, quantiles, data, positive, labels, task}
     model, on : array-like or str, optional
         For long format, the columns of models and of ids. All of an item's rows must be in one batch.
     {by, categorical, fairness, time, period, weight, frequency}
@@ -107,10 +109,13 @@ def summarize(
         raise InputError(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
         )
+    forecast = GivenQuantiles.of(quantiles)
+    task, point = forecast.task(task), forecast.pred(pred, score=score, proba=proba, logits=logits)
     inputs = sort_inputs(
-        truth, pred, score, proba, by, data is not None, logits, matrix_reader(task),
+        truth, point, score, proba, by, data is not None, logits, matrix_reader(task),
         weight=weight, frequency=frequency, time=time,
     )  # fmt: skip
+    inputs = forecast.added_to(inputs, pred, data is not None)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data), categorical)
     reading = Reading(task, labels, positive, missing, period, ignore)
     inputs = with_items(reading.for_task(inputs), model, on)

@@ -180,6 +180,8 @@ def _setup(saved: SavedSetup) -> Setup:
         reading=Reading(saved.task, labels, saved.positive, period=saved.period, ignore=saved.ignore),
         time=saved.time,
         logits=saved.logits,
+        levels=saved.levels,
+        has_point=saved.has_point,
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),
         metrics=saved.metrics,
         own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},

@@ -178,6 +178,8 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         time=setup.time,
         period=reading.period,
         logits=setup.logits,
+        levels=list(setup.levels),
+        has_point=setup.has_point,
         ignore=reading.ignored,
         crossed=dict(setup.crossed),
         fairness=dict(setup.fairness),

@@ -39,6 +39,7 @@ class Setup:
     `row_values` are gathered from every batch. `crossed` names the columns of each `by` that is a crossing.
     `time` is the name of the column of dates, if there is one. With `logits`, `proba` stands for `logits=`.
     `fairness` has the reference group, or None, of each column of `fairness=`.
+    `levels` are those of `quantiles=`, and `has_point` is as in `Inputs`.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
     might turn out to be, where rows that can be read again are summarized for the likeliest.
@@ -59,6 +60,8 @@ class Setup:
     time: str | None = None
     logits: bool = False
     fairness: Mapping[str, str | None] = field(default_factory=dict)
+    levels: Sequence[float] = ()
+    has_point: bool = True
 
     @classmethod
     def of(
@@ -96,6 +99,8 @@ class Setup:
                 title: list(each.parts) for title, each in inputs.by.items() if isinstance(each, Crossed)
             },
             fairness=inputs.fairness,
+            levels=inputs.levels,
+            has_point=inputs.has_point,
         )
 
     @property
@@ -147,7 +152,9 @@ class Setup:
         """The options that must be equal for batches to add up."""
         labels = self.reading.labels
         return {
-            **{option: sorted(getattr(self, option)) for option in ("pred", "score")},
+            "quantiles": dict.fromkeys(sorted(self.pred), tuple(self.levels)) if self.levels else None,
+            "pred": sorted(self.pred) if self.has_point else [],
+            "score": sorted(self.score),
             "logits": sorted(self.proba) if self.logits else [],
             "proba": sorted(self.proba),
             "ignore": self.reading.ignored,

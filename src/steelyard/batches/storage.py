@@ -110,6 +110,8 @@ class SavedSetup(Struct):
     logits: bool = False
     ignore: list[Label] = []
     fairness: dict[str, str | None] = {}
+    levels: list[float] = []
+    has_point: bool = True
 
 
 class SavedLabels(Struct):

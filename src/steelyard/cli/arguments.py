@@ -76,6 +76,23 @@ def _tables(models: list[str], option: str) -> dict[str, list[str]]:
     return named
 
 
+def _quantiles(models: list[str]) -> dict[str, dict[str, str]]:
+    named = {}
+    for place, text in enumerate(models, 1):
+        # A colon after the first equals sign belongs to a column's name.
+        name = text.partition("=")[0].rpartition(":")[0]
+        pairs = [item.partition("=") for item in _items(text.removeprefix(f"{name}:"))]
+        columns = {level.strip(): column.strip() for level, _, column in pairs}
+        if not (columns and all(columns.values())) or len(columns) < len(pairs):
+            raise InputError(
+                f"`quantiles=` takes each level once with its column, as in 0.1=q10,0.9=q90, not {text!r}."
+            )
+        named[name or ("model" if len(models) == 1 else f"model {place}")] = columns
+    if len(named) < len(models):
+        raise InputError("`quantiles=` gives two models the same name. Give each its own.")
+    return named
+
+
 def _thresholds(texts: list[str]) -> float | dict[str, float]:
     by_model = {
         name: _number(value, "threshold") for name, _, value in (text.rpartition("=") for text in texts)
@@ -103,6 +120,7 @@ _PARSERS: dict[str, Any] = {
     "labels": _labels,
     "proba": partial(_tables, option="proba"),
     "logits": partial(_tables, option="logits"),
+    "quantiles": _quantiles,
     "threshold": _thresholds,
     "fairness": _references,
     **dict.fromkeys(

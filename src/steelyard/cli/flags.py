@@ -36,6 +36,12 @@ Logits = Annotated[
     Texts,
     flag(_COLUMNS, "COL,COL,...", "Like --proba, before the softmax. One number a row is a binary logit."),
 ]
+Quantiles = Annotated[
+    Texts,
+    flag(
+        _COLUMNS, "0.1=COL,0.9=COL", "A forecast's column for each level. Start with NAME: to name the model."
+    ),
+]
 Model = Annotated[
     Text, flag(_COLUMNS, "COL", "For long format: the column that names the model. Needs --on.")
 ]

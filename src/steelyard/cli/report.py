@@ -22,6 +22,7 @@ def report(
     score: flags.Score = None,
     proba: flags.Proba = None,
     logits: flags.Logits = None,
+    quantiles: flags.Quantiles = None,
     model: flags.Model = None,
     by: flags.By = None,
     categorical: flags.Categorical = None,
@@ -68,8 +69,11 @@ def report(
 ) -> None:
     """Judge the predictions in a file. With no column flags, list its columns and suggest a command."""
     given = dict(locals())
-    if truth is None or not (pred or score or proba or logits):
-        mend = "Name the truth with `--truth`, and a model with `--pred`, `--score`, `--proba` or `--logits`."
+    if truth is None or not (pred or score or proba or logits or quantiles):
+        mend = (
+            "Name the truth with `--truth`, and a model with `--pred`, `--score`, `--proba`, `--logits` "
+            "or `--quantiles`."
+        )
         suggest_command(given, mend)
 
     from steelyard.api.evaluation import evaluate

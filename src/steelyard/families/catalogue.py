@@ -67,6 +67,8 @@ class Catalogue:
         The keys that get paired tests without being named.
     headline
         The keys that say most beside the verdict's, for tables that have room for only three.
+    of_groups
+        The diagnostics that every slice and period gets too, each as a metric of the same key.
     gaps
         The metrics in which `fairness=` compares groups without being asked. With none, it is the verdict's.
     ratios
@@ -82,6 +84,7 @@ class Catalogue:
     if_meant: Mapping[str, str] = field(default_factory=dict)
     compared: Sequence[str]
     headline: Sequence[str]
+    of_groups: Sequence[Metric] = ()
     gaps: Sequence[Metric] = ()
     ratios: Sequence[str] = ()
 

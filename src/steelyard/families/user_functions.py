@@ -61,7 +61,7 @@ def has_output(statistics: SufficientStatistics, reads: str) -> bool:
     if statistics.row_outputs:
         return reads in statistics.row_outputs
     if reads == "pred":
-        return statistics.confusion is not None or statistics.errors is not None
+        return statistics.confusion is not None or statistics.error_sizes is not None
     return statistics.score is not None if reads == "score" else statistics.probabilities is not None
 
 

@@ -75,6 +75,10 @@ FEW_ROWS_TAIL = 3.0
 sample shows. Skewness beyond the limit above then counts this many times the mean's relative standard error.
 With 0 it does not count."""
 
+LOSS_BEYOND_QUANTILE = 0.75
+"""The upper bound of a forecast's loss allows for unseen truths beyond its quantiles, which are taken to
+carry this share of the loss. With 0 it is the interval of any other mean loss."""
+
 SKEW_OF_SQUARES = 3.75
 """For R², the skewness of the truth's squared deviations over their coefficient of variation. It is 2 for a
 normal truth, and more with a tail. With 0 the truth's variance has Student's margins."""

@@ -92,6 +92,8 @@ def _find(topic: str, lang: Language) -> tuple[str, str]:
         (key for key, other in METRICS.items() if metric and metric.topic and other.topic == metric.topic),
         topic,
     )
+    if example in METRICS:  # Folded, `interval_score` would be the term "interval".
+        return "metric", example
     if found := topics.get(_folded(example)):
         return found
     close = dict.fromkeys(topics[name] for name in get_close_matches(_folded(topic), topics, cutoff=0.65))

@@ -54,6 +54,10 @@ def _hint(key: str, statistics: SufficientStatistics, options: Options) -> str:
     metric = options.own.get(key) or catalogue.find(key)
     if metric is None:
         return catalogue.if_meant.get(tasks_with(key)[0], "")
+    if metric.reads == "quantiles":
+        return "It needs `quantiles=`, with that level or, for an interval, with two. "
+    if metric.reads == "pred" and statistics.errors is not None:
+        return "It needs `pred=`, or the median among the `quantiles=`. "
     if metric.reads == "pred":
         return "Scores outside [0, 1] need a `threshold=`. " if statistics.score is not None else ""
     return "It reads `score=`. " if metric.reads == "score" else "It reads probabilities. "

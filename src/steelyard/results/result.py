@@ -133,6 +133,15 @@ class ScoreDistribution:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class QuantileResult:
+    """The shares of the truths under a forecast's quantile. The `level` of a sound one lies between them."""
+
+    level: float
+    below: Estimate
+    at_or_below: Estimate
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ModelResult:
     metrics: dict[str, Estimate]
     """In the task's order, or only those of `metrics=` in theirs."""
@@ -151,6 +160,7 @@ class ModelResult:
     curves: Curves = field(default_factory=Curves)
     reliability: list[ReliabilityBin] = field(default_factory=list)
     deciles: list[Decile] = field(default_factory=list)
+    quantiles: list[QuantileResult] = field(default_factory=list)
     folds: dict[str, list[float | None]] = field(default_factory=dict)
     """After cross-validation, each metric in each fold."""
     distribution: ScoreDistribution | None = None

@@ -21,7 +21,7 @@ from steelyard.rows.scalars import is_sequence
 UNNAMED_MODEL = "model"
 # This ends the key of a column of `fairness=`, which keeps it apart from the same column in `by=`.
 OF_FAIRNESS = " (fairness)"
-_KEYED = ("pred", "score", "proba", "by")
+_KEYED = ("quantiles", "pred", "score", "proba", "by")
 # A longer list of texts that repeat is a column of labels, not a list of names with a slip in it.
 _MOST_TYPED_NAMES = 5
 _MATRICES = ("truth", "pred", "score")
@@ -39,6 +39,8 @@ class Inputs:
     `fairness` has the reference group, or None, by title. Its columns lie in `by`, under `groups_key`.
     `logits` says that `proba` holds what was given as `logits=`. With `read_matrix`, the truth and each
     output are one matrix, a list of names gives its columns, and probabilities and logits lie in `score`.
+    `quantiles` has a column for each model and each of the `levels`, under `quantile_key`. Unless such a
+    forecast `has_point`, a prediction of its own, `pred` holds its middle quantile as a stand-in.
     Unless it `has_truth`, `as_columns` makes `truth` a constant, so that all the rows count as one class.
     """
 
@@ -59,6 +61,9 @@ class Inputs:
         return self.read_matrix is not None and option in _MATRICES
 
     has_truth: bool = True
+    quantiles: dict[str, Any] = field(default_factory=dict)
+    levels: Sequence[float] = ()
+    has_point: bool = True
 
     def items(self) -> Iterator[tuple[str, str, Any]]:
         """Each input as (option, key, value). Each column of a crossing is an input of its own."""
@@ -175,7 +180,8 @@ def sort_inputs(
     probas = _by_name(proba, "proba", named)
     if not (preds or scores or probas):
         raise InputError(
-            "There is nothing to evaluate. Give `pred=` (labels or numbers), `score=`, `proba=` or `logits=`."
+            "There is nothing to evaluate. Give `pred=` (labels or numbers), `score=`, `proba=`, `logits=` "
+            "or `quantiles=`."
         )
     if preds and (scores or probas):
         by_key = isinstance(pred, Mapping) and isinstance(score if scores else proba, Mapping)

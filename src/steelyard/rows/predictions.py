@@ -1,7 +1,7 @@
 """What one model said of each row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,10 @@ class Predictions:
         The probability that the model gave to the class in `pred`, where it gave no others.
     headers, open_ended
         Where `pred` and `score` are matrices, as the truth then is: what `KeptRows` says of their columns.
+    quantiles
+        A forecast's quantile at each level, by rising level.
+    has_point
+        False where `pred` is only the middle one of `quantiles`, which stands in for a prediction.
     """
 
     pred: Array | None = None
@@ -41,6 +45,8 @@ class Predictions:
     in_logits: bool = False
     logit: Floats | None = None
     confidence: Floats | None = None
+    quantiles: dict[float, Floats] = field(default_factory=dict)
+    has_point: bool = True
     headers: Mapping[Label, str] | None = None
     open_ended: bool = False
 
@@ -66,4 +72,9 @@ class Predictions:
     def take(self, rows: Array) -> "Predictions":
         """The output for some of the rows."""
         parts = {name: getattr(self, name) for name in ("pred", "score", "table", "logit", "confidence")}
-        return replace(self, **{name: part[rows] for name, part in parts.items() if part is not None})
+        quantiles = {level: each[rows] for level, each in self.quantiles.items()}
+        return replace(
+            self,
+            quantiles=quantiles,
+            **{name: part[rows] for name, part in parts.items() if part is not None},
+        )

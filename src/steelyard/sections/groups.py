@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from steelyard.batches.in_memory import RowGroups
+from steelyard.families.metric import Metric
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.groups import GroupBatch
 from steelyard.summaries.group_axis import stacked
@@ -31,6 +32,13 @@ class GroupEstimator:
     whole: MetricEstimator
     groups: Mapping[str, Summaries]
     name: str
+
+    def with_diagnostics(self, figures: Sequence[Metric]) -> tuple["GroupEstimator", list[str]]:
+        """The same with those of a task's diagnostics for groups that apply to the model, and their keys."""
+        applying = {each.key: each for each in figures if each.applies(self.whole.statistics)}
+        return replace(self, whole=replace(self.whole, metrics={**self.whole.metrics, **applying})), list(
+            applying
+        )
 
     def rows(self, group: str) -> int:
         """How many rows a group has."""

@@ -1,6 +1,6 @@
 """A table as plain strings, which the terminal, Markdown and the page each lay out in their own way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -64,6 +64,22 @@ def part_title(view: View, key: str, **values: str) -> str:
     """The title of such a table, which names the metric where the columns name the models."""
     entry = f"tables.title.{key}_of_metric" if view.several else f"tables.title.{key}"
     return view.say(entry, metric=view.metric_name(view.result.primary), **values)
+
+
+def diagnostic_tables(
+    view: View, table: Table, parts: Mapping[str, Mapping[str, ModelResult]], **values: str
+) -> Iterator[Table]:
+    """A table for each diagnostic of the `parts`, which are the lines of a table of slices or periods."""
+    for key in (figure.key for figure in view.catalogue.of_groups):
+        if any(key in models[name].diagnostics for models in parts.values() for name in view.featured):
+            title = view.say(f"tables.title.{table.key}_of_metric", metric=view.metric_name(key), **values)
+            names = map(plain, view.featured) if view.several else [view.metric_title(key)]
+            rows = [
+                [*line[:2], *(view.cell(models[name], key) for name in view.featured)]
+                for line, models in zip(table.rows, parts.values(), strict=True)
+            ]
+            note = view.say(f"tables.note.{key}")
+            yield Table(f"{table.key}_{key}", title, [*table.header[:2], *names], rows, [note])
 
 
 def averaged_over(view: View, model: ModelResult) -> str:

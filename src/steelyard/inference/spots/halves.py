@@ -65,7 +65,7 @@ def _contents(rows: Rows, features: Sequence[Feature]) -> Iterator[tuple[str, Ar
     for name, model in rows.models.items():
         tables = [
             output.reshape(len(output), -1)
-            for output in (model.pred, model.score, model.proba)
+            for output in (model.pred, model.score, model.proba, *model.quantiles.values())
             if output is not None
         ]
         columns = (column for table in tables for column in table.T)

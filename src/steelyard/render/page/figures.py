@@ -14,7 +14,6 @@ from steelyard.drawing.panel import Panel
 from steelyard.render.page.frame import FONT, framed, page_axes
 from steelyard.render.plots.kinds import draw
 from steelyard.wording.view import View
-from steelyard.wording.words import say
 
 _NAME_EMS = 9
 _STYLE = {
@@ -60,7 +59,7 @@ def picture(view: View, kind: str, names: Sequence[str]) -> Picture:
     panel = Panel(page_axes(), view.lang, _NAME_EMS)
     draw(panel, view, kind, names)
     shown = "confused" if panel.title == panel.say("title.confused") else kind
-    caption = say(f"page.caption.{shown}", view.lang)
+    caption = view.say(f"page.caption.{shown}")
     return Picture(kind, panel.title, caption, framed(panel), list(map(_key, panel.keys)))
 
 

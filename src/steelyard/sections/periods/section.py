@@ -13,7 +13,7 @@ from steelyard.wording import numbers
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, paragraph
-from steelyard.wording.table import Table, part_columns, part_title
+from steelyard.wording.table import Table, diagnostic_tables, part_columns, part_title
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -176,7 +176,10 @@ class Periods(Section):
         notes = _notes(view, time, bool(drops.keys() & view.featured)) + view.cut_note(
             "periods", len(rows), len(names)
         )
-        yield Table("periods", part_title(view, "periods"), header, rows, notes)
+        yield (table := Table("periods", part_title(view, "periods"), header, rows, notes))
+        yield from diagnostic_tables(
+            view, table, {name: result.periods[name].models for name in names[-len(rows) :]}
+        )
 
     def page_tables(self, view: View) -> Iterator[Table]:
         return map(Table.folded_if_long, self.tables(view))

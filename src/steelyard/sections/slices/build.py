@@ -48,12 +48,16 @@ def _add_model(
 ) -> dict[str, ModelInSlice]:
     """Add one model's result to every slice, and return what the search for weak slices needs of each."""
     candidates: dict[str, ModelInSlice] = {}
+    groups, figures = groups.with_diagnostics(task.metrics.of_groups)
     for batch in groups.batches():
         counts = task.group_fields(batch.estimator)
-        for value, metrics, fields in zip(batch.names, batch.estimates(shown), counts, strict=True):
+        for value, metrics, fields in zip(batch.names, batch.estimates(shown + figures), counts, strict=True):
             if value not in slices:
                 slices[value] = Slice(rows=groups.rows(value), models={})
-            slices[value].models[groups.name] = ModelResult(metrics=metrics, **fields)
+            diagnostics = {figure: metrics.pop(figure) for figure in figures}
+            slices[value].models[groups.name] = ModelResult(
+                metrics=metrics, diagnostics=diagnostics, **fields
+            )
         estimates = [slices[value].models[groups.name].metrics[key] for value in batch.names]
         designs = [member.designs for member in batch.members] or [{}] * len(batch.names)
         parts = zip(batch.names, task.comparable(batch, key, estimates), designs, batch.profiles, strict=True)

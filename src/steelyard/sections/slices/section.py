@@ -11,7 +11,7 @@ from steelyard.sections.slices.build import judge_slices
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import paragraph
-from steelyard.wording.table import Table, averaged_over, part_columns, part_title
+from steelyard.wording.table import Table, averaged_over, diagnostic_tables, part_columns, part_title
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -99,7 +99,10 @@ class Slices(Section):
             notes += view.cut_note("slices", len(shown), len(parts)) + _coverage(view, shown)
             if banded := [view.quoted(name) for name in view.result.banded.get(column, [])]:
                 notes.append(view.say("tables.note.banded", columns=view.listed(banded), count=len(banded)))
-            yield Table("slices", part_title(view, "slices", column=view.quoted(column)), header, rows, notes)
+            title = part_title(view, "slices", column=view.quoted(column))
+            yield (table := Table("slices", title, header, rows, notes))
+            models = {value: part.models for value, part in shown.items()}
+            yield from diagnostic_tables(view, table, models, column=view.quoted(column))
 
     def page_tables(self, view: View) -> Iterator[Table]:
         return map(Table.folded_if_long, self.tables(view))

@@ -7,8 +7,10 @@ import numpy as np
 
 from steelyard.results.assessed import Details, Found, surely_above, surely_below
 from steelyard.results.result import Finding, ModelResult
+from steelyard.rows.quantiles import MEDIAN
 from steelyard.summaries.histogram import Histogram
 from steelyard.summaries.model import ModelSummary
+from steelyard.tasks.regression.forecast_summary import PINBALL_AT
 from steelyard.wording.findings import fill
 from steelyard.wording.view import View
 
@@ -21,11 +23,18 @@ _UNEVEN_Z = 3.3
 
 def residual_findings(model: ModelResult, summary: ModelSummary) -> Found:
     bias, material = model.diagnostics["mean_residual"], _BIAS_PER_RMSE * model.metrics["rmse"].value
-    if surely_above(bias, material) or surely_below(bias, -material):
+    if (surely_above(bias, material) or surely_below(bias, -material)) and not _is_median(summary):
         yield "biased-residuals", {"mean": bias.value}
-    if summary.scatter is not None and summary.errors is not None:
+    # A forecast's intervals are there to say that errors differ in size.
+    if summary.scatter is not None and summary.errors is not None and len(model.quantiles) < 2:
         worth = summary.errors.truth.weight_sum / summary.errors.truth.squared_weight_sum
         yield from _uneven(summary.scatter.residuals, worth)
+
+
+def _is_median(summary: ModelSummary) -> bool:
+    """Whether the prediction is a forecast's median, which on a skewed truth rightly misses the mean."""
+    loss = summary.means.get(PINBALL_AT.format(MEDIAN))
+    return bool(loss and summary.errors and math.isclose(2 * loss.mean, summary.errors.absolute.mean))
 
 
 def _uneven(residuals: Histogram, rows_per_weight: float) -> Found:

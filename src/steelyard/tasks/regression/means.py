@@ -47,7 +47,7 @@ class OfErrors:
     reads = "pred"
 
     def applies(self, statistics: SufficientStatistics) -> bool:
-        return statistics.errors is not None
+        return statistics.error_sizes is not None
 
 
 @dataclass(eq=False)

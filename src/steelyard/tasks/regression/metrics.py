@@ -1,6 +1,7 @@
 """The metrics of a regression."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from steelyard.inference.intervals.means import estimate_mean
 from steelyard.rows.column import Floats
 from steelyard.summaries import losses
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.tasks.regression.forecast_metrics import OF_FORECASTS, pinball_at
+from steelyard.tasks.regression.forecast_summary import levels_in
 from steelyard.tasks.regression.means import ExtraError, MeanError, RSquared, Wape, errors_of
 from steelyard.tasks.regression.quantiles import MaxError, MedianError
 
@@ -70,7 +73,9 @@ METRICS = Catalogue(
         Wape("wape", MAE, undefined_when=[_a_truth_is_zero], **_LOSS),
         ExtraError("smape", _symmetric_percentage_error, higher_is_better=False, high=2),
         RootOfMean("rmsle", _MSLE, undefined_when=[lambda _: {"reason": "no-logarithm"}], **_LOSS),
+        *OF_FORECASTS,
     ],
+    with_parameter={"pinball_{}": (pinball_at, "0.9")},
     diagnostics=[
         Diagnostic(
             "mean_residual",
@@ -78,11 +83,25 @@ METRICS = Catalogue(
             low=-math.inf,
             high=math.inf,
             has_unit=True,
-            needs="a regression",
+            needs="a regression's `pred=`, or the median among its `quantiles=`",
         )
     ],
-    primary={"rmse": "rmse"},
+    primary={"pinball": "pinball", "rmse": "rmse"},
     gaps=[MAE, RMSE, _BIAS],
-    headline=["rmse", "mae", "r2"],
+    of_groups=[_BIAS],
+    headline=["coverage", "rmse", "mae", "r2"],
     compared=["rmse", "mae", "r2"],
 )
+# Groups of a forecast that has no prediction are compared by the verdict's metric.
+WITHOUT_PREDICTION = replace(METRICS, gaps=[])
+# With more levels than this, the loss at one level comes only when it is named.
+_MOST_LEVELS_SHOWN = 9
+
+
+def catalogue_for(statistics: SufficientStatistics) -> Catalogue:
+    """The catalogue in which a forecast's own metrics are everyday ones, and come first."""
+    if not (levels := levels_in(statistics.means)):
+        return METRICS
+    shown = levels if len(levels) <= _MOST_LEVELS_SHOWN else []
+    by_level = filter(None, (pinball_at(f"pinball_{np.format_float_positional(at)}", at) for at in shown))
+    return replace(METRICS, everyday=[*OF_FORECASTS, *by_level, *METRICS.everyday])

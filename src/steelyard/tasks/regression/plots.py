@@ -96,6 +96,26 @@ def _shared_edges(grids: list[Grid], most: float) -> Floats:
     return np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width
 
 
+def quantile_calibration(panel: Panel, subject: Subject) -> None:
+    """A truth that ties with a quantile may count either way, so the dot is the share nearest its level."""
+    for series in subject.series:
+        quantiles = series.model.quantiles
+        levels = [each.level for each in quantiles]
+        if len(subject.series) <= 4:
+            spans = np.ravel([(each.below.low, each.at_or_below.high, np.nan) for each in quantiles])
+            panel.line(
+                np.repeat(levels, 3), spans, color=series.colour, linestyle="-", linewidth=1, alpha=0.6
+            )
+        shares = [min(max(each.level, each.below.value), each.at_or_below.value) for each in quantiles]
+        panel.dots(
+            levels, shares, panel.name(series.name, 2), marker=series.marker, markersize=6, **series.style
+        )
+    panel.guide([0, 1], [0, 1], panel.say("key.perfect"))
+    panel.ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    panel.axis_labels(panel.say("axis.level"), panel.say("axis.below"))
+    panel.corner = "upper left"
+
+
 def _has_residuals(result: Result, model: ModelResult) -> bool:
     return model.curves.residuals is not None
 
@@ -105,6 +125,7 @@ def _has_pairs(result: Result, model: ModelResult) -> bool:
 
 
 PLOTS = {
+    "calibration": PlotKind(quantile_calibration, "`quantiles=`", lambda _, model: model.quantiles),
     "predicted": PlotKind(predicted, "a regression", _has_residuals, _has_pairs, apart=True),
     "residuals": PlotKind(residuals, "a regression", _has_residuals, _has_pairs, apart=True),
     "residual_histogram": PlotKind(residual_histogram, "a regression", _has_residuals),

@@ -1,13 +1,15 @@
 """The regression task."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
+from steelyard.families.catalogue import Catalogue
 from steelyard.families.metric import Metric
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design
 from steelyard.inference.excess_loss import RowLosses, ScaledErrors
-from steelyard.inference.influence import ModelRows
+from steelyard.inference.influence import EVERY_ROW, ModelRows
 from steelyard.inference.intervals.critical import critical
 from steelyard.inference.intervals.regression import median_bounds
 from steelyard.results.assessed import (
@@ -34,6 +36,14 @@ from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.outcomes import Outcomes
 from steelyard.tasks.regression.findings import residual_findings, word_bias, word_uneven
+from steelyard.tasks.regression.forecast import (
+    calibration,
+    calibration_table,
+    forecast_findings,
+    promised,
+    word_narrow,
+)
+from steelyard.tasks.regression.forecast_summary import expected_and_error, pinball
 from steelyard.tasks.regression.means import errors_of
 from steelyard.tasks.regression.reading import RegressionSummary, encode_quantities, summarize_errors
 from steelyard.tasks.regression.verdict import regression_verdict, win_on_few_rows
@@ -42,6 +52,7 @@ from steelyard.tasks.slices import SlicedModel
 from steelyard.tasks.task import Task
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording
+from steelyard.wording.table import Table
 from steelyard.wording.verdict import Leader
 from steelyard.wording.view import View
 
@@ -49,7 +60,7 @@ if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
 
 from steelyard.results.result import Grid
-from steelyard.tasks.regression.metrics import METRICS
+from steelyard.tasks.regression.metrics import METRICS, WITHOUT_PREDICTION, catalogue_for
 
 
 class Regression(Task):
@@ -58,15 +69,14 @@ class Regression(Task):
     wordings: ClassVar[Mapping[str, Wording]] = {
         "biased-residuals": word_bias,
         "uneven-residuals": word_uneven,
+        "narrow-intervals": word_narrow,
     }
 
     def encode(self, batch: Batch, schema: Schema) -> Encoded:
         return encode_quantities(batch.columns)
 
     def summarize(self, rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
-        predicted = rows.models[name].pred
-        assert predicted is not None
-        return summarize_errors(rows.truth, predicted, rows.weights, for_plots, starts)
+        return summarize_errors(rows, name, for_plots, starts)
 
     def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
         """The median error and the ends of its interval, of each model in the whole and in every slice."""
@@ -79,26 +89,32 @@ class Regression(Task):
 
     def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
         summary = summaries.models[name]
+        statistics = summary.statistics(None, False)
         estimator, effects = estimator_of(
-            name, summary.statistics(None, False), METRICS, summaries, options, rows
+            name, statistics, catalogue_for(statistics), summaries, options, rows
         )
+        model = ModelResult(
+            metrics=estimator.estimates(estimator.metrics), quantiles=calibration(estimator, effects)
+        )
+        needed = [key for key in ("r2", "coverage") if key in model.metrics]
+        if statistics.error_sizes is None:
+            return Assessed(estimator, model, needed)
         residual = errors_of(estimator.statistics).residual
         bias = mean_with_interval(
             residual, options.settings, lambda: _residual_design(effects, residual.mean)
         )
-        model = ModelResult(
-            metrics=estimator.estimates(estimator.metrics),
-            diagnostics={"mean_residual": bias},
-            curves=_curves(summary.scatter) if summary.scatter else Curves(),
-        )
-        return Assessed(estimator, model, needed=["r2"])
+        curves = _curves(summary.scatter) if summary.scatter else Curves()
+        return Assessed(estimator, replace(model, diagnostics={"mean_residual": bias}, curves=curves), needed)
 
     def findings(self, name: str, model: Assessed, summaries: Summaries, rows: Rows | None) -> Found:
-        yield from too_good(model.result, "r2", summaries.rows)
-        yield from residual_findings(model.result, summaries.models[name])
+        yield from forecast_findings(model.result, summaries.models[name])
+        if "r2" in model.result.metrics:
+            yield from too_good(model.result, "r2", summaries.rows)
+            yield from residual_findings(model.result, summaries.models[name])
 
     def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:
-        return baseline_of(errors_of(statistics).truth.mean, statistics, metrics)
+        applying = [metric for metric in metrics if metric.applies(statistics)]
+        return baseline_of(errors_of(statistics).truth.mean, statistics, applying)
 
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details] | None:
         return weak_regression_slices(slicing)
@@ -106,17 +122,37 @@ class Regression(Task):
     def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
         assert model.pred is not None
         residual = rows.truth - model.pred
-        return Outcomes(
-            {"actual": rows.truth, "predicted": model.pred, "residual": residual}, [abs(residual)]
-        )
+        point = {"predicted": model.pred, "residual": residual} if model.has_point else {}
+        if not model.quantiles:
+            return Outcomes({"actual": rows.truth, **point}, [abs(residual)])
+        loss = pinball(rows.truth, model.quantiles)
+        quantiles = {f"quantile_{level}": each for level, each in model.quantiles.items()}
+        return Outcomes({"actual": rows.truth, **point, **quantiles, "pinball": loss}, [loss])
 
     def row_losses(self, model: ModelRows) -> list[RowLosses]:
-        residuals = model.rows.truth - model.predicted
-        errors = ScaledErrors([ErrorProfile.of(model.predicted, residuals, model.rows.weights)])
-        return [errors.by_row(model.predicted, residuals)]
+        alike, errors = expected_and_error(model.rows.truth, model.rows.models[model.name], EVERY_ROW)
+        return [ScaledErrors([ErrorProfile.of(alike, errors, model.rows.weights)]).by_row(alike, errors)]
 
     def is_consistent(self, result: Result) -> bool:
-        return result.positive is None and not isinstance(result.baseline.guess, str)
+        levels = {tuple(each.level for each in model.quantiles) for model in result.models.values()}
+        return result.positive is None and not isinstance(result.baseline.guess, str) and len(levels) == 1
+
+    def catalogue(self, result: Result) -> Catalogue:
+        model = next(iter(result.models.values()))
+        return WITHOUT_PREDICTION if model.quantiles and "mean_residual" not in model.diagnostics else METRICS
+
+    def facts(self, view: View) -> list[str]:
+        model = view.result.models[view.ranked[0]]
+        if len(model.quantiles) < 2:
+            return []
+        return [
+            view.say(
+                "tables.heading.quantiles", count=len(model.quantiles), nominal=numbers.level(promised(model))
+            )
+        ]
+
+    def tables(self, view: View) -> Iterable[Table]:
+        return calibration_table(view)
 
     def verdict(self, leader: Leader) -> list[str]:
         return regression_verdict(leader)

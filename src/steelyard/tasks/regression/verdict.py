@@ -2,6 +2,7 @@
 
 import math
 
+from steelyard.tasks.regression.forecast import forecast_verdict
 from steelyard.wording import numbers
 from steelyard.wording.phrases import paragraph
 from steelyard.wording.verdict import Leader, largest_p, tests_of
@@ -16,7 +17,11 @@ def regression_verdict(leader: Leader) -> list[str]:
     job = (
         view.say("verdict.job.column", column=view.quoted(truth)) if truth else view.say("verdict.job.value")
     )
-    return [leader.state("verdict.plain", job=job), view.sentence(_against_mean(leader))]
+    return [
+        leader.state("verdict.plain", job=job),
+        forecast_verdict(leader),
+        view.sentence(_against_mean(leader)),
+    ]
 
 
 def _against_mean(leader: Leader) -> str:

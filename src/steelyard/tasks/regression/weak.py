@@ -15,7 +15,7 @@ def weak_regression_slices(slicing: SlicedModel) -> dict[str, Details] | None:
     errors, weak = ScaledErrors(list(profiles.values())), dict[str, Details]()
     whole = errors.whole.sum(axis=1, keepdims=True)
     for name, profile in profiles.items():
-        sums, design = errors.sums(profile), slices[name].design("mse")
+        sums, design = errors.sums(profile), slices[name].design("mse", "pinball")
         if not ExcessLoss.of(sums.sum(axis=1, keepdims=True), whole).is_real(level, design):
             continue
         excess = ExcessLoss.of(sums, errors.whole)
