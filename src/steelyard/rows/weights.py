@@ -31,6 +31,11 @@ class Weights:
         """f·w², which is how much each row counts in a variance. It is None where it equals `weight_sum`."""
         return None if self.weight is None or self.weight_sum is None else self.weight * self.weight_sum
 
+    def filled(self, length: int) -> tuple[Floats, Floats]:
+        """`weight_sum` and `squared_weight_sum` for `length` lines, with an array in place of each None."""
+        weight_sum = np.ones(length) if self.weight_sum is None else self.weight_sum
+        return weight_sum, weight_sum if self.squared_weight_sum is None else self.squared_weight_sum
+
     def take(self, rows: Array | slice) -> "Weights":
         return Weights(*(None if part is None else part[rows] for part in (self.weight, self.frequency)))
 

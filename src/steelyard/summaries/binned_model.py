@@ -99,7 +99,6 @@ def _untied(ranks: Binned, positive: int, side: int) -> Ranks:
     if not ranks.level:
         return ranks
     truth, weight_sums = ranks.truth(), ranks.weight_sums()
-    squared_weight_sums = weight_sums if ranks.squared_weight_sum is None else ranks.squared_weight_sum
     parts, is_positive = np.ones(len(truth), np.intp), truth == positive
     if side < 0 and ranks.classes == 2:
         parts[is_positive] = np.ceil(weight_sums[is_positive] / ranks.whole.weight_sum[positive] * _PARTS)
@@ -111,5 +110,5 @@ def _untied(ranks: Binned, positive: int, side: int) -> Ranks:
         places[entry] + within,
         np.append(0, ends)[ranks.starts].astype(ranks.starts.dtype),
         (weight_sums / parts)[entry],
-        (squared_weight_sums / parts)[entry],
+        (ranks.squared_weight_sums() / parts)[entry],
     )

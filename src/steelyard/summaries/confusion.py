@@ -1,7 +1,7 @@
 """Which classes were taken for which."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -262,6 +262,11 @@ class Confusion:
         return Confusion(
             self.classes, self.truth[own], self.predicted[own], self.weight_sum[own], squared_weight_sum
         )
+
+    def scaled(self, factors: Floats) -> "Confusion":
+        """The same rows with the weights in each cell multiplied by that cell's factor."""
+        squared = self.squared_weight_sums * factors**2
+        return replace(self, weight_sum=self.weight_sum * factors, squared_weight_sum=squared)
 
     @property
     def squared_weight_sums(self) -> Floats:

@@ -86,7 +86,7 @@ class Errors:
         absolute = measure(np.abs(values, out=values))
         squared = measure(np.square(values, out=values))
         if weights.weight_sum is not None:
-            values *= weights.weight_sum if weights.squared_weight_sum is None else weights.squared_weight_sum
+            values *= weights.filled(len(values))[1]
         repeats = (
             np.ones(len(zeros), int) if weights.frequency is None else weights.frequency[zeros].astype(int)
         )

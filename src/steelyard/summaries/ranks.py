@@ -139,6 +139,9 @@ class Ranks(Ranking):
     def weight_sums(self) -> Floats:
         return np.ones(len(self.scores)) if self.weight_sum is None else self.weight_sum
 
+    def squared_weight_sums(self) -> Floats:
+        return self.weight_sums() if self.squared_weight_sum is None else self.squared_weight_sum
+
     def run(self, code: int) -> ClassScores:
         span = slice(self.starts[code], self.starts[code + 1])
         weight_sum, squared_weight_sum = self.weight_sum, self.squared_weight_sum

@@ -18,12 +18,7 @@ def reweighted_rows(rows: Rows, scales: Floats) -> Rows:
 
 
 def reweighted_confusion(confusion: Confusion, scales: Floats) -> Confusion:
-    factors = scales[confusion.truth]
-    return replace(
-        confusion,
-        weight_sum=confusion.weight_sum * factors,
-        squared_weight_sum=confusion.squared_weight_sums * factors**2,
-    )
+    return confusion.scaled(scales[confusion.truth])
 
 
 def reweighted_ranking(ranking: Ranking, scales: Floats) -> Ranking:
@@ -32,12 +27,11 @@ def reweighted_ranking(ranking: Ranking, scales: Floats) -> Ranking:
 
 
 def reweighted_ranks(ranks: Ranks, scales: Floats) -> Ranks:
-    factors, weight_sums = scales[ranks.truth()], ranks.weight_sums()
-    squared_weight_sums = weight_sums if ranks.squared_weight_sum is None else ranks.squared_weight_sum
+    factors = scales[ranks.truth()]
     return replace(
         ranks,
-        weight_sum=weight_sums * factors,
-        squared_weight_sum=squared_weight_sums * factors**2,
+        weight_sum=ranks.weight_sums() * factors,
+        squared_weight_sum=ranks.squared_weight_sums() * factors**2,
         above=None if ranks.above is None else ranks.above * scales,
         totals=None if ranks.totals is None else ranks.totals * scales,
     )

@@ -44,7 +44,7 @@ class Resampler:
         rows, given = model.rows, model.rows.models[model.name]
         output = next(part for part in (given.pred, given.score, given.proba) if part is not None)
         units = Units.of([rows.truth, output], rows.weights, rows.clusters)
-        weights = np.ones(len(rows.truth)) if rows.weights.weight_sum is None else rows.weights.weight_sum
+        weights, _ = rows.weights.filled(len(rows.truth))
         return cls(model, units, Multipliers.of(units.repeats, settings.seed), weights, settings.replicates)
 
     def means(self, columns: Sequence[Floats]) -> Floats:

@@ -1,6 +1,5 @@
 """What a chosen threshold should do on new rows."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -56,12 +55,8 @@ def estimates_of(
     goal: Goal, confusion: Confusion, prevalence: float | None, settings: Settings, designs: dict[str, Design]
 ) -> dict[str, Estimate]:
     """Estimate recall, precision, F1 and the false positive rate, and the goal's own metric of counts."""
-    estimates = estimate_metrics(
-        [METRICS.listed[key] for key in KEYS],
-        SufficientStatistics("binary", confusion, has_positive_class=True),
-        settings,
-        designs,
-    )
+    metrics = [METRICS.listed[key] for key in KEYS]
+    estimates = estimate_metrics(metrics, _statistics(confusion), settings, designs)
     if goal.maximize == "youden":  # Any prevalence gives the same index.
         estimates |= at_prevalence({"youden": counts.youden}, confusion, 0.5, settings, designs)
     if prevalence is not None:
@@ -82,14 +77,7 @@ def _f_beta(confusion: Confusion, beta: float, settings: Settings, designs: dict
     """Estimate F-beta as the F1 of the same rows with misses and false alarms reweighted."""
     miss = 2 * beta**2 / (1 + beta**2)
     tilt = np.array([[1, 2 / (1 + beta**2)], [miss, 1]])[confusion.truth, confusion.predicted]
-    tilted = replace(
-        confusion,
-        weight_sum=confusion.weight_sum * tilt,
-        squared_weight_sum=confusion.squared_weight_sums * tilt**2,
-    )
-    return estimate_metrics(
-        [F1_SCORE], SufficientStatistics("binary", tilted, has_positive_class=True), settings, designs
-    )["f1"]
+    return estimate_metrics([F1_SCORE], _statistics(confusion.scaled(tilt)), settings, designs)["f1"]
 
 
 def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, Design]) -> Estimate:
@@ -99,9 +87,8 @@ def _share_flagged(confusion: Confusion, settings: Settings, designs: dict[str, 
         everyone, confusion.predicted, 2, confusion.weight_sum, confusion.squared_weight_sum
     )
     widest = max(designs.values(), default=INDEPENDENT)
-    return estimate_metrics(
-        [RECALL],
-        SufficientStatistics("binary", merged, has_positive_class=True),
-        settings,
-        {"recall": widest},
-    )["recall"]
+    return estimate_metrics([RECALL], _statistics(merged), settings, {"recall": widest})["recall"]
+
+
+def _statistics(confusion: Confusion) -> SufficientStatistics:
+    return SufficientStatistics("binary", confusion, has_positive_class=True)

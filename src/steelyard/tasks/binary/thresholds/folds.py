@@ -69,13 +69,10 @@ def _folds_of_clusters(
     cuts: Floats, rows: Rows, name: str, cost_weighted: bool, rng: np.random.Generator
 ) -> Floats:
     """Split each cell among the folds so that every cluster stays whole."""
-    score, weight_sum = rows.models[name].score, rows.weights.weight_sum
+    score = rows.models[name].score
     assert score is not None
     assert rows.clusters is not None
-    weight_sum = np.ones(len(score)) if weight_sum is None else weight_sum
-    squared_weight_sum = (
-        weight_sum if rows.weights.squared_weight_sum is None else rows.weights.squared_weight_sum
-    )
+    weight_sum, squared_weight_sum = rows.weights.filled(len(score))
     costs = rows.miss_costs if cost_weighted and rows.miss_costs is not None else np.ones(len(score))
     cell = (rows.truth.astype(np.int64) + 1) * len(cuts) - np.searchsorted(cuts[::-1], score, "right")
     group, groups = _group_clusters(
