@@ -56,12 +56,19 @@ def confusion_of(statistics: SufficientStatistics) -> Confusion:
 
 def always_the_majority(statistics: SufficientStatistics) -> SufficientStatistics:
     """The statistics of a model that predicts the largest class for every row."""
-    sums = statistics.by_class.weight_sum
-    (present,) = sums.nonzero()
-    cells = Confusion(len(sums), present, np.full_like(present, sums.argmax()), sums[present])
-    return SufficientStatistics(
-        statistics.task, cells, classes=statistics.classes, has_positive_class=statistics.has_positive_class
-    )
+
+    def guessing() -> SufficientStatistics:
+        sums = statistics.by_class.weight_sum
+        (present,) = sums.nonzero()
+        cells = Confusion(len(sums), present, np.full_like(present, sums.argmax()), sums[present])
+        return SufficientStatistics(
+            statistics.task,
+            cells,
+            classes=statistics.classes,
+            has_positive_class=statistics.has_positive_class,
+        )
+
+    return statistics.once(always_the_majority, guessing)
 
 
 def _share_defined(formula: CountFormula, question: GateQuestion) -> float:

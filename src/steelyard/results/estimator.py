@@ -55,12 +55,11 @@ class MetricEstimator:
 
     def on_part(self, part: ModelSummary, rows: Rows | None, name: str) -> "MetricEstimator":
         """A slice, with the threshold and the class weights of the whole, so that the slices add up to it."""
-        estimator = self.like(part, rows, name)[0]
+        estimator, _ = self.like(part, rows, name)
         if self.scales is None:
             return estimator
-        restated = self.like(part.reweighted(self.scales), rows and reweighted_rows(rows, self.scales), name)[
-            0
-        ]
+        rows = rows and reweighted_rows(rows, self.scales)
+        restated, _ = self.like(part.reweighted(self.scales), rows, name)
         prevalence = None if self.has_both_classes else self.prevalence
         return replace(restated, prevalence=prevalence, unscaled=estimator, scales=self.scales)
 

@@ -26,12 +26,10 @@ def estimate_classes(
         ("recall", counts.recall, counts.recall, share_bounds, "wilson"),
         ("f1", counts.f_score, counts.jaccard, f1_bounds, "wilson-f1"),
     ):
-        values, design = (
-            formula(confusion.counts),
-            Design(*np.moveaxis(np.asarray(designs.get(key, INDEPENDENT)), -1, 0)),
-        )
+        values = formula(confusion.counts)
         estimate = estimate_of(values, np.nan, np.nan, np.nan, "none")
         if settings.interval != "none":
+            design = Design(*np.moveaxis(np.asarray(designs.get(key, INDEPENDENT)), -1, 0))
             share, size = shares.read(proportion)
             low, high, se = bounds(share, size, critical(settings.level, design))
             estimate = within(

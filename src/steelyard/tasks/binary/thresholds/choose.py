@@ -117,9 +117,8 @@ def _keep_promise(problem: _Problem) -> Choice:
 def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) -> dict[str, Estimate]:
     """Estimate the metrics at the chosen threshold on new rows, without the optimism of choosing it."""
     goal, whole = problem.goal, problem.ranking.whole
-    amounts, every = amounts_at(np.array([choice.cut, -np.inf]), problem.ranking, cost_weighted).transpose(
-        2, 0, 1
-    )
+    cuts = np.array([choice.cut, -np.inf])
+    amounts, every = amounts_at(cuts, problem.ranking, cost_weighted).transpose(2, 0, 1)
     variance_factor = 1.0
     if choice.cut > problem.ranking.extent[1]:  # Flagging no row does the same on any rows.
         choice = choice._replace(tuning=None)
@@ -128,9 +127,8 @@ def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) ->
             choice.tuning, problem.ranking, cost_weighted, problem.rows, problem.name, problem.settings.seed
         )
         amounts = corrected(amounts, every, excess)
-        variance_factor += corrections.TUNING_NOISE / max(min(map(problem.sample().rows, (0, 1))), 1) ** (
-            1 / 3
-        )
+        rarer_class_rows = max(min(map(problem.sample().rows, (0, 1))), 1)
+        variance_factor += corrections.TUNING_NOISE / rarer_class_rows ** (1 / 3)
     elif goal.aim in ("min_recall", "max_fpr"):
         amounts = with_next_row(goal, whole, amounts)
     flagged = Flagged(*amounts)

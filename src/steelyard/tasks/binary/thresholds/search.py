@@ -93,11 +93,8 @@ def turning_point(
         if not len(cuts):
             break
         weight_sum, squared_weight_sum = ranking.flagged(np.concatenate([cuts, np.nextafter(cuts, np.inf)]))
-        (here, above), squared_weight_sums = (
-            np.split(weight_sum, 2, axis=1),
-            squared_weight_sum[:, : len(cuts)],
-        )
-        held = int(np.append(holds(Flagged(here, squared_weight_sums)), False).argmin())
+        here, above = np.split(weight_sum, 2, axis=1)
+        held = int(np.append(holds(Flagged(here, squared_weight_sum[:, : len(cuts)])), False).argmin())
         if held:
             high, top = float(cuts[held - 1]), here[:, held - 1].sum()
         if held < len(cuts):
