@@ -101,15 +101,6 @@ def kappa(counts: Counts) -> Floats:
     return _correlation(_agreement(counts), _impurity(counts.actual, counts.fn + counts.tn))
 
 
-def weighted_kappa(matrix: Floats, power: int) -> Floats:
-    """Kappa for ordered classes, from the matrix: a mistake costs its distance to this power."""
-    places = np.arange(matrix.shape[-1], dtype=np.float64)
-    costs = np.abs(places[:, None] - places) ** power
-    actual, predicted = matrix.sum(axis=-1), matrix.sum(axis=-2)
-    observed = (matrix * costs).sum(axis=(-2, -1)) * actual.sum(axis=-1)
-    return 1 - ratio(observed, (actual @ costs * predicted).sum(axis=-1))
-
-
 def _correlation(top: Floats, bottom: Floats) -> Floats:
     """A ratio that only rounding could take beyond ±1."""
     return ratio(top, np.maximum(bottom, abs(top)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.formulas import counts as formulas
+from steelyard.formulas.kappa import weighted_kappa
 from steelyard.metrics.errors import (
     ArgumentError,
     check_choice,
@@ -209,7 +210,7 @@ def cohen_kappa_score(
     if weights is None:
         kappa = formulas.kappa(outcomes.counts())
     else:
-        kappa = formulas.weighted_kappa(outcomes.matrix(), 1 if weights == "linear" else 2)
+        kappa = weighted_kappa(outcomes.matrix(), 1 if weights == "linear" else 2)
     return _or_else(kappa, replace_undefined_by, "Kappa is undefined: the rows hold fewer than two labels.")
 
 

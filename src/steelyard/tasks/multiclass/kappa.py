@@ -1,8 +1,7 @@
-"""Cohen's (1968) weighted kappa, for classes that have an order."""
+"""Weighted kappa as a metric, with its interval and its paired test."""
 
-import math
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
@@ -10,47 +9,14 @@ from steelyard.errors import InputError
 from steelyard.families.counts import a_class_has_no_rows, always_the_majority, confusion_of
 from steelyard.families.linearized import LinearizedMetric
 from steelyard.families.metric import Cause
+from steelyard.formulas.kappa import Disagreement
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.influence import ByRow, Influence, ModelRows
 from steelyard.inference.intervals.means import Mean, estimate_loss
-from steelyard.rows.column import Array, Floats
+from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.moments import Moments
-
-
-class Disagreement(NamedTuple):
-    """How far predictions lie from the truth, beside how far they would if the two were independent.
-
-    `by_truth` and `by_prediction` hold, for each class, its mean distance from the other side's classes.
-    """
-
-    places: Floats
-    power: int
-    by_truth: Floats
-    by_prediction: Floats
-    observed: float
-    expected: float
-
-    @classmethod
-    def of(cls, cells: Confusion, places: Floats, power: int) -> "Disagreement":
-        total = cells.weight_sum.sum()
-        shares = np.array([cells.counts.predicted, cells.counts.actual]) / total
-        # One class at a time, so that memory does not grow with the square of the classes.
-        by_truth, by_prediction = np.array([shares @ abs(places - place) ** power for place in places]).T
-        observed = cells.weight_sum @ abs(places[cells.truth] - places[cells.predicted]) ** power / total
-        return cls(places, power, by_truth, by_prediction, float(observed), float(shares[1] @ by_truth))
-
-    @property
-    def ratio(self) -> float:
-        return self.observed / self.expected if self.expected else math.nan
-
-    def influence(self, truth: Array, predicted: Array) -> Floats:
-        """The derivative of `ratio` by the share of the rows that lie in each of these cells."""
-        own = abs(self.places[truth] - self.places[predicted]) ** self.power
-        by_chance = self.by_truth[truth] + self.by_prediction[predicted]
-        influence: Floats = (own + self.observed - self.ratio * by_chance) / self.expected
-        return influence
 
 
 @dataclass(eq=False)
@@ -72,7 +38,7 @@ class WeightedKappa(LinearizedMetric):
         return statistics.confusion is not None
 
     def value(self, statistics: SufficientStatistics) -> float:
-        return 1 - self._disagreement(statistics).ratio
+        return float(1 - self._disagreement(statistics).relative)
 
     def baseline(self, statistics: SufficientStatistics) -> float:
         return self.value(always_the_majority(statistics))
@@ -84,7 +50,7 @@ class WeightedKappa(LinearizedMetric):
         cells, found = confusion_of(statistics), self._disagreement(statistics)
         terms = found.influence(cells.truth, cells.predicted)
         mean = Mean.of(Moments.of(terms, cells.weight_sum, cells.squared_weight_sum))
-        loss = estimate_loss(mean._replace(value=found.ratio), settings.level, design, blunder=1.0)
+        loss = estimate_loss(mean._replace(value=float(found.relative)), settings.level, design, blunder=1.0)
         return Estimate(value, 1 - loss.high, 1 - loss.low, loss.se, loss.method)
 
     def influence(self, model: ModelRows) -> ByRow:
@@ -95,14 +61,14 @@ class WeightedKappa(LinearizedMetric):
         return model.equal_leverage
 
     def step(self, model: ModelRows) -> float:
-        return 1 / (self._disagreement(model.statistics).expected * model.total)
+        return 1 / (float(self._disagreement(model.statistics).expected) * model.total)
 
     def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
         places = self._disagreement(model.statistics).places
 
         def with_weights(weights: Floats) -> float:
             cells = Confusion.of_cells(model.rows.truth, model.predicted, len(places), weights, None)
-            return 1 - Disagreement.of(cells, places, self.power).ratio
+            return float(1 - Disagreement.of(cells, places, self.power).relative)
 
         return self.percentile_interval(model, settings, lambda drawn: drawn.one_by_one(with_weights))
 
