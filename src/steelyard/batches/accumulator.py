@@ -87,7 +87,7 @@ class Accumulator:
         return self.merge(replace(new, proba_coding=coding, partials=(encoded.summarized(setup),)))
 
     def merge(self, other: "Accumulator") -> "Accumulator":
-        """The rows of both, with this one's first."""
+        """An accumulator that holds this one's rows and then the other's."""
         self._check_mergeable(other)
         if other.setup.row_values and not self.setup.row_values:  # One from a file has no functions.
             return replace(self, setup=replace(self.setup, row_values=other.setup.row_values)).merge(other)

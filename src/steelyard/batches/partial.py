@@ -52,7 +52,9 @@ class GroupSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class PartialSummary:
-    """The rankings are kept apart from the other summaries, since only they grow and may have to be spilled.
+    """The summaries of some batches, for each group of rows.
+
+    The rankings are kept apart from the other summaries, since only they grow and may have to be spilled.
 
     `nominal` has the `by` columns that are never cut at their quartiles, each with the order of its values
     where one was declared. `batches` is how many were merged to make this one.

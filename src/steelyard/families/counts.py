@@ -142,7 +142,7 @@ class FunctionOfCounts(LinearizedMetric):
     def intervals(
         values: Mapping[Any, float], statistics: SufficientStatistics, settings: Settings, designs: Designs
     ) -> dict[str, Estimate]:
-        """Metrics with the same design share one set of draws."""
+        """The intervals of several metrics. Those with the same design share one set of draws."""
         alike: dict[bytes, tuple[Design, dict[str, Drawn]]] = {}
         for metric, value in values.items():
             design = designs.get(metric.key, INDEPENDENT)
@@ -253,7 +253,7 @@ class ClassAverage(FunctionOfCounts):
         return super().drawn(statistics, value)._replace(average="weighted" if self.by_rows else "macro")
 
     def baseline(self, statistics: SufficientStatistics) -> float:
-        """An average that would cover the guessed class alone would flatter the guess."""
+        """It is NaN where the average would cover only the guessed class, which would flatter the guess."""
         guessing = always_the_majority(statistics)
         both = confusion_of(guessing).counts
         return math.nan if np.isnan(self.formula(both))[both.actual > 0].any() else self.value(guessing)

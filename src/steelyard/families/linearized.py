@@ -39,7 +39,7 @@ class LinearizedMetric(Metric):
 
     @abstractmethod
     def leverage(self, model: ModelRows) -> Influence:
-        """How much each row could move the metric, in any unit. A negative row has none on recall."""
+        """How much each row could move the metric, in any unit. A negative row cannot move recall at all."""
 
     @abstractmethod
     def step(self, model: ModelRows) -> float:

@@ -64,7 +64,7 @@ class FunctionOfMeans(LinearizedMetric):
 
 @dataclass(eq=False)
 class MeanOverRows(FunctionOfMeans):
-    """The mean of one value a row."""
+    """A metric that gives each row a value, such as its loss, and is the weighted mean of those."""
 
     @abstractmethod
     def moments(self, statistics: SufficientStatistics) -> Moments:
@@ -72,7 +72,7 @@ class MeanOverRows(FunctionOfMeans):
 
     @abstractmethod
     def by_row(self, model: ModelRows) -> ByRow:
-        """Each row's value."""
+        """A function that gives the value of each row in a span."""
 
     def value(self, statistics: SufficientStatistics) -> Numbers:
         return self.moments(statistics).mean

@@ -19,7 +19,7 @@ def ratio(top: Floats | float, bottom: Floats | float) -> Floats:
 
 @dataclass(frozen=True)
 class Proportion:
-    """A metric that is hits out of trials, which its interval needs apart."""
+    """A metric that is hits out of trials. `parts` gives both numbers, since its interval needs them."""
 
     parts: Callable[[Counts], tuple[Floats, Floats]]
 

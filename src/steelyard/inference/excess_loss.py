@@ -47,7 +47,7 @@ class ExcessLoss(NamedTuple):
 
     @classmethod
     def of(cls, group: Floats, whole: Floats) -> "ExcessLoss":
-        """From the loss sums of the group, and of all rows with the group among them."""
+        """Work it out from the group's loss sums and those of all the rows, which include the group."""
         outside = 1 - group[0].sum() / whole[0].sum()
         group, whole = group[:, group[0] > 0], whole[:, group[0] > 0]
         mean, inside = whole[2] / whole[0], group[0] / whole[0]
@@ -118,7 +118,7 @@ def _add_rows(
 
 
 def _loss_sums(weight_sum: Floats, squared_weight_sum: Floats, losses: Floats) -> Floats:
-    """From arrays by kind of row and then by band, where the rows of a kind and a band lose the same."""
+    """The loss sums of arrays given as [kind of row, band], where the rows of one cell lose the same."""
     by_kind = [weight_sum, squared_weight_sum, weight_sum * losses]
     by_kind += [squared_weight_sum * losses, squared_weight_sum * losses**2]
     sums: Floats = np.sum(by_kind, axis=1)
@@ -134,7 +134,7 @@ def mistakes(confusion: Confusion) -> Floats:
 
 
 def mistakes_by_row(truth: Array, predicted: Array, classes: int) -> RowLosses:
-    """The same bands and losses, for each row."""
+    """Each row's band and loss, as `mistakes` defines them."""
     return RowLosses(predicted, classes, (truth != predicted).astype(np.float64))
 
 

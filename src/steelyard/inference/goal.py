@@ -108,7 +108,7 @@ class Goal:
         return aims if self.cost_fp is None and self.cost_fn is None else [*aims, "cost"]
 
     def _tidied(self) -> dict[str, Any]:
-        """The aim's options, checked, as plain Python values."""
+        """Check the aim's options, and return them as plain Python values."""
         aim, beta = self.aim, _positive("beta", self.beta)
         maximize = _maximized(self.maximize) if aim == "maximize" else None
         if beta != 1 and maximize not in ("f1", "fbeta"):

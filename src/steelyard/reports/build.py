@@ -22,7 +22,7 @@ _FEW_CLUSTERS = 20
 def build_result(
     summaries: Summaries, options: Options, rows: Rows | None = None, explored: Explored | None = None
 ) -> Result:
-    """Without the aligned `rows`, what needs them is left out, with a finding that says so."""
+    """Assess each model and add every section. Without `rows`, a finding says what had to be left out."""
     task = TASKS[summaries.task].with_options(options)
     task.check_options(options)
     if isinstance(options.threshold, Mapping):

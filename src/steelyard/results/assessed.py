@@ -32,8 +32,9 @@ _ROWS_TO_DOUBT_PERFECTION = 100
 
 @dataclass(frozen=True)
 class Assessed:
-    """`result` has every metric that applies, since findings read more than the user may ask to see.
+    """One model's result on all the rows, with the estimator that gave it.
 
+    `result` has every metric that applies, since findings read more than the user may ask to see.
     The verdict reads the metrics in `needed`, so any that are not shown are kept among the diagnostics.
     """
 
@@ -48,7 +49,7 @@ class Assessed:
 
 
 def class_sizes(statistics: SufficientStatistics) -> Floats:
-    """What each true class is worth in unweighted rows, which is 0 where it has none."""
+    """The effective size of each true class, which is 0 where it has no rows."""
     sizes: Floats = np.fmax(effective_size(*statistics.by_class), 0)
     return sizes
 
@@ -70,7 +71,7 @@ def surely_above(estimate: Estimate, mark: float) -> bool:
 
 
 def too_good(model: ModelResult, key: str, rows: int) -> Found:
-    """Real models seldom come so near to 1 on this metric, unless a feature gives the answer away."""
+    """The finding that a metric is nearly 1, as it seldom is unless a feature gives the answer away."""
     if rows >= _ROWS_TO_DOUBT_PERFECTION and model.metrics[key].value >= _NEARLY_PERFECT:
         yield "too-good", {"metric": key, "value": model.metrics[key].value}
 

@@ -17,10 +17,12 @@ from steelyard.summaries.reweighting import reweighted_rows
 
 @dataclass(frozen=True)
 class MetricEstimator:
-    """`metrics` holds every metric that the report needs and that applies to the model, by key.
+    """Estimates one model's metrics on one set of rows.
+
+    `metrics` holds every metric that the report needs and that applies to the model, by key.
 
     Under `prevalence=`, `statistics` describe the population: each class's weights times its `scales`.
-    `unscaled` is then the estimator of the rows as they came. `prevalence` is set where the population's
+    `unscaled` is then the estimator of the sample itself. `prevalence` is set where the population's
     share of positives is given, and so has no sampling error; a slice's is estimated. With `bins=`, the exact
     statistics lie between the `extremes`, so intervals reach as far as theirs do.
     """
@@ -54,7 +56,7 @@ class MetricEstimator:
         return replace(estimator, designs=designs_of(applying.values(), effects), class_designs=by_class)
 
     def on_part(self, part: ModelSummary, rows: Rows | None, name: str) -> "MetricEstimator":
-        """A slice, with the threshold and the class weights of the whole, so that the slices add up to it."""
+        """The estimator of a slice. It keeps the whole's threshold and class weights, so slices add up."""
         estimator, _ = self.like(part, rows, name)
         if self.scales is None:
             return estimator
@@ -74,7 +76,7 @@ class MetricEstimator:
 
     @property
     def sample(self) -> "MetricEstimator":
-        """The estimator of the rows as they came."""
+        """The estimator of the sample itself, before any reweighting for a prevalence."""
         return self.unscaled or self
 
     def behind(self, key: str) -> "MetricEstimator":

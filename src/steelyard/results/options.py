@@ -90,7 +90,7 @@ class Options:
 
     @property
     def row_values_to_keep(self) -> list[RowValue]:
-        """What they need where the summaries may be binned, or saved without the metrics' functions."""
+        """The `row_values` to gather where summaries may be binned, or saved without the metrics."""
         return self._with_everyday(
             value for metric in self.named_metrics for value in metric.row_values_to_keep
         )

@@ -95,7 +95,10 @@ class BinnedModel(ModelSummary):
 
 
 def _untied(ranks: Binned, positive: int, side: int) -> Ranks:
-    """With each bin's positives above its other rows (`side` 1) or below them (-1). Scores become places."""
+    """Break the ties in each bin, by putting its positives above its other rows (`side` 1) or below (-1).
+
+    The scores of the result tell only the order.
+    """
     if not ranks.level:
         return ranks
     truth, weight_sums = ranks.truth(), ranks.weight_sums()

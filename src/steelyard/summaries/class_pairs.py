@@ -49,7 +49,7 @@ class ClassPairs(NamedTuple):
 
     @classmethod
     def of(cls, rankings: Sequence[Ranking], shape: tuple[int, ...] = ()) -> "ClassPairs":
-        """From the ranking of each class's column. With a `shape` of groups, each holds them in turn."""
+        """Sum the ranking of each class's column. With a `shape`, each ranking holds the groups in turn."""
         classes = len(rankings)
         weight_sum, squared_weight_sum = (part.reshape(*shape, classes) for part in rankings[0].whole)
         present = weight_sum.reshape(-1, classes) > 0

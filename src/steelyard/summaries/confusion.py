@@ -18,7 +18,7 @@ _FEW_CLASSES = 32
 
 
 class Counts(NamedTuple):
-    """Each class against the rest: the last axis is the class, and any axes may lead it."""
+    """The four counts of each class against the rest. The class is the last axis, and others may lead."""
 
     tp: Floats
     fp: Floats
@@ -32,7 +32,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, truth: Array, predicted: Array, classes: int, weight_sum: Floats | None) -> "Counts":
-        """From rows or cells, in memory that grows only with the classes."""
+        """Count rows, or cells of a matrix, in memory that grows only with the number of classes."""
         cells = np.zeros((4, classes))
         if classes <= _FEW_CLASSES and len(truth) > classes * classes:
             truth, predicted, weight_sum = (
@@ -44,7 +44,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of_matrix(cls, matrix: Floats) -> "Counts":
-        """From confusion matrices in the last two axes."""
+        """The counts of the confusion matrices that lie in the last two axes."""
         others = 1 - np.eye(matrix.shape[-1])
         wrong = matrix * others
         tn = np.stack([(matrix * np.outer(kept, kept)).sum(axis=(-2, -1)) for kept in others], axis=-1)
@@ -182,7 +182,7 @@ class Confusion:
         weights: Weights = UNWEIGHTED,
         starts: Array | None = None,
     ) -> "Confusion":
-        """From all the rows or, with `starts`, from each group's run of rows."""
+        """The matrix of all the rows or, with `starts`, one for each group's run of rows."""
         if starts is None:
             return cls.of_cells(truth, predicted, classes, weights.weight_sum, weights.squared_weight_sum)
         keys = group_codes(truth, classes, starts).astype(np.int64) * classes + predicted
@@ -198,7 +198,7 @@ class Confusion:
         weight_sum: Floats | None,
         squared_weight_sum: Floats | None,
     ) -> "Confusion":
-        """From rows, or from cells that may repeat."""
+        """The matrix of some rows, or of cells of which several may be the same."""
         if classes * classes <= max(_SMALL_TABLE, len(truth)):
             table = count_cells(truth, predicted, classes, weight_sum)
             squared_weight_sums = (
@@ -216,7 +216,7 @@ class Confusion:
     def of_table(
         cls, weight_sum: Floats, classes: int, squared_weight_sum: Floats | None = None
     ) -> "Confusion":
-        """From a whole matrix, flattened, with the truth in its rows. An axis of groups may lead it."""
+        """Keep the filled cells of a flattened matrix whose rows are the truth. A group axis may lead."""
         cells = np.flatnonzero(weight_sum)
         squared_weight_sums = None if squared_weight_sum is None else squared_weight_sum.take(cells)
         return cls._of_numbered(
@@ -232,14 +232,14 @@ class Confusion:
         weight_sum: Floats,
         squared_weight_sum: Floats | None,
     ) -> "Confusion":
-        """From rising cell numbers, which run through one group's matrix after another."""
+        """Build it from rising cell numbers, which run through one group's matrix after another."""
         truth, predicted = np.divmod(cells, classes)
         starts = truth.searchsorted(classes * np.arange(shape[0] + 1)) if shape else None
         return cls(classes, truth % classes, predicted, weight_sum, squared_weight_sum, starts)
 
     @classmethod
     def stacked(cls, parts: Sequence["Confusion"]) -> "Confusion":
-        """From one matrix for each group."""
+        """Join one matrix for each group into one that has a group axis."""
         truth, predicted, weight_sum, squared_weight_sum = map(
             np.concatenate,
             zip(
@@ -278,7 +278,7 @@ class Confusion:
 
     @cached_property
     def squared_weight_counts(self) -> Counts:
-        """The counts of the squared weights."""
+        """The four counts of each class, with squared weights in place of the weights."""
         return self.counts if self.squared_weight_sum is None else self.counts_of(self.squared_weight_sum)
 
     def counts_of(self, cells: Floats) -> Counts:

@@ -61,7 +61,7 @@ class Histogram:
 
     @classmethod
     def of(cls, x: Floats, y: Floats, weight_sum: Floats | None, across: Axis, up: Axis) -> "Histogram":
-        """The axes must span the values."""
+        """Count the points in each bin of the two axes, which must span the values."""
         edges = across.edges(), up.edges()
 
         def block(rows: slice) -> Floats:

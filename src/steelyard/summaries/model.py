@@ -45,7 +45,10 @@ class RowValue(NamedTuple):
 
 @dataclass(frozen=True)
 class ProbabilityLosses:
-    """Exact and bounded. `clipped` is the mass of rows whose true class was given no chance at all."""
+    """The moments of log loss and of the Brier score.
+
+    `clipped` is the sum of the weights of the rows whose true class was given no chance at all.
+    """
 
     log_loss: Moments
     brier: Moments
@@ -133,7 +136,7 @@ class SufficientStatistics:
 
     @property
     def effective_rows(self) -> Numbers:
-        """What the rows are worth in unweighted ones."""
+        """The effective size, which is the number of unweighted rows that would be as precise."""
         if self.errors is not None:
             return self.errors.truth.size
         weight_sum, squared_weight_sum = self.by_class
@@ -145,7 +148,7 @@ class SufficientStatistics:
 
     @cached_property
     def by_class(self) -> Flagged:
-        """The mass and the squared weights of each true class."""
+        """The sum of weights and the sum of squared weights of each true class."""
         if self.confusion is None:
             return Flagged(*(part.reshape(*self.shape, -1) for part in self.rankings[0].whole))
         return Flagged(self.confusion.counts.actual, self.confusion.squared_weight_counts.actual)

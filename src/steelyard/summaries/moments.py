@@ -151,7 +151,7 @@ class Moments:
         return plain_numbers(effective_size(self.weight_sum, self.squared_weight_sum))
 
     def about(self, centre: Numbers) -> Floats:
-        """The sums around another centre."""
+        """The sums of powers of the distance from another centre than the mean."""
         return _shifted(self.sums, np.array(self.mean - centre))
 
     def __add__(self, other: "Moments") -> "Moments":

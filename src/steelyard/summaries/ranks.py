@@ -23,7 +23,7 @@ Returned = TypeVar("Returned")
 
 
 class ClassScores(NamedTuple):
-    """One class's scores, rising, with their weights and squared weights (see `Weights`)."""
+    """One class's scores in rising order, with their weights and squared weights (see `Weights`)."""
 
     scores: Floats
     weight_sum: Floats | None
@@ -38,14 +38,14 @@ class Flagged(NamedTuple):
 
 
 class Ranking(ABC):
-    """Exact, and as large as the distinct scores are many, so it may lie on disk or on a cluster.
+    """Each class's sorted scores. They grow with the rows, so they may lie on disk or on a cluster.
 
     Everything is read through `map`, in parts that cover disjoint ranges of the score.
     """
 
     @abstractmethod
     def map(self, work: Callable[["Ranks"], Returned]) -> list[Returned]:
-        """`work` on each part, from the highest scores down. Equal scores are never in two parts."""
+        """Run `work` on each part, from the highest scores down. Equal scores are never in two parts."""
 
     @cached_property
     def whole(self) -> Flagged:
@@ -183,7 +183,7 @@ class Ranks(Ranking):
         return None if self.squared_weight_sum is None else running_sums(self.squared_weight_sum, self.starts)
 
     def flagged_here(self, thresholds: Floats) -> Flagged:
-        """As `flagged`, without the parts above this one."""
+        """The sums that each threshold flags in this part alone."""
         weight_sum = amounts_from(self.scores, self.starts, self.weight_from, thresholds)
         weighted = self.squared_weight_sum is not None
         return Flagged(

@@ -173,7 +173,7 @@ def sort_with_order(values: Floats) -> tuple[Floats, Array]:
 def sort_with_weights(
     values: Array, codes: Array | None, starts: Array, weight_sum: Floats, squared_weight_sum: Floats | None
 ) -> tuple[Floats, Floats, Floats | None]:
-    """As `sort_by_class`, with each value's weight and squared weight. No `codes` means one class."""
+    """Sort as `sort_by_class` does, and carry the weights along. Without `codes` there is one class."""
     rising, keys, index_bits = _sort_keys(values, codes, starts)
     squared_weight_sums = (
         None

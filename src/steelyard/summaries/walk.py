@@ -26,7 +26,7 @@ class PowerSums(NamedTuple):
     second: Floats
 
     def shifted(self, by: Floats) -> "PowerSums":
-        """The same sums of x + by."""
+        """The sums that x would have if `by` were added to it."""
         return PowerSums(
             self.squared_weight_sum,
             self.first + by * self.squared_weight_sum,
@@ -34,7 +34,7 @@ class PowerSums(NamedTuple):
         )
 
     def around(self, centre: Floats) -> Floats:
-        """Σw²(x − centre)²."""
+        """The weighted sum of squares about a centre, Σw²(x − centre)²."""
         return np.maximum(self.shifted(-centre).second, 0)
 
     def plus(self, other: "PowerSums") -> "PowerSums":
@@ -105,7 +105,7 @@ class RankSums(NamedTuple):
 
     @classmethod
     def of_table(cls, table: Floats) -> "RankSums":
-        """From the kernel's output, whose first axis is the field."""
+        """Unpack the kernel's output, whose first axis is the field."""
         (positives, negatives, misordered, precision_sum, gain, loss, gap, gap_tp, gap_fp) = table[:9]
         outranked, outranking, positive_pull, negative_pull = (
             PowerSums(*table[at : at + 3]) for at in (9, 12, 15, 18)
@@ -287,7 +287,7 @@ def walk(ranking: Ranking, shape: tuple[int, ...] = ()) -> RankSums:
 
 
 def walk_totals(ranks: Ranks, with_gap: bool = False) -> RankTotals:
-    """As `walk`, for a whole ranking in memory. The gap is costly, so it is NaN unless asked for."""
+    """The totals of a whole ranking in memory. KS's `gap` is costly, so it is NaN unless asked for."""
     return RankTotals(*_walk_totals(ranks.scores, ranks.starts, ranks.weight_sum, with_gap or None))
 
 

@@ -47,7 +47,7 @@ def _draw(multipliers: Multipliers, entry: int, first: int, out: Floats) -> None
 
 @kernel
 def drawn_weights(multipliers: Multipliers, weight_sums: Floats, first: int, lanes: int) -> Floats:
-    """By [replicate, entry], for `lanes` replicates from the `first`."""
+    """Each entry's weight in `lanes` replicates, starting at number `first`, as [replicate, entry]."""
     drawn, draws = np.empty((lanes, len(weight_sums))), np.empty(lanes)
     for entry in range(len(weight_sums)):
         _draw(multipliers, entry, first, draws)

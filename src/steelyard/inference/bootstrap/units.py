@@ -25,7 +25,7 @@ class Units:
 
     @classmethod
     def of(cls, columns: Iterable[Array], weights: Weights, clusters: Array | None) -> "Units":
-        """From columns of numbers, or tables of them."""
+        """Find the units of rows whose content is given as columns of numbers, or as tables of them."""
         parts = [part for column in columns for part in column.reshape(len(column), -1).T]
         if weights.weight is not None:  # By rank, which no scaling changes.
             parts.append(np.unique(weights.weight, return_inverse=True)[1])

@@ -15,7 +15,7 @@ _POWER = 0.8
 
 
 class Outcome(NamedTuple):
-    """Each field has a value for each pair."""
+    """What a paired test found: the bounds of the difference and its p, for each pair of models."""
 
     low: Floats
     high: Floats
@@ -99,7 +99,7 @@ def holm(p: Floats) -> Floats:
 def rows_needed(
     difference: Floats, variance: Floats, undecided: Array, rows: int, level: float
 ) -> list[int | None]:
-    """For each pair that these rows cannot tell apart: how many would, were the gap real."""
+    """For each undecided pair, how many rows would tell the two apart if their difference were real."""
     critical = scipy.special.ndtri(1 - (1 - level) / 2 / max(undecided.sum(), 1))
     with np.errstate(divide="ignore", invalid="ignore"):
         seen = np.minimum(np.abs(difference) / np.sqrt(variance), critical)

@@ -20,7 +20,7 @@ from steelyard.summaries.model import SufficientStatistics
 __all__ = ["EVERY_ROW", "ByRow", "Influence", "ModelRows"]
 
 EVERY_ROW = slice(None)
-# One value a row. Where the row's cell of the confusion matrix settles it, it is given by cell.
+# One value for each row. A value that depends only on the row's confusion cell is given by cell.
 Influence = ByRow | Gradients
 
 
@@ -35,7 +35,7 @@ class ModelRows:
 
     @classmethod
     def of(cls, statistics: SufficientStatistics) -> "ModelRows":
-        """From statistics that have kept their rows."""
+        """The rows that these statistics have kept."""
         assert statistics.kept is not None
         return cls(*statistics.kept, statistics)
 

@@ -99,7 +99,11 @@ def _by_cell(gradients: Floats, truth: Array, predicted: Array, out: Floats) -> 
 
 
 class Gradients(NamedTuple):
-    """By class, how a metric moves with one more row: `right`, or `missed` and `taken` for another class."""
+    """How a metric moves with one more row, by class.
+
+    A correct row moves it by its class's `right`. A wrong one moves it by its true class's `missed` plus its
+    predicted class's `taken`.
+    """
 
     right: Floats
     missed: Floats

@@ -96,13 +96,13 @@ class Placements:
         return cls(places, weight_sums[: 3 * steps].reshape(steps, 3))
 
     def at(self, gradients: Floats, span: slice) -> Floats:
-        """From slopes by place to those of some rows."""
+        """The gradient of each row in the span, looked up in a table of gradients by place."""
         places = self.places[span]
         _look_up(gradients.ravel(), places, found := np.empty(len(places)))
         return found
 
     def auc_gradients(self, auc: float) -> Floats:
-        """By place, the influence of a row there."""
+        """The influence on ROC AUC of a row at each place."""
         _auc_gradients(self.weight_sums, auc, gradients := np.empty(self.weight_sums.shape))
         return gradients
 

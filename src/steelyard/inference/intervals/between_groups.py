@@ -56,7 +56,7 @@ def ratio(group: Estimate, reference: Estimate, correlation: Numbers = 0.0) -> E
 
 
 def _where_bounded(estimate: Estimate) -> Estimate:
-    """Without an interval where a bound is undefined, and without a value where that is not finite."""
+    """Remove the interval where a bound is undefined, and the value where it is not finite."""
     value: Numbers = np.where(np.isfinite(estimate.value), estimate.value, np.nan)
     return either(np.isnan(value + estimate.low) | np.isnan(estimate.high), Estimate(value), estimate)
 

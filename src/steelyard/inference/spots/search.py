@@ -40,7 +40,7 @@ class Range(NamedTuple):
         return np.asarray((codes >= self.start) & (codes < self.stop))
 
     def sums(self, table: Floats) -> Floats:
-        """Its sums, from running sums by the feature's codes."""
+        """The sums over this range, read from running sums over the feature's codes."""
         return np.asarray(table[self.stop] - table[self.start])
 
 
@@ -82,7 +82,7 @@ class _Axis(NamedTuple):
 
 
 class Search:
-    """The features on the rows that are searched."""
+    """A search over these features, on the given rows alone."""
 
     def __init__(self, features: Sequence[Feature], rows: Array) -> None:
         self._features, self._rows = features, rows

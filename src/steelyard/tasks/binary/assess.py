@@ -114,7 +114,7 @@ def _rounded(threshold: float, summary: ModelSummary) -> float | None:
 def _with_ranking(
     model: ModelResult, estimator: MetricEstimator, options: Options, rows: Rows | None, name: str
 ) -> ModelResult:
-    """The curve keeps the rows' own counts, like the confusion matrix."""
+    """Add what the score's ranking shows. The curve keeps the sample's counts, even under a prevalence."""
     score, sample = estimator.statistics.rankings[0], estimator.sample
     model.diagnostics["gini"] = credit.gini(model.metrics["roc_auc"])
     if name in options.reference:

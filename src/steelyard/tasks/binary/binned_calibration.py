@@ -13,7 +13,7 @@ from steelyard.tasks.binary.calibration import calibrate
 def calibrate_bins(
     ranks: Binned, settings: Settings, design: Design
 ) -> tuple[list[ReliabilityBin], dict[str, Estimate]]:
-    """As `calibrate`, for rows that stand at their bins' mean scores."""
+    """Calibrate as `calibrate` does, with each row's score taken to be the mean of its bin."""
     bands, estimates = calibrate(ranks, settings, design)
     error, hidden = estimates["calibration_error"], _hidden_error(ranks) if ranks.level else 0.0
     low, high = np.clip([error.low - hidden, error.high + hidden], 0, 1).tolist()

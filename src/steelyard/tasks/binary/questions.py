@@ -38,7 +38,7 @@ def _fixed_cutoff(model: ModelSummary, cut: Cut | None) -> float | None:
 
 
 def _sums(summaries: Summaries, name: str, cutoff: float | None) -> Iterator[Question]:
-    """All that rests on no other answer."""
+    """The questions about one model's rankings that need no earlier answer."""
     model = summaries.models[name]
     for (ranking,) in (group.models[name].rankings for group in summaries.with_slices()):
         yield Question(ranking, partial(walk_part, np.array(1), np.array(0)))

@@ -29,7 +29,7 @@ def binary_tables(view: View, told: Callable[[str], dict[str, str]]) -> Iterator
 
 
 def _expected(view: View) -> Table:
-    """What to expect of each tuned threshold on new rows."""
+    """The table of what each tuned threshold should do on new rows."""
     tuned = {
         name: model.threshold.expected
         for name, model in view.featured.items()

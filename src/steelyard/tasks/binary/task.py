@@ -56,7 +56,7 @@ class Binary(Classification):
         return BinarySummary.of(rows, name, for_plots, starts)
 
     def check_options(self, options: Options) -> None:
-        """Every option has a meaning here."""
+        """Refuse nothing, since every option has a meaning in a binary task."""
 
     def questions(self, summaries: Summaries, options: Options) -> QuestionBatches:
         return binary_questions(summaries, options)

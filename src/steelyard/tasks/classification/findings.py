@@ -58,5 +58,5 @@ def word_accuracy_trap(view: View, finding: Finding) -> str:
 
 
 def word_count(view: View, finding: Finding) -> str:
-    """With weights, a count is not one of rows, and its sentence says so."""
+    """Word a finding that cites a count. With weights, the sentence says that the count is weighted."""
     return fill(view, finding, "counted" if view.result.effective_rows is None else "weighted")

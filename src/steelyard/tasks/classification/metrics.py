@@ -78,7 +78,7 @@ class LogLoss(ProbabilityLoss):
 
 
 class BrierScore(ProbabilityLoss):
-    """With two classes it is half the sum over the classes, so that it equals that of one score."""
+    """The Brier score. With two classes their sum is halved, so that it equals that of one score."""
 
     def moments(self, statistics: SufficientStatistics) -> Moments:
         return _losses(statistics).brier

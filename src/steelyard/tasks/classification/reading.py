@@ -42,7 +42,7 @@ def encode_classified(batch: Batch, schema: Schema) -> Encoded:
 
 
 def _of_table(table: Array, column: Column, classes: Classes, in_logits: bool) -> Predictions:
-    """With a positive class, its probability is a score."""
+    """Read a table of probabilities or logits. With a positive class, its probability is the score."""
     if classes.positive is None:
         return Predictions(table=table, tie_order=_tie_order(classes), in_logits=in_logits)
     if in_logits:
@@ -53,7 +53,10 @@ def _of_table(table: Array, column: Column, classes: Classes, in_logits: bool) -
 
 
 def _of_score(name: str, column: Column, classes: Classes, has_pred: bool) -> Predictions:
-    """Without a positive class the score is a confidence. A batch of two classes may yet prove to be so."""
+    """Read a column of scores. Without a positive class, they are the confidence in the predicted class.
+
+    A batch of two classes is read both ways, since later batches may bring more classes.
+    """
     confidence = (
         as_confidence(column)
         if has_pred and not (classes.declared and classes.positive is not None)
