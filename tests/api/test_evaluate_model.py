@@ -17,7 +17,6 @@ from sklearn.model_selection import (
     GroupKFold,
     KFold,
     LeaveOneOut,
-    RepeatedKFold,
     TimeSeriesSplit,
     cross_val_predict,
     cross_val_score,
@@ -185,7 +184,7 @@ def test_rows_without_a_truth_are_neither_fitted_nor_judged():
         (LogisticRegression(), np.arange(300) == 0, {"cv": KFold(3)}, "one class only"),
         (IsolationForest(n_estimators=5, random_state=0).fit(X), Y, {}, "predicts -1 for an outlier"),
         ([LogisticRegression()], Y, {}, "as a dict"),
-        (LogisticRegression(), Y, {"cv": RepeatedKFold()}, "more than once"),
+        (LogisticRegression(), Y, {"cv": 3, "n_jobs": 0}, "`n_jobs=`"),
         (LogisticRegression(), Y, {"cv": [(range(200), range(150, 300))]}, "both sides"),
     ],
 )

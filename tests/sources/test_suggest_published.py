@@ -68,7 +68,7 @@ def files(seed):
             "--truth y --proba prob_cat,prob_dog,prob_fox"),
         "repeated cross-validation": (
             {"row_id": repeated, "fold": ids % 5, "truth": y[repeated], "prob": p[repeated] * 0.9},
-            "--truth truth --score prob --cluster row_id"),
+            "--truth truth --score prob --cluster row_id --fold fold"),
         "visits of patients": (
             {"patient_id": ids // 4, "sepsis": y, "risk_score": p},
             "--truth sepsis --score risk_score --cluster patient_id"),
@@ -97,7 +97,7 @@ def files(seed):
             {".pred_class": no_yes[flagged], ".pred_no": 1 - p, ".pred_yes": p,
              "id": [f"Fold{at % 10:02}" for at in ids], ".row": ids + 1, "attrition": no_yes[y],
              ".config": ["Preprocessor1_Model1"] * ROWS},
-            "--truth attrition --pred .pred_class --proba .pred_no,.pred_yes"),
+            "--truth attrition --pred .pred_class --proba .pred_no,.pred_yes --fold id"),
         "tidymodels, with intervals": (
             {".pred": fitted, ".pred_lower": fitted - 60, ".pred_upper": fitted + 60,
              ".resid": price - fitted, "Sale_Price": price, **features},
@@ -119,7 +119,7 @@ def files(seed):
             "--truth indexedLabel --pred prediction"),
         "Kaggle, out of fold": (
             {"id": ids, "target": y, "kfold": ids % 5, "oof_lgbm": p, "oof_xgb": rival},
-            "--truth target --score oof_lgbm --score oof_xgb"),
+            "--truth target --score oof_lgbm --score oof_xgb --fold kfold"),
         "Kaggle, a submission": ({"PassengerId": ids, "Survived": flagged}, ""),
         "Kaggle, a submission with probabilities": ({"id": ids, "target": flagged, "probability": p}, ""),
         "Kaggle, a raw table": ({**features, "usage": r.random(ROWS), "target": y}, ""),
@@ -185,7 +185,7 @@ def test_the_suggestion_is_right_and_runs(name, tmp_path, command):
 @pytest.mark.parametrize(
     ("name", "right"),
     [
-        ("hpc_cv", "--truth obs --pred pred --proba F,L,M,VF"),
+        ("hpc_cv", "--truth obs --pred pred --proba F,L,M,VF --fold Resample"),
         ("hr_turnover", "--truth turnover --score tree --score forest --score logistic"),
         ("two_class_example", "--truth truth --pred predicted --proba Class1,Class2"),
         ("solubility_test", "--truth solubility --pred prediction"),

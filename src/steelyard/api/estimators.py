@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,11 +10,9 @@ import numpy as np
 from steelyard.api.calls import checked_call
 from steelyard.api.evaluation import evaluate
 from steelyard.api.options import report_options, seed_of
-from steelyard.api.report import Report, worded
+from steelyard.api.report import Report
 from steelyard.errors import InputError, require_extra
-from steelyard.inference.crossvalidation import nominal_level
 from steelyard.results.options import miss_costs
-from steelyard.results.result import Result
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.classes import Classes
 from steelyard.rows.codes import hash_codes
@@ -24,20 +23,21 @@ from steelyard.rows.fairness import fairness_columns
 from steelyard.rows.groups import read_clusters
 from steelyard.rows.inputs import UNNAMED_MODEL, by_text, is_names, slicing_columns
 from steelyard.rows.numbers import as_floats, missing_rows
+from steelyard.rows.refits import Splits
 from steelyard.rows.rows import Reading
 from steelyard.rows.scalars import is_sequence
-from steelyard.sections.folds.build import with_folds
 from steelyard.sources.estimators.outputs import Output, as_arguments, check_model, output_of
 from steelyard.sources.estimators.target import Target
-from steelyard.sources.tables import columns_of, input_files
-from steelyard.tasks.registry import TASKS
+from steelyard.sources.tables import columns_of
 
 if TYPE_CHECKING:
     from steelyard.sources.estimators.folds import Fold
 
 
 @checked_call("evaluate_model(model, X, y) or evaluate_model(model, X, y, cv=5)", options_of=evaluate)
-def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any) -> Report:
+def evaluate_model(
+    model: Any, X: Any, y: Any, *, cv: Any = None, n_jobs: int | None = None, **options: Any
+) -> Report:
     """Judge a model that has scikit-learn's interface, or several, on some rows.
 
     It uses `predict_proba`, else `decision_function` (cut at 0), else `predict`, and follows `classes_`.
@@ -52,7 +52,10 @@ def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any
         The truth of those rows, or the name of its column.
     cv : int, splitter or list of (train, test) indices, optional
         Cross-validate: fit clones of the models on the same folds, and judge them on the rows that each fold
-        leaves out. A number of folds is stratified by class, and keeps each `cluster` together.
+        leaves out. A number of folds is stratified by class, and keeps each `cluster` together. A
+        splitter may test a row several times, or never.
+    n_jobs : int, optional
+        How many folds to fit at a time, as in scikit-learn: -1 uses every core. The report is the same.
     **options
         Those of `evaluate`. A column's name is looked up in `X`, or in `data` if that is given.
 
@@ -81,8 +84,16 @@ def evaluate_model(model: Any, X: Any, y: Any, *, cv: Any = None, **options: Any
         raise InputError(
             "A model would take the label in `ignore=` for a class. Take those rows out of X and y first."
         )
+    if made := [option for option in ("fold", "run") if options.get(option) is not None]:
+        raise InputError(f"`{made[0]}=` describes predictions that are made already. Here, use `cv=`.")
+    if cv is not None and options.get("bins") is not None:
+        raise InputError("`cv=` needs all the rows at hand, but `bins=` does not keep them. Leave it out.")
+    if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs):
+        raise InputError(
+            f"`n_jobs=` is how many folds to fit at a time, or -1 for every core, not {n_jobs!r}."
+        )
     models = by_text(model, "model") if isinstance(model, Mapping) else {UNNAMED_MODEL: model}
-    return Trial(models, X, y, options, refit=cv is not None).run(cv)
+    return Trial(models, X, y, options, refit=cv is not None).run(cv, n_jobs)
 
 
 class Trial:
@@ -126,7 +137,7 @@ class Trial:
         # Numbered as they appear, so that the folds do not depend on how the ids are spelled.
         return None if column is None else hash_codes(read_clusters(column))[0]
 
-    def run(self, cv: Any) -> Report:
+    def run(self, cv: Any, n_jobs: int | None) -> Report:
         """Report on the models as they are fitted or, with `cv`, by cross-validation."""
         if cv is None:
             features, classes = self.features, self.target.classes
@@ -137,42 +148,37 @@ class Trial:
         from steelyard.sources.estimators.folds import make_folds
 
         seed = seed_of(self.options.get("rng", 0))
-        return self.cross_validate(make_folds(cv, self.features, self.target, self.clusters(), seed))
+        folds = make_folds(cv, self.features, self.target, self.clusters(), seed)
+        return self.cross_validate(folds, n_jobs=n_jobs)
 
     def cross_validate(
-        self, folds: Sequence["Fold"], announce: Callable[[str], None] = lambda _: None
+        self,
+        folds: Sequence["Fold"],
+        announce: Callable[[str], None] = lambda _: None,
+        n_jobs: int | None = None,
     ) -> Report:
         """Fit a clone of each model for each fold, and report on the rows that the folds test.
 
         `announce` is called with each model's name before it is fitted.
         """
+        from steelyard.sources.estimators.folds import Lines
         from steelyard.sources.estimators.refitting import out_of_fold
 
         # Read before the fitting, so that a slip in them does not waste it.
-        asked = report_options(
+        report_options(
             **{key: self.options[key] for key in ("level", "metrics", "require") if key in self.options}
         )
-        level = float(asked.settings.level)
         outputs, clusters = {}, self.clusters()
         for name, model in self.models.items():
             announce(name)
-            outputs[name] = out_of_fold(name, model, self.features, self.target, clusters, folds)
+            outputs[name] = out_of_fold(name, model, self.features, self.target, clusters, folds, n_jobs)
         tested = self._only_tested(folds)
         if len(folds) == 1:
             return self._report(outputs, **tested)
-        training_rows = sum(len(fold.train) for fold in folds)
-        nominal = nominal_level(level, _count_columns(self.features), training_rows / len(folds))
-        pooled = self._report(outputs, **tested, level=nominal).result
-        sliced = self._sliced_by(folds, pooled) | tested
-        # The everyday metrics include the AUC, which tells whether the folds can be pooled.
-        by_fold = [self._report(outputs, **sliced, metrics=None).result]
-        if (named := self.options.get("metrics")) is not None:
-            by_fold.append(self._report(outputs, **sliced, metrics=named).result)
-        test_per_train = sum(len(fold.test) for fold in folds) / training_rows
-        result = with_folds(
-            pooled, by_fold, asked.metrics_for(TASKS[pooled.task].metrics, True), test_per_train, level
-        )
-        return Report(worded(result, result.lang), input_files(self.options.get("reference")))
+        lines = Lines.of(folds, len(self.target.values))
+        training_rows = sum(len(fold.train) for fold in folds) / len(folds)
+        splits = Splits(lines.rows, lines.folds, _count_columns(self.features), training_rows)
+        return self._report(outputs, **tested, fold=splits)
 
     def _report(self, outputs: dict[str, Output], **changes: Any) -> Report:
         options = self.options | changes
@@ -189,22 +195,6 @@ class Trial:
         frequency = np.ones(len(self.target.values)) if given is None else as_floats(given).copy()
         frequency[only_trained] = 0
         return {"frequency": frequency}
-
-    def _sliced_by(self, folds: Sequence["Fold"], pooled: Result) -> dict[str, Any]:
-        """The options that give each metric's value in each fold, at the pooled thresholds."""
-        numbers = np.zeros(len(self.target.values), np.int32)
-        for number, fold in enumerate(folds):
-            numbers[fold.test] = number
-        cuts = {name: model.threshold.value for name, model in pooled.models.items() if model.threshold}
-        return dict.fromkeys(
-            ("require", "rows_out", "cluster", "data", "categorical", "explore", "fairness")
-        ) | {
-            "interval": "none",
-            "threshold": cuts,
-            "by": {"fold": Column("fold", numbers, nominal=True)},
-            "weight": self._column("weight"),
-            "frequency": self._column("frequency"),
-        }
 
 
 def _class_options(classes: Classes | None, reading: Reading) -> dict[str, Any]:

@@ -28,6 +28,7 @@ from steelyard.rows.inputs import own_name, sort_inputs
 from steelyard.rows.names import untyped
 from steelyard.rows.periods import Unit
 from steelyard.rows.quantiles import GivenQuantiles
+from steelyard.rows.refits import Refits, arranged, with_refits
 from steelyard.rows.rows import Missing, Reading, Rows
 from steelyard.rows.scores import unfit_scores
 from steelyard.sources.exploring import Exploring
@@ -46,6 +47,8 @@ _NEED_ROWS = (
     "ignore",
     "data",
     "model",
+    "fold",
+    "run",
     "by",
     "explore",
     "fairness",
@@ -72,6 +75,8 @@ def evaluate(
     labels: Labels | None = None,
     task: TaskName | None = None,
     model: Any = None,
+    fold: Any = None,
+    run: Any = None,
     threshold: Thresholds = None,
     by: Any = None,
     categorical: Names = None,
@@ -113,6 +118,12 @@ def evaluate(
     {truth, pred, score, proba, logits, quantiles, data, positive, labels, task}
     model : array-like or str, optional
         For long format, with a row for each model and item: the column that names the model. It needs `on`.
+    fold : array-like or str, optional
+        For out-of-fold predictions: the fold that each row was held out in. The report is then that of
+        `evaluate_model` with `cv`. Where a row is predicted in several folds, give its id in `on`.
+    run : array-like or str, optional
+        The training run, such as the seed, behind each prediction. It needs `on`. Metrics are means over the
+        runs, and their intervals and comparisons allow for how the runs vary.
     threshold : float, Goal or dict, optional
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
@@ -145,8 +156,8 @@ def evaluate(
     rows_out : str or path, optional
         A CSV file to write each row's outcome to, worst mistakes first.
     on : array-like or str, optional
-        The id column. With `model` it pairs the models' rows. Alone it joins the files of `data`, which are
-        otherwise stacked.
+        The id column. With `model`, `run` or `fold` it pairs the predictions of one row. Otherwise it joins
+        the files of `data`, which without it are stacked.
     sheet : str, optional
         The sheet to read from a workbook.
     encoding, separator, decimal : str, optional
@@ -182,7 +193,8 @@ def evaluate(
     forecast = GivenQuantiles.of(quantiles)
     task, point = forecast.task(task), forecast.pred(pred, score=score, proba=proba, logits=logits)
     reading = Reading(task, labels, positive, missing, period, ignore)
-    joins = model is None and (reading.has_truth or len(as_paths(data) or ()) > 1)
+    is_refitted, has_files = fold is not None or run is not None, len(as_paths(data) or ()) > 1
+    joins = model is None and run is None and (has_files or (reading.has_truth and not is_refitted))
     table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if joins else None)
     files = input_files(data) + input_files(reference)
     if rows_out is not None:
@@ -207,7 +219,8 @@ def evaluate(
     )
     inputs = forecast.added_to(inputs, pred, data is not None)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), table)
-    inputs = with_items(reading.for_task(inputs), model, None if joins else on)
+    inputs, item = reading.for_task(inputs), None if joins else on
+    inputs = with_refits(inputs, model, fold, run, item) if is_refitted else with_items(inputs, model, item)
     exploring = Exploring.of(explore, inputs, table)
     if exploring and interval == "none":
         raise InputError('`explore=` tests what it finds, so it cannot go with `interval="none"`.')
@@ -224,7 +237,10 @@ def evaluate(
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
     columns = reading.one_label_a_row(exploring.read(held, replace(inputs, extras=ids | inputs.extras), task))
-    if "id" in inputs.extras:
+    refitted = arranged(columns, missing, fold) if is_refitted else None
+    if refitted:
+        columns = refitted.columns
+    elif "id" in inputs.extras:
         columns = one_row_an_item(columns, reading)
     columns, features = exploring.set_apart(columns)
     # The column of dates is titled as the user named it, and not as error messages call it.
@@ -233,9 +249,8 @@ def evaluate(
     summaries, rows = accumulator.update(columns, keep_rows=True).finalize()
     assert rows is not None
     _check_exact(rows, options, rows_out)
-    report = report_on(
-        summaries, options, rows, files, exploring.binned(features, rows) if exploring else None
-    )
+    explored = exploring.binned(features, rows) if exploring else None
+    report = report_on(summaries, options, rows, files, explored, refitted.refits(rows) if refitted else None)
     if rows_out is not None:
         from steelyard.sources.outcomes import write_outcomes
 
@@ -258,10 +273,10 @@ def _check_exact(rows: Rows, options: Options, rows_out: PathLike | None) -> Non
 
 def report_on(
     summaries: Summaries, options: Options, rows: Rows | None = None, files: Sequence[PathLike] = (),
-    explored: Explored | None = None,
+    explored: Explored | None = None, refits: Refits | None = None,
 ) -> Report:  # fmt: skip
     """`files` are the inputs, which the report then refuses to be saved over."""
-    return Report(worded(build_result(summaries, options, rows, explored), options.lang), files)
+    return Report(worded(build_result(summaries, options, rows, explored, refits), options.lang), files)
 
 
 @checked_call("from_counts(tp=45, fp=20, fn=5, tn=930)", options_of=evaluate)

@@ -7,6 +7,7 @@ from steelyard.results.options import Options
 from steelyard.results.result import Result
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.long_format import MODELS
+from steelyard.rows.refits import FOLDS, RUNS
 from steelyard.rows.rows import Reading
 from steelyard.sources.exploring import Exploring
 from steelyard.sources.files.options import DEFAULT_MEMORY
@@ -45,6 +46,8 @@ def evaluate_large(
             "its files must fit in `memory=`. Evaluate a sample in memory, or raise `memory=`."
         )
     given = {
+        "fold": inputs.by.get(FOLDS),
+        "run": inputs.by.get(RUNS),
         "on": inputs.extras.get("id", table.on),
         "model": inputs.by.get(MODELS),
         "rows_out": rows_out,
@@ -52,7 +55,7 @@ def evaluate_large(
     }
     if needy := [
         option
-        for option in ("model", "on", "rows_out", "cluster", "cost_fn")
+        for option in ("fold", "run", "model", "on", "rows_out", "cluster", "cost_fn")
         if given.get(option) is not None
     ]:
         raise InputError(f"`{needy[0]}=` needs all the rows at hand, but {obstacle}.")

@@ -45,6 +45,8 @@ Quantiles = Annotated[
 Model = Annotated[
     Text, flag(_COLUMNS, "COL", "For long format: the column that names the model. Needs --on.")
 ]
+Fold = Annotated[Text, flag(_COLUMNS, "COL", "For out-of-fold predictions: the fold that held each row out.")]
+Run = Annotated[Text, flag(_COLUMNS, "COL", "The training run, such as the seed. Needs --on.")]
 By = Annotated[
     Texts, flag(_COLUMNS, "COL", 'Slice by this column, or by several crossed: "sex*age". Repeat for more.')
 ]
@@ -112,7 +114,10 @@ Rng = Annotated[
     int | None, flag(_INTERVALS, "N", "The seed of whatever is random. Default 0.", "--rng", "--seed")
 ]
 
-On = Annotated[Text, flag(_FILES, "COL", "The id that pairs the rows of --model, or else joins the files.")]
+On = Annotated[
+    Text,
+    flag(_FILES, "COL", "The id that pairs the rows of --model, --run or --fold, or else joins the files."),
+]
 Sheet = Annotated[Text, flag(_FILES, "NAME", "The Excel sheet, by name or number.")]
 Encoding = Annotated[Text, flag(_FILES, "NAME", "Such as utf-8 or gb18030, where the file leaves doubt.")]
 Separator = Annotated[Text, flag(_FILES, "SIGN", "The sign between cells, or tab.")]

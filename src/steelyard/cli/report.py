@@ -24,6 +24,8 @@ def report(
     logits: flags.Logits = None,
     quantiles: flags.Quantiles = None,
     model: flags.Model = None,
+    fold: flags.Fold = None,
+    run: flags.Run = None,
     by: flags.By = None,
     categorical: flags.Categorical = None,
     explore: flags.Explore = None,

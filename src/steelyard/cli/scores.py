@@ -23,6 +23,8 @@ def scores(
     files: flags.Files,
     score: _Score = None,
     model: flags.Model = None,
+    fold: flags.Fold = None,
+    run: flags.Run = None,
     on: _On = None,
     higher_is_better: _Direction = True,
     by: flags.By = None,

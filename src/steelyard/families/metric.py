@@ -95,6 +95,11 @@ class Metric(Definition, ABC):
     # Whether `value` and `interval` also take the statistics of many groups, and then give arrays over them.
     # Any other metric is worked out for one group after another.
     takes_groups = False
+    # Whether it ranks one row's score against another's, so that all must come from one fitted model.
+    ranks_rows: ClassVar[bool] = False
+    # Whether it is a share of pairs of rows in the right order, as an AUC is. Such a metric is unbiased on
+    # few rows, so its values in the folds of a cross-validation can be averaged.
+    is_share_of_pairs: ClassVar[bool] = False
 
     @property
     @abstractmethod

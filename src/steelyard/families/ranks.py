@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -34,9 +33,7 @@ class FunctionOfRanks(LinearizedMetric):
     undefined_when: tuple[Cause, ...] = (a_class_has_no_rows,)
     depends_on_class_mix: bool = False
 
-    # Whether it is a share of pairs of rows in the right order, as an AUC is. Such a metric is unbiased on
-    # few rows, so its values in the folds of a cross-validation can be averaged.
-    is_share_of_pairs: ClassVar[bool] = False
+    ranks_rows = True
 
     @abstractmethod
     def replicates(self, model: ModelRows, resampler: Resampler) -> Floats:

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from steelyard.inference.clusters.sums import Clusters
 from steelyard.reports.input_findings import input_findings
+from steelyard.reports.refitted import for_refits, pooling_options
 from steelyard.reports.selection import check_diagnostics, select_metrics
 from steelyard.results.options import Options, check_models
 from steelyard.results.result import Finding, OwnMetric, Result
 from steelyard.results.undefined import undefined_findings
 from steelyard.rows.features import Explored
+from steelyard.rows.refits import Refits
 from steelyard.rows.rows import Rows
 from steelyard.sections.registry import SECTIONS
 from steelyard.sections.section import Evaluation
@@ -20,7 +22,11 @@ _FEW_CLUSTERS = 20
 
 
 def build_result(
-    summaries: Summaries, options: Options, rows: Rows | None = None, explored: Explored | None = None
+    summaries: Summaries,
+    options: Options,
+    rows: Rows | None = None,
+    explored: Explored | None = None,
+    refits: Refits | None = None,
 ) -> Result:
     """Assess each model and add every section. Without `rows`, a finding says what had to be left out."""
     task = TASKS[summaries.task].with_options(options)
@@ -28,6 +34,8 @@ def build_result(
     if isinstance(options.threshold, Mapping):
         check_models("threshold", options.threshold, task.threshold_keys(summaries))
     check_models("reference", options.reference, summaries.models)
+    level = float(options.settings.level)
+    options = pooling_options(options, refits) if refits else options
     listed_all = bool(summaries.classes and summaries.classes.complete)
     options = replace(options, settings=replace(options.settings, all_classes_listed=listed_all))
     models = {name: task.assess(name, summaries, options, rows) for name in summaries.models}
@@ -38,7 +46,7 @@ def build_result(
         result.findings.append(Finding(code="few-clusters", details={"count": result.clusters}))
     for section in SECTIONS:
         result = section.add(result, evaluation)
-    return result
+    return for_refits(result, evaluation, refits, level) if refits else result
 
 
 def _of_models(evaluation: Evaluation) -> Result:

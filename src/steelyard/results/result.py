@@ -163,6 +163,8 @@ class ModelResult:
     quantiles: list[QuantileResult] = field(default_factory=list)
     folds: dict[str, list[float | None]] = field(default_factory=dict)
     """After cross-validation, each metric in each fold."""
+    runs: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    """Under `run=`, each training run's metrics, by the run's name."""
     distribution: ScoreDistribution | None = None
 
     def estimate(self, key: str) -> Estimate:
@@ -341,6 +343,10 @@ class Result:
     effective_rows: float | None = None
     """With sampling weights: what the rows are worth in unweighted ones."""
     clusters: int | None = None
+    predictions: int | None = None
+    """Where rows were predicted several times, by how many predictions of each model. Counts add them up."""
+    folds: list[str] = field(default_factory=list)
+    """The names of the folds, in the order of each model's `folds`."""
     prevalence: float | None = None
     """The share of positives in the population that the figures describe. Counts stay the rows' own."""
     all_restated: bool = False

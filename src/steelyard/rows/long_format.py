@@ -59,14 +59,14 @@ def widened(columns: Inputs, missing: Missing) -> Inputs:
     Where a model lacks an item its output is marked missing, so that the item is dropped as any other is.
     """
     models, items = models_and_items(columns)
-    rows = _row_of_each(models, items)
+    rows = row_of_each(models, items)
     if missing == "error":
         refuse_lacking(rows >= 0, models, items)
     outputs: dict[str, dict[str, Column]] = {}
     for option, key, column in columns.items():
         if key and option != "by":
             outputs[option] = {
-                str(models.label(code)): _output(column, own, models.label(code))
+                str(models.label(code)): output_at(column, own, models.label(code))
                 for code, own in enumerate(rows)
             }
     by = {title: column for title, column in columns.by.items() if title != MODELS}
@@ -91,7 +91,7 @@ def models_and_items(columns: Inputs) -> tuple[Keys, Keys]:
     return models, Keys.of(columns.extras["id"], "id")
 
 
-def _row_of_each(models: Keys, items: Keys) -> Array:
+def row_of_each(models: Keys, items: Keys) -> Array:
     """The row of each model and item, or -1 where there is none."""
     rows, places = np.full((models.size, items.size), -1), np.arange(len(items.codes))
     rows[models.codes, items.codes] = places
@@ -123,7 +123,7 @@ def refuse_lacking(present: Array, models: Keys, items: Keys) -> None:
     )
 
 
-def _output(column: Column, rows: Array, model: Label) -> Column:
+def output_at(column: Column, rows: Array, model: Label) -> Column:
     taken, lacking = column.take(np.where(rows < 0, rows.max(), rows)), rows < 0
     absent = lacking if taken.absent is None else lacking | taken.absent
     return replace(taken, name=f"{column.name} of {model!r}", absent=absent if absent.any() else None)

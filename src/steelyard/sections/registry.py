@@ -6,6 +6,7 @@ from steelyard.sections.fairness.section import GroupComparisons
 from steelyard.sections.folds.section import Folds
 from steelyard.sections.gate.section import Gate
 from steelyard.sections.periods.section import Periods
+from steelyard.sections.runs.section import Runs
 from steelyard.sections.section import Section
 from steelyard.sections.slices.section import Slices
 from steelyard.sections.weak_spots.section import WeakSpots
@@ -16,6 +17,7 @@ SECTIONS: list[Section] = [
     Slices(),
     WeakSpots(),
     GroupComparisons(),
+    Runs(),
     Folds(),
     DroppedRows(),
     Gate(),

@@ -19,6 +19,7 @@ from steelyard.rows.features import Explored
 from steelyard.rows.inputs import Inputs, is_names, own_name, slicing_columns
 from steelyard.rows.long_format import MODELS
 from steelyard.rows.names import folded
+from steelyard.rows.refits import FOLDS, RUNS
 from steelyard.rows.rows import Rows
 from steelyard.sources.large.lazy import is_lazy, nested_columns
 from steelyard.sources.named_columns import OF_EXPLORE, resolved
@@ -45,7 +46,8 @@ class Exploring:
         if explore is None or explore is False:
             return cls()
         taken = _names_in(
-            [value for option, key, value in inputs.items() if option != "by" or key == MODELS] + [table.on]
+            [value for option, key, value in inputs.items() if option != "by" or key in (MODELS, FOLDS, RUNS)]
+            + [table.on]
         )
         if (
             isinstance(explore, str)

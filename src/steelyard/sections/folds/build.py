@@ -1,37 +1,54 @@
 """A result on pooled out-of-fold predictions, corrected by what the folds show one by one."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from steelyard.batches.in_memory import RowGroups
 from steelyard.families.catalogue import GAP
-from steelyard.families.metric import Metric
-from steelyard.families.ranks import FunctionOfRanks
 from steelyard.inference.answers import Comparison
 from steelyard.inference.crossvalidation import FoldAucs, across_folds
 from steelyard.inference.estimate import Estimate
+from steelyard.results.estimator import MetricEstimator
 from steelyard.results.result import Check, Fairness, Finding, ModelResult, Result, Slice
+from steelyard.rows.groups import Slicing
+from steelyard.rows.refits import Refits
 from steelyard.sections.gate.checks import HOLDS
+from steelyard.sections.groups import GroupEstimator
+from steelyard.sections.section import Evaluation
 from steelyard.tasks.registry import DIAGNOSTICS, TASKS, view_of
+
+
+def values_by_group(evaluation: Evaluation, groups: Slicing, name: str) -> dict[str, list[float | None]]:
+    """Each of a model's metrics in each fold or run, at the thresholds of the whole. None is undefined."""
+    assert evaluation.rows is not None
+    whole = _without_intervals(evaluation.estimators[name])
+    parts = RowGroups(replace(evaluation.rows, clusters=None), groups, evaluation.options.row_values)
+    keys = list(whole.metrics)
+    found = [each for batch in GroupEstimator(whole, parts, name).batches() for each in batch.estimates(keys)]
+    return {key: [one[key].value if math.isfinite(one[key].value) else None for one in found] for key in keys}
+
+
+def _without_intervals(estimator: MetricEstimator) -> MetricEstimator:
+    unscaled = estimator.unscaled and _without_intervals(estimator.unscaled)
+    settings = replace(estimator.settings, interval="none")
+    return replace(estimator, settings=settings, designs={}, unscaled=unscaled)
 
 
 class _Folds:
     """One model's value of each metric in each fold, and what follows for the pooled estimates."""
 
-    def __init__(self, name: str, by_fold: Sequence[Result], metrics: Sequence[Metric]) -> None:
-        pooled: dict[str, Estimate] = {}
-        self.values: dict[str, list[float | None]] = {}
-        for result in by_fold:
-            (folds,) = (list(column.values()) for column in result.slices.values())
-            pooled |= result.models[name].metrics
-            for key in result.models[name].metrics:
-                found = [fold.models[name].metrics[key].value for fold in folds]
-                self.values[key] = [None if math.isnan(value) else value for value in found]
-        of_ranks = [metric for metric in metrics if isinstance(metric, FunctionOfRanks)]
+    def __init__(self, name: str, evaluation: Evaluation, folds: Slicing) -> None:
+        assert evaluation.rows is not None
+        model, sizes = evaluation.models[name], np.bincount(folds.codes, evaluation.rows.weights.frequency)
+        metrics = model.estimator.metrics.values()
+        self.values = values_by_group(evaluation, folds, name)
+        of_ranks = [metric for metric in metrics if metric.ranks_rows]
         self.aucs = {
-            metric.key: FoldAucs(value, self.values[metric.key], [fold.rows for fold in folds])
+            metric.key: FoldAucs(value, self.values[metric.key], sizes.astype(int).tolist())
             for metric in of_ranks
-            if metric.is_share_of_pairs and not math.isnan(value := pooled.get(metric.key, Estimate()).value)
+            if metric.is_share_of_pairs and not math.isnan(value := model.result.metrics[metric.key].value)
         }
         # The metrics to which pooling the folds' rows gives a wrong value. A user's function of all the
         # scores at once may rank them too.
@@ -62,15 +79,11 @@ def _scaled(estimate: Estimate, factor: float, shift: float) -> Estimate:
     return Estimate(value, low, high, factor * estimate.se, estimate.method)
 
 
-def with_folds(
-    pooled: Result, by_fold: Sequence[Result], metrics: Sequence[Metric], test_per_train: float, level: float
-) -> Result:
-    """The result to report at `level`, from the `pooled` one at the nominal level.
-
-    Each of `by_fold` has the folds as its slices. Between them they hold every metric that `pooled` shows,
-    and the AUC of each model that has scores. `metrics` has all those, and any that the gate judges.
-    """
-    folds = {name: _Folds(name, by_fold, metrics) for name in pooled.models}
+def with_folds(pooled: Result, evaluation: Evaluation, refits: Refits, level: float) -> Result:
+    """The result to report at `level`, from the `pooled` one at the nominal level."""
+    assert refits.folds is not None
+    folds = {name: _Folds(name, evaluation, refits.folds) for name in pooled.models}
+    test_per_train = len(refits.folds.codes) / len(refits.folds.names) / refits.training_rows
     models = {name: _model(model, folds[name], pooled.level) for name, model in pooled.models.items()}
     lost = {name: _made_undefined(pooled.models[name], model) for name, model in models.items()}
     pairs = [_between(pair, models) for pair in pooled.comparisons]
@@ -93,6 +106,7 @@ def with_folds(
         level=level,
         primary=_primary(pooled, lost),
         models=models,
+        folds=refits.folds.names,
         comparisons=comparisons,
         slices={
             column: {value: _slice(part, folds) for value, part in parts.items()}

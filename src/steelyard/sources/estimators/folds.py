@@ -60,9 +60,9 @@ def _splitter(count: int, stratified: bool, grouped: bool, seed: int) -> Any:
 def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) -> None:
     if not 0 < len(folds) <= MAX_SLICES or not all(len(fold.train) and len(fold.test) for fold in folds):
         raise InputError(f"`cv=` must give 1 to {MAX_SLICES:,} folds, none of them empty. Use fewer folds.")
-    if np.bincount(np.concatenate([fold.test for fold in folds])).max() > 1:
-        raise InputError("`cv=` tests some rows more than once, which would count them twice. Use k folds.")
     for fold in folds:
+        if len(np.unique(fold.test)) < len(fold.test):
+            raise InputError("`cv=` lists a row twice in one test part. List each once.")
         if clusters is not None and len(folds) == 1 and len(np.unique(clusters[fold.test])) < 2:
             raise InputError("The test part holds one cluster, which gives no interval. Use `cv=` instead.")
         if target.classes is not None and len(np.unique(target.values[fold.train])) < 2:
@@ -73,6 +73,27 @@ def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) 
             raise InputError(
                 f"`cv=` puts a {unit} on both sides of a split. Give it a number of folds instead."
             )
+
+
+class Lines(NamedTuple):
+    """A line for each row in order, and then one for each further time that a fold tests a row.
+
+    `places` has each line's index among all the folds' test rows. A row that no fold tests borrows the first.
+    """
+
+    rows: Array
+    folds: Array
+    places: Array
+
+    @classmethod
+    def of(cls, folds: Sequence[Fold], count: int) -> "Lines":
+        tested = np.concatenate([fold.test for fold in folds])
+        rows, first = np.unique(tested, return_index=True)
+        further = np.setdiff1d(np.arange(len(tested)), first)
+        places = np.concatenate([np.zeros(count, int), further])
+        places[rows] = first
+        numbers = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])
+        return cls(np.concatenate([np.arange(count), tested[further]]), numbers[places], places)
 
 
 def hold_out(share: float, target: Target, clusters: Array | None, seed: int) -> Fold:

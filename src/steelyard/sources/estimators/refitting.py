@@ -8,26 +8,28 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing as take
 from sklearn.utils import get_tags, indexable
 from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.parallel import Parallel, delayed
 
 from steelyard.errors import InputError
 from steelyard.rows.column import Array
-from steelyard.sources.estimators.folds import Fold
+from steelyard.sources.estimators.folds import Fold, Lines
 from steelyard.sources.estimators.outputs import Output, output_of
 from steelyard.sources.estimators.target import Target
 
 
 def out_of_fold(
-    name: str, model: Any, features: Any, target: Target, clusters: Array | None, folds: Sequence[Fold]
-) -> Output:
-    """Each row's output from the fold that tests it.
+    name: str, model: Any, features: Any, target: Target, clusters: Array | None, folds: Sequence[Fold],
+    n_jobs: int | None = None,
+) -> Output:  # fmt: skip
+    """The output for each of the folds' `Lines`. `n_jobs` folds are fitted at a time.
 
     A row that no fold tests repeats another row's output, and must be given no weight.
     """
     pairwise = hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.pairwise
     (features,) = indexable(np.asarray(features) if pairwise and isinstance(features, list) else features)
     splitters = _group_splitters(name, model, clusters)
-    outputs = []
-    for train, test in folds:
+
+    def fit_and_predict(train: Array, test: Array) -> Output:
         fitted, truth = clone(model, safe=False), target.values[train]
         training, testing = take(features, train), take(features, test)
         if pairwise:  # A kernel or a table of distances has a column for each training row.
@@ -36,10 +38,10 @@ def out_of_fold(
         for key, splitter in splitters.items():
             fitted.set_params(**{key: list(splitter.split(training, truth, take(clusters, train)))})
         fitted.fit(training, truth)
-        outputs.append(output_of(name, fitted, testing, target.classes))
-    tested = np.concatenate([fold.test for fold in folds])
-    place = np.zeros(len(target.values), int)
-    place[tested] = np.arange(len(tested))
+        return output_of(name, fitted, testing, target.classes)
+
+    outputs = Parallel(n_jobs)(delayed(fit_and_predict)(*fold) for fold in folds)
+    place = Lines.of(folds, len(target.values)).places
     kinds, scores, predicted, follow_threshold = zip(*outputs, strict=True)
 
     def by_row(parts: Sequence[Any]) -> Array | None:

@@ -19,6 +19,7 @@ from steelyard.sources.suggest.class_columns import are_logits, by_pattern
 from steelyard.sources.suggest.columns import Kind, Profile
 from steelyard.sources.suggest.items import long_format, scores_flags
 from steelyard.sources.suggest.measures import ENOUGH_ROWS, is_calibrated
+from steelyard.sources.suggest.refits import refit_columns
 from steelyard.sources.suggest.sampling import sampling_flags, stacks_models
 
 
@@ -53,11 +54,14 @@ def suggest(paths: Paths, options: FileOptions, truth: str | None = None) -> Sug
         ColumnSketch(name, "list", ", ".join(f"{each:.3g}" for each in rows[0, :5]))
         for name, rows in lists.items()
     ]
-    scores = [] if given else scores_flags(columns)
+    refits = refit_columns(columns)
+    columns = [column for column in columns if column not in refits.by_flag.values()]
+    scores = [] if given else refits.added_to(scores_flags(columns))
     columns, one_hot = networks.with_one_hot_truth(columns, lists)
     given = given or (one_hot.name if one_hot else None)
     columns, padded = networks.without_padding(columns)
-    arguments, choices = _of_any_layout(columns, lists, given)
+    arguments, choices = _of_any_layout(columns, lists, given, refits.item)
+    arguments = refits.added_to(arguments)
     if arguments and arguments[1] == padded:
         arguments.append(f"--ignore={USUAL_PADDING}")
     if one_hot and arguments[1:2] == [one_hot.name] and "--task" not in arguments:
@@ -68,12 +72,16 @@ def suggest(paths: Paths, options: FileOptions, truth: str | None = None) -> Sug
 
 
 def _of_any_layout(
-    columns: list[Profile], lists: dict[str, Array], given: str | None
+    columns: list[Profile], lists: dict[str, Array], given: str | None, repeated: Profile | None
 ) -> tuple[list[str], list[Label]]:
-    """As `_arguments`, with the flags of long format. Models' rows that cannot be paired get no flags."""
+    """As `_arguments`, with the flags of long format. Models' rows that cannot be paired get no flags.
+
+    `repeated` is the id of rows that several folds or runs predict.
+    """
     long = long_format(columns)
-    if long is None or long.has_repeats:
-        return ([], []) if long or stacks_models(columns) else _arguments(columns, lists, given)
+    if long is None or (long.has_repeats and long.item is not repeated):
+        rest = [column for column in columns if column is not repeated]
+        return ([], []) if long or stacks_models(columns) else _arguments(rest, lists, given)
     arguments, choices = _arguments([column for column in columns if column not in long], lists, given)
     outputs = [word for word in arguments if word in ("--pred", "--score", "--proba", "--logits")]
     if not outputs or len(set(outputs)) < len(outputs):  # One column must hold every model's output.

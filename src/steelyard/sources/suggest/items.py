@@ -50,14 +50,14 @@ def model_columns(columns: list[Profile]) -> list[Profile]:
 def long_format(columns: list[Profile]) -> LongFormat | None:
     """The finest id of which most values occur with every model, where a column names models."""
     for model in model_columns(columns):
-        for item in _ids(columns):
+        for item in id_columns(columns):
             pairs = 0 if item is model else pl.DataFrame([model.column, item.column]).n_unique()
             if pairs > (model.distinct - 0.5) * item.distinct:
                 return LongFormat(model, item)
     return None
 
 
-def _ids(columns: list[Profile]) -> list[Profile]:
+def id_columns(columns: list[Profile]) -> list[Profile]:
     """The columns that may tell items apart, the finest first, and an id before a text that is as fine."""
     ids = [
         column
@@ -70,7 +70,7 @@ def _ids(columns: list[Profile]) -> list[Profile]:
 
 def scores_flags(columns: list[Profile]) -> list[str]:
     """The flags of `steelyard scores`, or none unless the table plainly holds scored answers."""
-    long, ids = long_format(columns), _ids(columns)
+    long, ids = long_format(columns), id_columns(columns)
     if long is None and model_columns(columns):
         return []  # One mean would mix the models.
     numbers = [column for column in columns if column.is_numeric or column.column.dtype == pl.Boolean]

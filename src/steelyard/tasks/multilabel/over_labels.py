@@ -164,12 +164,15 @@ class MeanF1(MeanOfCounts):
 
 @dataclass(eq=False)
 class MeanOfRanks(MeanOverLabels):
+    ranks_rows = True
+
     def by_label(self, statistics: SufficientStatistics) -> SufficientStatistics:
         sums = of_labels(statistics).rows.rankings.sums
         return SufficientStatistics("binary", ranks=sums, has_positive_class=True, shape=sums.positives.shape)
 
 
 class MeanAuc(MeanOfRanks):
+    is_share_of_pairs = True
     skips_undefined: ClassVar[bool] = True
 
     def summed_influence(self, statistics: SufficientStatistics) -> Floats:

@@ -1,0 +1,1 @@
+"""Each model in each of its training runs."""
