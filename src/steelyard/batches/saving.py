@@ -136,7 +136,7 @@ class _Writer:
 
 
 def save_accumulator(path: Path, accumulator: Accumulator, name: str | None) -> None:
-    """`name` is the truth column's."""
+    """Write the accumulator to a file. `name` is the name of the truth column."""
     strays = {key: SavedStrays(each.rows, each.value, each.where) for key, each in accumulator.strays.items()}
     header = Header(
         FORMAT, name, _saved_setup(accumulator.setup), accumulator.dropped.rows,

@@ -142,9 +142,57 @@ TUNING_NOISE = 1.5
 """The optimism of a tuned threshold is itself estimated. That adds this share to the metric's variance, over
 the cube root of the rarer class's rows. With 0 the optimism counts as known."""
 
+PRECISION_START_SPACING = 2.5
+PRECISION_MOST_STARTS = 8
+"""The tests for a minimum precision start at several thresholds. Each flags about the first number times as
+many rows as the one before, or more where the second number of starts would not span the rows. With one start
+it is the fixed-sequence test."""
+
+PRECISION_FALLBACK_ERRORS = 2.0
+"""Where no threshold keeps that promise, they are ranked by their precision less this many standard errors.
+Near 0 they are ranked by precision alone."""
+
 CROSS_VALIDATION_DESIGN_EFFECTS = (2.0, 5.0)
 """The least and the most by which cross-validation raises a variance, since the folds' models share their
 training rows. With (1, 1) the held-out rows count as independent."""
+
+# The test of excess loss, behind weak slices and weak spots.
+
+OWN_VARIANCE_SHARE = 1 / 3
+"""The variance seen in a group has this share in a blend with the variance expected of it, since that blend
+follows the tail of the likelihood ratio. With 0 it is the expected variance alone."""
+
+MOST_BANDS_A_CLASS = 50
+ROWS_A_BAND = 30
+"""Rows are compared within bands of like predictions. A score has up to the first number of bands for each
+class, and a regression's bands hold about the second number of rows or more. There are no textbook values."""
+
+LEAST_BAND_VARIANCE = 1e-3
+"""Where a band's residuals are all but equal, its variance is taken as this share of their mean square. With
+0 it is the plain variance."""
+
+# The search for weak spots. These choose which regions are tested, and have no part in the test.
+
+SPOT_BOUND_COST = 2.0
+SPOT_DIGIT_COST = 0.7
+SPOT_SECOND_COLUMN_COST = 8.0
+"""What each bound, each digit of a bound, and a second column take from a region's z². They keep a spot's
+description short. With 0 its length does not count."""
+
+SPOT_SECOND_COLUMN_GAIN = 0.05
+"""However many rows there are, a second column must also add this share to z². With 0 its cost decides."""
+
+SPOT_LEAST_REST = 1 / 3
+"""A second column is left out where the rows that it cuts off have this share of the excess of those that it
+keeps, each for their variance, since it then marks only a piece of the region. With infinity it stays."""
+
+SPOT_PRIOR_ROWS = 10
+"""Each region's variance is raised by that of this many rows, so that a few rows cannot make a spot. It must
+be above 0."""
+
+MIX_SHIFT_DEVIATIONS = 5
+"""A column counts as shifting the mix of classes if its chi-squared lies this many standard deviations above
+what chance gives. With infinity no column does."""
 
 # What a finding counts as worth acting on. With 0, any effect beyond chance is reported.
 

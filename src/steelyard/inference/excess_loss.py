@@ -25,14 +25,6 @@ from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile, bin_numbers
 from steelyard.summaries.ranks import Ranking
 
-# The variance seen in a group has this share in a blend with the variance expected of it. The blend follows
-# the tail of the likelihood ratio.
-OWN_VARIANCE_SHARE = 1 / 3
-_MOST_BANDS_A_CLASS = 50
-_ROWS_A_BAND = 30
-# Where a band's residuals are all but equal, its variance is taken as this share of their mean square.
-_LEAST_VARIANCE = 1e-3
-
 
 class ExcessLoss(NamedTuple):
     """A group's total excess loss and its variance.
@@ -58,7 +50,8 @@ class ExcessLoss(NamedTuple):
 
         own, pooled = (sums[4] - mean * (2 * sums[3] - mean * sums[1]) for sums in (group, whole))
         expected = contrast(group[1], whole[1]) * pooled / whole[1]
-        variance = OWN_VARIANCE_SHARE * contrast(own, pooled) + (1 - OWN_VARIANCE_SHARE) * expected
+        own_share = corrections.OWN_VARIANCE_SHARE
+        variance = own_share * contrast(own, pooled) + (1 - own_share) * expected
         with np.errstate(divide="ignore", invalid="ignore"):
             share = total / (group[2].sum() * outside)
             times = 1 + total / (inside @ (whole[2] - group[2]))
@@ -148,7 +141,7 @@ class Misranking:
         totals, squared = whole.whole
         self._inside = np.arange(len(totals)) == code
         size = float(np.nan_to_num(effective_size(totals[code], squared[code])))
-        steps = min(math.isqrt(round(size)) + 1, _MOST_BANDS_A_CLASS)
+        steps = min(math.isqrt(round(size)) + 1, corrections.MOST_BANDS_A_CLASS)
         # The shares avoid round numbers, where rounding in a sum of weights could move an edge.
         shares = (np.arange(steps) + 1 / np.pi) / steps
         edges = [
@@ -191,11 +184,13 @@ class ScaledErrors:
         whole = ErrorProfile.merged(groups)
         # Neighbouring bins are joined until they hold enough rows to tell a variance from.
         sizes = effective_size(whole.table[:, 1], whole.table[:, 2])
-        steps = np.minimum(sizes.cumsum() - sizes, sizes.sum() - _ROWS_A_BAND).clip(0) // _ROWS_A_BAND
+        rows = corrections.ROWS_A_BAND
+        steps = np.minimum(sizes.cumsum() - sizes, sizes.sum() - rows).clip(0) // rows
         self._firsts = whole.table[np.unique(steps, return_index=True)[1], 0]
         weight_sum, _, squares, *_, residuals = self._by_band(whole)
         mean_square = squares / weight_sum
-        variance = np.maximum(mean_square - (residuals / weight_sum) ** 2, _LEAST_VARIANCE * mean_square)
+        least = corrections.LEAST_BAND_VARIANCE * mean_square
+        variance = np.maximum(mean_square - (residuals / weight_sum) ** 2, least)
         self._variance = np.where(variance > 1e-150, variance, 1) ** np.array([[0], [0], [1], [1], [2]])
         self.whole = self.sums(whole)
 

@@ -7,7 +7,7 @@ import numpy as np
 from steelyard.formulas.counts import ratio
 from steelyard.inference import corrections
 from steelyard.inference.estimate import Design
-from steelyard.inference.excess_loss import OWN_VARIANCE_SHARE, ExcessLoss, RowLosses
+from steelyard.inference.excess_loss import ExcessLoss, RowLosses
 from steelyard.inference.spots.halves import Half
 from steelyard.inference.spots.mix import centred
 from steelyard.rows.column import Array, Floats
@@ -24,6 +24,7 @@ def excess_signal(losses: Sequence[RowLosses], half: Half, gross: bool) -> Float
     excess, variance = np.zeros((2, len(half.rows)))
     weights, everyone = (half.weight_sum, half.squared_weight_sum), np.zeros(len(half.rows), np.uint8)
     least = corrections.GROSS_LOSS_RATIO - 1 if gross else corrections.MATERIAL_EXCESS_LOSS
+    own_share = corrections.OWN_VARIANCE_SHARE
     for loss in losses:
         plain = loss.take(half.rows)
         own = plain if gross else centred(plain, weights[0])
@@ -32,7 +33,7 @@ def excess_signal(losses: Sequence[RowLosses], half: Half, gross: bool) -> Float
         pooled = ratio(sums[4] - mean * (2 * sums[3] - mean * sums[1]), sums[1]).clip(0)
         deviations = own.values - mean.take(own.bands)
         excess += deviations - (least * ratio(plain_sums[2], plain_sums[0])).take(own.bands)
-        variance += OWN_VARIANCE_SHARE * deviations**2 + ((1 - OWN_VARIANCE_SHARE) * pooled).take(own.bands)
+        variance += own_share * deviations**2 + ((1 - own_share) * pooled).take(own.bands)
     return np.column_stack([weights[0] * excess, weights[1] * variance * min(len(losses), _MOST_REPEATS)])
 
 

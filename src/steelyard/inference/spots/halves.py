@@ -21,7 +21,7 @@ class Half:
     weights: Weights
 
     def among(self, chosen: Array) -> "Half":
-        """Only the rows that this mask marks."""
+        """The part of this half that the mask marks."""
         return Half(self.rows[chosen], self.weights.take(chosen))
 
     @property
@@ -30,13 +30,11 @@ class Half:
 
     @property
     def weight_sum(self) -> Floats:
-        given = self.weights.weight_sum
-        return np.ones(len(self.rows)) if given is None else given
+        return self.weights.filled(len(self.rows))[0]
 
     @property
     def squared_weight_sum(self) -> Floats:
-        given = self.weights.squared_weight_sum
-        return self.weight_sum if given is None else given
+        return self.weights.filled(len(self.rows))[1]
 
 
 def split(rows: Rows, features: Sequence[Feature], seed: int) -> tuple[Half, Half]:

@@ -13,13 +13,12 @@ import numpy as np
 import scipy
 
 from steelyard.formulas.counts import ratio
+from steelyard.inference import corrections
 from steelyard.inference.excess_loss import RowLosses
 from steelyard.inference.spots.halves import Half
 from steelyard.inference.spots.search import sums_by_cell
 from steelyard.rows.column import Array, Floats
 
-# A column shifts the mix if its chi-squared lies this many standard deviations above the mean by chance.
-_LEAST_DEVIATIONS = 5
 _SWEEPS = 2
 _SMALLEST_CHANCE = 1e-6
 
@@ -62,7 +61,9 @@ def _shifts(cells: Array, signal: Floats) -> bool:
     table = sums_by_cell(cells, signal)
     residuals, variances = table[table[:, 1] > 0].T
     count = len(residuals)
-    return bool((residuals**2 / variances).sum() > count + _LEAST_DEVIATIONS * np.sqrt(2 * count))
+    return bool(
+        (residuals**2 / variances).sum() > count + corrections.MIX_SHIFT_DEVIATIONS * np.sqrt(2 * count)
+    )
 
 
 def _backfit(chances: Floats, outcomes: Array, weights: Floats, columns: Sequence[Array]) -> Floats:

@@ -12,20 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from steelyard.inference import corrections
 from steelyard.jit import in_threads, kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.features import Feature
 
 # The coarse grid is finer in the tails, where small spots lie.
 _COARSE_SHARES = np.array([2, 5, 10, 17, 25, 33, 42, 50, 58, 67, 75, 83, 90, 95, 98]) / 100
-# These costs are in units of z². They keep a spot's description short, and have no part in its test.
-_BOUND_COST, _DIGIT_COST, _SECOND_COLUMN_COST = 2.0, 0.7, 8.0
-# However many rows there are, a second column has to add this share of the merit.
-_SECOND_COLUMN_GAIN = 0.05
-# It is left out too where the rows that it cuts off have this share of the others' excess for their variance.
-_LEAST_REST = 1 / 3
-# Each region's variance is raised by that of this many rows, so that a few rows cannot make a spot.
-_PRIOR_ROWS = 10
 
 
 class Range(NamedTuple):
@@ -73,7 +66,8 @@ class _Axis(NamedTuple):
         labels = len(cuts) + np.arange(len(feature.labels))
         bounds = np.append((starts > 0) * 1.0 + (stops < len(cuts)), np.ones(len(labels)))
         starts, stops = np.append(starts, labels), np.append(stops, labels + 1)
-        return cls(cell_of.take(feature.codes.take(rows)), firsts, starts, stops, _BOUND_COST * bounds)
+        costs = corrections.SPOT_BOUND_COST * bounds
+        return cls(cell_of.take(feature.codes.take(rows)), firsts, starts, stops, costs)
 
     @classmethod
     def everywhere(cls, length: int) -> "_Axis":
@@ -102,7 +96,7 @@ class Search:
         `count` is how many rows the lines stand for. Taking a region's excess away seldom raises another's
         merit, so a pair of columns is tried again only when its old merit is the highest.
         """
-        priors = [_PRIOR_ROWS * signal[:, 1].sum() / count for signal in signals]
+        priors = [corrections.SPOT_PRIOR_ROWS * signal[:, 1].sum() / count for signal in signals]
 
         def tried(
             job: tuple[int, int, int], turn: int = 0
@@ -155,10 +149,13 @@ class Search:
             first = _best_range(first, table(first, second), prior)
             second = _best_range(second, joint := table(second, first), prior)
         both, single = second.sums(joint), alone[at].sums(tables[at])
-        adds_enough = merit(both) > (1 + _SECOND_COLUMN_GAIN) * merit(single) + _SECOND_COLUMN_COST
+        cost = corrections.SPOT_SECOND_COLUMN_COST
+        adds_enough = merit(both) > (1 + corrections.SPOT_SECOND_COLUMN_GAIN) * merit(single) + cost
         # A second column may only mark the worst part of a region, which would then be told in pieces.
         rest = (first, second)[at].sums(tables[at]) - both
-        is_a_piece = merit(rest) > _SECOND_COLUMN_COST and rest[0] * both[1] > _LEAST_REST * both[0] * rest[1]
+        is_a_piece = (
+            merit(rest) > cost and rest[0] * both[1] > corrections.SPOT_LEAST_REST * both[0] * rest[1]
+        )
         return [first, second] if adds_enough and not is_a_piece else [alone[at]]
 
 
@@ -167,7 +164,7 @@ def _best_range(own: Range, table: Floats, prior: float) -> Range:
     feature = own.feature
     if own.start >= feature.bins:
         return own
-    costs = np.pad(2 * _BOUND_COST + _DIGIT_COST * feature.digits, 1)
+    costs = np.pad(2 * corrections.SPOT_BOUND_COST + corrections.SPOT_DIGIT_COST * feature.digits, 1)
     return Range(feature, *_best_bounds(table, costs, prior))
 
 

@@ -11,6 +11,7 @@ import math
 
 import numpy as np
 
+from steelyard.inference import corrections
 from steelyard.inference.answers import Shortfall
 from steelyard.inference.intervals.proportions import fewest_hits, wilson
 from steelyard.rows.column import Array, Floats
@@ -21,10 +22,6 @@ from steelyard.tasks.binary.thresholds.rules import Choice, Tuning, too_few
 from steelyard.tasks.binary.thresholds.search import first_best, scores_reaching, turning_point
 
 _CANDIDATES = 500
-_MOST_STARTS = 8
-_SPACING = 2.5
-# Where no threshold keeps the promise, they are ranked by precision less this many standard errors.
-_STANDARD_ERRORS = 2.0
 
 
 def least_precision(target: float, ranking: Ranking, sample: Sample, level: float) -> Choice:
@@ -50,7 +47,7 @@ def least_precision(target: float, ranking: Ranking, sample: Sample, level: floa
     def best_bounded(amounts: Flagged) -> Array:
         # Wilson's bound ranks thresholds as well as the exact one, in a small part of the time.
         hits, misses, weight_ratio = sample.trials("precision", amounts)
-        share, _ = wilson(hits / (hits + misses), hits + misses, _STANDARD_ERRORS)
+        share, _ = wilson(hits / (hits + misses), hits + misses, corrections.PRECISION_FALLBACK_ERRORS)
         return first_best(np.nan_to_num(weight_ratio * share / (weight_ratio * share + 1 - share)))
 
     def choose(training: Flagged) -> Array:
@@ -95,8 +92,8 @@ def _rows_flagged(flagged: Flagged) -> Floats:
 def _start_sizes(share: float, positives: float, alpha: float) -> Floats:
     """How many rows each starting point flags, from the fewest that could show this share of positives."""
     most = positives / share
-    spans = math.log(most / fewest_hits(share, alpha), _SPACING)
-    count = min(max(math.ceil(spans), 1), _MOST_STARTS)
+    spans = math.log(most / fewest_hits(share, alpha), corrections.PRECISION_START_SPACING)
+    count = min(max(math.ceil(spans), 1), corrections.PRECISION_MOST_STARTS)
     fewest = fewest_hits(share, alpha / count)
     return np.geomspace(fewest, max(most, fewest), count, endpoint=False).round()
 
