@@ -20,9 +20,11 @@ SCHEMA_INFERENCE = (
     "rows/column.py:TASKS_WITHOUT_TRUTH",
     "rows/schema.py",
     "rows/classes.py",
+    "rows/one_hot.py:_check_zeros_and_ones",
     "api/bootstrap_schema.py",
     "sources/files/reader.py",
     "sources/suggest/candidates.py",
+    "sources/suggest/__init__.py:suggest",
 )
 # Here `classes` or `positive` is an optional argument, whose absence does not tell the task.
 OPTIONAL_ARGUMENTS = (

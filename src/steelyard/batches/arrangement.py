@@ -80,7 +80,7 @@ class Arrangement:
     ) -> Summaries:
         """The summaries of a report, from a partial summary and rankings that have its groups and codes."""
         columns = 1 + max((ranking.column for ranking in rankings), default=-1)
-        as_confidence = bool(setup.score and schema.classes and schema.classes.positive is None)
+        as_confidence = bool(setup.score) and schema.score_is_confidence
         columns = 0 if as_confidence else columns
         for name in setup.score if as_confidence else ():
             if partial.groups[GroupId("classes")].models[name].confidence is None:

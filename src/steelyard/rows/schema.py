@@ -134,6 +134,11 @@ class Schema:
         """The label of each class code. Quantities have none."""
         return [] if self.classes is None else self.classes.labels
 
+    @property
+    def score_is_confidence(self) -> bool:
+        """Whether any score is the confidence in a predicted class, as no class is the positive one."""
+        return self.classes is not None and self.classes.positive is None
+
     @classmethod
     def of_classes(cls, classes: Classes, table_labels: dict[str, list[Label]] | None = None) -> "Schema":
         return cls("multiclass" if classes.positive is None else "binary", classes, table_labels or {})

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+
 from steelyard.errors import InputError
 from steelyard.families.catalogue import Catalogue
 from steelyard.families.metric import Metric
@@ -25,6 +27,7 @@ from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.groups import GroupTruth, PredictionKind
 from steelyard.tasks.outcomes import Outcomes
 from steelyard.tasks.slices import SlicedModel
 from steelyard.wording.findings import Wording
@@ -120,6 +123,14 @@ class Task(Presenter, ABC):
     def group_fields(self, estimator: MetricEstimator) -> list[dict[str, Any]]:
         """For each group of a batch, the fields of its `ModelResult` other than the metrics."""
         return [{} for _ in range(math.prod(estimator.statistics.shape))]
+
+    def group_truths(self, batch: GroupBatch, whole: SufficientStatistics) -> list[GroupTruth]:
+        """What the truth shows in each group of a batch. Where there is no truth, that is only a size."""
+        return list(map(GroupTruth, np.ravel(batch.estimator.sample.statistics.effective_rows).tolist()))
+
+    def prediction_kind(self, summaries: Summaries) -> PredictionKind:
+        """How to read the predictions of rows that may have no truth, for PSI and the share flagged."""
+        return PredictionKind()
 
     def comparable(self, batch: GroupBatch, key: str, estimates: list[Estimate]) -> list[Estimate]:
         """The estimates by which groups are set against each other, given those that the report shows."""

@@ -11,15 +11,14 @@ from itertools import groupby
 import numpy as np
 
 from steelyard.families.metric import Metric
-from steelyard.formulas.regression import truth_variance
 from steelyard.inference.change import Change, find_change
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.results.assessed import Details
 from steelyard.results.result import Finding
-from steelyard.sections.periods.build import ModelByPeriod, Truth
+from steelyard.sections.periods.build import ModelByPeriod
 from steelyard.sections.periods.outputs import PSI, Outputs
-from steelyard.sections.section import Evaluation
 from steelyard.summaries.timeline import Timeline
+from steelyard.tasks.groups import GroupTruth
 
 DROP, PREVALENCE, POPULATION = "performance-drop", "prevalence-shift", "population-shift"
 
@@ -55,21 +54,15 @@ def performance_drop(
     return Finding(code=DROP, model=name, details={"metric": metric.key} | _details(change, periods))
 
 
-def prevalence_shift(
-    truths: Mapping[str, Truth], periods: list[str], evaluation: Evaluation, risk: float
-) -> Finding | None:
-    """A shift in the mean truth, or in the share of the class that moved most surely."""
-    series, classes = [truths[period] for period in periods], evaluation.summaries.classes
-    if classes is None:
-        assert evaluation.sample.errors is not None
-        change = _tested([each.mean for each in series if each.mean is not None], series)
-        least = _LEAST_MEAN_SHIFT * np.sqrt(truth_variance(evaluation.sample.errors))
+def prevalence_shift(truths: Mapping[str, GroupTruth], periods: list[str], risk: float) -> Finding | None:
+    """A shift in the mean truth, or in the share of the label that moved most."""
+    series = [truths[period] for period in periods]
+    if means := [each.mean for each in series if each.mean is not None]:
+        change, least = _tested(means, series), _LEAST_MEAN_SHIFT * series[0].spread
         if change is None or change.p >= risk or abs(change.after - change.before) <= least:
             return None
         return Finding(code=PREVALENCE, details=_details(change, periods))
-    labels = list(series[0].shares)
-    if len(labels) == 2:  # One share settles the other.
-        labels = [labels[-1] if classes.positive is None else classes.positive]
+    labels = [label for label in series[0].shares if label != series[0].implied]
     shifts = {
         label: change
         for label in labels
@@ -110,7 +103,7 @@ def population_shift(name: str, outputs: Outputs, settings: Settings, risk: floa
     return Finding(code=POPULATION, model=name, details=details)
 
 
-def _tested(estimates: Sequence[Estimate], truths: Sequence[Truth], direction: int = 0) -> Change | None:
+def _tested(estimates: Sequence[Estimate], truths: Sequence[GroupTruth], direction: int = 0) -> Change | None:
     values, errors = np.array([(each.value, each.se) for each in estimates]).T
     return find_change(values, errors, np.array([each.size for each in truths]), direction)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import Finding, ModelResult, Period, Result, Time
-from steelyard.rows.column import TASKS_WITHOUT_TRUTH
 from steelyard.sections.periods import changes
 from steelyard.sections.periods.build import ModelByPeriod
 from steelyard.sections.periods.outputs import FLAGGED, PSI, Outputs
@@ -91,8 +90,8 @@ def _changes(
     if len(periods) < 2:
         return replace(time, tested=tested), list(filter(None, found))
     shift = None
-    if evaluation.summaries.task not in TASKS_WITHOUT_TRUTH:
-        shift = changes.prevalence_shift(truths, periods, evaluation, risk)
+    if truths[periods[0]].shares or truths[periods[0]].mean:
+        shift = changes.prevalence_shift(truths, periods, risk)
         tested.append(changes.PREVALENCE)
     key = _tested_keys(evaluation)[shift is not None]
     drops = [

@@ -9,13 +9,15 @@ import scipy
 from steelyard.inference import credit
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.rows.column import Floats
-from steelyard.sections.periods.build import ModelByPeriod, estimate_share
+from steelyard.sections.periods.build import ModelByPeriod
 from steelyard.sections.section import Evaluation
 from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.time_summary import number_of, pooled
 from steelyard.summaries.timeline import Timeline
+from steelyard.tasks.binary.metrics import SELECTION_RATE, STABILITY_INDEX
+from steelyard.tasks.groups import estimate_share
 
-PSI, FLAGGED = "psi", "selection_rate"
+PSI, FLAGGED = STABILITY_INDEX.key, SELECTION_RATE.key
 # The first periods become the reference until they hold this many rows, or a third of all the periods.
 _REFERENCE_ROWS = 5_000
 
@@ -41,7 +43,7 @@ class Outputs:
 
     @classmethod
     def of(cls, evaluation: Evaluation, name: str, model: ModelByPeriod) -> "Outputs":
-        timeline, classes = evaluation.summaries.timeline, evaluation.summaries.classes
+        timeline, kind = evaluation.summaries.timeline, evaluation.task.prediction_kind(evaluation.summaries)
         assert timeline is not None
         names, labelled = timeline.periods.names, model.scores
         # The clusters of a period without labelled rows are taken to matter as much as is typical.
@@ -59,8 +61,8 @@ class Outputs:
         for period, design in designs.items():
             if cutoff is not None:
                 flagged[period] = _share_within(scores[period], cutoff, np.inf, settings, design)
-            elif classes and classes.positive is not None and predictions[period]:
-                low = number_of(classes.positive)
+            elif kind.flagging is not None and predictions[period]:
+                low = number_of(kind.flagging)
                 flagged[period] = _share_within(
                     predictions[period], low, np.nextafter(low, np.inf), settings, design
                 )
@@ -70,7 +72,7 @@ class Outputs:
         reference = [given] if given else [part for period in first for part in outputs[period]]
         if not reference:
             return cls({}, None, [], flagged)
-        if labelled or classes is None:
+        if labelled or not kind.are_classes:
             edges = credit.psi_edges(reference[0] if len(reference) == 1 else pooled(_held(reference)))
         else:  # Each predicted class is a band.
             every = _held([part for parts in outputs.values() for part in parts])

@@ -110,6 +110,9 @@ NPV = _share("npv", counts.npv, **_OF_PREDICTED)
 FPR = _share("fpr", counts.fpr, PromisedShare, higher_is_better=False, **_WITHIN_CLASSES)
 F1_SCORE = GatedF1("f1", needs_two_classes=True)
 ROC_AUC = RocAuc("roc_auc", by_chance=0.5)
+STABILITY_INDEX = Diagnostic(
+    "psi", higher_is_better=False, high=math.inf, needs="earlier scores in `reference=`"
+)
 SELECTION_RATE = _share("selection_rate", counts.selection_rate, higher_is_better=None)
 
 _PROBABILITIES = "the probability of a positive class"
@@ -149,7 +152,7 @@ METRICS = Catalogue(
     diagnostics=[
         ACCURACY_GAIN,
         Diagnostic("gini", low=-1, rescales=ROC_AUC.key, needs="the `score=` of a positive class"),
-        Diagnostic("psi", higher_is_better=False, high=math.inf, needs="earlier scores in `reference=`"),
+        STABILITY_INDEX,
         Diagnostic(
             "cost",
             higher_is_better=False,

@@ -18,9 +18,12 @@ from steelyard.rows.column import Floats
 from steelyard.rows.rows import Batch, Encoded
 from steelyard.rows.schema import Schema
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.classification.counts import count_fields
 from steelyard.tasks.classification.findings import word_accuracy_trap, word_count
+from steelyard.tasks.classification.groups import class_shares
 from steelyard.tasks.classification.reading import encode_classified
+from steelyard.tasks.groups import GroupTruth, PredictionKind
 from steelyard.tasks.task import Task
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording
@@ -66,6 +69,13 @@ class Classification(Task):
 
     def group_fields(self, estimator: MetricEstimator) -> list[dict[str, Any]]:
         return count_fields(estimator, _MOST_CLASSES_IN_A_PART)
+
+    def group_truths(self, batch: GroupBatch, whole: SufficientStatistics) -> list[GroupTruth]:
+        return class_shares(batch, whole)
+
+    def prediction_kind(self, summaries: Summaries) -> PredictionKind:
+        assert summaries.classes is not None
+        return PredictionKind(are_classes=True, flagging=summaries.classes.positive)
 
     def comparable(self, batch: GroupBatch, key: str, estimates: list[Estimate]) -> list[Estimate]:
         """A group with one class is not judged, and any other is judged on the classes that it has."""
