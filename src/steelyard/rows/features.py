@@ -14,6 +14,7 @@ from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.dropping import without_missing
 from steelyard.rows.numbers import EXACT_FLOATS, holds_text
+from steelyard.rows.periods import periods_of_slices
 from steelyard.rows.rows import Rows
 
 # Why a column was not searched. "unique" stands for ids and free text, whose values seldom repeat.
@@ -126,7 +127,7 @@ def _with_missing(feature: Feature, present: Array | slice, length: int, as_labe
 
 def _of_labels(name: str, column: Column, frequency: Floats | None) -> list[Feature] | Skip:
     """The categories that have enough rows. Where one byte cannot hold them, they make several features."""
-    codes, labels = factorize(column)
+    codes, labels = _with_dates_as_periods(*factorize(column))
     sizes = np.bincount(codes, frequency)
     common = np.flatnonzero(sizes >= _FEWEST_ROWS).tolist()
     if 2 * sizes[common].sum() < sizes.sum():
@@ -141,6 +142,17 @@ def _of_labels(name: str, column: Column, frequency: Floats | None) -> list[Feat
         table[part] = np.arange(len(part))
         features.append(Feature(name, table.take(codes), [tidy(labels[code]) for code in part]))
     return features
+
+
+def _with_dates_as_periods(codes: Array, labels: Mapping[int, Label]) -> tuple[Array, Mapping[int, Label]]:
+    """Many dates are cut into periods, as in `by=`, since one day seldom has enough rows."""
+    is_text = all(isinstance(label, str) for label in labels.values())
+    if not (is_text and (periods := periods_of_slices(labels.values(), None))):
+        return codes, labels
+    names, places = np.unique([periods[label] for label in labels.values()], return_inverse=True)
+    table = np.zeros(max(labels) + 1, np.int32)
+    table[list(labels)] = places
+    return table.take(codes), dict(enumerate(names.tolist()))
 
 
 def _of_numbers(name: str, values: Array, frequency: Floats | None) -> list[Feature] | Skip:

@@ -301,3 +301,13 @@ def test_a_few_rows_have_no_spot(frame, rows):
 def test_bad_input_is_refused(given, message):
     with pytest.raises(sy.InputError, match=message):
         sy.evaluate([0, 1, 1], pred=[0, 1, 0], **given)
+
+
+@pytest.mark.parametrize("spelling", [None, "%Y/%m/%d", "%Y-%m-%d %H:%M"])
+def test_dates_are_searched_as_periods(frame, spelling):
+    signed = pd.Series(pd.date_range("2026-01-01", "2026-12-31", ROWS))
+    in_march = signed.dt.month == 3
+    columns = {"signed": signed.dt.strftime(spelling) if spelling else signed}
+    (spot,) = sy.evaluate(frame.y, score=shuffled(frame.true, in_march), explore=columns).result.weak_spots
+    assert [(each.column, each.operator, each.value) for each in spot.where] == [("signed", "=", "2026-03")]
+    assert spot.rows == in_march.sum()
