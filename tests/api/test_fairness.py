@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import binomtest
 
 import steelyard as sy
+from steelyard.render.page.outline import findings
 
 RATES = ["selection_rate_gap", "selection_rate_ratio", "recall_gap", "fpr_gap", "precision_gap"]
 
@@ -184,13 +185,17 @@ def test_groups_can_be_given_without_a_table(loans):
     assert as_numbers(named) == as_numbers(report_on(loans, fairness={"group": "b"}))
 
 
-def test_the_terminal_says_once_what_two_models_have_alike(loans):
+def test_every_format_says_once_what_two_models_have_alike(loans):
     frame = loans.assign(q=loans.p * 0.95, r=loans.p / 2 + 0.5 * (loans.group == "c"))
     report = sy.evaluate("y", score=["p", "q", "r"], data=frame, fairness="group", metrics="brier")
     assert [found.model for found in report.findings if found.code == "group-gap"] == ["p", "q", "r"]
     printed = " ".join(str(report).split())
     assert printed.count("[group-gap]") == 2
-    assert re.search(r"“(p|q)”: “group = b” differs [^!]* Likewise for “(p|q)”\. \[group-gap]", printed)
+    assert report.to_markdown().count("differs from") == 2
+    assert [code for code, _ in findings(report.result, "en").in_view].count("group-gap") == 2
+    for name in "pq":
+        flagged = (frame[name] >= 0.5).groupby(frame.group).mean()
+        assert re.search(rf"“group = b” differs [^!]*\+{flagged.b - flagged.a:.3f} for “{name}”", printed)
 
 
 def test_missing_values_are_a_group_but_never_the_default_reference(loans):

@@ -64,24 +64,34 @@ def _word_gap(view: View, finding: Finding) -> str:
     details: dict[str, Any] = finding.details
     title, group = details["column"], details["group"]
     column, name = view.result.fairness[title], finding.model or ""
-    gaps, clear = column.models[name][group], column.clear[name][group]
-    # Of several models only the first gap is given, so that the terminal can say it once for all.
-    keys = [key.removesuffix(GAP) for key in clear[: 1 if view.several else None]]
-    figures = [
-        view.say(
-            "fairness.figure", metric=view.metric_name(key), gap=_signed(view, gaps[key + GAP].value, key)
-        )
-        for key in keys
-    ]
+    # Several models share one sentence, which has the first gap of each that differs in the same way.
+    keys = column.clear[name][group][: 1 if view.several else None]
+    alike = [other for other in view.ranked if _headline(column, other) == _headline(column, name)]
+
+    def figure(key: str) -> str:
+        metric = key.removesuffix(GAP)
+        gaps = {other: _signed(view, column.models[other][group][key].value, metric) for other in alike}
+        each = [
+            view.say("fairness.of_model", gap=gap, model=view.quoted(other)) for other, gap in gaps.items()
+        ]
+        shown = view.listed(each, _MOST_NAMED, "also") if len(alike) > 1 else gaps[name]
+        return view.say("fairness.figure", metric=view.metric_name(metric), gap=shown)
+
     found = view.say(
         "findings.group-gap.first",
         group=view.quoted_slice(group, title),
         reference=view.quoted_slice(details["reference"]),
-        figures=view.listed(figures),
+        figures=view.listed(list(map(figure, keys))),
     )
     rest = [view.quoted_slice(other) for other in details["groups"][1:]]
     also = view.say("findings.group-gap.also", groups=view.listed(rest), count=len(rest)) if rest else ""
     return paragraph([found, also, view.say("findings.group-gap.advice")], view.lang)
+
+
+def _headline(column: Fairness, name: str) -> tuple[list[str], list[str]]:
+    """The groups in which a model has a clear gap, and the first gap of the first of them."""
+    clear = column.clear[name]
+    return list(clear), next(iter(clear.values()), [])[:1]
 
 
 def _signed(view: View, value: float, key: str) -> str:
