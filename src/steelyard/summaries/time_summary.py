@@ -131,7 +131,12 @@ def _unlabelled(columns: Inputs) -> Usable:
 
 
 def _outputs(columns: Inputs, with_scores: bool) -> Iterator[tuple[str, int, Array]]:
-    """Each model's name, with the `column` and the values of each kind of output that is kept."""
+    """Each model's name, with the `column` and the values of each kind of output that is kept.
+
+    A truth with several labels a row has no single output, and so no PSI.
+    """
+    if any(column.values.ndim > 1 for column in (*columns.pred.values(), *columns.score.values())):
+        return
     for name, column in columns.pred.items():
         numbers = np.array(list(map(number_of, column.categories or ())))
         yield name, PREDICTED, numbers[column.values] if column.categories else column.values.astype(float)

@@ -46,4 +46,6 @@ def _scores(batch: GroupBatch) -> list[Ranking]:
 
 
 def _output(model: Predictions) -> Array:
-    return next(each for each in (model.score, model.predicted) if each is not None)
+    """One value a row. Several, as of a row's labels, are averaged."""
+    output = next(each for each in (model.score, model.predicted) if each is not None)
+    return output if output.ndim == 1 else output.mean(axis=1)

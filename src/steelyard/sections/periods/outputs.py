@@ -58,6 +58,8 @@ class Outputs:
         }
         settings, cutoff = evaluation.options.settings, evaluation.estimators[name].statistics.cutoff
         flagged = {}
+        if not (labelled or timeline.predictions):
+            return cls({}, None, [], {})
         for period, design in designs.items():
             if cutoff is not None:
                 flagged[period] = _share_within(scores[period], cutoff, np.inf, settings, design)

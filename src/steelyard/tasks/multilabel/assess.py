@@ -11,7 +11,6 @@ from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, split_estimate
 from steelyard.inference.goal import Goal
-from steelyard.inference.influence import ModelRows
 from steelyard.results.assessed import Assessed, estimator_of
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Cut, Options
@@ -105,8 +104,10 @@ def _by_label(
     def designs(at: int) -> dict[str, Design]:
         own = statistics.rows.one_label(at, name, rows)
         cutoff = None if statistics.cutoff is None else np.take(statistics.cutoff, at).item()
-        model = ModelRows(own, name, BinarySummary.of(own, name, False, None).statistics(cutoff, False))
-        found = designs_of([each.of_label for each in averages], ClusterEffects(model))
+        effects = ClusterEffects.of(
+            own, name, BinarySummary.of(own, name, False, None).statistics(cutoff, False)
+        )
+        found = designs_of([each.of_label for each in averages], effects) if effects else {}
         return {each.key: found.get(each.of_label.key, INDEPENDENT) for each in averages}
 
     by_average = stacked([designs(at) for at in range(len(labels))]) if estimator.designs else {}

@@ -124,7 +124,9 @@ class LabelRows:
         pred, score = (None if matrix is None else matrix[at] for matrix in (self.pred, self.score))
         classes, models = Classes([0, 1], ["0", "1"], [0, 1], 1), {name: Predictions(pred, score)}
         own = Rows("binary", self.truth[at], classes, models, self.weights)
-        return own if rows is None else replace(own, clusters=rows.clusters, miss_costs=rows.miss_costs)
+        if rows is None:
+            return own
+        return replace(own, clusters=rows.clusters, time_blocks=rows.time_blocks, miss_costs=rows.miss_costs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from steelyard.inference.excess_loss import RowLosses
 from steelyard.inference.goal import Goal
 from steelyard.inference.influence import ModelRows
 from steelyard.results.assessed import Assessed, Details, Found, baseline_of
+from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options, cuts_of
 from steelyard.results.result import Baseline, ModelResult, Result, amounts
 from steelyard.rows.column import Array
@@ -22,8 +23,10 @@ from steelyard.rows.schema import Schema
 from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.groups import GroupTruth
 from steelyard.tasks.multilabel.assess import assess_multilabel, cutoffs_of, summary_of
 from steelyard.tasks.multilabel.findings import CODES, multilabel_findings, word_labels
+from steelyard.tasks.multilabel.groups import label_shares
 from steelyard.tasks.multilabel.labels import encode_labels
 from steelyard.tasks.multilabel.metrics import METRICS, OVER_LABELS
 from steelyard.tasks.multilabel.reading import read_matrix
@@ -92,6 +95,9 @@ class Multilabel(Task):
         rows = of_labels(statistics).rows
         names, support = list(rows.kept.headers.values()), amounts(rows.positives.weight_sum)
         return replace(result, labels=rows.labels, names=names, support=support)
+
+    def group_truths(self, batch: GroupBatch, whole: SufficientStatistics) -> list[GroupTruth]:
+        return label_shares(batch, whole)
 
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details]:
         return weak_multilabel_slices(slicing)
