@@ -45,6 +45,11 @@ def _classes(rng):
     return {"truth": truth, "pred": pred, "time": np.arange(12_000) // 500}
 
 
+def _wandering(count, correlation):
+    """Months whose true AUC varies by 0.02 around 0.8, each month like the last, with no lasting change."""
+    return lambda rng: months(rng, count, 2_000, auc=0.8 + 0.02 * running(rng, count, correlation))
+
+
 _LATE = np.arange(12) >= 9
 SERIES = {
     "stable, 24 × 2,000 rows": lambda rng: months(rng, 24, 2_000),
@@ -52,6 +57,9 @@ SERIES = {
     "stable, 24 × 30 rows": lambda rng: months(rng, 24, 30),
     "stable, four classes, 24 × 500 rows": _classes,
     "stable forecast, AR(0.8) errors, 730 days": _forecast,
+    "AUC wanders as AR(0.5), 12 × 2,000 rows": _wandering(12, 0.5),
+    "AUC wanders as AR(0.8), 12 × 2,000 rows": _wandering(12, 0.8),
+    "AUC wanders as AR(0.8), 24 × 2,000 rows": _wandering(24, 0.8),
     "AUC from 0.85 to 0.78": lambda rng: months(rng, 12, 5_000, auc=0.85 - 0.07 * _LATE),
     "positives from 10% to 13%": lambda rng: months(rng, 12, 5_000, share=0.1 + 0.03 * _LATE),
     "scores up by half a deviation": lambda rng: months(rng, 12, 5_000, shift=0.5 * _LATE),
