@@ -251,6 +251,18 @@ def test_one_period_claims_nothing():
     assert list(report.result.periods) == ["2026-03"]
     assert report.result.time.tested == []
     assert "no clear" not in report.verdict
+    assert "All the rows lie in one period, 2026-03" in report.verdict
+
+
+def test_the_verdict_says_where_a_drop_could_not_be_seen():
+    frame = year(3_000)
+    assert "cannot show" not in sy.evaluate("y", score="a", time="date", data=frame).verdict
+    frame.loc[frame.date >= "2026-10-01", "y"] = 1
+    report = sy.evaluate("y", score="a", time="date", data=frame)
+    assert "The periods after 2026-09 cannot show ROC AUC" in report.verdict
+    assert "2026-09 之后" in report.in_language("zh").verdict
+    frame.loc[frame.date >= "2026-02-01", "y"] = 1
+    assert "Too few periods can show ROC AUC" in sy.evaluate("y", score="a", time="date", data=frame).verdict
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,8 @@ class Setup:
             raise InputError(
                 "`bins=` bounds the memory of ranking, and this task ranks nothing. Leave it out."
             )
-        if reading.names_matrices and (bins is not None or "time" in inputs.extras):
-            option, mend = ("bins", "") if bins else ("time", ", or give the dates in `by=` with `period=`")
-            raise InputError(f"A {reading.task} task does not take `{option}=`. Leave it out{mend}.")
+        if reading.names_matrices and bins is not None:
+            raise InputError(f"A {reading.task} task does not take `bins=`. Leave it out.")
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         if reading.period is not None and not (inputs.by or "time" in inputs.extras):

@@ -215,7 +215,7 @@ class Time:
     """How the periods were made from `column`. `period` is their length, and None for an index."""
 
     column: str
-    period: str | None
+    period: str | None = None
     reference: list[str] = field(default_factory=list)
     """The first periods, against which PSI is measured for a model that has no `reference=`."""
     untested: list[str] = field(default_factory=list)
@@ -226,6 +226,8 @@ class Time:
     """The codes of the changes that there were enough periods to test for."""
     metric: str | None = None
     """The metric that was tested for a drop."""
+    tested_until: str | None = None
+    """The last period in that test, if later ones have truths but could not count in it."""
     blocks: int | None = None
     """How many blocks of time the intervals and paired tests of all the rows allow for."""
 
@@ -236,7 +238,7 @@ class Condition:
 
     column: str
     operator: Literal["=", ">", "<=", "is missing", "is not missing"]
-    value: Label | None
+    value: Label | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -289,7 +289,6 @@ def test_each_rows_outcome_is_written_worst_first(tmp_path):
 @pytest.mark.parametrize(
     "option",
     [
-        {"time": np.arange(400).astype("M8[D]")},
         {"bins": 100},
         {"prevalence": 0.1},
         {"positive": 1},
@@ -301,3 +300,25 @@ def test_each_rows_outcome_is_written_worst_first(tmp_path):
 def test_an_option_without_a_meaning_is_refused_by_name(rows, option):
     with pytest.raises(sy.InputError, match=f"`{next(iter(option))}=`"):
         evaluate(rows[0], score=rows[1], **option)
+
+
+@pytest.mark.parametrize("in_batches", [False, True])
+def test_periods_date_a_drop_and_follow_each_labels_share(in_batches):
+    rng, month = np.random.default_rng(0), np.arange(12_000) // 1_000
+    late = (month >= 9)[:, None]
+    truth = rng.random((12_000, 3)) < 0.3 + late * [0, 0.15, 0]
+    score = 1 / (1 + np.exp(-rng.normal(size=truth.shape) - (truth - 0.5) * (2.5 - 1.5 * late)))
+    if in_batches:
+        parts = [summarize(truth[at::2], score=score[at::2], time=month[at::2]) for at in range(2)]
+        report = (parts[0] + parts[1]).report()
+    else:
+        report = evaluate(truth, score=score, time=month)
+    found = {one.code: one.details for one in report.findings}
+    assert found["performance-drop"]["since"] == found["prevalence-shift"]["since"] == "9"
+    assert found["prevalence-shift"]["label"] == 1
+    assert found["prevalence-shift"]["after"] == pytest.approx(truth[month >= 9, 1].mean())
+    last, rows = report.result.periods["11"], month == 11
+    assert [share.value for share in last.shares.values()] == pytest.approx(truth[rows].mean(axis=0))
+    expected = by_scikit_learn(truth[rows], score[rows])
+    assert {key: each.value for key, each in last.models["model"].metrics.items()} == pytest.approx(expected)
+    assert report["f1_micro"].low < evaluate(truth, score=score)["f1_micro"].low

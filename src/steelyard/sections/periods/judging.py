@@ -100,6 +100,13 @@ def _changes(
         )
         for name, model in models.items()
     ]
-    values = ([model.metrics[period][key].se for period in periods] for model in models.values())
-    tested += [changes.DROP] * all(sum(map(math.isfinite, own)) > 1 for own in values)
+    defined = [
+        [period for period in periods if math.isfinite(model.metrics[period][key].se)]
+        for model in models.values()
+    ]
+    if all(len(own) > 1 for own in defined):
+        tested.append(changes.DROP)
+        last = min((own[-1] for own in defined), key=periods.index)
+        is_latest = last == [period for period in names if period in truths][-1]
+        time = replace(time, tested_until=None if is_latest else last)
     return replace(time, metric=key, tested=tested), list(filter(None, [*drops, shift, *found]))

@@ -123,10 +123,18 @@ class Periods(Section):
         }
         steady = [code for code in _CODES if code in time.tested and not dated(result, code)]
         shifts = view.listed([subjects[code] for code in steady if code != DROP], last="either")
+        metric = view.metric_name(time.metric or result.primary)
         if steady:
             form = "shift" if DROP not in steady else "both" if shifts else "drop"
-            words = {"metric": view.metric_name(time.metric or result.primary), "shifts": shifts}
-            sentences.append(view.say(f"periods.steady.{form}", **words))
+            sentences.append(view.say(f"periods.steady.{form}", metric=metric, shifts=shifts))
+        if len(result.periods) == 1:
+            sentences.append(view.say("periods.single", period=plain(*result.periods)))
+        elif DROP not in time.tested and view.has_intervals:
+            sentences.append(view.say("periods.untested", metric=metric))
+        elif time.tested_until and DROP in steady:
+            sentences.append(
+                view.say("periods.untested_after", metric=metric, period=plain(time.tested_until))
+            )
         if time.pending:
             sentences.append(view.say("periods.pending", count=time.pending))
         return sentences

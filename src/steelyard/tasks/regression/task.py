@@ -21,6 +21,7 @@ from steelyard.results.assessed import (
     mean_with_interval,
     too_good,
 )
+from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, Curves, ModelResult, Result, amounts
 from steelyard.rows.column import Array
@@ -34,6 +35,7 @@ from steelyard.summaries.quantiles import weights_above
 from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.scatter import Scatter
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.groups import GroupTruth
 from steelyard.tasks.outcomes import Outcomes
 from steelyard.tasks.regression.findings import residual_findings, word_bias, word_uneven
 from steelyard.tasks.regression.forecast import (
@@ -44,6 +46,7 @@ from steelyard.tasks.regression.forecast import (
     word_narrow,
 )
 from steelyard.tasks.regression.forecast_summary import expected_and_error, pinball
+from steelyard.tasks.regression.groups import mean_truths
 from steelyard.tasks.regression.means import errors_of
 from steelyard.tasks.regression.reading import RegressionSummary, encode_quantities, summarize_errors
 from steelyard.tasks.regression.verdict import regression_verdict, win_on_few_rows
@@ -115,6 +118,9 @@ class Regression(Task):
     def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:
         applying = [metric for metric in metrics if metric.applies(statistics)]
         return baseline_of(errors_of(statistics).truth.mean, statistics, applying)
+
+    def group_truths(self, batch: GroupBatch, whole: SufficientStatistics) -> list[GroupTruth]:
+        return mean_truths(batch, whole)
 
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details] | None:
         return weak_regression_slices(slicing)
