@@ -24,13 +24,18 @@ def sample(task):
     rng = np.random.default_rng(3)
     if task == "regression":
         truth = rng.integers(64, 640, ROWS) / 64
-        return {"truth": truth, "pred": truth + rng.integers(-60, 90, ROWS) / 64}
+        pred, reach = truth + rng.integers(-60, 90, ROWS) / 64, rng.integers(20, 60, ROWS) / 64
+        return {"truth": truth, "pred": pred, "lower": pred - reach, "upper": pred + reach}
     truth = rng.choice(3, ROWS, p=[0.5, 0.3, 0.2])
     if task == "binary":
         return {"truth": truth % 2, "score": (rng.integers(1, 44, ROWS) + 20 * (truth % 2)) / 64}
     chances = 0.3 + 0.1 * np.eye(3)[truth]
     proba = rng.multinomial(61, chances) + 1
     return {"truth": truth, "pred": proba.argmax(axis=1), "proba": proba / 64}
+
+
+def evaluated(lower=None, upper=None, **job):
+    return sy.evaluate(**job, quantiles=None if lower is None else {0.1: lower, 0.9: upper})
 
 
 def each(change):
@@ -140,7 +145,7 @@ def test_invariant(task, invariant):
         if not (key.startswith("kappa_") and RENAMES.search(invariant))
     ]
     first, second = (
-        next(iter(sy.evaluate(**way(sample(task)), metrics=keys).result.models.values())).metrics
+        next(iter(evaluated(**way(sample(task)), metrics=keys).result.models.values())).metrics
         for way in INVARIANTS[invariant]
     )
     for key, metric in METRICS.items():
@@ -155,5 +160,5 @@ def test_invariant(task, invariant):
 def test_input_is_never_changed(task):
     job = weighted(1)(sample(task))
     before = {option: column.copy() for option, column in job.items()}
-    sy.evaluate(**job)
+    evaluated(**job)
     assert all(np.array_equal(job[option], before[option]) for option in job)

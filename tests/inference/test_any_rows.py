@@ -11,7 +11,7 @@ from steelyard.tasks.registry import TASKS
 
 
 @st.composite
-def samples(draw):
+def samples(draw, with_forecasts=False):
     rows = draw(st.integers(2, 12))
 
     def column(values):
@@ -34,12 +34,15 @@ def samples(draw):
     if options["cluster"] is not None:
         options["cluster"][:2] = 0, 1
     role = {"binary": "score", "multiclass": "proba", "regression": "pred"}[task]
-    key = draw(st.sampled_from(list(TASKS[task].metrics.listed)))
+    reads = {key: metric.reads for key, metric in TASKS[task].metrics.listed.items()}
+    key = draw(st.sampled_from([key for key in reads if with_forecasts or reads[key] != "quantiles"]))
+    if reads[key] == "quantiles":
+        role, models = "quantiles", {name: {0.1: own, 0.9: column([0.0, 2])} for name, own in models.items()}
     return truth, role, models, key, options
 
 
 @settings(max_examples=300)
-@given(samples())
+@given(samples(with_forecasts=True))
 def test_comparisons(drawn):
     truth, role, models, key, options = drawn
     report = sy.evaluate(truth, **{role: models}, metrics=key, replicates=20, **options)

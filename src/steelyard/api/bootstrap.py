@@ -140,7 +140,9 @@ def _of_metric(
     if (homes and rows.task not in homes) or not metric.applies(statistics):
         fitting = [other.key for other in TASKS[rows.task].metrics.everyday if other.applies(statistics)]
         why = "needs probabilities within [0, 1]."
-        if rows.task not in homes:
+        if metric.reads == "quantiles":
+            why = "needs `quantiles=`, which `evaluate` takes."
+        elif rows.task not in homes:
             hint = TASKS[rows.task].metrics.if_meant.get(homes[0], "") if homes else ""
             why = f"is no metric of a {rows.task} task. {hint}"
         raise InputError(f"{metric.key} {why.strip()} These columns give {listing(fitting, 20)}.")
