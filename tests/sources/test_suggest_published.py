@@ -155,7 +155,9 @@ def files(seed):
         "a confusion matrix": (
             {"Prediction": list("abab"), "Reference": list("aabb"), "Freq": [40, 3, 5, 52]},
             "--truth Reference --pred Prediction --frequency Freq"),
-        "two targets": ({"cat_true": y, "dog_true": coin, "cat_prob": p, "dog_prob": rival}, ""),
+        "two targets": (
+            {"cat_true": y, "dog_true": coin, "cat_prob": p, "dog_prob": rival},
+            "--truth cat_true,dog_true --score cat_prob,dog_prob --task multilabel"),
         "quantiles": (
             {"y": price, "pred_p10": fitted - 40, "pred_p50": fitted, "pred_p90": fitted + 40},
             "--truth y --pred pred_p50"),

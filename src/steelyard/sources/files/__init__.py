@@ -97,4 +97,4 @@ def read_with_lists(
             column = gathering.whole_columns(reader.TableReader(sources, Wanted((), (name,))))[name]
             if column.values.ndim == 2 and column.values.size:
                 lists[name] = column.values
-    return _frame_of(sources) if sources[0].flat_names() or not lists else pl.DataFrame(), lists
+    return _frame_of(sources) if sources[0].flat_names() or not sources[0].names else pl.DataFrame(), lists

@@ -19,6 +19,7 @@ from steelyard.sources.suggest.class_columns import are_logits, by_pattern
 from steelyard.sources.suggest.columns import Kind, Profile
 from steelyard.sources.suggest.items import long_format, scores_flags
 from steelyard.sources.suggest.measures import ENOUGH_ROWS, is_calibrated
+from steelyard.sources.suggest.multilabel import label_lists, multilabel_flags
 from steelyard.sources.suggest.refits import refit_columns
 from steelyard.sources.suggest.sampling import sampling_flags, stacks_models
 
@@ -54,6 +55,14 @@ def suggest(paths: Paths, options: FileOptions, truth: str | None = None) -> Sug
         ColumnSketch(name, "list", ", ".join(f"{each:.3g}" for each in rows[0, :5]))
         for name, rows in lists.items()
     ]
+    sets, listed = label_lists(paths, options, columns), {sketch.name for sketch in sketches}
+    sketches += [
+        ColumnSketch(name, "list", ", ".join(map(str, (matrix.headers or [])[:5])))
+        for name, matrix in sets.items()
+        if name not in listed
+    ]
+    if flags := multilabel_flags(columns, sets, lists, given):
+        return Suggestion(sketches, flags, [], False, [])
     refits = refit_columns(columns)
     columns = [column for column in columns if column not in refits.by_flag.values()]
     scores = [] if given else refits.added_to(scores_flags(columns))
