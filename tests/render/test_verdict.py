@@ -149,3 +149,15 @@ def test_accuracy_is_not_held_against_a_threshold_that_was_lowered_on_purpose():
 
 def test_one_class_is_not_said_to_be_told_apart():
     assert sy.evaluate(["a"] * 50, pred=["a"] * 50).verdict.startswith("At recognising its only class, “a”,")
+
+
+@pytest.mark.parametrize(
+    "metric", ["mae", sy.MeanMetric("off", lambda truth, pred: abs(truth - pred), higher_is_better=False)]
+)
+def test_a_win_over_the_mean_is_claimed_only_for_squared_error(metric):
+    truth = np.where(np.arange(3000) % 50, 0.5, 100.5)
+    assert np.abs(truth - truth.mean()).mean() < 6 < truth.std()
+    report = sy.evaluate(truth, pred=truth + 6, metrics=[metric])
+    assert "In squared error, it beats always guessing the mean" in report.verdict
+    assert "就平方误差而言，它优于" in report.in_language("zh").verdict
+    assert "In squared error" not in sy.evaluate(truth, pred=truth + 6).verdict

@@ -32,13 +32,15 @@ def _against_mean(leader: Leader) -> str:
     if math.isnan(guessed) or (math.isnan(r2) and math.isnan(leader.model.estimate(key).value)):
         return ""
     versus = leader.lead(key, guessed) if math.isnan(r2) else leader.lead("r2", 0)
-    return view.say(
+    claim = view.say(
         "verdict.mean.explained" if r2 > 0 and versus != "unclear" else "verdict.mean.plain",
         versus=view.say(f"verdict.versus.{versus}"),
         metric=view.metric_name(key),
         baseline=view.number(guessed, key),
         share=numbers.percent(r2),
     )
+    # On another metric, the guess may well be the better of the two.
+    return claim if key == view.result.primary else view.say("verdict.mean.squared", claim=claim)
 
 
 def win_on_few_rows(view: View, leader: str, beaten: list[str]) -> str:
