@@ -269,3 +269,36 @@ def test_a_metric_that_lacks_a_piece_fails_when_it_is_defined():
         Incomplete("pinball")
     with pytest.raises(TypeError, match="higher_is_better"):
         sy.MeanMetric("mine", np.subtract)
+
+
+def profit(per_row):
+    def of_counts(tp, fp, fn, tn):
+        return (10 * tp - fp) / ((tp + fp + fn + tn) if per_row else 1)
+
+    def of_rows(truth, pred):
+        return np.sum(pred * (11 * truth - 1)) / (len(truth) if per_row else 1)
+
+    return [sy.CountMetric("profit", of_counts), sy.FunctionMetric("profit", of_rows)]
+
+
+@pytest.mark.parametrize("kind", [0, 1])
+@pytest.mark.parametrize(
+    "option",
+    [{"time": "day", "period": "month"}, {"explore": ["size"]}, {"fairness": "size"}, {"by": "size"}],
+)
+def test_groups_are_not_compared_by_a_total(kind, option):
+    # Three whole months and a few days of a fourth, in which a total falls though nothing has changed.
+    days = np.datetime64("2020-01-01") + np.arange(ROWS) // 4
+    data = {"y": ILL, "s": SCORES["a"], "day": days, "size": np.where(np.arange(ROWS) % 5, "big", "small")}
+
+    def codes(per_row):
+        metrics = [profit(per_row)[kind]]
+        report = sy.evaluate("y", score="s", data=data, metrics=metrics, replicates=40, **option)
+        return {found.code: found.message for found in report.findings}
+
+    assert not codes(per_row=True).keys() & {"performance-drop", "left-out"}
+    if "by" in option:
+        assert "profit grows with the number of rows" in codes(per_row=False)["left-out"]
+    else:
+        with pytest.raises(sy.InputError, match=f"'profit' grows with .* `{next(iter(option))}=`"):
+            codes(per_row=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.families.linearized import LinearizedMetric
-from steelyard.families.metric import Cause, Designs, Details, GateQuestion
+from steelyard.families.metric import Cause, Designs, Details, GateQuestion, grows
 from steelyard.families.prevalence import at_prevalence
 from steelyard.families.user_functions import as_returned, calling, check_definition, on_copies
 from steelyard.formulas import counts
@@ -339,6 +339,11 @@ class CountMetric(FunctionOfCounts):
                 f"{shown}. It must give a finite number."
             )
         return super().value(statistics)
+
+    def is_total(self, statistics: SufficientStatistics) -> bool:
+        cells = confusion_of(statistics).counts
+        copies = (Counts(*(cell * times for cell in cells)) for times in (1, 2, 4))
+        return grows([float(np.nansum(np.abs(self.formula(each)))) for each in copies])
 
     def drawn(self, statistics: SufficientStatistics, value: float) -> Drawn:
         drawn = super().drawn(statistics, value)

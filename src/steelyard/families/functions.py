@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from steelyard.errors import InputError
-from steelyard.families.metric import Details, GateQuestion, Metric
+from steelyard.families.metric import Details, GateQuestion, Metric, grows
 from steelyard.families.user_functions import (
     Output,
     as_labels,
@@ -101,6 +101,12 @@ class FunctionMetric(Metric):
         lines = expanded_lines(model.rows.weights, len(model.rows.truth))
         value = self._statistic(model)(lines, lines)
         raise InputError(f"The function of the metric {self.key!r} must give a finite number, not {value}.")
+
+    def is_total(self, statistics: SufficientStatistics) -> bool:
+        model = ModelRows.of(statistics)
+        lines, statistic = expanded_lines(model.rows.weights, len(model.rows.truth)), self._statistic(model)
+        copies = (np.tile(lines, times) for times in (1, 2, 4))
+        return grows([value_or_nan(statistic, each, each) for each in copies])
 
     def value(self, statistics: SufficientStatistics) -> float:
         return statistics.once(self, lambda: self._value(ModelRows.of(statistics)))

@@ -149,6 +149,10 @@ class Metric(Definition, ABC):
     def is_defined(self, statistics: SufficientStatistics) -> bool:
         return self.applies(statistics) and math.isfinite(self.value(statistics))
 
+    def is_total(self, statistics: SufficientStatistics) -> bool:
+        """Whether the value grows with the number of rows, so that it cannot compare groups of them."""
+        return False
+
     def why_undefined(self, statistics: SufficientStatistics) -> Details:
         found = (cause(statistics) for cause in self.undefined_when)
         return next(filter(None, found), {"reason": "division-by-zero"})
@@ -189,6 +193,12 @@ class Metric(Definition, ABC):
             metric.key: metric.interval(statistics, value, settings, designs.get(metric.key, INDEPENDENT))
             for metric, value in values.items()
         }
+
+
+def grows(values: Sequence[float]) -> bool:
+    """Whether a metric's values on one, two and four copies of the rows rise by a steady factor."""
+    once, twice, fourfold = values
+    return abs(twice) > 1.2 * abs(once) and math.isclose(once * fourfold, twice * twice, rel_tol=0.01)
 
 
 def estimate_metrics(

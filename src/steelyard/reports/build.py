@@ -6,7 +6,7 @@ from dataclasses import replace
 from steelyard.inference.clusters.sums import Clusters
 from steelyard.reports.input_findings import input_findings
 from steelyard.reports.refitted import for_refits, pooling_options
-from steelyard.reports.selection import check_diagnostics, select_metrics
+from steelyard.reports.selection import check_diagnostics, refuse_totals, select_metrics
 from steelyard.results.options import Options, check_models
 from steelyard.results.result import Finding, OwnMetric, Result
 from steelyard.results.undefined import undefined_findings
@@ -41,6 +41,7 @@ def build_result(
     models = {name: task.assess(name, summaries, options, rows) for name in summaries.models}
     selection = select_metrics({name: model.estimator for name, model in models.items()}, options)
     evaluation = Evaluation(task, summaries, rows, options, models, selection, explored)
+    refuse_totals(evaluation)
     result = task.describe_truth(_of_models(evaluation), evaluation.sample)
     if result.clusters is not None and result.clusters < _FEW_CLUSTERS:
         result.findings.append(Finding(code="few-clusters", details={"count": result.clusters}))

@@ -1,12 +1,13 @@
 """Which metrics a report shows, rests its verdict on, compares models by, and judges slices by."""
 
 from collections.abc import Mapping
+from itertools import product
 
 from steelyard.errors import InputError, listing
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import ModelResult
-from steelyard.sections.section import Selection
+from steelyard.sections.section import Evaluation, Selection
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.tasks.registry import DIAGNOSTICS, TASKS, tasks_with
 
@@ -37,6 +38,23 @@ def select_metrics(estimators: Mapping[str, MetricEstimator], options: Options) 
         compared = list(dict.fromkeys([*named, primary]))
         shown = dict.fromkeys(estimators, compared)
     return Selection(shown, primary, list(dict.fromkeys([primary, *compared])), for_slices)
+
+
+def refuse_totals(evaluation: Evaluation) -> None:
+    """A total differs between groups by their sizes alone, so no change or gap in it can be judged."""
+    tested, summaries = [evaluation.selection.primary], evaluation.summaries
+    keys_by_option = {
+        "time": tested if summaries.timeline else [],
+        "explore": tested if evaluation.explored else [],
+        "fairness": list(evaluation.options.own) if summaries.fairness else [],
+    }
+    for option, keys in keys_by_option.items():
+        for key, estimator in product(keys, evaluation.estimators.values()):
+            if key in estimator.metrics and estimator.metrics[key].is_total(estimator.statistics):
+                raise InputError(
+                    f"The metric {key!r} grows with the number of rows, so `{option}=` cannot compare groups "
+                    "by it. Divide it by the number of rows, which in a CountMetric is tp + fp + fn + tn."
+                )
 
 
 def _check_metrics(name: str, estimator: MetricEstimator, options: Options) -> None:

@@ -19,6 +19,10 @@ def weak_slices(
     judged = {name: part for name, part in slices.items() if math.isfinite(part.estimate.high)}
     if len(judged) < 2:
         return None
+    if whole.metrics[key].is_total(whole.statistics):
+        return Finding(
+            code="left-out", model=model, details={"what": "total", "column": column, "metric": key}
+        )
     level = 1 - (1 - whole.settings.level) / tests
     sign, overall = 1 if whole.metrics[key].higher_is_better else -1, whole.estimates([key])[key].value
     behind = {name for name, part in judged.items() if sign * part.estimate.value < sign * overall}
