@@ -78,7 +78,7 @@ def evaluate_model(
     """
     if isinstance(model, list | tuple):
         raise InputError('Give several models as a dict, so that each has a name: {"tree": tree, ...}.')
-    if given := [option for option in ("pred", "score", "proba", "logits") if option in options]:
+    if given := [option for option in ("pred", "score", "proba", "logits", "quantiles") if option in options]:
         raise InputError(f"The models make the predictions, so there is no `{given[0]}=`. See `evaluate`.")
     if options.get("ignore") is not None:
         raise InputError(

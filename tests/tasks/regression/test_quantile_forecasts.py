@@ -155,6 +155,21 @@ def test_clusters_widen_the_intervals(frame):
     assert shares[1] == pytest.approx(shares[0], rel=0.1)
 
 
+def test_bias_by_slice_and_by_period(frame):
+    report = sy.evaluate("y", pred="point", data=frame, by="store", time="day", period="month")
+    residuals = frame.with_columns(residual=pl.col("y") - pl.col("point"))
+    for store, part in report.result.slices["store"].items():
+        bias = part.models["point"].diagnostics["mean_residual"]
+        assert bias.value == pytest.approx(residuals.filter(store=store)["residual"].mean())
+        assert bias.low < (6 if store == "b" else 0) < bias.high
+    march = residuals.filter(pl.col("day").dt.month() == 3)["residual"].mean()
+    assert report.result.periods["2026-03"].models["point"].diagnostics[
+        "mean_residual"
+    ].value == pytest.approx(march)
+    assert "By period: mean residual" in report.to_markdown()
+    assert "By “store”: mean residual" in report.to_markdown()
+
+
 @pytest.mark.parametrize("quantiles", [LEVELS, ENDS])
 def test_batches_saved_summaries_and_streamed_files_agree_with_memory(frame, quantiles, tmp_path):
     options = {"quantiles": quantiles, "by": "store", "weight": "w", "time": "day", "period": "month"}

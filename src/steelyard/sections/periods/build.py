@@ -22,12 +22,16 @@ class ModelByPeriod:
     truth: dict[str, GroupTruth] = field(default_factory=dict)
     designs: dict[str, Design] = field(default_factory=dict)
     """What clusters do to the mean of the model's outputs."""
+    diagnostics: list[str] = field(default_factory=list)
+    """The keys of the diagnostics, whose estimates lie among the `metrics`."""
 
     @classmethod
     def of(cls, evaluation: Evaluation, name: str, keys: list[str]) -> "ModelByPeriod":
         whole, found = evaluation.estimators[name], cls()
-        for batch in GroupEstimator(whole, evaluation.summaries.periods, name).batches():
-            found.metrics.update(zip(batch.names, batch.estimates(keys), strict=True))
+        groups = GroupEstimator(whole, evaluation.summaries.periods, name)
+        groups, found.diagnostics = groups.with_diagnostics(evaluation.task.metrics.of_groups)
+        for batch in groups.batches():
+            found.metrics.update(zip(batch.names, batch.estimates(keys + found.diagnostics), strict=True))
             truths = evaluation.task.group_truths(batch, evaluation.sample)
             found.truth.update(zip(batch.names, truths, strict=True))
             for at, period in enumerate(batch.names):

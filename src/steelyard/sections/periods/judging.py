@@ -59,7 +59,8 @@ def _periods(
         estimates = models[name].metrics.get(period, {})
         return ModelResult(
             metrics={key: estimates.get(key, Estimate()) for key in evaluation.selection.shown[name]},
-            diagnostics={key: each[period] for key, each in figures[name].items() if each},
+            diagnostics={key: each[period] for key, each in figures[name].items() if each}
+            | {key: estimates.get(key, Estimate()) for key in models[name].diagnostics},
         )
 
     periods = {}
