@@ -111,3 +111,12 @@ def test_what_is_refused(change, options, message):
         sy.evaluate(
             "y", score="bayes", data=out_of_fold(KFold(4)).with_columns(change), fold="fold", **options
         )
+
+
+@pytest.mark.parametrize("fold", [None, np.arange(240) % 3])
+def test_quantiles_in_long_format(fold):
+    ids, widths = np.arange(240) % 120, np.repeat([1.0, 2.0], 120)
+    quantiles = {0.1: X[ids, 0] - widths, 0.9: X[ids, 0] + widths}
+    report = sy.evaluate(SIZE[ids], quantiles=quantiles, model=widths.astype(int), on=ids, fold=fold)
+    for width in (1, 2):
+        assert report[str(width), "coverage"].value == pytest.approx(np.mean(abs(SIZE - X[:, 0]) <= width))

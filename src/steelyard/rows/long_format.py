@@ -63,16 +63,22 @@ def widened(columns: Inputs, missing: Missing) -> Inputs:
     if missing == "error":
         refuse_lacking(rows >= 0, models, items)
     outputs: dict[str, dict[str, Column]] = {}
+    names = [str(models.label(code)) for code in range(models.size)]
     for option, key, column in columns.items():
         if key and option != "by":
-            outputs[option] = {
-                str(models.label(code)): output_at(column, own, models.label(code))
+            outputs[option] = outputs.get(option, {}) | {
+                key_for(names[code], key, columns): output_at(column, own, models.label(code))
                 for code, own in enumerate(rows)
             }
     by = {title: column for title, column in columns.by.items() if title != MODELS}
     shared = replace(columns, by=by, **{option: {} for option in outputs})  # type: ignore[arg-type]
     shared = shared.map(lambda option, _, column: one_for_each(items, column, option == "by"))
-    return replace(shared, models=list(next(iter(outputs.values()))), **outputs)  # type: ignore[arg-type]
+    return replace(shared, models=names, **outputs)  # type: ignore[arg-type]
+
+
+def key_for(model: str, key: str, columns: Inputs) -> str:
+    """One model's key for the output that all share under `key`. A key ends in its model's name."""
+    return key.removesuffix(columns.models[0]) + model
 
 
 def models_and_items(columns: Inputs) -> tuple[Keys, Keys]:

@@ -18,6 +18,7 @@ from steelyard.rows.inputs import Inputs
 from steelyard.rows.long_format import (
     MODELS,
     Keys,
+    key_for,
     models_and_items,
     one_for_each,
     output_at,
@@ -209,8 +210,7 @@ def _of_runs(columns: Inputs, missing: Missing) -> tuple[Inputs, dict[str, list[
         run_codes = runs.codes[fits.first_rows[own[code]]]
         run_names |= {name: [str(runs.label(at)) for at in run_codes] for name in named}
         for option, key, column in given:
-            # The key of an output ends in its model's name.
-            name = key.removesuffix(columns.models[0]) + named[0] if is_long else key
+            name = key_for(named[0], key, columns) if is_long else key
             output = output_at(column, taken.ravel(), name)
             outputs[option][name] = (
                 replace(output, absent=np.tile(lacking, most)) if lacking.any() else output
