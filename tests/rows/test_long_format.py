@@ -107,6 +107,21 @@ def test_outputs_with_several_values_a_row(kind):
     assert figures(report) == figures(sy.evaluate(truth, task=task, **{option: outputs}))
 
 
+def test_quantile_forecasts():
+    frame, (items, outputs, _) = long("regression"), wide("regression")
+    frame = frame.assign(low=frame.p - 1, high=frame.p + 1)
+    report = sy.evaluate("y", quantiles={0.1: "low", 0.9: "high"}, data=frame, model="method", on="id")
+    quantiles = {name: {0.1: own["p"] - 1, 0.9: own["p"] + 1} for name, own in outputs.items()}
+    assert figures(report) == figures(sy.evaluate("y", quantiles=quantiles, data=items))
+
+
+def test_exploring_skips_what_does_not_describe_the_item():
+    report = evaluated(long().assign(seconds=np.arange(360) / 7), explore=["site", "seconds"])
+    explored = report.result.explored
+    assert (explored.columns, explored.skipped) == (["site"], {"seconds": "varying"})
+    assert "differing between the rows of one item" in report.result.verdict
+
+
 def test_lacking_items_are_counted_or_dropped_for_all():
     frame = long()
     gone = ((frame.method == "b") & (frame.id < "q007")) | ((frame.method == "c") & (frame.id == "q050"))

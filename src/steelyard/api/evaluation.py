@@ -237,6 +237,8 @@ def evaluate(
 
     ids = {"id": on} if on is not None and rows_out is not None else {}
     columns = reading.one_label_a_row(exploring.read(held, replace(inputs, extras=ids | inputs.extras), task))
+    if "id" in inputs.extras:
+        exploring, columns = exploring.of_items(columns)
     refitted = arranged(columns, missing, fold) if is_refitted else None
     if refitted:
         columns = refitted.columns

@@ -24,8 +24,8 @@ positive : label, optional
     The class to find. It is 1 or True where the labels are 0/1, -1/1 or booleans, and is never guessed.
 labels : list or dict, optional
     Every class, in order. A dict also gives each one a name to show.
-task : {"binary", "multiclass", "multilabel", "regression"}, optional
-    The kind of problem, where the columns leave it open.
+task : {"binary", "multiclass", "multilabel", "regression", "scores"}, optional
+    The kind of problem, where the columns leave it open. "scores" takes `score` and a `truth` of None.
 by : array-like, str, list of str or dict, optional
     One or more columns to slice the rows by. Numbers are cut at their quartiles. A tuple inside a list or a
     dict crosses its columns, as in `["region", ("sex", "age")]`, and so does the name "sex*age".

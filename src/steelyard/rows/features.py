@@ -18,7 +18,7 @@ from steelyard.rows.periods import periods_of_slices
 from steelyard.rows.rows import Rows
 
 # Why a column was not searched. "unique" stands for ids and free text, whose values seldom repeat.
-Skip = Literal["unique", "constant", "unreadable"]
+Skip = Literal["unique", "constant", "unreadable", "varying"]
 
 _MOST_BINS = 240
 _MOST_LABELS = 250

@@ -17,7 +17,7 @@ from steelyard.rows.crossing import Crossed, single_columns
 from steelyard.rows.fairness import groups_key
 from steelyard.rows.features import Explored
 from steelyard.rows.inputs import Inputs, is_names, own_name, slicing_columns
-from steelyard.rows.long_format import MODELS
+from steelyard.rows.long_format import MODELS, Keys, one_for_each
 from steelyard.rows.names import folded
 from steelyard.rows.refits import FOLDS, RUNS
 from steelyard.rows.rows import Rows
@@ -39,6 +39,8 @@ class Exploring:
 
     columns: dict[str, Any] = field(default_factory=dict)
     unreadable: Sequence[str] = ()
+    varying: Sequence[str] = ()
+    """In long format, the columns that differ between an item's rows."""
 
     @classmethod
     def of(cls, explore: Any, inputs: Inputs, table: DataSource) -> "Exploring":
@@ -100,7 +102,7 @@ class Exploring:
         )
 
     def __bool__(self) -> bool:
-        return bool(self.columns or self.unreadable)
+        return bool(self.columns or self.unreadable or self.varying)
 
     def with_categorical(self, inputs: Inputs, categorical: Any) -> Inputs:
         """Return the inputs with a mark for each column that `categorical=` names, here or among them."""
@@ -119,6 +121,21 @@ class Exploring:
             table = DataSource(None)
         return table.columns(inputs, task)
 
+    def of_items(self, columns: Inputs) -> tuple["Exploring", Inputs]:
+        """Return these columns, and what was read, without those that differ between an item's rows."""
+        if not self.columns:
+            return self, columns
+        check_lengths([column for _, _, column in columns.items()])
+        items, by, varying = Keys.of(columns.extras["id"], "id"), dict(columns.by), []
+        for name in self.columns:
+            try:
+                one_for_each(items, by[explore_key(name)], fills_gaps=True)
+            except InputError:
+                varying.append(name)
+                del by[explore_key(name)]
+        kept = {name: each for name, each in self.columns.items() if name not in varying}
+        return replace(self, columns=kept, varying=varying), replace(columns, by=by)
+
     def set_apart(self, columns: Inputs) -> tuple[Inputs, dict[str, Column]]:
         """Return what was read without these columns, and these columns."""
         by = dict(columns.by)
@@ -129,6 +146,7 @@ class Exploring:
 
     def binned(self, own: Mapping[str, Column], rows: Rows, is_sample: bool = False) -> Explored:
         explored = Explored.of(own, rows, is_sample)
+        explored = replace(explored, skipped=explored.skipped | dict.fromkeys(self.varying, "varying"))
         return replace(explored, skipped=explored.skipped | dict.fromkeys(self.unreadable, "unreadable"))
 
 
