@@ -133,7 +133,7 @@ def test_every_named_metric_has_the_gap_between_its_slices(loans, options):
         sy.MeanMetric("miss", lambda truth, score: abs(truth - score), higher_is_better=False, reads="score"),
         sy.CountMetric("gmean", lambda tp, fp, fn, tn: (tp / (tp + fn) * tn / (tn + fp)) ** 0.5),
         sy.FunctionMetric(
-            "mean", lambda _, pred, sample_weight=None: np.average(pred, weights=sample_weight)
+            "flagged", lambda _, pred, sample_weight=None: np.average(pred, weights=sample_weight)
         ),
     ]
     report = report_on(loans, by="group", metrics=["roc_auc", "precision", *own], replicates=40, **options)
