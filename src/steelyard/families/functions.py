@@ -105,6 +105,8 @@ class FunctionMetric(Metric):
     def is_total(self, statistics: SufficientStatistics) -> bool:
         model = ModelRows.of(statistics)
         lines, statistic = expanded_lines(model.rows.weights, len(model.rows.truth)), self._statistic(model)
+        # Four copies of many rows might not fit a function that works on their pairs.
+        lines = np.random.default_rng(0).permutation(lines)[: max(len(lines) // 4, 1000)]
         copies = (np.tile(lines, times) for times in (1, 2, 4))
         return grows([value_or_nan(statistic, each, each) for each in copies])
 
