@@ -41,24 +41,24 @@ Merged = TypeVar("Merged")
 
 
 def merge_partials(parts: Sequence[PartialSummary], setup: Setup) -> PartialSummary:
-    """One partial summary of all the rows, in the views that every part has."""
+    """One partial summary of all the rows, of the kinds that every part has."""
     if len(parts) == 1:
         return parts[0]
     observed = Observed.merged([part.observed for part in parts])
-    views = set.intersection(*(part.views for part in parts))
+    kinds = set.intersection(*(part.kinds for part in parts))
     coding: Coding = parts[0].coding if setup.proba else observed.labels
     # The columns of `proba` cannot be recoded, so all batches must have taken them for the same classes.
     agreed = not setup.proba or all(list(part.coding) == list(coding) for part in parts)
-    if not agreed or len(coding) > MAX_CLASSES or "classes" not in views:
-        views, coding = views - {"classes"}, ()
-    observed = observed.bounded(as_quantities=views == {"quantities"} and observed.has_fraction)
+    if not agreed or len(coding) > MAX_CLASSES or "classes" not in kinds:
+        kinds, coding = kinds - {"classes"}, ()
+    observed = observed.bounded(as_quantities=kinds == {"quantities"} and observed.has_fraction)
     nominal = {
         by: list(dict.fromkeys(value for part in parts for value in part.nominal.get(by, ())))
         for title in setup.by
         for by in setup.columns_of(title).values()
         if any(by in part.nominal for part in parts)
     }
-    groups = {group: group for part in parts for group in part.groups if group.view in views}
+    groups = {group: group for part in parts for group in part.groups if group.kind in kinds}
     for by in setup.by:
         count = len({group.value for group in groups if group.by == by} - {MISSING_SLICE})
         if count > MAX_SLICES and by in setup.crossed:
@@ -75,19 +75,19 @@ def regrouped(
     head: PartialSummary, parts: Sequence[PartialSummary], targets: Mapping[GroupId, GroupId], setup: Setup
 ) -> PartialSummary:
     """`head` with the rows of the parts, in its coding. A group without a target is left out."""
-    groups, rankings, views = defaultdict(list), defaultdict(list), {group.view for group in targets}
+    groups, rankings, kinds = defaultdict(list), defaultdict(list), {group.kind for group in targets}
     for part in parts:
-        tables = {view: recoding(view, part.coding, head.coding) for view in views}
+        tables = {kind: recoding(kind, part.coding, head.coding) for kind in kinds}
         for group, summary in part.groups.items():
             if group in targets:
-                groups[targets[group]].append((tables[group.view], summary))
+                groups[targets[group]].append((tables[group.kind], summary))
         for key, ranking in part.rankings.items():
             # With more than two classes a score is a confidence, which is not ranked.
             if key.group in targets and not (setup.score and len(head.coding) > 2):
-                rankings[key._replace(group=targets[key.group])].append((tables[key.group.view], ranking))
+                rankings[key._replace(group=targets[key.group])].append((tables[key.group.kind], ranking))
 
     def merged(group: GroupId, pieces: list[tuple[Array, Merged]], merge: Callable[..., Merged]) -> Merged:
-        classes = len(coding_in(group.view, head.coding))
+        classes = len(coding_in(group.kind, head.coding))
         return (
             pieces[0][1]
             if len(pieces) == 1 and keeps_codes(pieces[0][0], classes)

@@ -11,7 +11,7 @@ from steelyard.batches.partial import (
     PartialSummary,
     RankingId,
     SliceValue,
-    view_of,
+    summary_kind,
 )
 from steelyard.batches.setup import Setup
 from steelyard.errors import InputError
@@ -35,7 +35,7 @@ def mismatch(partial: PartialSummary, schema: Schema) -> InputError | None:
             "The batches did not show which class each column of `proba=` stands for. "
             "Give every batch all the classes, in the columns' order, in `labels=`."
         )
-    if view_of(schema) not in partial.views:
+    if summary_kind(schema) not in partial.kinds:
         return InputError(
             f"Together the batches make a {schema.task} task, though some alone do not. "
             f'Summarize each with `task="{schema.task}"`.'
@@ -61,18 +61,18 @@ class Arrangement:
     ) -> "Arrangement":
         if error := mismatch(partial, schema):
             raise error
-        view = view_of(schema)
-        groups, banded = {GroupId(view): GroupId(view)}, {}
+        kind = summary_kind(schema)
+        groups, banded = {GroupId(kind): GroupId(kind)}, {}
         for by in setup.by:
-            names, banded[by] = _named_slices(partial.slice_sizes(view, by), partial, setup, by)
-            groups |= {GroupId(view, by, value): GroupId(view, by, name) for value, name in names.items()}
+            names, banded[by] = _named_slices(partial.slice_sizes(kind, by), partial, setup, by)
+            groups |= {GroupId(kind, by, value): GroupId(kind, by, name) for value, name in names.items()}
         if timeline is not None:
-            periods = [(timeline.name_of_key[cast(int, key)], key) for key in partial.slice_sizes(view, TIME)]
-            groups |= {GroupId(view, TIME, key): GroupId(view, TIME, name) for name, key in periods}
+            periods = [(timeline.name_of_key[cast(int, key)], key) for key in partial.slice_sizes(kind, TIME)]
+            groups |= {GroupId(kind, TIME, key): GroupId(kind, TIME, name) for name, key in periods}
         return cls(schema.coding or (), groups, banded)
 
     def ranking(self, ranking: RankingId) -> RankingId | None:
-        """The report's ranking that one of the batches' belongs to, or None for one of the other view."""
+        """The report's ranking that one of the batches' belongs to, or None for one of the other kind."""
         return ranking._replace(group=self.groups[ranking.group]) if ranking.group in self.groups else None
 
     def assemble(
@@ -86,7 +86,7 @@ class Arrangement:
             if partial.groups[GroupId("classes")].models[name].confidence is None:
                 raise no_confidence(name)
 
-        of_whole = partial.groups[GroupId(view_of(schema))].models
+        of_whole = partial.groups[GroupId(summary_kind(schema))].models
 
         def summaries(group: GroupId) -> Summaries:
             rows, parts = partial.groups[group]

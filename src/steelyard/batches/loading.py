@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from steelyard.batches.accumulator import Accumulator
-from steelyard.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, View
+from steelyard.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, SummaryKind
 from steelyard.batches.setup import OwnMetricTraits, Setup
 from steelyard.batches.storage import (
     FORMAT,
@@ -72,7 +72,7 @@ class _Reader:
         )
         return KeptRows(matrices, dict(saved.headers), saved.open_ended, weights)
 
-    def model(self, saved: SavedModel, view: View) -> ModelSummary:
+    def model(self, saved: SavedModel, kind: SummaryKind) -> ModelSummary:
         sums = {name: self.get(span) for name, span in saved.sums.items()}
 
         confusion = probabilities = errors = scatter = None
@@ -92,7 +92,7 @@ class _Reader:
                 brier=_moments(sums["brier"]),
                 clipped=saved.counts["clipped"],
             )
-        if view == "quantities" and self.header.setup.task not in TASKS_WITHOUT_TRUTH:
+        if kind == "quantities" and self.header.setup.task not in TASKS_WITHOUT_TRUTH:
             errors = Errors(
                 truth=_moments(sums["truth"]),
                 residual=_moments(sums["residual"]),

@@ -15,22 +15,22 @@ from steelyard.rows.schema import Schema
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.ranks import Ranking
 
-# Whole numbers may be classes or quantities, so a batch of them can be summarized in both views.
-# The view "rows" is that of a task which keeps them.
-View = Literal["classes", "quantities", "rows"]
+# Whole numbers may be classes or quantities, so a batch of them can have a summary of each kind.
+# The kind "rows" is for a task that keeps the rows themselves.
+SummaryKind = Literal["classes", "quantities", "rows"]
 # The label of each class code. A class that a batch had to assume holds no rows, and may have any label.
 Coding = Sequence[Label | None]
 SliceValue = Label | tuple[Label, ...]
 
 
-def view_of(schema: Schema) -> View:
+def summary_kind(schema: Schema) -> SummaryKind:
     return "rows" if schema.keeps_rows else "classes" if schema.coding else "quantities"
 
 
 class GroupId(NamedTuple):
-    """All the rows in one view or, with `by`, those with this value of that column or crossing."""
+    """One kind of summary of all the rows or, with `by`, of those with this value of that grouping."""
 
-    view: View
+    kind: SummaryKind
     by: str | None = None
     value: SliceValue | None = None
 
@@ -68,26 +68,26 @@ class PartialSummary:
     batches: int = 1
 
     @property
-    def views(self) -> set[View]:
-        return {group.view for group in self.groups}
+    def kinds(self) -> set[SummaryKind]:
+        return {group.kind for group in self.groups}
 
-    def slice_sizes(self, view: View, by: str) -> dict[SliceValue, int]:
+    def slice_sizes(self, kind: SummaryKind, by: str) -> dict[SliceValue, int]:
         """How many rows have each value of a `by` column."""
         return {
             group.value: summary.rows
             for group, summary in self.groups.items()
-            if group[:2] == (view, by) and group.value is not None
+            if group[:2] == (kind, by) and group.value is not None
         }
 
 
-def coding_in(view: View, coding: Coding) -> Coding:
-    """The classes that a view's rankings have. A regression ranks its errors in two, by their sign."""
-    return coding if view == "classes" else (0, 1)
+def coding_in(kind: SummaryKind, coding: Coding) -> Coding:
+    """The classes of this kind's rankings. A regression ranks its errors in two, by their sign."""
+    return coding if kind == "classes" else (0, 1)
 
 
-def recoding(view: View, source: Coding, target: Coding) -> Array:
+def recoding(kind: SummaryKind, source: Coding, target: Coding) -> Array:
     """The target's code for each of the source's codes."""
-    source, target = coding_in(view, source), coding_in(view, target)
+    source, target = coding_in(kind, source), coding_in(kind, target)
     code_of = {label: code for code, label in enumerate(target)}
     return np.array([code_of.get(label, 0) for label in source], code_type(len(target)))
 

@@ -128,7 +128,7 @@ class _Writer:
             rankings.setdefault((key.group, key.model), []).append(as_ranks(ranking))
         return [
             SavedGroup(
-                group.view, group.by, group.value, rows,
+                group.kind, group.by, group.value, rows,
                 {name: self.model(model, rankings.get((group, name), [])) for name, model in models.items()},
             )
             for group, (rows, models) in whole.groups.items()
@@ -162,7 +162,7 @@ def _add_rows(header: Header, whole: PartialSummary, writer: _Writer) -> None:
     header.preds = {name: SavedLabels(pred.name, pred.labels) for name, pred in observed.preds.items()}
     header.headers = {name: table.headers for name, table in observed.tables.items()}
     header.nominal, header.labels, header.groups = whole.nominal, list(whole.coding), writer.groups(whole)
-    if "classes" not in whole.views:
+    if "classes" not in whole.kinds:
         header.dropped_by_class = []
         header.dropped_weights = [entry for entry in header.dropped_weights if entry[0] is None]
 

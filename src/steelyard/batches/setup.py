@@ -120,7 +120,7 @@ class Setup:
         return any(value.name in self.own for value in self.row_values)
 
     def read_as(self, late: Reading) -> "Setup":
-        """With the task, the labels and the positive class that were left until the report."""
+        """The setup with the task, the labels and the positive class that were given only at the report."""
         late = _with_plain_labels(late)
         given = {
             key: value for key in ("task", "labels", "positive") if (value := getattr(late, key)) is not None
@@ -171,7 +171,7 @@ class Setup:
 
 
 def _with_plain_labels(reading: Reading) -> Reading:
-    """With labels of Python's own types, which can be compared and saved. Bad ones are left as is."""
+    """Turn the labels into Python's own types, which can be compared and saved. Bad ones are kept."""
 
     def as_plain(entry: Any) -> Any:
         return entry if is_sequence(entry) or (label := plain(entry)) is None else label

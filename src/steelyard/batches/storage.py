@@ -70,7 +70,7 @@ class SavedModel(Struct):
 
 
 class SavedGroup(Struct):
-    view: Literal["classes", "quantities", "rows"]
+    view: Literal["classes", "quantities", "rows"]  # The group's `SummaryKind`.
     by: str | None
     value: Label | tuple[Label, ...] | None
     rows: Annotated[int, Meta(ge=1)]

@@ -14,9 +14,9 @@ from steelyard.batches.partial import (
     QuartilesNeededError,
     RankingId,
     SliceValue,
-    View,
+    SummaryKind,
     coding_in,
-    view_of,
+    summary_kind,
 )
 from steelyard.batches.rankings import merge_rankings
 from steelyard.batches.setup import Setup
@@ -36,19 +36,19 @@ from steelyard.tasks.registry import TASKS
 
 
 class EncodedBatch(NamedTuple):
-    """A batch that passed every check: its rows in each view, and the rows with each value of each `by`."""
+    """A batch that passed every check: its rows for each kind of summary, and the rows of each slice."""
 
     observed: Observed
     nominal: dict[str, list[Label]]
-    views: dict[View, Rows]
+    kinds: dict[SummaryKind, Rows]
     slices: dict[str, dict[SliceValue, Array]]
 
     @classmethod
     def of(cls, batch: Batch, setup: Setup) -> "EncodedBatch":
         for column in batch.columns.score.values():
             check_fit_floats(column, "in batches, with `bins=` or on rows that are read in blocks")
-        views = {
-            view_of(schema): batch.encoded(schema, TASKS[schema.task].encode)
+        kinds = {
+            summary_kind(schema): batch.encoded(schema, TASKS[schema.task].encode)
             for schema in _schemas(batch.observed, setup)
         }
         quartiles = {} if setup.earlier is None else setup.earlier.quartiles
@@ -62,28 +62,28 @@ class EncodedBatch(NamedTuple):
         slices = {title: _members(title, by, setup) for title in batch.columns.by}
         if setup.time is not None:
             slices[TIME] = _by_date(batch.columns.extras["time"], setup)
-        return cls(batch.observed.bounded(False), nominal, views, slices)
+        return cls(batch.observed.bounded(False), nominal, kinds, slices)
 
     @property
     def coding(self) -> Coding:
-        return next((rows.classes.labels for rows in self.views.values() if rows.classes), ())
+        return next((rows.classes.labels for rows in self.kinds.values() if rows.classes), ())
 
     def summarized(self, setup: Setup) -> PartialSummary:
         partial = PartialSummary(self.observed, self.nominal, self.coding)
-        for view, rows in self.views.items():
+        for kind, rows in self.kinds.items():
             try:
-                _add_group(partial, GroupId(view), rows, setup)
+                _add_group(partial, GroupId(kind), rows, setup)
             except InputError:
-                if view == "classes" or len(self.views) == 1:
+                if kind == "classes" or len(self.kinds) == 1:
                     raise
                 # These whole numbers may be classes after all, and a function of classes may fail on floats.
                 setup = replace(
                     setup, row_values=[each for each in setup.row_values if each.name not in setup.own]
                 )
-                _add_group(partial, GroupId(view), rows, setup)
+                _add_group(partial, GroupId(kind), rows, setup)
             for by, members in self.slices.items():
                 for value, part in members.items():
-                    _add_group(partial, GroupId(view, by, value), rows.take(part), setup)
+                    _add_group(partial, GroupId(kind, by, value), rows.take(part), setup)
         return partial
 
 
@@ -159,7 +159,7 @@ def _by_date(time: Column, setup: Setup) -> dict[SliceValue, Array]:
 
 
 def _add_group(partial: PartialSummary, group: GroupId, rows: Rows, setup: Setup) -> None:
-    models, classes = {}, len(coding_in(group.view, partial.coding))
+    models, classes = {}, len(coding_in(group.kind, partial.coding))
     for name, model in summarize_rows(rows, setup.row_values, for_plots=group.by is None).models.items():
         if setup.bins is not None and model.scores_are_probabilities:
             model = replace(model, probabilities=model.statistics(None, True).probabilities)

@@ -21,17 +21,17 @@ def validate(whole: PartialSummary, setup: Setup) -> None:
     observed = whole.observed
     _require(bool(setup.models) and all(table.headers for table in observed.tables.values()))
     _require(observed.preds.keys() == set(setup.pred) and observed.tables.keys() == set(setup.proba))
-    if "classes" in whole.views and not setup.proba:
+    if "classes" in whole.kinds and not setup.proba:
         assumed = set(whole.coding) - set(observed.labels)
         _require(set(observed.labels) <= set(whole.coding) and len(assumed) <= 1)
     _require(all(groups_key(title) in setup.by for title in setup.fairness))
-    for view in whole.views:
-        rows = whole.groups[GroupId(view)].rows
-        _require(all(sum(whole.slice_sizes(view, by).values()) == rows for by in setup.groupings))
+    for kind in whole.kinds:
+        rows = whole.groups[GroupId(kind)].rows
+        _require(all(sum(whole.slice_sizes(kind, by).values()) == rows for by in setup.groupings))
     parts_of: dict[str | None, int] = {by: len(set(names)) for by, names in setup.crossed.items()}
     for group, summary in whole.groups.items():
         _require(summary.models.keys() == set(setup.models))
-        _require(group == GroupId(group.view) or (group.by in setup.groupings and group.value is not None))
+        _require(group == GroupId(group.kind) or (group.by in setup.groupings and group.value is not None))
         parts = len(group.value) if isinstance(group.value, tuple) else None
         _require(parts == parts_of.get(group.by))
         for name, model in summary.models.items():
@@ -52,7 +52,7 @@ def validate_times(times: TimeSummary, whole: PartialSummary | None, setup: Setu
 
 
 def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str, model: ModelSummary) -> None:
-    _require((group.view == "rows") == setup.reading.names_matrices == (model.kept is not None))
+    _require((group.kind == "rows") == setup.reading.names_matrices == (model.kept is not None))
     if model.kept is not None:
         outputs = {
             option for option, names in (("pred", setup.pred), ("score", setup.score)) if name in names
@@ -61,13 +61,13 @@ def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str,
         _require(model.kept.weights.count(len(model.kept)) == whole.groups[group].rows)
         _check_rows(model.kept, setup)
         return
-    classes = len(coding_in(group.view, whole.coding))
+    classes = len(coding_in(group.kind, whole.coding))
     keys = [RankingId(group, name, column) for column in range(classes + 1)]
     rankings = [as_ranks(whole.rankings[key]) for key in keys if key in whole.rankings]
     if not setup.reading.has_truth:
         _require(not rankings and bool(model.means) and bool(model.histograms) == (group.by is None))
-    elif group.view == "quantities" or not setup.proba:
-        _require(len(rankings) == (group.view == "quantities" or (bool(setup.score) and classes <= 2)))
+    elif group.kind == "quantities" or not setup.proba:
+        _require(len(rankings) == (group.kind == "quantities" or (bool(setup.score) and classes <= 2)))
     else:
         _require(len(rankings) == classes or (len(rankings), classes) == (1, 2))
     for ranks in rankings:
@@ -77,7 +77,7 @@ def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str,
     if model.confidence is not None:
         _require(_are_amounts(model.confidence) and bool(model.confidence[0].any()))
     cells = model.confusion
-    _require((cells is not None) == (group.view == "classes" and bool(setup.pred or len(rankings) > 1)))
+    _require((cells is not None) == (group.kind == "classes" and bool(setup.pred or len(rankings) > 1)))
     if cells is not None:
         codes = np.concatenate([cells.truth, cells.predicted])
         _require(

@@ -130,7 +130,7 @@ class Metric(Definition, ABC):
 
     @abstractmethod
     def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
-        """A finite value with an interval from resampling."""
+        """The estimate with an interval from resampling. The metric must have a finite value."""
 
     @abstractmethod
     def baseline(self, statistics: SufficientStatistics) -> float:
@@ -143,7 +143,7 @@ class Metric(Definition, ABC):
 
     @property
     def row_values_to_keep(self) -> Sequence[RowValue]:
-        """Those to gather where scores may be binned, or a summary saved without the metric's function."""
+        """The `row_values` to gather where scores may be binned, or the summary saved without the metric."""
         return self.row_values
 
     def is_defined(self, statistics: SufficientStatistics) -> bool:

@@ -54,7 +54,7 @@ class TimeSummary:
     def of(
         cls, columns: Inputs, usable: Usable, unit: Unit | None, whole: bool, streamed: bool
     ) -> "TimeSummary":
-        """From a batch whose dates have been read, and its `usable` rows. A `whole` one is the only one."""
+        """Summarize a batch whose dates have been read. `whole` says that there is no other batch."""
         time, parts = columns.extras["time"], (usable, _unlabelled(columns))
         keys = np.array(time.categories, np.int64)
         labelled, unlabelled = (

@@ -110,7 +110,7 @@ class Task(Presenter, ABC):
 
     @abstractmethod
     def findings(self, name: str, model: Assessed, summaries: Summaries, rows: Rows | None) -> Found:
-        """What a reader should know of one model. A sound one on ample rows has no findings."""
+        """What a reader should know of one model. A good one on ample rows has no findings."""
 
     @abstractmethod
     def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:

@@ -54,12 +54,10 @@ class Mean(NamedTuple):
         return np.where(self.skewness >= 0, short, long), np.where(self.skewness >= 0, long, short)
 
 
-def estimate_mean(
-    moments: Moments, level: float, design: Design = INDEPENDENT, unit: float = 1.0
-) -> Estimate:
-    """The mean of values of either sign. If all are zero, it allows for unseen ones of the size `unit`."""
+def estimate_mean(moments: Moments, level: float, design: Design = INDEPENDENT) -> Estimate:
+    """The mean of values of either sign. If all are zero, it allows for unseen ones of size 1."""
     mean = Mean.of(moments)
-    unseen = np.where(mean.value, abs(mean.value), unit) * unseen_share(mean.size, critical(level, design))
+    unseen = np.where(mean.value, abs(mean.value), 1.0) * unseen_share(mean.size, critical(level, design))
     below, above = np.where(mean.se, mean.margins(level, design), unseen)
     return either(
         moments.weight_sum > 0, _estimate(mean, mean.value - below, mean.value + above, design), Estimate()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from steelyard.batches.arrangement import Arrangement
-from steelyard.batches.partial import RankingId, View, coding_in, recoding
+from steelyard.batches.partial import RankingId, SummaryKind, coding_in, recoding
 from steelyard.rows.column import Array, Floats
 from steelyard.sources.large.reading import Scan, Spill
 from steelyard.summaries.merging import compacted, even_edges, merge_ranks, split_ranks
@@ -77,5 +77,5 @@ class ShufflePlan:
         return {part: compacted(merge_ranks(some, classes)) for part, some in parts.items()}
 
     @property
-    def _view(self) -> View:
-        return next(iter(self.arrangement.groups)).view
+    def _view(self) -> SummaryKind:
+        return next(iter(self.arrangement.groups)).kind
