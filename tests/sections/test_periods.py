@@ -246,6 +246,13 @@ def test_dates_in_by_are_cut_into_periods(spelling):
     assert len(sy.evaluate(data=frame, period="quarter", **options).result.slices["date"]) == 4
 
 
+def test_a_blank_date_is_a_missing_value():
+    dates = ["2026-03", "", "2026-04", None, "2026-04"]
+    result = sy.evaluate([0, 1, 0, 1, 1], score=[0.1, 0.7, 0.4, 0.6, 0.9], time=dates, missing="drop").result
+    assert {name: period.rows for name, period in result.periods.items()} == {"2026-03": 1, "2026-04": 2}
+    assert result.dropped == 2
+
+
 def test_one_period_claims_nothing():
     report = sy.evaluate([0, 1, 0, 1], score=[0.1, 0.7, 0.4, 0.6], time=["2026-03"] * 4)
     assert list(report.result.periods) == ["2026-03"]
@@ -271,6 +278,7 @@ def test_the_verdict_says_where_a_drop_could_not_be_seen():
         ({"period": "month"}, "Name that column in `time=`"),
         ({"time": [1, 2], "period": "hour"}, "period"),
         ({"time": ["2026-03-01", None]}, "1 missing value"),
+        ({"time": ["2026-03-01", " "]}, "1 missing value"),
         ({"time": ["01/02/2026", "02/03/2026"]}, "day-first or month-first"),
     ],
 )

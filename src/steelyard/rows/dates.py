@@ -67,7 +67,7 @@ _MEND = "Give dates such as 2026-03-01, months such as 2026-03, or whole numbers
 
 def read_dates(column: Column) -> Column:
     """The column with keys as its categories. A cell that is no date and no whole number is refused."""
-    present, rows = without_missing(column)
+    present, rows = without_missing(_with_blanks_missing(column))
     if not len(present):
         return replace(
             column, values=np.zeros(len(column), np.uint8), categories=[0], absent=_gaps(column, rows)
@@ -82,6 +82,14 @@ def read_dates(column: Column) -> Column:
     table[list(keys)] = places
     values[rows] = table.take(codes)
     return Column(column.name, values, distinct.tolist(), _gaps(column, rows), column.locate)
+
+
+def _with_blanks_missing(column: Column) -> Column:
+    is_blank = np.array([isinstance(label, str) and not label.strip() for label in column.categories or ()])
+    if not is_blank.any():
+        return column
+    blank = is_blank.take(column.values, mode="clip")
+    return replace(column, absent=blank if column.absent is None else column.absent | blank)
 
 
 def _gaps(column: Column, present: Array | slice) -> Array | None:
