@@ -27,4 +27,5 @@ bench: .venv-bench/installed
 .venv-%/installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --editable ".$(EXTRA)"
+	$(@D)/bin/python -m compileall -q src
 	touch $@
