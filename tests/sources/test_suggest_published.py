@@ -160,7 +160,7 @@ def files(seed):
             "--truth cat_true,dog_true --score cat_prob,dog_prob --task multilabel"),
         "quantiles": (
             {"y": price, "pred_p10": fitted - 40, "pred_p50": fitted, "pred_p90": fitted + 40},
-            "--truth y --pred pred_p50"),
+            "--truth y --quantiles 0.1=pred_p10,0.5=pred_p50,0.9=pred_p90"),
         "a simulation": ({"y": y, "true_prob": p, "pred_prob": rival}, "--truth y --score pred_prob"),
         "exam marks": ({"lunch": y, "math_score": 100 * p, "reading_score": 100 * rival}, ""),
         "two raters": ({"first": pets[kind], "second": pets[top]}, ""),

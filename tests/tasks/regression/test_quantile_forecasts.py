@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ from scipy import stats
 from sklearn.metrics import mean_pinball_loss
 
 import steelyard as sy
+from steelyard.sources.files import FileOptions
+from steelyard.sources.suggest import suggest
 
 LEVELS = {0.1: "q10", 0.5: "q50", 0.9: "q90"}
 ENDS = {0.1: "q10", 0.9: "q90"}
@@ -195,6 +198,18 @@ def test_summaries_of_other_levels_do_not_add(frame):
         sy.summarize("y", quantiles=LEVELS, data=frame) + sy.summarize("y", quantiles=ENDS, data=frame)
 
 
+def test_long_format_is_suggested_and_gives_the_wide_report(frame, tmp_path):
+    wide = frame.with_row_index("id")
+    parts = {"a": wide, "b": wide.with_columns(q10="n10", q90="n90")}
+    long = pl.concat([part.with_columns(model=pl.lit(name)) for name, part in parts.items()])
+    long.select("id", "model", "y", "q10", "q90").write_csv(tmp_path / "rows.csv")
+    flags = "--truth y --quantiles 0.1=q10,0.9=q90 --model model --on id"
+    assert suggest([tmp_path / "rows.csv"], FileOptions()).arguments == flags.split()
+    shuffled = long.sample(fraction=1, shuffle=True, seed=0)
+    report = sy.evaluate("y", quantiles=LEVELS, data=shuffled, model="model", on="id")
+    assert report.to_json() == sy.evaluate("y", quantiles={"a": LEVELS, "b": NARROW}, data=frame).to_json()
+
+
 def test_a_saved_report_reopens_in_chinese_with_its_plot(frame, tmp_path):
     report = sy.evaluate("y", quantiles={0.1: "n10", 0.9: "n90"}, data=frame, rows_out=tmp_path / "rows.csv")
     report.save(tmp_path / "report.json")
@@ -232,6 +247,26 @@ def test_a_missing_quantile_is_refused_or_dropped():
     with pytest.raises(sy.InputError, match=r"quantiles '0\.9 of model' has 1 missing"):
         sy.evaluate([1, 2, 3], quantiles=quantiles)
     assert sy.evaluate([1, 2, 3], quantiles=quantiles, missing="drop").result.dropped == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "flags"),
+    [
+        ({"q10": "q10", "q50": "q50", "q90": "q90"}, "--quantiles 0.1=q10,0.5=q50,0.9=q90"),
+        ({"q10": "0.1", "q90": "0.9", "q50": "mean"}, "--quantiles 0.1=0.1,0.9=0.9 --pred mean"),
+        (
+            {"q10": "ets-lo-80", "q90": "ets-hi-80", "q50": "ets"},
+            "--quantiles 0.1=ets-lo-80,0.9=ets-hi-80 --pred ets",
+        ),
+        (
+            {"q10": "a_p10", "q90": "a_p90", "n10": "b_p10", "n90": "b_p90"},
+            "--quantiles a:0.1=a_p10,0.9=a_p90 --quantiles b:0.1=b_p10,0.9=b_p90",
+        ),
+    ],
+)
+def test_the_suggestion_recognises_quantiles(frame, tmp_path, names, flags):
+    frame.select("y", "store", *names).rename(names).write_csv(tmp_path / "rows.csv")
+    assert suggest([tmp_path / "rows.csv"], FileOptions()).arguments == shlex.split(f"--truth y {flags}")
 
 
 def test_the_command_takes_named_models(frame, tmp_path):

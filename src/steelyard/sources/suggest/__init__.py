@@ -17,6 +17,7 @@ from steelyard.sources.suggest import networks
 from steelyard.sources.suggest.candidates import Candidate, candidate_for, is_confidence
 from steelyard.sources.suggest.class_columns import are_logits, by_pattern
 from steelyard.sources.suggest.columns import Kind, Profile
+from steelyard.sources.suggest.forecasts import quantile_flags
 from steelyard.sources.suggest.items import long_format, scores_flags
 from steelyard.sources.suggest.measures import ENOUGH_ROWS, is_calibrated
 from steelyard.sources.suggest.multilabel import label_lists, multilabel_flags
@@ -75,6 +76,7 @@ def suggest(paths: Paths, options: FileOptions, truth: str | None = None) -> Sug
         arguments.append(f"--ignore={USUAL_PADDING}")
     if one_hot and arguments[1:2] == [one_hot.name] and "--task" not in arguments:
         arguments += ["--task", "multiclass"]
+    may_be_raw &= "--quantiles" not in arguments
     return Suggestion(
         sketches, arguments, choices, may_be_raw and not (lists and arguments) and not scores, scores
     )
@@ -92,7 +94,9 @@ def _of_any_layout(
         rest = [column for column in columns if column is not repeated]
         return ([], []) if long or stacks_models(columns) else _arguments(rest, lists, given)
     arguments, choices = _arguments([column for column in columns if column not in long], lists, given)
-    outputs = [word for word in arguments if word in ("--pred", "--score", "--proba", "--logits")]
+    outputs = [
+        word for word in arguments if word in ("--pred", "--score", "--proba", "--logits", "--quantiles")
+    ]
     if not outputs or len(set(outputs)) < len(outputs):  # One column must hold every model's output.
         return [], []
     truths = [column for column in columns if column.name == arguments[1]]
@@ -104,7 +108,7 @@ def _arguments(
 ) -> tuple[list[str], list[Label]]:
     """The flags, and the choices for `--positive` where it is needed."""
     with np.errstate(all="ignore"):
-        if flags := networks.list_flags(columns, lists, given):
+        if flags := networks.list_flags(columns, lists, given) or quantile_flags(columns, given):
             return flags, []
         if (chosen := _chosen(columns, given)) is None:
             return [], []
