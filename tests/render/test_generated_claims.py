@@ -311,13 +311,24 @@ def _(at, metric, value):
     assert shows(value, at.rows.value(key_of(metric)))
 
 
-@claim(r"probabilities are (?:off by # on average|# away from the observed rates)")
+@claim(r"probabilities are (?:off by # on average|# away from the observed rates)|\(calibration error #\)")
 def _(at, *error):
     """Whatever the bins, the error lies between that of one bin and that of a bin for each score."""
-    gaps = (at.rows.truth == "ill") - at.rows.output
-    by_score = np.bincount(np.unique(at.rows.output, return_inverse=True)[1], gaps * at.rows.weight)
-    stated = number(error[0] or error[1])
+    score, happened = at.rows.output, at.rows.truth == "ill"
+    if score.ndim == 2:  # Of many classes, it is the predicted one's probability that is judged.
+        score, happened = score.max(axis=1), at.rows.truth == at.rows.pred
+    gaps = happened - score
+    by_score = np.bincount(np.unique(score, return_inverse=True)[1], gaps * at.rows.weight)
+    stated = number(next(filter(None, error)))
     assert abs(at.rows.mean(gaps)) - 5e-4 <= stated <= abs(by_score).sum() / at.rows.weight.sum() + 5e-4
+
+
+@claim(r"is (over|under)confident: it gives its predicted class # on average, and is right # of the time")
+def _(at, side, confidence, accuracy):
+    sure, right = at.rows.mean(at.rows.output.max(axis=1)), at.rows.value("accuracy")
+    assert shows(confidence, sure)
+    assert shows(accuracy, right)
+    assert (sure > right) == (side == "over")
 
 
 @claim(r"\(slope # and intercept #, where 1 and 0 are ideal\)")
