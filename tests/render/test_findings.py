@@ -7,6 +7,7 @@ import pytest
 import steelyard as sy
 from steelyard.render.findings import digest, message
 from steelyard.results.result import Finding
+from steelyard.sections.registry import SECTIONS
 from steelyard.wording.words import entries
 
 REASONS = [
@@ -60,6 +61,7 @@ def test_each_finding_names_its_model_and_figures_and_says_what_to_do(result, la
 
 def test_every_code_is_documented():
     codes = {key.split(".")[0] for key in entries("findings")} - {"of_model"}
+    codes |= {code for section in SECTIONS for code in section.wordings}
     page = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
     assert set(re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)) == codes
 
