@@ -12,7 +12,7 @@ _WHY = "holds whole numbers past 2^53, which floats cannot tell apart"
 _MEND = "Subtract the same number, such as the lowest score, from every score first."
 
 
-class Scores(NamedTuple):
+class NumericScores(NamedTuple):
     """Numbers in the same order as the user's scores, with the same ties.
 
     `approximate` says that some had to be moved apart, so that a threshold on `values` does not flag the
@@ -23,15 +23,15 @@ class Scores(NamedTuple):
     approximate: bool = False
 
 
-def read_scores(column: Column) -> Scores:
+def read_scores(column: Column) -> NumericScores:
     """The column's finite scores, in their own type unless floats would round them."""
     numbers = as_numbers(column)
     if (exact := _long_integers(column)) is None:
-        return Scores(numbers)
+        return NumericScores(numbers)
     distinct, places = np.unique(exact, return_inverse=True)
     floats = _rounded_down(distinct)
     separate = _separated(floats)
-    return Scores(separate[places], not np.array_equal(separate, floats))
+    return NumericScores(separate[places], not np.array_equal(separate, floats))
 
 
 def check_fit_floats(column: Column, purpose: str) -> None:

@@ -7,7 +7,7 @@ from steelyard.families.metric import Definition
 from steelyard.results.result import Language
 from steelyard.wording import numbers
 from steelyard.wording.inert import plain
-from steelyard.wording.words import entries, has, say
+from steelyard.wording.words import entries, has, say, template
 
 _MOST = 5
 
@@ -68,7 +68,7 @@ _QUOTED_OR_SEAM = re.compile(f"(?<={_HAN})(?={_LATIN})|(?<={_LATIN})(?={_HAN})|(
 
 def paragraph(sentences: Iterable[str], lang: Language) -> str:
     """Join sentences. Chinese gets a space where it meets Latin letters, except in quoted text."""
-    text = say("names.join.space", lang).join(filter(None, sentences))
+    text = template("names.join.space", lang).join(filter(None, sentences))
     return _QUOTED_OR_SEAM.sub(lambda found: found[1] or " ", text) if lang == "zh" else text
 
 

@@ -13,7 +13,7 @@ from steelyard.errors import InputError
 from steelyard.metrics.curves import auc, precision_recall_curve, roc_curve
 from steelyard.metrics.displays.display import Display, Keywords, spelled_out
 from steelyard.metrics.displays.fitted import folds_of, scores_of
-from steelyard.metrics.displays.lines import Lines, Names, label
+from steelyard.metrics.displays.lines import CurveStyles, Names, label
 from steelyard.metrics.parameters import DISPLAYS
 from steelyard.metrics.reading import Values, read
 from steelyard.metrics.scores import TrueClasses
@@ -34,7 +34,7 @@ class _CurveDisplay(Display, ABC):
         """The constructor's arguments for one curve."""
 
     @abstractmethod
-    def _draw(self, panel: Panel, lines: Lines, chance: Keywords) -> None:
+    def _draw(self, panel: Panel, lines: CurveStyles, chance: Keywords) -> None:
         """Set `line_` and, unless `chance` is None, `chance_level_`."""
 
     @DISPLAYS.fill
@@ -78,7 +78,7 @@ class _CurveDisplay(Display, ABC):
         panel = self._panel(ax)
         self.chance_level_ = None
         chance = spelled_out(chance_level_kw, Line2D) if plot_chance_level else None
-        self._draw(panel, Lines(self.name if name is None else name, curve_kwargs, line_style), chance)
+        self._draw(panel, CurveStyles(self.name if name is None else name, curve_kwargs, line_style), chance)
         if self.pos_label is not None:
             titles = panel.ax.get_xlabel(), panel.ax.get_ylabel()
             panel.axis_labels(
@@ -275,7 +275,7 @@ class RocCurveDisplay(_CurveDisplay):
         fpr, tpr, _ = roc_curve(y_true, y_score, **options)
         return {"fpr": fpr, "tpr": tpr, "roc_auc": np.nan if np.isnan(fpr + tpr).any() else auc(fpr, tpr)}
 
-    def _draw(self, panel: Panel, lines: Lines, chance: Keywords) -> None:
+    def _draw(self, panel: Panel, lines: CurveStyles, chance: Keywords) -> None:
         self.line_ = lines.draw(panel, Panel.line, self.fpr, self.tpr, "AUC", self.roc_auc)
         if chance is not None:
             style = {"label": label(panel.say("key.chance"), "AUC", [0.5]), **chance}
@@ -344,7 +344,7 @@ class PrecisionRecallDisplay(_CurveDisplay):
             "prevalence_pos_label": float(precision[0]),  # The lowest threshold flags every row.
         }
 
-    def _draw(self, panel: Panel, lines: Lines, chance: Keywords) -> None:
+    def _draw(self, panel: Panel, lines: CurveStyles, chance: Keywords) -> None:
         if chance is not None and self.prevalence_pos_label is None:
             raise InputError("The chance level is the share of positives. Give `prevalence_pos_label=`.")
         self.line_ = lines.draw(panel, pr_line, self.recall, self.precision, "AP", self.average_precision)

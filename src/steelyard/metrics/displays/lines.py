@@ -16,7 +16,7 @@ from steelyard.wording.inert import plain
 Names = str | list[str] | None
 
 
-class Lines(NamedTuple):
+class CurveStyles(NamedTuple):
     """`names` and `styles` are each one for all the curves, or a list. `common` lies under every style."""
 
     names: Names
