@@ -259,6 +259,23 @@ def test_names_must_tell_metrics_apart(metrics, said):
         sy.evaluate(**REGRESSION, metrics=metrics)
 
 
+@pytest.mark.parametrize("key", ["pinball", "wape", "coverage", "mean", "cost", "recall", "gini"])
+def test_a_key_that_this_report_does_not_use_is_free(key):
+    mine = sy.MeanMetric(key, lambda truth, pred: 3 * np.abs(truth - pred), higher_is_better=False)
+    options = dict(pred=FORECASTS["a"], by=REGION, metrics=[mine, "mae"])
+    whole = sy.evaluate(AMOUNT, **options, require=f"{key}<=9")
+    assert whole.passed
+    for report in (whole, sy.summarize(AMOUNT, **options).report(), sy.Report.from_dict(whole.to_dict())):
+        assert report[key].value == pytest.approx(3 * report["mae"].value)
+        assert "<svg" in report.to_html()
+
+
+@pytest.mark.parametrize("key", ["gini", "recall", "roc_auc"])
+def test_a_key_that_this_report_uses_is_refused(key):
+    with pytest.raises(sy.InputError, match="built-in"):
+        sy.evaluate(**BINARY, metrics=sy.CountMetric(key, lambda tp, fp, fn, tn: tp))
+
+
 def test_a_metric_that_lacks_a_piece_fails_when_it_is_defined():
     @dataclass(eq=False)
     class Incomplete(MeanOverRows):

@@ -9,12 +9,12 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.families.catalogue import split_gap
-from steelyard.families.metric import Definition, Metric
+from steelyard.families.metric import Definition, Metric, key_taken
 from steelyard.inference.estimate import Interval, Settings
 from steelyard.results.options import DROPPED, Options, Requirement, Thresholds, split_requirement
 from steelyard.results.result import Language
 from steelyard.rows.inputs import by_text
-from steelyard.tasks.registry import TASKS, built_in, find_metric, known_metric
+from steelyard.tasks.registry import TASKS, find_metric, known_metric
 
 Seed = int | np.random.Generator | None
 Metrics = str | Metric | Iterable[str | Metric] | None
@@ -62,7 +62,8 @@ def report_options(
         lang=lang,
     )
     for requirement in options.requirements:
-        _check_range(requirement)
+        if requirement.metric not in own:
+            _check_range(requirement)
     found = filter(None, (own.get(key) or find_metric(key) for key in options.named))
     return replace(options, named_metrics=list(found))
 
@@ -82,10 +83,8 @@ def _own_metrics(metrics: list[Any]) -> dict[str, Metric]:
     for metric in metrics:
         if not isinstance(metric, Metric):
             continue
-        if built_in(metric.key) or metric.key == DROPPED:
-            raise InputError(
-                f"{metric.key!r} is the key of a built-in figure. Give your metric another name."
-            )
+        if metric.key == DROPPED:
+            raise key_taken(metric.key)
         if own.setdefault(metric.key, metric) is not metric:
             raise InputError(f"Two metrics are named {metric.key!r}. Give each its own name.")
     return own

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.inference import corrections
 from steelyard.inference.answers import Comparison, Doubt
 from steelyard.inference.clusters import ClusterEffects
@@ -199,6 +200,13 @@ def grows(values: Sequence[float]) -> bool:
     """Whether a metric's values on one, two and four copies of the rows rise by a steady factor."""
     once, twice, fourfold = values
     return abs(twice) > 1.2 * abs(once) and math.isclose(once * fourfold, twice * twice, rel_tol=0.01)
+
+
+def key_taken(key: str) -> InputError:
+    """A user's metric may have any key but one that the same report gives to a built-in figure."""
+    return InputError(
+        f"{key!r} is the key of a built-in figure here. Give your metric another name."
+    )
 
 
 def estimate_metrics(

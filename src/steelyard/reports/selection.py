@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import product
 
 from steelyard.errors import InputError, listing
+from steelyard.families.metric import key_taken
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import ModelResult
@@ -85,5 +86,7 @@ def check_diagnostics(models: Mapping[str, ModelResult], options: Options) -> No
     """A diagnostic is given wherever it applies, so naming one only asks that it be there."""
     for name, model in models.items():
         for key in options.metrics:
-            if key in DIAGNOSTICS and key not in model.diagnostics:
+            if key in options.own and key in model.diagnostics:
+                raise key_taken(key)
+            if key in DIAGNOSTICS and key not in (*options.own, *model.diagnostics):
                 raise InputError(f"There is no {key!r} for {name!r}. It needs {DIAGNOSTICS[key].needs}.")

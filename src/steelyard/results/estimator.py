@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from steelyard.families.counts import FunctionOfCounts
-from steelyard.families.metric import Metric, designs_of, estimate_metrics
+from steelyard.families.metric import Metric, designs_of, estimate_metrics, key_taken
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design, Estimate, Settings, either
 from steelyard.rows.column import Floats
@@ -46,7 +46,10 @@ class MetricEstimator:
         settings: Settings,
         effects: ClusterEffects | None,
     ) -> "MetricEstimator":
-        applying = {metric.key: metric for metric in metrics if metric.applies(statistics)}
+        applying: dict[str, Metric] = {}
+        for metric in metrics:
+            if metric.applies(statistics) and applying.setdefault(metric.key, metric) is not metric:
+                raise key_taken(metric.key)
         if settings.interval == "none":
             return cls(statistics, applying, settings)
         estimator = cls(statistics, applying, settings, extremes=summary.extremes(statistics))

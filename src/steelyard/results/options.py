@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast, get_args
 
 from steelyard.errors import InputError, check_choice, listing
 from steelyard.families.catalogue import Catalogue, split_gap
-from steelyard.families.metric import Metric
+from steelyard.families.metric import Metric, key_taken
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Goal
 from steelyard.results.result import Language, Operator
@@ -108,6 +108,8 @@ class Options:
     def metrics_for(self, catalogue: Catalogue, has_rows: bool) -> list[Metric]:
         """The task's everyday metrics, which findings read whatever is shown, and then those named."""
         named = list(filter(None, (self.own.get(key) or catalogue.find(key) for key in self.named)))
+        if taken := self.own.keys() & catalogue.primary.keys():
+            raise key_taken(min(taken))
         if not has_rows:
             self.check_without_rows()
         return list(dict.fromkeys([*catalogue.everyday, *named]))
