@@ -194,11 +194,16 @@ class MeanMetric(MeanOverRows):
 
     @property
     def row_values(self) -> Sequence[RowValue]:
-        return [RowValue(self.key, self._while_summarizing)]
+        return [RowValue(self._name, self._while_summarizing)]
+
+    @property
+    def _name(self) -> str:
+        """The name of its moments in a summary. No key holds a ">", so no built-in mean has this name."""
+        return f"{self.key} > own"
 
     @property
     def row_values_to_keep(self) -> Sequence[RowValue]:
-        return [RowValue(self.key, self._of_given_output)]
+        return [RowValue(self._name, self._of_given_output)]
 
     def applies(self, statistics: SufficientStatistics) -> bool:
         return has_output(statistics, self.reads)
@@ -212,8 +217,8 @@ class MeanMetric(MeanOverRows):
     def _moments(self, statistics: SufficientStatistics) -> Moments:
         """Where a summary tells the rows' values, they are read from it, at any threshold or prevalence."""
         classes, cells, score = statistics.classes, statistics.confusion, statistics.score
-        if self.key in statistics.means:
-            return statistics.means[self.key]
+        if self._name in statistics.means:
+            return statistics.means[self._name]
         if statistics.row_outputs:
             model = ModelRows.of(statistics)
             weights = model.rows.weights
@@ -222,7 +227,7 @@ class MeanMetric(MeanOverRows):
             values = self._values(cells.truth, cells.predicted, classes)
             return Moments.of(values, cells.weight_sum, cells.squared_weight_sum, cells.starts)
         if score is None:
-            return statistics.mean_of(self.key)
+            return statistics.mean_of(self._name)
         if isinstance(score, Binned):
             raise InputError(
                 f"The metric {self.key!r} reads exact scores, which `bins=` does not keep. Name it in the "

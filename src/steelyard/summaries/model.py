@@ -113,8 +113,8 @@ class SufficientStatistics:
         """The moments of a `RowValue`."""
         if name not in self.means:
             raise InputError(
-                f"The metric {name!r} was not gathered from these rows. Name it in the `metrics=` of "
-                "`summarize`, for every batch."
+                f"The metric {name.partition(' > ')[0]!r} was not gathered from these rows. Name it in the "
+                "`metrics=` of `summarize`, for every batch."
             )
         return self.means[name]
 
