@@ -117,7 +117,7 @@ class Setup:
 
     @property
     def calls_user_functions(self) -> bool:
-        return any(value.name in self.own for value in self.row_values)
+        return any(value.key in self.own for value in self.row_values)
 
     def read_as(self, late: Reading) -> "Setup":
         """The setup with the task, the labels and the positive class that were given only at the report."""

@@ -78,7 +78,7 @@ class EncodedBatch(NamedTuple):
                     raise
                 # These whole numbers may be classes after all, and a function of classes may fail on floats.
                 setup = replace(
-                    setup, row_values=[each for each in setup.row_values if each.name not in setup.own]
+                    setup, row_values=[each for each in setup.row_values if each.key not in setup.own]
                 )
                 _add_group(partial, GroupId(kind), rows, setup)
             for by, members in self.slices.items():

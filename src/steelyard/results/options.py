@@ -108,7 +108,9 @@ class Options:
     def metrics_for(self, catalogue: Catalogue, has_rows: bool) -> list[Metric]:
         """The task's everyday metrics, which findings read whatever is shown, and then those named."""
         named = list(filter(None, (self.own.get(key) or catalogue.find(key) for key in self.named)))
-        if taken := self.own.keys() & catalogue.primary.keys():
+        # The findings tell by these keys that a model has scores, so they are taken even where it has none.
+        of_scores = {metric.key for metric in catalogue.everyday if metric.reads in ("score", "proba")}
+        if taken := self.own.keys() & of_scores:
             raise key_taken(min(taken))
         if not has_rows:
             self.check_without_rows()

@@ -42,6 +42,11 @@ class RowValue(NamedTuple):
     name: str
     of: Callable[[Rows, str], ByRow | None]
 
+    @property
+    def key(self) -> str:
+        """The key of the metric that wants it. A name may add to that key after a ">"."""
+        return self.name.partition(" > ")[0]
+
 
 @dataclass(frozen=True)
 class ProbabilityLosses:

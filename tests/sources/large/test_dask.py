@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import steelyard as sy
-from steelyard.sources.large.on_dask import Dask
 
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
+Dask = pytest.importorskip("steelyard.sources.large.on_dask").Dask
 pytestmark = pytest.mark.xdist_group("dask")
 
 
