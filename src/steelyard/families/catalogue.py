@@ -73,6 +73,8 @@ class Catalogue:
         The metrics in which `fairness=` compares groups without being asked. With none, it is the verdict's.
     ratios
         The keys of those that are also compared by their ratio.
+    adapted
+        Gives a user's metric in the form that this task can work out.
     """
 
     everyday: Sequence[Metric]
@@ -87,6 +89,7 @@ class Catalogue:
     of_groups: Sequence[Metric] = ()
     gaps: Sequence[Metric] = ()
     ratios: Sequence[str] = ()
+    adapted: Callable[[Metric], Metric] = field(default=lambda metric: metric)
 
     @cached_property
     def listed(self) -> dict[str, Metric]:

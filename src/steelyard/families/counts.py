@@ -278,7 +278,8 @@ class CountMetric(FunctionOfCounts):
 
     Name it in `metrics=`. It gets an interval, paired tests, weights, clusters, slices and a gate, and it
     also works in batches and on Dask and Spark. Where no class is the positive one, the formula is applied to
-    each class against the rest, and the report gives the mean over the classes.
+    each class against the rest, and the report gives the mean over the classes. A multilabel report gives the
+    mean over the labels.
 
     Parameters
     ----------

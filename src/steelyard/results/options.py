@@ -107,7 +107,8 @@ class Options:
 
     def metrics_for(self, catalogue: Catalogue, has_rows: bool) -> list[Metric]:
         """The task's everyday metrics, which findings read whatever is shown, and then those named."""
-        named = list(filter(None, (self.own.get(key) or catalogue.find(key) for key in self.named)))
+        own = {key: catalogue.adapted(metric) for key, metric in self.own.items()}
+        named = list(filter(None, (own.get(key) or catalogue.find(key) for key in self.named)))
         # The findings tell by these keys that a model has scores, so they are taken even where it has none.
         of_scores = {metric.key for metric in catalogue.everyday if metric.reads in ("score", "proba")}
         if taken := self.own.keys() & of_scores:

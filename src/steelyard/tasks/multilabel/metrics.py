@@ -8,6 +8,7 @@ from steelyard.rows.column import Floats
 from steelyard.tasks.binary.metrics import METRICS as BINARY
 from steelyard.tasks.multilabel.over_labels import MeanAuc, MeanAveragePrecision, MeanF1, MeanOfCounts
 from steelyard.tasks.multilabel.over_rows import RatioOverRows, mean_of_rows
+from steelyard.tasks.multilabel.own_counts import over_labels
 from steelyard.tasks.multilabel.summary import LabelRows, RowCounts
 
 
@@ -107,6 +108,7 @@ METRICS = Catalogue(
     diagnostics=[],
     primary={"f1_micro": "f1_micro", "roc_auc_macro": "roc_auc_macro"},
     if_meant={"binary": "Name an average over the labels, such as 'f1_macro'. "},
+    adapted=over_labels,
     gaps=[RECALL_MICRO, PRECISION_MICRO, F1_MICRO],
     headline=["f1_micro", "f1_macro", "roc_auc_macro", "average_precision_macro", "hamming_loss"],
     compared=["f1_micro", "f1_macro", "hamming_loss", "roc_auc_macro", "average_precision_macro"],

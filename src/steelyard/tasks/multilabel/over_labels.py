@@ -82,10 +82,7 @@ class MeanOverLabels(LinearizedMetric):
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
-        """The labels' own margins added in squares (Zou and Donner, 2008), and scaled for their correlation.
-
-        A label without a value may have any.
-        """
+        """The labels' own margins added in squares (Zou and Donner, 2008), scaled for their correlation."""
         each, labels = self.each_label(statistics, settings, design), len(self.values(statistics))
         known = int(np.isfinite(each.value).sum())
         variance = of_labels(statistics).rows.squared_total(self.summed_influence(statistics))
@@ -103,7 +100,11 @@ class MeanOverLabels(LinearizedMetric):
         low = total - margin(each.value - each.low, np.maximum(bias, 0), self.unseen_loss(statistics))
         high = total + margin(each.high - each.value, np.maximum(-bias, 0))
         se = math.sqrt(variance * design.design_effect) / self._count(statistics)
-        return estimate_of(value, low / labels, (high + labels - known) / labels, se, "mover-labels")
+        return estimate_of(value, *self.bounds_of_mean(low, high, known, labels), se, "mover-labels")
+
+    def bounds_of_mean(self, low: float, high: float, known: int, labels: int) -> tuple[float, float]:
+        """The bounds, from those of the sum of the `known` values. Any other label may score 0 to 1."""
+        return low / labels, (high + labels - known) / labels
 
     def spread(self, models: Sequence[ModelRows]) -> PairSpread:
         """Influences hide 1/m of the variance of a label with m rows. The labels' differences show it."""
