@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
 import steelyard as sy
 
@@ -157,9 +158,14 @@ def test_each_token_of_a_padded_batch_is_a_row():
         sy.evaluate(truth, logits=logits, ignore=-100)
 
 
-def test_a_fitted_model_is_not_given_padding():
-    with pytest.raises(sy.InputError, match="Take those rows out"):
-        sy.evaluate_model(LogisticRegression(), LOGITS, PADDED, cv=3, ignore=-100)
+@pytest.mark.parametrize(
+    "cv", [None, 3, RepeatedKFold(n_splits=2, n_repeats=2, random_state=0), ShuffleSplit(2, random_state=0)]
+)
+def test_a_model_is_neither_fitted_nor_judged_on_padding(cv):
+    model = LogisticRegression().fit(LOGITS, TRUTH)
+    report = sy.evaluate_model(model, LOGITS, PADDED, cv=cv, ignore=-100)
+    assert values(report) == values(sy.evaluate_model(model, LOGITS[REAL], TRUTH[REAL], cv=cv)).expected
+    assert (report.result.ignored, report.result.labels) == ((~REAL).sum(), [0, 1, 2, 3])
 
 
 def test_a_batch_may_be_empty_or_all_padding():

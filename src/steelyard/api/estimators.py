@@ -80,10 +80,6 @@ def evaluate_model(
         raise InputError('Give several models as a dict, so that each has a name: {"tree": tree, ...}.')
     if given := [option for option in ("pred", "score", "proba", "logits", "quantiles") if option in options]:
         raise InputError(f"The models make the predictions, so there is no `{given[0]}=`. See `evaluate`.")
-    if options.get("ignore") is not None:
-        raise InputError(
-            "A model would take the label in `ignore=` for a class. Take those rows out of X and y first."
-        )
     if made := [option for option in ("fold", "run") if options.get(option) is not None]:
         raise InputError(f"`{made[0]}=` describes predictions that are made already. Here, use `cv=`.")
     if cv is not None and options.get("bins") is not None:

@@ -108,7 +108,7 @@ def usable_unless_ignored(
     columns: Inputs, missing: Missing, ignored: Sequence[Label], may_be_empty: bool = False
 ) -> Usable:
     """As `usable_rows`, without the rows whose truth is one of `ignored`, whatever else they hold."""
-    if not (ignored and (marks := _has_label(columns.truth, ignored)).any()):
+    if not (ignored and (marks := has_label(columns.truth, ignored)).any()):
         return usable_rows(columns, missing, may_be_empty)
     check_lengths([column for _, _, column in columns.items()])
     if marks.all() and not may_be_empty:
@@ -121,7 +121,7 @@ def usable_unless_ignored(
     )
 
 
-def _has_label(column: Column, labels: Sequence[Label]) -> Array:
+def has_label(column: Column, labels: Sequence[Label]) -> Array:
     """Which rows hold one of these labels. The text "-100" and the number -100 match each other."""
     wanted = set(map(untyped, labels))
     if column.categories is None:

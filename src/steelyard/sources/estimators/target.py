@@ -10,7 +10,7 @@ from steelyard.errors import InputError, listing
 from steelyard.rows.classes import Classes, choose_classes, listed_labels, seen_labels
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column
-from steelyard.rows.dropping import MEND_MISSING
+from steelyard.rows.dropping import ALL_IGNORED, MEND_MISSING, has_label
 from steelyard.rows.fitted import OUTLIER_CLASSES, estimator_type
 from steelyard.rows.numbers import missing_rows, refuse
 from steelyard.rows.observed import LabelSet, is_fractional
@@ -21,7 +21,10 @@ from steelyard.sources.estimators.outputs import own_labels
 
 @dataclass(frozen=True)
 class Target:
-    """The truth of every row, the rows where it is `known`, and its classes (None in a regression)."""
+    """The truth of every row, the rows where it is `known`, and its classes (None in a regression).
+
+    A truth that `ignore=` names counts as unknown, so no model is fitted on it.
+    """
 
     values: Array
     known: Array
@@ -34,6 +37,8 @@ class Target:
         if missing is not None and (reading.missing == "error" or missing.all()):
             refuse(truth, missing, "missing value", MEND_MISSING)
         known = np.arange(len(truth)) if missing is None else np.flatnonzero(~missing)
+        if reading.ignored and not len(known := known[~has_label(truth, reading.ignored)[known]]):
+            raise InputError(ALL_IGNORED)
         values = truth.values if truth.categories is None else np.array(truth.categories)[truth.values]
         return cls(values, known, _classes(truth.take(known), models, reading, refit))
 
