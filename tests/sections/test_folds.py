@@ -120,3 +120,8 @@ def test_quantiles_in_long_format(fold):
     report = sy.evaluate(SIZE[ids], quantiles=quantiles, model=widths.astype(int), on=ids, fold=fold)
     for width in (1, 2):
         assert report[str(width), "coverage"].value == pytest.approx(np.mean(abs(SIZE - X[:, 0]) <= width))
+
+
+def test_an_error_calls_an_array_of_folds_by_its_option():
+    with pytest.raises(sy.InputError, match=r"^fold has no fold that leaves rows"):
+        sy.evaluate([0, 1, 0, 1], score=[0.1, 0.8, 0.4, 0.6], fold=[1, 1, 1, 1])

@@ -125,6 +125,10 @@ class Inputs:
             title += f" {key!r}" if key and len(getattr(self, option)) > 1 else ""
             if option == "by" and key.endswith(OF_FAIRNESS):
                 title = f"fairness {key.removesuffix(OF_FAIRNESS)!r}"
+            elif option == "by" and key.startswith("`") and key.endswith("=`"):
+                title = key[
+                    1:-2
+                ]  # The columns of `model=`, `fold=` and `run=` lie in `by`, under those keys.
             if self.is_matrix(option):
                 return read_matrix(option, title, value)
             if table and names_a_table(option, value):

@@ -107,7 +107,8 @@ def row_of_each(models: Keys, items: Keys) -> Array:
         raise InputError(
             f"{counted(len(repeats), 'row')} repeat{'s' * (len(repeats) == 1)} a model and an id: "
             f"{models.label(models.codes[row])!r} has {items.label(items.codes[row])!r} at {locate(row)} and "
-            f"{locate(int(kept[row]))}. Keep one row for each model and item, or name a finer id in `on=`."
+            f"{locate(int(kept[row]))}. Keep one row for each model and item, or name a finer id in `on=`. "
+            "Repeated training goes in `run=` or `fold=`."
         )
     return rows
 
