@@ -8,10 +8,11 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.column import Column, Label
-from steelyard.rows.containers import as_column, is_frame
-from steelyard.rows.inputs import Inputs, by_text
+from steelyard.rows.containers import as_column, as_table, is_frame
+from steelyard.rows.inputs import Inputs, by_text, is_names
+from steelyard.rows.logits import sigmoid
 from steelyard.rows.long_format import MODELS, Keys
-from steelyard.rows.numbers import missing_rows, refuse
+from steelyard.rows.numbers import as_floats, missing_rows, refuse, within
 from steelyard.rows.scores import read_scores, unfit_scores
 from steelyard.sources.files import read_table
 from steelyard.sources.tables import as_paths, columns_of
@@ -23,9 +24,12 @@ def read_reference(reference: Any, inputs: Inputs) -> dict[str, Ranking]:
     """From scores, a dict of scores by model, or a table or file with the same score columns."""
     if reference is None:
         return {}
-    if not inputs.score:
-        raise InputError("`reference=` holds earlier scores to compare with, so it needs `score=`.")
-    named = {model: score if isinstance(score, str) else model for model, score in inputs.score.items()}
+    logits = inputs.proba if inputs.logits else {}
+    if not (outputs := inputs.score | logits):
+        raise InputError(
+            "`reference=` holds earlier scores to compare with, so it needs `score=` or `logits=`."
+        )
+    named = {model: _column_name(output) or model for model, output in outputs.items()}
     long = inputs.by.get(MODELS)
     if (paths := as_paths(reference)) or is_frame(reference):
         wanted = Wanted((), tuple(named.values()), (long,) if isinstance(long, str) else ())
@@ -38,7 +42,15 @@ def read_reference(reference: Any, inputs: Inputs) -> dict[str, Ranking]:
         raise InputError(
             "With several models, `reference=` is a dict of scores by model, or a table of them."
         )
-    return {model: _ranked(scores) for model, scores in by_text(by_model, "reference").items()}
+    return {
+        model: _ranked(scores, model in logits) for model, scores in by_text(by_model, "reference").items()
+    }
+
+
+def _column_name(output: Any) -> str | None:
+    """The name of the one column that holds a model's output, if it was given by name."""
+    only = output[0] if is_names(output) and len(output) == 1 else output
+    return only if isinstance(only, str) else None
 
 
 def _by_model(scores: Any, names: Any) -> dict[Label, Column]:
@@ -49,12 +61,24 @@ def _by_model(scores: Any, names: Any) -> dict[Label, Column]:
     }
 
 
-def _ranked(values: Any) -> Ranking:
-    column = as_column(values, "reference")
+def _ranked(values: Any, in_logits: bool) -> Ranking:
+    column = as_table(values, "reference")
+    if in_logits and column.values.shape[1:] not in ((), (1,)):
+        raise InputError(
+            "Beside `logits=`, `reference=` is one number a row: the log-odds of the positive class. With "
+            "a logit for each of two classes, subtract the other's from that of the positive class."
+        )
+    column = as_column(column, "reference")
     check_lengths([column])
     if (missing := missing_rows(column)) is not None:
         refuse(column, missing, "missing value", "Leave those scores out of the reference.")
     scores = read_scores(column)
     if scores.approximate:
         raise unfit_scores(column.name, "as `reference=`")
-    return Ranks.of(np.zeros(len(column), np.uint8), scores.values)
+    if in_logits and within(scores.values, 0, 1):
+        raise InputError(
+            "Beside `logits=`, `reference=` holds logits too, but these all lie between 0 and 1, as "
+            "probabilities do. Give it their log-odds, or pass probabilities as `score=`."
+        )
+    ranked = sigmoid(as_floats(column)) if in_logits else scores.values
+    return Ranks.of(np.zeros(len(column), np.uint8), ranked)

@@ -220,7 +220,8 @@ class Summary:
             raise InputError(
                 f"`reference=` is one score a row, so a {setup.reading.task} task cannot take it."
             )
-        scores = Inputs(setup.models, None, {}, {name: name for name in setup.score}, {}, {}, {})
+        score, proba = ({name: name for name in names} for names in (setup.score, setup.proba))
+        scores = Inputs(setup.models, None, {}, score, proba, {}, {}, logits=setup.logits)
         asked = replace(asked, truth=self._truth, reference=read_reference(reference, scores))
         result = result_of(replace(self._compacted(), setup=setup), asked)
         return Report(worded(result, asked.lang), [*self._inputs, *input_files(reference)])

@@ -90,6 +90,10 @@ class Task(Presenter, ABC):
             raise InputError(
                 "`prevalence=` is the share of positives, so it needs two classes and `positive=`."
             )
+        if options.reference:
+            raise InputError(
+                "`reference=` holds earlier scores of a positive class, so it needs two classes."
+            )
         if cuts_of(options.threshold):
             raise InputError(
                 "A threshold or a goal cuts the score of a positive class. "
