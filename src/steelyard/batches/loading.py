@@ -70,7 +70,7 @@ class _Reader:
         weights = Weights(
             *(None if span is None else self.get(span) for span in (saved.weight, saved.frequency))
         )
-        return KeptRows(matrices, dict(saved.headers), saved.open_ended, weights)
+        return KeptRows(matrices, dict(saved.headers), saved.open_ended, weights, saved.may_count_from_one)
 
     def model(self, saved: SavedModel, kind: SummaryKind) -> ModelSummary:
         sums = {name: self.get(span) for name, span in saved.sums.items()}

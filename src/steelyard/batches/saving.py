@@ -116,7 +116,10 @@ class _Writer:
         weight, frequency = (
             None if part is None else self.put(part) for part in (kept.weights.weight, kept.weights.frequency)
         )
-        return SavedRows(matrices, list(kept.headers.items()), kept.open_ended, len(kept), weight, frequency)
+        headers = list(kept.headers.items())
+        return SavedRows(
+            matrices, headers, kept.open_ended, len(kept), weight, frequency, kept.may_count_from_one
+        )
 
     def times(self, times: TimeSummary) -> SavedTimes:
         outputs = [(*name, self.ranks(ranks)) for name, ranks in times.outputs.items()]

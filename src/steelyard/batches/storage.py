@@ -40,6 +40,7 @@ class SavedRows(Struct):
     rows: Annotated[int, Meta(ge=1)]
     weight: Span | None
     frequency: Span | None
+    may_count_from_one: bool = False
 
 
 class SavedModel(Struct):

@@ -29,7 +29,7 @@ class Predictions:
         The log-odds that `score` was made from, where the user gave logits for two classes.
     confidence
         The probability that the model gave to the class in `pred`, where it gave no others.
-    headers, open_ended
+    headers, open_ended, may_count_from_one
         Where `pred` and `score` are matrices, as the truth then is: what `KeptRows` says of their columns.
     quantiles
         A forecast's quantile at each level, by rising level.
@@ -49,6 +49,7 @@ class Predictions:
     has_point: bool = True
     headers: Mapping[Label, str] | None = None
     open_ended: bool = False
+    may_count_from_one: bool = False
 
     def probabilities(self, rows: Array | slice) -> Floats:
         """The probability of each class in some rows. A block at a time, logits need no second table."""

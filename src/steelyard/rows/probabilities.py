@@ -92,6 +92,14 @@ def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> 
     return list(labels)
 
 
+def unknown_first_label(name: str, width: int) -> InputError:
+    """The error for labels that fit a table's unnamed columns whether they are counted from 0 or from 1."""
+    return InputError(
+        f"No row has the label 0 or {width}, so the {width} columns of {name} could stand for the labels "
+        f"0 to {width - 1} or 1 to {width}. Give every label, in the columns' order, in `labels=`."
+    )
+
+
 def names_any(table: TableHeader, labels: Sequence[Label]) -> bool:
     return any(label is not None for label in _match(table.headers, labels))
 

@@ -16,7 +16,7 @@ from steelyard.rows.names import untyped
 from steelyard.rows.observed import Observed, TableHeader, sorted_labels
 from steelyard.rows.one_hot import without_one_hot
 from steelyard.rows.periods import Unit
-from steelyard.rows.probabilities import column_labels, names_any
+from steelyard.rows.probabilities import column_labels, names_any, unknown_first_label
 from steelyard.rows.scalars import is_sequence, plain
 from steelyard.rows.task import check_not_scores, check_one_coding, holds_quantities
 from steelyard.rows.tokens import one_token_a_row
@@ -201,7 +201,10 @@ def _named_as_spelled(labels: list[Label]) -> dict[Label, str]:
 
 
 def _with_indexed(tables: dict[str, TableHeader], named: dict[Label, str]) -> dict[Label, str]:
-    """Labels from 0 up index the unnamed columns of logits, which may have classes that no row has."""
+    """Labels from 0 up index the unnamed columns of logits, which may have classes that no row has.
+
+    Only a row with the label 0 shows that the labels are not counted from 1.
+    """
     for table in tables.values():
         if table.in_logits and USUAL_PADDING in named:
             raise InputError(
@@ -210,6 +213,8 @@ def _with_indexed(tables: dict[str, TableHeader], named: dict[Label, str]) -> di
             )
         places = range(len(table.headers))
         if table.in_logits and table.is_numbered and len(places) > 2 and named.keys() <= set(places):
+            if 0 not in named:
+                raise unknown_first_label(table.name, len(places))
             return _named_as_spelled(list(places))
     return named
 

@@ -16,13 +16,15 @@ class KeptRows:
     """Matrices of one shape, by the option that each came from, and the weights of their rows.
 
     `headers` has the label of each column, with its display name. With `open_ended`, other batches may have
-    further labels, which are 0 in these rows.
+    further labels, which are 0 in these rows. With `may_count_from_one`, labels in lists were taken for the
+    numbers of unnamed columns, though no list holds the 0 that would confirm it.
     """
 
     matrices: Mapping[str, Array]
     headers: Mapping[Label, str]
     open_ended: bool
     weights: Weights
+    may_count_from_one: bool = False
 
     def __len__(self) -> int:
         return len(self.matrices["truth"])
@@ -67,4 +69,4 @@ class KeptRows:
         matrices = {
             option: np.hstack([part.matrices[option].T for part in parts]).T for option in parts[0].matrices
         }
-        return cls(matrices, headers, open_ended, weights)
+        return cls(matrices, headers, open_ended, weights, all(part.may_count_from_one for part in parts))

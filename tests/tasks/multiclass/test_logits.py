@@ -131,7 +131,7 @@ def test_every_form_gives_one_report(tmp_path, command):
 
 def test_labels_index_the_columns_even_where_a_class_has_no_rows():
     truth, logits = sample(classes=6)
-    truth, logits = truth[truth % 2 == 1], logits[truth % 2 == 1]
+    truth, logits = truth[truth % 2 == 0], logits[truth % 2 == 0]
     for report in (sy.evaluate(truth, logits=logits), in_batches(truth, 50, logits=logits).report()):
         assert report["log_loss"].value == pytest.approx(exact_loss(truth, logits))
 
@@ -208,3 +208,57 @@ def test_periods_take_logits():
         january = days < np.datetime64("2026-02-01")
         found = periods["2026-01"]["models"]["model"]["metrics"]["log_loss"]["value"]
         assert found == pytest.approx(exact_loss(truth[january], logits[january]))
+
+
+@pytest.mark.parametrize(
+    "report", [sy.evaluate, lambda truth, **given: in_batches(truth, 50, **given).report()]
+)
+def test_labels_without_the_first_and_the_last_class_need_a_list(report):
+    truth, logits = sample()
+    truth, logits = truth[truth < 4] + 1, logits[truth < 4]
+    with pytest.raises(sy.InputError, match=r"0 to 4 or 1 to 5.*`labels=`"):
+        report(truth, logits=logits)
+    with pytest.raises(sy.InputError, match="`labels=`"):
+        report(np.r_[0, truth[1:]], logits=logits, ignore=0)
+    for first in (0, 1):
+        found = report(truth, logits=logits, labels=range(first, first + 5))
+        assert found["log_loss"].value == pytest.approx(exact_loss(truth - first, logits))
+
+
+def test_a_later_batch_may_show_that_the_labels_start_at_zero():
+    truth, logits = sample()
+    order = np.argsort(-truth)
+    report = in_batches(truth[order], 50, logits=logits[order]).report()
+    assert report["log_loss"].value == pytest.approx(exact_loss(truth, logits))
+
+
+def test_a_reference_beside_logits_holds_earlier_log_odds():
+    truth, logits = sample(classes=2)
+    odds = logits[:, 1] - logits[:, 0]
+    earlier = odds[:400] - 1
+
+    def psi(report):
+        return report.result.models["model"].diagnostics["psi"].value
+
+    expected = psi(sy.evaluate(truth, score=expit(odds), reference=expit(earlier)))
+    table = pl.DataFrame({"y": truth, "z": odds})
+    assert expected > 0.1
+    for report in (
+        sy.evaluate(truth, logits=odds, reference=earlier),
+        sy.evaluate(truth, logits=logits, reference=earlier[:, None]),
+        sy.evaluate("y", logits={"model": ["z"]}, data=table, reference=pl.DataFrame({"z": earlier})),
+        in_batches(truth, 200, logits=logits).report(reference=earlier),
+    ):
+        assert psi(report) == pytest.approx(expected)
+    for reference, message in ((expit(earlier), "as probabilities do"), (logits, "one number a row")):
+        with pytest.raises(sy.InputError, match=message):
+            sy.evaluate(truth, logits=logits, reference=reference)
+
+
+def test_a_reference_is_refused_without_a_positive_class():
+    truth, logits = sample()
+    confidence = softmax(logits, 1).max(1)
+    with pytest.raises(sy.InputError, match="needs two classes"):
+        sy.evaluate(truth, logits=logits, reference=logits[:, 0])
+    with pytest.raises(sy.InputError, match="needs two classes"):
+        sy.evaluate(truth, pred=logits.argmax(1), score=confidence, reference=confidence)

@@ -147,3 +147,18 @@ def test_the_command_reads_columns_and_lists(rows, tmp_path, command, name):
     ran = command("report", str(path), "--truth", "a,b,c,d", "--score", "a_p,b_p,c_p,d_p")
     assert ran.code == 2
     assert "multilabel" in ran.err
+
+
+def test_lists_of_numbers_need_a_zero_or_labels_to_index_unnamed_scores(rows, tmp_path):
+    truth, score, _ = rows
+    truth[:, 3] = 0
+    lists = [(row.nonzero()[0] + 1).tolist() for row in truth]
+    sy.summarize(lists, score=score, task="multilabel").save(path := tmp_path / "part.summary")
+    part = sy.Summary.load(path)
+    for report in (lambda: sy.evaluate(lists, score=score, task="multilabel"), (part + part).report):
+        with pytest.raises(sy.InputError, match=r"0 to 3 or 1 to 4.*`labels=`"):
+            report()
+    listed = sy.evaluate(lists, score=score, task="multilabel", labels=[1, 2, 3, 4])
+    assert listed["hamming_loss"].value == pytest.approx(np.mean(truth != (score >= 0.5)))
+    with_zero = part + sy.summarize([[0], [1, 2]], score=score[:2], task="multilabel")
+    assert with_zero.report().result.labels == [0, 1, 2, 3]

@@ -16,6 +16,7 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Cut, Options
 from steelyard.results.result import LabelResult, ModelResult, amounts
 from steelyard.rows.column import Floats
+from steelyard.rows.probabilities import unknown_first_label
 from steelyard.rows.rows import Rows
 from steelyard.summaries.group_axis import stacked
 from steelyard.summaries.model import ModelSummary
@@ -37,6 +38,8 @@ def assess_multilabel(name: str, summaries: Summaries, options: Options, rows: R
     summary = summary_of(summaries, name)
     if not summary.rows.labels:
         raise InputError("No row has any label, so there is nothing to evaluate. List them in `labels=`.")
+    if summary.rows.kept.may_count_from_one:  # It is refused only now, as a later batch might hold a 0.
+        raise unknown_first_label("the matrix", len(summary.rows.labels))
     thresholds = _thresholds(name, summaries, options, rows)
     statistics = summary.statistics(cutoffs_of(thresholds, summary), False)
     estimator, _ = estimator_of(name, statistics, METRICS, summaries, options, rows)

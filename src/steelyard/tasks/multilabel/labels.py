@@ -25,6 +25,7 @@ def encode_labels(batch: Batch, schema: Schema) -> Encoded:
     headers = _headers(every, schema.column_labels)
     check_size(len(columns.truth), len(headers), columns.truth.name)
     open_ended = schema.column_labels is None and all(column.nominal for column in every)
+    may_count_from_one = schema.column_labels is None and _may_count_from_one(every)
     models = {}
     for name in columns.models:
         pred, score = columns.pred.get(name), columns.score.get(name)
@@ -36,6 +37,7 @@ def encode_labels(batch: Batch, schema: Schema) -> Encoded:
             score=None if score is None else _arranged(score, headers),
             headers=headers,
             open_ended=open_ended,
+            may_count_from_one=may_count_from_one,
         )
     return _arranged(columns.truth, headers), models
 
@@ -43,6 +45,14 @@ def encode_labels(batch: Batch, schema: Schema) -> Encoded:
 def _names(matrix: Column) -> list[str] | None:
     header = TableHeader.of(matrix)
     return None if header.is_numbered else header.headers
+
+
+def _may_count_from_one(columns: Sequence[Column]) -> bool:
+    """Whether lists of labels meet only unnamed columns, and none of the lists holds the label 0."""
+    lists = [column for column in columns if column.nominal]
+    if len(lists) in (0, len(columns)) or any(_names(column) for column in columns if not column.nominal):
+        return False
+    return all(str(label) != "0" for column in lists for label in column.headers or ())
 
 
 def _headers(columns: Sequence[Column], given: Labels | None) -> dict[Label, str]:

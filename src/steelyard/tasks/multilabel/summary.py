@@ -203,7 +203,7 @@ class MultilabelSummary(ModelSummary):
         is_narrow = model.score is not None and model.score.dtype.char in "ef"
         return cls(
             rows.task,
-            kept=KeptRows(matrices, model.headers, model.open_ended, copied),
+            kept=KeptRows(matrices, model.headers, model.open_ended, copied, model.may_count_from_one),
             score_type=matrices["score"].dtype.name if is_narrow else "float64",
         )
 
