@@ -5,6 +5,7 @@ from itertools import product
 
 from steelyard.errors import InputError, listing
 from steelyard.families.metric import key_taken
+from steelyard.families.user_functions import has_output
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import ModelResult
@@ -78,7 +79,7 @@ def _hint(key: str, statistics: SufficientStatistics, options: Options) -> str:
     if metric.reads == "pred" and statistics.errors is not None:
         return "It needs `pred=`, or the median among the `quantiles=`. "
     if metric.reads == "pred":
-        return "Scores outside [0, 1] need a `threshold=`. " if statistics.score is not None else ""
+        return "Scores outside [0, 1] need a `threshold=`. " if has_output(statistics, "score") else ""
     return "It reads `score=`. " if metric.reads == "score" else "It reads probabilities. "
 
 

@@ -11,6 +11,8 @@ from steelyard.rows.numbers import as_floats, float_type, refuse, within
 USUAL_PADDING = -100
 # In fewer rows, logits that were typed by hand may all sum to 1.
 _ROWS_TO_SHOW_PROBABILITIES = 10
+# Logits that have no sum to show it need this many values, and some this near to both 0 and 1.
+_VALUES_TO_SHOW_PROBABILITIES, _NEAR_AN_END = 50, 0.05
 # Past these logits, floats have too few probabilities left to tell the rows apart.
 _LOW_TAIL, _HIGH_TAIL = 700.0, 23.0
 
@@ -34,7 +36,22 @@ def as_logits(table: Column) -> Array:
             f"Every row of {table.name} lies between 0 and 1 and sums to 1, so these are probabilities. "
             "Pass them as `proba=`."
         )
+    if values.shape[1] == 1:
+        check_log_odds(table.name, values)
     return values
+
+
+def check_log_odds(name: str, values: Array) -> None:
+    """Refuse values that fill the range from 0 to 1 and never leave it, as probabilities do."""
+    if (
+        values.size >= _VALUES_TO_SHOW_PROBABILITIES
+        and 0 <= values.min() < _NEAR_AN_END
+        and 1 - _NEAR_AN_END < values.max() <= 1
+    ):
+        raise InputError(
+            f"The values of {name} run from 0 to 1 and no further, so these are probabilities. "
+            "Pass them as `score=`."
+        )
 
 
 def _are_probabilities(values: Array, peaks: Floats) -> bool:

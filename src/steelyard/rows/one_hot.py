@@ -8,11 +8,12 @@ from steelyard.errors import InputError
 from steelyard.rows.arrays import from_codes
 from steelyard.rows.classes import Labels, listed_labels
 from steelyard.rows.column import Array, Column, Label, TaskName
+from steelyard.rows.dropping import has_label
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.names import untyped
 from steelyard.rows.numbers import as_numbers, holds_text, missing_rows, refuse
 from steelyard.rows.observed import TableHeader
-from steelyard.rows.probabilities import header_stems
+from steelyard.rows.probabilities import header_stems, unknown_first_label
 
 
 def without_one_hot(columns: Inputs, task: TaskName | None, labels: Labels | None) -> Inputs:
@@ -44,9 +45,16 @@ def without_one_hot(columns: Inputs, task: TaskName | None, labels: Labels | Non
                 f"{column.name} has {width:,} columns, but there are {len(classes):,} classes. Give it one "
                 "column for each class."
             )
+        if is_numbered and labels is None and truth.values.ndim == 1 and _may_count_from_one(truth, width):
+            raise unknown_first_label(column.name, width)
         return _decoded(column, classes if is_numbered else _classes_of(column, labels))
 
     return columns.map(decode)
+
+
+def _may_count_from_one(truth: Column, width: int) -> bool:
+    """Whether the labels fit `width` unnamed columns both as 0 to `width` - 1 and as 1 to `width`."""
+    return width > 2 and not has_label(truth, [0, width]).any() and bool(has_label(truth, range(width)).any())
 
 
 def _cells(matrix: Column) -> Array:

@@ -95,7 +95,7 @@ def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> 
 def unknown_first_label(name: str, width: int) -> InputError:
     """The error for labels that fit a table's unnamed columns whether they are counted from 0 or from 1."""
     return InputError(
-        f"No row has the label 0 or {width}, so the {width} columns of {name} could stand for the labels "
+        f"The truth has no label 0 or {width}, so {name} could stand for the labels "
         f"0 to {width - 1} or 1 to {width}. Give every label, in the columns' order, in `labels=`."
     )
 

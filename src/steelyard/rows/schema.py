@@ -169,7 +169,8 @@ def infer_schema(observed: Observed, reading: Reading) -> Schema:
             check_one_coding(observed.truth, predicted, observed.rows)
     # A single logit is that of the positive class, as a score is.
     tables = {name: each for name, each in observed.tables.items() if not each.is_one_logit}
-    named, table_labels = _match_tables(tables, named if listed else _with_indexed(tables, named), listed)
+    named = named if listed else _with_indexed(tables, named, observed.truth.labels)
+    named, table_labels = _match_tables(tables, named, listed)
     # A binary model may predict a third label, such as "unsure", so only the true classes count.
     true_classes = len(named if listed else observed.truth.labels)
     scored = observed.scored and not reading.takes_score_as_confidence(observed, true_classes)
@@ -200,10 +201,12 @@ def _named_as_spelled(labels: list[Label]) -> dict[Label, str]:
     return {label: str(label) for label in labels}
 
 
-def _with_indexed(tables: dict[str, TableHeader], named: dict[Label, str]) -> dict[Label, str]:
+def _with_indexed(
+    tables: dict[str, TableHeader], named: dict[Label, str], truth: list[Label]
+) -> dict[Label, str]:
     """Labels from 0 up index the unnamed columns of logits, which may have classes that no row has.
 
-    Only a row with the label 0 shows that the labels are not counted from 1.
+    Only a 0 in the `truth` shows that its labels are not counted from 1.
     """
     for table in tables.values():
         if table.in_logits and USUAL_PADDING in named:
@@ -213,7 +216,7 @@ def _with_indexed(tables: dict[str, TableHeader], named: dict[Label, str]) -> di
             )
         places = range(len(table.headers))
         if table.in_logits and table.is_numbered and len(places) > 2 and named.keys() <= set(places):
-            if 0 not in named:
+            if 0 not in truth:
                 raise unknown_first_label(table.name, len(places))
             return _named_as_spelled(list(places))
     return named

@@ -262,3 +262,26 @@ def test_a_reference_is_refused_without_a_positive_class():
         sy.evaluate(truth, logits=logits, reference=logits[:, 0])
     with pytest.raises(sy.InputError, match="needs two classes"):
         sy.evaluate(truth, pred=logits.argmax(1), score=confidence, reference=confidence)
+
+
+def test_predicted_labels_do_not_show_where_the_truth_starts():
+    truth, logits = sample()
+    truth, logits = truth[truth < 4] + 1, logits[truth < 4]
+    one_hot = np.eye(5)[logits.argmax(1)]
+    for given in ({"logits": logits, "pred": logits.argmax(1)}, {"pred": one_hot}):
+        with pytest.raises(sy.InputError, match=r"0 to 4 or 1 to 5.*`labels=`"):
+            sy.evaluate(truth, **given)
+    report = sy.evaluate(truth, pred=one_hot, labels=range(1, 6))
+    assert report["accuracy"].value == pytest.approx(np.mean(logits.argmax(1) + 1 == truth))
+
+
+def test_probabilities_are_not_taken_for_log_odds():
+    truth, logits = sample(classes=2, scale=2)
+    with pytest.raises(sy.InputError, match="these are probabilities"):
+        sy.evaluate(truth, logits=expit(logits[:, 1]))
+    with pytest.raises(sy.InputError, match="these are probabilities"):
+        sy.evaluate(np.eye(2)[truth], logits=expit(logits), task="multilabel")
+    untrained = 0.5 + logits[:, 1] / 100
+    assert sy.evaluate(truth, logits=untrained)["roc_auc"].value == pytest.approx(
+        peer.roc_auc_score(truth, untrained)
+    )

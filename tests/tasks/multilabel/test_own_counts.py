@@ -53,3 +53,8 @@ def test_a_total_cannot_compare_groups(rows):
     cost = sy.CountMetric("price", lambda tp, fp, fn, tn: fp + 10 * fn, higher_is_better=False)
     with pytest.raises(sy.InputError, match="grows with the number of rows"):
         evaluate(rows[0], score=rows[1], metrics=[cost], fairness=np.arange(400) % 2)
+
+
+def test_scores_without_a_threshold_are_told_to_take_one(rows):
+    with pytest.raises(sy.InputError, match="need a `threshold=`"):
+        evaluate(rows[0], score=9 * rows[1], metrics=[JACCARD])

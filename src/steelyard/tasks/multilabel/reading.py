@@ -17,7 +17,7 @@ from steelyard.limits import MAX_CLASSES
 from steelyard.rows.classes import tidy
 from steelyard.rows.column import Array, Column, Label, position
 from steelyard.rows.containers import as_table, is_frame
-from steelyard.rows.logits import sigmoid
+from steelyard.rows.logits import check_log_odds, sigmoid
 from steelyard.rows.numbers import as_numbers, holds_text, missing_rows, refuse, rows_with
 from steelyard.rows.observed import sorted_labels
 from steelyard.rows.scalars import plain
@@ -89,6 +89,7 @@ def _scores(column: Column) -> Column:
 
 def _probabilities(logits: Column) -> Column:
     """Each label has its own logit, so the probabilities of a row need not sum to 1."""
+    check_log_odds(logits.name, logits.values)
     return replace(logits, values=sigmoid(logits.values.astype(np.float64, copy=False)))
 
 
