@@ -12,8 +12,9 @@ from steelyard.rows.numbers import missing_rows
 
 # Copying a longer batch costs more than summarizing it alone.
 _MOST_ROWS = 1 << 14
-# The buffer is summarized once it holds this many batches or values.
-MOST_BATCHES, MOST_VALUES = 256, 1 << 20
+# The buffer is summarized once it holds this many batches or values. Each summary ranks every class in turn,
+# so with a thousand classes it must wait for several thousand rows.
+MOST_BATCHES, MOST_VALUES = 256, 1 << 22
 
 
 def count_values(columns: Inputs) -> int:
