@@ -7,6 +7,7 @@ import re
 import runpy
 import shlex
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -76,6 +77,8 @@ def test_an_example_runs_and_has_something_to_show(script, capsys):
 
 def test_the_examples_in_docstrings_hold():
     names = [module.name for module in pkgutil.walk_packages(sy.__path__, "steelyard.")]
-    outcomes = [doctest.testmod(importlib.import_module(name)) for name in names if "__main__" not in name]
+    # The modules of an engine have no example, and cannot be imported without that engine.
+    names = [name for name in names if ">>>" in Path(find_spec(name).origin).read_text(encoding="utf-8")]
+    outcomes = [doctest.testmod(importlib.import_module(name)) for name in names]
     assert sum(outcome.attempted for outcome in outcomes) > 0
     assert sum(outcome.failed for outcome in outcomes) == 0

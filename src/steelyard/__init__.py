@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from steelyard.inference.estimate import Estimate
     from steelyard.inference.goal import Goal
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CountMetric",
     "Estimate",

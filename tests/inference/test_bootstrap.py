@@ -107,7 +107,7 @@ def test_a_function_gets_text_labels_in_any_order():
 def test_a_function_against_scipy(columns_of):
     columns = columns_of("regression", 300)
     pair = columns["truth"], columns["pred"]["a"]
-    expected = stats.bootstrap(pair, mean_error, paired=True, n_resamples=4000, rng=0)
+    expected = stats.bootstrap(pair, mean_error, paired=True, n_resamples=4000, random_state=0)
     found = sy.bootstrap(mean_error, *pair, replicates=4000)
     assert (found.low, found.high) == pytest.approx(expected.confidence_interval, abs=0.25 * found.se)
     assert found.se == pytest.approx(expected.standard_error, rel=0.05)

@@ -15,8 +15,13 @@ COLUMNS = {
 def reported(monkeypatch):
     """The summaries that reports were built from."""
     seen, build = [], evaluation.build_result
+
+    def record(summaries, *given, **named):
+        seen.append(summaries)
+        return build(summaries, *given, **named)
+
     for module in (binned, evaluation):
-        monkeypatch.setattr(module, "build_result", lambda *given: seen.append(given[0]) or build(*given))
+        monkeypatch.setattr(module, "build_result", record)
     return seen
 
 

@@ -213,7 +213,16 @@ def load_accumulator(path: Path) -> tuple[Accumulator, str | None]:
             if version <= FORMAT:
                 header = msgspec.json.decode(text, type=Header)
                 return _Reader(np.frombuffer(archive.read(NUMBERS), "<f8"), header).accumulator(), header.name
-    except (zipfile.BadZipFile, ValueError, LookupError, ArithmeticError, EOFError, OSError, RuntimeError):
+    except (
+        zipfile.BadZipFile,
+        msgspec.MsgspecError,
+        ValueError,
+        LookupError,
+        ArithmeticError,
+        EOFError,
+        OSError,
+        RuntimeError,
+    ):
         raise InputError(
             f"{str(path)!r} is damaged, cut off, or no saved summary. Copy it again, or summarize anew."
         ) from None

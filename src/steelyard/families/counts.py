@@ -370,11 +370,13 @@ class CountMetric(FunctionOfCounts):
         return None if model.statistics.has_positive_class else class_terms(self.formula(model.counts), None)
 
     def _of_each_class(self, cells: Counts) -> Floats:
-        columns = [np.ravel(cell) for cell in cells]
+        # At least two values, since older NumPy lets an array of one pass for a number, with a warning.
+        size = np.size(cells.tp)
+        columns = [np.resize(cell, max(size, 2)) for cell in cells]
         with calling(self.key):
             try:
                 returned = on_copies(self.function)(*columns)
             except (TypeError, ValueError):  # `math.sqrt`, `max` and `if` take one number at a time.
                 returned = [self.function(*numbers) for numbers in zip(*columns, strict=True)]
         values = as_returned(self.key, returned, columns[0].shape, "one number for each set of four counts")
-        return np.where(np.isfinite(values), values, np.nan).reshape(np.shape(cells.tp))
+        return np.where(np.isfinite(values), values, np.nan)[:size].reshape(np.shape(cells.tp))

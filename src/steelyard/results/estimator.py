@@ -48,7 +48,9 @@ class MetricEstimator:
     ) -> "MetricEstimator":
         applying: dict[str, Metric] = {}
         for metric in metrics:
-            if metric.applies(statistics) and applying.setdefault(metric.key, metric) is not metric:
+            if metric.applies(statistics) and type(applying.setdefault(metric.key, metric)) is not type(
+                metric
+            ):
                 raise key_taken(metric.key)
         if settings.interval == "none":
             return cls(statistics, applying, settings)

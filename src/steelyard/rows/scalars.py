@@ -45,7 +45,7 @@ def plain(value: object) -> Label | None:
     if value is None or value is getattr(sys.modules.get("pandas"), "NA", None) or value != value:
         return None
     if isinstance(value, timedelta | np.timedelta64):
-        return float(value / SECOND)
+        return value.total_seconds() if isinstance(value, timedelta) else float(value / SECOND)
     return tidy_time(str(value)) if isinstance(value, datetime | np.datetime64) else str(value)
 
 

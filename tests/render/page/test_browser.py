@@ -18,7 +18,7 @@ PLOTS = {
         "ks",
         "slices",
     },
-    "multiclass": {"confusion", "roc", "pr"},
+    "multiclass": {"confusion", "roc", "pr", "calibration"},
     "regression": {"predicted", "residuals", "residual_histogram"},
 }
 HOSTILE = ["<script>alert(1)</script>", '"><img src=x>', "$x$", "[red]", "=1+1", "{{ 7*7 }}", "\x1b[31m\0"]

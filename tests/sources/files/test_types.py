@@ -75,6 +75,8 @@ UNUSUAL = {
 @pytest.mark.parametrize(("values", "expected"), UNUSUAL.values(), ids=UNUSUAL)
 def test_unusual_parquet_types(save, cells, values, expected):
     is_pandas = isinstance(values, pd.Index)
+    if is_pandas and pl.__version__.startswith("1."):
+        pytest.skip("Polars 1 reads pandas' own types as the numbers that store them")
     pq.write_table(pa.table(pd.DataFrame({"g": values}) if is_pandas else {"g": values}), "t")
     assert cells(read_table(["t"], Wanted((), groups=("g",)))["g"]) == expected
 

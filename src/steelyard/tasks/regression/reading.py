@@ -1,15 +1,17 @@
 """From a regression's columns to floats, and from those to its summary."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise, starmap
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.jit import in_blocks
 from steelyard.limits import MAX_MAGNITUDE
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.inputs import Inputs
-from steelyard.rows.numbers import as_floats, refuse, within
+from steelyard.rows.numbers import EXACT_FLOATS, as_floats, refuse, within
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.quantiles import quantile_key
 from steelyard.rows.rows import Encoded, Rows
@@ -29,7 +31,20 @@ def encode_quantities(columns: Inputs) -> Encoded:
         quantiles = {at: as_quantity(columns.quantiles[quantile_key(at, name)]) for at in columns.levels}
         return Predictions(as_quantity(columns.pred[name]), quantiles=quantiles, has_point=columns.has_point)
 
-    return as_quantity(columns.truth), {name: of_model(name) for name in columns.pred}
+    truth, models = as_quantity(columns.truth), {name: of_model(name) for name in columns.pred}
+    if columns.truth.values.dtype.kind in "iu" and not within(truth, -EXACT_FLOATS, EXACT_FLOATS):
+        _check_rounding(columns.truth, truth, models.values())
+    return truth, models
+
+
+def _check_rounding(column: Column, truth: Floats, models: Iterable[Predictions]) -> None:
+    """Floats round whole numbers past 2⁵³. That is harmless only beside much larger errors."""
+    step = np.spacing(np.abs(truth).max())
+    if any(model.pred is not None and np.abs(truth - model.pred).mean() < 1000 * step for model in models):
+        raise InputError(
+            f"{column.name} has more digits than a float can hold, and rounding them would change the "
+            "errors. Subtract the same number from the truth and from every prediction first."
+        )
 
 
 def as_quantity(column: Column) -> Floats:
