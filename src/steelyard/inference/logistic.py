@@ -38,9 +38,13 @@ def fit_line(bands: Bands, design_effect: float) -> list[tuple[float, float]]:
         0 < split < len(weight_sum) and min(logits[0] - logits[-1], logits[split] - logits[split - 1]) > 1e-9
     ):
         return _UNDEFINED
-    total = weight_sum.sum()
+    total, log_odds = weight_sum.sum(), math.log(weight_sum[split:].sum() / weight_sum[:split].sum())
     slope, slope_variance, intercept, intercept_variance = _newton(
-        logits, split, weight_sum / total, bands.squared_weight_sum[held] * (design_effect / total**2)
+        logits,
+        split,
+        weight_sum / total,
+        bands.squared_weight_sum[held] * (design_effect / total**2),
+        log_odds,
     )
     return [(slope, math.sqrt(slope_variance)), (intercept, math.sqrt(intercept_variance))]
 
@@ -68,14 +72,13 @@ def fit_shift(bands: Bands, design_effect: float) -> tuple[float, float]:
 
 @kernel
 def _newton(
-    logits: Floats, split: int, weight_sum: Floats, squared_weight_sum: Floats
+    logits: Floats, split: int, weight_sum: Floats, squared_weight_sum: Floats, intercept: float
 ) -> tuple[float, float, float, float]:
     """Return the slope, its sandwich variance, the intercept and its variance, by Newton's method.
 
     The points from `split` on are the positive ones. A step that raises the loss is halved.
     """
     slope = slope_step = intercept_step = 0.0
-    intercept = math.log(weight_sum[split:].sum() / weight_sum[:split].sum())
     loss_before = np.inf
     for _ in range(200):
         # With the logits centred on their weighted mean the Hessian is diagonal, so nothing is inverted.

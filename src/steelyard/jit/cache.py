@@ -20,6 +20,7 @@ import numpy as np
 from numba.core import config, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime.nrt import rtsys
 from numba.misc.appdirs import AppDirs
 
 from steelyard.jit.digest import NoDigestError, digest
@@ -39,7 +40,8 @@ class KernelCache(NullCache):
         self._dispatcher = dispatcher
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        # Stored code needs only Numba's runtime. Its compiler takes 0.2 s to load, and loads on a miss.
+        rtsys.initialize(target_context)
         with suppress(NoDigestError):
             self._name_closure()
             if payload := read_entry(self._entry_name(sig, target_context.codegen())):
