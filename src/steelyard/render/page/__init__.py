@@ -25,18 +25,20 @@ _FIRST_SENTENCE = re.compile(r"(?:“[^”]*”|[^“])*?(?:\.(?= )|。)")
 
 
 def page_html(result: Result, lang: Language | None = None) -> str:
-    return _render("page.html", result, lang or result.lang, _read("report.css"))
+    return _render("page.html", result, lang or result.lang, _every("*.css"))
 
 
 def notebook_html(result: Result, lang: Language | None = None) -> str:
     """The report for a notebook's cell. It has no element ids, and styles nothing outside itself."""
     # The repeated class outranks the notebook's own rules for tables and headings.
-    css = _read("report.css").replace(".steelyard", ".steelyard" * 3)
+    css = _every("*.css").replace(".steelyard", ".steelyard" * 3)
     return _render("notebook.html", result, lang or result.lang, css)
 
 
-def _read(name: str) -> str:
-    return (_FILES / name).read_text("utf-8")
+def _every(pattern: str) -> str:
+    """Join the style sheets, or the scripts. The report's own comes first, and the others build on it."""
+    files = sorted(_FILES.glob(pattern), key=lambda file: (file.stem != "report", file.name))
+    return "".join(file.read_text("utf-8") for file in files)
 
 
 def _sentence(text: str) -> Markup:
@@ -64,7 +66,7 @@ def _templates() -> Environment:
 
 def _render(template: str, result: Result, lang: Language, css: str) -> str:
     view = view_of(result, lang, full=True)
-    script, scale = _read("report.js"), view.metric_title(result.primary)
+    script, scale = _every("*.js"), view.metric_title(result.primary)
     if view.has_intervals:
         scale = say("page.scale", lang, metric=scale, level=numbers.level(result.level))
     if view.direction(result.primary) < 0:
