@@ -10,7 +10,7 @@ from steelyard.errors import as_flags
 from steelyard.render.columns import table_lines, wrap
 from steelyard.render.findings import digest
 from steelyard.render.tables import heading, tables
-from steelyard.render.verdict import verdict
+from steelyard.render.verdict import build_verdict
 from steelyard.results.result import Language, Result
 from steelyard.wording.phrases import with_options
 from steelyard.wording.words import say
@@ -41,7 +41,10 @@ def _lines(result: Result, lang: Language, width: int, spell: Callable[[str], st
 
     yield from (Text(line, "dim") for line in _packed(heading(result, lang), prose_width))
     yield Text()
-    yield from prose(verdict(result, lang), "bold")
+    verdict = build_verdict(result, lang)
+    yield from prose(verdict.headline, "bold")
+    for sentence in verdict.lines:
+        yield from prose(sentence)
     findings = digest(result, lang, brief=True)
     if findings:
         yield from (Text(), Text(say("tables.heading.findings", lang), "bold yellow"))

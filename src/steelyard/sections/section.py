@@ -14,6 +14,7 @@ from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.task import Presenter, Task
 from steelyard.wording.table import Table
+from steelyard.wording.verdict import Statements
 from steelyard.wording.view import View
 
 
@@ -89,8 +90,8 @@ class Section(Presenter):
     def check(self, result: Result) -> None:
         """Check, by `need`, that its fields in a stored result fit together. Its `groups` are checked too."""
 
-    def verdict(self, view: View) -> list[str]:
-        """The sentences that follow the task's in the verdict."""
+    def verdict(self, view: View) -> Statements:
+        """Its lines for the verdict, and its sentences for the verdict's details."""
         return []
 
     def page_tables(self, view: View) -> Iterable[Table]:

@@ -34,7 +34,7 @@ from steelyard.wording.findings import Wording
 from steelyard.wording.meanings import meanings
 from steelyard.wording.slider import Slider
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Leader
+from steelyard.wording.verdict import Leader, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -174,8 +174,8 @@ class Task(Presenter, ABC):
         return []
 
     @abstractmethod
-    def verdict(self, leader: Leader) -> list[str]:
-        """The sentences on how good the best model is."""
+    def verdict(self, leader: Leader) -> Statements:
+        """The lines on how good the best model is, and the sentences for the verdict's details."""
 
     def qualified_win(self, view: View, leader: str, beaten: list[str]) -> str:
         """What to say in place of "beats", where the rows cannot show that much."""

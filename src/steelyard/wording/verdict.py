@@ -1,8 +1,9 @@
-"""The parts from which a task builds its verdict on the best model."""
+"""The verdict, and the parts from which tasks and sections build it."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
@@ -12,6 +13,50 @@ from steelyard.wording import numbers
 from steelyard.wording.view import View
 
 _ROUNDING = 1e-12
+
+
+class Priority(IntEnum):
+    """What a line of the verdict is about, from the most important down."""
+
+    CHAMPION = auto()
+    GATE = auto()
+    MONEY = auto()
+    SERIOUS = auto()
+    """A finding that changes how the rest is read, such as the accuracy trap or a decay."""
+    COMPARISON = auto()
+    OUTCOME = auto()
+    """What the best model does, such as the share that it finds."""
+    WEAKNESS = auto()
+    QUALITY = auto()
+    """A grade, or how the model compares with guessing."""
+    NOTE = auto()
+
+
+@dataclass(frozen=True)
+class Line:
+    """One short sentence for a reader who knows no statistics, so it has no p-value and no metric's name.
+
+    Any line may become the headline, so each names its own subject.
+    """
+
+    priority: Priority
+    text: str
+
+
+# What a task or a section gives the verdict. A plain string is a sentence for the details.
+Statements = Sequence[Line | str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The most important line, up to three more, and a paragraph of details for statisticians."""
+
+    headline: str
+    lines: list[str]
+    details: str
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.lines])
 
 
 @dataclass(frozen=True)
