@@ -1,6 +1,6 @@
 """Seeded simulations of thresholds and calibration, against populations whose truth is known.
 
-`python -m benchmarks.goals [TABLE...]` prints the tables of docs/thresholds.md and docs/calibration.md.
+`python -m benchmarks.goals [TABLE...]` prints those tables of docs/validation.md.
 """
 
 import sys

@@ -1,7 +1,7 @@
 """Every statistical constant of our own, with what it is for and the value that gives the textbook method.
 
-The constants were chosen by simulation, and docs/coverage.md shows how they do on other populations. Each is
-read as `corrections.NAME` whenever it is used, so a study can set one and see what it changes.
+The constants were chosen by simulation, and docs/validation.md shows how they do on other populations.
+Each is read as `corrections.NAME` whenever it is used, so a study can set one and see what it changes.
 """
 
 # ROC AUC. `interval="delong"` gives DeLong's textbook interval.
