@@ -7,9 +7,10 @@ from steelyard.results.result import Language, Result
 from steelyard.sections.registry import SECTIONS
 from steelyard.tasks.registry import TASKS, view_of
 from steelyard.wording import numbers
+from steelyard.wording.cells import with_best
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, method_name
-from steelyard.wording.table import Table, estimates_table
+from steelyard.wording.table import Mark, Table, estimates_table
 from steelyard.wording.view import View
 
 
@@ -44,9 +45,15 @@ def leaderboard(view: View) -> Iterator[Table]:
     result, keys = view.result, view.headline
     if len(view.featured) < len(result.models):
         header = [view.say("tables.column.model"), *(view.metric_title(key) for key in keys)]
-        rows = [[plain(name), *(view.cell(result.models[name], key) for key in keys)] for name in view.ranked]
+        columns = [
+            with_best([view.cell(result.models[name], key) for name in view.ranked], view.direction(key))
+            for key in keys
+        ]
+        rows = [list(row) for row in zip(map(plain, view.ranked), *columns, strict=True)]
         notes = view.cut_note("models", len(view.featured), len(result.models))
-        yield Table("leaderboard", view.say("tables.title.leaderboard"), header, rows, notes)
+        yield Table(
+            "leaderboard", view.say("tables.title.leaderboard"), header, rows, notes, marks={1: Mark()}
+        )
 
 
 def metrics_table(view: View) -> Table:

@@ -1,22 +1,35 @@
-"""A table as plain strings, which the terminal, Markdown and the page each lay out in their own way."""
+"""A table of text and numbers, which the terminal, Markdown and the page each lay out in their own way."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import ModelResult
+from steelyard.wording.cells import with_best
 from steelyard.wording.inert import plain
 from steelyard.wording.view import View
 
 _MOST_OPEN_ROWS = 25
 
 
+class Mark(NamedTuple):
+    """What the page draws with each number of a column: a bar from zero, or a dot on its interval.
+
+    The marks of one metric in a table share a scale. `reference` is a value to draw a line at, such as zero.
+    """
+
+    kind: Literal["bar", "interval"] = "interval"
+    reference: float = math.nan
+
+
 @dataclass(frozen=True)
 class Table:
-    """The first `labels` columns are text and the rest numbers. `remarks` explain the rows, given room.
+    """The first `labels` columns are text and the rest numbers, each of which is a `Cell`.
 
-    `model` names the one model that the table is of, if there is one. `page` is how the page shows it.
+    `remarks` explain the rows, given room. `model` names the one model that the table is of, if there is one.
+    `page` is how the page shows it, and `marks` has what the page draws in a column, by the column's index.
     """
 
     key: str
@@ -28,6 +41,7 @@ class Table:
     model: str | None = None
     remarks: list[str] = field(default_factory=list)
     page: Literal["open", "folded", "absent"] = "open"
+    marks: Mapping[int, Mark] = field(default_factory=dict)
 
     def folded_if_long(self) -> "Table":
         return replace(self, page="folded") if len(self.rows) > _MOST_OPEN_ROWS else self
@@ -41,7 +55,10 @@ def estimates_table(
     rows = [
         [
             view.metric_title(one),
-            *(view.interval(own[one], one) if one in own else "" for own in by_model.values()),
+            *with_best(
+                [view.interval(own[one], one) if one in own else "" for own in by_model.values()],
+                view.direction(one),
+            ),
         ]
         for one in figures
     ]
@@ -58,6 +75,14 @@ def part_columns(view: View) -> list[tuple[str, str, str]]:
         return [(plain(name), name, view.result.primary) for name in view.featured]
     (name,) = view.featured
     return [(view.metric_title(key), name, key) for key in view.headline]
+
+
+def part_marks(view: View, start: int) -> dict[int, Mark]:
+    """The marks of those columns, of which the first is at `start`. A line shows the value on all rows."""
+    return {
+        at: Mark(reference=view.result.models[name].estimate(key).value)
+        for at, (_, name, key) in enumerate(part_columns(view), start)
+    }
 
 
 def part_title(view: View, key: str, **values: str) -> str:

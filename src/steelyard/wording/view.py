@@ -13,6 +13,7 @@ from steelyard.results.result import Language, ModelResult, Result
 from steelyard.rows.column import Label
 from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.wording import numbers
+from steelyard.wording.cells import Cell
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, listed, metric_name, metric_title, paragraph, quoted
 from steelyard.wording.words import has, say
@@ -108,11 +109,11 @@ class View:
     def metric_title(self, key: str) -> str:
         return metric_title(self.definition(key), self.lang)
 
-    def number(self, value: float, key: str) -> str:
-        return numbers.number(value, self.definition(key).has_unit)
+    def number(self, value: float, key: str) -> Cell:
+        return Cell(numbers.number(value, self.definition(key).has_unit), value, key)
 
-    def interval(self, estimate: Estimate, key: str) -> str:
-        return numbers.interval(estimate, self.definition(key).has_unit)
+    def interval(self, estimate: Estimate, key: str) -> Cell:
+        return Cell(numbers.interval(estimate, self.definition(key).has_unit), estimate, key)
 
     @property
     def has_intervals(self) -> bool:

@@ -13,10 +13,10 @@ from steelyard.inference.influence import ModelRows
 from steelyard.results.result import Finding, Result
 from steelyard.sections.section import Evaluation, Section
 from steelyard.tasks.registry import TASKS
-from steelyard.wording import numbers
+from steelyard.wording import cells
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import paragraph
-from steelyard.wording.table import Table
+from steelyard.wording.table import Mark, Table
 from steelyard.wording.verdict import largest_p, tests_of
 from steelyard.wording.view import View
 
@@ -57,7 +57,15 @@ class Comparisons(Section):
             header += view.header("p", "rows_needed")
         notes = [view.say("tables.note.comparisons", alpha=f"{1 - result.level:.6g}")]
         notes += view.cut_note("comparisons", len(rows), len(ordered))
-        yield Table("comparisons", view.say("tables.title.comparisons"), header, rows, notes, labels=3)
+        yield Table(
+            "comparisons",
+            view.say("tables.title.comparisons"),
+            header,
+            rows,
+            notes,
+            labels=3,
+            marks={3: Mark(reference=0)},
+        )
 
     def page_tables(self, view: View) -> Iterator[Table]:
         """A long list of tests shows those of its first metric, the verdict's, and folds the rest away."""
@@ -107,10 +115,10 @@ def _comparison(view: View, test: Comparison) -> list[str]:
         f"{plain(test.a)} − {plain(test.b)}",
         plain(better) if better else view.say("tables.word.unclear") if view.direction(test.metric) else "",
         view.interval(Estimate(test.difference, test.low, test.high), test.metric),
-        numbers.p_value(test.p_adjusted),
+        cells.p_value(test.p_adjusted),
     ]
-    needed = numbers.amount(test.rows_needed) if test.rows_needed else ""
-    return [*row, numbers.p_value(test.p), needed] if view.full else row
+    needed = cells.amount(test.rows_needed) if test.rows_needed else ""
+    return [*row, cells.p_value(test.p), needed] if view.full else row
 
 
 def contest(view: View, leader: str) -> tuple[str, bool]:

@@ -10,17 +10,16 @@ from steelyard.results.result import Fairness, Finding, ModelResult, Result
 from steelyard.rows.fairness import groups_key
 from steelyard.sections.fairness.build import judge_groups
 from steelyard.sections.section import Evaluation, GroupResult, Section, need
-from steelyard.wording import numbers
+from steelyard.wording import cells, numbers
 from steelyard.wording.findings import Wording
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, paragraph
-from steelyard.wording.table import Table
+from steelyard.wording.table import Mark, Table
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
 
-_CLEAR = " *"
 _MOST_NAMED = 3
 
 
@@ -204,12 +203,13 @@ def _values_table(view: View, title: str, column: Fairness, name: str, groups: l
     rows = [
         [
             plain(view.slice_name(group)),
-            f"{column.rows[group]:,}",
+            cells.amount(column.rows[group]),
             *(view.number(own.value, key) for key, own in values[group].items()),
         ]
         for group in groups
     ]
-    return Table("groups", _title(view, "values", name, column=view.quoted(title)), header, rows)
+    marks = dict.fromkeys(range(2, len(header)), Mark("bar"))
+    return Table("groups", _title(view, "values", name, column=view.quoted(title)), header, rows, marks=marks)
 
 
 def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: list[str]) -> Table:
@@ -219,7 +219,7 @@ def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: lis
         [
             plain(view.slice_name(group)),
             *(
-                view.interval(gap, key) + _CLEAR * (key in clear.get(group, ()))
+                cells.flagged(view.interval(gap, key), key in clear.get(group, ()))
                 for key, gap in gaps[group].items()
             ),
         ]
@@ -235,4 +235,5 @@ def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: lis
     if len(groups) < len(gaps):
         notes.append(view.say("fairness.note.cut", shown=len(groups) + 1, total=len(column.rows)))
     heading = _title(view, "gaps", name, reference=view.quoted_slice(column.reference, title))
-    return Table("gaps", heading, header, rows, notes)
+    marks = {at: Mark(reference=1 if key.endswith(RATIO) else 0) for at, key in enumerate(gaps[groups[0]], 1)}
+    return Table("gaps", heading, header, rows, notes, marks=marks)

@@ -26,8 +26,8 @@ class Folds(Section):
             for heading, name, key in part_columns(view)
             if (values := view.result.models[name].folds.get(key))
         ]
-        texts = [[view.number(value, key) for value in values] for _, key, values in columns]
-        lines = list(zip(*texts, strict=True))
+        cells = [[view.number(value, key) for value in values] for _, key, values in columns]
+        lines = list(zip(*cells, strict=True))
         names = chain(view.result.folds, map(str, count(1)))  # A report of 0.1.0 only numbers its folds.
         rows = [[plain(name), *line] for name, line in zip(names, lines[: view.most_rows], strict=False)]
         header = [view.say("tables.column.fold"), *(heading for heading, _, _ in columns)]

@@ -9,6 +9,7 @@ from steelyard.sections.gate.checks import checks
 from steelyard.sections.section import Evaluation, Section
 from steelyard.sections.weak_spots.section import count_weak_spots
 from steelyard.wording import numbers
+from steelyard.wording.cells import Cell
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital
 from steelyard.wording.table import Table
@@ -48,7 +49,11 @@ class Gate(Section):
                 *([plain(check.model)] if view.several else []),
                 capital(_requirement(view, check)),
                 view.say("tables.word.passed" if check.passed else "tables.word.failed"),
-                numbers.alike([check.bound, check.target], view.definition(check.metric).has_unit)[0],
+                Cell(
+                    numbers.alike([check.bound, check.target], view.definition(check.metric).has_unit)[0],
+                    check.bound,
+                    check.metric,
+                ),
             ]
             for check in result.checks
         ]

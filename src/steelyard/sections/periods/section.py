@@ -9,7 +9,8 @@ from steelyard.sections.periods.changes import DROP, POPULATION, PREVALENCE
 from steelyard.sections.periods.judging import with_periods
 from steelyard.sections.periods.outputs import FLAGGED, PSI
 from steelyard.sections.section import Evaluation, GroupResult, Section, need
-from steelyard.wording import numbers
+from steelyard.wording import cells, numbers
+from steelyard.wording.cells import Cell
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, paragraph
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
 
 _CODES = (DROP, PREVALENCE, POPULATION)
-_FALLEN = " *"
 _MOST_NAMED = 3
 
 
@@ -158,19 +158,17 @@ class Periods(Section):
         rows = []
         for at, (period, part) in list(enumerate(result.periods.items()))[-2 * view.most_rows :]:
             fallen = [name for name, since in drops.items() if part.rows and at >= since]
-            cells = [
-                view.cell(part.models[name], key) + _FALLEN * (name in fallen and key == result.primary)
+            metrics = [
+                cells.flagged(view.cell(part.models[name], key), name in fallen and key == result.primary)
                 for _, name, key in columns
             ]
-            outputs = [
-                " / ".join(_figure(view, part, name, key) for name in view.featured) for key in figures
-            ]
+            outputs = [_figures(view, part, key) for key in figures]
             rows.append(
                 [
                     plain(period),
-                    f"{part.rows + part.unlabelled:,}",
+                    cells.amount(part.rows + part.unlabelled),
                     *[_truth(view, part)] * bool(truth),
-                    *cells,
+                    *metrics,
                     *outputs,
                 ]
             )
@@ -215,14 +213,24 @@ def _truth_heading(view: View) -> str:
 
 def _truth(view: View, period: Period) -> str:
     if period.mean_truth is not None:
-        return numbers.number(period.mean_truth.value, has_unit=True)
+        return cells.number(period.mean_truth.value, has_unit=True)
     share = period.shares.get(str(_followed_class(view.result)))
-    return numbers.UNDEFINED if share is None else f"{share.value:.1%}"
+    return numbers.UNDEFINED if share is None else Cell(f"{share.value:.1%}", share.value)
+
+
+def _figures(view: View, period: Period, key: str) -> str:
+    """A figure of the models' outputs. Several models share the cell, which then holds only text."""
+    figures = [_figure(view, period, name, key) for name in view.featured]
+    return " / ".join(figures) if view.several else figures[0]
 
 
 def _figure(view: View, period: Period, name: str, key: str) -> str:
     value = period.models[name].estimate(key).value
-    return f"{value:.1%}" if key == FLAGGED and not math.isnan(value) else view.number(value, key)
+    return (
+        Cell(f"{value:.1%}", value, key)
+        if key == FLAGGED and not math.isnan(value)
+        else view.number(value, key)
+    )
 
 
 def _notes(view: View, time: Time, fallen: bool) -> list[str]:

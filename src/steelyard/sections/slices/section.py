@@ -8,16 +8,23 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from steelyard.results.result import Finding, Result, Slice
 from steelyard.sections.section import Evaluation, GroupResult, Section
 from steelyard.sections.slices.build import judge_slices
+from steelyard.wording import cells
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import paragraph
-from steelyard.wording.table import Table, averaged_over, diagnostic_tables, part_columns, part_title
+from steelyard.wording.table import (
+    Table,
+    averaged_over,
+    diagnostic_tables,
+    part_columns,
+    part_marks,
+    part_title,
+)
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
 
-_WEAK = " *"
 _MOST_NOTES = 5
 _MOST_NAMED = 3
 
@@ -88,7 +95,7 @@ class Slices(Section):
             rows = [
                 [
                     plain(view.slice_name(value)),
-                    f"{part.rows:,}",
+                    cells.amount(part.rows),
                     *(_marked(view, part, name, key) for _, name, key in columns),
                 ]
                 for value, part in shown.items()
@@ -100,7 +107,7 @@ class Slices(Section):
             if banded := [view.quoted(name) for name in view.result.banded.get(column, [])]:
                 notes.append(view.say("tables.note.banded", columns=view.listed(banded), count=len(banded)))
             title = part_title(view, "slices", column=view.quoted(column))
-            yield (table := Table("slices", title, header, rows, notes))
+            yield (table := Table("slices", title, header, rows, notes, marks=part_marks(view, 2)))
             models = {value: part.models for value, part in shown.items()}
             yield from diagnostic_tables(view, table, models, column=view.quoted(column))
 
@@ -115,7 +122,7 @@ class Slices(Section):
 
 def _marked(view: View, part: Slice, name: str, key: str) -> str:
     weak = name in part.weak and key == view.result.primary
-    return view.cell(part.models.get(name), key) + (_WEAK if weak else "")
+    return cells.flagged(view.cell(part.models.get(name), key), weak)
 
 
 def _coverage(view: View, parts: dict[str, Slice]) -> list[str]:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, ClassVar
 from steelyard.results.result import Detail, Exploration, Finding, Result, WeakSpot
 from steelyard.sections.section import Evaluation, Section, need
 from steelyard.sections.weak_spots.wording import where, word_weak_spot
-from steelyard.wording import numbers
+from steelyard.wording import cells, numbers
+from steelyard.wording.cells import Cell
 from steelyard.wording.findings import Wording
 from steelyard.wording.inert import plain
-from steelyard.wording.table import Table
+from steelyard.wording.table import Mark, Table
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class WeakSpots(Section):
                     [
                         where(view, spot) if first else "",
                         *[plain(name)] * view.several,
-                        f"{spot.rows:,}" if first else "",
+                        cells.amount(spot.rows) if first else "",
                         _figure(view, spot, name),
                         view.number(spot.elsewhere.value, spot.metric) if first else "",
                     ]
@@ -104,7 +105,9 @@ class WeakSpots(Section):
         )
         notes = [method, *_skipped(view, explored)]
         notes += [view.say("spots.note.sample", rows=explored.sample)] if explored.sample else []
-        yield Table("weak_spots", view.say("spots.title"), header, rows, notes, labels=len(header) - 3)
+        labels = len(header) - 3
+        marks = {labels + 1: Mark(), labels + 2: Mark()}
+        yield Table("weak_spots", view.say("spots.title"), header, rows, notes, labels=labels, marks=marks)
 
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.sections.weak_spots.plots import PLOTS
@@ -132,7 +135,8 @@ def _figure(view: View, spot: WeakSpot, name: str) -> str:
     """A model's value in a spot, with the metric's name where the spots have different ones."""
     figure = view.interval(spot.models[name], spot.metric)
     is_mixed = any(other.metric != spot.metric for other in view.result.weak_spots)
-    return f"{view.metric_name(spot.metric)} {figure}" if is_mixed else figure
+    named = Cell(f"{view.metric_name(spot.metric)} {figure}", spot.models[name], spot.metric)
+    return named if is_mixed else figure
 
 
 def _skipped(view: View, explored: Exploration) -> list[str]:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from steelyard.tasks.classification.tables import class_table, confusion_table
-from steelyard.wording import numbers
-from steelyard.wording.table import Table, estimates_table
+from steelyard.wording import cells
+from steelyard.wording.cells import Cell
+from steelyard.wording.table import Mark, Table, estimates_table
 from steelyard.wording.view import View
 
 
@@ -45,13 +46,13 @@ def _deciles(view: View) -> Iterator[Table]:
         rows = [
             [
                 str(rank),
-                f"{decile.lowest_score:.4g}",
-                numbers.amount(decile.rows),
-                numbers.amount(decile.positives),
-                numbers.percent(decile.rate),
-                numbers.number(decile.lift),
-                numbers.percent(decile.gain),
-                numbers.number(decile.ks),
+                Cell(f"{decile.lowest_score:.4g}", decile.lowest_score),
+                cells.amount(decile.rows),
+                cells.amount(decile.positives),
+                cells.percent(decile.rate),
+                cells.number(decile.lift),
+                cells.percent(decile.gain),
+                cells.number(decile.ks),
             ]
             for rank, decile in enumerate(model.deciles, 1)
         ]
@@ -63,4 +64,5 @@ def _deciles(view: View) -> Iterator[Table]:
             view.restated_note("deciles"),
             model=name,
             page="folded",
+            marks={4: Mark("bar")},
         )

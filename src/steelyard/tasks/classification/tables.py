@@ -5,9 +5,9 @@ from heapq import nlargest, nsmallest
 
 from steelyard.results.result import Matrix, ModelResult, Result
 from steelyard.rows.column import Label
-from steelyard.wording import numbers
+from steelyard.wording import cells
 from steelyard.wording.inert import plain
-from steelyard.wording.table import Table, averaged_over
+from steelyard.wording.table import Mark, Table, averaged_over
 from steelyard.wording.view import View
 
 _CLASS_METRICS = ("precision", "recall", "f1")
@@ -28,8 +28,7 @@ def _names(result: Result) -> dict[Label, str]:
 def _matrix(view: View, name: str, matrix: Matrix, notes: list[str]) -> Table:
     names = list(map(_names(view.result).__getitem__, matrix.labels))
     rows = [
-        [truth, *map(numbers.amount, counts)]
-        for truth, counts in zip(names, matrix.counts or [], strict=True)
+        [truth, *map(cells.amount, counts)] for truth, counts in zip(names, matrix.counts or [], strict=True)
     ]
     if view.result.effective_rows is not None:
         notes.append(view.say("tables.note.weighted"))
@@ -45,12 +44,21 @@ def _confused_pairs(view: View, name: str, matrix: Matrix) -> Table:
         if truth != said
     ]
     rows = [
-        [names[truth], names[said], numbers.amount(count), numbers.percent(count / support[truth])]
+        [names[truth], names[said], cells.amount(count), cells.percent(count / support[truth])]
         for truth, said, count in nlargest(view.most_rows // 2, mistakes, key=lambda mistake: mistake[2])
     ]
     header = view.header("truth", "predicted", "rows", "of_truth")
     notes = view.cut_note("pairs", len(rows), len(mistakes))
-    return Table("confusion", view.title("pairs", name), header, rows, notes, labels=2, model=name)
+    return Table(
+        "confusion",
+        view.title("pairs", name),
+        header,
+        rows,
+        notes,
+        labels=2,
+        model=name,
+        marks={2: Mark("bar")},
+    )
 
 
 def class_table(view: View, name: str, model: ModelResult) -> Table:
@@ -62,8 +70,8 @@ def class_table(view: View, name: str, model: ModelResult) -> Table:
     rows = [
         [
             names[label],
-            *(numbers.interval(getattr(own, key)) for key in _CLASS_METRICS),
-            numbers.amount(own.support),
+            *(view.interval(getattr(own, key), key) for key in _CLASS_METRICS),
+            cells.amount(own.support),
         ]
         for label, own in shown
     ]
@@ -75,4 +83,5 @@ def class_table(view: View, name: str, model: ModelResult) -> Table:
     notes = view.cut_note("classes", len(shown), len(model.classes)) + view.restated_note("classes")
     if covered := averaged_over(view, model):
         notes.append(view.say("tables.note.averaged", classes=covered))
-    return Table("classes", view.title("classes", name), header, rows, notes, model=name)
+    marks = dict.fromkeys(range(1, 1 + len(_CLASS_METRICS)), Mark())
+    return Table("classes", view.title("classes", name), header, rows, notes, model=name, marks=marks)

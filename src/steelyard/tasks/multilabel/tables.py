@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import ModelResult
 from steelyard.tasks.multilabel.verdict import is_tuned, worst_first
-from steelyard.wording import numbers
+from steelyard.wording import cells, numbers
+from steelyard.wording.cells import Cell
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital
-from steelyard.wording.table import Table
+from steelyard.wording.table import Mark, Table
 from steelyard.wording.view import View
 
 _EXPECTED = ("precision", "recall", "f1")
@@ -34,19 +35,22 @@ def label_tables(view: View, name: str, model: ModelResult) -> Iterator[Table]:
     by_label = {names[label]: model.labels[label] for label in shown}
     keys = list(model.labels[shown[0]].metrics)
     rows = [
-        [label, *(numbers.interval(own.metrics[key]) for key in keys), numbers.amount(own.support)]
+        [label, *(view.interval(own.metrics[key], key) for key in keys), cells.amount(own.support)]
         for label, own in by_label.items()
     ]
     titles = [*view.header("label"), *header(*keys), *view.header("rows")]
-    yield Table("labels", view.title("labels", name), titles, rows, notes, model=name).folded_if_long()
+    marks = dict.fromkeys(range(1, 1 + len(keys)), Mark())
+    yield Table(
+        "labels", view.title("labels", name), titles, rows, notes, model=name, marks=marks
+    ).folded_if_long()
     if shared_threshold(model) is not None:
         return
     expected = _EXPECTED if is_tuned(model) else ()
     rows = [
         [
             label,
-            numbers.cutoff(cut.printed),
-            *(numbers.interval(cut.expected.get(key, Estimate())) if cut.goal else "" for key in expected),
+            Cell(numbers.cutoff(cut.printed), cut.printed),
+            *(view.interval(cut.expected.get(key, Estimate()), key) if cut.goal else "" for key in expected),
         ]
         for label, own in by_label.items()
         if (cut := own.threshold)
