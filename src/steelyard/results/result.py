@@ -73,7 +73,8 @@ class Curve:
 
     Every distinct score is there, up to 1,000. Past that: the operating point, 100 even steps, and
     quantiles. `effective` holds the negatives' and positives' worth in independent rows, for bands.
-    `missed_cost` is the cost of the positives left unflagged, where each has its own.
+    `missed_cost` is the cost of the positives left unflagged, where each has its own. `complete` says
+    that every score is among the thresholds, so that the counts at any other threshold follow from these.
     """
 
     thresholds: list[float]
@@ -81,6 +82,7 @@ class Curve:
     fp: list[Amount]
     effective: tuple[float, float]
     missed_cost: list[float] | None = None
+    complete: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

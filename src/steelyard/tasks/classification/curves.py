@@ -5,6 +5,7 @@ import numpy as np
 from steelyard.results.result import Curve, amounts
 from steelyard.rows.column import Floats
 from steelyard.rows.weights import effective_size
+from steelyard.summaries.binning import Binned
 from steelyard.summaries.questions import Question
 from steelyard.summaries.ranks import Ranking
 
@@ -62,9 +63,11 @@ def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int =
     rest = np.arange(len(flagged)) != positive
     sides = (np.array([part[rest].sum(), part[positive]]) for part in ranking.whole)
     negatives, positives = np.fmax(effective_size(*sides), 0).tolist()
+    scores = None if isinstance(ranking, Binned) else ranking.distinct(most)
     return Curve(
         thresholds=thresholds.tolist(),
         tp=amounts(flagged[positive]),
         fp=amounts(flagged[rest].sum(axis=0)),
         effective=(negatives, positives),
+        complete=scores is not None and bool(np.isin(scores, thresholds).all()),
     )
