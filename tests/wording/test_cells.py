@@ -22,7 +22,7 @@ def every_table():
     reports = [
         sy.evaluate("y", score="p", data=data, time="day", fairness="group", require="recall>=0.1"),
         sy.evaluate("y", score=["p", "q"], data=data, by="group", explore=["group"]),
-        sy.evaluate(classes[0], pred=classes[1]),
+        sy.evaluate(classes[0], pred=classes[1], task="multiclass"),
         sy.evaluate(labels[0] > 0.5, score=labels[1], task="multilabel"),
     ]
     return [table for report in reports for table in tables(report.result, "en", full=True)]
