@@ -4,7 +4,10 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from importlib.util import find_spec
+
+from steelyard.messages import Message
 
 
 class InputError(ValueError):
@@ -23,11 +26,32 @@ class InputError(ValueError):
     truth has 3 rows but pred has 2. Give one value for each row, in the same order.
     """
 
+    def __init__(self, message: str = "", /, **values: object) -> None:
+        super().__init__(message if isinstance(message, Message) else Message(message, **values))
+
 
 def listing(values: Sequence[object], most: int = 8) -> str:
     """List the first few values for a message, with control characters escaped and long ones cut."""
     shown = ", ".join(abridged(repr(value)) for value in values[:most])
-    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+    if len(values) <= most:
+        return shown
+    return Message("{shown} and {count:,} more", shown=shown, count=len(values) - most)
+
+
+def either(choices: Sequence[str]) -> str:
+    """List alternatives, as in "a, b or c"."""
+    *others, last = choices
+    return Message("{others} or {last}", others=", ".join(others), last=last) if others else last
+
+
+def together(parts: Sequence[str]) -> str:
+    """Join messages, as in "a and b"."""
+    return reduce(lambda first, second: Message("{first} and {second}", first=first, second=second), parts)
+
+
+def column_named(name: object) -> str:
+    """How messages refer to a column of the user's table."""
+    return Message("column {name!r}", name=name)
 
 
 def abridged(text: str) -> str:
@@ -37,7 +61,9 @@ def abridged(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Write a count with its noun, as in "1 row" or "2,000 probabilities"."""
-    return f"{count:,} {noun if count == 1 else _plural(noun)}"
+    inflected = Message(noun if count == 1 else _plural(noun))
+    inflected.template = str(noun)  # Chinese has no plurals, so both forms share one translation.
+    return Message("{count:,} {noun}", count=count, noun=inflected)
 
 
 def _plural(noun: str) -> str:
@@ -48,13 +74,22 @@ def _plural(noun: str) -> str:
 
 def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
     if not (isinstance(value, str) and value in choices):
-        raise InputError(f"`{option}=` must be {', '.join(choices[:-1])} or {choices[-1]}, not {value!r}.")
+        raise InputError(
+            "`{option}=` must be {choices}, not {value!r}.",
+            option=option,
+            choices=either(choices),
+            value=value,
+        )
 
 
 def require_extra(module: str, packages: str, purpose: str) -> None:
     """Say how to install an optional dependency that is missing."""
     if find_spec(module) is None:
-        raise InputError(f"{purpose} needs a package that is not installed. Run: pip install {packages}")
+        raise InputError(
+            "{purpose} needs a package that is not installed. Run: pip install {packages}",
+            purpose=purpose,
+            packages=packages,
+        )
 
 
 @contextmanager
@@ -64,8 +99,9 @@ def valid_unicode() -> Iterator[None]:
         yield
     except UnicodeEncodeError as error:
         raise InputError(
-            f"Cannot save {error.object[:80]!r}: it is not valid Unicode, and was probably read in the wrong "
-            "encoding. Mend that label or name first."
+            "Cannot save {object!r}: it is not valid Unicode, and was probably read in the wrong encoding. "
+            "Mend that label or name first.",
+            object=error.object[:80],
         ) from None
 
 

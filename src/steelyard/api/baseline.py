@@ -10,6 +10,7 @@ from steelyard.api.estimators import Trial
 from steelyard.api.options import report_options, seed_of
 from steelyard.api.report import Report, worded
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.crossing import map_columns, single_columns
 from steelyard.rows.names import find_column
 from steelyard.rows.rows import Reading
@@ -63,13 +64,18 @@ def baseline_report(
         folds = [hold_out(share, trial.target, trial.clusters(), seed)]
     else:
         folds = make_folds(cv, features, trial.target, trial.clusters(), seed)
-    steps = {name: f"Fitting {name} ({place} of {len(models)})" for place, name in enumerate(models, 1)}
+    steps = {
+        name: Message("Fitting {name} ({place} of {count})", name=name, place=place, count=len(models))
+        for place, name in enumerate(models, 1)
+    }
     try:
         result = trial.cross_validate(folds, lambda name: announce(steps[name])).result
     except InputError:
         raise
     except ValueError as error:
-        raise InputError(f"The models cannot be fitted on this table. scikit-learn says: {error}") from None
+        raise InputError(
+            "The models cannot be fitted on this table. scikit-learn says: {error}", error=error
+        ) from None
 
     leaks = [*leaky_columns(features, trial.target, seed), *repeated_rows(features, trial.target, folds)]
     # That the dummy is useless is no finding, but why some of its numbers are missing still needs saying.
@@ -88,5 +94,5 @@ def _features(paths: Paths, files: FileOptions, left_out: list[str]) -> pl.DataF
         try:  # Reading them as numbers names the first cell that is none.
             read_table(paths, Wanted((), spoilt), files)
         except InputError as error:
-            raise InputError(f"{error} Or leave the column out with `drop=`.") from None
+            raise InputError("{error} Or leave the column out with `drop=`.", error=error) from None
     return as_features(kept)

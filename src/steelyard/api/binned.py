@@ -70,6 +70,9 @@ def _check_thresholds(summaries: Summaries, binning: Binning, options: Options) 
             (edge,) = binning.floors(np.array([cutoff]), model.score.level).tolist()
             if edge != cutoff:
                 raise InputError(
-                    f"With `bins=`, counts are known only at the bins' edges, and {cut!r} lies within a bin "
-                    f"of {name!r}. The edge below it is `threshold={edge!r}`."
+                    "With `bins=`, counts are known only at the bins' edges, and {cut!r} lies within a bin "
+                    "of {name!r}. The edge below it is `threshold={edge!r}`.",
+                    cut=cut,
+                    name=name,
+                    edge=edge,
                 )

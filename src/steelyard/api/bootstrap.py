@@ -15,6 +15,7 @@ from steelyard.errors import InputError, listing
 from steelyard.families.metric import Metric
 from steelyard.inference.estimate import Estimate, Settings
 from steelyard.inference.influence import ModelRows
+from steelyard.messages import Message
 from steelyard.rows.alignment import check_order
 from steelyard.rows.classes import Labels
 from steelyard.rows.column import Label, TaskName
@@ -84,10 +85,11 @@ def bootstrap(
     """
     if not (isinstance(metric, str | Metric) or callable(metric)):
         raise InputError(
-            f"The metric comes first: a name such as 'f1', or a function, not {type(metric).__name__}."
+            "The metric comes first: a name such as 'f1', or a function, not {kind}.",
+            kind=type(metric).__name__,
         )
     if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
-        raise InputError(f"`threshold=` takes a number here, not {threshold!r}.")
+        raise InputError("`threshold=` takes a number here, not {threshold!r}.", threshold=threshold)
     reading = Reading(task, labels, positive, missing)
     columns = _columns(truth, pred_or_score, weight=weight, frequency=frequency, cluster=cluster)
     name = metric if isinstance(metric, str | Metric) else key_of_function(metric, columns)
@@ -95,7 +97,9 @@ def bootstrap(
     if name is not None:
         (key,) = options.metrics
         if (found := options.own.get(key) or find_metric(key)) is None:
-            raise InputError(f"{key} is a diagnostic, which has no bootstrap. `evaluate` gives its interval.")
+            raise InputError(
+                "{key} is a diagnostic, which has no bootstrap. `evaluate` gives its interval.", key=key
+            )
         return _of_metric(found, columns, reading, threshold, options.settings)
     if any(option is not None for option in (task, labels, positive, threshold)):
         raise InputError(
@@ -126,26 +130,28 @@ def _of_metric(
 ) -> Estimate:
     rows = read_for_metric(metric, columns, reading, threshold is not None)
     if threshold is not None and rows.models[UNNAMED_MODEL].approximate:
-        raise unfit_scores("pred_or_score", "with `threshold=`")
+        raise unfit_scores("pred_or_score", Message("with `threshold=`"))
     summary = summarize_model(rows, UNNAMED_MODEL, metric.row_values, for_plots=False)
     cuts = metric.reads == "pred" and summary.score is not None
     if threshold is not None and not cuts:
         raise InputError("`threshold=` cuts the scores of two classes for a metric of counts. Leave it out.")
     if cuts and threshold is None and not summary.scores_are_probabilities:
-        raise InputError(f"Scores outside [0, 1] need a `threshold=` to give {metric.key}.")
+        raise InputError("Scores outside [0, 1] need a `threshold=` to give {key}.", key=metric.key)
     cutoff = summary.cutoff(DEFAULT_THRESHOLD if threshold is None else float(threshold)) if cuts else None
     statistics = summary.statistics(cutoff, metric.reads == "proba" and summary.scores_are_probabilities)
     statistics = statistics.of(rows.classes, rows, UNNAMED_MODEL)
     homes = tasks_with(metric.key)
     if (homes and rows.task not in homes) or not metric.applies(statistics):
         fitting = [other.key for other in TASKS[rows.task].metrics.everyday if other.applies(statistics)]
-        why = "needs probabilities within [0, 1]."
+        why = Message("needs probabilities within [0, 1].")
         if metric.reads == "quantiles":
-            why = "needs `quantiles=`, which `evaluate` takes."
+            why = Message("needs `quantiles=`, which `evaluate` takes.")
         elif rows.task not in homes:
             hint = TASKS[rows.task].metrics.if_meant.get(homes[0], "") if homes else ""
-            why = f"is no metric of a {rows.task} task. {hint}"
-        raise InputError(f"{metric.key} {why.strip()} These columns give {listing(fitting, 20)}.")
+            why = Message("is no metric of a {task} task.{hint}", task=rows.task, hint=hint)
+        raise InputError(
+            "{key} {why} These columns give {fitting}.", key=metric.key, why=why, fitting=listing(fitting, 20)
+        )
     if not metric.is_defined(statistics):
         metric.why_undefined(statistics)  # A user's function that fails raises its error here.
         return Estimate()

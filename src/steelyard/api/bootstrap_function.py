@@ -30,7 +30,9 @@ def estimate_function(
         weighing = {} if weight is None else {"sample_weight": weight[rows]}
         value = function(truth[rows], pred[predicted], **weighing)
         if is_sequence(value) or not hasattr(value, "__float__") or isinstance(value, str):
-            raise InputError(f"The function must return one number, and it returned {type(value).__name__}.")
+            raise InputError(
+                "The function must return one number, and it returned {kind}.", kind=type(value).__name__
+            )
         return float(value)
 
     clusters = read_clusters(columns.extras["cluster"]) if "cluster" in columns.extras else None

@@ -7,6 +7,7 @@ from inspect import signature
 from typing import Any, ParamSpec, TypeVar
 
 from steelyard.errors import InputError
+from steelyard.messages import Message, translated
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -31,7 +32,8 @@ def checked_call(
 ) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
     """Make a function answer a wrong call with a `CallError` that shows `example`.
 
-    The function keeps its signature. Its `**options` may be the keyword-only arguments of `options_of`.
+    Its errors are in the language of its `lang=`. The function keeps its signature.
+    Its `**options` may be the keyword-only arguments of `options_of`.
     """
 
     def decorate(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -44,15 +46,36 @@ def checked_call(
         @wraps(function)
         def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
             if unknown := [name for name in kwargs if name not in known]:
-                problem = f"has no `{unknown[0]}=`.{_suggestion(unknown[0], known)}"
-                raise CallError(f"`{function.__name__}` {problem} Call it as in {example}.")
+                problem = Message(
+                    "has no `{unknown}=`.{suggestion}",
+                    unknown=unknown[0],
+                    suggestion=_suggestion(unknown[0], known),
+                )
+                raise CallError(
+                    Message(
+                        "`{function}` {problem} Call it as in {example}.",
+                        function=function.__name__,
+                        problem=problem,
+                        example=example,
+                    )
+                )
             try:
                 own.bind(*args, **kwargs)
             except TypeError as error:
                 raise CallError(
-                    f"`{function.__name__}` cannot take this call: {error}. Call it as in {example}."
+                    Message(
+                        "`{function}` cannot take this call: {error}. Call it as in {example}.",
+                        function=function.__name__,
+                        error=error,
+                        example=example,
+                    )
                 ) from None
-            return function(*args, **kwargs)
+            try:
+                return function(*args, **kwargs)
+            except InputError as error:
+                if kwargs.get("lang") == "zh":
+                    error.args = (translated(error, "zh"),)
+                raise
 
         return checked
 
@@ -62,4 +85,4 @@ def checked_call(
 def _suggestion(name: str, known: Collection[str]) -> str:
     meant = [ours for ours in _OTHER_NAMES.get(name, ()) if ours in known]
     meant = meant or difflib.get_close_matches(name.lower(), known)
-    return f" Did you mean `{meant[0]}=`?" if meant else ""
+    return Message(" Did you mean `{meant}=`?", meant=meant[0]) if meant else ""

@@ -79,14 +79,19 @@ def evaluate_model(
     if isinstance(model, list | tuple):
         raise InputError('Give several models as a dict, so that each has a name: {"tree": tree, ...}.')
     if given := [option for option in ("pred", "score", "proba", "logits", "quantiles") if option in options]:
-        raise InputError(f"The models make the predictions, so there is no `{given[0]}=`. See `evaluate`.")
+        raise InputError(
+            "The models make the predictions, so there is no `{given}=`. See `evaluate`.", given=given[0]
+        )
     if made := [option for option in ("fold", "run") if options.get(option) is not None]:
-        raise InputError(f"`{made[0]}=` describes predictions that are made already. Here, use `cv=`.")
+        raise InputError(
+            "`{made}=` describes predictions that are made already. Here, use `cv=`.", made=made[0]
+        )
     if cv is not None and options.get("bins") is not None:
         raise InputError("`cv=` needs all the rows at hand, but `bins=` does not keep them. Leave it out.")
     if n_jobs is not None and not (isinstance(n_jobs, Integral) and n_jobs):
         raise InputError(
-            f"`n_jobs=` is how many folds to fit at a time, or -1 for every core, not {n_jobs!r}."
+            "`n_jobs=` is how many folds to fit at a time, or -1 for every core, not {n_jobs!r}.",
+            n_jobs=n_jobs,
         )
     models = by_text(model, "model") if isinstance(model, Mapping) else {UNNAMED_MODEL: model}
     return Trial(models, X, y, options, refit=cv is not None).run(cv, n_jobs)
@@ -187,7 +192,7 @@ class Trial:
             return {}
         given = self._column("frequency")
         if given is not None and missing_rows(given) is not None:
-            raise InputError(f"{given.name} has missing values. Fill them in.")
+            raise InputError("{given} has missing values. Fill them in.", given=given.name)
         frequency = np.ones(len(self.target.values)) if given is None else as_floats(given).copy()
         frequency[only_trained] = 0
         return {"frequency": frequency}
@@ -229,5 +234,7 @@ def _count_rows(features: Any) -> int:
     if getattr(features, "shape", ()):
         return int(features.shape[0])
     if not isinstance(features, Sized):
-        raise InputError(f"X must be a table with a row for each of y, not {type(features).__name__}.")
+        raise InputError(
+            "X must be a table with a row for each of y, not {kind}.", kind=type(features).__name__
+        )
     return len(features)

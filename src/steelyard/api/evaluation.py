@@ -15,6 +15,7 @@ from steelyard.batches.accumulator import Accumulator
 from steelyard.batches.setup import Setup
 from steelyard.errors import InputError
 from steelyard.inference.estimate import Interval
+from steelyard.messages import Message
 from steelyard.render.output import PathLike
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, miss_costs
@@ -226,7 +227,7 @@ def evaluate(
         raise InputError('`explore=` tests what it finds, so it cannot go with `interval="none"`.')
     inputs = exploring.with_categorical(inputs, categorical)
     if inputs.read_matrix and reference is not None:
-        raise InputError(f"`reference=` is one score a row, so a {task} task cannot take it.")
+        raise InputError("`reference=` is one score a row, so a {task} task cannot take it.", task=task)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
     held = evaluate_large(
@@ -270,7 +271,9 @@ def _check_exact(rows: Rows, options: Options, rows_out: PathLike | None) -> Non
         given = {"threshold": options.cut_for(name), "reference": options.reference.get(name)}
         for option, value in (given | {"rows_out": rows_out}).items():
             if model.approximate and value is not None:
-                raise unfit_scores(f"The score of {name!r}", f"with `{option}=`")
+                raise unfit_scores(
+                    Message("The score of {name!r}", name=name), Message("with `{option}=`", option=option)
+                )
 
 
 def report_on(
@@ -311,12 +314,17 @@ def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report
     counts = {"tn": tn, "fp": fp, "fn": fn, "tp": tp}
     for name, count in counts.items():
         if not (isinstance(count, Real) and 0 <= float(count) <= 2**53 and float(count).is_integer()):
-            raise InputError(f"`{name}=` is a count of rows, a whole number from 0 up, not {count!r}.")
+            raise InputError(
+                "`{name}=` is a count of rows, a whole number from 0 up, not {count!r}.",
+                name=name,
+                count=count,
+            )
     if not any(counts.values()):
         raise InputError("All four counts are zero, so there are no rows to evaluate.")
     if needing_rows := [option for option in _NEED_ROWS if options.get(option) is not None]:
         raise InputError(
-            f"`{needing_rows[0]}=` needs the rows, which four counts do not give. Use `evaluate`."
+            "`{needing_row}=` needs the rows, which four counts do not give. Use `evaluate`.",
+            needing_row=needing_rows[0],
         )
     labels = options.get("labels")
     negative, positive = _two_labels(labels, Reading.among(options).positive)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.results.options import Options
 from steelyard.results.result import Result
 from steelyard.rows.inputs import Inputs
@@ -30,20 +31,24 @@ def evaluate_large(
             "`memory=` limits how much of a file or a lazy frame is held, and these rows already are."
         )
     if bins is not None:
-        obstacle = "`bins=` does not keep them. Leave out one or the other"
+        obstacle = Message("`bins=` does not keep them. Leave out one or the other")
     elif in_memory or (table.paths is not None and _files_fit(table, inputs, limit, more)):
         return table
     elif library == "polars" and fits(count_rows(table.data), inputs, limit, more):
         names = wanted_by(exploring.added_to(inputs), None).names
         return replace(table, data=selected(table.data, names).collect())
     elif library in ("dask", "pyspark"):
-        obstacle = "they stay on the cluster. Leave it out, or evaluate a sample in memory"
+        obstacle = Message("they stay on the cluster. Leave it out, or evaluate a sample in memory")
     else:
-        obstacle = f"they need over {(limit or DEFAULT_MEMORY) / 1e6:,g} MB. Leave it out, or raise `memory=`"
+        obstacle = Message(
+            "they need over {limit:,g} MB. Leave it out, or raise `memory=`",
+            limit=(limit or DEFAULT_MEMORY) / 1000000.0,
+        )
     if inputs.read_matrix is not None:
         raise InputError(
-            f"A {reading.task} task needs all the rows at hand, so it takes no `bins=`, Dask or Spark, and "
-            "its files must fit in `memory=`. Evaluate a sample in memory, or raise `memory=`."
+            "A {task} task needs all the rows at hand, so it takes no `bins=`, Dask or Spark, and its files "
+            "must fit in `memory=`. Evaluate a sample in memory, or raise `memory=`.",
+            task=reading.task,
         )
     given = {
         "fold": inputs.by.get(FOLDS),
@@ -58,7 +63,9 @@ def evaluate_large(
         for option in ("fold", "run", "model", "on", "rows_out", "cluster", "cost_fn")
         if given.get(option) is not None
     ]:
-        raise InputError(f"`{needy[0]}=` needs all the rows at hand, but {obstacle}.")
+        raise InputError(
+            "`{needy}=` needs all the rows at hand, but {obstacle}.", needy=needy[0], obstacle=obstacle
+        )
 
     from steelyard.api.streaming import streamed_result
 

@@ -73,8 +73,10 @@ def _check_range(requirement: Requirement) -> None:
     metric = Definition(key) if key == DROPPED else find_metric(key)
     if metric and not metric.low <= target <= metric.high:
         raise InputError(
-            f"`require=` asks {key} to pass {target:g}, which is out of its range. "
-            "For a share, write 0.8 or 80%."
+            "`require=` asks {key} to pass {target:g}, which is out of its range. For a share, write 0.8 or "
+            "80%.",
+            key=key,
+            target=target,
         )
 
 
@@ -86,7 +88,7 @@ def _own_metrics(metrics: list[Any]) -> dict[str, Metric]:
         if metric.key == DROPPED:
             raise key_taken(metric.key)
         if own.setdefault(metric.key, metric) is not metric:
-            raise InputError(f"Two metrics are named {metric.key!r}. Give each its own name.")
+            raise InputError("Two metrics are named {key!r}. Give each its own name.", key=metric.key)
     return own
 
 
@@ -94,7 +96,7 @@ def seed_of(rng: Seed) -> int:
     if isinstance(rng, Integral) and rng >= 0:
         return int(rng)
     if rng is not None and not isinstance(rng, np.random.Generator):
-        raise InputError(f"`rng=` takes a whole number from 0 up, or a NumPy Generator, not {rng!r}.")
+        raise InputError("`rng=` takes a whole number from 0 up, or a NumPy Generator, not {rng!r}.", rng=rng)
     return int(np.random.default_rng(rng).integers(2**63))
 
 
@@ -109,7 +111,8 @@ def _key(name: object) -> str:
 
     if not isinstance(name, str):
         raise InputError(
-            f"Metrics are named by text, such as 'recall'. To use {name!r}, wrap it: "
-            "`sy.FunctionMetric('name', function)`."
+            "Metrics are named by text, such as 'recall'. To use {name!r}, wrap it: "
+            "`sy.FunctionMetric('name', function)`.",
+            name=name,
         )
     return metric_key(name) or name

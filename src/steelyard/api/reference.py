@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.column import Column, Label
 from steelyard.rows.containers import as_column, as_table, is_frame
@@ -55,7 +56,10 @@ def _column_name(output: Any) -> str | None:
 
 def _by_model(scores: Any, names: Any) -> dict[Label, Column]:
     """Split the scores of a table in long format."""
-    column, models = as_column(scores, "reference"), Keys.of(as_column(names, "reference"), "model's name")
+    column, models = (
+        as_column(scores, "reference"),
+        Keys.of(as_column(names, "reference"), Message("model's name")),
+    )
     return {
         models.label(code): column.take(np.flatnonzero(models.codes == code)) for code in range(models.size)
     }
@@ -71,10 +75,10 @@ def _ranked(values: Any, in_logits: bool) -> Ranking:
     column = as_column(column, "reference")
     check_lengths([column])
     if (missing := missing_rows(column)) is not None:
-        refuse(column, missing, "missing value", "Leave those scores out of the reference.")
+        refuse(column, missing, Message("missing value"), Message("Leave those scores out of the reference."))
     scores = read_scores(column)
     if scores.approximate:
-        raise unfit_scores(column.name, "as `reference=`")
+        raise unfit_scores(column.name, Message("as `reference=`"))
     if in_logits and within(scores.values, 0, 1):
         raise InputError(
             "Beside `logits=`, `reference=` holds logits too, but these all lie between 0 and 1, as "

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from steelyard.docstrings import SharedParameters
-from steelyard.errors import InputError, listing
+from steelyard.errors import InputError, either, listing
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
 from steelyard.render.findings import message
@@ -39,7 +39,11 @@ def worded(result: Result, lang: Language) -> Result:
 
 def check_output(path: PathLike, inputs: Sequence[PathLike], formats: Sequence[str] = FORMATS) -> None:
     if local_path(path).suffix.lower() not in formats:
-        raise InputError(f"The name {str(path)!r} must end in {' or '.join(formats)}, for its format.")
+        raise InputError(
+            "The name {path!r} must end in {formats}, for its format.",
+            path=str(path),
+            formats=either(formats),
+        )
     check_not_input(path, inputs)
 
 
@@ -407,10 +411,14 @@ class Report:
         try:
             data = json.loads(local_path(path).read_bytes())
         except OSError as error:
-            raise InputError(f"Cannot read {str(path)!r}: {error.strerror}. Check the path.") from None
+            raise InputError(
+                "Cannot read {path!r}: {reason}. Check the path.", path=str(path), reason=error.strerror
+            ) from None
         except (ValueError, RecursionError) as error:
             raise InputError(
-                f"{str(path)!r} is not JSON, or is cut off ({error}). Give a saved report."
+                "{path!r} is not JSON, or is cut off ({error}). Give a saved report.",
+                path=str(path),
+                error=error,
             ) from None
         return cls(cls.from_dict(data).result, [path])
 

@@ -49,7 +49,9 @@ def streamed_result(
         )
     for option, _, value in exploring.added_to(inputs).items():
         if not (isinstance(value, str) or names_a_table(option, value)):
-            raise InputError(f"These rows are read in blocks, so `{option}=` must name a column of `data=`.")
+            raise InputError(
+                "These rows are read in blocks, so `{option}=` must name a column of `data=`.", option=option
+            )
     with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
         scan = read_all(engine, Reader(setup, inputs, capacity))
         if engine.numbers_classes and reading.labels is None:
@@ -75,7 +77,9 @@ def _check_numbered(observed: Observed) -> None:
     for table in observed.tables.values():
         if table.is_numbered and not set(observed.labels) <= set(range(len(table.headers))):
             raise InputError(
-                f"Which class does each probability in {table.name} stand for? Spark ML does not sort the "
-                f"labels ({listing(observed.labels)}). Keep the column that `StringIndexer` made of the "
-                "truth in the frame, or give the indexer's labels, in its order, in `labels=`."
+                "Which class does each probability in {table} stand for? Spark ML does not sort the labels "
+                "({labels}). Keep the column that `StringIndexer` made of the truth in the frame, or give "
+                "the indexer's labels, in its order, in `labels=`.",
+                table=table.name,
+                labels=listing(observed.labels),
             )

@@ -218,7 +218,7 @@ class Summary:
         setup = self._accumulator.setup.read_as(Reading(task, labels, positive))
         if setup.reading.names_matrices and reference is not None:
             raise InputError(
-                f"`reference=` is one score a row, so a {setup.reading.task} task cannot take it."
+                "`reference=` is one score a row, so a {task} task cannot take it.", task=setup.reading.task
             )
         score, proba = ({name: name for name in names} for names in (setup.score, setup.proba))
         scores = Inputs(setup.models, None, {}, score, proba, {}, {}, logits=setup.logits)
@@ -285,8 +285,9 @@ def _without_function(key: str, traits: OwnMetricTraits) -> Metric:
 
     def refuse(_truth: object, _output: object) -> NoReturn:
         raise InputError(
-            f"This report needs the function of the metric {key!r}, which a saved summary does not hold. "
-            "Give the metric itself in the `metrics=` of `report`."
+            "This report needs the function of the metric {key!r}, which a saved summary does not hold. "
+            "Give the metric itself in the `metrics=` of `report`.",
+            key=key,
         )
 
     return MeanMetric(key, refuse, higher_is_better=traits.higher_is_better, reads=cast(Any, traits.reads))
@@ -297,5 +298,7 @@ def _check_for_report(options: dict[str, Any]) -> None:
         if option in signature(report_options).parameters:
             continue
         if option in signature(summarize).parameters:
-            raise InputError(f"`{option}=` concerns the rows, so give it to `summarize` with each batch.")
-        raise InputError(f"The report on a summary takes no `{option}=`.")
+            raise InputError(
+                "`{option}=` concerns the rows, so give it to `summarize` with each batch.", option=option
+            )
+        raise InputError("The report on a summary takes no `{option}=`.", option=option)

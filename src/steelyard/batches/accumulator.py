@@ -186,9 +186,12 @@ class Accumulator:
         if mine and theirs and mine != theirs and self.setup.earlier is None:
             option = "logits" if self.setup.logits else "proba"
             raise InputError(
-                f"These summaries do not belong together: the columns of `{option}=` stand for "
-                f"{listing(mine)} in one and {listing(theirs)} in the other. "
-                "Give every batch all the classes, in the columns' order, in `labels=`."
+                "These summaries do not belong together: the columns of `{option}=` stand for {mine} in one "
+                "and {theirs} in the other. Give every batch all the classes, in the columns' order, in "
+                "`labels=`.",
+                option=option,
+                mine=listing(mine),
+                theirs=listing(theirs),
             )
 
     def _summarized(self, buffered: Iterable[Inputs]) -> list[PartialSummary]:

@@ -37,8 +37,9 @@ def mismatch(partial: PartialSummary, schema: Schema) -> InputError | None:
         )
     if summary_kind(schema) not in partial.kinds:
         return InputError(
-            f"Together the batches make a {schema.task} task, though some alone do not. "
-            f'Summarize each with `task="{schema.task}"`.'
+            "Together the batches make a {task} task, though some alone do not. Summarize each with "
+            '`task="{task}"`.',
+            task=schema.task,
         )
     return None
 

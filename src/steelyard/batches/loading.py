@@ -203,7 +203,7 @@ def load_accumulator(path: Path) -> tuple[Accumulator, str | None]:
     try:
         stream = path.open("rb")
     except OSError as error:
-        raise InputError(f"Cannot read {str(path)!r}: {error.strerror}.") from None
+        raise InputError("Cannot read {path!r}: {reason}.", path=str(path), reason=error.strerror) from None
     try:
         with stream, zipfile.ZipFile(stream) as archive, np.errstate(invalid="raise"):
             if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.infolist()):
@@ -224,8 +224,12 @@ def load_accumulator(path: Path) -> tuple[Accumulator, str | None]:
         RuntimeError,
     ):
         raise InputError(
-            f"{str(path)!r} is damaged, cut off, or no saved summary. Copy it again, or summarize anew."
+            "{path!r} is damaged, cut off, or no saved summary. Copy it again, or summarize anew.",
+            path=str(path),
         ) from None
     raise InputError(
-        f"{str(path)!r} has format {version}, which is newer than {FORMAT}. Upgrade steelyard to open it."
+        "{path!r} has format {version}, which is newer than {format}. Upgrade steelyard to open it.",
+        path=str(path),
+        version=version,
+        format=FORMAT,
     )

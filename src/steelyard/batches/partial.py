@@ -8,6 +8,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
+from steelyard.messages import Message
 from steelyard.rows.codes import code_type
 from steelyard.rows.column import Array, Label
 from steelyard.rows.observed import Observed
@@ -96,11 +97,15 @@ class QuartilesNeededError(InputError):
     """A `by` column must be cut at the quartiles of all the rows, which no batch knows."""
 
     def __init__(self, by: str) -> None:
-        super().__init__(by)
+        super().__init__(
+            Message(
+                "The slices of {by!r} are over {limit:,} different numbers, and batches cannot know their "
+                "quartiles. Cut them into bands first, and give those in `by=`.",
+                by=by,
+                limit=MAX_SLICES,
+            )
+        )
         self.by = by
 
-    def __str__(self) -> str:
-        return (
-            f"The slices of {self.by!r} are over {MAX_SLICES:,} different numbers, and batches cannot know "
-            "their quartiles. Cut them into bands first, and give those in `by=`."
-        )
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.by,)

@@ -161,7 +161,7 @@ def save_accumulator(path: Path, accumulator: Accumulator, name: str | None) -> 
 
 def _add_rows(header: Header, whole: PartialSummary, writer: _Writer) -> None:
     observed = whole.observed
-    header.truth = SavedLabels(observed.truth.name, observed.truth.labels)
+    header.truth = SavedLabels(str(observed.truth.name), observed.truth.labels)
     header.preds = {name: SavedLabels(pred.name, pred.labels) for name, pred in observed.preds.items()}
     header.headers = {name: table.headers for name, table in observed.tables.items()}
     header.nominal, header.labels, header.groups = whole.nominal, list(whole.coding), writer.groups(whole)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.crossing import Crossed, part_key
 from steelyard.rows.inputs import Inputs, own_name
 from steelyard.rows.periods import TIME
@@ -76,7 +77,7 @@ class Setup:
                 "`bins=` bounds the memory of ranking, and this task ranks nothing. Leave it out."
             )
         if reading.names_matrices and bins is not None:
-            raise InputError(f"A {reading.task} task does not take `bins=`. Leave it out.")
+            raise InputError("A {task} task does not take `bins=`. Leave it out.", task=reading.task)
         if bins is not None and not (inputs.score or inputs.proba):
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         if reading.period is not None and not (inputs.by or "time" in inputs.extras):
@@ -139,11 +140,14 @@ class Setup:
         for option, mine in self._options.items():
             if mine != (theirs := other._options[option]):
                 mine, theirs = (
-                    "left out" if value in (None, []) else repr(value) for value in (mine, theirs)
+                    Message("left out") if value in (None, []) else repr(value) for value in (mine, theirs)
                 )
                 raise InputError(
-                    f"These summaries do not belong together: `{option}=` is {mine} in one and {theirs} "
-                    "in the other. Summarize every batch with the same columns and options."
+                    "These summaries do not belong together: `{option}=` is {mine} in one and {theirs} in "
+                    "the other. Summarize every batch with the same columns and options.",
+                    option=option,
+                    mine=mine,
+                    theirs=theirs,
                 )
 
     @cached_property
@@ -178,7 +182,9 @@ def _with_plain_labels(reading: Reading) -> Reading:
 
     labels, positive = reading.labels, plain(reading.positive)
     if positive is None and reading.positive is not None:
-        raise InputError(f"`positive={reading.positive!r}` is no label. Name the class to find.")
+        raise InputError(
+            "`positive={positive!r}` is no label. Name the class to find.", positive=reading.positive
+        )
     if isinstance(labels, Mapping):
         labels = {as_plain(label): str(name) for label, name in labels.items()}
     elif isinstance(labels, Iterable) and not isinstance(labels, str):

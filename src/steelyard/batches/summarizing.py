@@ -22,6 +22,7 @@ from steelyard.batches.rankings import merge_rankings
 from steelyard.batches.setup import Setup
 from steelyard.errors import InputError
 from steelyard.limits import MAX_CLASSES, MAX_SLICES
+from steelyard.messages import Message
 from steelyard.rows.classes import Classes, positive_class
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.crossing import single_columns
@@ -46,7 +47,7 @@ class EncodedBatch(NamedTuple):
     @classmethod
     def of(cls, batch: Batch, setup: Setup) -> "EncodedBatch":
         for column in batch.columns.score.values():
-            check_fit_floats(column, "in batches, with `bins=` or on rows that are read in blocks")
+            check_fit_floats(column, Message("in batches, with `bins=` or on rows that are read in blocks"))
         kinds = {
             summary_kind(schema): batch.encoded(schema, TASKS[schema.task].encode)
             for schema in _schemas(batch.observed, setup)

@@ -5,34 +5,21 @@ import gc
 import io
 import signal
 import sys
-from collections import Counter
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
-from typer.core import TyperCommand, TyperOption
 
 from steelyard import __version__
-from steelyard.cli import commands
+from steelyard.cli import commands, flags
 from steelyard.cli.baseline import baseline
+from steelyard.cli.command import Command, Group, language_asked
 from steelyard.cli.exits import discard_unwritten_output, exit_code
 from steelyard.cli.report import report
 from steelyard.cli.scores import scores
-from steelyard.errors import InputError
-
-
-class _Command(TyperCommand):
-    """A command that refuses a second value for a flag that takes one, where Typer would keep the last."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option, times in Counter(given).items():
-            if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
-                name = " or ".join(f"`{spelling}`" for spelling in option.opts)
-                raise InputError(f"{name} is given {times} times, but takes one value. Give it once.")
-        return super().parse_args(ctx, args)
-
+from steelyard.messages import Message
 
 app = typer.Typer(
+    cls=Group,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -40,7 +27,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (report, scores, commands.counts, baseline, commands.show, commands.explain):
-    app.command(cls=_Command)(command)
+    app.command(cls=Command)(command)
 
 
 def _print_version(asked: bool) -> None:
@@ -51,11 +38,15 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def steelyard(
+    ctx: typer.Context,
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+        bool, typer.Option("--version", callback=_print_version, help=Message("Print the version."))
     ] = False,
+    lang: flags.Lang = None,
 ) -> None:
     """Is the model good enough, which one is better, and where to set the threshold."""
+    if lang is not None:  # `--lang` may stand before the command's name as well as after it.
+        ctx.default_map = {str(ctx.invoked_subcommand): {"lang": lang}}
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
@@ -69,4 +60,5 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(exit_code(lambda: app(arguments, prog_name="steelyard")))
+    lang = language_asked(sys.argv if arguments is None else arguments)
+    sys.exit(exit_code(lambda: app(arguments, prog_name="steelyard", obj=lang), lang))

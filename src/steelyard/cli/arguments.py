@@ -22,7 +22,8 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
     goal = {field.name: options.pop(field.name) for field in fields(Goal) if field.name in options}
     if goal and "threshold" in options:
         raise InputError(
-            f"`threshold=` sets the threshold and `{next(iter(goal))}=` chooses it. Give one of them."
+            "`threshold=` sets the threshold and `{goal}=` chooses it. Give one of them.",
+            goal=next(iter(goal)),
         )
     options = _parsed(options)
     if matrix_reader(options.get("task")):  # Each flag then lists the columns of one model.
@@ -51,7 +52,7 @@ def _number(text: str, option: str) -> float:
     try:
         return float(text[:-1]) / 100 if text.endswith("%") else float(text)
     except ValueError:
-        raise InputError(f"`{option}=` takes a number, not {text!r}.") from None
+        raise InputError("`{option}=` takes a number, not {text!r}.", option=option, text=text) from None
 
 
 def _labels(text: str) -> list[str] | dict[str, str]:
@@ -72,7 +73,7 @@ def _tables(models: list[str], option: str) -> dict[str, list[str]]:
             default = text
         named[name if has_name else default] = _items(rest if has_name else text)
     if len(named) < len(models):
-        raise InputError(f"`{option}=` gives two models the same name. Give each its own.")
+        raise InputError("`{option}=` gives two models the same name. Give each its own.", option=option)
     return named
 
 
@@ -85,7 +86,8 @@ def _quantiles(models: list[str]) -> dict[str, dict[str, str]]:
         columns = {level.strip(): column.strip() for level, _, column in pairs}
         if not (columns and all(columns.values())) or len(columns) < len(pairs):
             raise InputError(
-                f"`quantiles=` takes each level once with its column, as in 0.1=q10,0.9=q90, not {text!r}."
+                "`quantiles=` takes each level once with its column, as in 0.1=q10,0.9=q90, not {text!r}.",
+                text=text,
             )
         named[name or ("model" if len(models) == 1 else f"model {place}")] = columns
     if len(named) < len(models):

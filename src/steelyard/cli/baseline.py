@@ -6,8 +6,9 @@ from typing import Annotated
 
 from steelyard.cli import flags
 from steelyard.errors import require_extra
+from steelyard.messages import Message, translated
 
-_SPLIT = "Fitting"
+_SPLIT = Message("Fitting")
 
 
 def baseline(
@@ -49,11 +50,10 @@ def baseline(
     from steelyard.cli.delivery import deliver
     from steelyard.sources.files import FileOptions
 
+    def announce(step: str) -> None:
+        print(translated(step, lang or "en"), file=sys.stderr, flush=True)
+
     reading = FileOptions(**{name: given.pop(name) for name in ("encoding", "sheet", "separator", "decimal")})
     # The user chose none of these models' settings, so scikit-learn's advice on them would not help.
     warnings.filterwarnings("ignore", module="sklearn")
-    deliver(lambda: baseline_report(files, reading, _announce, **as_options(given)), files, output, as_json)
-
-
-def _announce(step: str) -> None:
-    print(step, file=sys.stderr, flush=True)
+    deliver(lambda: baseline_report(files, reading, announce, **as_options(given)), files, output, as_json)

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from steelyard.cli import flags
+from steelyard.messages import Message
 
 
 def counts(
-    tp: Annotated[int, typer.Option(metavar="N", help="Positives that were flagged.")],
-    fp: Annotated[int, typer.Option(metavar="N", help="Negatives that were flagged: false alarms.")],
-    fn: Annotated[int, typer.Option(metavar="N", help="Positives that were not flagged: misses.")],
-    tn: Annotated[int, typer.Option(metavar="N", help="Negatives that were not flagged.")],
+    tp: Annotated[int, typer.Option(metavar="N", help=Message("Positives that were flagged."))],
+    fp: Annotated[int, typer.Option(metavar="N", help=Message("Negatives that were flagged: false alarms."))],
+    fn: Annotated[int, typer.Option(metavar="N", help=Message("Positives that were not flagged: misses."))],
+    tn: Annotated[int, typer.Option(metavar="N", help=Message("Negatives that were not flagged."))],
     positive: flags.Positive = None,
     labels: flags.Labels = None,
     as_json: flags.Json = False,
@@ -36,7 +37,9 @@ def counts(
 
 
 def show(
-    file: Annotated[str, typer.Argument(metavar="REPORT.json", help="A report saved with --json or -o.")],
+    file: Annotated[
+        str, typer.Argument(metavar="REPORT.json", help=Message("A report saved with --json or -o."))
+    ],
     as_json: flags.Json = False,
     output: flags.Output = None,
     lang: flags.Lang = None,
@@ -55,7 +58,7 @@ def show(
 def explain(
     topic: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[METRIC | SCENARIO]", help="Such as recall, 查全率 or fraud."),
+        typer.Argument(metavar="[METRIC | SCENARIO]", help=Message("Such as recall, 查全率 or fraud.")),
     ] = None,
     lang: flags.Lang = None,
 ) -> None:

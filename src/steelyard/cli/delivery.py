@@ -8,8 +8,10 @@ from pathlib import Path
 from numba.core import event
 
 from steelyard.api.report import Report, check_output
+from steelyard.cli.command import language_asked
 from steelyard.cli.exits import FailedGateError
 from steelyard.errors import InputError
+from steelyard.messages import Message, translated
 from steelyard.render.output import local_path
 from steelyard.sources.tables import input_files
 from steelyard.wording.inert import printable
@@ -20,9 +22,13 @@ class _FirstRunNotice(event.Listener):
 
     said = False
 
+    def __init__(self, lang: str) -> None:
+        self.lang = lang
+
     def on_start(self, _: object) -> None:
         if not self.said and sys.stderr.isatty():
-            print("Compiling for this machine. Later runs start at once.", file=sys.stderr)
+            notice = Message("Compiling for this machine. Later runs start at once.")
+            print(translated(notice, self.lang), file=sys.stderr)
         self.said = True
 
     def on_end(self, _: object) -> None:
@@ -38,9 +44,11 @@ def deliver(
         check_output(path, input_files(list(inputs)))
         if not os.path.isdir(local_path(path).parent):  # noqa: PTH112 (Path.is_dir raises for a long name)
             raise InputError(
-                f"There is no folder {str(path.parent)!r} to write {path.name!r} in. Make it first."
+                "There is no folder {parent!r} to write {path!r} in. Make it first.",
+                parent=str(path.parent),
+                path=path.name,
             )
-    with event.install_listener("numba:compile", _FirstRunNotice()):
+    with event.install_listener("numba:compile", _FirstRunNotice(language_asked(sys.argv))):
         report = job()
     for path in outputs:
         report.save(path)
@@ -51,6 +59,6 @@ def deliver(
 
         print_report(report.result, report.result.lang, flags=True)
     for path in outputs:
-        print(f"Wrote {printable(path)}", file=sys.stderr)
+        print(translated(Message("Wrote {path}", path=printable(path)), report.result.lang), file=sys.stderr)
     if not report.passed:
         raise FailedGateError

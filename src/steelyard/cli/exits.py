@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from steelyard.errors import InputError, as_flags
+from steelyard.messages import Message, translated
 
 FAILED_GATE, BAD_INPUT, FAULT, INTERRUPTED = 1, 2, 3, 130
 _MACHINE_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.ENOMEM, errno.EMFILE}
@@ -19,7 +20,7 @@ class FailedGateError(Exception):
     """The report was delivered whole, and one of its requirements does not hold."""
 
 
-def exit_code(run: Callable[[], object]) -> int:
+def exit_code(run: Callable[[], object], lang: str = "en") -> int:
     """Run a command, explain in one line whatever stopped it, and return its exit code."""
     try:
         if sys.stdout is None:
@@ -33,7 +34,7 @@ def exit_code(run: Callable[[], object]) -> int:
     except BaseException as error:  # A panic in Polars is no `Exception`.
         code, message = _explained(error)
         if message:
-            _tell(message)
+            _tell(as_flags(translated(message, lang)))
         return code
     return 0
 
@@ -41,7 +42,7 @@ def exit_code(run: Callable[[], object]) -> int:
 def _explained(error: BaseException) -> tuple[int, str]:
     causes = list(_causes(error))
     if any(isinstance(cause, KeyboardInterrupt) for cause in causes):
-        return INTERRUPTED, "Interrupted."
+        return INTERRUPTED, Message("Interrupted.")
     if isinstance(error, SystemExit):
         if isinstance(error.code, int) and error.code != FAILED_GATE:
             return error.code, ""
@@ -49,18 +50,30 @@ def _explained(error: BaseException) -> tuple[int, str]:
         error = next((cause for cause in causes if isinstance(cause, OSError | EOFError)), error)
     if isinstance(error, InputError):
         is_fault = any(isinstance(cause, OSError) and cause.errno in _MACHINE_ERRORS for cause in causes)
-        return FAULT if is_fault else BAD_INPUT, f"Error: {as_flags(str(error))}"
+        return FAULT if is_fault else BAD_INPUT, _error(error)
     if isinstance(error, MemoryError):
-        return FAULT, "Error: There is not enough memory. For large files, set a limit, as in `--memory 1GB`."
+        return FAULT, _error(
+            Message("There is not enough memory. For large files, set a limit, as in `--memory 1GB`.")
+        )
     if isinstance(error, BrokenPipeError):
-        return FAULT, "Error: The program that reads the output closed it before it was all written."
+        return FAULT, _error(
+            Message("The program that reads the output closed it before it was all written.")
+        )
     if isinstance(error, OSError) and error.strerror:
-        return FAULT, f"Error: The system refused to read or write: {error}."
+        return FAULT, _error(Message("The system refused to read or write: {error}.", error=error))
     place = traceback.extract_tb(error.__traceback__)[-1]
-    return FAULT, (
-        f"Error: steelyard failed unexpectedly, at {Path(place.filename).name}:{place.lineno}. "
-        f"{type(error).__name__}: {str(error)[:_LONGEST_REASON]}"
+    return FAULT, _error(
+        Message(
+            "steelyard failed unexpectedly, at {place}. {kind}: {reason}",
+            place=f"{Path(place.filename).name}:{place.lineno}",
+            kind=type(error).__name__,
+            reason=str(error)[:_LONGEST_REASON],
+        )
     )
+
+
+def _error(reason: object) -> str:
+    return Message("Error: {reason}", reason=reason)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

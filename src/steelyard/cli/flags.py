@@ -5,8 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-_COLUMNS, _CLASSES, _CUT, _SAMPLE = "Columns", "Classes", "Threshold: a number, or one goal", "The sample"
-_INTERVALS, _FILES, _OUTPUT = "Metrics and intervals", "Reading files", "Output"
+from steelyard.messages import Message
+
+_COLUMNS, _CLASSES, _SAMPLE = Message("Columns"), Message("Classes"), Message("The sample")
+_CUT, _INTERVALS = Message("Threshold: a number, or one goal"), Message("Metrics and intervals")
+_FILES, _OUTPUT = Message("Reading files"), Message("Output")
 
 
 def flag(panel: str, metavar: str | None, text: str, *names: str) -> Any:
@@ -20,7 +23,8 @@ Number = float | None
 Files = Annotated[
     list[str],
     typer.Argument(
-        metavar="FILE...", help="CSV, TSV, Excel, Parquet, Arrow or JSON; a glob; or - for standard input."
+        metavar="FILE...",
+        help=Message("CSV, TSV, Excel, Parquet, Arrow or JSON; a glob; or - for standard input."),
     ),
 ]
 

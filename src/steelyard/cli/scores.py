@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from steelyard.cli import flags
-from steelyard.cli.report import judge_files, suggest_command
+from steelyard.cli.listing import suggest_command
+from steelyard.cli.report import judge_files
+from steelyard.messages import Message
 
 _Score = Annotated[
     flags.Texts, flags.flag("Columns", "COL", "One number for each answer. Repeat for more models.")
@@ -54,7 +56,7 @@ def scores(
     """Judge answers that are scored already, as in an LLM evaluation: one number each, and no truth."""
     given = dict(locals())
     if not score:
-        suggest_command(given, "Name the column of scores with `--score`.", of_scores=True)
+        suggest_command(given, Message("Name the column of scores with `--score`."), of_scores=True)
 
     from steelyard.api.scores import evaluate_scores
 

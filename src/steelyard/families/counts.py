@@ -25,6 +25,7 @@ from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.dirichlet import Drawn, estimate_by_draws
 from steelyard.inference.intervals.proportions import POSITIVE_JACCARD, Shares, f1_bounds, share_bounds
 from steelyard.inference.intervals.unseen_classes import unseen_share_of_classes
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
@@ -336,8 +337,10 @@ class CountMetric(FunctionOfCounts):
         if unexplained[1] if statistics.has_positive_class else unexplained.any():
             shown = ", ".join(f"{cell[unexplained][-1]:g}" for cell in cells)
             raise InputError(
-                f"The function of the metric {self.key!r} gave NaN or infinity where tp, fp, fn and tn are "
-                f"{shown}. It must give a finite number."
+                "The function of the metric {key!r} gave NaN or infinity where tp, fp, fn and tn are "
+                "{shown}. It must give a finite number.",
+                key=self.key,
+                shown=shown,
             )
         return super().value(statistics)
 
@@ -378,5 +381,7 @@ class CountMetric(FunctionOfCounts):
                 returned = on_copies(self.function)(*columns)
             except (TypeError, ValueError):  # `math.sqrt`, `max` and `if` take one number at a time.
                 returned = [self.function(*numbers) for numbers in zip(*columns, strict=True)]
-        values = as_returned(self.key, returned, columns[0].shape, "one number for each set of four counts")
+        values = as_returned(
+            self.key, returned, columns[0].shape, Message("one number for each set of four counts")
+        )
         return np.where(np.isfinite(values), values, np.nan)[:size].reshape(np.shape(cells.tp))

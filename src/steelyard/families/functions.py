@@ -32,6 +32,7 @@ from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.comparisons import comparisons_of, pair_differences
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.influence import ModelRows
+from steelyard.messages import Message
 from steelyard.rows.column import Array
 from steelyard.summaries.model import SufficientStatistics
 
@@ -100,7 +101,11 @@ class FunctionMetric(Metric):
         model = ModelRows.of(statistics)
         lines = expanded_lines(model.rows.weights, len(model.rows.truth))
         value = self._statistic(model)(lines, lines)
-        raise InputError(f"The function of the metric {self.key!r} must give a finite number, not {value}.")
+        raise InputError(
+            "The function of the metric {key!r} must give a finite number, not {value}.",
+            key=self.key,
+            value=value,
+        )
 
     def is_total(self, statistics: SufficientStatistics) -> bool:
         model = ModelRows.of(statistics)
@@ -158,15 +163,16 @@ class FunctionMetric(Metric):
         weight = rows.weights.weight
         if weight is not None and not takes_weights(self.function):
             raise InputError(
-                f"These rows have weights, so the function of the metric {self.key!r} must take a "
-                "`sample_weight` argument."
+                "These rows have weights, so the function of the metric {key!r} must take a `sample_weight` "
+                "argument.",
+                key=self.key,
             )
 
         def statistic(lines: Array, predicted: Array) -> float:
             weighing = {} if weight is None else {"sample_weight": weight[lines]}
             with calling(self.key):
                 returned = self.function(truth[lines], output[predicted], **weighing)
-            return float(as_returned(self.key, returned, (), "one number"))
+            return float(as_returned(self.key, returned, (), Message("one number")))
 
         return statistic
 

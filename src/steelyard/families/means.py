@@ -27,6 +27,7 @@ from steelyard.inference.estimate import Design, Estimate, Settings, either, est
 from steelyard.inference.influence import EVERY_ROW, ByRow, Influence, ModelRows
 from steelyard.inference.intervals.means import estimate_mean, estimate_mean_error
 from steelyard.limits import MAX_MAGNITUDE
+from steelyard.messages import Message
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
@@ -230,8 +231,9 @@ class MeanMetric(MeanOverRows):
             return statistics.mean_of(self._name)
         if isinstance(score, Binned):
             raise InputError(
-                f"The metric {self.key!r} reads exact scores, which `bins=` does not keep. Name it in the "
-                "`metrics=` of every batch and leave `prevalence=` out, or leave `bins=` out."
+                "The metric {key!r} reads exact scores, which `bins=` does not keep. Name it in the "
+                "`metrics=` of every batch and leave `prevalence=` out, or leave `bins=` out.",
+                key=self.key,
             )
 
         def of_part(part: Ranks) -> Moments:
@@ -270,12 +272,21 @@ class MeanMetric(MeanOverRows):
         truth, output = as_labels(truth, classes), as_output(self.reads, output, classes)
         with calling(self.key):
             returned = on_copies(self.function)(truth, output)
-        values = as_returned(self.key, returned, (len(truth),), f"one number for each of {len(truth):,} rows")
+        values = as_returned(
+            self.key,
+            returned,
+            (len(truth),),
+            Message("one number for each of {count:,} rows", count=len(truth)),
+        )
         if not (np.abs(values) <= MAX_MAGNITUDE**2).all():
             row = int(np.argmin(np.abs(values) <= MAX_MAGNITUDE**2))
             raise InputError(
-                f"The function of the metric {self.key!r} gave {values[row]:g} for a truth of "
-                f"{truth[row].tolist()!r} and a {self.reads} of {output[row].tolist()!r}. "
-                "It must give a finite number for every row."
+                "The function of the metric {key!r} gave {value:g} for a truth of {truth!r} and a {reads} "
+                "of {output!r}. It must give a finite number for every row.",
+                key=self.key,
+                value=values[row],
+                truth=truth[row].tolist(),
+                reads=self.reads,
+                output=output[row].tolist(),
             )
         return np.ascontiguousarray(values)

@@ -204,7 +204,7 @@ def grows(values: Sequence[float]) -> bool:
 
 def key_taken(key: str) -> InputError:
     """A user's metric may have any key but one that the same report gives to a built-in figure."""
-    return InputError(f"{key!r} is the key of a built-in figure here. Give your metric another name.")
+    return InputError("{key!r} is the key of a built-in figure here. Give your metric another name.", key=key)
 
 
 def estimate_metrics(

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from steelyard.errors import InputError, check_choice
+from steelyard.messages import Message
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.model import SufficientStatistics
@@ -17,12 +18,19 @@ Output = Literal["pred", "score", "proba"]
 def check_definition(key: object, function: object, higher_is_better: object, reads: object = "pred") -> None:
     if not (isinstance(key, str) and key.strip() == key != "" and key.isprintable()) or set(key) & set("<>="):
         raise InputError(
-            f"A metric's name comes first, as text without <, > or =, such as 'late_cost'; {key!r} is not."
+            "A metric's name comes first, as text without <, > or =, such as 'late_cost'; {key!r} is not.",
+            key=key,
         )
     if not callable(function):
-        raise InputError(f"The metric {key!r} needs a function after its name, not {function!r}.")
+        raise InputError(
+            "The metric {key!r} needs a function after its name, not {function!r}.",
+            key=key,
+            function=function,
+        )
     if not isinstance(higher_is_better, bool | np.bool_):
-        raise InputError(f"The metric {key!r} needs `higher_is_better=True` or `higher_is_better=False`.")
+        raise InputError(
+            "The metric {key!r} needs `higher_is_better=True` or `higher_is_better=False`.", key=key
+        )
     check_choice("reads", reads, get_args(Output))
 
 
@@ -36,7 +44,10 @@ def calling(key: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise InputError(
-            f"The function of the metric {key!r} raised {type(error).__name__}: {error}"
+            "The function of the metric {key!r} raised {kind}: {error}",
+            key=key,
+            kind=type(error).__name__,
+            error=error,
         ) from error
 
 
@@ -45,9 +56,20 @@ def as_returned(key: str, returned: Any, shape: tuple[int, ...], expected: str) 
     with calling(key):
         values = np.asarray(returned)
     if values.dtype.kind not in "biuf" or values.shape != shape:
-        found = f"an array of shape {values.shape}" if values.ndim else repr(returned)[:40]
-        found = found if values.dtype.kind in "biuf" or not values.ndim else f"{values.dtype} values"
-        raise InputError(f"The function of the metric {key!r} must return {expected}, but it gave {found}.")
+        found = (
+            Message("an array of shape {shape}", shape=values.shape) if values.ndim else repr(returned)[:40]
+        )
+        found = (
+            found
+            if values.dtype.kind in "biuf" or not values.ndim
+            else Message("{dtype} values", dtype=values.dtype)
+        )
+        raise InputError(
+            "The function of the metric {key!r} must return {expected}, but it gave {found}.",
+            key=key,
+            expected=expected,
+            found=found,
+        )
     return values.astype(np.float64, copy=False)
 
 

@@ -92,13 +92,18 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not (isinstance(self.level, Real) and 0 < self.level < 1):
-            raise InputError(f"`level=` must lie between 0 and 1, as 0.95 does; {self.level!r} does not.")
+            raise InputError(
+                "`level=` must lie between 0 and 1, as 0.95 does; {level!r} does not.", level=self.level
+            )
         check_choice("interval", self.interval, get_args(Interval))
         replicates = self.replicates
         if not (isinstance(replicates, Integral) and FEWEST_REPLICATES <= replicates <= MAX_REPLICATES):
             raise InputError(
-                f"`replicates=` must be a whole number from {FEWEST_REPLICATES} to {MAX_REPLICATES:,}, "
-                f"not {replicates!r}."
+                "`replicates=` must be a whole number from {fewest_replicates} to {limit:,}, not "
+                "{replicates!r}.",
+                fewest_replicates=FEWEST_REPLICATES,
+                limit=MAX_REPLICATES,
+                replicates=replicates,
             )
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, together
 from steelyard.limits import MAX_MAGNITUDE
+from steelyard.messages import Message
 
 _MAXIMIZED = ("f1", "fbeta", "youden")
 PROMISES = ("min_recall", "min_precision", "max_fpr")
@@ -64,9 +65,10 @@ class Goal:
                 "`budget=`, or `cost_fp=` with `cost_fn=`."
             )
         if len(aims) > 1:
-            given = " and ".join("costs" if aim == "cost" else f"`{aim}=`" for aim in aims)
+            given = together([Message("costs") if aim == "cost" else f"`{aim}=`" for aim in aims])
             raise InputError(
-                f"A goal has one aim, but this one has {given}. Keep one, and check the rest with `require=`."
+                "A goal has one aim, but this one has {given}. Keep one, and check the rest with `require=`.",
+                given=given,
             )
         for option, value in self._tidied().items():
             object.__setattr__(self, option, value)
@@ -134,8 +136,9 @@ def _maximized(name: object) -> str:
     folded = str(name).lower().replace("-", "").replace("_", "")
     if folded not in _MAXIMIZED:
         raise InputError(
-            f"`maximize=` must be f1, fbeta or youden, not {getattr(name, 'key', name)!r}. "
-            'For F2, pass `maximize="fbeta"` and `beta=2`.'
+            '`maximize=` must be f1, fbeta or youden, not {name!r}. For F2, pass `maximize="fbeta"` and '
+            "`beta=2`.",
+            name=getattr(name, "key", name),
         )
     return folded
 
@@ -143,9 +146,11 @@ def _maximized(name: object) -> str:
 def _positive(option: str, value: object) -> float:
     number = _number(value)
     if not 0 < number < math.inf:
-        raise InputError(f"`{option}=` must be a number above 0, not {value!r}.")
+        raise InputError("`{option}=` must be a number above 0, not {value!r}.", option=option, value=value)
     if not 1 / MAX_MAGNITUDE < number < MAX_MAGNITUDE:
-        raise InputError(f"`{option}=` is {number:g}. Scale it to be nearer to 1.")
+        raise InputError(
+            "`{option}=` is {number:g}. Scale it to be nearer to 1.", option=option, number=number
+        )
     return number
 
 
@@ -153,10 +158,18 @@ def _promised(option: str, value: object) -> float:
     number, example = _number(value), 0.05 if option == "max_fpr" else 0.95
     if number == round(example):
         raise InputError(
-            f"No number of rows can promise a `{option}=` of {number:g} on new ones. Ask for {example}, say."
+            "No number of rows can promise a `{option}=` of {number:g} on new ones. Ask for {example}, say.",
+            option=option,
+            number=number,
+            example=example,
         )
     if not 0 < number < 1:
-        raise InputError(f"`{option}=` is a share between 0 and 1, such as {example}, not {value!r}.")
+        raise InputError(
+            "`{option}=` is a share between 0 and 1, such as {example}, not {value!r}.",
+            option=option,
+            example=example,
+            value=value,
+        )
     return number
 
 
@@ -168,6 +181,7 @@ def _budget(value: object) -> int | float:
         raise InputError("A `budget=` of 1.0 could be one row or all. Give 1, or a share below 1.")
     if not (number >= 1 and number.is_integer()):
         raise InputError(
-            f"`budget=` is a count of rows, such as 200, or a share below 1, such as 0.05, not {value!r}."
+            "`budget=` is a count of rows, such as 200, or a share below 1, such as 0.05, not {value!r}.",
+            value=value,
         )
     return int(number)

@@ -16,14 +16,16 @@ _OPEN_FILES = Path("/proc/self/fd")
 
 def local_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"{path!r} is no file name. Give one such as 'report.html'.")
+        raise InputError("{path!r} is no file name. Give one such as 'report.html'.", path=path)
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises for an unknown user)
 
 
 def check_not_input(path: PathLike, inputs: Iterable[PathLike]) -> None:
     target = local_path(path)
     if _exists(target) and any(_exists(source) and target.samefile(source) for source in inputs):
-        raise InputError(f"{str(path)!r} is an input, and is never overwritten. Choose another name.")
+        raise InputError(
+            "{path!r} is an input, and is never overwritten. Choose another name.", path=str(path)
+        )
 
 
 @contextmanager
@@ -31,7 +33,7 @@ def write_whole(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write to, which takes the place of `path` only if the block ends well."""
     target = local_path(path).resolve()
     if _exists(target) and not target.is_file():
-        raise InputError(f"{str(path)!r} is a folder or a device. Give the name of a file.")
+        raise InputError("{path!r} is a folder or a device. Give the name of a file.", path=str(path))
     try:
         with _draft_beside(target) as draft:
             yield draft
@@ -39,7 +41,9 @@ def write_whole(path: PathLike) -> Iterator[Path]:
                 draft.chmod(target.stat().st_mode)
     except OSError as error:
         raise InputError(
-            f"Cannot write {str(path)!r}: {error.strerror or error}. Choose a writable folder with room."
+            "Cannot write {path!r}: {reason}. Choose a writable folder with room.",
+            path=str(path),
+            reason=error.strerror or error,
         ) from None
 
 

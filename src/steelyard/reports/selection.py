@@ -6,6 +6,7 @@ from itertools import product
 from steelyard.errors import InputError, listing
 from steelyard.families.metric import key_taken
 from steelyard.families.user_functions import has_output
+from steelyard.messages import Message
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import ModelResult
@@ -23,8 +24,9 @@ def select_metrics(estimators: Mapping[str, MetricEstimator], options: Options) 
     if not common:
         uncut = [name for name, estimator in estimators.items() if estimator.statistics.confusion is None]
         raise InputError(
-            f"The models have no metric in common: some give labels alone, and {listing(uncut)} scores "
-            "outside [0, 1]. Give those a `threshold=`, as a dict by model."
+            "The models have no metric in common: some give labels alone, and {uncut} scores outside [0, "
+            "1]. Give those a `threshold=`, as a dict by model.",
+            uncut=listing(uncut),
         )
     named = [key for key in options.metrics if key in common]
     # A verdict says which model is better, so it cannot rest on a figure that has no better direction.
@@ -54,8 +56,10 @@ def refuse_totals(evaluation: Evaluation) -> None:
         for key, estimator in product(keys, evaluation.estimators.values()):
             if key in estimator.metrics and estimator.metrics[key].is_total(estimator.statistics):
                 raise InputError(
-                    f"The metric {key!r} grows with the number of rows, so `{option}=` cannot compare groups "
-                    "by it. Divide it by the number of rows, which in a CountMetric is tp + fp + fn + tn."
+                    "The metric {key!r} grows with the number of rows, so `{option}=` cannot compare groups "
+                    "by it. Divide it by the number of rows, which in a CountMetric is tp + fp + fn + tn.",
+                    key=key,
+                    option=option,
                 )
 
 
@@ -64,8 +68,13 @@ def _check_metrics(name: str, estimator: MetricEstimator, options: Options) -> N
         if key not in estimator.metrics and (key in options.own or tasks_with(key)):
             statistics = estimator.statistics
             raise InputError(
-                f"The metric {key!r} does not apply to {name!r} in this {statistics.task} task. "
-                f"{_hint(key, statistics, options)}Choose from {listing(list(estimator.metrics), 40)}."
+                "The metric {key!r} does not apply to {name!r} in this {task} task.{hint} Choose from "
+                "{metrics}.",
+                key=key,
+                name=name,
+                task=statistics.task,
+                hint=_hint(key, statistics, options),
+                metrics=listing(list(estimator.metrics), 40),
             )
 
 
@@ -75,12 +84,14 @@ def _hint(key: str, statistics: SufficientStatistics, options: Options) -> str:
     if metric is None:
         return catalogue.if_meant.get(tasks_with(key)[0], "")
     if metric.reads == "quantiles":
-        return "It needs `quantiles=`, with that level or, for an interval, with two. "
+        return Message(" It needs `quantiles=`, with that level or, for an interval, with two.")
     if metric.reads == "pred" and statistics.errors is not None:
-        return "It needs `pred=`, or the median among the `quantiles=`. "
+        return Message(" It needs `pred=`, or the median among the `quantiles=`.")
     if metric.reads == "pred":
-        return "Scores outside [0, 1] need a `threshold=`. " if has_output(statistics, "score") else ""
-    return "It reads `score=`. " if metric.reads == "score" else "It reads probabilities. "
+        return (
+            Message(" Scores outside [0, 1] need a `threshold=`.") if has_output(statistics, "score") else ""
+        )
+    return Message(" It reads `score=`.") if metric.reads == "score" else Message(" It reads probabilities.")
 
 
 def check_diagnostics(models: Mapping[str, ModelResult], options: Options) -> None:
@@ -90,4 +101,9 @@ def check_diagnostics(models: Mapping[str, ModelResult], options: Options) -> No
             if key in options.own and key in model.diagnostics:
                 raise key_taken(key)
             if key in DIAGNOSTICS and key not in (*options.own, *model.diagnostics):
-                raise InputError(f"There is no {key!r} for {name!r}. It needs {DIAGNOSTICS[key].needs}.")
+                raise InputError(
+                    "There is no {key!r} for {name!r}. It needs {needs}.",
+                    key=key,
+                    name=name,
+                    needs=DIAGNOSTICS[key].needs,
+                )

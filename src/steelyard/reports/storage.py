@@ -22,13 +22,18 @@ def from_data(data: Any) -> Result:
         )
     if schema > SCHEMA:
         raise InputError(
-            f"This report has format {schema}, which is newer than {SCHEMA}. Upgrade steelyard to open it."
+            "This report has format {schema}, which is newer than {schema_schema}. Upgrade steelyard to "
+            "open it.",
+            schema=schema,
+            schema_schema=SCHEMA,
         )
     try:
         result = msgspec.convert(_without_nulls(data), Result)
         check_consistent(result)
     except (msgspec.ValidationError, ValueError, RecursionError) as error:
-        raise InputError(f"This report is damaged: {error}. Make it again from the predictions.") from None
+        raise InputError(
+            "This report is damaged: {error}. Make it again from the predictions.", error=error
+        ) from None
     return result
 
 

@@ -53,10 +53,15 @@ class Options:
     def __post_init__(self) -> None:
         check_language(self.lang)
         if not isinstance(self.higher_is_better, bool | None):
-            raise InputError(f"`higher_is_better=` is True or False, not {self.higher_is_better!r}.")
+            raise InputError(
+                "`higher_is_better=` is True or False, not {higher_is_better!r}.",
+                higher_is_better=self.higher_is_better,
+            )
         share = self.prevalence
         if share is not None and not (isinstance(share, Real) and 0 < share < 1):
-            raise InputError(f"`prevalence=` is a share between 0 and 1, such as 0.02, not {share!r}.")
+            raise InputError(
+                "`prevalence=` is a share between 0 and 1, such as 0.02, not {share!r}.", share=share
+            )
         if self.requirements and self.settings.interval == "none":
             raise InputError('`require=` is judged on an interval, so it cannot go with `interval="none"`.')
         if self.requirements and self.settings.level <= 0.5:
@@ -64,12 +69,13 @@ class Options:
         for cut in cuts_of(self.threshold):
             if not (isinstance(cut, Goal) or (isinstance(cut, Real) and math.isfinite(cut))):
                 raise InputError(
-                    f"`threshold=` takes a number, a Goal, or a dict of them by model, not {cut!r}."
+                    "`threshold=` takes a number, a Goal, or a dict of them by model, not {cut!r}.", cut=cut
                 )
             if isinstance(cut, Integral) and float(cut) != int(cut):
                 raise InputError(
-                    f"`threshold={cut}` has more digits than a float can hold. Subtract the same number "
-                    "from it and from every score first."
+                    "`threshold={cut}` has more digits than a float can hold. Subtract the same number from "
+                    "it and from every score first.",
+                    cut=cut,
                 )
 
     @property
@@ -101,8 +107,9 @@ class Options:
     def check_without_rows(self) -> None:
         if needy := [metric.key for metric in self.named_metrics if metric.needs_rows]:
             raise InputError(
-                f"The metric {needy[0]!r} needs all the rows at once, which batches and engines do not keep. "
-                "Write it as a MeanMetric or a CountMetric, or evaluate a sample in memory."
+                "The metric {needy!r} needs all the rows at once, which batches and engines do not keep. "
+                "Write it as a MeanMetric or a CountMetric, or evaluate a sample in memory.",
+                needy=needy[0],
             )
 
     def metrics_for(self, catalogue: Catalogue, has_rows: bool) -> list[Metric]:
@@ -143,7 +150,12 @@ def check_language(lang: str) -> Language:
 
 def check_models(option: str, by_model: Iterable[str], models: Collection[str]) -> None:
     if unknown := [name for name in by_model if name not in models]:
-        raise InputError(f"`{option}=` names {listing(unknown)}, but the models are {listing(list(models))}.")
+        raise InputError(
+            "`{option}=` names {unknown}, but the models are {models}.",
+            option=option,
+            unknown=listing(unknown),
+            models=listing(list(models)),
+        )
 
 
 def split_requirement(text: str) -> Requirement:
@@ -151,6 +163,7 @@ def split_requirement(text: str) -> Requirement:
     parts = _REQUIREMENT.fullmatch(str(text).replace("≥", ">=").replace("≤", "<="))
     if parts is None:
         raise InputError(
-            f'{text!r} is no requirement. Give a metric, a sign and a number: `require="recall>=0.8"`.'
+            '{text!r} is no requirement. Give a metric, a sign and a number: `require="recall>=0.8"`.',
+            text=text,
         )
     return Requirement(parts[1], cast(Operator, parts[2]), float(parts[3]) / (100 if parts[4] else 1))

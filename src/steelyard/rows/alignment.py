@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from steelyard.errors import InputError, counted
+from steelyard.messages import Message
 from steelyard.rows.column import Column
 
 
@@ -13,11 +14,15 @@ def check_lengths(columns: Sequence[Column]) -> None:
     for column in columns[1:]:
         if len(column) != len(first):
             raise InputError(
-                f"{first.name} has {counted(len(first), 'row')} but {column.name} has {len(column):,}. "
-                "Give one value for each row, in the same order."
+                "{first} has {rows} but {column} has {count:,}. Give one value for each row, in the same "
+                "order.",
+                first=first.name,
+                rows=counted(len(first), "row"),
+                column=column.name,
+                count=len(column),
             )
     if not len(first):
-        raise InputError(f"{first.name} has no rows. Give at least one row to evaluate.")
+        raise InputError("{first} has no rows. Give at least one row to evaluate.", first=first.name)
 
 
 def check_order(containers: Mapping[str, Any]) -> None:
@@ -39,8 +44,10 @@ def reordered_pair(containers: Mapping[str, Any]) -> tuple[str, str] | None:
 
 
 def reordered_message(first: str, second: str) -> str:
-    return (
-        f"{first} and {second} have the same index in another order, so it is unclear which rows belong "
+    return Message(
+        "{first} and {second} have the same index in another order, so it is unclear which rows belong "
         "together. To match them by id, pass second.loc[first.index]; to match them by position, pass "
-        "second.to_numpy()."
+        "second.to_numpy().",
+        first=first,
+        second=second,
     )

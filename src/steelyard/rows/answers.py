@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.column import Column
 from steelyard.rows.dropping import MEND_MISSING, Missing, without_missing
@@ -69,7 +70,7 @@ def _averaged(columns: Inputs, missing: Missing) -> Inputs:
 
 def _mean_of_each(groups: Keys, column: Column, missing: Missing) -> Column:
     if missing == "error" and (gaps := missing_rows(column)) is not None:
-        refuse(column, gaps, "missing value", MEND_MISSING)
+        refuse(column, gaps, Message("missing value"), MEND_MISSING)
     values, (known, rows) = np.full(len(column), np.nan), without_missing(column)
     if len(known):
         values[rows] = as_floats(known)

@@ -17,7 +17,9 @@ from steelyard.rows.scalars import SECOND, is_sequence, plain
 def from_numpy(array: Array, name: str) -> Column:
     """Read an array of any shape and type. Numbers are not copied, and labels become codes."""
     if array.ndim == 0:
-        raise InputError(f"{name} is the single value {array.item()!r}. Give one value a row.")
+        raise InputError(
+            "{name} is the single value {array!r}. Give one value a row.", name=name, array=array.item()
+        )
     if type(array) is not np.ndarray:
         column = from_numpy(np.asarray(array), name)
         if isinstance(array, np.ma.MaskedArray) and array.mask.any():
@@ -30,7 +32,9 @@ def from_numpy(array: Array, name: str) -> Column:
     if kind == "m":
         return Column(name, _in_seconds(array, name))
     if kind in "cV":
-        raise InputError(f"{name} holds {array.dtype} values. Give real numbers or labels.")
+        raise InputError(
+            "{name} holds {dtype} values. Give real numbers or labels.", name=name, dtype=array.dtype
+        )
     if kind in "OT":
         cells = array.ravel()
         column = (from_shared(cells, name) if kind == "O" else None) or _from_objects(cells.tolist(), name)
@@ -94,8 +98,9 @@ def _from_objects(values: Sequence[Any], name: str) -> Column:
                 [row if is_sequence(row) or plain(row) is not None else blank for row in values], name
             )
         raise InputError(
-            f"The rows of {name} are not all of one length. Give each row as many values. "
-            'If they are lists of labels, pass `task="multilabel"`.'
+            "The rows of {name} are not all of one length. Give each row as many values. If they are lists "
+            'of labels, pass `task="multilabel"`.',
+            name=name,
         ) from None
     codes = np.fromiter(map(code_of.__getitem__, values), code_type(len(code_of)), len(values))
     return from_codes(name, codes, list(code_of))
@@ -104,6 +109,8 @@ def _from_objects(values: Sequence[Any], name: str) -> Column:
 def _in_seconds(durations: Array, name: str) -> Array:
     """Durations as numbers of seconds, with NaN where one is missing."""
     if np.datetime_data(durations.dtype)[0] in ("Y", "M"):
-        raise InputError(f"{name} holds months or years, which have no one length. Give them as numbers.")
+        raise InputError(
+            "{name} holds months or years, which have no one length. Give them as numbers.", name=name
+        )
     seconds: Array = durations / SECOND
     return seconds

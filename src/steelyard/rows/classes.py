@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_CLASSES
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Label, TaskName
 from steelyard.rows.names import find_label, folded, untyped
 from steelyard.rows.scalars import is_sequence, plain
@@ -60,30 +61,41 @@ def seen_labels(by_column: Sequence[tuple[str, Iterable[Label]]], listed: bool) 
     for name, labels in columns:
         if len(labels) > MAX_CLASSES:
             raise InputError(
-                f"{name} has {len(labels):,} different labels, and the limit is {MAX_CLASSES:,} classes. "
-                'Is it an id? If it is a quantity, pass `task="regression"`.'
+                "{name} has {count:,} different labels, and the limit is {limit:,} classes. Is it an id? If "
+                'it is a quantity, pass `task="regression"`.',
+                name=name,
+                count=len(labels),
+                limit=MAX_CLASSES,
             )
     truth_name, truth = columns[0]
     for name, labels in columns[1:]:
         has_text = isinstance(truth[0], str) or isinstance(labels[0], str)
         if has_text and not listed and set(truth).isdisjoint(labels):
             raise InputError(
-                f"{truth_name} holds {listing(truth, 5)} and {name} holds {listing(labels, 5)}: they have "
-                "no label in common. Spell the classes alike in both; a probability goes in `score=`."
+                "{truth_name} holds {truth} and {name} holds {labels}: they have no label in common. Spell "
+                "the classes alike in both; a probability goes in `score=`.",
+                truth_name=truth_name,
+                truth=listing(truth, 5),
+                name=name,
+                labels=listing(labels, 5),
             )
     seen = list(dict.fromkeys(tidy(label) for _, labels in columns for label in labels))
     text = [label for label in seen if isinstance(label, str)]
     if 0 < len(text) < len(seen):
         raise InputError(mixed_message(seen))
     if not listed:
-        check_spellings(text, "If they are different classes, list every class in `labels=`.")
+        check_spellings(text, Message("If they are different classes, list every class in `labels=`."))
     return sorted(seen)
 
 
 def mixed_message(labels: Sequence[Label]) -> str:
     text = next(label for label in labels if isinstance(label, str))
     number = next(label for label in labels if not isinstance(label, str))
-    return f"The labels mix text ({text!r}) with numbers ({number!r}). Make them all one kind."
+    return Message(
+        "The labels mix text ({text!r}) with numbers ({number!r}). Make them all one kind.",
+        text=text,
+        number=number,
+    )
 
 
 def check_spellings(labels: Iterable[Label], otherwise: str) -> None:
@@ -92,8 +104,11 @@ def check_spellings(labels: Iterable[Label], otherwise: str) -> None:
         first = first_spelling.setdefault(folded(label), label)
         if first != label:
             raise InputError(
-                f"The labels {first!r} and {label!r} differ only in case or spaces. "
-                f"Spell them alike. {otherwise}"
+                "The labels {first!r} and {label!r} differ only in case or spaces. Spell them alike. "
+                "{otherwise}",
+                first=first,
+                label=label,
+                otherwise=otherwise,
             )
 
 
@@ -107,18 +122,27 @@ def listed_labels(labels: Labels, seen: Sequence[Label]) -> dict[Label, str]:
     for entry in labels:
         given = None if is_sequence(entry) else plain(entry)
         if given is None or given in (math.inf, -math.inf):
-            raise InputError(f"`labels=` holds {entry!r}, which is no label. List only real classes.")
+            raise InputError(
+                "`labels=` holds {entry!r}, which is no label. List only real classes.", entry=entry
+            )
         typed = str(given) if seen and isinstance(seen[0], str) else tidy(untyped(given))
         label = known.get(typed, typed)
         if label in listed:
-            raise InputError(f"`labels=` lists {label!r} twice. List each class once.")
+            raise InputError("`labels=` lists {label!r} twice. List each class once.", label=label)
         listed[label] = str(names.get(entry, label))
     if unlisted := [label for label in seen if label not in listed]:
-        raise InputError(f"`labels=` leaves out {listing(unlisted)}, which the rows hold. List every class.")
+        raise InputError(
+            "`labels=` leaves out {unlisted}, which the rows hold. List every class.",
+            unlisted=listing(unlisted),
+        )
     if len(set(listed.values())) < len(listed):
         raise InputError("`labels=` gives two classes the same name. Give each its own.")
     if len(listed) > MAX_CLASSES:
-        raise InputError(f"`labels=` lists {len(listed):,} classes, and the limit is {MAX_CLASSES:,}.")
+        raise InputError(
+            "`labels=` lists {count:,} classes, and the limit is {limit:,}.",
+            count=len(listed),
+            limit=MAX_CLASSES,
+        )
     return listed
 
 
@@ -140,20 +164,26 @@ def choose_classes(named: dict[Label, str], positive: object, task: TaskName | N
         return Classes(labels, list(named.values()), list(range(len(labels))), None)
     if len(labels) > 2:
         raise InputError(
-            f"A positive class and `score=` need two classes, but the labels are {listing(labels)}. "
-            "For more classes give `pred=`, or a column for each class in `proba=` or `logits=`, and no "
-            "`positive=`; or recode the truth to two. If the score is the confidence in the label of "
-            '`pred=`, pass `task="multiclass"`.'
+            "A positive class and `score=` need two classes, but the labels are {labels}. For more classes "
+            "give `pred=`, or a column for each class in `proba=` or `logits=`, and no `positive=`; or "
+            "recode the truth to two. If the score is the confidence in the label of `pred=`, pass "
+            '`task="multiclass"`.',
+            labels=listing(labels),
         )
     if positive is None and not convention:
         raise InputError(
-            f"Which class is positive? The labels are {listing(labels)}. Name the one that a high score "
-            f"stands for, as in `positive={labels[-1]!r}` or `positive={labels[0]!r}`."
+            "Which class is positive? The labels are {labels}. Name the one that a high score stands for, "
+            "as in `positive={label!r}` or `positive={other!r}`.",
+            labels=listing(labels),
+            label=labels[-1],
+            other=labels[0],
         )
     if (chosen := positive_class(named, positive)) is None:
         raise InputError(
-            f"`positive={plain(positive)!r}` is not among the labels, which are {listing(labels)}. Name "
-            "one of them or, if no row has the positive class, list both classes in `labels=`."
+            "`positive={positive!r}` is not among the labels, which are {labels}. Name one of them or, if "
+            "no row has the positive class, list both classes in `labels=`.",
+            positive=plain(positive),
+            labels=listing(labels),
         )
     if len(labels) == 1:
         named = {f"not {chosen}": f"not {named[chosen]}", **named}

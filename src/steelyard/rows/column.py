@@ -7,6 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from steelyard.messages import Message
+
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
 # Values for any span of the rows, so that a long table can be read a block at a time.
@@ -18,7 +20,7 @@ TASKS_WITHOUT_TRUTH = ("scores",)
 
 
 def position(row: int) -> str:
-    return f"position {row}"
+    return Message("position {row}", row=row)
 
 
 @dataclass(slots=True)

@@ -20,7 +20,11 @@ def as_column(values: Any, name: str) -> Column:
     if column.values.ndim == 1:
         return column
     if column.values.shape[1:] != (1,):
-        raise InputError(f"{name} must hold one value a row, but its shape is {column.values.shape}.")
+        raise InputError(
+            "{name} must hold one value a row, but its shape is {shape}.",
+            name=name,
+            shape=column.values.shape,
+        )
     column.values = column.values[:, 0]
     return column
 
@@ -36,13 +40,17 @@ def as_table(values: Any, name: str) -> Column:
     # Libraries are told by their types' attributes, so none is imported. A series has its labels as well.
     kind = type(values)
     if kind.__module__.startswith("pyspark."):
-        raise InputError(f"{name} is held by Spark. Pass its frame as `data=`, and name the columns.")
+        raise InputError(
+            "{name} is held by Spark. Pass its frame as `data=`, and name the columns.", name=name
+        )
     if hasattr(kind, "factorize"):
         return from_pandas(values, name)
     if hasattr(kind, "chunk_lengths"):
         return from_polars(values, name)
     if hasattr(kind, "known_divisions"):
-        raise InputError(f"{name} is held by Dask. Pass its frame as `data=`, and name the columns.")
+        raise InputError(
+            "{name} is held by Dask. Pass its frame as `data=`, and name the columns.", name=name
+        )
     if is_frame(values):
         return _from_frame(values, name)
     if hasattr(kind, "coords") and hasattr(kind, "ndim"):
@@ -51,18 +59,25 @@ def as_table(values: Any, name: str) -> Column:
         return from_arrow(values, name)
     if hasattr(kind, "tocoo"):
         raise InputError(
-            f'{name} is a sparse matrix. If a row may have several labels, pass `task="multilabel"`. '
-            "Otherwise make it dense, with `.toarray()`."
+            '{name} is a sparse matrix. If a row may have several labels, pass `task="multilabel"`. '
+            "Otherwise make it dense, with `.toarray()`.",
+            name=name,
         )
     if hasattr(values, "detach"):
         return from_numpy(without_tensors(values), name)
     if hasattr(values, "__array__"):
         return from_numpy(np.asarray(values), name)
     if isinstance(values, str):
-        raise InputError(f"{name} is the text {values!r}. To read a column of that name, pass `data=` too.")
+        raise InputError(
+            "{name} is the text {values!r}. To read a column of that name, pass `data=` too.",
+            name=name,
+            values=values,
+        )
     if isinstance(values, Iterable) and not isinstance(values, Mapping | Set | bytes):
         return from_sequence(list(values), name)
-    raise InputError(f"{name} must be a list, an array or a column, not {type(values).__name__}.")
+    raise InputError(
+        "{name} must be a list, an array or a column, not {kind}.", name=name, kind=type(values).__name__
+    )
 
 
 def without_time_of_day(values: Any) -> Any:
@@ -101,11 +116,14 @@ def frame_columns(frame: Any) -> Mapping[Any, Any]:
         names = Counter(getattr(frame, "column_names", frame.columns))
         repeated = [name for name, count in names.items() if count > 1]
         raise InputError(
-            f"The table has several columns named {listing(repeated)}. Rename them, or select the columns "
-            "that you need first."
+            "The table has several columns named {repeated}. Rename them, or select the columns that you "
+            "need first.",
+            repeated=listing(repeated),
         ) from None
     except (TypeError, ValueError) as error:
-        raise InputError(f"This {type(frame).__name__} cannot be read as a table: {error}") from None
+        raise InputError(
+            "This {kind} cannot be read as a table: {error}", kind=type(frame).__name__, error=error
+        ) from None
     return FrameColumns(table)
 
 

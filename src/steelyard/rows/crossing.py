@@ -19,7 +19,9 @@ class Crossed:
     @classmethod
     def of(cls, names: Sequence[str], columns: Sequence[Any]) -> "Crossed":
         if len(set(names)) < len(names):
-            raise InputError(f"A column is crossed with itself: {listing(names)}. Name each once.")
+            raise InputError(
+                "A column is crossed with itself: {names}. Name each once.", names=listing(names)
+            )
         return cls(dict(zip(names, columns, strict=True)))
 
     @property

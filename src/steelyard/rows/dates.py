@@ -14,6 +14,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from steelyard.messages import Message
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.dropping import without_missing
@@ -62,7 +63,7 @@ _SPELLINGS = [
     rf"{_YEAR}-?w(?P<week>\d\d?)",
     rf"{_YEAR}年",
 ]
-_MEND = "Give dates such as 2026-03-01, months such as 2026-03, or whole numbers that count time."
+_MEND = Message("Give dates such as 2026-03-01, months such as 2026-03, or whole numbers that count time.")
 
 
 def read_dates(column: Column) -> Column:
@@ -76,7 +77,12 @@ def read_dates(column: Column) -> Column:
     keys = {code: key_of(label) for code, label in labels.items()}
     if bad := [code for code, key in keys.items() if key is None]:
         first = labels[int(codes[np.isin(codes, bad).argmax()])]
-        refuse(present, np.isin(codes, bad), "unreadable date", f"It is {first!r}. {_MEND}")
+        refuse(
+            present,
+            np.isin(codes, bad),
+            Message("unreadable date"),
+            Message("It is {first!r}. {mend}", first=first, mend=_MEND),
+        )
     distinct, places = np.unique(np.array(list(keys.values()), np.int64), return_inverse=True)
     table, values = np.zeros(max(keys) + 1, np.int32), np.zeros(len(column), np.int32)
     table[list(keys)] = places

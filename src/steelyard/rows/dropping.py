@@ -10,6 +10,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_CLASSES
+from steelyard.messages import Message
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.classes import tidy
 from steelyard.rows.codes import factorize
@@ -20,8 +21,8 @@ from steelyard.rows.numbers import as_floats, missing_rows, refuse
 from steelyard.rows.weights import UNWEIGHTED, Weights, read_weights
 
 Missing = Literal["error", "drop"]
-MEND_MISSING = 'Fill in what is missing, or leave such rows out with `missing="drop"`.'
-ALL_IGNORED = "The truth of every row is a label of `ignore=`, so no rows are left to evaluate."
+MEND_MISSING = Message('Fill in what is missing, or leave such rows out with `missing="drop"`.')
+ALL_IGNORED = Message("The truth of every row is a label of `ignore=`, so no rows are left to evaluate.")
 
 
 class Weighed(NamedTuple):
@@ -84,7 +85,7 @@ def usable_rows(columns: Inputs, missing: Missing, may_be_empty: bool = False) -
     needed = [column for option, _, column in columns.items() if option != "by"]
     if gaps := [(column, gap) for column in needed if (gap := missing_rows(column)) is not None]:
         if missing == "error":
-            refuse(*gaps[0], "missing value", MEND_MISSING)
+            refuse(*gaps[0], Message("missing value"), MEND_MISSING)
         incomplete = reduce(np.logical_or, [gap for _, gap in gaps])
         kept, dropped = np.flatnonzero(~incomplete), _count_dropped(columns, np.flatnonzero(incomplete))
         columns = columns.take(kept)
@@ -92,7 +93,8 @@ def usable_rows(columns: Inputs, missing: Missing, may_be_empty: bool = False) -
             if may_be_empty:
                 return Usable(columns, UNWEIGHTED, kept, dropped)
             raise InputError(
-                f"Every row has a missing value, so no rows are left. Look at {gaps[0][0].name} first."
+                "Every row has a missing value, so no rows are left. Look at {gap} first.",
+                gap=gaps[0][0].name,
             )
     weights = read_weights(columns.extras.get("weight"), columns.extras.get("frequency"))
     if weights.weight_sum is None or weights.weight_sum.all():

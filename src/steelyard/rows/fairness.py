@@ -23,7 +23,7 @@ def with_fairness(inputs: Inputs, fairness: Any, named: bool) -> Inputs:
     columns, references = {}, {}
     for title, column, reference in fairness_columns(fairness, named or _is_in_by(fairness, inputs)):
         if groups_key(title) in inputs.by or title in references:
-            raise InputError(f"`fairness=` names {title!r} twice. Name each column once.")
+            raise InputError("`fairness=` names {title!r} twice. Name each column once.", title=title)
         columns[groups_key(title)] = column if named else _from_by(column, inputs)
         references[title] = reference
     return replace(inputs, by=inputs.by | columns, fairness=references)
@@ -67,7 +67,8 @@ def _from_by(column: Any, inputs: Inputs) -> Any:
         return column
     if column not in inputs.by:
         raise InputError(
-            f"`fairness=` names the column {column!r}, but there is no table. Give one in `data=`, "
-            "or give the column under that title in `by=`."
+            "`fairness=` names the column {column!r}, but there is no table. Give one in `data=`, or give "
+            "the column under that title in `by=`.",
+            column=column,
         )
     return inputs.by[column]

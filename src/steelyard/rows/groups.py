@@ -8,6 +8,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
+from steelyard.messages import Message
 from steelyard.rows.classes import tidy
 from steelyard.rows.codes import code_type, factorize, hash_codes, recode
 from steelyard.rows.column import Array, Column, Floats, Label
@@ -78,8 +79,10 @@ def distinct_values(column: Column) -> tuple[Array, list[Label]]:
 def check_slice_count(name: str, count: int) -> None:
     if count > MAX_SLICES:
         raise InputError(
-            f"{name} has over {MAX_SLICES:,} different values, and the limit is {MAX_SLICES:,} slices. "
-            "Is it an id? A column that names the independent unit goes in `cluster=`."
+            "{name} has over {limit:,} different values, and the limit is {limit:,} slices. Is it an id? A "
+            "column that names the independent unit goes in `cluster=`.",
+            name=name,
+            limit=MAX_SLICES,
         )
 
 
@@ -105,9 +108,11 @@ def combinations(
 
 
 def too_many_combinations(title: str) -> str:
-    return (
-        f"The columns of {title!r} have over {MAX_SLICES:,} combinations, and the limit is {MAX_SLICES:,} "
-        "slices. Cross fewer columns, or group their values first."
+    return Message(
+        "The columns of {title!r} have over {limit:,} combinations, and the limit is {limit:,} slices. "
+        "Cross fewer columns, or group their values first.",
+        title=title,
+        limit=MAX_SLICES,
     )
 
 
@@ -144,7 +149,8 @@ def read_clusters(column: Column) -> Array:
     codes, distinct = hash_codes(values + 0.0) if values.dtype.kind == "f" else numbered(values)
     if len(distinct) < 2:
         raise InputError(
-            f"{column.name} has one value only, so it gives no interval. Name a finer unit in `cluster=`."
+            "{column} has one value only, so it gives no interval. Name a finer unit in `cluster=`.",
+            column=column.name,
         )
     return codes
 

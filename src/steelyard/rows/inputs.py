@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from steelyard.errors import InputError, listing
+from steelyard.errors import InputError, column_named, listing
 from steelyard.limits import MAX_MODELS
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.column import Array, Column
@@ -96,7 +96,7 @@ class Inputs:
 
         def read_one(option: str, title: str, value: Any) -> Column:
             if table and isinstance(value, str):
-                title, value = f"column {value!r}", table[value]
+                title, value = column_named(value), table[value]
             containers[title] = value
             if option == "time":
                 value = without_time_of_day(value)
@@ -114,7 +114,7 @@ class Inputs:
                 value = _side_by_side([read_one("score", title, name) for name in value], value, title)
             elif table and (isinstance(value, str) or is_names(value)):
                 name = value if isinstance(value, str) else value[0]
-                title, value = f"column {name!r}", table[name]
+                title, value = column_named(name), table[name]
             containers[title] = value
             assert self.read_matrix is not None
             return self.read_matrix("logits" if self.logits and option == "score" else option, value, title)
@@ -193,14 +193,16 @@ def sort_inputs(
         scores, probas = (ranked, {}) if scores else ({}, ranked)
     models = list(preds | scores | probas)
     if len(models) > MAX_MODELS:
-        raise InputError(f"There are {len(models):,} models, and the limit is {MAX_MODELS}.")
+        raise InputError(
+            "There are {count:,} models, and the limit is {limit}.", count=len(models), limit=MAX_MODELS
+        )
     # In a dict of models, None stands for one that has only the other kind of output.
     preds, scores, probas, extras = (
         {key: value for key, value in given.items() if value is not None}
         for given in (preds, scores, probas, extras)
     )
     if empty := [name for name in models if name not in preds | scores | probas]:
-        raise InputError(f"The model {empty[0]!r} is None. Give it predictions, or leave it out.")
+        raise InputError("The model {empty!r} is None. Give it predictions, or leave it out.", empty=empty[0])
     return Inputs(
         models, truth, preds, scores, probas, slicing_columns(by, named), extras,
         logits=logits is not None, read_matrix=read_matrix,
@@ -212,7 +214,7 @@ def _as_one_table(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _as_one_table(item) for key, item in value.items()}
     if (names := _column_names(value)) and len(set(names)) < len(names):
-        raise InputError(f"A column is named twice in {listing(names)}. Name each once.")
+        raise InputError("A column is named twice in {names}. Name each once.", names=listing(names))
     return names or value
 
 
@@ -245,7 +247,9 @@ def by_text(by_key: Mapping[Any, Any], option: str) -> dict[str, Any]:
     named = {str(key): item for key, item in by_key.items()}
     if len(named) < len(by_key):
         raise InputError(
-            f"Two keys of `{option}=` read the same as text: {listing(list(by_key))}. Rename one."
+            "Two keys of `{option}=` read the same as text: {by_key}. Rename one.",
+            option=option,
+            by_key=listing(list(by_key)),
         )
     return named
 
@@ -264,7 +268,11 @@ def slicing_columns(by: Any, named: bool, option: str = "by", default: str = "sl
         columns = [_as_crossed(each, named) for each in by]
         titles = _titles(columns, default)
         if len(set(titles)) < len(titles):
-            raise InputError(f"Columns of `{option}=` share a name: {listing(titles)}. Title them in a dict.")
+            raise InputError(
+                "Columns of `{option}=` share a name: {titles}. Title them in a dict.",
+                option=option,
+                titles=listing(titles),
+            )
         return dict(zip(titles, columns, strict=True))
     return _by_name(by, option, named, default)
 
@@ -296,7 +304,9 @@ def _by_name(value: Any, option: str, named: bool, default: str = UNNAMED_MODEL)
     if option == "proba":  # Its columns are one model's classes.
         return {default: names}
     if len(set(names)) < len(names):
-        raise InputError(f"`{option}=` names a column twice: {listing(names)}. Name each once.")
+        raise InputError(
+            "`{option}=` names a column twice: {names}. Name each once.", option=option, names=listing(names)
+        )
     return {name: name for name in names}
 
 
@@ -316,8 +326,10 @@ def _paired(
         return preds, ranked
     if by_key or len(preds) != len(ranked):
         raise InputError(
-            f"`pred=` has {listing(list(preds))} but the scores have {listing(list(ranked))}. "
-            "Give each model both, under the same key or in the same order."
+            "`pred=` has {preds} but the scores have {ranked}. Give each model both, under the same key or "
+            "in the same order.",
+            preds=listing(list(preds)),
+            ranked=listing(list(ranked)),
         )
     names = list(ranked if list(preds) == [UNNAMED_MODEL] else preds)
     return dict(zip(names, preds.values(), strict=True)), dict(zip(names, ranked.values(), strict=True))
@@ -326,9 +338,11 @@ def _paired(
 def _one_score(table: Column) -> Column:
     if table.values.ndim == 2 and table.values.shape[1] > 1:
         raise InputError(
-            f"{table.name} has {table.values.shape[1]} columns, but a score is one number a row. "
-            "Pass one column for each class as `proba=` or `logits=`, or several models as a dict. "
-            'If a row may have several labels, pass `task="multilabel"`.'
+            "{table} has {width} columns, but a score is one number a row. Pass one column for each class "
+            "as `proba=` or `logits=`, or several models as a dict. If a row may have several labels, pass "
+            '`task="multilabel"`.',
+            table=table.name,
+            width=table.values.shape[1],
         )
     return as_column(table, table.name)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_MAGNITUDE
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.numbers import as_floats, float_type, refuse, within
 
@@ -21,20 +22,23 @@ def as_logits(table: Column) -> Array:
     """The table's checked values. Minus infinity is allowed beside other logits, and masks a class."""
     if table.values.ndim != 2 or not table.values.shape[1]:
         raise InputError(
-            f"{table.name} must have a column for each class, or one for the positive class, but its shape "
-            f"is {table.values.shape}."
+            "{table} must have a column for each class, or one for the positive class, but its shape is "
+            "{shape}.",
+            table=table.name,
+            shape=table.values.shape,
         )
     if table.values.dtype.kind != "f" or table.values.shape[1] == 1:
         values = as_floats(table)
     else:  # A large table of float32 is not copied. Kernels have no float16.
         values = table.values.astype(np.promote_types(float_type(table.values.dtype), "f"), copy=False)
     if not within(peaks := values.max(axis=1).astype(np.float64), -MAX_MAGNITUDE, MAX_MAGNITUDE):
-        mend = f"A row's highest logit must be a number within ±{MAX_MAGNITUDE:g}."
-        refuse(table, abs(peaks) > MAX_MAGNITUDE, "impossible row", mend)
+        mend = Message("A row's highest logit must be a number within ±{limit:g}.", limit=MAX_MAGNITUDE)
+        refuse(table, abs(peaks) > MAX_MAGNITUDE, Message("impossible row"), mend)
     if _are_probabilities(values, peaks):
         raise InputError(
-            f"Every row of {table.name} lies between 0 and 1 and sums to 1, so these are probabilities. "
-            "Pass them as `proba=`."
+            "Every row of {table} lies between 0 and 1 and sums to 1, so these are probabilities. Pass them "
+            "as `proba=`.",
+            table=table.name,
         )
     if values.shape[1] == 1:
         check_log_odds(table.name, values)
@@ -49,8 +53,9 @@ def check_log_odds(name: str, values: Array) -> None:
         and 1 - _NEAR_AN_END < values.max() <= 1
     ):
         raise InputError(
-            f"The values of {name} run from 0 to 1 and no further, so these are probabilities. "
-            "Pass them as `score=`."
+            "The values of {name} run from 0 to 1 and no further, so these are probabilities. Pass them as "
+            "`score=`.",
+            name=name,
         )
 
 
@@ -63,8 +68,10 @@ def _are_probabilities(values: Array, peaks: Floats) -> bool:
 def check_truth_unmasked(table: Column, logits: Array, truth: Array) -> None:
     """Refuse a row that rules its true class out, since its log loss would be infinite."""
     own = logits[np.arange(len(truth)), truth].astype(np.float64)
-    mend = "Its true class has a logit of minus infinity, or nearly. Leave padding out with `ignore=`."
-    refuse(table, own < -MAX_MAGNITUDE, "impossible row", mend)
+    mend = Message(
+        "Its true class has a logit of minus infinity, or nearly. Leave padding out with `ignore=`."
+    )
+    refuse(table, own < -MAX_MAGNITUDE, Message("impossible row"), mend)
 
 
 def positive_logit(logits: Array) -> Floats:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.errors import InputError, counted, listing
+from steelyard.errors import InputError, counted, listing, together
 from steelyard.limits import MAX_MODELS
+from steelyard.messages import Message
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.classes import tidy
 from steelyard.rows.column import Array, Column, Label
@@ -28,7 +29,9 @@ class Keys(NamedTuple):
     @classmethod
     def of(cls, column: Column, what: str) -> "Keys":
         if (missing := missing_rows(column)) is not None:
-            refuse(column, missing, "missing value", f"Give every row its {what}.")
+            refuse(
+                column, missing, Message("missing value"), Message("Give every row its {what}.", what=what)
+            )
         values, labels = column.values, column.categories
         if labels is not None and not column.ordered:
             order = sorted(range(len(labels)), key=lambda code: (isinstance(labels[code], str), labels[code]))
@@ -84,15 +87,18 @@ def key_for(model: str, key: str, columns: Inputs) -> str:
 def models_and_items(columns: Inputs) -> tuple[Keys, Keys]:
     if len(columns.models) > 1:
         raise InputError(
-            f"With `model=`, one column holds every model's output, but {listing(columns.models)} are given. "
-            "Name one, or leave `model=` out."
+            "With `model=`, one column holds every model's output, but {models} are given. Name one, or "
+            "leave `model=` out.",
+            models=listing(columns.models),
         )
     check_lengths([column for _, _, column in columns.items()])
-    models = Keys.of(columns.by[MODELS], "model's name")
+    models = Keys.of(columns.by[MODELS], Message("model's name"))
     if models.size > MAX_MODELS:
         raise InputError(
-            f"{models.column.name} names {models.size:,} models, and the limit is {MAX_MODELS}. "
-            "Is it an id? That goes in `on=`."
+            "{column} names {count:,} models, and the limit is {limit}. Is it an id? That goes in `on=`.",
+            column=models.column.name,
+            count=models.size,
+            limit=MAX_MODELS,
         )
     return models, Keys.of(columns.extras["id"], "id")
 
@@ -105,10 +111,14 @@ def row_of_each(models: Keys, items: Keys) -> Array:
     if len(repeats := np.flatnonzero(kept != places)):
         row, locate = int(repeats[0]), items.column.locate
         raise InputError(
-            f"{counted(len(repeats), 'row')} repeat{'s' * (len(repeats) == 1)} a model and an id: "
-            f"{models.label(models.codes[row])!r} has {items.label(items.codes[row])!r} at {locate(row)} and "
-            f"{locate(int(kept[row]))}. Keep one row for each model and item, or name a finer id in `on=`. "
-            "Repeated training goes in `run=` or `fold=`."
+            "A model and an id are repeated in {rows}: {model!r} has {item!r} at {first} and {second}. Keep "
+            "one row for each model and item, or name a finer id in `on=`. Repeated training goes in `run=` "
+            "or `fold=`.",
+            rows=counted(len(repeats), "row"),
+            model=models.label(models.codes[row]),
+            item=items.label(items.codes[row]),
+            first=locate(row),
+            second=locate(int(kept[row])),
         )
     return rows
 
@@ -118,22 +128,35 @@ def refuse_lacking(present: Array, models: Keys, items: Keys) -> None:
     if present.all():
         return
     gaps = [
-        f"{models.label(code)!r} lacks {(~has).sum():,} (such as {items.label(int(has.argmin()))!r})"
+        Message(
+            "{label!r} lacks {count:,} (such as {item!r})",
+            label=models.label(code),
+            count=(~has).sum(),
+            item=items.label(int(has.argmin())),
+        )
         for code, has in enumerate(present)
         if not has.all()
     ]
-    others = f", and {len(gaps) - 3} more models lack some" if len(gaps) > 3 else ""
+    others = Message(", and {count} more models lack some", count=len(gaps) - 3) if len(gaps) > 3 else ""
     raise InputError(
-        f"Some model lacks {(~present.all(axis=0)).sum():,} of the {counted(items.size, 'item')} in "
-        f"{items.column.name}: {', '.join(gaps[:3])}{others}. Add those rows, or leave such items out for "
-        'all models with `missing="drop"`.'
+        "Some model lacks {count:,} of the {items} in {column}: {gaps}{others}. Add those rows, or "
+        'leave such items out for all models with `missing="drop"`.',
+        count=(~present.all(axis=0)).sum(),
+        items=counted(items.size, "item"),
+        column=items.column.name,
+        gaps=together(gaps[:3]),
+        others=others,
     )
 
 
 def output_at(column: Column, rows: Array, model: Label) -> Column:
     taken, lacking = column.take(np.where(rows < 0, rows.max(), rows)), rows < 0
     absent = lacking if taken.absent is None else lacking | taken.absent
-    return replace(taken, name=f"{column.name} of {model!r}", absent=absent if absent.any() else None)
+    return replace(
+        taken,
+        name=Message("{column} of {model!r}", column=column.name, model=model),
+        absent=absent if absent.any() else None,
+    )
 
 
 def one_for_each(items: Keys, column: Column, fills_gaps: bool) -> Column:
@@ -148,12 +171,18 @@ def one_for_each(items: Keys, column: Column, fills_gaps: bool) -> Column:
     if len(rows := np.flatnonzero(differs if gaps is None else differs & ~gaps)):
         item = items.codes[rows[0]]
         found = [
-            f"{_value_at(column, row)!r} at {column.locate(row)}" for row in (int(chosen[item]), int(rows[0]))
+            Message("{value_at!r} at {place}", value_at=_value_at(column, row), place=column.locate(row))
+            for row in (int(chosen[item]), int(rows[0]))
         ]
         count = counted(len(np.unique(items.codes[rows])), "item")
         raise InputError(
-            f"{column.name} differs between the rows of {count}: {items.label(item)!r} has {found[0]} but "
-            f"{found[1]}. It describes the item, so all its rows must agree. Is `on=` the items' id?"
+            "{column} differs between the rows of {count}: {label!r} has {found} but {other}. It "
+            "describes the item, so all its rows must agree. Is `on=` the items' id?",
+            column=column.name,
+            count=count,
+            label=items.label(item),
+            found=found[0],
+            other=found[1],
         )
     if gaps is not None and not fills_gaps:
         chosen[items.codes[gaps]] = np.flatnonzero(gaps)

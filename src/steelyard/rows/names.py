@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import TypeVar
 
-from steelyard.errors import InputError, listing
+from steelyard.errors import InputError, either, listing
+from steelyard.messages import Message
 from steelyard.rows.column import Label
 
 Name = TypeVar("Name")
@@ -25,11 +26,20 @@ def find_column(name: object, available: Sequence[Name]) -> Name:
     if len(matches) == 1:
         return matches[0]
     if matches:
-        raise InputError(f"Several columns match {name!r}: {listing(matches)}. Give each its own name.")
+        raise InputError(
+            "Several columns match {name!r}: {matches}. Give each its own name.",
+            name=name,
+            matches=listing(matches),
+        )
     spellings = {folded(column): column for column in available}
     near = [spellings[match] for match in difflib.get_close_matches(folded(name), spellings)]
-    hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
-    raise InputError(f"There is no column {name!r}.{hint} The columns are {listing(available, 20)}.")
+    hint = Message(" Did you mean {map}?", map=either([repr(each) for each in near])) if near else ""
+    raise InputError(
+        "There is no column {name!r}.{hint} The columns are {available}.",
+        name=name,
+        hint=hint,
+        available=listing(available, 20),
+    )
 
 
 def untyped(label: Label) -> Label:

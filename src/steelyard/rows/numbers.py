@@ -6,6 +6,7 @@ import numpy as np
 
 from steelyard.errors import InputError, counted
 from steelyard.jit import in_blocks, kernel
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column, Label
 
 LARGEST = sys.float_info.max
@@ -60,8 +61,18 @@ def refuse(column: Column, faulty: Array, what: str, mend: str) -> None:
     rows = rows_with(faulty)
     if rows.any():
         count, first = np.count_nonzero(rows), column.locate(int(rows.argmax()))
-        where = f"at {first}" if count == 1 else f"the first at {first}"
-        raise BadRowsError(f"{column.name} has {counted(int(count), what)}, {where}. {mend}")
+        where = (
+            Message("at {first}", first=first) if count == 1 else Message("the first at {first}", first=first)
+        )
+        raise BadRowsError(
+            Message(
+                "{column} has {count}, {where}. {mend}",
+                column=column.name,
+                count=counted(int(count), what),
+                where=where,
+                mend=mend,
+            )
+        )
 
 
 def missing_rows(column: Column) -> Array | None:
@@ -90,10 +101,20 @@ def as_numbers(column: Column) -> Array:
         is_text = np.array([isinstance(label, str) for label in categories], bool)[values]
         if is_text.any():
             example = categories[values[is_text][0]]
-            refuse(column, is_text, "text value", f"It must hold numbers, and {example!r} is text.")
+            refuse(
+                column,
+                is_text,
+                Message("text value"),
+                Message("It must hold numbers, and {example!r} is text.", example=example),
+            )
         values = np.array(list(map(_as_float, categories)))[values]
     if values.dtype.kind == "f" and not within(values):
-        refuse(column, ~np.isfinite(values), "infinite value", "Replace each with a finite number.")
+        refuse(
+            column,
+            ~np.isfinite(values),
+            Message("infinite value"),
+            Message("Replace each with a finite number."),
+        )
     return values
 
 

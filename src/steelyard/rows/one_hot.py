@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.arrays import from_codes
 from steelyard.rows.classes import Labels, listed_labels
 from steelyard.rows.column import Array, Column, Label, TaskName
@@ -27,8 +28,9 @@ def without_one_hot(columns: Inputs, task: TaskName | None, labels: Labels | Non
     is_one_label = len(matrices) < len(outcomes) or (columns.proba and not columns.logits)
     if task is None and not is_one_label:
         raise InputError(
-            f"{truth.name} is a matrix of 0 and 1, which could be one-hot or multilabel. If each row has "
-            'one class, pass `task="multiclass"`. If it may have several, pass `task="multilabel"`.'
+            "{truth} is a matrix of 0 and 1, which could be one-hot or multilabel. If each row has one "
+            'class, pass `task="multiclass"`. If it may have several, pass `task="multilabel"`.',
+            truth=truth.name,
         )
     classes = _classes_of(matrices[0], labels)
 
@@ -42,8 +44,11 @@ def without_one_hot(columns: Inputs, task: TaskName | None, labels: Labels | Non
             return replace(column, headers=[f"class_{label}" for label in classes]) if follows else column
         if is_numbered and width != len(classes):
             raise InputError(
-                f"{column.name} has {width:,} columns, but there are {len(classes):,} classes. Give it one "
-                "column for each class."
+                "{column} has {width:,} columns, but there are {count:,} classes. Give it one column for "
+                "each class.",
+                column=column.name,
+                width=width,
+                count=len(classes),
             )
         if is_numbered and labels is None and truth.values.ndim == 1 and _may_count_from_one(truth, width):
             raise unknown_first_label(column.name, width)
@@ -68,8 +73,10 @@ def _check_zeros_and_ones(matrix: Column, task: TaskName | None) -> None:
         if ((cells == 0) | (cells == 1) | np.isnan(cells)).all():
             return
     raise InputError(
-        f"{matrix.name} must hold one value a row, but its shape is {matrix.values.shape}. A one-hot matrix "
-        "holds only 0 and 1. For a batch of sequences, name the padding label in `ignore=`."
+        "{matrix} must hold one value a row, but its shape is {shape}. A one-hot matrix holds only 0 and 1. "
+        "For a batch of sequences, name the padding label in `ignore=`.",
+        matrix=matrix.name,
+        shape=matrix.values.shape,
     )
 
 
@@ -92,6 +99,8 @@ def _as_listed(labels: Labels) -> list[Label]:
 def _decoded(matrix: Column, classes: list[Label]) -> Column:
     ones, absent = _cells(matrix) == 1, missing_rows(matrix)
     faulty = ones.sum(axis=1) != 1
-    mend = 'A one-hot row holds a single 1. If a row may have any number of labels, pass `task="multilabel"`.'
-    refuse(matrix, faulty if absent is None else faulty & ~absent, "bad row", mend)
+    mend = Message(
+        'A one-hot row holds a single 1. If a row may have any number of labels, pass `task="multilabel"`.'
+    )
+    refuse(matrix, faulty if absent is None else faulty & ~absent, Message("bad row"), mend)
     return replace(from_codes(matrix.name, ones.argmax(axis=1), classes), absent=absent, locate=matrix.locate)

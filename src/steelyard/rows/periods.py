@@ -9,6 +9,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Label
 from steelyard.rows.dates import EXCEL_1970, EXCEL_DAYS, FORMS, Form, key_of
 from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS
@@ -42,17 +43,27 @@ class PeriodCodes:
         times, finest = _settled(keys, column)
         if finest is None:
             if unit is not None:
-                raise InputError(f"{column} holds an index, which has no {unit}s. Leave out `period=`.")
+                raise InputError(
+                    "{column} holds an index, which has no {unit}s. Leave out `period=`.",
+                    column=column,
+                    unit=unit,
+                )
             return cls(None, times, *_bands(times))
         if unit is not None and UNITS.index(unit) < UNITS.index(finest):
             raise InputError(
-                f'{column} holds {finest}s, so it cannot be cut into {unit}s. Use `period="{finest}"`.'
+                '{column} holds {finest}s, so it cannot be cut into {unit}s. Use `period="{finest}"`.',
+                column=column,
+                finest=finest,
+                unit=unit,
             )
         unit = unit or _chosen_unit(times, finest)
         ordinals, codes = np.unique(_ordinals(times, unit), return_inverse=True)
         if len(ordinals) > MAX_SLICES:
             raise InputError(
-                f"{column} has over {MAX_SLICES:,} {unit}s, which is the limit. Use a longer `period=`."
+                "{column} has over {limit:,} {unit}s, which is the limit. Use a longer `period=`.",
+                column=column,
+                limit=MAX_SLICES,
+                unit=unit,
             )
         return cls(unit, times, codes, [_name(ordinal, unit) for ordinal in ordinals.tolist()])
 
@@ -72,8 +83,10 @@ def group_keys(keys: Array, unit: Unit | None, column: str, whole: bool) -> tupl
 def check_date_count(count: int, column: str) -> None:
     if count > MAX_SLICES:
         raise InputError(
-            f"{column} has over {MAX_SLICES:,} different times, and batches cannot know which periods they "
-            "make. Give dates as in 2026-03-01 with `period=`, or number the periods yourself."
+            "{column} has over {limit:,} different times, and batches cannot know which periods they make. "
+            "Give dates as in 2026-03-01 with `period=`, or number the periods yourself.",
+            column=column,
+            limit=MAX_SLICES,
         )
 
 
@@ -106,7 +119,9 @@ def _settled(keys: Array, column: str) -> tuple[Array, Unit | None]:
     if (numeric := forms == Form.NUMBER).any():
         if (dated := _numbers_as_days(times[numeric])) is None:
             if not numeric.all():
-                raise InputError(f"{column} mixes dates and numbers. Save them all as in 2026-03-01.")
+                raise InputError(
+                    "{column} mixes dates and numbers. Save them all as in 2026-03-01.", column=column
+                )
             return times, None
         times[numeric], forms[numeric] = dated
     if (unordered := forms == Form.UNORDERED).any():
@@ -135,16 +150,23 @@ def _ordered(digits: Array, column: str) -> Array:
         at = marked.argmax()
         return f"{first[at]:02}/{second[at]:02}/{year[at]}"
 
-    mend = "Save the dates year first, as in 2026-03-01."
+    mend = Message("Save the dates year first, as in 2026-03-01.")
     if first.max() > 12 and second.max() > 12:
         raise InputError(
-            f"{column} has day-first dates such as {example(first > 12)} and month-first dates such as "
-            f"{example(second > 12)}. {mend}"
+            "{column} has day-first dates such as {example} and month-first dates such as {second_example}. "
+            "{mend}",
+            column=column,
+            example=example(first > 12),
+            second_example=example(second > 12),
+            mend=mend,
         )
     if max(first.max(), second.max()) <= 12 and (first != second).any():
         raise InputError(
-            f"The dates of {column}, such as {example(first != second)}, could be day-first or month-first, "
-            f"and no cell shows which. {mend}"
+            "The dates of {column}, such as {example}, could be day-first or month-first, and no cell shows "
+            "which. {mend}",
+            column=column,
+            example=example(first != second),
+            mend=mend,
         )
     return _days(year, second, first) if first.max() > 12 else _days(year, first, second)
 

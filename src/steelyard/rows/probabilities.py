@@ -7,6 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.names import untyped
 from steelyard.rows.numbers import as_floats, refuse, within
@@ -27,12 +28,17 @@ def as_probabilities(table: Column) -> Array:
     """The table's values, once each row is known to be a distribution."""
     if table.values.ndim != 2 or table.values.shape[1] < 2:
         raise InputError(
-            f"{table.name} must have a column for each class. One number a row goes in `score=`."
+            "{table} must have a column for each class. One number a row goes in `score=`.", table=table.name
         )
     values = as_floats(table)
     if values.min() < 0 or values.max() > 1:
-        mend = "Each must be between 0 and 1. Pass logits as `logits=`."
-        refuse(table, (values < LOWEST_PROBABILITY) | (values > HIGHEST_PROBABILITY), "impossible row", mend)
+        mend = Message("Each must be between 0 and 1. Pass logits as `logits=`.")
+        refuse(
+            table,
+            (values < LOWEST_PROBABILITY) | (values > HIGHEST_PROBABILITY),
+            Message("impossible row"),
+            mend,
+        )
         values = values.clip(0, 1)
     # Probabilities that were saved with two decimals do not sum to 1 exactly.
     check_row_sums(table, values, min(0.005 * values.shape[1], 0.03) + 1e-9)
@@ -49,7 +55,8 @@ def no_confidence(model: str) -> InputError:
     """The error for a model whose score cannot be a confidence, in a task with no positive class."""
     return InputError(
         "With several classes and none positive, `score=` is the confidence in the label of `pred=`, and "
-        f"lies between 0 and 1. That of {model!r} is no such thing. Mend it, or leave it out."
+        "lies between 0 and 1. That of {model!r} is no such thing. Mend it, or leave it out.",
+        model=model,
     )
 
 
@@ -62,8 +69,10 @@ def incomplete_rows(values: Array, tolerance: float) -> Array | None:
 def check_row_sums(table: Column, values: Array, tolerance: float) -> None:
     if (off := incomplete_rows(values, tolerance)) is not None:
         total = values[off.argmax()].sum(dtype=np.float64)
-        mend = f"Its probabilities sum to {total:.6g}, not to 1. Give one column for every class."
-        refuse(table, off, "incomplete row", mend)
+        mend = Message(
+            "Its probabilities sum to {total:.6g}, not to 1. Give one column for every class.", total=total
+        )
+        refuse(table, off, Message("incomplete row"), mend)
 
 
 def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> list[Label]:
@@ -78,16 +87,24 @@ def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> 
         if len(set(found)) == width and len({isinstance(label, str) for label in found}) == 1:
             return found
     if not in_sequence and (matched or not listed):
+        hint = "" if matched else Message(" Or give the classes in the columns' order in `labels=`.")
         raise InputError(
-            f"The columns of {table.name} ({listing(headers)}) do not match the labels ({listing(labels)}). "
-            "Name each column after its class, as in 'cat' or 'prob_cat'."
-            + ("" if matched else " Or give the classes in the columns' order in `labels=`.")
+            "The columns of {table} ({headers}) do not match the labels ({labels}). Name each column after "
+            "its class, as in 'cat' or 'prob_cat'.{hint}",
+            table=table.name,
+            headers=listing(headers),
+            labels=listing(labels),
+            hint=hint,
         )
     if width != len(labels):
+        hint = Message(" Name a label that marks padding in `ignore=`.") if len(labels) > width else ""
         raise InputError(
-            f"{table.name} has {width} columns, but the labels are {listing(labels)}. "
-            "Give every class, in the columns' order, in `labels=`."
-            + (" Name a label that marks padding in `ignore=`." if len(labels) > width else "")
+            "{table} has {width} columns, but the labels are {labels}. Give every class, in the columns' "
+            "order, in `labels=`.{hint}",
+            table=table.name,
+            width=width,
+            labels=listing(labels),
+            hint=hint,
         )
     return list(labels)
 
@@ -95,8 +112,11 @@ def column_labels(table: TableHeader, labels: Sequence[Label], listed: bool) -> 
 def unknown_first_label(name: str, width: int) -> InputError:
     """The error for labels that fit a table's unnamed columns whether they are counted from 0 or from 1."""
     return InputError(
-        f"The truth has no label 0 or {width}, so {name} could stand for the labels "
-        f"0 to {width - 1} or 1 to {width}. Give every label, in the columns' order, in `labels=`."
+        "The truth has no label 0 or {width}, so {name} could stand for the labels 0 to {last} or 1 "
+        "to {width}. Give every label, in the columns' order, in `labels=`.",
+        width=width,
+        name=name,
+        last=width - 1,
     )
 
 

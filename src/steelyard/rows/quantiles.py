@@ -39,8 +39,12 @@ class GivenQuantiles:
         for name, own in others:
             if own != levels:
                 raise InputError(
-                    f"`quantiles=` has the levels {listing(levels)} for {first!r} but {listing(own)} for "
-                    f"{name!r}. Losses at different levels do not compare, so give every model the same."
+                    "`quantiles=` has the levels {levels} for {first!r} but {own} for {name!r}. Losses at "
+                    "different levels do not compare, so give every model the same.",
+                    levels=listing(levels),
+                    first=first,
+                    own=listing(own),
+                    name=name,
                 )
         return cls(models)
 
@@ -51,7 +55,9 @@ class GivenQuantiles:
     def task(self, task: TaskName | None) -> TaskName | None:
         """The task that was asked for, which quantiles settle even where every value is a whole number."""
         if self.models and task not in (None, QUANTITIES.task):
-            raise InputError(f"`quantiles=` is for a regression, so it cannot go with `task={task!r}`.")
+            raise InputError(
+                "`quantiles=` is for a regression, so it cannot go with `task={task!r}`.", task=task
+            )
         return QUANTITIES.task if self.models else task
 
     def pred(self, pred: Any, **other_outputs: Any) -> Any:
@@ -59,7 +65,9 @@ class GivenQuantiles:
         if not self.models:
             return pred
         if others := [option for option, value in other_outputs.items() if value is not None]:
-            raise InputError(f"`quantiles=` is for a regression, so it cannot go with `{others[0]}=`.")
+            raise InputError(
+                "`quantiles=` is for a regression, so it cannot go with `{other}=`.", other=others[0]
+            )
         middle = min(self.levels, key=lambda level: abs(level - MEDIAN))
         return {name: columns[middle] for name, columns in self.models.items()} if pred is None else pred
 
@@ -74,8 +82,10 @@ class GivenQuantiles:
             preds = dict(zip(models, preds.values(), strict=True))
         if preds.keys() != models.keys():
             raise InputError(
-                f"`pred=` has {listing(list(preds))} but `quantiles=` has {listing(list(models))}. "
-                "Give each model both, under the same key or in the same order."
+                "`pred=` has {preds} but `quantiles=` has {models}. Give each model both, under the same "
+                "key or in the same order.",
+                preds=listing(list(preds)),
+                models=listing(list(models)),
             )
         columns = {
             quantile_key(level, name): str(column) if named and isinstance(column, Integral) else column
@@ -91,13 +101,20 @@ class GivenQuantiles:
 def _by_level(columns: Any) -> dict[float, Any]:
     if not (isinstance(columns, Mapping) and columns) or any(each is None for each in columns.values()):
         raise InputError(
-            f"`quantiles=` takes a column for each level, as in {_EXAMPLE}, or a dict of those by model."
+            "`quantiles=` takes a column for each level, as in {example}, or a dict of those by model.",
+            example=_EXAMPLE,
         )
     by_level = {read_level(level): column for level, column in columns.items()}
     if len(by_level) < len(columns):
-        raise InputError(f"`quantiles=` has a level twice among {listing(list(columns))}. Give each once.")
+        raise InputError(
+            "`quantiles=` has a level twice among {columns}. Give each once.", columns=listing(list(columns))
+        )
     if len(by_level) > _MOST_LEVELS:
-        raise InputError(f"`quantiles=` has {len(by_level):,} levels, and the limit is {_MOST_LEVELS}.")
+        raise InputError(
+            "`quantiles=` has {count:,} levels, and the limit is {limit}.",
+            count=len(by_level),
+            limit=_MOST_LEVELS,
+        )
     return {level: by_level[level] for level in sorted(by_level)}
 
 
@@ -109,6 +126,7 @@ def read_level(given: object) -> float:
         level = 0.0
     if not 0 < level < 1:
         raise InputError(
-            f"A level of `quantiles=` lies between 0 and 1, as 0.9 for the 90th percentile, not {given!r}."
+            "A level of `quantiles=` lies between 0 and 1, as 0.9 for the 90th percentile, not {given!r}.",
+            given=given,
         )
     return level

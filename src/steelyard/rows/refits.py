@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, together
+from steelyard.messages import Message
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.column import Array, Column
 from steelyard.rows.dropping import Missing
@@ -91,7 +92,7 @@ class Arranged:
         if not extras.keys() & {"fold", "run"}:
             return None
         keys = {
-            option: Keys.of(column if rows.kept is None else column.take(rows.kept), option)
+            option: Keys.of(column if rows.kept is None else column.take(rows.kept), Message(option))
             for option, column in extras.items()
             if option in ("fold", "run", "id")
         }
@@ -114,8 +115,9 @@ class Arranged:
         training_rows = count - lines / len(folds.names)
         if not training_rows:
             raise InputError(
-                f"{extras['fold'].name} has no fold that leaves rows to train on. Leave `fold=` out for one "
-                "test set, and name repeated training on it in `run=`."
+                "{fold} has no fold that leaves rows to train on. Leave `fold=` out for one test set, and "
+                "name repeated training on it in `run=`.",
+                fold=extras["fold"].name,
             )
         return replace(refits, folds=folds, training_rows=training_rows)
 
@@ -167,7 +169,7 @@ def _of_folds(columns: Inputs, missing: Missing) -> Inputs:
     if _crossed(models, items).size == len(items.codes):
         return widened(columns, missing) if MODELS in by else columns
     one_for_each(items, columns.truth, False)  # It refuses an id whose lines are not of one row.
-    lines = _crossed(items, Keys.of(columns.extras["fold"], "fold"), "{} in fold {}")
+    lines = _crossed(items, Keys.of(columns.extras["fold"], Message("fold")), "{} in fold {}")
     if MODELS not in by:
         row_of_each(models, lines)  # It refuses an id that a fold has twice.
         return columns
@@ -180,18 +182,22 @@ def _of_folds(columns: Inputs, missing: Missing) -> Inputs:
 
 def _of_runs(columns: Inputs, missing: Missing) -> tuple[Inputs, dict[str, list[str]]]:
     """The runs one after another, each with every row, and the names of each model's runs."""
-    (models, items), runs = _models_and_items(columns), Keys.of(columns.by[RUNS], "run")
+    (models, items), runs = _models_and_items(columns), Keys.of(columns.by[RUNS], Message("run"))
     check_slice_count(runs.column.name, runs.size)
     is_long = MODELS in columns.by
     fits = _crossed(models, runs, "{}, run {}" if is_long else "run {1}")
     owners = models.codes[fits.first_rows]
     most = int(np.bincount(owners).max())
     if most == 1:
-        raise InputError(f"{runs.column.name} names only one run of each model. Leave `run=` out.")
+        raise InputError(
+            "{column} names only one run of each model. Leave `run=` out.", column=runs.column.name
+        )
     if fits.size * items.size > _SPARSEST * len(items.codes):
         raise InputError(
-            f"Most ids of {items.column.name} are not in every run of {runs.column.name}. Runs must predict "
-            "the same rows. If these are the folds of a cross-validation, name them in `fold=`."
+            "Most ids of {column} are not in every run of {runs_column}. Runs must predict the same rows. "
+            "If these are the folds of a cross-validation, name them in `fold=`.",
+            column=items.column.name,
+            runs_column=runs.column.name,
         )
     lines = row_of_each(fits, items)
     if missing == "error":
@@ -231,8 +237,9 @@ def _shared_folds(column: Column, lines_of: list[Array], complete: Array) -> Col
     first, *others = (column.take(lines.ravel()) for lines in lines_of)
     if any(((other.values != first.values) & complete).any() for other in others):
         raise InputError(
-            f"{column.name} splits the rows differently for the models, so their folds cannot be paired. "
-            "Cross-validate every model on the same splits, and name its runs in the same order."
+            "{column} splits the rows differently for the models, so their folds cannot be paired. "
+            "Cross-validate every model on the same splits, and name its runs in the same order.",
+            column=column.name,
         )
     return first
 
@@ -251,7 +258,7 @@ def _crossed(first: Keys, second: Keys, form: str | None = None) -> Keys:
     _, first_rows, codes = np.unique(
         first.codes * second.size + second.codes, return_index=True, return_inverse=True
     )
-    column = Column(f"{first.column.name} and {second.column.name}", codes, locate=first.column.locate)
+    column = Column(together([first.column.name, second.column.name]), codes, locate=first.column.locate)
     if form is not None:
         left, right = ([keys.label(code) for code in range(keys.size)] for keys in (first, second))
         pairs = zip(first.codes[first_rows].tolist(), second.codes[first_rows].tolist(), strict=True)

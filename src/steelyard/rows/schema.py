@@ -62,7 +62,11 @@ class Reading:
         }
         given |= {"pred": inputs.pred or None, "logits" if inputs.logits else "proba": inputs.proba or None}
         if unfit := [option for option, value in given.items() if value is not None]:
-            raise InputError(f"The {self.task} task has no truth, so it takes `score=` and no `{unfit[0]}=`.")
+            raise InputError(
+                "The {task} task has no truth, so it takes `score=` and no `{unfit}=`.",
+                task=self.task,
+                unfit=unfit[0],
+            )
         return replace(inputs, has_truth=False)
 
     @property
@@ -88,8 +92,9 @@ class Reading:
         labels = [None if is_sequence(each) else plain(each) for each in several]
         if any(label is None or label in (math.inf, -math.inf) for label in labels):
             raise InputError(
-                f"`ignore=` takes a label of the truth, such as -100, or a list of them, not {given!r}. "
-                'To leave out rows with a missing value, pass `missing="drop"`.'
+                "`ignore=` takes a label of the truth, such as -100, or a list of them, not {given!r}. To "
+                'leave out rows with a missing value, pass `missing="drop"`.',
+                given=given,
             )
         return sorted_labels(tidy(untyped(label)) for label in labels if label is not None)
 
@@ -113,7 +118,11 @@ class Reading:
             raise InputError("`positive=` is one label: the class to find.")
         for option, is_given in {"positive": self.positive is not None, "ignore": self.ignored}.items():
             if is_given and self.names_matrices:
-                raise InputError(f"`{option}=` names a class, and a {self.task} task has none. Leave it out.")
+                raise InputError(
+                    "`{option}=` names a class, and a {task} task has none. Leave it out.",
+                    option=option,
+                    task=self.task,
+                )
 
 
 @dataclass(frozen=True)
@@ -188,8 +197,9 @@ def named_labels(observed: Observed, reading: Reading, complete: bool) -> dict[L
     truth, listed = observed.truth, reading.labels is not None
     if truth.has_fraction and not listed and reading.task is None:
         raise InputError(
-            f"{truth.name} holds fractions, which are no classes. For regression, pass the predictions as "
-            "`pred=`. Or were the truth and the score swapped?"
+            "{truth} holds fractions, which are no classes. For regression, pass the predictions as "
+            "`pred=`. Or were the truth and the score swapped?",
+            truth=truth.name,
         )
     if not truth.has_fraction:
         check_not_scores([*observed.preds.values()])
@@ -211,8 +221,9 @@ def _with_indexed(
     for table in tables.values():
         if table.in_logits and USUAL_PADDING in named:
             raise InputError(
-                f"The labels include {USUAL_PADDING}, which usually marks padding. Leave those rows out "
-                f"with `ignore={USUAL_PADDING}`. If it is a class, list every class in `labels=`."
+                "The labels include {usual_padding}, which usually marks padding. Leave those rows out with "
+                "`ignore={usual_padding}`. If it is a class, list every class in `labels=`.",
+                usual_padding=USUAL_PADDING,
             )
         places = range(len(table.headers))
         if table.in_logits and table.is_numbered and len(places) > 2 and named.keys() <= set(places):

@@ -8,9 +8,6 @@ from steelyard.errors import InputError
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.numbers import EXACT_FLOATS, as_numbers, within
 
-_WHY = "holds whole numbers past 2^53, which floats cannot tell apart"
-_MEND = "Subtract the same number, such as the lowest score, from every score first."
-
 
 class NumericScores(NamedTuple):
     """Numbers in the same order as the user's scores, with the same ties.
@@ -42,7 +39,12 @@ def check_fit_floats(column: Column, purpose: str) -> None:
 
 def unfit_scores(name: str, purpose: str) -> InputError:
     """The error for scores too long for floats, which therefore cannot serve `purpose`."""
-    return InputError(f"{name} {_WHY}, so they cannot be used {purpose}. {_MEND}")
+    return InputError(
+        "{name} holds whole numbers past 2^53, which floats cannot tell apart, so they cannot be used "
+        "{purpose}. Subtract the same number, such as the lowest score, from every score first.",
+        name=name,
+        purpose=purpose,
+    )
 
 
 def _long_integers(column: Column) -> Array | None:

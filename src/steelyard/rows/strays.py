@@ -36,7 +36,7 @@ def find_strays(scores: Mapping[str, Column], frequency: Floats | None) -> dict[
         outside = (values < LOWEST_PROBABILITY) | (values > HIGHEST_PROBABILITY)
         if rows := int(np.count_nonzero(outside) if frequency is None else frequency @ outside):
             first = int(outside.argmax())
-            found[name] = Strays(rows, float(str(values[first])), column.locate(first))
+            found[name] = Strays(rows, float(str(values[first])), str(column.locate(first)))
     return found
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from steelyard.errors import InputError, listing
+from steelyard.errors import InputError, listing, together
 from steelyard.rows.observed import LabelSet
 from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 
@@ -25,10 +25,12 @@ def holds_quantities(truth: LabelSet, predictions: Sequence[LabelSet]) -> bool:
         # Predictions that never hit a value of the truth are hardly classes.
         unrelated = any(min(len(seen[0]), len(other)) > 2 and seen[0].isdisjoint(other) for other in seen[1:])
         if count > _MOST_IMPLIED_CLASSES or unrelated:
-            names = " and ".join(column.name for column in columns[:2])
+            names = together([column.name for column in columns[:2]])
             raise InputError(
-                f"The {count:,} different whole numbers of {names} could be "
-                'classes or quantities. Say which with `task="multiclass"` or `task="regression"`.'
+                "The {count:,} different whole numbers of {names} could be classes or quantities. Say which "
+                'with `task="multiclass"` or `task="regression"`.',
+                count=count,
+                names=names,
             )
         return False
     if set(truth.labels) <= {0, 1}:
@@ -44,8 +46,9 @@ def check_not_scores(predictions: Sequence[LabelSet]) -> None:
     for column in predictions:
         if column.has_fraction and not column.has_text:
             raise InputError(
-                f"{column.name} holds fractions, but the truth holds classes. Pass probabilities or scores "
-                'as `score=`, not `pred=`. If these are quantities, pass `task="regression"`.'
+                "{column} holds fractions, but the truth holds classes. Pass probabilities or scores as "
+                '`score=`, not `pred=`. If these are quantities, pass `task="regression"`.',
+                column=column.name,
             )
 
 
@@ -59,7 +62,12 @@ def check_one_coding(truth: LabelSet, predicted: LabelSet, rows: int) -> None:
     other_pair = len(ours) == len(theirs) == 2 and rows >= _ROWS_TO_SHOW_A_CODING
     if signs or shifted or other_pair:
         raise InputError(
-            f"{truth.name} codes the classes as {listing(truth.labels, 5)}, but {predicted.name} codes them "
-            f"as {listing(predicted.labels, 5)}. Recode one to match the other. If these are "
-            f'{len(ours | theirs):,} different classes, pass `task="multiclass"`.'
+            "{truth} codes the classes as {labels}, but {predicted} codes them as {predicted_labels}. "
+            "Recode one to match the other. If these are {count:,} different classes, pass "
+            '`task="multiclass"`.',
+            truth=truth.name,
+            labels=listing(truth.labels, 5),
+            predicted=predicted.name,
+            predicted_labels=listing(predicted.labels, 5),
+            count=len(ours | theirs),
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.column import Column, Label, TaskName
 from steelyard.rows.inputs import Inputs
@@ -29,16 +30,20 @@ def one_token_a_row(columns: Inputs, task: TaskName | None, ignored: Sequence[La
             return column.take(np.arange(len(column)).repeat(length))
         wanted = (length, values.shape[-1]) if option == "proba" else (length,)
         if (values.shape[1:] or (1,)) != wanted:
-            axes = "[batch, length, classes]" if option == "proba" else "[batch, length]"
+            axes = Message("[batch, length, classes]") if option == "proba" else Message("[batch, length]")
             raise InputError(
-                f"{truth.name} has the shape {truth.values.shape}, but {column.name} has {values.shape}. "
-                f"Give it the axes {axes}."
+                "{truth} has the shape {shape}, but {column} has {values_shape}. Give it the axes {axes}.",
+                truth=truth.name,
+                shape=truth.values.shape,
+                column=column.name,
+                values_shape=values.shape,
+                axes=axes,
             )
         return replace(
             column,
             values=values.reshape(len(values) * length, *wanted[1:]),
             absent=None if column.absent is None else column.absent.repeat(length),
-            locate=lambda row: f"{locate(row // length)}, token {row % length}",
+            locate=lambda row: Message("{place}, token {row}", place=locate(row // length), row=row % length),
         )
 
     return columns.map(flattened)
@@ -54,11 +59,13 @@ def _are_sequences(columns: Inputs, task: TaskName | None, ignored: Sequence[Lab
     held = set(truth.categories or np.unique(truth.values).tolist())
     if task is None and held <= {0, 1, *ignored} and held & {0, 1}:
         raise InputError(
-            f"{truth.name} is a matrix of 0 and 1, which could hold sequences or labels of one row. For "
-            'sequences of tokens, pass `task="binary"` or `task="multiclass"`.'
+            "{truth} is a matrix of 0 and 1, which could hold sequences or labels of one row. For sequences "
+            'of tokens, pass `task="binary"` or `task="multiclass"`.',
+            truth=truth.name,
         )
     if held == {0, 1} and not held.isdisjoint(ignored) and (truth.values.sum(axis=1) == 1).all():
         raise InputError(
-            f"With `ignore=`, {truth.name} could hold sequences or be one-hot. Pass one label a row."
+            "With `ignore=`, {truth} could hold sequences or be one-hot. Pass one label a row.",
+            truth=truth.name,
         )
     return True

@@ -8,6 +8,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_MAGNITUDE
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.numbers import as_floats, refuse
 
@@ -55,7 +56,12 @@ def effective_size(weight_sum: Any, squared_weight_sum: Any) -> Any:
 def as_weight(column: Column) -> Floats:
     values = as_floats(column)
     if values.min() < 0:
-        refuse(column, values < 0, "negative value", "A row cannot count for less than nothing.")
+        refuse(
+            column,
+            values < 0,
+            Message("negative value"),
+            Message("A row cannot count for less than nothing."),
+        )
     return values
 
 
@@ -68,8 +74,13 @@ def read_weights(weight: Column | None, frequency: Column | None) -> Weights:
 
 def _repeats(column: Column) -> Floats:
     repeats = as_weight(column)
-    refuse(column, repeats != np.floor(repeats), "fractional value", "Sampling weights go in `weight=`.")
-    refuse(column, repeats > 2.0**53, "huge value", "A count must be under 2**53.")
+    refuse(
+        column,
+        repeats != np.floor(repeats),
+        Message("fractional value"),
+        Message("Sampling weights go in `weight=`."),
+    )
+    refuse(column, repeats > 2.0**53, Message("huge value"), Message("A count must be under 2**53."))
     return repeats
 
 
@@ -77,7 +88,11 @@ def _sampling_weight(column: Column) -> Floats:
     values = as_weight(column)
     largest = values.max()
     if largest and not 1 / MAX_MAGNITUDE < largest < MAX_MAGNITUDE:
-        raise InputError(f"{column.name} peaks at {largest:g}. Scale the weights to be nearer to 1.")
+        raise InputError(
+            "{column} peaks at {largest:g}. Scale the weights to be nearer to 1.",
+            column=column.name,
+            largest=largest,
+        )
     # Smaller weights are raised to this, which is as negligible, since their squares could round to zero.
     least = MAX_MAGNITUDE**-2
     return values if values.min() >= least else np.where(values > 0, np.maximum(values, least), 0)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+from steelyard.messages import Message
 from steelyard.results.assessed import Assessed
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
@@ -62,7 +63,7 @@ class GroupResult(NamedTuple):
 def need(holds: object, what: str) -> None:
     """Refuse a stored result. `what` ends the sentence that says it is damaged."""
     if not holds:
-        raise ValueError(what)
+        raise ValueError(Message(what))
 
 
 class Section(Presenter):

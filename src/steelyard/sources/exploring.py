@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, column_named
 from steelyard.limits import MAX_EXPLORED
 from steelyard.rows.alignment import check_lengths
 from steelyard.rows.column import Column, TaskName
@@ -64,7 +64,9 @@ class Exploring:
         elif isinstance(explore, np.ndarray) and explore.ndim == 2:
             columns = {f"x{at}": column for at, column in enumerate(explore.T)}
         elif not isinstance(explore, Sized):
-            raise InputError(f"`explore=` takes True, or the columns to search, not {explore!r}.")
+            raise InputError(
+                "`explore=` takes True, or the columns to search, not {explore!r}.", explore=explore
+            )
         else:
             columns = (
                 {}
@@ -78,7 +80,9 @@ class Exploring:
             raise InputError("`explore=` has no column to search, beyond those that have another role.")
         if len(columns) > MAX_EXPLORED:
             raise InputError(
-                f"`explore=` has {len(columns):,} columns, and the limit is {MAX_EXPLORED}. Name fewer."
+                "`explore=` has {count:,} columns, and the limit is {limit}. Name fewer.",
+                count=len(columns),
+                limit=MAX_EXPLORED,
             )
         if is_lazy(table.data):
             nested = [title for title in nested_columns(table.data) if title in columns]
@@ -95,7 +99,7 @@ class Exploring:
         found = columns_of(table.data, list(named.values()))
         for title, name in named.items():
             with suppress(InputError):
-                read[title] = as_column(found[name], f"column {name!r}")
+                read[title] = as_column(found[name], column_named(name))
         return cls(
             {title: read[title] for title in columns if title in read},
             [*(t for t in columns if t not in read)],

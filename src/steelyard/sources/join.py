@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from steelyard.errors import InputError, counted, listing
+from steelyard.errors import InputError, column_named, counted, listing, together
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column
 from steelyard.rows.names import find_column, folded
 from steelyard.sources.files import FileOptions, Paths
@@ -51,7 +52,9 @@ def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> 
     owners = {name: _claim(name, on, sides) for name in wanted.names}
     for side in sides:
         if not side.columns:
-            raise InputError(f"No column of {side.path} is asked for. Name one, or leave the file out.")
+            raise InputError(
+                "No column of {path} is asked for. Name one, or leave the file out.", path=side.path
+            )
     positions = [
         {name: source.position(column) for name, column in (side.columns | {side.id_name: on}).items()}
         for side in sides
@@ -65,7 +68,7 @@ def read_joined(paths: Paths, on: str, wanted: Wanted, options: FileOptions) -> 
     for side in sides:
         _check_same_ids(row_of, first.path, side.path, ids, on)
     joined = {name: columns[name].take(row_of[side.path][ids.values]) for name, side in owners.items()}
-    ids.name = f"column {on!r}"
+    ids.name = column_named(on)
     return {on: ids} | joined
 
 
@@ -79,7 +82,11 @@ def _claim(name: str, on: str, sides: Sequence[_Side]) -> _Side:
         find_column(name, list(dict.fromkeys(each for side in sides for each in side.sources[0].names)))
     if len(found) > 1 and folded(name) != folded(on):
         choices = [f"{side.path}:{column}" for side, column in found]
-        raise InputError(f"Column {name!r} is in several files. Say which is meant: {listing(choices)}.")
+        raise InputError(
+            "Column {name!r} is in several files. Say which is meant: {choices}.",
+            name=name,
+            choices=listing(choices),
+        )
     side, side.columns[name] = found[0]
     return side
 
@@ -88,8 +95,11 @@ def _row_of_each_id(ids: Column, path: str, on: str) -> Array:
     """Return the row of each id, indexed by the id's code, with -1 where this file lacks it."""
     if ids.absent is not None:
         raise InputError(
-            f"{path} has {counted(int(ids.absent.sum()), 'row')} with no {on!r}, the first in "
-            f"{ids.locate(int(ids.absent.argmax()))}. Give every row an id."
+            "{path} has {rows} with no {on!r}, the first in {place}. Give every row an id.",
+            path=path,
+            rows=counted(int(ids.absent.sum()), "row"),
+            on=on,
+            place=ids.locate(int(ids.absent.argmax())),
         )
     labels = ids.categories or []
     repeated = np.bincount(ids.values) > 1
@@ -97,8 +107,14 @@ def _row_of_each_id(ids: Column, path: str, on: str) -> Array:
         code = ids.values[repeated[ids.values].argmax()]
         one, other = np.flatnonzero(ids.values == code)[:2].tolist()
         raise InputError(
-            f"{path} repeats {counted(int(repeated.sum()), 'id')} in column {on!r}; {labels[code]!r} is in "
-            f"{ids.locate(one)} and {ids.locate(other)}. Keep one row an id."
+            "{path} repeats {ids} in column {on!r}; {label!r} is in {place} and {second_place}. Keep one row "
+            "an id.",
+            path=path,
+            ids=counted(int(repeated.sum()), "id"),
+            on=on,
+            label=labels[code],
+            place=ids.locate(one),
+            second_place=ids.locate(other),
         )
     rows = np.full(len(labels), -1)
     rows[ids.values] = np.arange(len(ids))
@@ -111,8 +127,18 @@ def _check_same_ids(row_of: dict[str, Array], one: str, other: str, ids: Column,
         codes = np.flatnonzero((row_of[has] >= 0) & (row_of[lacks] < 0))
         if len(codes):
             examples = listing([labels[code] for code in codes], 3)
-            gaps.append(f"{lacks} lacks {counted(len(codes), 'id')} of {has} ({examples})")
+            gaps.append(
+                Message(
+                    "{lacks} lacks {ids} of {has} ({examples})",
+                    lacks=lacks,
+                    ids=counted(len(codes), "id"),
+                    has=has,
+                    examples=examples,
+                )
+            )
     if gaps:
         raise InputError(
-            f"The files do not match on {on!r}: {', and '.join(gaps)}. Give both the same ids, spelt alike."
+            "The files do not match on {on!r}: {gaps}. Give both the same ids, spelt alike.",
+            on=on,
+            gaps=together(gaps),
         )

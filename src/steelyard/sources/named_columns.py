@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.crossing import SIGN, Crossed, part_key
 from steelyard.rows.inputs import OF_FAIRNESS, Inputs, names_a_table
 from steelyard.rows.names import folded
@@ -66,9 +67,16 @@ def _keys_of(categorical: Any, inputs: Inputs) -> frozenset[str]:
     wanted = {folded(name): name for name in names}
     if unknown := [wanted[name] for name in wanted if name not in {folded(each) for each, _ in known}]:
         choices = (
-            f" Choose from {listing([name for name in dict(known) if not name.endswith(OF_EXPLORE)], 20)}."
+            Message(
+                " Choose from {choices}.",
+                choices=listing([name for name in dict(known) if not name.endswith(OF_EXPLORE)], 20),
+            )
             if known
             else ""
         )
-        raise InputError(f"`categorical=` names {unknown[0]!r}, which nothing slices or searches.{choices}")
+        raise InputError(
+            "`categorical=` names {unknown!r}, which nothing slices or searches.{choices}",
+            unknown=unknown[0],
+            choices=choices,
+        )
     return frozenset(key for name, key in known if folded(name) in wanted)

@@ -112,7 +112,7 @@ def _by_name(data: Any) -> tuple[Mapping[Any, Any], list[Any]]:
     """Return the columns of a frame or a dict, and their names."""
     if not (isinstance(data, Mapping) or is_frame(data)):
         raise InputError(
-            f"`data=` takes a data frame, a dict of columns or a path, not {type(data).__name__}."
+            "`data=` takes a data frame, a dict of columns or a path, not {kind}.", kind=type(data).__name__
         )
     columns = data if isinstance(data, Mapping) else frame_columns(data)
     return columns, list(getattr(columns, "variables", columns))  # In xarray, these include the coordinates.

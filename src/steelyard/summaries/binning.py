@@ -56,7 +56,10 @@ class Binning:
     def __post_init__(self) -> None:
         if not (isinstance(self.bins, Integral) and FEWEST_BINS <= self.bins <= MOST_BINS):
             raise InputError(
-                f"`bins=` takes a whole number from {FEWEST_BINS} to {MOST_BINS:,}, not {self.bins!r}."
+                "`bins=` takes a whole number from {fewest_bins} to {limit:,}, not {bins!r}.",
+                fewest_bins=FEWEST_BINS,
+                limit=MOST_BINS,
+                bins=self.bins,
             )
 
     def floors(self, scores: Floats, level: int) -> Floats:

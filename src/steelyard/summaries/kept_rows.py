@@ -35,8 +35,10 @@ class KeptRows:
             return self
         if not self.open_ended and headers.keys() != self.headers.keys():
             raise InputError(
-                f"These summaries do not belong together: one has the labels {listing(list(self.headers))}, "
-                f"and together they have {listing(list(headers))}. Give every batch the same columns."
+                "These summaries do not belong together: one has the labels {headers}, and together they "
+                "have {all_headers}. Give every batch the same columns.",
+                headers=listing(list(self.headers)),
+                all_headers=listing(list(headers)),
             )
         place = {label: at for at, label in enumerate(headers)}
 

@@ -118,8 +118,9 @@ class SufficientStatistics:
         """The moments of a `RowValue`."""
         if name not in self.means:
             raise InputError(
-                f"The metric {name.partition(' > ')[0]!r} was not gathered from these rows. Name it in the "
-                "`metrics=` of `summarize`, for every batch."
+                "The metric {name!r} was not gathered from these rows. Name it in the `metrics=` of "
+                "`summarize`, for every batch.",
+                name=name.partition(" > ")[0],
             )
         return self.means[name]
 

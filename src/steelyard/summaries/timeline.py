@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from steelyard.errors import column_named
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.groups import Slicing
 from steelyard.rows.periods import PeriodCodes, Unit
@@ -39,7 +40,7 @@ class Timeline:
 
     @classmethod
     def of(cls, summary: TimeSummary, column: str, unit: Unit | None, schema: Schema) -> "Timeline":
-        periods = PeriodCodes.of(summary.keys, unit, f"column {column!r}")
+        periods = PeriodCodes.of(summary.keys, unit, column_named(column))
         name_of_key = dict(
             zip(summary.keys.tolist(), np.take(periods.names, periods.codes).tolist(), strict=True)
         )

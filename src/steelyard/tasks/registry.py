@@ -57,5 +57,5 @@ def built_in(key: str) -> Definition | None:
 def known_metric(key: str) -> str:
     if built_in(key) is None:
         near = difflib.get_close_matches(key.lower(), [*METRICS, *DIAGNOSTICS]) or list(METRICS)
-        raise InputError(f"There is no metric {key!r}. Choose from {listing(near, 40)}.")
+        raise InputError("There is no metric {key!r}. Choose from {near}.", key=key, near=listing(near, 40))
     return key

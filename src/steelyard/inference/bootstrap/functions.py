@@ -27,8 +27,10 @@ def expanded_lines(weights: Weights, length: int) -> Array:
     """Every row by the index of its line, so that a line with a frequency repeats."""
     if (count := weights.count(length)) > _MOST_EXPANDED_ROWS:
         raise InputError(
-            f"`frequency=` adds up to {count:,} rows, and a function can be given {_MOST_EXPANDED_ROWS:,}. "
-            "A metric named by text, such as 'f1', has no such limit."
+            "`frequency=` adds up to {count:,} rows, and a function can be given {limit:,}. A metric named "
+            "by text, such as 'f1', has no such limit.",
+            count=count,
+            limit=_MOST_EXPANDED_ROWS,
         )
     return np.repeat(np.arange(length), 1 if weights.frequency is None else weights.frequency.astype(int))
 

@@ -34,13 +34,15 @@ def worst_group(requirement: Requirement, name: str, evaluation: Evaluation, ris
     """
     if not evaluation.summaries.fairness:
         raise InputError(
-            f"`require=` judges {requirement.metric!r} between groups. Name them in `fairness=`."
+            "`require=` judges {metric!r} between groups. Name them in `fairness=`.",
+            metric=requirement.metric,
         )
     at_least = requirement.operator[0] == ">"
     if requirement.metric.endswith(GAP) and (at_least or requirement.target < 0):
         raise InputError(
-            "`require=` judges the size of a gap, whatever its sign. Give the largest that you accept, "
-            f'as in `require="{requirement.metric}<=0.05"`.'
+            "`require=` judges the size of a gap, whatever its sign. Give the largest that you accept, as "
+            'in `require="{metric}<=0.05"`.',
+            metric=requirement.metric,
         )
     bounds = [
         bound
@@ -57,12 +59,16 @@ def _bounds(groups: GroupGaps, requirement: Requirement, at_least: bool, risk: R
     smallest = groups.groups.member(min(groups.rows, key=groups.rows.__getitem__))
     gaps = groups.exact_gaps(1 - 2 * risk(smallest))
     if key not in gaps:
-        raise InputError(f"`require=` cannot judge {key!r} here. Choose from {listing(list(gaps), 40)}.")
+        raise InputError(
+            "`require=` cannot judge {key!r} here. Choose from {gaps}.", key=key, gaps=listing(list(gaps), 40)
+        )
     metric = whole.metrics[stem]
     if ending == GAP and requirement.target > metric.high - metric.low:
         raise InputError(
-            f"`require=` asks {key} to pass {requirement.target:g}, which is out of its range. "
-            "For a share, write 0.05 or 5%."
+            "`require=` asks {key} to pass {target:g}, which is out of its range. For a share, write 0.05 "
+            "or 5%.",
+            key=key,
+            target=requirement.target,
         )
     low, high = gaps[key].low, gaps[key].high
     bounds = np.maximum(-low, high) if ending == GAP else np.asarray(low if at_least else high)

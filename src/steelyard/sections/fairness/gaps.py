@@ -128,15 +128,20 @@ def _find_reference(title: str, given: str | None, rows: Mapping[str, int]) -> s
     """The group that the user named, or else the largest that is not that of missing values."""
     if len(rows) < 2:
         raise InputError(
-            f"`fairness=` compares groups, but {title!r} has only {listing(list(rows))}. Name another column."
+            "`fairness=` compares groups, but {title!r} has only {rows}. Name another column.",
+            title=title,
+            rows=listing(list(rows)),
         )
     if given is None:
         return max(rows, key=lambda group: (MISSING_SLICE not in group, rows[group]))
     matches = [given] if given in rows else [group for group in rows if _folded(group) == _folded(given)]
     if len(matches) != 1:
         raise InputError(
-            f"`fairness=` names the reference {given!r}, but the groups of {title!r} are "
-            f"{listing(list(rows), 20)}. Choose one of them."
+            "`fairness=` names the reference {given!r}, but the groups of {title!r} are {rows}. Choose one "
+            "of them.",
+            given=given,
+            title=title,
+            rows=listing(list(rows), 20),
         )
     return matches[0]
 

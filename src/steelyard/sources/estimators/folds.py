@@ -11,12 +11,13 @@ from sklearn.utils import indexable
 
 from steelyard.errors import InputError
 from steelyard.limits import MAX_SLICES
+from steelyard.messages import Message
 from steelyard.rows.column import Array
 from steelyard.sources.estimators.target import Target
 
-_MEND_SPLIT = (
-    "Every part needs rows, and every class a few. `cv=` takes a number of folds, a splitter, "
-    "or a list of (train, test) indices."
+_MEND_SPLIT = Message(
+    "Every part needs rows, and every class a few. `cv=` takes a number of folds, a splitter, or a list "
+    "of (train, test) indices."
 )
 
 
@@ -44,22 +45,30 @@ def make_folds(cv: Any, features: Any, target: Target, clusters: Array | None, s
                 Fold(np.intersect1d(train, known), np.intersect1d(test, known)) for train, test in splits
             ]
     except (ValueError, TypeError, IndexError) as error:
-        mend = "Name them in `cluster=`." if "groups" in str(error) and clusters is None else _MEND_SPLIT
-        raise InputError(f"The rows cannot be split: {str(error).rstrip('.')}. {mend}") from None
+        mend = (
+            Message("Name them in `cluster=`.")
+            if "groups" in str(error) and clusters is None
+            else _MEND_SPLIT
+        )
+        raise InputError(
+            "The rows cannot be split: {error}. {mend}", error=str(error).rstrip("."), mend=mend
+        ) from None
     _check_folds(folds, target, clusters)
     return folds
 
 
 def _splitter(count: int, stratified: bool, grouped: bool, seed: int) -> Any:
     if count < 2:
-        raise InputError(f"`cv=` needs at least 2 folds, not {count}.")
+        raise InputError("`cv=` needs at least 2 folds, not {count}.", count=count)
     name = f"{'Stratified' if stratified else ''}{'Group' if grouped else ''}KFold"
     return getattr(model_selection, name)(count, shuffle=True, random_state=seed)
 
 
 def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) -> None:
     if not 0 < len(folds) <= MAX_SLICES or not all(len(fold.train) and len(fold.test) for fold in folds):
-        raise InputError(f"`cv=` must give 1 to {MAX_SLICES:,} folds, none of them empty. Use fewer folds.")
+        raise InputError(
+            "`cv=` must give 1 to {limit:,} folds, none of them empty. Use fewer folds.", limit=MAX_SLICES
+        )
     for fold in folds:
         if len(np.unique(fold.test)) < len(fold.test):
             raise InputError("`cv=` lists a row twice in one test part. List each once.")
@@ -71,7 +80,7 @@ def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) 
         if np.isin(test, train).any():
             unit = "row" if clusters is None else "cluster"
             raise InputError(
-                f"`cv=` puts a {unit} on both sides of a split. Give it a number of folds instead."
+                "`cv=` puts a {unit} on both sides of a split. Give it a number of folds instead.", unit=unit
             )
 
 
@@ -99,7 +108,7 @@ class Lines(NamedTuple):
 def hold_out(share: float, target: Target, clusters: Array | None, seed: int) -> Fold:
     """Set a share of the rows aside for testing: whole clusters if any, else each class in proportion."""
     if not 0 < share < 1:
-        raise InputError(f"`test_size=` is a share between 0 and 1, such as 0.25, not {share!r}.")
+        raise InputError("`test_size=` is a share between 0 and 1, such as 0.25, not {share!r}.", share=share)
     kind = "Group" if clusters is not None else "" if target.classes is None else "Stratified"
     splitter = getattr(model_selection, f"{kind}ShuffleSplit")(1, test_size=share, random_state=seed % 2**32)
     return make_folds(splitter, target.values, target, clusters, seed)[0]  # It reads no features.

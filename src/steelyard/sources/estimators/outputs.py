@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.classes import Classes, tidy
 from steelyard.rows.codes import factorize, recode
 from steelyard.rows.column import Array, Label
@@ -44,11 +45,16 @@ def own_labels(model: Any) -> list[Label]:
 def check_model(name: str, model: Any) -> None:
     """Refuse what is not an instance of a model that can predict."""
     if isinstance(model, type):
-        raise InputError(f"The model {name!r} is a class. Pass an instance, as in {model.__name__}().")
+        raise InputError(
+            "The model {name!r} is a class. Pass an instance, as in {model}().",
+            name=name,
+            model=model.__name__,
+        )
     if not any(hasattr(model, method) for method in (*SCORE_METHODS, "predict")):
         raise InputError(
-            f"The model {name!r} has no predict_proba, decision_function or predict. "
-            "If it holds predictions, pass them to `evaluate`."
+            "The model {name!r} has no predict_proba, decision_function or predict. If it holds "
+            "predictions, pass them to `evaluate`.",
+            name=name,
         )
 
 
@@ -60,7 +66,9 @@ def output_of(name: str, model: Any, features: Any, classes: Classes | None) -> 
     except AttributeError as error:
         # By name, since scikit-learn may be absent and other libraries have a class of their own.
         if type(error).__name__.endswith("NotFittedError"):
-            raise InputError(f"The model {name!r} is not fitted. Fit it first, or pass `cv=5`.") from None
+            raise InputError(
+                "The model {name!r} is not fitted. Fit it first, or pass `cv=5`.", name=name
+            ) from None
         raise
     if predicted is None:
         if output.scores is None:
@@ -79,11 +87,14 @@ def output_of(name: str, model: Any, features: Any, classes: Classes | None) -> 
 
 
 def _class_codes(name: str, predicted: Array, classes: Classes) -> Array:
-    codes, labels = factorize(as_column(predicted, f"the model {name!r}"))
+    codes, labels = factorize(as_column(predicted, Message("the model {name!r}", name=name)))
     if unknown := [label for label in labels.values() if label not in classes.code_of]:
         raise InputError(
-            f"The model {name!r} predicts {listing(unknown)}, but the classes are {listing(classes.labels)}. "
-            "Recode its predictions and pass them to `evaluate`."
+            "The model {name!r} predicts {unknown}, but the classes are {labels}. Recode its predictions "
+            "and pass them to `evaluate`.",
+            name=name,
+            unknown=listing(unknown),
+            labels=listing(classes.labels),
         )
     return recode(codes, labels, classes.code_of)
 
@@ -102,8 +113,10 @@ def _probabilities(model: Any, features: Any, classes: Classes) -> Output:
     table, known = np.asarray(model.predict_proba(features)), own_labels(model)
     if table.shape[1:] != (len(known),):
         raise InputError(
-            f"predict_proba gave the shape {table.shape}, but the model's classes_ are {listing(known)}, "
-            "so its columns cannot be told apart. Pass them to `evaluate` as `proba=`."
+            "predict_proba gave the shape {shape}, but the model's classes_ are {known}, so its columns "
+            "cannot be told apart. Pass them to `evaluate` as `proba=`.",
+            shape=table.shape,
+            known=listing(known),
         )
     full = np.zeros((len(table), len(classes.labels)), table.dtype)  # A class it never saw has no chance.
     full[:, [classes.code_of[label] for label in known]] = table

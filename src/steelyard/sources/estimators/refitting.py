@@ -11,6 +11,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.parallel import Parallel, delayed
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.column import Array
 from steelyard.sources.estimators.folds import Fold, Lines
 from steelyard.sources.estimators.outputs import Output, output_of
@@ -59,13 +60,19 @@ def _group_splitters(name: str, model: Any, clusters: Array | None) -> dict[str,
         if hasattr(value, "get_n_splits") and get_routing_for_object(value).consumes("split", ["groups"])
     }
     for key, splitter in splitters.items():
-        uses = f"The model {name!r} splits its training rows with {type(splitter).__name__} ({key})"
+        uses = Message(
+            "The model {name!r} splits its training rows with {kind} ({key})",
+            name=name,
+            kind=type(splitter).__name__,
+            key=key,
+        )
         if clusters is None:
-            raise InputError(f"{uses}, which needs groups. Name them in `cluster=`.")
+            raise InputError("{uses}, which needs groups. Name them in `cluster=`.", uses=uses)
         steps = key.split("__")
         if any("__".join([*steps[:depth], "cv"]) in parameters for depth in range(len(steps) - 1)):
             raise InputError(
-                f"{uses} inside another search, where the groups cannot follow. Get its out-of-fold scores "
-                "from scikit-learn's cross_val_predict, and pass them to `evaluate`."
+                "{uses} inside another search, where the groups cannot follow. Get its out-of-fold scores "
+                "from scikit-learn's cross_val_predict, and pass them to `evaluate`.",
+                uses=uses,
             )
     return splitters

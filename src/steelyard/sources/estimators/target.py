@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.classes import Classes, choose_classes, listed_labels, seen_labels
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column
@@ -35,7 +36,7 @@ class Target:
         """Read the truth. With `refit` the models will be cloned, so the classes they know do not count."""
         missing = missing_rows(truth)
         if missing is not None and (reading.missing == "error" or missing.all()):
-            refuse(truth, missing, "missing value", MEND_MISSING)
+            refuse(truth, missing, Message("missing value"), MEND_MISSING)
         known = np.arange(len(truth)) if missing is None else np.flatnonzero(~missing)
         if reading.ignored and not len(known := known[~has_label(truth, reading.ignored)[known]]):
             raise InputError(ALL_IGNORED)
@@ -56,17 +57,21 @@ def _classes(truth: Column, models: Mapping[str, Any], reading: Reading, refit: 
     if regression:
         return None
     if is_fractional(truth):
-        raise InputError(f"{truth.name} holds fractions, which are no classes. Use a regression model.")
+        raise InputError(
+            "{truth} holds fractions, which are no classes. Use a regression model.", truth=truth.name
+        )
     labels = list(factorize(truth)[1].values())
     if "outlier_detector" in kinds and not set(labels) <= set(OUTLIER_CLASSES):
         raise InputError(
-            f"An outlier detector predicts -1 for an outlier and 1 for an inlier, but {truth.name} holds "
-            f"{listing(labels)}. Code it the same way, as np.where(is_outlier, -1, 1) does, and pass "
-            "`positive=-1` to judge how well the outliers are found."
+            "An outlier detector predicts -1 for an outlier and 1 for an inlier, but {truth} holds "
+            "{labels}. Code it the same way, as np.where(is_outlier, -1, 1) does, and pass `positive=-1` to "
+            "judge how well the outliers are found.",
+            truth=truth.name,
+            labels=listing(labels),
         )
     by_source = [(truth.name, labels)]
     by_source += [
-        (f"the model {name!r}", known)
+        (Message("the model {name!r}", name=name), known)
         for name, model in models.items()
         if not refit and (known := own_labels(model))
     ]

@@ -77,7 +77,9 @@ def _frame_of(sources: "list[Source]") -> "pl.DataFrame":
 
     wanted = Wanted((), groups=tuple(sources[0].flat_names()))
     if patterns := [name for name in wanted.groups if name == "*" or (name[:1], name[-1:]) == ("^", "$")]:
-        raise InputError(f"The column name {patterns[0]!r} reads as a pattern of names. Rename the column.")
+        raise InputError(
+            "The column name {pattern!r} reads as a pattern of names. Rename the column.", pattern=patterns[0]
+        )
     columns = gathering.whole_columns(reader.TableReader(sources, wanted))
     series = [gathering.as_series(name, column) for name, column in columns.items()]
     return pl.DataFrame([column for column in series if column.null_count() < len(column)])

@@ -8,6 +8,7 @@ from uuid import UUID
 import polars as pl
 
 from steelyard.errors import require_extra
+from steelyard.messages import Message
 
 _SPELLED_BY_PANDAS = ("pandas.period", "pandas.interval")
 
@@ -28,7 +29,11 @@ def as_cells(column: pl.Series) -> pl.Series:
     if isinstance(dtype, pl.BaseExtension):
         column = column.ext.storage()
         if dtype.ext_name() in _SPELLED_BY_PANDAS:
-            require_extra("pandas", "pandas", f"Column {column.name!r}, which holds pandas' own type,")
+            require_extra(
+                "pandas",
+                "pandas",
+                Message("Column {column!r}, which holds pandas' own type,", column=column.name),
+            )
             import pandas as pd
 
             details = json.loads(dtype.ext_metadata() or "{}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.names import untyped
 from steelyard.sources.files.arrow_types import as_cells, read_as
 from steelyard.sources.files.file import File
@@ -40,8 +41,9 @@ class Columnar(Source):
         for at in sorted(set(positions) - set(lists)):
             if self.types[at].is_nested() and not (at in numeric and holds_vectors(self.types[at])):
                 raise InputError(
-                    f"Column {self.names[at]!r} of {self.name} holds several values a row. "
-                    "Save each as a column of its own."
+                    "Column {name!r} of {file} holds several values a row. Save each as a column of its own.",
+                    name=self.names[at],
+                    file=self.name,
                 )
         with self._reading():
             total, start = self.frame.select(pl.len()).collect().item(), 0
@@ -55,7 +57,9 @@ class Columnar(Source):
                     cells |= {at: lists_as_text(cells[at].to_list()) for at in lists}
                     yield CellBlock(cells, places, start / total)
         if start != total:  # A failure in one of Polars' threads ends the batches without an error.
-            raise self._unreadable(f"only {start:,} of {total:,} rows could be read")
+            raise self._unreadable(
+                Message("only {start:,} of {total:,} rows could be read", start=start, total=total)
+            )
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -66,8 +70,10 @@ class Columnar(Source):
 
     def _unreadable(self, reason: str) -> InputError:
         return InputError(
-            f"{self.name} has a type of column that Polars cannot read, or is damaged or cut off "
-            f"({reason!r}). Save the columns that you need again."
+            "{name} has a type of column that Polars cannot read, or is damaged or cut off ({reason!r}). "
+            "Save the columns that you need again.",
+            name=self.name,
+            reason=reason,
         )
 
 

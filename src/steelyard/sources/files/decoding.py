@@ -31,7 +31,11 @@ def line_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float
             rest = b""
         rest += chunk[end:]
         if len(rest) > LONGEST_ROW:
-            raise InputError(f"{file.name} has a line of over {LONGEST_ROW >> 20} MB, which is the limit.")
+            raise InputError(
+                "{file} has a line of over {limit} MB, which is the limit.",
+                file=file.name,
+                limit=LONGEST_ROW >> 20,
+            )
 
 
 def utf8_chunks(file: File, encoding: str | None) -> Iterator[tuple[bytes, float]]:
@@ -62,20 +66,25 @@ def check_blank_lines(blank: int, rows: int, name: str) -> None:
     """Stop at a file that is nearly all blank, since a small archive can hold billions of such lines."""
     if blank > max(MOST_BLANK_LINES, 10 * rows):
         raise InputError(
-            f"{name} has over {MOST_BLANK_LINES:,} blank lines, which is the limit. Delete them."
+            "{name} has over {limit:,} blank lines, which is the limit. Delete them.",
+            name=name,
+            limit=MOST_BLANK_LINES,
         )
 
 
 def wrong_encoding(where: str, encoding: str = "UTF-8") -> InputError:
     return InputError(
-        f"{where} is not valid {encoding} text. Name its encoding with `encoding=`, or save it as UTF-8."
+        "{where} is not valid {encoding} text. Name its encoding with `encoding=`, or save it as UTF-8.",
+        where=where,
+        encoding=encoding,
     )
 
 
 def _not_text(name: str) -> InputError:
     return InputError(
-        f"{name} is not CSV, JSON, Excel, Parquet or Arrow, or is in an unusual encoding. "
-        "Save it as one of those, or name the encoding with `encoding=`."
+        "{name} is not CSV, JSON, Excel, Parquet or Arrow, or is in an unusual encoding. Save it as one of "
+        "those, or name the encoding with `encoding=`.",
+        name=name,
     )
 
 

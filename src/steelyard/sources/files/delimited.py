@@ -48,7 +48,7 @@ class Delimited(Source):
         if header is None:
             if b'"' in start:
                 raise self._open_quote(start.count(b"\n", 0, start.index(b'"')) + 1)
-            raise InputError(f"{self.name} is empty.")
+            raise InputError("{name} is empty.", name=self.name)
         self.header, self.rows_above_data, self.stored_names = (
             header.cells,
             header.rows_above_data,
@@ -125,8 +125,10 @@ class Delimited(Source):
         if row is not None:
             last = self._places(starts[row + 1 : row + 2] - 1).numbers[0]
             raise InputError(
-                f'A quote (") in {self._locate(starts[row])} runs on to line {last}, '
-                "over lines that look like rows of their own. Close or remove it."
+                'A quote (") in {place} runs on to line {last}, over lines that look like rows of their '
+                "own. Close or remove it.",
+                place=self._locate(starts[row]),
+                last=last,
             )
 
     def _parse(
@@ -164,9 +166,11 @@ class Delimited(Source):
         excess = frame[str(width)]
         if excess.null_count() < len(excess) and len(long := (excess.str.strip_chars() != "").arg_true()):
             raise InputError(
-                f"{self._locate(lines[long[0]])} has more cells than the header's "
-                f"{counted(width, 'name')}. Put quotes around cells that hold {self.separator!r}, "
-                "or name the right separator with `separator=`."
+                "{place} has more cells than the header's {names}. Put quotes around cells that hold "
+                "{separator!r}, or name the right separator with `separator=`.",
+                place=self._locate(lines[long[0]]),
+                names=counted(width, "name"),
+                separator=self.separator,
             )
         if self._may_have_filler_rows(frame.drop(str(width))):
             kept = ~filler_rows(self._parse(text, int(lines[0]), range(width)), self.header)
@@ -185,7 +189,9 @@ class Delimited(Source):
         return bool((cells.filter(cells < "!").str.strip_chars() == "").any())
 
     def _open_quote(self, line: int) -> InputError:
-        return InputError(f'A quote (") in {self._locate(line)} is never closed. Close or remove it.')
+        return InputError(
+            'A quote (") in {place} is never closed. Close or remove it.', place=self._locate(line)
+        )
 
 
 def _sample(start: bytes, separator: str) -> list[list[str]]:

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.names import folded
 from steelyard.sources.files.file import DAMAGE, ZIP_MAGIC, File
 from steelyard.sources.files.header import SAMPLE_ROWS, filler_rows, find_header, row_naming
@@ -38,15 +39,20 @@ class Sheet(Source):
             self.grid = _grid(book, title)
         except fastexcel.FastExcelError:
             raise InputError(
-                f"{name} is not a workbook that can be opened: it may be damaged, or locked by a password. "
-                "Save it again."
+                "{name} is not a workbook that can be opened: it may be damaged, or locked by a password. "
+                "Save it again.",
+                name=name,
             ) from None
-        self.name = name if len(book.sheet_names) == 1 else f"sheet {title!r} of {name}"
+        self.name = (
+            name
+            if len(book.sheet_names) == 1
+            else Message("sheet {title!r} of {name}", title=title, name=name)
+        )
         self.decimal = options.decimal
         rows = _sample(self.grid)
         header = find_header(rows, expected, Places("row", [self.name], range(1, len(rows) + 1)))
         if header is None:
-            raise InputError(f"{self.name} is empty.")
+            raise InputError("{name} is empty.", name=self.name)
         self.header, self.rows_above_data, self.stored_names = (
             header.cells,
             header.rows_above_data,
@@ -75,13 +81,15 @@ def _checked(content: bytes, name: str, options: FileOptions) -> bytes:
     """Unpack every part, since fastexcel checks no checksum, and return a workbook that it can load."""
     try:
         with ZipFile(BytesIO(content)) as archive:
-            options.check_fits(sum(part.file_size for part in archive.infolist()), name, "a workbook")
+            options.check_fits(
+                sum(part.file_size for part in archive.infolist()), name, Message("a workbook")
+            )
             parts = {part.filename: archive.read(part) for part in archive.infolist()}
     except InputError:
         raise
     except (*DAMAGE, OSError, RuntimeError, ValueError):
         raise InputError(
-            f"{name} is damaged: its content fails its checksum. Copy or save it again."
+            "{name} is damaged: its content fails its checksum. Copy or save it again.", name=name
         ) from None
     with ZipFile(repacked := BytesIO(), "w") as archive:
         for title, part in parts.items():
@@ -99,8 +107,12 @@ def _check_extent(sheet: bytes, name: str) -> None:
         columns = reduce(lambda count, letter: 26 * count + ord(letter) - ord("A") + 1, letters, 0)
         if columns * int(rows) > MOST_CELLS:
             raise InputError(
-                f"A sheet of {name} reaches to cell {letters}{rows}, and the limit is {MOST_CELLS:,} cells. "
-                "Delete the rows and columns beyond the table, or save it as CSV."
+                "A sheet of {name} reaches to cell {letters}{rows}, and the limit is {limit:,} cells. "
+                "Delete the rows and columns beyond the table, or save it as CSV.",
+                name=name,
+                letters=letters,
+                rows=rows,
+                limit=MOST_CELLS,
             )
 
 
@@ -110,7 +122,12 @@ def _named_sheet(titles: list[str], typed: str | None, name: str) -> str | None:
     spellings = {str(number): title for number, title in enumerate(titles, 1)}
     spellings |= {folded(title): title for title in titles}
     if folded(typed) not in spellings:
-        raise InputError(f"{name} has no sheet {typed!r}. Give `sheet=` one of {listing(titles, 20)}.")
+        raise InputError(
+            "{name} has no sheet {typed!r}. Give `sheet=` one of {titles}.",
+            name=name,
+            typed=typed,
+            titles=listing(titles, 20),
+        )
     return spellings[folded(typed)]
 
 
@@ -118,7 +135,7 @@ def _only_sheet(book: fastexcel.ExcelReader, expected: Sequence[str], name: str)
     """Choose the one visible sheet with the expected columns, else the one with a table."""
     titles = book.sheet_names
     if not titles:
-        raise InputError(f"{name} is empty.")
+        raise InputError("{name} is empty.", name=name)
     if len(titles) == 1:
         return titles[0]
     sheets = [_load(book, title, "string", SAMPLE_ROWS) for title in titles]
@@ -126,7 +143,11 @@ def _only_sheet(book: fastexcel.ExcelReader, expected: Sequence[str], name: str)
     fitting = [title for title, rows in samples.items() if row_naming(rows, expected) is not None]
     fitting = fitting or [title for title, rows in samples.items() if len(rows) > 1 and len(rows[0]) > 1]
     if len(fitting) > 1:
-        raise InputError(f"{name} has tables on the sheets {listing(fitting, 20)}. Choose one with `sheet=`.")
+        raise InputError(
+            "{name} has tables on the sheets {fitting}. Choose one with `sheet=`.",
+            name=name,
+            fitting=listing(fitting, 20),
+        )
     return (fitting or titles)[0]
 
 

@@ -54,9 +54,11 @@ class File:
             with self.path.open("rb") as raw:
                 yield self._unpacked(raw, raw.peek(8)), lambda: raw.tell() / max(self.path.stat().st_size, 1)
         except DAMAGE:
-            raise InputError(f"{self.name} is damaged or cut off. Copy or save it again.") from None
+            raise InputError("{name} is damaged or cut off. Copy or save it again.", name=self.name) from None
         except OSError as error:
-            raise InputError(f"Cannot read {self.name}: {error.strerror or error}.") from None
+            raise InputError(
+                "Cannot read {name}: {reason}.", name=self.name, reason=error.strerror or error
+            ) from None
 
     @property
     def is_part(self) -> bool:
@@ -92,9 +94,13 @@ class File:
                 return archive.open(names[0])
         except (RuntimeError, ValueError):
             raise InputError(
-                f"{self.name} is damaged, locked by a password or packed in an unusual way. Unpack it first."
+                "{name} is damaged, locked by a password or packed in an unusual way. Unpack it first.",
+                name=self.name,
             ) from None
         raise InputError(
-            f"{self.name} is a zip archive of {len(names):,} files ({listing(names, 3)}), or a damaged "
-            "workbook. Unpack it, and name the files to read."
+            "{name} is a zip archive of {count:,} files ({names}), or a damaged workbook. Unpack it, and "
+            "name the files to read.",
+            name=self.name,
+            count=len(names),
+            names=listing(names, 3),
         )

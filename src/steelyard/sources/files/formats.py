@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.names import folded
 from steelyard.sources.files import decoding
 from steelyard.sources.files.columnar import Columnar, Parquet
@@ -42,8 +43,10 @@ def refuse_unused(options: FileOptions, sources: Sequence[Source]) -> None:
     for option, value in vars(options).items():
         if value is not None and option not in used:
             raise InputError(
-                f"`{option}=` does not apply to the format of {listing([each.name for each in sources], 3)}. "
-                "Leave it out, or check that this is the file you meant."
+                "`{option}=` does not apply to the format of {value}. Leave it out, or check that this is "
+                "the file you meant.",
+                option=option,
+                value=listing([each.name for each in sources], 3),
             )
 
 
@@ -61,7 +64,9 @@ def open_files(files: Sequence[File], options: FileOptions, expected: Sequence[s
         if not (is_small and isinstance(last, DelimitedParts) and last.admit(file, head)):
             sources.append(_open(file, head, is_small, options, expected))
     if not sources:
-        raise InputError(f"{files[0].name} is empty{', and so are the other parts' if files[1:] else ''}.")
+        if files[1:]:
+            raise InputError("{name} is empty, and so are the other parts.", name=files[0].name)
+        raise InputError("{name} is empty.", name=files[0].name)
     return sources
 
 
@@ -72,13 +77,15 @@ def _open(file: File, head: bytes, is_small: bool, options: FileOptions, expecte
         stored = _unpacked(file, options)
         return Columnar(file, lambda: pl.scan_ipc(stored, glob=False, hive_partitioning=False))
     if head.startswith(b"\xff\xff\xff\xff"):
-        return Columnar(file, lambda: pl.read_ipc_stream(_content(file, options, "an Arrow stream")).lazy())
+        return Columnar(
+            file, lambda: pl.read_ipc_stream(_content(file, options, Message("an Arrow stream"))).lazy()
+        )
     in_folders = set(map(folded, file.partitions()))
     expected = [name for name in expected if folded(name) not in in_folders]
     if head.startswith(_WORKBOOK):
         from steelyard.sources.files.excel import Sheet
 
-        return Sheet(file, _content(file, options, "a workbook"), options, expected)
+        return Sheet(file, _content(file, options, Message("a workbook")), options, expected)
     if _JSON.match(next(decoding.utf8_chunks(file, options.encoding), (b"",))[0]):
         return JsonTable(file, options, expected)
     start = b""
@@ -88,8 +95,9 @@ def _open(file: File, head: bytes, is_small: bool, options: FileOptions, expecte
             break
     if _ARFF.match(start):
         raise InputError(
-            f"{file.name} is in Weka's ARFF format, which is not read. Save it as CSV, from Weka or with "
-            "pandas.DataFrame(scipy.io.arff.loadarff(path)[0])."
+            "{file} is in Weka's ARFF format, which is not read. Save it as CSV, from Weka or with "
+            "pandas.DataFrame(scipy.io.arff.loadarff(path)[0]).",
+            file=file.name,
         )
     if is_small:
         return DelimitedParts(file, options, expected, start, head)
@@ -109,4 +117,4 @@ def _unpacked(file: File, options: FileOptions) -> Path | bytes:
     """Return the path of a Parquet or Arrow file, or its content where the file is packed as a whole."""
     with file.path.open("rb") as raw:
         is_plain = raw.read(4) in (b"PAR1", b"ARRO")
-    return file.path if is_plain else _content(file, options, "a packed Parquet or Arrow file")
+    return file.path if is_plain else _content(file, options, Message("a packed Parquet or Arrow file"))

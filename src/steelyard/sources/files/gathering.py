@@ -52,7 +52,9 @@ class _ColumnBuffer:
         pieces = [np.frombuffer(self.floats), *self.others]
         parts = [pl.Series("", piece, nan_to_null=True) for piece in pieces if len(piece)]
         if len({part.dtype.is_nested() for part in parts}) > 1:
-            raise InputError(f"Column {name!r} holds lists in some files only. Save it alike in all of them.")
+            raise InputError(
+                "Column {name!r} holds lists in some files only. Save it alike in all of them.", name=name
+            )
         # Large integers stay exact beside a block of small ones that was parsed as floats.
         if any(part.dtype.is_integer() for part in parts) and any(part.dtype.is_float() for part in parts):
             integers = [part.cast(pl.Int128, strict=False) for part in parts]
@@ -116,5 +118,6 @@ def as_series(name: str, column: Column) -> pl.Series:
 
 
 def _no_rows(sources: Sequence[Source]) -> InputError:
-    subject = f"{sources[0].name} has" if len(sources) == 1 else f"The {len(sources)} files have"
-    return InputError(f"{subject} column names but no rows.")
+    if len(sources) == 1:
+        return InputError("{name} has column names but no rows.", name=sources[0].name)
+    return InputError("The {count} files have column names but no rows.", count=len(sources))

@@ -64,8 +64,10 @@ def find_header(rows: Sample, expected: Sequence[str], locate: Callable[[int], s
         return FileHeader(rows[at], at + 2)
     if _is_second_header(second, [row for row in below if len(row) == len(second) and any(row)]):
         raise InputError(
-            f"{locate(at + 1)} looks like a second row of column names ({listing(list(second), 4)}). "
-            "Delete that row or, if it is data, move it to the end."
+            "{place} looks like a second row of column names ({second}). Delete that row or, if it is data, "
+            "move it to the end.",
+            place=locate(at + 1),
+            second=listing(list(second), 4),
         )
     return FileHeader(rows[at], at + 1)
 

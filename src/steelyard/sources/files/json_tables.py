@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.names import folded
 from steelyard.sources.files.decoding import (
     LONGEST_ROW,
@@ -68,7 +69,7 @@ class JsonTable(Source):
                     return None
                 undecided = False
             needed += _BYTES_PER_BYTE * len(chunk) + _BYTES_PER_VALUE * chunk.count(b",")
-            options.check_fits(needed, self.name, "a JSON document")
+            options.check_fits(needed, self.name, Message("a JSON document"))
         document = self._parse(text, 1)
         return None if undecided and _is_record(document, expected) else self._records(document)
 
@@ -83,7 +84,9 @@ class JsonTable(Source):
             places = Places("line", [self.name], np.array(list(lines)))
             for row, record in enumerate(records):
                 if not isinstance(record, dict):
-                    raise InputError(f"{places(row)} is not a JSON object like the lines before it.")
+                    raise InputError(
+                        "{place} is not a JSON object like the lines before it.", place=places(row)
+                    )
             if records:
                 yield records, places, done
             first, rows = first + chunk.count(b"\n"), rows + len(records)
@@ -98,7 +101,9 @@ class JsonTable(Source):
             raise self._no_table() from None
         except json.JSONDecodeError as error:
             line += error.lineno - 1
-            raise InputError(f"line {line} of {self.name} is not valid JSON: {error.msg}.") from None
+            raise InputError(
+                "line {line} of {name} is not valid JSON: {msg}.", line=line, name=self.name, msg=error.msg
+            ) from None
 
     def _records(self, document: Any) -> list[Record]:
         """Take the rows from a list of objects, an object of columns, or the forms that pandas writes."""
@@ -119,7 +124,9 @@ class JsonTable(Source):
         raise self._no_table()
 
     def _no_table(self) -> InputError:
-        return InputError(f'{self.name} holds no table. Write one object a row: [{{"y": 1, "p": 0.9}}, ...].')
+        return InputError(
+            '{name} holds no table. Write one object a row: [{{"y": 1, "p": 0.9}}, ...].', name=self.name
+        )
 
     def _cells(self, records: list[Record], name: str, places: Places, numeric: bool) -> pl.Series:
         first, *inner = self.paths[name]
@@ -134,8 +141,17 @@ class JsonTable(Source):
         for row, cell in enumerate(cells):
             if isinstance(cell, list | dict):
                 keys = [f"{name}.{key}" for key in cell] if isinstance(cell, dict) else []
-                mend = f"Name one of them: {listing(keys)}" if keys else "Give each a key of its own"
-                raise InputError(f"{name!r} holds several values in {places(row)}. {mend}.")
+                mend = (
+                    Message("Name one of them: {keys}", keys=listing(keys))
+                    if keys
+                    else Message("Give each a key of its own")
+                )
+                raise InputError(
+                    "{name!r} holds several values in {place}. {mend}.",
+                    name=name,
+                    place=places(row),
+                    mend=mend,
+                )
         try:
             return pl.Series([cell if cell is None else str(cell) for cell in cells], dtype=pl.String)
         except UnicodeError:
@@ -185,7 +201,9 @@ def _number_lists(cells: list[Any], name: str, places: Places) -> pl.Series:
             lists.append(cell and [value if value is None else float(value) for value in cell])
         except (TypeError, ValueError):
             raise InputError(
-                f"{name!r} in {places(row)} is not a list of numbers. Give one number for each class."
+                "{name!r} in {place} is not a list of numbers. Give one number for each class.",
+                name=name,
+                place=places(row),
             ) from None
     series = pl.Series("values", lists, dtype=pl.List(pl.Float64))
     return series.to_frame().to_struct() if from_spark else series

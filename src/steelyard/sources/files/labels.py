@@ -11,6 +11,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.names import folded
 from steelyard.rows.numbers import EXACT_FLOATS
@@ -70,7 +71,11 @@ class CodeLabels:
     def _explained(self, codes: Array, locate: Callable[[int], str], row: int) -> str:
         if (marker := self.markers.get(int(codes[row]))) is None:
             return locate(row)
-        return f'{locate(row)} ({marker!r}; if that is a class, pass `task="multiclass"`)'
+        return Message(
+            '{place} ({marker!r}; if that is a class, pass `task="multiclass"`)',
+            place=locate(row),
+            marker=marker,
+        )
 
 
 class Spellings:

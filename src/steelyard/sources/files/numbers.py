@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from steelyard.errors import InputError, counted
+from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.numbers import EXACT_FLOATS
 from steelyard.sources.files.source import Source
 
@@ -76,15 +77,16 @@ def infer_decimal_mark(source: Source, columns: Sequence[pl.Series], locate: Cal
         doubtful = either if source.separator == ";" else either & tidied.str.contains(",", literal=True)
         if doubtful.any():
             row = rows[doubtful.arg_true()[0]]
-            doubt = doubt or f"{cells[row]!r} in {locate(row)}"
+            doubt = doubt or Message("{cell!r} in {place}", cell=cells[row], place=locate(row))
         elif either.any():
             source.decimal = "."
     if any(votes.values()):
         source.decimal = max(votes, key=votes.__getitem__)
     elif doubt:
         raise InputError(
-            f"{doubt} may have three decimals or a thousands separator. "
-            'Say which sign marks decimals: `decimal="."` or `decimal=","`.'
+            "{doubt} may have three decimals or a thousands separator. Say which sign marks decimals: "
+            '`decimal="."` or `decimal=","`.',
+            doubt=doubt,
         )
 
 
@@ -113,11 +115,25 @@ def to_numbers(
     if len(wrong := unread.filter(~means_missing(cells.gather(unread)))):
         cell = cells[wrong[0]]
         if values_with(_OTHER_MARK[mark], tidy(pl.Series([cell]))).item() is not None:
-            advice = f" Other numbers in the file have {mark!r} as their decimal mark; use one throughout."
-        more = f" (nor {'is' if len(wrong) == 2 else 'are'} {counted(len(wrong) - 1, 'cell')} below it)"
+            advice = Message(
+                " Other numbers in the file have {mark!r} as their decimal mark; use one throughout.",
+                mark=mark,
+            )
+        more = ""
+        if len(wrong) == 2:
+            more = Message(" (nor is 1 cell below it)")
+        elif len(wrong) > 2:
+            more = Message(" (nor are {count:,} cells below it)", count=len(wrong) - 1)
         raise NotANumberError(
-            f"{cell[:60]!r} in {name}, {locate(wrong[0])}, is not a number"
-            f"{more if len(wrong) > 1 else ''}. Correct it, or empty it to mark it missing.{advice}"
+            Message(
+                "{cell!r} in {name}, {place}, is not a number{more}. Correct it, or empty it to mark it "
+                "missing.{advice}",
+                cell=cell[:60],
+                name=name,
+                place=locate(wrong[0]),
+                more=more,
+                advice=advice,
+            )
         )
     if passes_exact_floats(values):
         whole = cells.str.strip_chars().cast(pl.Int128, strict=False)

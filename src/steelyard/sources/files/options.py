@@ -27,16 +27,19 @@ class FileOptions:
         if self.separator in ("tab", r"\t"):
             object.__setattr__(self, "separator", "\t")
         if self.separator is not None and not _can_separate(self.separator):
-            raise InputError(f"`separator=` takes one ASCII sign, or 'tab', not {self.separator!r}.")
+            raise InputError(
+                "`separator=` takes one ASCII sign, or 'tab', not {separator!r}.", separator=self.separator
+            )
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"`decimal=` takes '.' or ',', not {self.decimal!r}.")
+            raise InputError("`decimal=` takes '.' or ',', not {decimal!r}.", decimal=self.decimal)
         if self.encoding is not None:
             try:
                 codecs.getincrementaldecoder(self.encoding)
                 "a".encode(self.encoding)
             except (LookupError, ValueError):
                 raise InputError(
-                    f"`encoding=` takes a name such as 'utf-8', 'gb18030' or 'cp1252', not {self.encoding!r}."
+                    "`encoding=` takes a name such as 'utf-8', 'gb18030' or 'cp1252', not {encoding!r}.",
+                    encoding=self.encoding,
                 ) from None
 
     def check_fits(self, needed: int, name: str, kind: str) -> None:
@@ -44,9 +47,12 @@ class FileOptions:
         limit = self.memory or DEFAULT_MEMORY
         if needed > max(limit, _ALWAYS_LOADED):
             raise InputError(
-                f"{name} is {kind}, which is loaded whole, and it needs more than the limit of "
-                f"{limit / 1e6:,g} MB. Raise `memory=`, or save it as CSV, JSON Lines or plain Parquet, "
-                "which are read in blocks."
+                "{name} is {kind}, which is loaded whole, and it needs more than the limit of {limit:,g} "
+                "MB. Raise `memory=`, or save it as CSV, JSON Lines or plain Parquet, which are read in "
+                "blocks.",
+                name=name,
+                kind=kind,
+                limit=limit / 1000000.0,
             )
 
 

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.sources.files.file import File
 from steelyard.sources.files.table_logs import current_files
 
@@ -33,7 +34,7 @@ def find_files(paths: Paths) -> list[File]:
         raise InputError("No file was given.")
     found = [path for each in typed for path in _existing(each, alone=len(typed) == 1)]
     if not found:
-        raise InputError(f"There is no file of data at {typed[0]!r}. Check the path.")
+        raise InputError("There is no file of data at {typed!r}. Check the path.", typed=typed[0])
     # A shell expands `out/*` before we see it, so only a file that is named alone is surely meant.
     if len(found) > 1 or found[0] != Path(typed[0]).expanduser():
         folders = zip(*(path.parts[:-1] for path in found), strict=False)
@@ -42,11 +43,15 @@ def find_files(paths: Paths) -> list[File]:
         try:
             found = current_files(data or found)
         except OSError as error:
-            raise InputError(f"Cannot read {error.filename!r}: {error.strerror}.") from None
+            raise InputError(
+                "Cannot read {filename!r}: {reason}.", filename=error.filename, reason=error.strerror
+            ) from None
     files, seen = list(map(_file_at, found)), set()
     for file in files:
         if file.path in seen:
-            raise InputError(f"{file.name} is given twice, which would count its rows twice. Give it once.")
+            raise InputError(
+                "{file} is given twice, which would count its rows twice. Give it once.", file=file.name
+            )
         seen.add(file.path)
     return files
 
@@ -68,8 +73,12 @@ def is_pipe(path: object) -> bool:
 def _existing(typed: str, alone: bool) -> list[Path]:
     paths = [_STANDARD_INPUT] if typed == "-" else _expand(typed)
     if not paths and (alone or not _NOT_DATA.fullmatch(Path(typed).name)):
-        advice = "Only local files are read: download it first." if "://" in typed else "Check the path."
-        raise InputError(f"There is no file at {typed!r}. {advice}")
+        advice = (
+            Message("Only local files are read: download it first.")
+            if "://" in typed
+            else Message("Check the path.")
+        )
+        raise InputError("There is no file at {typed!r}. {advice}", typed=typed, advice=advice)
     return paths
 
 
@@ -89,7 +98,9 @@ def _expand(typed: str) -> list[Path]:
                 parts.update(_parts(match))
         return sorted(parts, key=lambda part: part.parts)
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"Cannot read {typed!r}: {getattr(error, 'strerror', error)}.") from None
+        raise InputError(
+            "Cannot read {typed!r}: {error}.", typed=typed, error=getattr(error, "strerror", error)
+        ) from None
 
 
 def _parts(path: Path) -> list[Path]:
@@ -111,12 +122,12 @@ def _file_at(path: Path) -> File:
         with path.open("rb") as pipe:
             return _spooled(name, pipe)
     except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+        raise InputError("Cannot read {name}: {reason}.", name=name, reason=error.strerror) from None
 
 
 @lru_cache(maxsize=1)
 def _standard_input(stream: IO[bytes]) -> File:
-    return _spooled("standard input", stream)
+    return _spooled(Message("standard input"), stream)
 
 
 def _spooled(name: str, stream: IO[bytes]) -> File:
@@ -127,5 +138,7 @@ def _spooled(name: str, stream: IO[bytes]) -> File:
             shutil.copyfileobj(stream, copy)
     except OSError as error:
         spool.cleanup()
-        raise InputError(f"Cannot keep a temporary copy of {name}: {error.strerror}.") from None
+        raise InputError(
+            "Cannot keep a temporary copy of {name}: {reason}.", name=name, reason=error.strerror
+        ) from None
     return File(name, path, spool)

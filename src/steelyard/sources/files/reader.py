@@ -8,7 +8,8 @@ from typing import Literal
 
 import polars as pl
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, column_named
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column, Label, TaskName
 from steelyard.rows.containers import as_table
 from steelyard.sources.files import numbers
@@ -22,7 +23,7 @@ ColumnPiece = Array | pl.Series
 
 MANY_SPELLINGS = 4096
 
-_IF_NOT_REGRESSION = (
+_IF_NOT_REGRESSION = Message(
     ' If these are class labels, set `task="multiclass"`; if one column holds scores, use `score=`.'
 )
 
@@ -73,8 +74,9 @@ class ColumnSet:
             empty = spellings.empty_columns()
             if empty.all() or (empty.any() and task != "multiclass"):
                 raise InputError(
-                    f"{_title(self.names[empty.argmax()])} is empty: each row has a missing value, as a "
-                    "blank or a word such as NA. Check that this is the column you meant."
+                    "{name} is empty: each row has a missing value, as a blank or a word such as NA. Check "
+                    "that this is the column you meant.",
+                    name=_title(self.names[empty.argmax()]),
                 )
         if last:
             self.labels = spellings.labels(merge=is_outcome, find_markers=is_outcome and task != "multiclass")
@@ -234,4 +236,4 @@ def _read_ahead(blocks: Iterator[CellBlock]) -> Iterator[CellBlock]:
 
 
 def _title(name: str) -> str:
-    return f"column {name!r}"
+    return column_named(name)

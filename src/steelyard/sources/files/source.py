@@ -5,10 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import polars as pl
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 from steelyard.rows.column import Array
 from steelyard.rows.names import find_column
 from steelyard.sources.files.file import File
@@ -18,7 +20,7 @@ from steelyard.sources.files.file import File
 class Places:
     """Where a block's rows stand in their files. Calling it with a row gives words for a message."""
 
-    unit: str
+    unit: Literal["line", "row"]
     files: Sequence[str]
     numbers: range | Array
     owners: Array | None = None
@@ -26,7 +28,9 @@ class Places:
 
     def __call__(self, row: int) -> str:
         file = self.files[0 if self.owners is None else self.owners[row]]
-        return f"{self.unit} {self.numbers[row]} of {file}"
+        if self.unit == "line":
+            return Message("line {number} of {file}", number=self.numbers[row], file=file)
+        return Message("row {number} of {file}", number=self.numbers[row], file=file)
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,11 @@ class Source(ABC):
         try:
             name = find_column(typed, list(dict.fromkeys(self.names)))
         except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
+            raise InputError("{name}: {error}", name=self.name, error=error) from None
         if self.names.count(name) > 1:
-            raise InputError(f"{self.name} has more than one column named {name!r}. Rename all but one.")
+            raise InputError(
+                "{file} has more than one column named {name!r}. Rename all but one.",
+                name=self.name,
+                other_name=name,
+            )
         return self.names.index(name)

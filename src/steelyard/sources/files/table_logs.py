@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from steelyard.errors import InputError
+from steelyard.messages import Message
 
 
 def current_files(paths: list[Path]) -> list[Path]:
@@ -35,8 +36,9 @@ def current_files(paths: list[Path]) -> list[Path]:
     kept = list(filter(is_current, paths))
     if paths and not kept:
         raise InputError(
-            f"The log of the table around {str(paths[0])!r} lists none of these files, so they hold none of "
-            "its rows. Name the table's folder."
+            "The log of the table around {path!r} lists none of these files, so they hold none of its rows. "
+            "Name the table's folder.",
+            path=str(paths[0]),
         )
     return kept
 
@@ -44,9 +46,9 @@ def current_files(paths: list[Path]) -> list[Path]:
 def _listed_in(folder: Path) -> set[Path] | None:
     """Return the files of the table whose root this is, or None where it is no table's root."""
     if (folder / ".hoodie").is_dir():
-        raise _unreadable(folder, "a Hudi table", 'spark.read.format("hudi").load(path)')
+        raise _unreadable(folder, Message("a Hudi table"), 'spark.read.format("hudi").load(path)')
     if any((folder / "metadata").glob("*.metadata.json*")):
-        raise _unreadable(folder, "an Iceberg table", "polars.scan_iceberg(metadata_file)")
+        raise _unreadable(folder, Message("an Iceberg table"), "polars.scan_iceberg(metadata_file)")
     try:
         if (folder / "_delta_log").is_dir():
             return _replay_delta(folder)
@@ -55,7 +57,9 @@ def _listed_in(folder: Path) -> set[Path] | None:
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(f"The log of the table in {str(folder)!r} is damaged. Write it again.") from None
+        raise InputError(
+            "The log of the table in {folder!r} is damaged. Write it again.", folder=str(folder)
+        ) from None
     return None
 
 
@@ -63,11 +67,11 @@ def _replay_delta(root: Path) -> set[Path]:
     """Apply each commit's `add` and `remove` actions in order, as the Delta protocol prescribes."""
 
     def refusal(reason: str) -> InputError:
-        return _unreadable(root, f"a Delta table {reason}", "polars.scan_delta(path)")
+        return _unreadable(root, Message("a Delta table {reason}", reason=reason), "polars.scan_delta(path)")
 
     commits = sorted((root / "_delta_log").glob("[0-9]" * 20 + ".json"))
     if not commits or int(commits[-1].stem) != len(commits) - 1:
-        raise refusal("whose early commits are gone")
+        raise refusal(Message("whose early commits are gone"))
     added: set[tuple[str, bool]] = set()
     for commit in commits:
         actions = list(_entries(commit))
@@ -77,12 +81,12 @@ def _replay_delta(root: Path) -> set[Path]:
             added.add((new["path"], bool(new.get("deletionVector"))))
         for metadata in (action["metaData"] for action in actions if "metaData" in action):
             if metadata.get("configuration", {}).get("delta.columnMapping.mode", "none") != "none":
-                raise refusal("that maps its column names")
+                raise refusal(Message("that maps its column names"))
     if any(has_deleted_rows for _, has_deleted_rows in added):
-        raise refusal("that marks deleted rows inside its files")
+        raise refusal(Message("that marks deleted rows inside its files"))
     files = [root / unquote(path) for path, _ in added]
     if not all(file.is_file() for file in files):
-        raise refusal("with files that are not in its folder")
+        raise refusal(Message("with files that are not in its folder"))
     return {file.resolve() for file in files}
 
 
@@ -99,6 +103,9 @@ def _entries(log: Path) -> Iterator[Any]:
 
 def _unreadable(folder: Path, table: str, reader: str) -> InputError:
     return InputError(
-        f"{str(folder)!r} is {table}, so its files are not the same as its rows. In Python, pass {reader} "
-        "as the data. For the command, save that as Parquet first."
+        "{folder!r} is {table}, so its files are not the same as its rows. In Python, pass {reader} as the "
+        "data. For the command, save that as Parquet first.",
+        folder=str(folder),
+        table=table,
+        reader=reader,
     )

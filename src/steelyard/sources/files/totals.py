@@ -33,8 +33,9 @@ def refuse_totals(top: Edge, foot: Edge, blocks: Callable[[Sequence[int]], Itera
     for rows, places in (foot, upturned):
         if (row := _totals_row(rows, blocks)) is not None:
             raise InputError(
-                f"{places(row)} looks like a totals row: it holds the sums or means of the other rows. "
-                "Delete that row or, if it is data, move it to the middle of the table."
+                "{place} looks like a totals row: it holds the sums or means of the other rows. Delete that "
+                "row or, if it is data, move it to the middle of the table.",
+                place=places(row),
             )
 
 

@@ -24,7 +24,9 @@ def as_matrix(cells: pl.Series, name: str, locate: Callable[[int], str]) -> Colu
             sparse := cells.struct["indices"].is_not_null().arg_true()
         ):
             raise InputError(
-                f"{name} holds a sparse vector in {locate(sparse[0])}. Save it with Spark's vector_to_array."
+                "{name} holds a sparse vector in {place}. Save it with Spark's vector_to_array.",
+                name=name,
+                place=locate(sparse[0]),
             )
         cells = cells.struct["values"]
     if isinstance(cells.dtype, pl.List):
@@ -32,7 +34,11 @@ def as_matrix(cells: pl.Series, name: str, locate: Callable[[int], str]) -> Colu
         width = lengths.drop_nulls().mode().first()
         if width is not None and len(uneven := (lengths != width).arg_true()):
             raise InputError(
-                f"{name} holds {counted(lengths[uneven[0]], 'value')} in {locate(uneven[0])}, and {width!r} "
-                "in other rows. Give each row one number for each class."
+                "{name} holds {values} in {place}, and {width!r} in other rows. Give each row one number "
+                "for each class.",
+                name=name,
+                values=counted(lengths[uneven[0]], "value"),
+                place=locate(uneven[0]),
+                width=width,
             )
     return replace(as_table(cells, name), locate=locate)

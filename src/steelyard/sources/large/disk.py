@@ -23,8 +23,9 @@ def _needing_space() -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(
-            f"Cannot keep sorted scores in the temporary folder: {error.strerror or error}. "
-            "Set TMPDIR to a folder with free space, or use `bins=`, which needs none."
+            "Cannot keep sorted scores in the temporary folder: {reason}. Set TMPDIR to a folder with free "
+            "space, or use `bins=`, which needs none.",
+            reason=error.strerror or error,
         ) from None
 
 

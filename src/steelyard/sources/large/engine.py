@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from steelyard.rows.column import Column
+from steelyard.errors import column_named
+from steelyard.messages import Message
+from steelyard.rows.column import Column, position
 from steelyard.rows.containers import as_table
 
 BLOCK_ROWS = 1 << 19
@@ -53,14 +55,15 @@ def block_rows(columns: int) -> int:
 def located(tables: Iterable[Mapping[str, Any]], partition: int | None = None) -> Iterator[Block]:
     """Blocks of any library's columns, whose messages count positions from the first block on."""
     start = 0
-    within = "" if partition is None else f" of partition {partition}"
     for table in tables:
 
         def locate(row: int, start: int = start) -> str:
-            return f"position {start + row}{within}"
+            if partition is None:
+                return position(start + row)
+            return Message("position {row} of partition {partition}", row=start + row, partition=partition)
 
         block = {
-            name: replace(as_table(values, f"column {name!r}"), locate=locate)
+            name: replace(as_table(values, column_named(name)), locate=locate)
             for name, values in table.items()
         }
         start += len(next(iter(block.values())))

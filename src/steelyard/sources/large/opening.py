@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from steelyard.errors import require_extra
+from steelyard.messages import Message
 from steelyard.sources.files import open_blocks
 from steelyard.sources.large.disk import Disk
 from steelyard.sources.large.engine import Block, Engine, block_rows, located
@@ -16,13 +17,13 @@ from steelyard.sources.wanted import Wanted
 def open_engine(table: DataSource, wanted: Wanted) -> Engine:
     library = library_of(table.data)
     if library == "dask":
-        require_extra("pyarrow", '"dask[dataframe]"', "A Dask frame")
+        require_extra("pyarrow", '"dask[dataframe]"', Message("A Dask frame"))
         from steelyard.sources.large.on_dask import Dask
 
         return Dask(table.data, wanted.names)
     if library == "pyspark":
         for module in ("pyarrow", "pandas"):
-            require_extra(module, '"pyspark[sql]"', "A Spark frame")
+            require_extra(module, '"pyspark[sql]"', Message("A Spark frame"))
         from steelyard.sources.large.on_spark import Spark
 
         return Spark(table.data, wanted)

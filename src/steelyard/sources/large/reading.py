@@ -70,7 +70,7 @@ class Reader:
         """Read every partition."""
         scan = self.combine(engine.read(self, self.combine))
         if isinstance(scan, BadRowsError):
-            raise InputError(f"{scan} Reading stopped near there, so there may be more.")
+            raise InputError("{scan} Reading stopped near there, so there may be more.", scan=scan)
         if isinstance(scan, InputError):
             raise scan
         return scan

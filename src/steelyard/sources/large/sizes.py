@@ -27,7 +27,9 @@ def parse_memory(memory: object) -> int:
         power = "kmgt".index(match[2].lower()) + 1 if match[2] else 0
         size = int(float(match[1]) * (1024 if match[3] else 1000) ** power)
     if size < _LEAST_MEMORY:
-        raise InputError(f"`memory=` takes a size of 10kB or more, in bytes or as in 1GB, not {memory!r}.")
+        raise InputError(
+            "`memory=` takes a size of 10kB or more, in bytes or as in 1GB, not {memory!r}.", memory=memory
+        )
     return size
 
 

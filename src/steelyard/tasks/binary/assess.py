@@ -11,6 +11,7 @@ from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_scales
+from steelyard.messages import Message
 from steelyard.results.assessed import Assessed, estimator_of
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
@@ -79,10 +80,10 @@ def threshold_of(
     summary, cut = summaries.models[name], options.cut_for(name)
     if summary.score is None or summary.confusion is not None:
         if cut is not None:
-            mend = "With `pred=` the counts are settled: leave it out."
+            mend = Message("With `pred=` the counts are settled: leave it out.")
             if summary.score is None:
-                mend = "Give `score=`, or two columns of `proba=`, and `positive=`."
-            raise InputError(f"A threshold or a goal cuts the score of a positive class. {mend}")
+                mend = Message("Give `score=`, or two columns of `proba=`, and `positive=`.")
+            raise InputError("A threshold or a goal cuts the score of a positive class. {mend}", mend=mend)
         return None
     if isinstance(cut, Goal):
         if summaries.weighted and isinstance(cut.budget, int):

@@ -17,6 +17,7 @@ from steelyard.families.metric import GateQuestion, Metric
 from steelyard.formulas import counts
 from steelyard.formulas.counts import CountFormula, Proportion
 from steelyard.inference.estimate import Estimate
+from steelyard.messages import Message
 from steelyard.tasks.binary.ranking import (
     AveragePrecision,
     KolmogorovSmirnov,
@@ -111,11 +112,11 @@ FPR = _share("fpr", counts.fpr, PromisedShare, higher_is_better=False, **_WITHIN
 F1_SCORE = GatedF1("f1", needs_two_classes=True)
 ROC_AUC = RocAuc("roc_auc", by_chance=0.5)
 STABILITY_INDEX = Diagnostic(
-    "psi", higher_is_better=False, high=math.inf, needs="earlier scores in `reference=`"
+    "psi", higher_is_better=False, high=math.inf, needs=Message("earlier scores in `reference=`")
 )
 SELECTION_RATE = _share("selection_rate", counts.selection_rate, higher_is_better=None)
 
-_PROBABILITIES = "the probability of a positive class"
+_PROBABILITIES = Message("the probability of a positive class")
 
 METRICS = Catalogue(
     everyday=[
@@ -151,7 +152,7 @@ METRICS = Catalogue(
     },
     diagnostics=[
         ACCURACY_GAIN,
-        Diagnostic("gini", low=-1, rescales=ROC_AUC.key, needs="the `score=` of a positive class"),
+        Diagnostic("gini", low=-1, rescales=ROC_AUC.key, needs=Message("the `score=` of a positive class")),
         STABILITY_INDEX,
         Diagnostic(
             "cost",
@@ -159,7 +160,7 @@ METRICS = Catalogue(
             high=math.inf,
             has_unit=True,
             needs_threshold=True,
-            needs="a goal with `cost_fp=` and `cost_fn=`",
+            needs=Message("a goal with `cost_fp=` and `cost_fn=`"),
         ),
         CALIBRATION_ERROR,
         *(

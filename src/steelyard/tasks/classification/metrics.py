@@ -14,6 +14,7 @@ from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.influence import ByRow, ModelRows
 from steelyard.inference.intervals.critical import within
 from steelyard.inference.intervals.means import Mean, estimate_loss
+from steelyard.messages import Message
 from steelyard.rows.column import Floats
 from steelyard.summaries import losses
 from steelyard.summaries.model import ProbabilityLosses, SufficientStatistics
@@ -110,9 +111,9 @@ KAPPA = FunctionOfCounts("kappa", counts.kappa, low=-1)
 LOG_LOSS = LogLoss("log_loss", higher_is_better=False, high=math.inf)
 BRIER = BrierScore("brier", higher_is_better=False, high=2)
 
-ACCURACY_GAIN = Diagnostic("accuracy_gain", low=-1, needs="predicted classes", needs_threshold=True)
+ACCURACY_GAIN = Diagnostic("accuracy_gain", low=-1, needs=Message("predicted classes"), needs_threshold=True)
 CALIBRATION_ERROR = Diagnostic(
     "calibration_error",
     higher_is_better=False,
-    needs="probabilities, or the confidence in each predicted label",
+    needs=Message("probabilities, or the confidence in each predicted label"),
 )

@@ -77,8 +77,9 @@ class WeightedKappa(LinearizedMetric):
         assert classes is not None
         if isinstance(classes.labels[0], str) and not classes.listed:
             raise InputError(
-                f"The metric {self.key!r} needs the order of the classes, which text does not tell. "
-                "List them from lowest to highest in `labels=`."
+                "The metric {key!r} needs the order of the classes, which text does not tell. List them "
+                "from lowest to highest in `labels=`.",
+                key=self.key,
             )
         places = np.argsort(classes.order).astype(np.float64)
         return statistics.once(self, lambda: Disagreement.of(confusion_of(statistics), places, self.power))

@@ -6,6 +6,7 @@ from steelyard.families.catalogue import Catalogue
 from steelyard.families.counts import Accuracy, ClassAverage
 from steelyard.families.metric import Metric
 from steelyard.formulas import counts
+from steelyard.messages import Message
 from steelyard.rows.column import Array, ByRow
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Counts
@@ -87,8 +88,8 @@ METRICS = Catalogue(
     diagnostics=[ACCURACY_GAIN, CALIBRATION_ERROR],
     primary={"roc_auc_ovr": "roc_auc_ovr", "f1_macro": "balanced_accuracy"},
     if_meant={
-        "binary": "With two classes, name the one to find in `positive=`. ",
-        "regression": 'If these are quantities, pass `task="regression"`. ',
+        "binary": Message(" With two classes, name the one to find in `positive=`."),
+        "regression": Message(' If these are quantities, pass `task="regression"`.'),
     },
     gaps=[ACCURACY, BALANCED_ACCURACY, F1_MACRO],
     headline=["f1_macro", "accuracy", "mcc"],

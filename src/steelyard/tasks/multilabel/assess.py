@@ -62,8 +62,11 @@ def _cuts(name: str, summaries: Summaries, options: Options) -> list[Cut | None]
     by_model, by_label = given.keys() <= summaries.models.keys(), given.keys() <= set(labels)
     if given and by_model == by_label:
         raise InputError(
-            f"`threshold=` names {listing(list(given))}, which must be either models or labels. The models "
-            f"are {listing(list(summaries.models))}, and the labels {listing(labels)}."
+            "`threshold=` names {given}, which must be either models or labels. The models are {models}, "
+            "and the labels {labels}.",
+            given=listing(list(given)),
+            models=listing(list(summaries.models)),
+            labels=listing(labels),
         )
     return [given.get(name if by_model else label) for label in labels]
 
@@ -91,7 +94,9 @@ def _thresholds(name: str, summaries: Summaries, options: Options, rows: Rows | 
                 name, alone, binary.statistics(None, False), replace(options, threshold=cut), own
             )
         except InputError as error:
-            raise InputError(f"For the label {summary.rows.labels[at]!r}: {error}") from None
+            raise InputError(
+                "For the label {label!r}: {error}", label=summary.rows.labels[at], error=error
+            ) from None
         assert chosen is not None
         return chosen
 

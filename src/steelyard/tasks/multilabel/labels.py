@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.rows.classes import Labels, listed_labels
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.names import untyped
@@ -31,7 +32,7 @@ def encode_labels(batch: Batch, schema: Schema) -> Encoded:
         pred, score = columns.pred.get(name), columns.score.get(name)
         if score is not None:
             as_numbers(score)  # It refuses infinity.
-            check_fit_floats(score, "in a multilabel task")
+            check_fit_floats(score, Message("in a multilabel task"))
         models[name] = Predictions(
             pred=None if pred is None else _arranged(pred, headers),
             score=None if score is None else _arranged(score, headers),
@@ -85,8 +86,10 @@ def _labels_of(matrix: Column, seen: list[Label], is_truth: bool) -> Sequence[La
         if set(map(str, seen)) <= set(map(str, labels)) and len(set(labels)) == len(labels):
             return labels
     raise InputError(
-        f"Which label does each column of {matrix.name} stand for? The lists hold {listing(seen)}. "
-        "Give every label, in the columns' order, in `labels=`."
+        "Which label does each column of {matrix} stand for? The lists hold {seen}. Give every label, in "
+        "the columns' order, in `labels=`.",
+        matrix=matrix.name,
+        seen=listing(seen),
     )
 
 
@@ -100,8 +103,12 @@ def _arranged(matrix: Column, headers: Mapping[Label, str]) -> Array:
         return wide
     if values.shape[1] != len(texts):
         raise InputError(
-            f"{matrix.name} has {values.shape[1]:,} columns, but there are {len(texts):,} labels: "
-            f"{listing(texts)}. Give it one column for each."
+            "{matrix} has {width:,} columns, but there are {count:,} labels: {texts}. Give it one column "
+            "for each.",
+            matrix=matrix.name,
+            width=values.shape[1],
+            count=len(texts),
+            texts=listing(texts),
         )
     order = _order(matrix, texts)
     return values if order == list(range(len(texts))) else values.T[order].T
@@ -122,7 +129,10 @@ def _order(matrix: Column, texts: list[str]) -> list[int]:
         for at in in_place:
             if own[at] != wanted[at] and own[at] in others:
                 raise InputError(
-                    f"The column {names[at]!r} of {matrix.name} stands in the place of the label "
-                    f"{texts[at]!r}, but is named after another. Put the columns in the labels' order."
+                    "The column {name!r} of {matrix} stands in the place of the label {text!r}, but is "
+                    "named after another. Put the columns in the labels' order.",
+                    name=names[at],
+                    matrix=matrix.name,
+                    text=texts[at],
                 )
     return in_place

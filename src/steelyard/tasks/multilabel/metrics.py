@@ -4,6 +4,7 @@ import numpy as np
 
 from steelyard.families.catalogue import Catalogue
 from steelyard.families.metric import Cause
+from steelyard.messages import Message
 from steelyard.rows.column import Floats
 from steelyard.tasks.binary.metrics import METRICS as BINARY
 from steelyard.tasks.multilabel.over_labels import MeanAuc, MeanAveragePrecision, MeanF1, MeanOfCounts
@@ -107,7 +108,7 @@ METRICS = Catalogue(
     on_request=[],
     diagnostics=[],
     primary={"f1_micro": "f1_micro", "roc_auc_macro": "roc_auc_macro"},
-    if_meant={"binary": "Name an average over the labels, such as 'f1_macro'. "},
+    if_meant={"binary": Message(" Name an average over the labels, such as 'f1_macro'.")},
     adapted=over_labels,
     gaps=[RECALL_MICRO, PRECISION_MICRO, F1_MICRO],
     headline=["f1_micro", "f1_macro", "roc_auc_macro", "average_precision_macro", "hamming_loss"],

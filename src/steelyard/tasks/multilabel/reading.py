@@ -14,6 +14,7 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.limits import MAX_CLASSES
+from steelyard.messages import Message
 from steelyard.rows.classes import tidy
 from steelyard.rows.column import Array, Column, Label, position
 from steelyard.rows.containers import as_table, is_frame
@@ -47,8 +48,13 @@ def read_matrix(option: str, value: Any, title: str) -> Column:
 def check_size(rows: int, labels: int, title: str) -> None:
     if labels > MAX_CLASSES or rows * labels > MAX_CELLS:
         raise InputError(
-            f"{title} has {rows:,} rows and {labels:,} labels. The limits are {MAX_CLASSES:,} labels and "
-            f"{MAX_CELLS:,} rows times labels. Evaluate a sample of the rows, or the commonest labels."
+            "{title} has {rows:,} rows and {labels:,} labels. The limits are {limit:,} labels and "
+            "{most_cells:,} rows times labels. Evaluate a sample of the rows, or the commonest labels.",
+            title=title,
+            rows=rows,
+            labels=labels,
+            limit=MAX_CLASSES,
+            most_cells=MAX_CELLS,
         )
 
 
@@ -64,7 +70,10 @@ def _dense(matrix: Any, title: str, option: str) -> Array:
 def _check_matrix(column: Column, wanted: str) -> None:
     if column.values.ndim != 2:
         raise InputError(
-            f"In a multilabel task {column.name} needs {wanted}, but its shape is {column.values.shape}."
+            "In a multilabel task {column} needs {wanted}, but its shape is {shape}.",
+            column=column.name,
+            wanted=wanted,
+            shape=column.values.shape,
         )
     check_size(len(column), column.values.shape[1], column.name)
 
@@ -81,7 +90,7 @@ def _by_column(matrix: Array, dtype: Any, change: Callable[[Array], Array] = np.
 def _scores(column: Column) -> Column:
     if not len(column):
         return column
-    _check_matrix(column, "one number for each label")
+    _check_matrix(column, Message("one number for each label"))
     values = column.values if column.categories is None else as_numbers(column)
     dtype = values.dtype if values.dtype.char in "ef" or values.dtype.kind in "iu" else np.float64
     return replace(column, values=_by_column(values, dtype), categories=None)
@@ -94,7 +103,7 @@ def _probabilities(logits: Column) -> Column:
 
 
 def _indicators(column: Column) -> Column:
-    _check_matrix(column, "a column of 0 and 1 for each label, or a list of labels in each row")
+    _check_matrix(column, Message("a column of 0 and 1 for each label, or a list of labels in each row"))
     values = column.values if column.categories is None else as_numbers(column)
     # Any other value than 0 and 1 becomes 2.
     marks = _by_column(values, np.uint8, lambda block: (block != 0) * (2 - (block == 1).view(np.uint8)))
@@ -102,8 +111,10 @@ def _indicators(column: Column) -> Column:
     if marks.max(initial=0) > 1:
         absent = missing_rows(column)
         faulty = rows_with(marks > 1)
-        mend = "A matrix of labels holds only 0 and 1. Scores go in `score=`, and lists of labels in sets."
-        refuse(column, faulty if absent is None else faulty & ~absent, "bad row", mend)
+        mend = Message(
+            "A matrix of labels holds only 0 and 1. Scores go in `score=`, and lists of labels in sets."
+        )
+        refuse(column, faulty if absent is None else faulty & ~absent, Message("bad row"), mend)
     return replace(column, values=marks, categories=None, absent=absent, nominal=False)
 
 
@@ -136,13 +147,20 @@ def _from_lists(cells: Sequence[Any], title: str, locate: Callable[[int], str]) 
     listed = np.array([*map(_is_collection, cells)], bool)
     column = Column(title, listed, locate=locate, nominal=True)
     lone = np.array([not _is_collection(cell) and plain(cell) is not None for cell in cells], bool)
-    refuse(column, lone, "bare label", "Give each row a list of its labels, even if there is only one.")
+    refuse(
+        column,
+        lone,
+        Message("bare label"),
+        Message("Give each row a list of its labels, even if there is only one."),
+    )
     lengths = [len(cell) if _is_collection(cell) else 0 for cell in cells]
     entries = list(chain.from_iterable(filter(_is_collection, cells)))
     try:
         label_of = {entry: plain(entry) for entry in dict.fromkeys(entries)}
     except TypeError:
-        raise InputError(f"{title} holds lists within its lists. Give each row one list of labels.") from None
+        raise InputError(
+            "{title} holds lists within its lists. Give each row one list of labels.", title=title
+        ) from None
     known = {entry: tidy(label) for entry, label in label_of.items() if label is not None}
     labels = sorted_labels(known.values())
     check_size(len(cells), len(labels), title)
@@ -163,13 +181,15 @@ def _from_texts(column: Column) -> Column:
     separators = [sign for sign in _SEPARATORS if any(sign in text for text in texts if text[:1] != "[")]
     if len(separators) > 1:
         raise InputError(
-            f"The labels of {column.name} could be separated by any of {listing(separators)}. "
-            'Write each row as a list, such as ["a", "b"].'
+            "The labels of {column} could be separated by any of {separators}. Write each row as a list, "
+            'such as ["a", "b"].',
+            column=column.name,
+            separators=listing(separators),
         )
     lists = [_parsed(text, "".join(separators) or _SEPARATORS[0]) for text in texts]
     codes = column.values.astype(np.intp, copy=False)
     faulty = np.array([each is None for each in lists], bool)[codes]
-    refuse(column, faulty, "broken list", 'Write a list as ["a", "b"], or as a|b.')
+    refuse(column, faulty, Message("broken list"), Message('Write a list as ["a", "b"], or as a|b.'))
     used = set((codes if column.absent is None else codes[~column.absent]).tolist())
     cells = [each if at in used else None for at, each in enumerate(lists)]
     if used and _are_indicators(cells):
@@ -183,8 +203,9 @@ def _from_texts(column: Column) -> Column:
         absent = distinct.absent[codes] if absent is None else absent | distinct.absent[codes]
 
     def locate(row: int) -> str:
-        is_blank = column.absent is not None and column.absent[row]
-        return column.locate(row) + (" (write [] for a row that has no label)" if is_blank else "")
+        if column.absent is None or not column.absent[row]:
+            return column.locate(row)
+        return Message("{place} (write [] for a row that has no label)", place=column.locate(row))
 
     return replace(distinct, values=distinct.values.T.take(codes, axis=1).T, absent=absent, locate=locate)
 

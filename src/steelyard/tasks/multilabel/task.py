@@ -73,8 +73,9 @@ class Multilabel(Task):
             metric = options.own.get(requirement.metric) or METRICS.find(requirement.metric)
             if metric is not None and metric.reads == "pred":
                 raise InputError(
-                    f"`require=` cannot judge {metric.key!r} at thresholds that a goal chose on these same "
-                    "rows. Give the chosen ones in `threshold=`, as a dict by label, and judge other rows."
+                    "`require=` cannot judge {key!r} at thresholds that a goal chose on these same rows. "
+                    "Give the chosen ones in `threshold=`, as a dict by label, and judge other rows.",
+                    key=metric.key,
                 )
 
     def threshold_keys(self, summaries: Summaries) -> Collection[str]:

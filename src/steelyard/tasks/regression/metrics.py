@@ -12,6 +12,7 @@ from steelyard.families.metric import Details
 from steelyard.formulas import regression
 from steelyard.inference.intervals import regression as intervals
 from steelyard.inference.intervals.means import estimate_mean
+from steelyard.messages import Message
 from steelyard.rows.column import Floats
 from steelyard.summaries import losses
 from steelyard.summaries.model import SufficientStatistics
@@ -83,7 +84,7 @@ METRICS = Catalogue(
             low=-math.inf,
             high=math.inf,
             has_unit=True,
-            needs="a regression's `pred=`, or the median among its `quantiles=`",
+            needs=Message("a regression's `pred=`, or the median among its `quantiles=`"),
         )
     ],
     primary={"pinball": "pinball", "rmse": "rmse"},

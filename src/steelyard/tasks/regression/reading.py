@@ -9,6 +9,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.jit import in_blocks
 from steelyard.limits import MAX_MAGNITUDE
+from steelyard.messages import Message
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import EXACT_FLOATS, as_floats, refuse, within
@@ -42,8 +43,9 @@ def _check_rounding(column: Column, truth: Floats, models: Iterable[Predictions]
     step = np.spacing(np.abs(truth).max())
     if any(model.pred is not None and np.abs(truth - model.pred).mean() < 1000 * step for model in models):
         raise InputError(
-            f"{column.name} has more digits than a float can hold, and rounding them would change the "
-            "errors. Subtract the same number from the truth and from every prediction first."
+            "{column} has more digits than a float can hold, and rounding them would change the errors. "
+            "Subtract the same number from the truth and from every prediction first.",
+            column=column.name,
         )
 
 
@@ -51,8 +53,8 @@ def as_quantity(column: Column) -> Floats:
     """The column as floats, of a size whose powers fit in a float."""
     values = column.values.astype(np.float64, copy=False) if column.categories is None else as_floats(column)
     if not within(values, -MAX_MAGNITUDE, MAX_MAGNITUDE):
-        mend = f"The limit is {MAX_MAGNITUDE:g}: use a larger unit."
-        refuse(column, abs(as_floats(column)) > MAX_MAGNITUDE, "huge value", mend)
+        mend = Message("The limit is {limit:g}: use a larger unit.", limit=MAX_MAGNITUDE)
+        refuse(column, abs(as_floats(column)) > MAX_MAGNITUDE, Message("huge value"), mend)
     return values
 
 

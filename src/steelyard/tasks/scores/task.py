@@ -64,7 +64,7 @@ class Scores(Task):
     def check_options(self, options: Options) -> None:
         given = {"threshold": cuts_of(options.threshold), "prevalence": options.prevalence}
         if unfit := [name for name, value in (given | {"reference": options.reference}).items() if value]:
-            raise InputError(f"`{unfit[0]}=` has no meaning for scored answers. Leave it out.")
+            raise InputError("`{unfit}=` has no meaning for scored answers. Leave it out.", unfit=unfit[0])
         if options.own:
             raise InputError(
                 "A metric of your own reads a truth, and scored answers have none. Work out each item's "
