@@ -108,7 +108,7 @@ class Source(ABC):
         if self.names.count(name) > 1:
             raise InputError(
                 "{file} has more than one column named {name!r}. Rename all but one.",
-                name=self.name,
-                other_name=name,
+                file=self.name,
+                name=name,
             )
         return self.names.index(name)
