@@ -65,7 +65,7 @@ def _check_model(model: ModelResult, result: Result) -> None:
     if model.confusion is not None:
         _check_matrix(model.confusion, result)
     for curve in filter(None, (model.curves.score, *model.curves.classes.values())):
-        _check_curve(curve)
+        _check_curve(curve, result.lower_is_positive)
     for grid in filter(None, (model.curves.truth, model.curves.residuals)):
         _check_grid(grid)
     if (benefit := model.curves.net_benefit) is not None:
@@ -82,14 +82,14 @@ def _check_matrix(matrix: Matrix, result: Result) -> None:
     need(entries and inside, "a confusion matrix has an impossible cell")
 
 
-def _check_curve(curve: Curve) -> None:
+def _check_curve(curve: Curve, rising: bool) -> None:
     totals = [*curve.fp[-1:], *curve.tp[-1:]]
     need(
         [total > 0 for total in totals] == [size > 0 for size in curve.effective], "a curve's sizes disagree"
     )
     lengths = {len(part) for part in (curve.thresholds, curve.tp, curve.fp, curve.missed_cost or curve.tp)}
     need(len(lengths) == 1 and curve.thresholds, "a curve is cut short")
-    need(curve.thresholds == sorted(curve.thresholds, reverse=True), "a curve is out of order")
+    need(curve.thresholds == sorted(curve.thresholds, reverse=not rising), "a curve is out of order")
     least, rows = min(*curve.tp, *curve.fp, *curve.effective), curve.tp[-1] + curve.fp[-1]
     need(least >= 0 and rows > 0, "a curve has no rows")
 

@@ -71,6 +71,7 @@ class ClassResult:
 class Curve:
     """Exact counts with `score >= threshold`, for falling thresholds; the last flags every row.
 
+    Under `lower_is_positive` they are the counts with `score <= threshold`, for rising thresholds.
     Every distinct score is there, up to 1,000. Past that: the operating point, 100 even steps, and
     quantiles. `effective` holds the negatives' and positives' worth in independent rows, for bands.
     `missed_cost` is the cost of the positives left unflagged, where each has its own. `complete` says
@@ -327,6 +328,9 @@ class Result:
     rows: int
     positive: Label | None = None
     """None outside a binary task. Two classes with no positive named are a multiclass task."""
+    lower_is_positive: bool = False
+    """Whether a row is flagged when `score <= threshold`. Every stored threshold is in the user's own scale,
+    so a curve's thresholds then rise, from the one that flags fewest rows to the one that flags all."""
     level: float
     lang: Language = "en"
     verdict: str = ""
