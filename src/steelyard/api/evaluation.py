@@ -323,8 +323,8 @@ def from_counts(*, tp: int, fp: int, fn: int, tn: int, **options: Any) -> Report
         raise InputError("All four counts are zero, so there are no rows to evaluate.")
     if needing_rows := [option for option in _NEED_ROWS if options.get(option) is not None]:
         raise InputError(
-            "`{needing_row}=` needs the rows, which four counts do not give. Use `evaluate`.",
-            needing_row=needing_rows[0],
+            "`{option}=` needs the rows, which four counts do not give. Use `evaluate`.",
+            option=needing_rows[0],
         )
     labels = options.get("labels")
     negative, positive = _two_labels(labels, Reading.among(options).positive)

@@ -22,10 +22,9 @@ def from_data(data: Any) -> Result:
         )
     if schema > SCHEMA:
         raise InputError(
-            "This report has format {schema}, which is newer than {schema_schema}. Upgrade steelyard to "
-            "open it.",
+            "This report has format {schema}, which is newer than {newest}. Upgrade steelyard to open it.",
             schema=schema,
-            schema_schema=SCHEMA,
+            newest=SCHEMA,
         )
     try:
         result = msgspec.convert(_without_nulls(data), Result)

@@ -171,7 +171,7 @@ def one_for_each(items: Keys, column: Column, fills_gaps: bool) -> Column:
     if len(rows := np.flatnonzero(differs if gaps is None else differs & ~gaps)):
         item = items.codes[rows[0]]
         found = [
-            Message("{value_at!r} at {place}", value_at=_value_at(column, row), place=column.locate(row))
+            Message("{value!r} at {place}", value=_value_at(column, row), place=column.locate(row))
             for row in (int(chosen[item]), int(rows[0]))
         ]
         count = counted(len(np.unique(items.codes[rows])), "item")

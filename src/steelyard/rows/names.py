@@ -33,7 +33,7 @@ def find_column(name: object, available: Sequence[Name]) -> Name:
         )
     spellings = {folded(column): column for column in available}
     near = [spellings[match] for match in difflib.get_close_matches(folded(name), spellings)]
-    hint = Message(" Did you mean {map}?", map=either([repr(each) for each in near])) if near else ""
+    hint = Message(" Did you mean {near}?", near=either([repr(each) for each in near])) if near else ""
     raise InputError(
         "There is no column {name!r}.{hint} The columns are {available}.",
         name=name,

@@ -78,7 +78,7 @@ def _check_folds(folds: Sequence[Fold], target: Target, clusters: Array | None) 
             raise InputError("A training part holds one class only. Gather more rows of the rare class.")
         train, test = fold if clusters is None else (clusters[fold.train], clusters[fold.test])
         if np.isin(test, train).any():
-            unit = "row" if clusters is None else "cluster"
+            unit = Message("row") if clusters is None else Message("cluster")
             raise InputError(
                 "`cv=` puts a {unit} on both sides of a split. Give it a number of folds instead.", unit=unit
             )

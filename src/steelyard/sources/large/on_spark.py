@@ -113,8 +113,11 @@ def _with_headers(block: Block, classes: list[str] | None) -> Block:
         if classes is not None and column.values.ndim == 2:
             if column.values.shape[1] != len(classes):
                 raise InputError(
-                    f"column {name!r} has {column.values.shape[1]} probabilities a row, but the truth was "
-                    f"indexed as {listing(classes)}. Give the probabilities of those classes."
+                    "column {name!r} has {width} probabilities a row, but the truth was indexed as "
+                    "{classes}. Give the probabilities of those classes.",
+                    name=name,
+                    width=column.values.shape[1],
+                    classes=listing(classes),
                 )
             column.headers = [*classes]
     return block
