@@ -32,7 +32,7 @@ class Message(str):
 def translated(value: object, lang: str) -> str:
     """Give a message, or an error that was raised with one, in a language. Other text stays as it is."""
     message = _message_of(value)
-    if message is None:
+    if message is None or lang == "en":
         return str(value)
     values = {
         name: inner if _message_of(inner) is None else translated(inner, lang)
@@ -43,7 +43,7 @@ def translated(value: object, lang: str) -> str:
 
 @cache
 def catalogue(lang: str) -> gettext.NullTranslations:
-    """Load the translations into a language. English has none, and needs none."""
+    """Load the translations into a language. An unknown language gets none, and so stays English."""
     return gettext.translation(DOMAIN, LOCALES, [lang], fallback=True)
 
 

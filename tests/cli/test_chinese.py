@@ -24,6 +24,7 @@ def test_the_help_is_chinese_when_asked_and_english_afterwards(command, name):
     assert "用法" in chinese
     assert not re.findall(r"Options|Arguments|Commands|required", chinese)
     assert not ENGLISH.findall(chinese)
+    assert "…" not in chinese  # Rich cuts a long run of Chinese that it cannot wrap at a space.
     assert "Show this help." in command(*name.split(), "--help").out
 
 

@@ -1,5 +1,6 @@
 """What Typer prints of a command, in the user's language: its help, and errors in its flags."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -62,7 +63,7 @@ class Group(TyperGroup):
         _translate_help(self, ctx)
         commands: list[Any] = list(self.commands.values())
         for command in commands:
-            command.help = translated(Message(command.help), ctx.obj)
+            command.help = _help_text(command.help, ctx)
             command.rich_help_panel = translated(Message("Commands"), ctx.obj)
         super().format_help(ctx, formatter)
 
@@ -108,7 +109,7 @@ def _bad_value(ctx: Any, error: Any, values: dict[str, Any]) -> InputError:
     if parameter is None:
         return InputError(
             "Some words belong to no flag: {words}. See `{command} --help`.",
-            words=error.message.partition("(")[2].removesuffix(")"),
+            words=error.message.partition(" (")[2].removesuffix(")"),
             command=ctx.command_path,
         )
     if not isinstance(value := values.get(parameter.name), str):
@@ -136,11 +137,20 @@ def _translate_help(command: Any, ctx: Any) -> None:
     rich_utils.REQUIRED_LONG_STRING = translated(Message("[required]"), ctx.obj)
     rich_utils.OPTIONS_PANEL_TITLE = translated(Message("Options"), ctx.obj)
     rich_utils.ARGUMENTS_PANEL_TITLE = translated(Message("Arguments"), ctx.obj)
-    command.help = translated(Message(command.help), ctx.obj)
+    command.help = _help_text(command.help, ctx)
     for parameter in command.params:
-        parameter.help = translated(Message(parameter.help), ctx.obj)
+        parameter.help = _help_text(parameter.help, ctx)
         if panel := parameter.rich_help_panel:
             parameter.rich_help_panel = translated(Message(panel), ctx.obj)
+
+
+def _help_text(english: str, ctx: Any) -> str:
+    """Rich wraps only at spaces and cuts what is too long, so Chinese gets a space after each clause."""
+    return (
+        re.sub("([，。；：、])", r"\1 ", translated(Message(english), ctx.obj)).rstrip()
+        if ctx.obj == "zh"
+        else english
+    )
 
 
 def _write_usage(command: Any, ctx: Any, formatter: Any) -> None:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from steelyard.drawing.fonts import ems
 from steelyard.drawing.panel import Panel, given_or_new
 from steelyard.errors import InputError, listing
+from steelyard.messages import Message
 from steelyard.render.plots.kinds import draw, kinds_for, kinds_of, leading, models_with
 from steelyard.results.result import Language, Result
 from steelyard.sections.registry import SECTIONS
@@ -60,8 +61,17 @@ def _checked_kind(result: Result, kind: str | None) -> str:
         return kind
     every = {name: one for owner in (*TASKS.values(), *SECTIONS) for name, one in owner.plots().items()}
     known = isinstance(kind, str) and kind in every
-    fault = f"A {kind!r} plot needs {every[str(kind)].needs}." if known else f"There is no {kind!r} plot."
-    raise InputError(f"{fault} This report has {listing(kinds, len(every)) or 'none'}.")
+    available = listing(kinds, len(every)) or Message("none")
+    if known:
+        raise InputError(
+            "A {kind!r} plot needs {needs}. This report has {available}.",
+            kind=kind,
+            needs=every[str(kind)].needs,
+            available=available,
+        )
+    raise InputError(
+        "There is no {kind!r} plot. This report has {available}.", kind=kind, available=available
+    )
 
 
 def _chosen(view: View, kind: str, model: str | Sequence[str] | None) -> list[str]:
@@ -72,7 +82,12 @@ def _chosen(view: View, kind: str, model: str | Sequence[str] | None) -> list[st
         return leading(view, able, chosen.most if overlaid else 1)
     names = list(dict.fromkeys(map(str, model if isinstance(model, list | tuple) else [model])))
     if not names or not set(names) <= set(able):
-        raise InputError(f"`model=` is {model!r}, but the models with a {kind!r} plot are {listing(able)}.")
+        raise InputError(
+            "`model=` is {model!r}, but the models with a {kind!r} plot are {able}.",
+            model=model,
+            kind=kind,
+            able=listing(able),
+        )
     if len(names) > 1 and not overlaid:
-        raise InputError(f"This {kind!r} plot shows one model. Give `model=` one name.")
+        raise InputError("This {kind!r} plot shows one model. Give `model=` one name.", kind=kind)
     return names
