@@ -1,18 +1,29 @@
-"""The page's slider as plain strings. Its script only picks among them."""
+"""One model's threshold slider as plain strings. The page's script only picks among them."""
 
 from typing import NamedTuple
 
 
 class Slider(NamedTuple):
-    """`stops` rise by threshold, and each has a text for each of `fields`.
+    """Everything that the slider can show of one model.
 
-    `in_use` says that the stop it starts at is the report's own threshold.
+    Attributes
+    ----------
+    stops
+        By rising threshold, a text for each of `fields`. At one end is an infinite one, which flags no row.
+    start
+        The stop that shows at first. `in_use` says that it is the report's own threshold.
+    complete
+        Whether every score is a stop, so that a threshold between two stops flags the same rows as one.
+    at_or_below
+        Whether a threshold flags the scores at or below it, and not those at or above.
     """
 
     fields: list[str]
     stops: list[tuple[str, ...]]
     start: int
     in_use: bool
+    complete: bool
+    at_or_below: bool
     positive: str
     negative: str
 
@@ -22,4 +33,9 @@ class Slider(NamedTuple):
 
     @property
     def packed(self) -> str:
-        return ";".join(map(" ".join, self.stops))
+        """The stops as one text, in which a field that is the same as in the stop before is left empty."""
+        before = [("",) * len(self.fields), *self.stops]
+        return ";".join(
+            " ".join(["" if text == last else text for text, last in zip(stop, earlier, strict=True)])
+            for stop, earlier in zip(self.stops, before, strict=False)
+        )

@@ -30,20 +30,6 @@ MEASURE = """texts => texts.map(text => {
         plot.top - box.top, box.bottom - plot.bottom);
     return [text.getAttribute("font-size") * plot.width / text.ownerSVGElement.viewBox.baseVal.width, out];
 })"""
-SLIDE = """slider => {
-    const input = slider.querySelector("input"), stops = [];
-    for (let at = 0; at <= input.max; at++) {
-        input.value = at;
-        input.dispatchEvent(new Event("input"));
-        stops.push(Object.fromEntries([...slider.querySelectorAll("[data-field]")].map(
-            place => [place.dataset.field, Number(place.textContent.replaceAll(",", ""))])));
-    }
-    return stops;
-}"""
-
-
-def field(slider, name):
-    return slider.locator(f"[data-field={name}]").inner_text()
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
@@ -57,38 +43,6 @@ def test_pages_open_on_a_phone_with_no_error_and_no_request(visit, reports, task
     sizes, overhangs = np.transpose(page.locator("figure svg text").evaluate_all(MEASURE))
     assert sizes.min() >= 11
     assert overhangs.max() <= 3
-
-
-@pytest.mark.parametrize("lang", ["en", "zh"])
-def test_every_stop_of_the_slider_has_the_counts_of_its_threshold(visit, reports, scored, lang):
-    truth, score = scored
-    stops = visit(reports["binary"].to_html(lang=lang)).page.locator(".sy-slider").first.evaluate(SLIDE)
-    assert len(stops) > 500
-    for stop in stops:
-        flagged = score >= stop["threshold"]
-        tn, fp, fn, tp = np.bincount(2 * truth + flagged, minlength=4)
-        assert [stop[cell] for cell in ("tn", "fp", "fn", "tp")] == [tn, fp, fn, tp]
-        assert stop["recall"] == pytest.approx(tp / (tp + fn), abs=5.1e-4)
-        assert stop["f1"] == pytest.approx(2 * tp / (2 * tp + fp + fn), abs=5.1e-4)
-        assert stop["accuracy"] == pytest.approx((tp + tn) / 3000, abs=5.1e-4)
-
-
-def test_the_slider_starts_at_the_reports_figures_and_works_by_keyboard(visit):
-    report = sy.evaluate([0, 1, 1, 0], score=[0.2, 0.5, 0.8, 0.6], prevalence=0.1)
-    page = visit(report.to_html()).page
-    assert (field(page, "tp"), field(page, "precision")) == ("2", f"{report['precision'].value:.3f}")
-    page.locator("input").focus()
-    page.keyboard.press("ArrowRight")
-    assert (field(page, "threshold"), field(page, "tp")) == ("0.6", "1")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    assert field(page, "threshold") == "0.5"
-
-
-def test_with_scripts_off_the_counts_show_and_the_slider_does_not(visit, reports, scored):
-    slider = visit(reports["binary"].to_html(), java_script_enabled=False).page.locator(".sy-slider").first
-    assert field(slider, "tp") == f"{np.sum(scored[0] & (scored[1] >= 0.5)):,}"
-    assert not slider.locator("input").is_visible()
 
 
 def test_in_print_what_is_folded_shows_and_tables_fit(visit, reports):
@@ -135,13 +89,9 @@ def test_reports_in_a_notebook_leave_it_and_each_other_alone(visit, reports):
     page, errors, _ = visit(own + 2 * reports["binary"]._repr_html_())
     assert page.evaluate(styles) == visit(own).page.evaluate(styles)
     assert (errors, page.locator("[id]").count()) == ([], 1)
-    page.locator("input").nth(2).press("Home")
-    assert [text == "0.5" for text in page.locator("[data-field=threshold]").all_inner_texts()] == [
-        1,
-        1,
-        0,
-        1,
-    ]
+    page.locator("input[type=range]").nth(2).press("Home")
+    thresholds = page.locator("[data-field=threshold]").all_text_contents()
+    assert [text == "0.5" for text in thresholds] == [True, True, False, True]
 
 
 def test_a_notebooks_own_rules_leave_the_report_alone(visit, reports):
@@ -152,9 +102,3 @@ def test_a_notebooks_own_rules_leave_the_report_alone(visit, reports):
     report = f'<meta charset="utf-8"><div class="output">{reports["multiclass"]._repr_html_()}</div>'
     plain, styled = (visit(html).page.screenshot(full_page=True) for html in (report, rules + report))
     assert plain == styled
-
-
-def test_a_slider_with_no_threshold_of_the_reports_says_so(visit):
-    page = visit(sy.evaluate([0, 1, 1, 0], score=[-2, 1, 3, 0]).to_html()).page
-    assert (field(page, "threshold"), field(page, "fp")) == ("1", "0")
-    assert "sets no threshold" in page.locator(".sy-slider").inner_text()

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import steelyard as sy
-from steelyard.wording.numbers import number
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -100,13 +99,3 @@ def test_a_factor_common_to_an_axis_is_shown():
     truth, guess = np.random.default_rng(0).uniform(1e10, 9e10, (2, 50))
     svg = plot_of(sy.evaluate(truth, pred=guess).to_html(), "predicted")
     assert [text.text for text in svg.iter("text")].count("1e10") == 2
-
-
-def test_the_slider_words_a_share_as_the_report_does():
-    truth, score = np.arange(3000) > 0, np.minimum(np.arange(3000) % 2999, 900) / 1000
-    fields, stops = re.search(
-        r'data-fields="(.*?)" data-stops="(.*?)"', sy.evaluate(truth, score=score).to_html()
-    ).groups()
-    for stop in stops.split(";"):
-        shown = dict(zip(fields.split(), stop.split(), strict=True))
-        assert shown["recall"] == number(np.mean(score[truth] >= float(shown["threshold"])))

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from steelyard.drawing.subject import PlotKind
 from steelyard.render.findings import digest
 from steelyard.render.page.figures import Picture, page_style, picture
+from steelyard.render.page.slider import Sliders, sliders
 from steelyard.render.plots.kinds import leading
 from steelyard.render.tables import diagnostics_table, leaderboard, methods_table, metrics_table
 from steelyard.results.result import Language, Result
 from steelyard.sections.registry import SECTIONS
 from steelyard.tasks.registry import TASKS
 from steelyard.wording.inert import plain
-from steelyard.wording.slider import Slider
 from steelyard.wording.table import Table
 from steelyard.wording.view import View
 from steelyard.wording.words import say
@@ -29,7 +29,7 @@ class PageBlock:
     """A stretch of one part of the page. `title` is a model's name, where the part has several."""
 
     title: str = ""
-    slider: Slider | None = None
+    slider: Sliders | None = None
     pictures: list[Picture] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     folded: list[Table] = field(default_factory=list)
@@ -77,10 +77,11 @@ def outline(view: View) -> dict[str, list[PageBlock]]:
     shared = PageBlock(
         pictures=_overlays(view, task.plots()), note=_cut_note(view, len(leading(view, models)))
     )
-    if not any(block.slider for block in own):
+    slider = sliders(view)
+    if not slider:
         shared.pictures[:0] = _side_by_side(view, own)
     parts = {
-        "top": [PageBlock()],
+        "top": [PageBlock(slider=slider)],
         "comparison": [PageBlock().add(leaderboard(view))],
         "metrics": [
             PageBlock().add([metrics_table(view), *(table for table in of_task if table.model is None)])
@@ -135,7 +136,6 @@ def _model(view: View, name: str, tables: list[Table]) -> PageBlock:
     told = task.meanings(view, name) if view.several else {}
     return PageBlock(
         title=plain(name) if view.several else "",
-        slider=task.slider(view, view.result.models[name]),
         pictures=[picture(view, key, [name]) for key in kinds],
         meanings={view.metric_title(key): sentence for key, sentence in told.items()},
     ).add(table for table in tables if table.model == name)

@@ -3,6 +3,7 @@
 from steelyard.drawing.subject import PlotKind, never
 from steelyard.results.result import ModelResult, Result
 from steelyard.tasks.binary import probability_plots, threshold_plots
+from steelyard.tasks.binary.cost_curve import is_priced
 from steelyard.tasks.classification.confusion_plot import CONFUSION
 from steelyard.tasks.classification.ranking_plots import PRECISION_RECALL, ROC, gains, ranks_both_classes
 from steelyard.tasks.classification.reliability_plot import reliability_plot
@@ -17,7 +18,7 @@ def _scored(result: Result, model: ModelResult) -> bool:
 
 
 def _any_is_priced(result: Result, model: ModelResult) -> bool:
-    return any(map(threshold_plots.is_priced, result.models.values()))
+    return any(map(is_priced, result.models.values()))
 
 
 PLOTS = {

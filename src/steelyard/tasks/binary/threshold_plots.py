@@ -9,9 +9,9 @@ from steelyard.drawing.colours import GREY, Style, ink, line_styles
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import Subject
 from steelyard.formulas.counts import f_score, fpr, precision, recall
-from steelyard.inference.margins import class_scales
 from steelyard.results.result import ModelResult
 from steelyard.rows.column import Floats
+from steelyard.tasks.binary.cost_curve import cost_curve, is_priced
 from steelyard.tasks.classification.sweep import Sweep, negative_and_positive, sweep_of
 from steelyard.wording.numbers import cutoff, level, number
 
@@ -47,25 +47,11 @@ def threshold(panel: Panel, subject: Subject) -> None:
     panel.ax.set_ylim(-0.02, 1.02)
 
 
-def is_priced(model: ModelResult) -> bool:
-    return bool(model.threshold and model.threshold.goal and model.threshold.goal.aim == "cost")
-
-
-def _costs(model: ModelResult, sweep: Sweep, prevalence: float | None) -> Floats:
-    """The cost per row at each threshold. Where no goal gave costs, each mistake costs 1."""
-    goal = model.threshold.goal if model.threshold and is_priced(model) else None
-    alarms, misses = sweep.counts.fp, sweep.counts.fn
-    if goal and model.curves.score:
-        each = model.curves.score.missed_cost
-        alarms, misses = alarms * (goal.cost_fp or 1), np.array(each) if each else misses * goal.cost_fn
-    costs: Floats = class_scales(sweep.weight_sums, prevalence) @ [alarms, misses] / sweep.weight_sums.sum()
-    return costs
-
-
 def cost(panel: Panel, subject: Subject) -> None:
     for series in subject.series:
         sweep = sweep_of(series.model)
-        costs = _costs(series.model, sweep, subject.result.prevalence)
+        assert series.model.curves.score is not None
+        costs = cost_curve(series.model, series.model.curves.score, subject.result.prevalence)
         _steps(panel, sweep, costs, panel.name(series.name, 2), **series.style)
         if series.model.threshold:
             at = sweep.thresholds == series.model.threshold.value

@@ -34,11 +34,19 @@ def curve_thresholds(
     ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS
 ) -> Floats:
     """The curve's falling thresholds: every score where they fit, or else even steps and quantiles."""
+    every = _every_score(ranking, cutoff, most)
+    return _some_scores(ranking, cutoff, positive, most) if every is None else every
+
+
+def _every_score(ranking: Ranking, cutoff: float | None, most: int) -> Floats | None:
+    if (scores := ranking.distinct(most)) is None:
+        return None
+    thresholds = np.union1d(scores, [] if cutoff is None else [cutoff])
+    return thresholds[::-1].copy() if len(thresholds) <= most else None
+
+
+def _some_scores(ranking: Ranking, cutoff: float | None, positive: int, most: int) -> Floats:
     marked = [] if cutoff is None else [cutoff]
-    if (scores := ranking.distinct(most)) is not None:
-        thresholds = np.unique(np.concatenate([scores, marked]))
-        if len(thresholds) <= most:
-            return thresholds[::-1].copy()
     low, high = ranking.extent
     steps = np.arange(most // 10 + 1) / (most // 10)
     even = steps if low >= 0 and high <= 1 else low * (1 - steps) + high * steps
@@ -58,16 +66,16 @@ def _shortened(rising: Floats) -> Floats:
 
 
 def curve(ranking: Ranking, cutoff: float | None, positive: int = 1, most: int = _MOST_THRESHOLDS) -> Curve:
-    thresholds = curve_thresholds(ranking, cutoff, positive, most)
+    every = _every_score(ranking, cutoff, most)
+    thresholds = _some_scores(ranking, cutoff, positive, most) if every is None else every
     flagged = ranking.flagged(thresholds).weight_sum
     rest = np.arange(len(flagged)) != positive
     sides = (np.array([part[rest].sum(), part[positive]]) for part in ranking.whole)
     negatives, positives = np.fmax(effective_size(*sides), 0).tolist()
-    scores = None if isinstance(ranking, Binned) else ranking.distinct(most)
     return Curve(
         thresholds=thresholds.tolist(),
         tp=amounts(flagged[positive]),
         fp=amounts(flagged[rest].sum(axis=0)),
         effective=(negatives, positives),
-        complete=scores is not None and bool(np.isin(scores, thresholds).all()),
+        complete=every is not None and not isinstance(ranking, Binned),
     )
