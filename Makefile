@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PYTEST = .venv-test/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: demo quick test bench
+.PHONY: demo quick test docs refresh-docs bench
 
 demo: .venv-demo/installed
 	.venv-demo/bin/steelyard report src/steelyard/demo/tumours.csv --truth diagnosis --positive malignant \
@@ -17,6 +17,16 @@ test: .venv-test/installed
 	.venv-test/bin/mypy
 	.venv-test/bin/lint-imports
 	$(PYTEST)
+	.venv-test/bin/python docs/refresh.py --check
+
+# The manual as a site, in build/site. Any warning, such as a broken link, fails it.
+docs: .venv-test/installed
+	.venv-test/bin/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs \
+		--doctree-dir build/doctrees . build/site
+
+# Run the manual's examples, and rewrite the outputs and pictures that it shows. Screenshots need Chromium.
+refresh-docs: .venv-test/installed
+	.venv-test/bin/python docs/refresh.py
 
 # TOPICS picks some of them, as in: make bench TOPICS="command page"
 bench: .venv-bench/installed

@@ -5,25 +5,23 @@ import importlib
 import pkgutil
 import re
 import runpy
-import shlex
-import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+import typer
 
 import steelyard as sy
+from docs import refresh
+from docs.refresh import EXAMPLE, PAGES, ROOT, run_examples
+from steelyard.cli import app
 
-ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.M | re.S)
-WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
+WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text(encoding="utf-8"))]
 
 
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
-    shutil.copy(sy.demo.path(), tmp_path)
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
     yield
@@ -31,17 +29,32 @@ def scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_a_pages_examples_run(page, command):
-    namespace = {"__name__": "__main__"}
-    for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if language == "python":
-            exec(compile(code, page.name, "exec"), namespace)
-            continue
-        for line in code.replace("\\\n", " ").splitlines():
-            if line.startswith("steelyard "):
-                ran = command(*shlex.split(line, comments=True)[1:])
-                stated = re.search(r"# exits (\d)", line)
-                assert ran.code == (int(stated[1]) if stated else 0), (line, ran.err)
+def test_a_pages_examples_run(page):
+    run_examples(page.read_text(encoding="utf-8"))
+
+
+def test_an_example_that_exits_otherwise_than_it_says_fails():
+    with pytest.raises(RuntimeError, match="exits with 0"):
+        run_examples("```sh\nsteelyard explain recall  # exits 1\n```\n")
+
+
+@pytest.mark.parametrize(
+    ("stale", "fresh"), [("", "1\n\n2\n\n3\n"), ("9\n", "1\n\n2\n\n3\n"), ("9\n\n9\n…\n", "1\n\n2\n…\n")]
+)
+def test_a_stale_output_fails_the_check_until_it_is_rewritten(stale, fresh, monkeypatch):
+    example = "```python\nprint(1, 2, 3, sep='\\n\\n')\n```\n\n```text\n{}```\n\nProse.\n"
+    page = Path("page.md")
+    page.write_text(example.format(stale), encoding="utf-8")
+
+    def run(*flags):
+        monkeypatch.setattr("sys.argv", ["refresh.py", *flags, page.name])
+        refresh.main()
+
+    with pytest.raises(SystemExit, match=r"page\.md"):
+        run("--check")
+    run()
+    assert page.read_text(encoding="utf-8") == example.format(fresh)
+    run("--check")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -50,27 +63,19 @@ def test_a_pages_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["README.md", "README.zh.md"])
+def test_the_readme_lists_every_page(name):
+    readme = (ROOT / name).read_text(encoding="utf-8")
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
 
 
-def test_the_reference_names_every_flag():
-    import typer
-
-    from steelyard.cli import app
-
-    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+def test_every_flag_has_the_help_that_the_reference_is_made_from():
     commands = typer.main.get_command(app).commands.values()
-    flags = {
-        flag for each in commands for option in each.params for flag in option.opts if flag.startswith("-")
-    }
-    assert {flag for flag in flags if not re.search(rf"{flag}\b(?!-)", reference)} == set()
+    assert [(each.name, flag.name) for each in commands for flag in each.params if not flag.help] == []
 
 
 @pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda script: script.name)
 def test_an_example_runs_and_has_something_to_show(script, capsys):
-    Path("tumours.csv").unlink()
     runpy.run_path(str(script), run_name="__main__")
     assert capsys.readouterr().out or any(Path().iterdir())
 

@@ -39,7 +39,3 @@ def test_the_first_screen_names_the_decay_the_pocket_and_the_gap_alone(credit, l
     assert [fault for fault in FAULTS[lang] if not re.search(fault, verdict)] == []
     assert re.findall(r"\[([a-z-]+)]", findings) == CODES
     assert any(line.startswith("date ") for line in lines)  # The table of months has its column's name.
-
-
-def test_the_manual_prints_the_maker_as_it_is():
-    assert MAKER.read_text(encoding="utf-8") in PAGE
