@@ -81,7 +81,8 @@ def _run_line(line):
 
 def _as_shown(output, shown):
     # Long lines, such as a verdict's, are wrapped so that the reader need not scroll.
-    output = "\n".join(textwrap.fill(line, WIDTH) for line in output.strip("\n").splitlines())
+    lines = output.strip("\n").splitlines()
+    output = "\n".join(textwrap.fill(line, WIDTH, break_on_hyphens=False) for line in lines)
     if shown.splitlines()[-1:] != [CUT]:
         return output
     paragraphs = output.split("\n\n")[: shown.count("\n\n") + 1]

@@ -74,7 +74,7 @@ def root_mean_squared_error(
 def mean_absolute_error(
     y_true: Values, y_pred: Values, *, sample_weight: Values = None, multioutput: Values = "uniform_average"
 ) -> Any:
-    """The mean of |truth − prediction|.
+    """The mean of abs(truth − prediction).
 
     Parameters
     ----------
@@ -97,7 +97,7 @@ def mean_absolute_error(
 def mean_absolute_percentage_error(
     y_true: Values, y_pred: Values, *, sample_weight: Values = None, multioutput: Values = "uniform_average"
 ) -> Any:
-    """The mean of |truth − prediction| / |truth|.
+    """The mean of abs(truth − prediction) / abs(truth).
 
     A truth nearer to zero than 2⁻⁵² counts as that. So a zero makes the result huge, and gives a warning.
 
@@ -157,7 +157,7 @@ def mean_pinball_loss(
 def median_absolute_error(
     y_true: Values, y_pred: Values, *, multioutput: Values = "uniform_average", sample_weight: Values = None
 ) -> Any:
-    """The median of |truth − prediction|, which a few large errors do not move.
+    """The median of abs(truth − prediction), which a few large errors do not move.
 
     Where half the weight ends exactly between two errors, it is their mean.
 
@@ -183,7 +183,7 @@ def median_absolute_error(
 
 @ONE_OUTPUT.fill
 def max_error(y_true: Values, y_pred: Values) -> float:
-    """The largest |truth − prediction|.
+    """The largest abs(truth − prediction).
 
     Parameters
     ----------
