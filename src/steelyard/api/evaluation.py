@@ -230,6 +230,7 @@ def evaluate(
         raise InputError("`reference=` is one score a row, so a {task} task cannot take it.", task=task)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
+    options = replace(options, score_columns=inputs.score_columns)
     held = evaluate_large(
         table, inputs, exploring, reading, options, bins=bins, memory=memory, rows_out=rows_out
     )

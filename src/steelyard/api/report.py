@@ -1,6 +1,7 @@
 """`Report`, which `evaluate` and its relatives return."""
 
 import json
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -183,6 +184,44 @@ class Report:
         from steelyard.render.spreadsheet import metric_rows
 
         return pl.DataFrame(metric_rows(self.result), infer_schema_length=None)
+
+    def apply(self, new_scores: Any, model: str | None = None) -> "pl.DataFrame":
+        """Put the report's threshold on new scores, and give their recalibrated probabilities.
+
+        Parameters
+        ----------
+        new_scores : array-like or data frame
+            The model's output on new rows, of the kind that was evaluated: scores, probabilities or logits.
+            From a data frame, the columns that the report read are picked by name.
+        model : str, optional
+            The model, which must be named where the report has several.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row for each new one, in the same order. With a positive class, the columns are `score`,
+            `flagged` and `probability`. With many classes, they are `predicted`, its `probability`, and
+            `probability_LABEL` for each class. With many labels, they are `flagged_LABEL` for each.
+
+        Warns
+        -----
+        UserWarning
+            Where anything is left null: a row that has no score, or a column that the report cannot give.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.evaluate([0, 0, 1, 0, 1, 1], score=[1, 2, 3, 4, 5, 6], threshold=3)
+        >>> report.apply([2.5, 3.0])["flagged"].to_list()
+        [False, True]
+        """
+        from steelyard.api.applying import applied, as_scores, chosen_model, score_columns
+
+        name = chosen_model(self.result, model)
+        frame, notes = applied(self.result, name, as_scores(new_scores, score_columns(self.result, name)))
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return frame
 
     @_OUTPUT.fill
     def plot(

@@ -146,6 +146,7 @@ class Accumulator:
             dropped_weights=self.dropped.weights,
             strays=self.strays,
             fairness=self.setup.fairness,
+            outputs=self.setup.outputs((self.kept or whole).observed, schema),
         )
         return Finalized(summaries, rows)
 

@@ -119,6 +119,7 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
         errors=_total([model.errors for model in models], Errors.merged),
         scatter=_total([model.scatter for model in models], Scatter.merged),
         confidence=_total([model.confidence for model in models], partial(reduce, operator.add)),
+        tempering=_total([model.tempering for model in models], partial(reduce, operator.add)),
         profile=_total([model.profile for model in models], ErrorProfile.merged),
         kept=_total([model.kept for model in models], KeptRows.merged),
         means={

@@ -31,7 +31,7 @@ from steelyard.rows.observed import LabelSet, Observed, TableHeader
 from steelyard.rows.schema import Reading
 from steelyard.rows.strays import Strays
 from steelyard.rows.weights import Weights
-from steelyard.summaries import confidence
+from steelyard.summaries import confidence, tempering
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.error_profile import ErrorProfile
@@ -112,6 +112,7 @@ class _Reader:
             score_type=saved.score_type, profile=profile,
             kept=None if saved.kept is None else self.rows(saved.kept),
             confidence=sums["confidence"].reshape(confidence.SHAPE) if "confidence" in sums else None,
+            tempering=sums["tempering"].reshape(tempering.SHAPE) if "tempering" in sums else None,
             means={name: _moments(self.get(span)) for name, span in saved.means.items()},
             histograms={name: _histogram(self.get(span)) for name, span in saved.histograms.items()},
         )  # fmt: skip

@@ -98,6 +98,8 @@ class _Writer:
                 sums["pairs"] = self.put(scatter.pairs)
         if model.confidence is not None:
             sums["confidence"] = self.put(model.confidence)
+        if model.tempering is not None:
+            sums["tempering"] = self.put(model.tempering)
         if model.profile is not None:
             sums["profile"] = self.put(model.profile.table)
         score_type: Any = model.score_type

@@ -9,12 +9,14 @@ from steelyard.errors import InputError
 from steelyard.messages import Message
 from steelyard.rows.crossing import Crossed, part_key
 from steelyard.rows.inputs import Inputs, own_name
+from steelyard.rows.observed import Observed
 from steelyard.rows.periods import TIME
 from steelyard.rows.quartiles import Quartiles
 from steelyard.rows.scalars import is_sequence, plain
 from steelyard.rows.schema import Reading, Schema
 from steelyard.summaries.binning import Binning
 from steelyard.summaries.model import RowValue
+from steelyard.summaries.summaries import GivenOutput
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,17 @@ class Setup:
     def groupings(self) -> list[str]:
         """The titles under which batches group their rows."""
         return self.by if self.time is None else [*self.by, TIME]
+
+    def outputs(self, observed: Observed, schema: Schema) -> dict[str, GivenOutput]:
+        """How each model gave its scores."""
+        found = dict.fromkeys(self.score, GivenOutput("logits" if self.logits else "score"))
+        for name, table in observed.tables.items():
+            found[name] = GivenOutput(
+                "logits" if self.logits else "proba",
+                () if table.is_numbered else table.headers,
+                schema.table_labels.get(name, ()),
+            )
+        return found
 
     def columns_of(self, by: str) -> dict[str, str]:
         """The key of each column of one `by`, by the column's name."""

@@ -54,6 +54,7 @@ class SavedModel(Struct):
     truth_grid, residual_grid      the ends of both axes, and then the weight in each cell
     pairs                          a truth and a prediction for each row
     confidence                     three sums for wrong and then right rows, in 15 bins of the confidence
+    tempering                      four sums of the log loss at each of 15 temperatures
     profile                        seven sums for each bin of the prediction
 
     Moments are the mean, the lowest value, the highest value, and ten central sums. `means` has the

@@ -76,6 +76,7 @@ def _check_model(whole: PartialSummary, setup: Setup, group: GroupId, name: str,
         _require(isinstance(ranks, Binned) == (setup.bins is not None))
     if model.confidence is not None:
         _require(_are_amounts(model.confidence) and bool(model.confidence[0].any()))
+    _require(model.tempering is None or bool(np.isfinite(model.tempering).all()))
     cells = model.confusion
     _require((cells is not None) == (group.kind == "classes" and bool(setup.pred or len(rankings) > 1)))
     if cells is not None:

@@ -11,6 +11,7 @@ import typer
 
 from steelyard import __version__
 from steelyard.cli import commands, flags
+from steelyard.cli.apply import apply
 from steelyard.cli.baseline import baseline
 from steelyard.cli.command import Command, Group, language_asked
 from steelyard.cli.exits import discard_unwritten_output, exit_code
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (report, scores, commands.counts, baseline, commands.show, commands.explain):
+for command in (report, scores, commands.counts, baseline, apply, commands.show, commands.explain):
     app.command(cls=Command)(command)
 
 

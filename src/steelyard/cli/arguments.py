@@ -44,6 +44,11 @@ def _parsed(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: _PARSERS[name](value) if name in _PARSERS else value for name, value in flags.items()}
 
 
+def column_list(text: str) -> list[str]:
+    """The names in a flag such as `--score a,b,c`."""
+    return _items(_as_typed(text))
+
+
 def _items(text: str) -> list[str]:
     return [item.strip() for item in _COMMA.split(text) if item.strip()]
 

@@ -1,6 +1,7 @@
 """Logistic regressions of the truth on a probability's logit, which measure its calibration."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _BANDS = 2048
 _UNDEFINED = [(math.nan, math.nan)] * 2
 
 
-def _logit(probabilities: Floats) -> Floats:
+def clipped_logit(probabilities: Floats) -> Floats:
     clipped = probabilities.clip(SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
     logits: Floats = np.log(clipped / (1 - clipped))
     return logits
@@ -24,16 +25,23 @@ def logit_edges(tenths: Floats, highest: float) -> Floats:
 
     They are evenly spaced in logit over all the scores, and again over the middle eight tenths.
     """
-    lowest, top, bulk_low, bulk_top = _logit(np.array([tenths[-1], highest, tenths[-2:][0], tenths[0]]))
+    lowest, top, bulk_low, bulk_top = clipped_logit(
+        np.array([tenths[-1], highest, tenths[-2:][0], tenths[0]])
+    )
     logits = np.concatenate([np.linspace(lowest, top, _BANDS), np.linspace(bulk_low, bulk_top, _BANDS)])
     return np.unique(np.concatenate([tenths, np.maximum(1 / (1 + np.exp(-logits)), tenths[-1])]))
 
 
-def fit_line(bands: Bands, design_effect: float) -> list[tuple[float, float]]:
-    """The slope and the intercept, each with its standard error; NaN where the classes do not overlap."""
+def fit_line(
+    bands: Bands, design_effect: float, scale: Callable[[Floats], Floats] = clipped_logit
+) -> list[tuple[float, float]]:
+    """The slope and the intercept, each with its standard error; NaN where the classes do not overlap.
+
+    The truth is regressed on `scale` of the scores.
+    """
     held = bands.weight_sum > 0
     weight_sum, split = bands.weight_sum[held], int(np.count_nonzero(held[0]))
-    logits = _logit(bands.scored[held] / weight_sum)
+    logits = scale(bands.scored[held] / weight_sum)
     if not (
         0 < split < len(weight_sum) and min(logits[0] - logits[-1], logits[split] - logits[split - 1]) > 1e-9
     ):
@@ -49,13 +57,35 @@ def fit_line(bands: Bands, design_effect: float) -> list[tuple[float, float]]:
     return [(slope, math.sqrt(slope_variance)), (intercept, math.sqrt(intercept_variance))]
 
 
+def held_out_loss(
+    bands: Bands, scale: Callable[[Floats], Floats], slope: float, intercept: float, design_effect: float
+) -> float:
+    """The mean log loss of a fitted line, with each row scored by the line of all the other rows.
+
+    That line is one step of Newton's method away from the given one.
+    """
+    held = bands.weight_sum > 0
+    weights, truth = bands.weight_sum[held], held.nonzero()[0]
+    values = scale(bands.scored[held] / weights)
+    logits = intercept + slope * values
+    with np.errstate(under="ignore"):
+        fitted = np.exp(-np.logaddexp(0, -logits))
+        variances = fitted * (1 - fitted)
+        curvatures = weights * variances
+        offsets = (values - np.average(values, weights=curvatures)) ** 2
+        reach = 1 / curvatures.sum() + (offsets / (curvatures @ offsets) if slope else 0)
+        reach = reach * design_effect * bands.squared_weight_sum[held] / weights
+        logits -= (truth - fitted) * reach / np.maximum(1 - reach * variances, 0.01)
+        return float(np.average(np.logaddexp(0, np.where(truth, -logits, logits)), weights=weights))
+
+
 def fit_shift(bands: Bands, design_effect: float) -> tuple[float, float]:
     """The intercept with the slope held at 1, and its sandwich standard error; NaN with one class."""
     held = bands.weight_sum > 0
     if not held.any(axis=1).all():
         return _UNDEFINED[0]
     weights, truth = bands.weight_sum[held], held.nonzero()[0]
-    logits, shift = _logit(bands.scored[held] / weights), 0.0
+    logits, shift = clipped_logit(bands.scored[held] / weights), 0.0
     low, high = -100.0, 100.0
     for _ in range(100):
         fitted = 1 / (1 + np.exp(-logits - shift))

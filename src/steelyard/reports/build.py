@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from steelyard.inference.clusters.sums import Clusters
 from steelyard.reports.input_findings import input_findings
 from steelyard.reports.refitted import for_refits, pooling_options
 from steelyard.reports.selection import check_diagnostics, refuse_totals, select_metrics
 from steelyard.results.options import Options, check_models
-from steelyard.results.result import Finding, OwnMetric, Result
+from steelyard.results.result import Finding, ModelOutput, OwnMetric, Result
 from steelyard.results.undefined import undefined_findings
 from steelyard.rows.features import Explored
 from steelyard.rows.refits import Refits
@@ -86,6 +87,23 @@ def _of_models(evaluation: Evaluation) -> Result:
         baseline=task.baseline(
             evaluation.sample, options.metrics_for(task.metrics, rows is not None), options
         ),
-        models=shown,
+        models={
+            name: replace(model, output=_output(name, summaries, options)) for name, model in shown.items()
+        },
         findings=findings,
+    )
+
+
+def _output(name: str, summaries: Summaries, options: Options) -> ModelOutput | None:
+    if (given := summaries.outputs.get(name)) is None:
+        return None
+    named = options.score_columns
+    # In long format, the models share their columns.
+    shared = next(iter(named.values())) if len(named) == 1 and not named.keys() & summaries.models else []
+    score_type: Any = summaries.models[name].score_type
+    return ModelOutput(
+        kind=given.kind,
+        columns=named.get(name) or shared or list(given.headers),
+        labels=list(given.labels),
+        score_type=score_type,
     )

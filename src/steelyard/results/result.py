@@ -145,6 +145,35 @@ class QuantileResult:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class ModelOutput:
+    """How a model's scores were given, so that new ones can be read alike.
+
+    `columns` has their names, where they had any. In a table, `labels` has the class of each column.
+    """
+
+    kind: Literal["score", "proba", "logits"]
+    columns: list[str] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    score_type: Literal["float16", "float32", "float64"] = "float64"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Recalibration:
+    """How to turn a model's output into probabilities.
+
+    With a positive class, the log-odds are `intercept + slope * x`. There x is the score or logit as it was
+    given or, with `of_logit`, the logit of a probability. Otherwise the logits are divided by `temperature`.
+    A miscalibrated model also has the `log_loss` to expect on new rows after this.
+    """
+
+    slope: float = 1.0
+    intercept: float = 0.0
+    of_logit: bool = False
+    temperature: float = 1.0
+    log_loss: float = nan
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ModelResult:
     metrics: dict[str, Estimate]
     """In the task's order, or only those of `metrics=` in theirs."""
@@ -169,6 +198,9 @@ class ModelResult:
     runs: dict[str, dict[str, float | None]] = field(default_factory=dict)
     """Under `run=`, each training run's metrics, by the run's name."""
     distribution: ScoreDistribution | None = None
+    output: ModelOutput | None = None
+    """None where the model gave no scores, and in a report of 0.1.0."""
+    recalibration: Recalibration | None = None
 
     def estimate(self, key: str) -> Estimate:
         """A metric or a diagnostic, which is undefined where the model has neither."""

@@ -86,6 +86,15 @@ class Inputs:
         extras = {option: change(option, "", value) for option, value in self.extras.items()}
         return replace(self, truth=truth, extras=extras, **keyed)
 
+    @property
+    def score_columns(self) -> dict[str, list[str]]:
+        """The names of the columns that hold each model's scores, where they have names."""
+        names = {
+            key: list(value) if is_names(value) else [own_name(value, "")]
+            for key, value in (self.score | self.proba).items()
+        }
+        return {key: own for key, own in names.items() if own != [""]}
+
     def take(self, rows: Array) -> "Inputs":
         """These rows of every `Column`."""
         return self.map(lambda _option, _key, column: column.take(rows))
@@ -111,7 +120,7 @@ class Inputs:
 
         def read_matrix(option: str, title: str, value: Any) -> Column:
             if table and is_names(value) and len(value) > 1:
-                value = _side_by_side([read_one("score", title, name) for name in value], value, title)
+                value = side_by_side([read_one("score", title, name) for name in value], value, title)
             elif table and (isinstance(value, str) or is_names(value)):
                 name = value if isinstance(value, str) else value[0]
                 title, value = column_named(name), table[name]
@@ -134,7 +143,7 @@ class Inputs:
             if table and names_a_table(option, value):
                 if len(value) == 1:  # One column may hold a list of probabilities in each row.
                     return read_one(option, title, value[0])
-                return _side_by_side([read_one("score", title, name) for name in value], value, title)
+                return side_by_side([read_one("score", title, name) for name in value], value, title)
             column = read_one(option, title, value)
             is_code = key in self.categorical and option not in ("pred", "score", "proba")
             return replace(column, nominal=True) if is_code else column
@@ -347,7 +356,7 @@ def _one_score(table: Column) -> Column:
     return as_column(table, table.name)
 
 
-def _side_by_side(columns: list[Column], names: list[str], title: str) -> Column:
+def side_by_side(columns: list[Column], names: list[str], title: str) -> Column:
     if any(map(len, columns)):  # An empty batch is no fault.
         check_lengths(columns)
     parts = []

@@ -102,3 +102,16 @@ def sigmoid(logit: Floats) -> Floats:
         odds = np.exp(-np.minimum(size, tail)) * (tail / np.maximum(size, tail))
         lesser = odds / (1 + odds)
     return np.where(logit < 0, lesser, 1 - lesser)
+
+
+def is_in_a_tail(probabilities: Floats) -> Array:
+    """Which probabilities lie so near 0 or 1 that their log-odds may have been compressed or clipped."""
+    return np.asarray(np.minimum(probabilities, 1 - probabilities) < np.exp(-_HIGH_TAIL))
+
+
+def inverse_sigmoid(probabilities: Floats) -> Floats:
+    """The logit that `sigmoid` made each probability from."""
+    inside = probabilities.clip(np.finfo(float).tiny, np.nextafter(1, 0))
+    logit = np.log(inside) - np.log1p(-inside)
+    size, tail = np.abs(logit), np.where(logit < 0, _LOW_TAIL, _HIGH_TAIL)
+    return np.where(size > tail, np.copysign(tail, logit) * np.exp(np.maximum(size - tail, 0)), logit)

@@ -35,7 +35,7 @@ def write_outcomes(
             {key.name: key} | {title: _series(values) for title, values in columns.items()}
         ).sort([pl.Series(measure) for measure in badness], descending=True, maintain_order=True)
         if len(rows.models) > 1:
-            table.insert_column(0, pl.lit(_inert(name)).alias("model"))
+            table.insert_column(0, pl.lit(inert(name)).alias("model"))
         tables.append(table)
     with write_whole(path) as draft:
         # Without the mark, Excel reads the file in the system's code page.
@@ -44,7 +44,7 @@ def write_outcomes(
 
 def _series(column: Array | Named) -> Array | pl.Series:
     return (
-        pl.Series(list(map(_inert, column.names))).gather(column.codes)
+        pl.Series([inert(str(name)) for name in column.names]).gather(column.codes)
         if isinstance(column, Named)
         else column
     )
@@ -52,10 +52,10 @@ def _series(column: Array | Named) -> Array | pl.Series:
 
 def _ids(column: Column) -> pl.Series:
     if column.categories and isinstance(column.categories[0], str):
-        column = replace(column, categories=[_inert(str(label)) for label in column.categories])
+        column = replace(column, categories=[inert(str(label)) for label in column.categories])
     return as_series("id", column)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Keep text from running as a formula, also where a spreadsheet starts a cell after `;` or a tab."""
     return text if text.isalnum() else _CELL.sub(lambda cell: as_cell(cell[0]), text)

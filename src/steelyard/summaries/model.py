@@ -189,6 +189,8 @@ class ModelSummary:
     """In a summary of many groups, the `profile` of each."""
     confidence: Floats | None = None
     """The `confidence_sums` of the predicted class. Slices do not have them."""
+    tempering: Floats | None = None
+    """The `tempering_sums` of a table of probabilities. Slices do not have them."""
     kept: KeptRows | None = None
     """The rows themselves, in a task whose metrics read several values of one row together."""
 

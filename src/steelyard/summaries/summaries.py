@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from steelyard.rows.classes import Classes
 from steelyard.rows.column import Label, TaskName
@@ -10,6 +11,14 @@ from steelyard.rows.fairness import groups_key
 from steelyard.rows.strays import Strays
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.timeline import Timeline
+
+
+class GivenOutput(NamedTuple):
+    """The option that a model's scores came in and, for a table, each column's header and class."""
+
+    kind: Literal["score", "proba", "logits"]
+    headers: Sequence[str] = ()
+    labels: Sequence[Label] = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,9 @@ class Summaries:
     ignored: int = 0
     banded: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each key of `slices`, its columns whose numbers were cut at their quartiles."""
+
+    outputs: Mapping[str, "GivenOutput"] = field(default_factory=dict)
+    """How each model that has scores gave them."""
 
     @property
     def by(self) -> dict[str, Mapping[str, "Summaries"]]:

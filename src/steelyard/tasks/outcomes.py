@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from steelyard.rows.column import Array
+from steelyard.rows.column import Array, Label
 
 
 class Named(NamedTuple):
-    """A column of texts, as a code for each row and the text of each code."""
+    """A column of labels or texts, as a code for each row and the label of each code."""
 
     codes: Array
-    names: Sequence[str]
+    names: Sequence[Label]
 
 
 class Outcomes(NamedTuple):

@@ -18,7 +18,7 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options, cuts_of
 from steelyard.results.result import Baseline, ModelResult, Result
-from steelyard.rows.column import Array
+from steelyard.rows.column import Array, Column
 from steelyard.rows.inputs import MatrixReader
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Batch, Encoded, Rows
@@ -27,6 +27,7 @@ from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.applying import Applied
 from steelyard.tasks.groups import GroupTruth, PredictionKind
 from steelyard.tasks.outcomes import Outcomes
 from steelyard.tasks.slices import SlicedModel
@@ -162,6 +163,18 @@ class Task(Presenter, ABC):
     @abstractmethod
     def is_consistent(self, result: Result) -> bool:
         """Whether a stored result's truth and baseline are of this task's kind."""
+
+    # From a result to new rows
+
+    def check_applies(self, model: ModelResult) -> None:
+        """Refuse a model that has nothing to put on new scores."""
+        raise InputError(
+            "This report has no threshold or probabilities to apply. Only a classifier's scores have them."
+        )
+
+    def apply(self, result: Result, model: ModelResult, new: Column) -> Applied:
+        """The decision and the probabilities for each row of new scores, if `check_applies` lets them by."""
+        raise NotImplementedError
 
     # From a result to words, tables and plots
 

@@ -9,6 +9,7 @@ from steelyard.errors import InputError
 from steelyard.inference import credit
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
+from steelyard.inference.estimate import INDEPENDENT, Design
 from steelyard.inference.goal import Goal
 from steelyard.inference.margins import class_scales
 from steelyard.messages import Message
@@ -24,6 +25,7 @@ from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.binary import calibration, costs
 from steelyard.tasks.binary.binned_calibration import calibrate_bins
 from steelyard.tasks.binary.metrics import METRICS
+from steelyard.tasks.binary.recalibration import with_recalibration
 from steelyard.tasks.binary.thresholds.choose import choose_threshold
 from steelyard.tasks.classification.counts import accuracy_gain, count_fields
 from steelyard.tasks.classification.curves import curve
@@ -52,8 +54,12 @@ def assess_binary(name: str, summaries: Summaries, options: Options, rows: Rows 
         model = _with_ranking(model, estimator, options, rows, name)
         if rows is not None and rows.models[name].approximate:  # Each decile would name a wrong lowest score.
             model = replace(model, deciles=[])
-        elif statistics.probabilities is not None and not estimator.lacks_population:
-            model = _with_calibration(model, summary, estimator, effects)
+        elif not estimator.lacks_population:
+            design = INDEPENDENT
+            if statistics.probabilities is not None:
+                design = calibration.calibration_design(effects)
+                model = _with_calibration(model, summary, estimator, design)
+            model = with_recalibration(model, summary, design)
     return Assessed(estimator, model)
 
 
@@ -143,9 +149,9 @@ def _with_calibration(
     model: ModelResult,
     summary: ModelSummary,
     estimator: MetricEstimator,
-    effects: ClusterEffects | None,
+    design: Design,
 ) -> ModelResult:
-    score, design = summary.rankings[0], calibration.calibration_design(effects)
+    score = summary.rankings[0]
     if isinstance(summary, BinnedModel):
         bins, estimates = calibrate_bins(summary.at_bin_means, estimator.settings, design)
     else:

@@ -14,7 +14,7 @@ from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.walk import walk
 from steelyard.tasks.binary.verdict import goal_name
-from steelyard.tasks.classification.calibration import is_miscalibrated
+from steelyard.tasks.classification.calibration import advice, is_miscalibrated, recalibration_gain
 from steelyard.tasks.classification.findings import clipped_probabilities, missed_classes, too_good_classifier
 from steelyard.wording.findings import Wording, fill
 from steelyard.wording.view import View
@@ -56,6 +56,7 @@ def binary_findings(name: str, assessed: Assessed, summaries: Summaries, rows: R
         and is_miscalibrated(model.reliability, model.estimate("calibration_error"))
     ):
         values = {key.removeprefix("calibration_"): model.estimate(key).value for key in _CALIBRATION}
+        values |= recalibration_gain(model)
         yield "miscalibrated", {key: value for key, value in values.items() if math.isfinite(value)}
 
 
@@ -98,6 +99,8 @@ def _word_unsupported_goal(view: View, finding: Finding) -> str:
 
 BINARY_WORDINGS: dict[str, Wording] = {
     "goal-unsupported": _word_unsupported_goal,
-    "miscalibrated": lambda view, found: fill(view, found, "fitted" if "slope" in found.details else "plain"),
+    "miscalibrated": lambda view, found: fill(
+        view, found, "fitted" if "slope" in found.details else "plain", advice=advice(view, found, "logistic")
+    ),
     "confidence-as-score": lambda view, found: fill(view, found, "measured" if found.details else "plain"),
 }

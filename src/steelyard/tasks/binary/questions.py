@@ -59,3 +59,5 @@ def _bands(model: ModelSummary) -> Iterator[Question]:
     yield Question.flagged(score, tenths)
     if model.scores_are_probabilities:
         yield Question(score, partial(bands_within, fine_edges(score, tenths)))
+    else:
+        yield Question(score, partial(bands_within, curve_thresholds(score, None)))

@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.families.metric import Metric
 from steelyard.results.assessed import Assessed, Details, Found
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, ModelResult, Result
-from steelyard.rows.column import Array, Floats
+from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.applying import Applied
+from steelyard.tasks.binary.applying import apply_binary
 from steelyard.tasks.binary.assess import assess_binary
 from steelyard.tasks.binary.findings import BINARY_WORDINGS, binary_findings
 from steelyard.tasks.binary.questions import binary_questions
@@ -97,6 +100,16 @@ class Binary(Classification):
         if pred is not None:
             found.columns["outcome"] = Named(2 * truth + pred, ["TN", "FP", "FN", "TP"])
         return found
+
+    def check_applies(self, model: ModelResult) -> None:
+        if model.curves.score is None:
+            raise InputError(
+                "This model has no score, so it has no threshold or probabilities to apply. "
+                "Evaluate it with its scores."
+            )
+
+    def apply(self, result: Result, model: ModelResult, new: Column) -> Applied:
+        return apply_binary(result, model, new)
 
     def is_consistent(self, result: Result) -> bool:
         return len(result.labels) == 2 and result.positive in result.labels and super().is_consistent(result)

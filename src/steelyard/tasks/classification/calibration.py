@@ -11,7 +11,9 @@ from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.inference.margins import class_weights
+from steelyard.results.result import Finding, ModelResult
 from steelyard.summaries.ranks import Flagged
+from steelyard.wording.view import View
 
 
 def calibrate_bands(
@@ -72,3 +74,21 @@ def is_miscalibrated(bins: list[ReliabilityBin], error: Estimate) -> bool:
     return error.low > corrections.MATERIAL_CALIBRATION_ERROR * max(
         min(observed, 1 - observed), min(scored, 1 - scored)
     )
+
+
+def recalibration_gain(model: ModelResult) -> dict[str, float]:
+    """The details of `miscalibrated` that give the log loss now, and that on new rows once recalibrated."""
+    if model.recalibration is None or not math.isfinite(after := model.recalibration.log_loss):
+        return {}
+    return {"log_loss": model.metrics["log_loss"].value, "recalibrated_log_loss": after}
+
+
+def advice(view: View, finding: Finding, method: str) -> str:
+    """The sentence that ends `miscalibrated`: what recalibrating would gain, and how to do it."""
+    if "recalibrated_log_loss" not in finding.details:
+        return view.say("findings.recalibrate.unmeasured")
+    now, then = (float(str(finding.details[key])) for key in ("log_loss", "recalibrated_log_loss"))
+    before, after = (view.number(value, "log_loss") for value in (now, then))
+    form = "helps" if then < now and before != after else "no_help"
+    named = view.say(f"findings.recalibrate.{method}")
+    return view.say(f"findings.recalibrate.{form}", method=named, before=before, after=after)

@@ -44,7 +44,7 @@ def encode_classified(batch: Batch, schema: Schema) -> Encoded:
 def _of_table(table: Array, column: Column, classes: Classes, in_logits: bool) -> Predictions:
     """Read a table of probabilities or logits. With a positive class, its probability is the score."""
     if classes.positive is None:
-        return Predictions(table=table, tie_order=_tie_order(classes), in_logits=in_logits)
+        return Predictions(table=table, tie_order=tie_order(classes.labels), in_logits=in_logits)
     if in_logits:
         logit = positive_logit(table)
         return Predictions(score=sigmoid(logit), logit=logit)
@@ -70,9 +70,9 @@ def _of_score(name: str, column: Column, classes: Classes, has_pred: bool) -> Pr
     return Predictions(confidence=confidence)
 
 
-def _tie_order(classes: Classes) -> list[int] | None:
+def tie_order(labels: list[Label]) -> list[int] | None:
     """A tie goes to the label that sorts first, as in scikit-learn, however `labels=` orders the display."""
-    by_label = sorted(range(len(classes.labels)), key=lambda code: _sort_key(classes.labels[code]))
+    by_label = sorted(range(len(labels)), key=lambda code: _sort_key(labels[code]))
     return None if by_label == sorted(by_label) else by_label
 
 

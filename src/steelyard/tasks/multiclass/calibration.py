@@ -7,22 +7,33 @@ import numpy as np
 from steelyard.inference.bands import Bands
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Settings
+from steelyard.inference.temperature import best_temperature
 from steelyard.results.assessed import Found
-from steelyard.results.result import Finding, ModelResult
-from steelyard.rows.column import Floats
+from steelyard.results.result import Finding, ModelResult, Recalibration
+from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.table_losses import table_losses
-from steelyard.tasks.classification.calibration import calibrate_bands, is_miscalibrated
+from steelyard.tasks.classification.calibration import (
+    advice,
+    calibrate_bands,
+    is_miscalibrated,
+    recalibration_gain,
+)
 from steelyard.wording import numbers
 from steelyard.wording.findings import fill
 from steelyard.wording.view import View
 
 
 def with_calibration(
-    model: ModelResult, sums: Floats, settings: Settings, effects: ClusterEffects | None
+    model: ModelResult, summary: ModelSummary, settings: Settings, effects: ClusterEffects | None
 ) -> ModelResult:
-    """Add the reliability curve and its error, from the model's `confidence_sums`."""
+    """Add the reliability curve and its error and, with a probability for each class, the temperature."""
+    sums, design = summary.confidence, _design(effects)
+    assert sums is not None
     filled = sums[0].any(axis=0)
-    bins, error = calibrate_bands(Bands(*sums[..., filled]), settings, _design(effects))
+    bins, error = calibrate_bands(Bands(*sums[..., filled]), settings, design)
+    if summary.tempering is not None and (best := best_temperature(summary.tempering, design.design_effect)):
+        loss = model.metrics["log_loss"].value * best.loss_left if is_miscalibrated(bins, error) else np.nan
+        model = replace(model, recalibration=Recalibration(temperature=best.temperature, log_loss=loss))
     return replace(model, reliability=bins, diagnostics=model.diagnostics | {"calibration_error": error})
 
 
@@ -42,7 +53,8 @@ def miscalibration(model: ModelResult) -> Found:
     if bins and is_miscalibrated(bins, error):
         means = [(one.observed.value, one.score) for one in bins]
         accuracy, confidence = np.average(means, axis=0, weights=[one.rows for one in bins]).tolist()
-        yield "miscalibrated", {"error": error.value, "accuracy": accuracy, "confidence": confidence}
+        details = {"error": error.value, "accuracy": accuracy, "confidence": confidence}
+        yield "miscalibrated", {**details, **recalibration_gain(model)}
 
 
 def word_miscalibration(view: View, finding: Finding) -> str:
@@ -53,4 +65,6 @@ def word_miscalibration(view: View, finding: Finding) -> str:
     direction = "overconfident" if confidence > accuracy else "underconfident"
     right, sure = numbers.percents_apart(accuracy, confidence)
     form = direction if abs(confidence - accuracy) > error / 2 else "uneven"
-    return fill(view, finding, form, accuracy=right, confidence=sure)
+    return fill(
+        view, finding, form, accuracy=right, confidence=sure, advice=advice(view, finding, "temperature")
+    )

@@ -13,6 +13,7 @@ from steelyard.summaries.losses import SMALLEST_PROBABILITY
 from steelyard.summaries.model import ModelSummary, ProbabilityLosses, SufficientStatistics, weight_of_marked
 from steelyard.summaries.moments import moments_of
 from steelyard.summaries.table_losses import table_losses
+from steelyard.summaries.tempering import tempering_sums
 from steelyard.tasks.classification.reading import summarize_predicted
 
 
@@ -35,7 +36,12 @@ class MulticlassSummary(ModelSummary):
         assert rows.classes is not None
         codes = group_codes(truth, len(rows.classes.labels), starts)
         rankings = rank_columns(codes, model, weights, 1 if starts is None else len(starts) - 1)
-        return replace(summary, rankings=rankings, probabilities=ProbabilityLosses(log_loss, brier, clipped))
+        return replace(
+            summary,
+            rankings=rankings,
+            probabilities=ProbabilityLosses(log_loss, brier, clipped),
+            tempering=tempering_sums(truth, model, weights) if for_plots else None,
+        )
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
         return replace(

@@ -5,23 +5,26 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from steelyard.errors import InputError
 from steelyard.families.metric import Metric
 from steelyard.results.assessed import Assessed, Details, Found, estimator_of
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, Curves, ModelResult, Result
-from steelyard.rows.column import Array, Floats, Label
+from steelyard.rows.column import Array, Column, Floats, Label
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import Question, QuestionBatches
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.applying import Applied
 from steelyard.tasks.classification.counts import accuracy_gain, count_fields
 from steelyard.tasks.classification.curves import curve, curve_thresholds, quantile_questions
 from steelyard.tasks.classification.findings import clipped_probabilities, missed_classes, too_good_classifier
 from steelyard.tasks.classification.tables import class_table, confusion_table
 from steelyard.tasks.classification.task import Classification, counted_words
 from steelyard.tasks.classification.weak import weak_classifier_slices
+from steelyard.tasks.multiclass.applying import apply_multiclass
 from steelyard.tasks.multiclass.calibration import miscalibration, with_calibration, word_miscalibration
 from steelyard.tasks.multiclass.summary import MulticlassSummary
 from steelyard.tasks.multiclass.verdict import multiclass_verdict
@@ -82,8 +85,8 @@ class Multiclass(Classification):
             curves=_class_curves(estimator.statistics),
             **count_fields(estimator)[0],
         )
-        if (sums := summaries.models[name].confidence) is not None:
-            model = with_calibration(model, sums, estimator.settings, effects)
+        if summaries.models[name].confidence is not None:
+            model = with_calibration(model, summaries.models[name], estimator.settings, effects)
         return Assessed(estimator, model)
 
     def baseline(self, statistics: SufficientStatistics, metrics: list[Metric], options: Options) -> Baseline:
@@ -121,6 +124,17 @@ class Multiclass(Classification):
             found.badness.append(-proba[every, truth])
         found.columns["outcome"] = Named(wrong.astype(np.uint8), ["right", "wrong"])
         return found
+
+    def check_applies(self, model: ModelResult) -> None:
+        output = model.output
+        if not (output.labels if output else model.curves.classes or "log_loss" in model.metrics):
+            raise InputError(
+                "This model has no probability for each class, so it has no temperature to apply. "
+                "Evaluate it with `proba=` or `logits=`."
+            )
+
+    def apply(self, result: Result, model: ModelResult, new: Column) -> Applied:
+        return apply_multiclass(result, model, new)
 
     def is_consistent(self, result: Result) -> bool:
         return result.positive is None and super().is_consistent(result)

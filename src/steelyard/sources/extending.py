@@ -1,0 +1,89 @@
+"""Copying a table's files to one CSV, with further columns."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+import polars as pl
+
+from steelyard.errors import InputError, listing, valid_unicode
+from steelyard.render.output import PathLike, write_whole
+from steelyard.sources.files.source import CellBlock, Source, lists_as_text
+from steelyard.sources.outcomes import inert
+
+# Text in which a spreadsheet may see a formula, and the numbers among it, which are safe.
+_SUSPECT, _NUMBER = r'(^|[;\t\r\n"])\s*[=+\-@＝＋－＠]', r"^[+-]?[0-9.,]+([eE][+-]?[0-9]+)?$"
+
+
+@valid_unicode()
+def write_extended(path: PathLike, sources: Sequence[Source], added: pl.DataFrame) -> list[str]:
+    """Write every row of the sources with its row of `added`. Return a sentence on whatever differs."""
+    names, notes = list(sources[0].names), []
+    for title in added.columns:
+        free = title
+        while free in names:
+            free += "_applied"
+        if free != title:
+            notes.append(f"The file already has a column {title!r}, so the new one is named {free!r}.")
+        names.append(free)
+    written = 0
+    with write_whole(path) as draft, draft.open("wb") as stream:
+        # Without the mark, Excel reads the file in the system's code page.
+        _write([pl.Series([name]) for name in names], stream, include_bom=True)
+        for source in sources:
+            skipped = 0
+            for cells, gaps in _blocks(source, sources[0]):
+                _write([*cells, *added.slice(written, len(cells[0]))], stream)
+                written, skipped = written + len(cells[0]), skipped + gaps
+            if skipped:
+                notes.append(
+                    f"Lines of {source.name} that are blank or repeat the header are left out: {skipped:,}."
+                )
+        if written != added.height:
+            raise InputError("The file changed while it was read. Run the command again.")
+    return notes
+
+
+def _blocks(source: Source, first: Source) -> Iterator[tuple[list[pl.Series], int]]:
+    """Each block's cells in the order of the first source, and how many lines of it are no rows."""
+    if sorted(source.names) != sorted(first.names):
+        raise InputError(
+            f"{source.name} and {first.name} have different columns: "
+            f"{listing(sorted(set(source.names) ^ set(first.names)))}. Apply the report to each on its own."
+        )
+    every = list(range(len(source.names)))
+    order = every if source.names == first.names else list(map(source.position, first.names))
+    nested = [at for at in every if source.names[at] not in source.flat_names()]
+    source.label_lists, end = frozenset(nested), None
+    for block in source.blocks(every, nested):
+        gaps, end = _gaps(block, end) if block.places.owners is None else (0, None)
+        yield [block.cells[at] for at in order], gaps
+
+
+def _gaps(block: CellBlock, start: int | None) -> tuple[int, int]:
+    """How many lines from `start` on belong to none of the block's rows, and the line after its last."""
+    lines = block.places.numbers
+    texts = [cells for cells in block.cells.values() if cells.dtype == pl.String]
+
+    def breaks(rows: slice) -> int:
+        in_lines = texts if block.places.unit == "line" else []
+        return sum(int(cells[rows].str.count_matches("\n", literal=True).sum()) for cells in in_lines)
+
+    spare = int(lines[-1]) + 1 - (int(lines[0]) if start is None else start) - len(lines)
+    gaps = spare and max(spare - breaks(slice(-1)), 0)
+    return gaps, int(lines[-1]) + 1 + breaks(slice(-1, None))
+
+
+def _write(columns: Sequence[pl.Series], stream: IO[bytes], include_bom: bool = False) -> None:
+    frame = pl.DataFrame({str(at): _as_cells(column) for at, column in enumerate(columns)})
+    frame.write_csv(stream, include_header=False, include_bom=include_bom)
+
+
+def _as_cells(column: pl.Series) -> pl.Series:
+    """Lists become their JSON, and text that would run as a formula gets an apostrophe."""
+    if column.dtype.is_nested():
+        column = lists_as_text(column.to_list())
+    if column.dtype != pl.String:
+        return column
+    rows = column.str.contains(_SUSPECT).arg_true()
+    rows = rows.filter(~column.gather(rows).str.contains(_NUMBER))
+    return column.clone().scatter(rows, list(map(inert, column.gather(rows)))) if len(rows) else column

@@ -1,0 +1,72 @@
+"""The log loss of a table of probabilities at a fixed ladder of temperatures.
+
+The ladder is the same in every batch, so the sums add up, and the best temperature can be read from them.
+"""
+
+import numpy as np
+
+from steelyard.rows.column import Array, Floats
+from steelyard.rows.predictions import Predictions
+from steelyard.rows.weights import Weights
+from steelyard.summaries.losses import SMALLEST_PROBABILITY
+from steelyard.summaries.table_losses import row_blocks
+
+# What the logits are multiplied by, which is one over the temperature. Each is twice the last, so that one
+# squaring takes the place of an exponential.
+FACTORS = 2.0 ** np.arange(-7, 8)
+SHAPE = (4, len(FACTORS))
+_SAMPLE_VALUES, _FEWEST_ROWS, _MOST_ROWS = 1 << 18, 1 << 12, 1 << 15
+# A class this far behind has no chance at any of the factors.
+_FAR_BEHIND = -1e100
+
+
+def tempering_sums(truth: Array, model: Predictions, weights: Weights) -> Floats:
+    """Four sums at each of `FACTORS`: the log loss, its two derivatives, and the variance of the first.
+
+    Of a long batch only a sample is read.
+    """
+    assert model.table is not None
+    rows, weight_sum, squared_weight_sum = _sample(weights, *model.table.shape)
+    table, truth, sums = model.table[rows], truth[rows], np.zeros(SHAPE)
+    for block in row_blocks(table):
+        # With the classes first, the sums over them run along whole rows of memory.
+        logits = np.array(table[block].T, np.float64, order="C")
+        if not model.in_logits:
+            logits = np.log(logits.clip(min=SMALLEST_PROBABILITY))
+        logits = (logits - logits.max(axis=0)).clip(min=_FAR_BEHIND)
+        loss, gradient, curvature = _by_row(truth[block], logits)
+        sums[:3] += [part @ weight_sum[block] for part in (loss, gradient, curvature)]
+        sums[3] += gradient**2 @ squared_weight_sum[block]
+    return sums
+
+
+@np.errstate(under="ignore")
+def _by_row(truth: Array, logits: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each row's log loss and its two derivatives, as [factor, row]. `logits` is [class, row]."""
+    own, squares = logits[truth, np.arange(len(truth))], logits * logits
+    odds, (total, first, second) = np.exp(FACTORS[0] * logits), np.empty((3, len(FACTORS), len(truth)))
+    for at in range(len(FACTORS)):
+        odds.sum(axis=0, out=total[at])
+        np.einsum("ij,ij->j", odds, logits, out=first[at])
+        np.einsum("ij,ij->j", odds, squares, out=second[at])
+        odds *= odds
+    mean = first / total
+    return np.log(total) - FACTORS[:, None] * own, mean - own, second / total - mean * mean
+
+
+def _sample(weights: Weights, length: int, classes: int) -> tuple[Array | slice, Floats, Floats]:
+    """The rows to read, and the sums of weights and of squared weights that each stands for.
+
+    One row is drawn from each equal share of the weight, so no order of the rows can bias the sample.
+    """
+    size = min(max(_SAMPLE_VALUES // classes, _FEWEST_ROWS), _MOST_ROWS)
+    if length <= size:
+        return slice(None), *weights.filled(length)
+    shares = (np.arange(size) + np.random.default_rng(0).random(size)) / size
+    if weights.weight_sum is None:
+        rows, total = (shares * length).astype(np.intp), float(length)
+    else:
+        running = weights.weight_sum.cumsum()
+        rows, total = running.searchsorted(shares * running[-1]), running[-1]
+    each = np.full(size, total / size)
+    return rows, each, each if weights.weight is None else each * weights.weight[rows]
