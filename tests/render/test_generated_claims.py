@@ -337,6 +337,24 @@ def _(at, slope, intercept):
     assert shows(intercept, at.rows.value("calibration_intercept"), 2e-3)
 
 
+@claim(r"would cut the log loss from # to about # on new rows")
+def _(at, before, after):
+    """Held out, the loss is a little above that of the same rows recalibrated, and under today's."""
+    rows, labels = at.rows, at.case.report.result.labels
+    applied = at.case.report.apply(rows.output, model=at.name)
+    if rows.output.ndim == 2:
+        chances = applied.to_numpy()[np.arange(len(applied)), [2 + labels.index(one) for one in rows.truth]]
+    else:
+        chances = np.where(rows.truth == "ill", applied["probability"], 1 - applied["probability"])
+    fitted = rows.mean(-np.log(chances.astype(float)))
+    assert shows(before, rows.value("log_loss"))
+    assert (
+        fitted - 5e-4
+        <= number(after)
+        < min(number(before), fitted + 10 / at.case.report.result.independent_units)
+    )
+
+
 @claim(r"On “group = (\w)”, METRIC is # against # on all rows")
 def _(at, group, metric, value, overall):
     key, inside = key_of(metric), at.case.arguments["by"]["group"][at.case.kept] == group

@@ -1,6 +1,6 @@
 """The work of `Report.apply` and of `steelyard apply`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -40,7 +40,7 @@ def score_columns(result: Result, name: str) -> list[str]:
     return [name] if named_for_score else []
 
 
-def as_scores(new: Any, columns: Sequence[str]) -> Column:
+def as_scores(new: Any, columns: Sequence[str], others: Set[str] = frozenset()) -> Column:
     """The scores in an array, or in a frame or a dict, of which the report's `columns` are picked."""
     if isinstance(new, Mapping) or is_frame(new):
         table = new if isinstance(new, Mapping) else frame_columns(new)
@@ -48,7 +48,8 @@ def as_scores(new: Any, columns: Sequence[str]) -> Column:
         names = list(columns) if columns and keys.keys() >= set(columns) else list(keys)
         if not names:
             raise InputError("The table of new scores has no columns.")
-        if len(names) > max(len(columns), 2) and columns:
+        # Other names may stand for the same columns, but not those of another model.
+        if columns and names != list(columns) and (len(names) > max(len(columns), 2) or others & set(names)):
             raise InputError(
                 f"The table lacks the report's columns ({listing(columns)}). Give the scores alone."
             )
@@ -56,6 +57,14 @@ def as_scores(new: Any, columns: Sequence[str]) -> Column:
         return parts[0] if len(parts) == 1 else side_by_side(parts, names, "new_scores")
     scores = as_table(new, "new_scores")
     return replace(scores, values=scores.values[:, 0]) if scores.values.shape[1:] == (1,) else scores
+
+
+def applied_to(result: Result, new: Any, model: object) -> tuple[pl.DataFrame, list[str]]:
+    """What `applied` gives for scores in any container."""
+    name = chosen_model(result, model)
+    columns = score_columns(result, name)
+    others = {column for other in result.models for column in score_columns(result, other)} - set(columns)
+    return applied(result, name, as_scores(new, columns, others))
 
 
 def applied(result: Result, name: str, scores: Column) -> tuple[pl.DataFrame, list[str]]:

@@ -215,10 +215,9 @@ class Report:
         >>> report.apply([2.5, 3.0])["flagged"].to_list()
         [False, True]
         """
-        from steelyard.api.applying import applied, as_scores, chosen_model, score_columns
+        from steelyard.api.applying import applied_to
 
-        name = chosen_model(self.result, model)
-        frame, notes = applied(self.result, name, as_scores(new_scores, score_columns(self.result, name)))
+        frame, notes = applied_to(self.result, new_scores, model)
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return frame

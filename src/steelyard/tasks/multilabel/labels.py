@@ -34,13 +34,13 @@ def encode_labels(batch: Batch, schema: Schema) -> Encoded:
             as_numbers(score)  # It refuses infinity.
             check_fit_floats(score, Message("in a multilabel task"))
         models[name] = Predictions(
-            pred=None if pred is None else _arranged(pred, headers),
-            score=None if score is None else _arranged(score, headers),
+            pred=None if pred is None else arranged(pred, headers),
+            score=None if score is None else arranged(score, headers),
             headers=headers,
             open_ended=open_ended,
             may_count_from_one=may_count_from_one,
         )
-    return _arranged(columns.truth, headers), models
+    return arranged(columns.truth, headers), models
 
 
 def _names(matrix: Column) -> list[str] | None:
@@ -93,7 +93,7 @@ def _labels_of(matrix: Column, seen: list[Label], is_truth: bool) -> Sequence[La
     )
 
 
-def _arranged(matrix: Column, headers: Mapping[Label, str]) -> Array:
+def arranged(matrix: Column, headers: Mapping[Label, str]) -> Array:
     """The matrix with a column for each label, in their order."""
     values, texts = matrix.values, list(map(str, headers))
     if matrix.nominal:

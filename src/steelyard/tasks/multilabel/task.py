@@ -15,7 +15,7 @@ from steelyard.results.assessed import Assessed, Details, Found, baseline_of
 from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options, cuts_of
 from steelyard.results.result import Baseline, ModelResult, Result, amounts
-from steelyard.rows.column import Array
+from steelyard.rows.column import Array, Column
 from steelyard.rows.inputs import MatrixReader
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Batch, Encoded, Rows
@@ -23,7 +23,9 @@ from steelyard.rows.schema import Schema
 from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.summaries import Summaries
+from steelyard.tasks.applying import Applied
 from steelyard.tasks.groups import GroupTruth
+from steelyard.tasks.multilabel.applying import apply_multilabel
 from steelyard.tasks.multilabel.assess import assess_multilabel, cutoffs_of, summary_of
 from steelyard.tasks.multilabel.findings import CODES, multilabel_findings, word_labels
 from steelyard.tasks.multilabel.groups import label_shares
@@ -131,6 +133,16 @@ class Multilabel(Task):
         return Outcomes(
             {**{title: listed(marks) for title, marks in sets.items()}, "mistakes": mistakes}, [mistakes]
         )
+
+    def check_applies(self, model: ModelResult) -> None:
+        if not (model.labels and all(own.threshold for own in model.labels.values())):
+            raise InputError(
+                "This model has no thresholds to apply. Evaluate its scores with `threshold=`, and without "
+                "`pred=`."
+            )
+
+    def apply(self, result: Result, model: ModelResult, new: Column) -> Applied:
+        return apply_multilabel(result, model, new)
 
     def is_consistent(self, result: Result) -> bool:
         texts, known = list(map(str, result.labels)), {each.of_label.key for each in OVER_LABELS}
