@@ -292,7 +292,7 @@ def gain(report):
 
 def test_the_gain_is_that_of_leaving_each_row_out():
     truth, log_odds = two_classes(120)
-    score = expit(4 * log_odds + 3)
+    score = expit(4 * log_odds + 7)
     losses = []
     for row in range(len(truth)):
         chance = logistic_fit(truth, log_odds, np.arange(len(truth)) != row)[row]

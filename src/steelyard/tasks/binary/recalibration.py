@@ -29,12 +29,13 @@ def with_recalibration(model: ModelResult, summary: ModelSummary, design: Design
     if not ranking.whole.weight_sum.all():
         return model
     in_logits = LOGIT_LOSSES[0] in summary.means
-    of_logit = summary.scores_are_probabilities and not in_logits
+    lowest, highest = ranking.extent
+    # Tiny scores around 0 pass for rounded probabilities, but clipping would leave nothing of them.
+    of_logit = summary.scores_are_probabilities and not in_logits and highest > max(-100 * lowest, 1e-9)
     scale: Scale = inverse_sigmoid if in_logits else clipped_logit if of_logit else np.asarray
     # The calibration slope and intercept are this same fit, unless they clipped some logits.
-    is_clipped = in_logits and is_in_a_tail(np.array(ranking.extent)).any()
+    on_fine_edges = of_logit or (in_logits and not is_in_a_tail(np.array([lowest, highest])).any())
     slope, intercept = (model.estimate(f"calibration_{key}").value for key in ("slope", "intercept"))
-    on_fine_edges = summary.scores_are_probabilities and not is_clipped
     if not (on_fine_edges and math.isfinite(slope)):
         slope, intercept = _fit(_bands(ranking, on_fine_edges), scale)
     if not math.isfinite(slope + intercept):
