@@ -211,7 +211,7 @@ def test_batches_give_the_fit_of_the_rows_in_memory(kind, tmp_path):
 
 def test_a_report_of_the_first_release_gives_what_it_has():
     data = json.loads((OLD / "binary.json").read_text("utf-8"))
-    name, model = next((name, own) for name, own in data["models"].items() if own["reliability"])
+    name, model = "tree", data["models"]["tree"]
     slope, intercept = (model["diagnostics"][f"calibration_{key}"]["value"] for key in ("slope", "intercept"))
     new = np.array([model["threshold"]["value"], 0.001])
     found = sy.Report.from_dict(data | {"prevalence": None}).apply(new, name)

@@ -347,12 +347,9 @@ def _(at, before, after):
     else:
         chances = np.where(rows.truth == "ill", applied["probability"], 1 - applied["probability"])
     fitted = rows.mean(-np.log(chances.astype(float)))
+    units = min(at.case.report.result.independent_units, rows.weight.sum() ** 2 / (rows.weight**2).sum())
     assert shows(before, rows.value("log_loss"))
-    assert (
-        fitted - 5e-4
-        <= number(after)
-        < min(number(before), fitted + 10 / at.case.report.result.independent_units)
-    )
+    assert fitted - 5e-4 <= number(after) < min(number(before), fitted + 10 / units)
 
 
 @claim(r"On “group = (\w)”, METRIC is # against # on all rows")

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -32,11 +33,12 @@ ROWS = {
 
 
 def expected_of(rows):
-    """The report on the rows, less the calibration of the top label, which these files do not hold."""
+    """The report on the rows, less the top label's calibration and the temperature, which these files do not hold."""
     report = sy.evaluate(**rows)
     if report.result.task == "multiclass":
         del report.result.models["model"].diagnostics["calibration_error"]
         report.result.models["model"].reliability.clear()
+        report.result.models["model"] = replace(report.result.models["model"], recalibration=None)
     return report
 
 

@@ -230,7 +230,6 @@ def evaluate(
         raise InputError("`reference=` is one score a row, so a {task} task cannot take it.", task=task)
     options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
 
-    options = replace(options, score_columns=inputs.score_columns)
     held = evaluate_large(
         table, inputs, exploring, reading, options, bins=bins, memory=memory, rows_out=rows_out
     )
@@ -247,9 +246,7 @@ def evaluate(
     elif "id" in inputs.extras:
         columns = one_row_an_item(columns, reading)
     columns, features = exploring.set_apart(columns)
-    # The column of dates is titled as the user named it, and not as error messages call it.
-    named = replace(columns, extras=inputs.extras)
-    accumulator = Accumulator(Setup.of(named, reading, row_values=options.row_values))
+    accumulator = Accumulator(Setup.of(columns, reading, row_values=options.row_values, named=inputs))
     summaries, rows = accumulator.update(columns, keep_rows=True).finalize()
     assert rows is not None
     _check_exact(rows, options, rows_out)

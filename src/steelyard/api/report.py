@@ -203,10 +203,9 @@ class Report:
             `flagged` and `probability`. With many classes, they are `predicted`, its `probability`, and
             `probability_LABEL` for each class. With many labels, they are `flagged_LABEL` for each.
 
-        Warns
+        Notes
         -----
-        UserWarning
-            Where anything is left null: a row that has no score, or a column that the report cannot give.
+        A row that has no score, or a column that the report cannot give, is left null, with a warning.
 
         Examples
         --------

@@ -122,7 +122,7 @@ def summarize(
     columns = DataSource(data).columns(inputs, task)
     if on is not None:
         columns = one_row_an_item(columns, reading)
-    setup = Setup.of(replace(columns, extras=inputs.extras), reading, binning_for(bins), _OF_EVERY_METRIC)
+    setup = Setup.of(columns, reading, binning_for(bins), _OF_EVERY_METRIC, named=inputs)
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:
         asked.check_without_rows()

@@ -183,6 +183,7 @@ def _setup(saved: SavedSetup) -> Setup:
         logits=saved.logits,
         levels=saved.levels,
         has_point=saved.has_point,
+        score_columns=saved.score_columns,
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),
         metrics=saved.metrics,
         own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},

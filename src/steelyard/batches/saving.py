@@ -185,6 +185,7 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         logits=setup.logits,
         levels=list(setup.levels),
         has_point=setup.has_point,
+        score_columns=dict(setup.score_columns),
         ignore=reading.ignored,
         crossed=dict(setup.crossed),
         fairness=dict(setup.fairness),

@@ -65,6 +65,7 @@ class Setup:
     fairness: Mapping[str, str | None] = field(default_factory=dict)
     levels: Sequence[float] = ()
     has_point: bool = True
+    score_columns: Mapping[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -73,7 +74,13 @@ class Setup:
         reading: Reading,
         bins: Binning | None = None,
         row_values: Sequence[RowValue] = (),
+        named: Inputs | None = None,
     ) -> "Setup":
+        """Where `inputs` holds columns that were read, `named` has them as the user named them."""
+        named = named or inputs
+        inputs, columns = replace(inputs, extras=named.extras), named.score_columns
+        if columns and columns.keys().isdisjoint(inputs.models):  # In long format, the models share columns.
+            columns = dict.fromkeys(inputs.models, next(iter(columns.values())))
         if bins is not None and not reading.has_truth:
             raise InputError(
                 "`bins=` bounds the memory of ranking, and this task ranks nothing. Leave it out."
@@ -103,6 +110,7 @@ class Setup:
             fairness=inputs.fairness,
             levels=inputs.levels,
             has_point=inputs.has_point,
+            score_columns=columns,
         )
 
     @property
@@ -116,11 +124,14 @@ class Setup:
 
     def outputs(self, observed: Observed, schema: Schema) -> dict[str, GivenOutput]:
         """How each model gave its scores."""
-        found = dict.fromkeys(self.score, GivenOutput("logits" if self.logits else "score"))
+        found = {
+            name: GivenOutput("logits" if self.logits else "score", self.score_columns.get(name, ()))
+            for name in self.score
+        }
         for name, table in observed.tables.items():
             found[name] = GivenOutput(
                 "logits" if self.logits else "proba",
-                () if table.is_numbered else table.headers,
+                self.score_columns.get(name) or (() if table.is_numbered else table.headers),
                 schema.table_labels.get(name, ()),
             )
         return found

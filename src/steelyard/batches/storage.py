@@ -114,6 +114,7 @@ class SavedSetup(Struct):
     fairness: dict[str, str | None] = {}
     levels: list[float] = []
     has_point: bool = True
+    score_columns: dict[str, list[str]] = {}
 
 
 class SavedLabels(Struct):

@@ -87,23 +87,18 @@ def _of_models(evaluation: Evaluation) -> Result:
         baseline=task.baseline(
             evaluation.sample, options.metrics_for(task.metrics, rows is not None), options
         ),
-        models={
-            name: replace(model, output=_output(name, summaries, options)) for name, model in shown.items()
-        },
+        models={name: replace(model, output=_output(name, summaries)) for name, model in shown.items()},
         findings=findings,
     )
 
 
-def _output(name: str, summaries: Summaries, options: Options) -> ModelOutput | None:
+def _output(name: str, summaries: Summaries) -> ModelOutput | None:
     if (given := summaries.outputs.get(name)) is None:
         return None
-    named = options.score_columns
-    # In long format, the models share their columns.
-    shared = next(iter(named.values())) if len(named) == 1 and not named.keys() & summaries.models else []
     score_type: Any = summaries.models[name].score_type
     return ModelOutput(
         kind=given.kind,
-        columns=named.get(name) or shared or list(given.headers),
+        columns=list(given.columns),
         labels=list(given.labels),
         score_type=score_type,
     )

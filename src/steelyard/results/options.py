@@ -49,7 +49,6 @@ class Options:
     higher_is_better: bool | None = None
     lang: Language = "en"
     truth: str | None = None
-    score_columns: Mapping[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         check_language(self.lang)

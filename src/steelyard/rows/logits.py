@@ -114,4 +114,5 @@ def inverse_sigmoid(probabilities: Floats) -> Floats:
     inside = probabilities.clip(np.finfo(float).tiny, np.nextafter(1, 0))
     logit = np.log(inside) - np.log1p(-inside)
     size, tail = np.abs(logit), np.where(logit < 0, _LOW_TAIL, _HIGH_TAIL)
-    return np.where(size > tail, np.copysign(tail, logit) * np.exp(np.maximum(size - tail, 0)), logit)
+    in_tail = np.copysign(tail, logit) * np.exp(np.maximum(size - tail, 0))
+    return np.asarray(np.where(size > tail, in_tail, logit))

@@ -14,10 +14,10 @@ from steelyard.summaries.timeline import Timeline
 
 
 class GivenOutput(NamedTuple):
-    """The option that a model's scores came in and, for a table, each column's header and class."""
+    """The option that a model's scores came in, the names of their columns, and a table's classes."""
 
     kind: Literal["score", "proba", "logits"]
-    headers: Sequence[str] = ()
+    columns: Sequence[str] = ()
     labels: Sequence[Label] = ()
 
 

@@ -67,7 +67,7 @@ def _fit(bands: Bands, scale: Scale) -> tuple[float, float]:
     spread = float(np.median(abs(values - middle))) or high - low
 
     def standardized(scores: Floats) -> Floats:
-        return (scale(scores) - middle) / spread
+        return np.asarray((scale(scores) - middle) / spread)
 
     (slope, _), (intercept, _) = fit_line(bands, 1.0, standardized)
     if math.isnan(slope):

@@ -86,9 +86,9 @@ def recalibration_gain(model: ModelResult) -> dict[str, float]:
 def advice(view: View, finding: Finding, method: str) -> str:
     """The sentence that ends `miscalibrated`: what recalibrating would gain, and how to do it."""
     if "recalibrated_log_loss" not in finding.details:
-        return view.say("findings.recalibrate.unmeasured")
+        return view.say("recalibration.unmeasured")
     now, then = (float(str(finding.details[key])) for key in ("log_loss", "recalibrated_log_loss"))
     before, after = (view.number(value, "log_loss") for value in (now, then))
     form = "helps" if then < now and before != after else "no_help"
-    named = view.say(f"findings.recalibrate.{method}")
-    return view.say(f"findings.recalibrate.{form}", method=named, before=before, after=after)
+    named = view.say(f"recalibration.{method}")
+    return view.say(f"recalibration.{form}", method=named, before=before, after=after)
