@@ -307,7 +307,9 @@ def test_the_gain_is_that_of_leaving_each_row_out():
         temperature = temperature_fit(truth, logits, np.arange(len(truth)) != row)
         losses.append(-log_softmax(logits[row] / temperature)[truth[row]])
     finding = gain(sy.evaluate(truth, logits=5 * logits))
-    assert finding.details["recalibrated_log_loss"] == pytest.approx(np.mean(losses), abs=5e-4)
+    # The allowance is of the first order, so it is held to a share of what it allows for.
+    own = -log_softmax(logits / temperature_fit(truth, logits), axis=1)[np.arange(len(truth)), truth].mean()
+    assert finding.details["recalibrated_log_loss"] - own == pytest.approx(np.mean(losses) - own, rel=0.15)
 
 
 def test_no_gain_is_promised_where_a_line_cannot_help():

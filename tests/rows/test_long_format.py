@@ -46,7 +46,11 @@ def long(task="binary", seed=0):
 
 
 def figures(report):
-    return report.to_dict()
+    """The report's data, less the names of the score columns, which differ between the two formats."""
+    data = report.to_dict()
+    for model in data["models"].values():
+        (model["output"] or {}).pop("columns", None)
+    return data
 
 
 @pytest.mark.parametrize("container", ["pandas", "polars", "lazy", "csv", "files"])

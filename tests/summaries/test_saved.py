@@ -33,7 +33,7 @@ ROWS = {
 
 
 def expected_of(rows):
-    """The report on the rows, less the top label's calibration and the temperature, which these files do not hold."""
+    """The report on the rows, less the calibration and the temperature, which these files do not hold."""
     report = sy.evaluate(**rows)
     if report.result.task == "multiclass":
         del report.result.models["model"].diagnostics["calibration_error"]
