@@ -69,6 +69,11 @@ def test_the_readme_lists_every_page(name):
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
 
 
+def test_the_reference_names_every_public_function_and_class():
+    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\.\. auto\w+:: (\w+)$", page, re.M)) == set(sy.__all__)
+
+
 def test_every_flag_has_the_help_that_the_reference_is_made_from():
     commands = typer.main.get_command(app).commands.values()
     assert [(each.name, flag.name) for each in commands for flag in each.params if not flag.help] == []
