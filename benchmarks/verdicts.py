@@ -11,6 +11,7 @@ from scipy.special import expit, ndtr
 
 import steelyard as sy
 from benchmarks.harness import print_table
+from steelyard.render.verdict import build_verdict
 
 MODELS = 20
 
@@ -66,10 +67,11 @@ def best_of_many(name, trials):
     records = []
     for _ in range(trials):
         result = sy.evaluate(**population(rng)).result
-        low, high = map(float, re.search(r"interval ([\d.]+) to ([\d.]+)", result.verdict).groups())
+        details = build_verdict(result, "en").details
+        low, high = map(float, re.search(r"interval ([\d.]+) to ([\d.]+)", details).groups())
         choose = min if result.primary == "rmse" else max
         own = choose((model.metrics[result.primary] for model in result.models.values()), key=float)
-        beats = re.search(r"ranking (that )?is|beats always", result.verdict)
+        beats = re.search(r"likeliest cases first|beats always", result.verdict)
         records.append([low <= truth <= high, own.low <= truth <= own.high, bool(beats)])
     return np.mean(records, axis=0)
 
@@ -86,7 +88,7 @@ def rare_errors(rows, trials):
         spiky *= np.where(rng.random(rows) < 0.01, 10, 1) / 1.99**0.5
         report = sy.evaluate(truth, pred={"steady": truth + steady, "spiky": truth + spiky})
         differ = report.comparisons[0].p_adjusted < 0.05
-        outright = re.search(r"beats “\w+” on RMSE", report.verdict)
+        outright = re.search("clearly beats", report.verdict)
         records.append([differ, bool(outright), "beats “spiky” on typical" in report.verdict])
     return np.mean(records, axis=0)
 

@@ -10,6 +10,7 @@ from scipy.stats import binomtest
 
 import steelyard as sy
 from steelyard.render.page.outline import findings
+from tests.fixtures.wording import details
 
 RATES = ["selection_rate_gap", "selection_rate_ratio", "recall_gap", "fpr_gap", "precision_gap"]
 
@@ -80,8 +81,9 @@ def test_only_the_group_that_differs_is_named_and_nothing_becomes_a_slice(loans)
     assert finding.details["groups"] == ["b"]
     rates = (loans.p >= 0.5).groupby(loans.group).mean()
     assert f"{rates['b']:.1%} for “group = b”, {rates['b'] / rates['a']:.2f} times the {rates['a']:.1%}" in (
-        report.verdict
+        details(report)
     )
+    assert f"flags {rates['b']:.1%} of “group = b”, against {rates['a']:.1%} of “a”." in report.verdict
     assert report.result.slices == {}
     assert list(report_on(loans, by="group").result.slices) == ["group"]
 
@@ -91,7 +93,7 @@ def test_a_report_says_what_a_small_group_cannot_show(loans):
     tiny = gaps_of(report)["tiny"]
     widest = max(max(-gap.low, gap.high) for key, gap in tiny.items() if key.endswith("_gap"))
     assert re.search(
-        f"cannot rule out a gap of {widest:.3f} in [a-z ]+ for “tiny” \\(12 rows", report.verdict
+        f"cannot rule out a gap of {widest:.3f} in [a-z ]+ for “tiny” \\(12 rows", details(report)
     )
     assert "group-gap" not in [found.code for found in report.findings]
 

@@ -102,7 +102,7 @@ def test_imbalance():
     report = sy.evaluate_model(*job)
     assert report["f1"].value == pytest.approx(metrics.f1_score(truth, model.predict(features)))
     assert report.result.baseline.metrics["accuracy"] == pytest.approx(np.mean(truth == 0))
-    assert report.verdict.index("AUC") < report.verdict.index("accuracy")
+    assert report.verdict.index("likeliest cases") < report.verdict.index("of the time")
 
 
 def test_iris():

@@ -13,8 +13,8 @@ SCREEN_LINES, SCREEN_COLUMNS = 24, 80
 CODES = ["performance-drop", "weak-spot", "group-gap"]
 # The verdict's words for each fault, without spaces, since a line may break anywhere.
 FAULTS = {
-    "en": ["worsesince2025-10", r"“channel=brokerandincome>5[0-5],\d00”", r"“area=rural”,1\.\d\dtimes"],
-    "zh": ["自2025-10起变差", r"“channel=broker且income>5[0-5],\d00”", r"“area=rural”上的选中率.*1\.\d\d倍"],
+    "en": ["worsesince2025-10", r"“channel=brokerandincome>5[0-5],\d00”", r"flags[\d.]+%of“area=rural”"],
+    "zh": ["自2025-10起变差", r"“channel=broker且income>5[0-5],\d00”", r"“area=rural”中的[\d.]+%判为正例"],
 }
 FIRST_TABLE = {"en": "Metrics", "zh": "指标"}
 

@@ -13,6 +13,7 @@ from sklearn import metrics as skm
 
 import steelyard as sy
 from steelyard.families.means import MeanOverRows
+from tests.fixtures.wording import details
 
 ROWS = 400
 RNG = np.random.default_rng(5)
@@ -80,7 +81,8 @@ def test_a_loss_is_tested_on_its_own_values():
     plain = ttest_rel(pinball(AMOUNT, FORECASTS["a"]), pinball(AMOUNT, FORECASTS["b"]))
     assert pair(report, "mine")[1:3] == pytest.approx(plain.confidence_interval(), rel=0.05)
     assert pair(report, "mine")[3] < 1e-9 < 0.05 < pair(report, "mse")[3]
-    assert report.verdict.startswith("“a” beats “b” on mine")
+    assert report.verdict.startswith("“a” clearly beats “b”.")
+    assert "“a” beats “b” on mine" in details(report)
 
 
 def test_labels_reach_a_function_as_given_and_at_the_threshold():
@@ -197,7 +199,7 @@ def test_a_saved_report_opens_without_the_function(tmp_path, lang):
     again = sy.Report.load(tmp_path / "report.json")
     assert json.loads(again.to_json()) == report.to_dict()
     assert again.in_language(lang).verdict == report.verdict
-    assert mine.key in again.verdict
+    assert mine.key in details(again, lang)
     assert mine.key in repr(again)
     assert "$late_cost$ &amp; co" in again.to_html()
     for kind in ("compare", "slices"):

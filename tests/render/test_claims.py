@@ -10,7 +10,7 @@ from scipy.special import expit, logit, softmax
 import steelyard as sy
 from steelyard.render.findings import message
 from steelyard.results.result import Finding
-from tests.fixtures.wording import meanings
+from tests.fixtures.wording import details, meanings
 
 
 def finding(report, code):
@@ -81,7 +81,7 @@ def test_many_classes_lead_with_the_share_that_is_right():
     report = sy.evaluate(truth, proba=proba)
     assert report["roc_auc_ovr"].low > 0.9
     assert (
-        f"{np.mean(proba.argmax(axis=1) == truth):.1%}".replace(".0%", "%") in report.verdict.split(". ")[0]
+        f"{np.mean(proba.argmax(axis=1) == truth):.1%}".replace(".0%", "%") in report.verdict.splitlines()[0]
     )
     assert "excellent" not in report.verdict
 
@@ -97,20 +97,23 @@ def test_a_rare_class_leads_with_what_is_found_and_leaves_accuracy_out():
     report = sy.evaluate(truth, score=score)
     assert report["roc_auc"].low > 0.9
     assert finding(report, "accuracy-trap")
-    assert report.verdict.startswith(f"At threshold 0.5 the model finds {np.mean(score[truth] >= 0.5):.1%}")
+    found = np.mean(score[truth] >= 0.5)
+    assert report.verdict.startswith(
+        f"At threshold 0.5, the model misses most of class True: it finds only {found:.1%}"
+    )
     assert not re.search("excellent|accuracy|always guessing", report.verdict)
 
 
 def test_a_goal_leads_and_leaves_accuracy_out():
     truth, score = fraud()
     verdict = sy.evaluate(truth, score=score, threshold=sy.Goal(cost_fn=100, cost_fp=1)).verdict
-    assert verdict.startswith("For the least cost")
+    assert verdict.startswith("To keep the cost lowest")
     assert not re.search("accuracy|always guessing", verdict)
 
 
 def test_an_accuracy_that_beats_the_majority_is_not_printed_as_equal_to_it():
     verdict = sy.evaluate([0, 1, 1], pred=[0, 0, 1], frequency=[600_000, 399_900, 100]).verdict
-    assert "its accuracy, 60.01%, beats always guessing class 0 (60%)" in verdict
+    assert "is right 60.01% of the time, which beats always guessing class 0 (60%)" in verdict
 
 
 def test_the_page_does_not_deny_that_it_names_its_slices():
@@ -125,7 +128,7 @@ def test_the_confidence_in_the_predicted_label_is_named_with_the_auc_it_would_gi
     report = sy.evaluate(**columns)
     assert finding(report, "confidence-as-score").details["auc"] == pytest.approx(8 / 9)
     assert "confidence in the predicted label" in report.verdict
-    assert "0.889" in report.verdict
+    assert "0.889" in details(report)
     assert "chance" not in report.verdict
     assert finding(sy.summarize(**columns).report(), "confidence-as-score").details == {}
 
@@ -144,8 +147,8 @@ def test_a_confidence_is_not_also_called_reversed_and_high_probabilities_are_no_
 def test_few_rows_speak_of_typical_errors_and_of_the_rarest_they_could_have_missed():
     truth, noise = np.random.default_rng(0).normal(size=(2, 1000))
     pred = {"far": truth + noise, "near": truth + noise / 3}
-    verdict = sy.evaluate(truth[:100], pred={name: part[:100] for name, part in pred.items()}).verdict
-    assert verdict.startswith("“near” beats “far” on typical errors")
-    one_in = int(re.search(r"1 row in (\d+)", verdict)[1])
+    report = sy.evaluate(truth[:100], pred={name: part[:100] for name, part in pred.items()})
+    assert report.verdict.startswith("“near” beats “far” on typical errors")
+    one_in = int(re.search(r"1 row in (\d+)", details(report))[1])
     assert (1 - 1 / (one_in - 1)) ** 100 < 0.05 <= (1 - 1 / one_in) ** 100
-    assert sy.evaluate(truth, pred=pred).verdict.startswith("“near” beats “far” on RMSE")
+    assert sy.evaluate(truth, pred=pred).verdict.startswith("“near” clearly beats “far”.")

@@ -13,7 +13,7 @@ import pytest
 
 import steelyard as sy
 from tests.fixtures.generated import case
-from tests.fixtures.wording import meanings
+from tests.fixtures.wording import details, meanings
 
 SEEDS = range(240)
 NUMBER = r"-?\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[-+]?\d+)?%?"
@@ -28,11 +28,13 @@ VERSUS = {
     "is no better than": "并不优于",
     "is not clearly better than": "尚不能确定优于",
 }
-GRADES = {"excellent": (0.9, 1), "good": (0.8, 0.9), "fair": (0.7, 0.8), "weak": (0.5, 0.7)}
+GRADES = {"excellent": (0.9, 1), "good": (0.8, 0.9), "moderately good": (0.7, 0.8), "weak": (0.5, 0.7)}
+TESTS = {"delong": "DeLong", "mcnemar-midp": "McNemar", "paired-t": "paired t", "clustered-t": "clustered t"}
 PARTS = {
     "#": f"({NUMBER})",
     "NAME": r"“(\w+)”",
     "NAMES": r"(“\w+”(?:(?:, | and | or )“\w+”)*)",
+    "RIVALS": r"(“\w+”(?: and “\w+”)?)",
     "METRIC": f"((?i:{'|'.join(map(re.escape, KEYS))}))",
     "VERSUS": f"({'|'.join(VERSUS)})",
 }
@@ -92,9 +94,16 @@ def _(at, metric, value, low, high, models):
     assert int(models or 1) == len(at.result.models)
 
 
-@claim(r"ranking (?:that )?is (excellent|good|fair|weak)(?: to (\w+))?")
-def _(at, low, high):
-    assert GRADES[low][0] <= at.rows.value(at.result.primary) <= GRADES[high or low][1]
+@claim(r"is (excellent|good|moderately good|weak)( or better)? at putting the likeliest")
+def _(at, grade, or_better):
+    low, high = GRADES[grade]
+    assert low <= at.rows.value(at.result.primary) <= (1 if or_better else high)
+
+
+@claim(r"do not show that (?:the model|NAME) beats chance")
+def _(at, _name):
+    low, high = map(float, re.search(r"interval ([\d.]+) to ([\d.]+)", details(at.case.report)).groups())
+    assert low <= 0.5 <= high
 
 
 @claim(r"is (better|worse) than chance")
@@ -102,7 +111,7 @@ def _(at, side):
     assert (at.rows.value(at.result.primary) > 0.5) == (side == "better")
 
 
-@claim(r"its higher scores go to the negative class")
+@claim(r"gives its higher scores to the wrong class")
 def _(at):
     assert at.rows.value("roc_auc") < 0.5
 
@@ -117,16 +126,56 @@ def _(at, count):
     assert int(count) == len(set(at.rows.truth))
 
 
-@claim(r"[Aa]t threshold # ")
+@claim(r"[Aa]t threshold #, ")
 def _(at, threshold):
     assert number(threshold) == (at.goal or 0.5)
 
 
-@claim(r"finds # of (?:them|NAME)(, which is rare)?")
+@claim(r"finds # of NAME(, which is rare)?")
 def _(at, recall, label, rare):
-    assert shows(recall, at.rows.recall(label or "ill"))
+    assert shows(recall, at.rows.recall(label))
     if rare:
         assert 2 * at.rows.share(label) <= max(map(at.rows.share, set(at.rows.truth)))
+
+
+@claim(r"misses most of NAME: it finds only #")
+def _(at, label, recall):
+    assert shows(recall, at.rows.recall(label))
+    assert at.rows.recall(label) < 0.5
+
+
+@claim(r"finds none of NAME")
+def _(at, label):
+    assert at.rows.recall(label) == 0
+
+
+@claim(r"too few rows of NAME to be sure")
+def _(at, label):
+    assert at.effective_size(label) < 30
+
+
+@claim(r"should find about # of “ill”, with about # of its flags right")
+def _(at, recall, precision):
+    """These are forecasts, whose bias the simulations measure."""
+    expected = at.result.models[at.name].threshold.expected
+    assert shows(recall, expected["recall"].value)
+    assert shows(precision, expected["precision"].value)
+
+
+@claim(r"(typically )?misses the target by #")
+def _(at, typically, size):
+    assert shows(size, at.rows.value("rmse" if typically else "mae"))
+
+
+@claim(r"(?:The model|NAMES) do(?:es)? worse on “group = (\w)”")
+def _(at, names, group):
+    inside = at.case.arguments["by"]["group"][at.case.kept] == group
+    for name in re.findall(r"\w+(?=”)", names or "“p”"):
+        (found,) = (one for one in at.result.findings if (one.code, one.model) == ("weak-slice", name))
+        assert name in at.result.slices["group"][group].weak
+        if "ratio" not in found.details:
+            key = found.details["metric"]
+            assert lead(key, *(at.case.rows(name, where=rows).value(key) for rows in (inside, ~inside))) < 0
 
 
 @claim(r"and (?:where # are positive, )?# of its flags (?:are|would be) right")
@@ -155,7 +204,7 @@ def _(at, listed, tied):
     assert tied is None or int(tied) == recalls[len(named) :].count(pytest.approx(recalls[len(named) - 1]))
 
 
-@claim(r"ts accuracy, #, VERSUS always guessing NAME \(#\)")
+@claim(r"is right # of the time, which VERSUS always guessing NAME \(#\)")
 def _(at, accuracy, versus, label, baseline):
     assert shows(accuracy, at.rows.value("accuracy"))
     assert shows(baseline, at.rows.share(label))
@@ -168,37 +217,48 @@ def _(at, label):
     assert at.rows.value("accuracy") <= at.rows.share(label) + 1e-9
 
 
-@claim(r"which VERSUS always guessing the class shares \(#\)")
-def _(at, versus, baseline):
+@claim(r"where always guessing the class shares gets #")
+def _(at, baseline):
+    assert shows(baseline, at.rows.guessing().value(at.result.primary))
+
+
+@claim(r"VERSUS giving every row the same score")
+def _(at, versus):
     key = at.result.primary
-    assert shows(baseline, at.rows.guessing().value(key))
     assert agrees(versus, lead(key, at.rows.value(key), at.rows.guessing().value(key)))
     if key == "ks" and versus == "beats":  # The distance is as large for a reversed score.
         assert at.rows.value("roc_auc") > 0.5
 
 
-@claim(r"VERSUS always guessing the mean \(METRIC #\)(?:, and explains # of the variance)?")
-def _(at, versus, metric, baseline, explained):
-    key = key_of(metric)
-    assert shows(baseline, at.rows.guessing().value(key))
+@claim(r"VERSUS always guessing the average( when large errors count most)?(?:, and explains # of the var)?")
+def _(at, versus, squared, explained):
+    key = "rmse" if squared else at.result.primary
     assert agrees(versus, lead(key, at.rows.value(key), at.rows.guessing().value(key)))
     assert explained is None or shows(explained, at.rows.value("r2"))
 
 
-@claim(r"NAME beats NAMES on (?:METRIC|typical errors)(?: \((?:MAE, )?adjusted p [<=≤] #\))?")
-def _(at, leader, beaten, metric, p):
-    key = key_of(metric or "MAE")
-    for name in re.findall(r"\w+(?=”)", beaten):
+def paired(at, leader, rivals, key):
+    names = re.findall(r"\w+(?=”)", rivals)
+    pairs = [pair for pair in at.result.comparisons if pair.metric == key]
+    return {name: next(pair for pair in pairs if {pair.a, pair.b} == {leader, name}) for name in names}
+
+
+@claim(
+    r"NAME (?:clearly )?beats RIVALS( on typical errors)?(?: on METRIC \(([\w ]+) test, adjusted p . #\))?"
+)
+def _(at, leader, beaten, typical, metric, test, p):
+    key = "mae" if typical else key_of(metric) if metric else at.result.primary
+    for name, pair in paired(at, leader, beaten, key).items():
         assert lead(key, at.case.rows(leader).value(key), at.case.rows(name).value(key)) > 0
-    assert p is None or number(p) <= 0.05
+        assert pair.p_adjusted < 0.05
+        assert p is None or (pair.p_adjusted <= number(p) + 5e-4 and TESTS[pair.method] in test)
 
 
-@claim(r"cannot tell (?:it|NAME) from NAMES")
-def _(at, _leader, rivals):
-    for pair in at.result.comparisons:
-        other = {pair.a, pair.b} - {at.name}
-        if pair.metric == at.result.primary and len(other) == 1 and f"“{other.pop()}”" in rivals:
-            assert pair.p_adjusted >= 0.05
+@claim(r"(?:over|significantly from) RIVALS(?: could be chance| \(([\w ]+) test\))")
+def _(at, rivals, test):
+    for pair in paired(at, at.name, rivals, at.result.primary).values():
+        assert pair.p_adjusted >= 0.05
+        assert test is None or TESTS[pair.method] in test
 
 
 @claim(r"about # rows could")
@@ -213,7 +273,7 @@ def _(at, unit, one_in):
     assert (1 - 1 / number(one_in)) ** size >= 0.05 > (1 - 1 / (number(one_in) - 1)) ** size
 
 
-@claim(r"For [a-z ]+ #[a-z ]*, flag rows with score >= #")
+@claim(r"[Tt]o [a-z ]+ #[a-z “”]*, flag rows with score >= #")
 def _(at, target, threshold):
     flagged = at.rows.output >= number(threshold)
     assert (flagged == (at.rows.pred == "ill")).all()
@@ -227,7 +287,7 @@ def _(at, target, threshold):
     }[at.goal.aim]
 
 
-@claim(r"For the [^,]+, (?:flag rows with score >= #|no threshold does better)")
+@claim(r"[Tt]o (?:keep|balance) [^,]+, (?:flag rows with score >= #|no threshold does better)")
 def _(at, threshold):
     ill, cuts = at.rows.truth == "ill", np.append(np.unique(at.rows.output), np.inf)
     chosen = np.inf if threshold is None else number(threshold)
@@ -247,10 +307,17 @@ def _(at, threshold):
     assert gains[-1] == pytest.approx(gains.max(), abs=1e-9)
 
 
-@claim(r"can(?:not)? promise [a-z ]+ #[a-z ]*; score >= # is")
+@claim(r"is sure to [a-z ]+ #[a-z “”]*; score >= # is")
 def _(at, target, threshold):
     assert number(target) == getattr(at.goal, at.goal.aim)
     assert at.rows.output.min() - 1e-3 <= number(threshold) <= at.rows.output.max()
+
+
+@claim(r"(?:With # confidence, the threshold gives|was chosen for) [a-z ]+ #")
+def _(at, level, target):
+    assert number(target) == getattr(at.goal, at.goal.aim)
+    is_promised = at.goal.aim != "budget" and not at.result.models[at.name].threshold.shortfall
+    assert level == ("95%" if is_promised else None)
 
 
 @claim(r"leaves out (?:the|#) rows? tied at the next score")
@@ -449,6 +516,7 @@ def texts(case):
     values = {name: case.rows(name).value(result.primary) for name in result.models}
     leader = max(values, key=lambda name: round(lead(result.primary, values[name], 0), 12))
     yield case.report.verdict, leader
+    yield details(case.report), leader
     yield from ((finding.message, finding.model or leader) for finding in case.report.findings)
 
 
@@ -478,6 +546,7 @@ def figures(text):
 def test_chinese_has_the_same_figures_and_directions(seed):
     english, chinese = (json.loads(case(seed).report.to_json(lang=lang)) for lang in ("en", "zh"))
     pairs = [(english["verdict"], chinese["verdict"])]
+    pairs.append(tuple(details(case(seed).report, lang) for lang in ("en", "zh")))
     pairs += [
         (en["message"], zh["message"])
         for en, zh in zip(english["findings"], chinese["findings"], strict=True)
@@ -488,7 +557,7 @@ def test_chinese_has_the_same_figures_and_directions(seed):
     for en, zh in pairs:
         assert figures(en) == figures(zh), zh
         assert set(re.findall("“.*?”", en)) == set(re.findall("“.*?”", zh))
-        for versus in re.findall(PARTS["VERSUS"] + " always", en):
+        for versus in re.findall(PARTS["VERSUS"] + " (?:always|giving)", en):
             assert re.search(f"(?<!不|定){VERSUS[versus]}", zh), zh
         if larger := re.search("as large for (high|low)", en):
             assert re.search("预测值较(高|低)", zh)[1] == {"high": "高", "low": "低"}[larger[1]]

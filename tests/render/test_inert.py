@@ -56,7 +56,8 @@ def test_in_markdown(odd, lang):
     assert f'<td style="text-align:left">{escape(shown)}</td>' in html
     assert f'<th style="text-align:right">{escape(shown)}</th>' in html
     assert f"“{escape(shown)}”" in html
-    assert not any(tag in html for tag in ("<script", "<a ", "<strong", "<em", "<code>c<"))
+    assert not any(tag in html for tag in ("<script", "<a ", "<em", "<code>c<"))
+    assert html.count("<strong") == 1  # This is the headline.
 
 
 def test_in_a_spreadsheet(odd):

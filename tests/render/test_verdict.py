@@ -7,30 +7,55 @@ import pytest
 import steelyard as sy
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
-from steelyard.render.verdict import verdict
+from steelyard.render.verdict import build_verdict, verdict
+from steelyard.tasks.registry import METRICS, TASKS
+from steelyard.wording.phrases import metric_name
+from steelyard.wording.verdict import Line, Priority
+from tests.fixtures.wording import details
 
 
 def test_every_result_has_a_whole_verdict(any_result, lang):
     text = verdict(any_result, lang)
     assert text.endswith("." if lang == "en" else "。")
     assert not re.search(r"\b(nan|None|inf)\b|[{}–]|  ", text)
-    assert len(text) < 700
+    assert len(text.splitlines()) <= 4
+    assert max(map(len, text.splitlines())) < 140
+
+
+def test_the_verdict_names_no_metric_and_no_p_value(any_result, lang):
+    names = [metric_name(metric, lang) for metric in METRICS.values()]
+    said = str(build_verdict(replace(any_result, checks=[]), lang))  # A gate repeats the user's own rule.
+    assert [name for name in names if re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", said)] == []
+    assert not re.search(r"\bp\b|interval|置信", said)
+
+
+def test_the_most_important_lines_are_kept_and_the_rest_go_to_the_details(sample, monkeypatch):
+    offered = [Line(priority, f"{priority.name}.") for priority in reversed(Priority)]
+    monkeypatch.setattr(type(TASKS["binary"]), "verdict", lambda *_: ["A detail.", *offered])
+    told = build_verdict(sample.result(score=sample.score(3)), "en")
+    assert (told.headline, told.lines) == ("CHAMPION.", ["GATE.", "MONEY.", "SERIOUS."])
+    assert told.details == "COMPARISON. WEAKNESS. OUTCOME. NOTE. A detail."
 
 
 @pytest.mark.parametrize(
     ("low", "high", "words"),
     [
-        (0.91, 0.97, "ranking is excellent:"),
-        (0.85, 0.97, "ranking is good to excellent:"),
-        (0.55, 0.97, "ranking is weak to excellent:"),
+        (0.91, 0.97, "It is excellent at"),
+        (0.85, 0.97, "It is good or better at"),
+        (0.55, 0.97, "It is better than chance at"),
+        (0.55, 0.65, "It is weak at"),
         (0.45, 0.99, "do not show that the model beats chance"),
-        (np.nan, np.nan, "no grade"),
     ],
 )
 def test_the_grade_follows_the_interval_not_the_point(sample, low, high, words):
     result = sample.result(score=sample.score(2))
     result.models["model"].metrics["roc_auc"] = Estimate(0.95, low, high)
     assert words in verdict(result, "en")
+
+
+def test_there_is_no_grade_without_an_interval(sample):
+    assert "likeliest" not in sample.result(score=sample.score(2), interval="none").verdict
+    assert "but no grade" in sample.result(score=10 * sample.score(2), interval="none").verdict
 
 
 def test_a_reversed_score_is_worse_than_chance(sample):
@@ -40,7 +65,7 @@ def test_a_reversed_score_is_worse_than_chance(sample):
 def test_the_accuracy_trap():
     truth, pred = ["normal"] * 990 + ["spam"] * 10, ["normal"] * 1000
     result = sy.evaluate(truth, pred=pred, positive="spam").result
-    assert "finding “spam”" in result.verdict
+    assert "finds none of “spam”" in result.verdict
     assert "no better than always guessing “normal”." in result.verdict
     assert "并不优于一律猜“normal”。" in verdict(result, "zh")
 
@@ -49,14 +74,14 @@ def test_the_accuracy_trap():
 def test_imbalanced_data_never_leads_with_accuracy(options):
     truth, pred = ["normal"] * 990 + ["spam"] * 10, ["normal"] * 998 + ["spam"] * 2
     text = sy.evaluate(truth, pred=pred, metrics=["accuracy"], **options).verdict
-    assert text.startswith("The model finds 20% of “spam”")
+    assert text.startswith("The model misses most of “spam”: it finds only 20%.")
 
 
 def test_a_bare_label_is_named_with_its_column_or_display_name():
     data = {"churn": [0, 1, 1, 0], "guess": [0, 1, 0, 0]}
     assert "“churn = 1”" in sy.evaluate("churn", pred="guess", data=data).verdict
     assert (
-        "finding “left”"
+        "50% of “left”"
         in sy.evaluate("churn", pred="guess", data=data, labels={0: "stayed", 1: "left"}).verdict
     )
 
@@ -64,8 +89,8 @@ def test_a_bare_label_is_named_with_its_column_or_display_name():
 @pytest.mark.parametrize(
     ("p_adjusted", "words"),
     [
-        (0.01, "“b” beats “a” on ROC AUC (adjusted p = 0.010)."),
-        (0.06, "These rows cannot tell “b” from “a” on ROC AUC; about 1,300 rows could"),
+        (0.01, "“b” clearly beats “a”."),
+        (0.06, "No clear winner: any lead of “b” over “a” could be chance; about 1,300 rows could"),
         (np.nan, "The 2 models were not tested"),
     ],
 )
@@ -81,7 +106,16 @@ def test_a_model_is_named_the_better_only_on_the_adjusted_p(sample, p_adjusted, 
         method="delong",
         rows_needed=1300,
     )
-    assert verdict(replace(result, comparisons=[test]), "en").startswith(words)
+    told = build_verdict(replace(result, comparisons=[test]), "en")
+    assert told.headline.startswith(words)
+    assert ("on ROC AUC (DeLong test, adjusted p = 0.010)." in told.details) == (p_adjusted == 0.01)
+
+
+def test_many_rivals_are_counted(sample):
+    score = sample.score(2)
+    alike = {f"m{at}": score for at in range(5)}
+    assert "any lead of “m0” over the other 4 models could be chance" in sample.result(score=alike).verdict
+    assert "clearly beats the other 5 models." in sample.result(score=alike | {"z": sample.score(5)}).verdict
 
 
 def test_no_claim_without_comparisons(sample):
@@ -93,20 +127,24 @@ def test_the_lower_error_wins_and_is_set_against_the_mean(sample):
     truth, noise = sample.rng.normal(size=(2, 300))
     text = sy.evaluate(truth, pred={"far": truth + 2 * noise, "near": truth + noise / 3}).verdict
     assert text.startswith("“near” beats “far” on typical errors")
-    assert f"beats always guessing the mean (RMSE {truth.std():.4g})" in text
-    assert "is worse than always guessing the mean" in sy.evaluate(truth, pred=truth + 2 * noise).verdict
+    assert f"by {abs(noise / 3).mean():.4f} on average.\nIt beats always guessing the average" in text
+    assert sy.evaluate(truth, pred=truth + 2 * noise).verdict.startswith("The model is worse than always")
 
 
 def test_a_goal_states_its_threshold_and_what_to_expect(sample):
     result = sample.result(score=sample.score(2), threshold=sy.Goal(min_recall=0.9))
     threshold = result.models["model"].threshold
-    assert f"For recall of at least 90%, flag rows with score >= {threshold.rounded!r}." in result.verdict
-    assert f"On new rows, expect recall {threshold.expected['recall'].value:.3f}" in result.verdict
+    assert f"To find at least 90% of “ill”, flag rows with score >= {threshold.rounded!r}." in result.verdict
+    assert f"should find about {threshold.expected['recall'].value:.0%}" in result.verdict
+    told = build_verdict(result, "en").details
+    assert "With 95% confidence, the threshold gives recall of at least 90%" in told
+    assert f"On new rows, expect recall {threshold.expected['recall'].value:.3f}" in told
 
 
 def test_an_unsupported_goal_is_not_promised():
     report = sy.evaluate([0, 1] * 20, score=np.linspace(0, 1, 40), threshold=sy.Goal(min_recall=0.95))
-    assert "cannot promise recall of at least 95%" in report.verdict
+    assert "too few for a threshold that is sure to find at least 95%" in report.verdict
+    assert "confidence" not in details(report)
     assert any("takes 59 positives, and there are 20" in finding.message for finding in report.findings)
 
 
@@ -124,7 +162,8 @@ def test_weak_slices_and_failed_checks(sample):
     region = sample.rng.choice(["north", "south"], 600)
     score = np.where(region == "north", sample.score(0), sample.score(4))
     text = sample.result(score=score, by="region", data={"region": region}, require=["recall>=0.99"]).verdict
-    assert text.endswith("does worse on “region = north”. Failed check: recall >= 0.99.")
+    assert text.startswith("Failed check: recall >= 0.99.")
+    assert text.endswith("does worse on “region = north”.")
 
 
 def test_precision_is_restated_where_the_metrics_leave_it_out(sample):
@@ -134,9 +173,9 @@ def test_precision_is_restated_where_the_metrics_leave_it_out(sample):
 
 def test_a_precision_that_cannot_be_restated_is_not_taken_for_no_flags():
     verdict = sy.evaluate([1, 1, 1, 1], pred=[1, 1, 1, 0], prevalence=0.1).verdict
-    assert "finds 75% of them" in verdict
+    assert "finds 75% of class 1" in verdict
     assert "flags no row" not in verdict
-    assert "flags no row" in sy.evaluate([1, 1, 0], pred=[0, 0, 0], prevalence=0.1).verdict
+    assert "flags no row" in sy.evaluate([1, 1, 0], pred=[0, 0, 0], prevalence=0.5).verdict
 
 
 def test_accuracy_is_not_held_against_a_threshold_that_was_lowered_on_purpose():
@@ -148,7 +187,9 @@ def test_accuracy_is_not_held_against_a_threshold_that_was_lowered_on_purpose():
 
 
 def test_one_class_is_not_said_to_be_told_apart():
-    assert sy.evaluate(["a"] * 50, pred=["a"] * 50).verdict.startswith("At recognising its only class, “a”,")
+    assert sy.evaluate(["a"] * 50, pred=["a"] * 50).verdict == (
+        "The model is right 100% of the time, which is no better than always guessing “a” (100%)."
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,6 +199,6 @@ def test_a_win_over_the_mean_is_claimed_only_for_squared_error(metric):
     truth = np.where(np.arange(3000) % 50, 0.5, 100.5)
     assert np.abs(truth - truth.mean()).mean() < 6 < truth.std()
     report = sy.evaluate(truth, pred=truth + 6, metrics=[metric])
-    assert "In squared error, it beats always guessing the mean" in report.verdict
-    assert "就平方误差而言，它优于" in report.in_language("zh").verdict
-    assert "In squared error" not in sy.evaluate(truth, pred=truth + 6).verdict
+    assert "beats always guessing the average when large errors count most" in report.verdict
+    assert "优于一律猜平均值（大误差计得更重时）" in report.in_language("zh").verdict
+    assert "large errors" not in sy.evaluate(truth, pred=truth + 6).verdict

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import steelyard as sy
 from steelyard import InputError
+from tests.fixtures.wording import details
 
 CHANGES = ("performance-drop", "prevalence-shift", "population-shift")
 MONTHS = [f"2026-{month:02}" for month in range(1, 13)]
@@ -72,9 +73,11 @@ def test_each_period_has_the_figures_of_its_rows():
 def test_each_change_is_told_from_the_others(planted, code, told):
     report = sy.evaluate("y", score=["a", "b"], time="date", data=year(**planted))
     assert changes(report) == {(code, "2026-10")}
-    assert told in report.verdict
+    assert told in details(report)
+    is_decay = report.verdict.splitlines()[0].endswith("have done worse since 2026-10.")
+    assert is_decay == (code == "performance-drop") != ("no clear decline" in report.verdict)
     assert report.to_markdown().count(code) == 1
-    assert "2026-10" in sy.evaluate("y", score="a", time="date", data=year(**planted), lang="zh").verdict
+    assert "2026-10" in details(sy.evaluate("y", score="a", time="date", data=year(**planted)), "zh")
 
 
 def test_a_fall_that_the_class_mix_explains_is_no_drop():
@@ -263,13 +266,13 @@ def test_one_period_claims_nothing():
 
 def test_the_verdict_says_where_a_drop_could_not_be_seen():
     frame = year(3_000)
-    assert "cannot show" not in sy.evaluate("y", score="a", time="date", data=frame).verdict
+    assert "could not be judged" not in sy.evaluate("y", score="a", time="date", data=frame).verdict
     frame.loc[frame.date >= "2026-10-01", "y"] = 1
     report = sy.evaluate("y", score="a", time="date", data=frame)
-    assert "The periods after 2026-09 cannot show ROC AUC" in report.verdict
-    assert "2026-09 之后" in report.in_language("zh").verdict
+    assert "up to 2026-09, and later periods could not be judged" in report.verdict
+    assert "截至 2026-09" in report.in_language("zh").verdict
     frame.loc[frame.date >= "2026-02-01", "y"] = 1
-    assert "Too few periods can show ROC AUC" in sy.evaluate("y", score="a", time="date", data=frame).verdict
+    assert "Too few periods could be" in sy.evaluate("y", score="a", time="date", data=frame).verdict
 
 
 @pytest.mark.parametrize(

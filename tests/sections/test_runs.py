@@ -10,6 +10,7 @@ from scipy.special import expit, softmax
 from sklearn import metrics
 
 import steelyard as sy
+from tests.fixtures.wording import details
 
 LONG = {"model": "config", "run": "seed", "on": "id"}
 
@@ -56,7 +57,7 @@ def test_a_real_difference_is_found_with_unlike_numbers_of_runs():
     table = runs_of({"A": [1.0, 1.1, 0.9], "B": [2.0, 2.1, 1.9, 2.0, 2.05], "C": [0.2]})
     report = sy.evaluate("y", score="p", data=table, **LONG)
     assert "beats" in report.verdict
-    assert "only one run of “C”" in report.verdict
+    assert "only one run of “C”" in details(report)
     assert report["A", "log_loss"].value == pytest.approx(np.mean(each_run(table, "A", metrics.log_loss)))
     for test in report.result.comparisons:
         assert (test.p < 0.05) == (test.low > 0 or test.high < 0)

@@ -93,12 +93,12 @@ class Report:
 
     @property
     def verdict(self) -> str:
-        """The conclusion, in a few plain sentences.
+        """The conclusion in plain words: a headline and at most three more lines, the most important first.
 
         Returns
         -------
         str
-            The sentences, in the report's language.
+            The lines, in the report's language. The page and the full report add details for statisticians.
 
         Examples
         --------

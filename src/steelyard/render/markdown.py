@@ -4,7 +4,7 @@ import re
 
 from steelyard.render.findings import digest
 from steelyard.render.tables import heading, tables
-from steelyard.render.verdict import verdict
+from steelyard.render.verdict import build_verdict
 from steelyard.results.result import Language, Result
 from steelyard.wording.phrases import with_options
 from steelyard.wording.table import Table
@@ -15,17 +15,20 @@ _MARKUP = re.compile(r"[\\`*_\[\]<|~$&#@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
 def to_markdown(result: Result, lang: Language) -> str:
+    verdict = build_verdict(result, lang)
     blocks = [
         f"# {say('tables.heading.report', lang)}",
         " · ".join(map(_escaped, heading(result, lang))),
-        _sentence(verdict(result, lang)),
+        f"**{_sentence(verdict.headline)}**",
+        "\n".join(f"- {_sentence(line)}" for line in verdict.lines),
+        _sentence(verdict.details),
     ]
     if result.findings:
         items = (f"- {_sentence(text)} ({_escaped(code)})" for code, text in digest(result, lang))
         blocks += [f"## {say('tables.heading.findings', lang)}", "\n".join(items)]
     for table in tables(result, lang, full=True):
         blocks += [f"## {_escaped(table.title)}", _grid(table), *map(_sentence, table.notes)]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _escaped(text: str) -> str:

@@ -1,30 +1,44 @@
 """The verdict that opens a report, chosen from the lines that its task and its sections offer."""
 
+from collections.abc import Iterator
+
 from steelyard.results.result import Language, Result
-from steelyard.sections.comparisons.section import contest
 from steelyard.sections.registry import SECTIONS
 from steelyard.tasks.registry import TASKS, view_of
+from steelyard.wording.findings import shown_details
 from steelyard.wording.phrases import capital, paragraph
 from steelyard.wording.verdict import Leader, Line, Priority, Verdict
+from steelyard.wording.words import has
 
-_MOST_LINES = 3
+_MOST_LINES = 4
+_SHOWN_LAST = (Priority.WEAKNESS, Priority.NOTE)
 
 
 def build_verdict(result: Result, lang: Language) -> Verdict:
-    """The most important line is the headline. Those that find no room go to the details."""
+    """The most important lines make the verdict. Those that find no room go to the details."""
     view = view_of(result, lang)
-    best = view.ranked[0]
-    which, won = contest(view, best)
-    leader = Leader(view, best, view.say("verdict.it") if won else view.model_name(best))
-    said = [which, *TASKS[result.task].verdict(leader)]
+    leader = Leader(view, view.ranked[0])
+    said = [*_from_findings(leader), *TASKS[result.task].verdict(leader)]
     said += [statement for section in SECTIONS for statement in section.verdict(view)]
-    offered = [line for line in said if isinstance(line, Line) and line.text]
-    sentences = [capital(sentence) for sentence in said if isinstance(sentence, str)]
-    offered.append(Line(Priority.OUTCOME, paragraph(sentences, lang)))
-    headline, *lines = (capital(line.text) for line in sorted(offered, key=lambda line: line.priority))
-    return Verdict(headline, lines[:_MOST_LINES], paragraph(lines[_MOST_LINES:], lang))
+    offered = sorted(
+        (one for one in said if isinstance(one, Line) and one.text), key=lambda one: one.priority
+    )
+    kept = sorted(offered[:_MOST_LINES], key=lambda line: line.priority in _SHOWN_LAST)
+    details = [line.text for line in offered[_MOST_LINES:] if line.priority != Priority.QUALITY]
+    details += [sentence for sentence in said if isinstance(sentence, str)]
+    headline, *lines = (capital(line.text) for line in kept)
+    return Verdict(headline, lines, paragraph(map(capital, details), lang))
 
 
 def verdict(result: Result, lang: Language) -> str:
     """The headline and the lines, one on each line."""
     return str(build_verdict(result, lang))
+
+
+def _from_findings(leader: Leader) -> Iterator[Line]:
+    """A finding gets a line where the catalogue has `verdict.serious.CODE` or `verdict.weakness.CODE`."""
+    own = {one.code: one for one in reversed(leader.view.result.findings) if one.model in (None, leader.name)}
+    for code, finding in own.items():
+        for priority in (Priority.SERIOUS, Priority.WEAKNESS):
+            if has(entry := f"verdict.{priority.name.lower()}.{code}"):
+                yield leader.line(priority, entry, **shown_details(leader.view, finding))

@@ -190,9 +190,9 @@ class Task(Presenter, ABC):
     def verdict(self, leader: Leader) -> Statements:
         """The lines on how good the best model is, and the sentences for the verdict's details."""
 
-    def qualified_win(self, view: View, leader: str, beaten: list[str]) -> str:
+    def qualified_win(self, view: View, leader: str, beaten: list[str]) -> Statements:
         """What to say in place of "beats", where the rows cannot show that much."""
-        return ""
+        return []
 
     def meanings(self, view: View, name: str) -> dict[str, str]:
         """A sentence for each of a model's figures."""

@@ -36,6 +36,10 @@ def fill(view: View, finding: Finding, form: str = "", **words: object) -> str:
     return view.say(f"{key}.{form}" if form else key, **words)
 
 
+def shown_details(view: View, finding: Finding) -> dict[str, str]:
+    return {name: _shown(view, finding, name) for name in finding.details}
+
+
 def _shown(view: View, finding: Finding, name: str) -> str:
     """A detail as a sentence shows it, which goes by its name."""
     value: Any = finding.details[name]

@@ -42,6 +42,11 @@ def method_name(method: str, lang: Language) -> str:
     return say(f"methods.{method}", lang) if has(f"methods.{method}") else plain(method)
 
 
+def name_of_test(method: str, lang: Language) -> str:
+    """The short name that stands beside a p-value, such as "DeLong"."""
+    return say(f"names.test.{method}", lang) if has(f"names.test.{method}") else plain(method)
+
+
 def capital(text: str) -> str:
     """Capitalise a text, unless it begins with a name such as sMAPE or late_cost."""
     return text if re.match(r"[a-z]+[A-Z_]", text) else text[:1].upper() + text[1:]
@@ -52,9 +57,12 @@ def quoted(value: object, lang: Language) -> str:
 
 
 def listed(items: Sequence[str], lang: Language, most: int = _MOST, last: str = "last") -> str:
-    """Join items in a list. `last` picks the final word: "last" (and), "either" (or) or "also"."""
+    """Join items in a list. `last` picks the final word: "last" (and), "either" (or) or "also".
+
+    Items past the first `most` are counted, unless there is only one, which is as short to name.
+    """
     comma = say("names.join.comma", lang)
-    if len(items) > most:
+    if len(items) > most + 1:
         first = comma.join(items[:most])
         return say("names.join.more", lang, first=first, more=len(items) - most)
     if len(items) < 2:

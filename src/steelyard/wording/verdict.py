@@ -10,9 +10,11 @@ from steelyard.inference.estimate import Estimate
 from steelyard.inference.intervals.critical import student
 from steelyard.results.result import Finding, ModelResult
 from steelyard.wording import numbers
+from steelyard.wording.phrases import name_of_test
 from steelyard.wording.view import View
 
 _ROUNDING = 1e-12
+_MOST_RIVALS_NAMED = 2
 
 
 class Priority(IntEnum):
@@ -24,19 +26,21 @@ class Priority(IntEnum):
     SERIOUS = auto()
     """A finding that changes how the rest is read, such as the accuracy trap or a decay."""
     COMPARISON = auto()
+    WEAKNESS = auto()
+    """Where the model does worse, or why its figures may mislead. It is shown after how good the model is."""
     OUTCOME = auto()
     """What the best model does, such as the share that it finds."""
-    WEAKNESS = auto()
-    QUALITY = auto()
-    """A grade, or how the model compares with guessing."""
     NOTE = auto()
+    """What was looked for and not found, or what the figures leave out. It is shown last."""
+    QUALITY = auto()
+    """A grade that follows the outcome, and may say "it". It is left out where there is no room."""
 
 
 @dataclass(frozen=True)
 class Line:
     """One short sentence for a reader who knows no statistics, so it has no p-value and no metric's name.
 
-    Any line may become the headline, so each names its own subject.
+    Any line may become the headline, so each names its own subject. One whose text is empty is left out.
     """
 
     priority: Priority
@@ -61,11 +65,14 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Leader:
-    """The model that the verdict describes. `subject` is what the first sentence about it calls it."""
+    """The model that the verdict describes."""
 
     view: View
     name: str
-    subject: str
+
+    @property
+    def subject(self) -> str:
+        return self.view.model_name(self.name)
 
     @property
     def model(self) -> ModelResult:
@@ -107,8 +114,26 @@ class Leader:
         )
         return "none" if behind and versus != "worse" else versus
 
+    def line(self, priority: Priority, entry: str, **words: object) -> Line:
+        """A line about this model, which fills the entry's `subject`."""
+        return Line(priority, self.view.say(entry, subject=self.subject, **words))
+
+    def with_grades(self, outcomes: list[Line], grades: list[str], job: str) -> list[Line]:
+        """The outcomes, and then the grades, which are sentences without their subject.
+
+        With no outcome, the first grade names the model. `job` is what the model is for.
+        """
+        lines = [line for line in outcomes if line.text]
+        if math.isnan(self.model.estimate(self.view.result.primary).value):
+            return [*lines, self.line(Priority.SERIOUS, "verdict.cannot_grade", job=job)]
+        for grade in filter(None, grades):
+            it = self.view.say("verdict.it") if lines else self.subject
+            text = self.view.say("verdict.graded", subject=it, grade=grade)
+            lines.append(Line(Priority.QUALITY if lines else Priority.OUTCOME, text))
+        return lines or [self.line(Priority.OUTCOME, "verdict.no_grade", job=job)]
+
     def state(self, entry: str, **words: str) -> str:
-        """A sentence that gives the verdict's metric with its interval, or says that it is undefined."""
+        """A sentence for the details that gives the verdict's metric with its interval, if it is defined."""
         view, result = self.view, self.view.result
         estimate = self.estimate(result.primary)
         words |= {"subject": self.subject, "metric": view.metric_name(result.primary)}
@@ -131,7 +156,20 @@ def tests_of(view: View, model: str, key: str) -> dict[str, Comparison]:
     }
 
 
-def largest_p(tests: Collection[Comparison]) -> str:
-    """The largest adjusted p with its sign, as in "= 0.010"."""
+def rivals_named(view: View, names: Sequence[str]) -> str:
+    """A few models by name, and many by their number."""
+    if len(names) <= _MOST_RIVALS_NAMED:
+        return view.model_list(names)
+    are_all = len(names) == len(view.result.models) - 1
+    return view.say("verdict.contest.all_others" if are_all else "verdict.contest.others", count=len(names))
+
+
+def largest_p(view: View, tests: Collection[Comparison]) -> str:
+    """The tests' names and their largest adjusted p, as in "DeLong test, adjusted p = 0.010"."""
     p = numbers.p_value(max(test.p_adjusted for test in tests))
-    return p.replace("<", "< ") if p.startswith("<") else f"{'=' if len(tests) == 1 else '≤'} {p}"
+    p = p.replace("<", "< ") if p.startswith("<") else f"{'=' if len(tests) == 1 else '≤'} {p}"
+    return view.say("verdict.contest.p", test=names_of_tests(view, tests), p=p)
+
+
+def names_of_tests(view: View, tests: Collection[Comparison]) -> str:
+    return view.listed(list(dict.fromkeys(name_of_test(test.method, view.lang) for test in tests)))

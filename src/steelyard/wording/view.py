@@ -1,6 +1,7 @@
 """A result as it is told in one language. Every sentence, table and plot is made through a view."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ from steelyard.wording.phrases import capital, listed, metric_name, metric_title
 from steelyard.wording.words import has, say
 
 _MOST_NAMED = 5
+_BAND = re.compile(r"\((\S+), (\S+)]")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class View:
     def class_list(self, labels: Sequence[Label]) -> str:
         # Those past the first few are only counted, so their names are not looked up.
         return self.listed(
-            [self.class_name(one) if at < _MOST_NAMED else "" for at, one in enumerate(labels)]
+            [self.class_name(one) if at <= _MOST_NAMED else "" for at, one in enumerate(labels)]
         )
 
     def slice_name(self, name: str) -> str:
@@ -69,9 +71,16 @@ class View:
         return name.replace(MISSING_SLICE, self.say("names.missing_slice"))
 
     def quoted_slice(self, name: str, column: str | None = None) -> str:
-        """A slice in quotes, after its column if that is given: “region = north”."""
+        """A slice in quotes, after its column if that is given: “region = north”, or “30 < age ≤ 40”."""
         name = self.slice_name(name)
-        return self.quoted(name if column is None else f"{column} = {name}")
+        if column is None:
+            return self.quoted(name)
+        if column in self.result.banded.get(column, ()):
+            if band := _BAND.fullmatch(name):
+                return self.quoted(f"{band[1]} < {column} ≤ {band[2]}")
+            if name.startswith(("≤ ", "> ")):
+                return self.quoted(f"{column} {name}")
+        return self.quoted(f"{column} = {name}")
 
     def model_name(self, name: str) -> str:
         """A model as the subject of a sentence."""

@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import steelyard as sy
 from steelyard.sources.large import sample
+from tests.fixtures.wording import details
 
 ROWS = 12_000
 WHERE = "channel = broker and income > 52,000"
@@ -95,7 +96,7 @@ def test_other_roles_are_left_out_and_skipped_columns_are_named(frame, report):
     quiet = sy.evaluate(wider.y, score="true", data=wider, weight="age", cluster="store", explore=True).result
     assert not {"y", "true", "age", "store"} & {*quiet.explored.columns, *quiet.explored.skipped}
     assert "confirmed no weak spot" in quiet.verdict
-    assert "“lists” was not searched" in quiet.verdict
+    assert "“lists” was not searched" in details(sy.Report(quiet))
 
 
 def test_the_report_reopens_and_renders(report, tmp_path):
@@ -140,7 +141,9 @@ def test_missing_values_ranges_and_codes_come_worst_first(frame):
     ]
     values = [spot.value.value for spot in report.result.weak_spots]
     assert values == sorted(values)
-    assert all(text in report.result.verdict for text in ("store = 317", "30 < age ≤ 35", "bureau 缺失"))
+    assert "“store = 317”上表现较差。另有 2 处薄弱区域。" in report.verdict
+    assert all(text in report.to_markdown() for text in ("age ≤ 35", "bureau 缺失"))
+    assert any("“30 < age ≤ 35”" in found.message for found in report.findings)
 
 
 def test_a_region_is_not_told_in_pieces_by_a_column_that_follows_the_score(frame):
@@ -255,7 +258,7 @@ def test_streamed_rows_are_searched_in_a_seeded_sample_that_is_said_to_be_one(
     # The sample has about 260 of the pocket's rows to place the bound by.
     assert places(report) == [[("channel", "=", "broker"), ("income", ">", pytest.approx(52_000, abs=6000))]]
     assert report.result.explored.sample == pytest.approx(8000, abs=250)
-    assert f"a random sample of {report.result.explored.sample:,} rows" in report.result.verdict
+    assert f"a random sample of {report.result.explored.sample:,} rows" in details(report)
     assert sy.evaluate("y", **given).result.weak_spots == report.result.weak_spots
     assert sy.evaluate("y", rng=1, **given).result.weak_spots != report.result.weak_spots
 

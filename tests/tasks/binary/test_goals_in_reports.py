@@ -32,7 +32,7 @@ def test_a_report_with_a_column_of_costs_opens_again(calibrated):
 def test_no_grade_of_wfns_can_promise_a_tenth_of_false_positives(shared_data):
     options = {"score": "wfns", "positive": "Poor", "threshold": sy.Goal(max_fpr=0.1)}
     report = sy.evaluate("outcome", data=shared_data / "asah.csv", **options)
-    assert "No threshold can promise" in report.verdict
+    assert "No threshold is sure to" in report.verdict
     assert "score >= 5 is the nearest" in report.verdict
     assert report["precision"].value == 18 / 22
     assert [finding.code for finding in report.findings] == ["goal-unsupported"]

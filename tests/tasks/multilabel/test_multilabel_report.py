@@ -1,6 +1,7 @@
 """A multilabel report: its values, intervals, tests, thresholds, findings and sections."""
 
 import csv
+import re
 import warnings
 from functools import partial
 
@@ -15,6 +16,7 @@ from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import Weights
 from steelyard.tasks.multilabel.metrics import METRICS
+from tests.fixtures.wording import details
 
 evaluate = partial(sy.evaluate, task="multilabel")
 summarize = partial(sy.summarize, task="multilabel")
@@ -144,7 +146,7 @@ def test_the_better_model_is_named(rows):
     for test in report.result.comparisons:
         assert test.difference == pytest.approx(expected[0][test.metric] - expected[1][test.metric])
         assert test.p < 0.01
-    assert "“good” beats “noisy”" in report.verdict
+    assert "“good” clearly beats “noisy”" in report.verdict
 
 
 def test_the_verdict_and_the_baseline_agree_with_the_rows(rows):
@@ -155,7 +157,15 @@ def test_the_verdict_and_the_baseline_agree_with_the_rows(rows):
     for key, value in report.result.baseline.metrics.items():
         assert value == pytest.approx((min if key == "hamming_loss" else max)(each[key] for each in scored))
     f1 = sk.f1_score(truth, score >= 0.5, average=None)
-    assert f"lowest on “{'abcd'[f1.argmin()]}” ({f1.min():.3f})" in report.verdict
+    assert f"lowest on “{'abcd'[f1.argmin()]}” ({f1.min():.3f})" in details(report)
+    assert f"does worst on “{'abcd'[f1.argmin()]}”" in report.verdict
+    said = re.search(
+        r"finds ([\d.]+)% of the true labels, and ([\d.]+)% of the labels", report.verdict
+    ).groups()
+    shares = [
+        100 * each(truth, score >= 0.5, average="micro") for each in (sk.recall_score, sk.precision_score)
+    ]
+    assert list(map(float, said)) == pytest.approx(shares, abs=0.05)
 
 
 def test_a_threshold_for_all_or_by_model_or_by_label(rows):

@@ -118,7 +118,7 @@ def test_narrow_intervals_lose_and_are_found(frame):
     assert (found.code, found.model) == ("narrow-intervals", "narrow")
     assert found.details["below"] == pytest.approx((frame["y"] < frame["n10"]).mean())
     assert found.details["above"] == pytest.approx((frame["y"] > frame["n90"]).mean())
-    assert "“sound” beats “narrow”" in report.verdict
+    assert "“sound” clearly beats “narrow”" in report.verdict
     assert {check.model: check.passed for check in report.result.checks} == {"sound": True, "narrow": False}
     tests = {test.metric: test for test in report.result.comparisons}
     assert all(tests[key].p < 0.001 for key in ("pinball", "coverage", "interval_score", "pinball_0.9"))

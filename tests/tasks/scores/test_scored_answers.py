@@ -65,7 +65,7 @@ def test_an_items_answers_are_one_unit_however_many_there_are():
     paired = stats.ttest_rel(new, old).confidence_interval()
     assert (test.low, test.high) == pytest.approx(tuple(paired), abs=0.01)
     assert "150 items · each the mean of 1 to 5 answers" in str(report)
-    assert report.result.verdict.startswith("“new” beats “old”")
+    assert report.result.verdict.startswith("“new” clearly beats “old”")
 
 
 def test_repeating_answers_adds_no_certainty():
@@ -94,7 +94,7 @@ def test_lower_is_better_turns_everything_round(tmp_path):
     rng, topic = np.random.default_rng(0), np.arange(300) % 3
     times = {"slow": rng.gamma(9, 20 + 10 * (topic == 2)), "quick": rng.gamma(9, 10, 300)}
     report = sy.evaluate_scores(times, higher_is_better=False, by=topic, rows_out=tmp_path / "rows.csv")
-    assert report.result.verdict.startswith("“quick” beats “slow”")
+    assert report.result.verdict.startswith("“quick” clearly beats “slow”")
     assert [name for name, part in report.result.slices["slice"].items() if "slow" in part.weak] == ["2"]
     assert pl.read_csv(tmp_path / "rows.csv")["score"][0] == times["slow"].max()
     report.save(tmp_path / "report.json")

@@ -15,9 +15,16 @@ from steelyard.sections.section import Evaluation, Section
 from steelyard.tasks.registry import TASKS
 from steelyard.wording import cells
 from steelyard.wording.inert import plain
-from steelyard.wording.phrases import paragraph
 from steelyard.wording.table import Mark, Table
-from steelyard.wording.verdict import largest_p, tests_of
+from steelyard.wording.verdict import (
+    Line,
+    Priority,
+    Statements,
+    largest_p,
+    names_of_tests,
+    rivals_named,
+    tests_of,
+)
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -42,6 +49,11 @@ class Comparisons(Section):
 
     def methods(self, result: Result) -> Iterator[tuple[str, str]]:
         return ((test.method, test.metric) for test in result.comparisons)
+
+    def verdict(self, view: View) -> Statements:
+        best = view.ranked[0]
+        is_defined = not math.isnan(view.result.models[best].estimate(view.result.primary).value)
+        return _contest(view, best) if view.several and is_defined else []
 
     def tables(self, view: View) -> Iterator[Table]:
         result = view.result
@@ -121,23 +133,31 @@ def _comparison(view: View, test: Comparison) -> list[str]:
     return [*row, cells.p_value(test.p), needed] if view.full else row
 
 
-def contest(view: View, leader: str) -> tuple[str, bool]:
-    """The sentence that sets the leader against its rivals, and whether it beats them all."""
+def _contest(view: View, leader: str) -> Statements:
+    """The leader against its rivals. It beats only those that the adjusted p says it does."""
     result = view.result
-    if not view.several or math.isnan(result.models[leader].estimate(result.primary).value):
-        return "", False
     tests = tests_of(view, leader, result.primary)
-    words = {"leader": view.quoted(leader), "metric": view.metric_name(result.primary)}
     if not tests:
-        return view.say("verdict.contest.untested", count=len(result.models), **words), False
+        return [Line(Priority.COMPARISON, view.say("verdict.contest.untested", count=len(result.models)))]
     beaten = [name for name, test in tests.items() if view.winner(test) == leader]
     rivals = [name for name in tests if name not in beaten]
-    words |= {"beaten": view.model_list(beaten), "rivals": view.model_list(rivals, "either")}
-    if beaten and (qualified := TASKS[result.task].qualified_win(view, leader, beaten)):
-        undecided = view.say("verdict.contest.open", more="", **words) if rivals else ""
-        return paragraph([qualified, undecided], view.lang), not rivals
-    if not rivals:
-        return view.say("verdict.contest.won", p=largest_p(tests.values()), **words), True
     needed = [tests[name].rows_needed for name in rivals]
-    more = "" if None in needed else view.say("verdict.contest.more", rows=max(filter(None, needed)))
-    return view.say(f"verdict.contest.{'partly' if beaten else 'open'}", more=more, **words), False
+    is_known = needed and None not in needed
+    words = {
+        "leader": view.quoted(leader),
+        "metric": view.metric_name(result.primary),
+        "beaten": rivals_named(view, beaten),
+        "rivals": rivals_named(view, rivals),
+        "more": view.say("verdict.contest.more", rows=max(filter(None, needed))) if is_known else "",
+    }
+    names = names_of_tests(view, [tests[name] for name in rivals])
+    undecided = view.say("verdict.contest.open_test", test=names, **words) if rivals else ""
+    if not beaten:
+        return [Line(Priority.COMPARISON, view.say("verdict.contest.open", **words)), undecided]
+    if qualified := TASKS[result.task].qualified_win(view, leader, beaten):
+        return [*qualified, undecided]
+    return [
+        Line(Priority.COMPARISON, view.say(f"verdict.contest.{'partly' if rivals else 'won'}", **words)),
+        view.say("verdict.contest.won_test", p=largest_p(view, [tests[name] for name in beaten]), **words),
+        undecided,
+    ]

@@ -13,6 +13,7 @@ from steelyard.sections.section import Evaluation, Section
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.summaries import Summaries
 from steelyard.wording import numbers
+from steelyard.wording.verdict import Line, Priority, Statements
 from steelyard.wording.view import View
 
 MOST_DROPPED = 0.05
@@ -65,7 +66,7 @@ class DroppedRows(Section):
             details["label"] = worst.label
         return replace(result, findings=[Finding(code="rows-dropped", details=details), *result.findings])
 
-    def verdict(self, view: View) -> list[str]:
+    def verdict(self, view: View) -> Statements:
         """The sentence names the class that lost most, where a finding does."""
         result = view.result
         if not result.dropped:
@@ -74,7 +75,8 @@ class DroppedRows(Section):
         label, share = details.get("label"), details.get("share")
         if label is None or isinstance(label, list) or not isinstance(share, float):
             overall = numbers.percent(result.dropped / (result.dropped + result.rows))
-            return [view.say("gate.dropped.rows", count=result.dropped, share=overall)]
+            text = view.say("gate.dropped.rows", count=result.dropped, share=overall)
+            return [Line(Priority.WEAKNESS if details else Priority.NOTE, text)]
         kind = "class" if details.get("of") == "class" else "weighted-class"
         words = {"share": numbers.percent(share), "label": view.class_name(label)}
-        return [view.say(f"gate.dropped.{kind}", count=result.dropped, **words)]
+        return [Line(Priority.WEAKNESS, view.say(f"gate.dropped.{kind}", count=result.dropped, **words))]

@@ -15,7 +15,9 @@ from steelyard.wording.findings import Wording
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, paragraph
 from steelyard.wording.table import Mark, Table
+from steelyard.wording.verdict import Line, Priority, Statements
 from steelyard.wording.view import View
+from steelyard.wording.words import has
 
 if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
@@ -143,10 +145,11 @@ class GroupComparisons(Section):
         for column in result.fairness.values():
             _check_groups(column, result)
 
-    def verdict(self, view: View) -> list[str]:
-        """A sentence for each of a few columns, of which those with a clear gap come first."""
+    def verdict(self, view: View) -> Statements:
+        """A line for the first column that has a clear gap, and details for each of a few columns."""
         columns = sorted(view.result.fairness.items(), key=lambda item: not any(item[1].clear.values()))
-        return [_sentence(view, title, column) for title, column in columns[:_MOST_NAMED]]
+        told = [_statements(view, title, column) for title, column in columns[:_MOST_NAMED]]
+        return [*(line for line, _ in told[:1]), *(detail for _, detail in told)]
 
     def tables(self, view: View) -> Iterator[Table]:
         for title, column in view.result.fairness.items():
@@ -164,15 +167,16 @@ class GroupComparisons(Section):
         return PLOTS
 
 
-def _sentence(view: View, title: str, column: Fairness) -> str:
+def _statements(view: View, title: str, column: Fairness) -> tuple[Line, str]:
     """The first clear gap of the best model that has one, or else what the rows cannot rule out."""
     name = next((name for name in view.ranked if column.clear[name]), None)
     words = {"column": view.quoted(title), "reference": view.quoted_slice(column.reference)}
     if name is None:
         possible = _not_ruled_out(view, column, view.ranked[0])
         if not possible:
-            return view.say("fairness.verdict.untested", **words)
-        return view.say("fairness.verdict.none", possible=possible[0], **words)
+            return Line(Priority.NOTE, view.say("fairness.line.untested", **words)), ""
+        line = Line(Priority.NOTE, view.say("fairness.line.none", **words))
+        return line, view.say("fairness.verdict.none", possible=possible[0], **words)
     group, (gap, *_) = next(iter(column.clear[name].items()))
     key = gap.removesuffix(GAP)
     value, other = (column.values[name][each][key].value for each in (group, column.reference))
@@ -180,11 +184,13 @@ def _sentence(view: View, title: str, column: Fairness) -> str:
     shown = numbers.alike([value, value, other], view.definition(key).has_unit)[1:]
     if times is not None:
         shown = list(numbers.percents_apart(value, other))
-    return view.say(
+    words |= {"subject": view.model_name(name), "group": view.quoted_slice(group, title)}
+    # A task may say in plain words what a share means. Any other gap gets a general line.
+    entry = f"fairness.share.{key}" if has(f"fairness.share.{key}") else "fairness.line.gap"
+    own, others = numbers.percents_apart(value, other)
+    return Line(Priority.WEAKNESS, view.say(entry, value=own, other=others, **words)), view.say(
         "fairness.verdict.ratio" if times and math.isfinite(times.value) else "fairness.verdict.gap",
-        subject=view.model_name(name),
         metric=view.metric_name(key),
-        group=view.quoted_slice(group, title),
         value=shown[0],
         other=shown[1],
         ratio=f"{times.value:,.2f}" if times else "",

@@ -13,6 +13,7 @@ from steelyard.wording.cells import Cell
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital
 from steelyard.wording.table import Table
+from steelyard.wording.verdict import Line, Priority, Statements
 from steelyard.wording.view import View
 
 
@@ -26,7 +27,7 @@ class Gate(Section):
         )
         return replace(result, checks=[check for own in by_model for check in own])
 
-    def verdict(self, view: View) -> list[str]:
+    def verdict(self, view: View) -> Statements:
         failed = [
             view.say("verdict.checks.of", check=_requirement(view, check), model=view.quoted(check.model))
             if view.several
@@ -35,12 +36,10 @@ class Gate(Section):
             if not check.passed
         ]
         if failed:
-            return [
-                view.say("verdict.checks.failed", count=len(failed), checks=view.listed(failed, 3, "also"))
-            ]
-        return (
-            [view.say("verdict.checks.passed", count=len(view.result.checks))] if view.result.checks else []
-        )
+            text = view.say("verdict.checks.failed", count=len(failed), checks=view.listed(failed, 3, "also"))
+        else:
+            text = view.say("verdict.checks.passed", count=len(view.result.checks))
+        return [Line(Priority.GATE, text)] if view.result.checks else []
 
     def tables(self, view: View) -> Iterator[Table]:
         result = view.result

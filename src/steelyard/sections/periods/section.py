@@ -15,6 +15,7 @@ from steelyard.wording.findings import Wording, fill
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, paragraph
 from steelyard.wording.table import Table, diagnostic_tables, part_columns, part_title
+from steelyard.wording.verdict import Line, Priority, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -92,6 +93,26 @@ def _word_change(view: View, finding: Finding) -> str:
     )
 
 
+def _decay(view: View, time: Time) -> Line:
+    """Which models have got worse, and when, or else how far that could be tested."""
+    result = view.result
+    spans = {found.model: _span(view, found.details) for found in dated(result, DROP)}
+    if fallen := [name for name in view.ranked if name in spans]:
+        names = [name for name in fallen if spans[name] == spans[fallen[0]]]
+        subject = view.model_list(names) if view.several else view.model_name(names[0])
+        text = view.say("periods.decay", subject=subject, count=len(names), span=spans[names[0]])
+        return Line(Priority.SERIOUS, text)
+    if len(result.periods) == 1:
+        text = view.say("periods.single", period=plain(*result.periods))
+    elif DROP not in time.tested:
+        text = view.say("periods.untested") if view.has_intervals else ""
+    elif time.tested_until:
+        text = view.say("periods.untested_after", period=plain(time.tested_until))
+    else:
+        text = view.say("periods.no_decay")
+    return Line(Priority.NOTE, text)
+
+
 class Periods(Section):
     part = "periods"
     wordings: ClassVar[Mapping[str, Wording]] = dict.fromkeys(_CODES, _word_change)
@@ -111,8 +132,8 @@ class Periods(Section):
         dated = [finding.details for finding in result.findings if "since" in finding.details]
         need(all(str(details["since"]) in result.periods for details in dated), "a change has no period")
 
-    def verdict(self, view: View) -> list[str]:
-        """What changed, and then what was tested and did not."""
+    def verdict(self, view: View) -> Statements:
+        """Lines on whether the model has got worse. The details have each change, and what stayed steady."""
         result, time = view.result, view.result.time
         if time is None:
             return []
@@ -127,17 +148,8 @@ class Periods(Section):
         if steady:
             form = "shift" if DROP not in steady else "both" if shifts else "drop"
             sentences.append(view.say(f"periods.steady.{form}", metric=metric, shifts=shifts))
-        if len(result.periods) == 1:
-            sentences.append(view.say("periods.single", period=plain(*result.periods)))
-        elif DROP not in time.tested and view.has_intervals:
-            sentences.append(view.say("periods.untested", metric=metric))
-        elif time.tested_until and DROP in steady:
-            sentences.append(
-                view.say("periods.untested_after", metric=metric, period=plain(time.tested_until))
-            )
-        if time.pending:
-            sentences.append(view.say("periods.pending", count=time.pending))
-        return sentences
+        pending = view.say("periods.pending", count=time.pending) if time.pending else ""
+        return [_decay(view, time), Line(Priority.NOTE, pending), *sentences]
 
     def tables(self, view: View) -> Iterator[Table]:
         """Of too many periods, the latest are shown."""

@@ -20,6 +20,7 @@ from steelyard.wording.table import (
     part_marks,
     part_title,
 )
+from steelyard.wording.verdict import Line, Priority, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -66,15 +67,15 @@ class Slices(Section):
         for column, slices in result.slices.items():
             yield from (GroupResult(column, value, part.rows, part.models) for value, part in slices.items())
 
-    def verdict(self, view: View) -> list[str]:
-        """Models that are weak in the same places share a sentence."""
+    def verdict(self, view: View) -> Statements:
+        """Models that are weak in the same places share a sentence. The worst place gets the line."""
         places: dict[str, list[str]] = {}
         for name, column, value in worst_first(view):
             places.setdefault(name, []).append(view.quoted_slice(value, column))
         sharing: dict[str, list[str]] = {}
         for name, where in places.items():
             sharing.setdefault(view.listed(where, _MOST_NAMED), []).append(name)
-        return [
+        sentences = [
             view.say(
                 "verdict.weak",
                 subject=view.model_list(names) if view.several else view.model_name(names[0]),
@@ -83,6 +84,7 @@ class Slices(Section):
             )
             for where, names in list(sharing.items())[:_MOST_NAMED]
         ]
+        return [*(Line(Priority.WEAKNESS, text) for text in sentences[:1]), *sentences[1:]]
 
     def tables(self, view: View) -> Iterator[Table]:
         """The weak slices come first, from the worst down, and the others follow in their own order."""

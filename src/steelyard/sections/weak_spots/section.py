@@ -11,7 +11,9 @@ from steelyard.wording import cells, numbers
 from steelyard.wording.cells import Cell
 from steelyard.wording.findings import Wording
 from steelyard.wording.inert import plain
+from steelyard.wording.phrases import paragraph
 from steelyard.wording.table import Mark, Table
+from steelyard.wording.verdict import Line, Priority, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
 
 # The key by which `require=` counts a model's spots.
 WEAK_SPOTS = "weak_spots"
-_MOST_NAMED = 3
 
 
 class WeakSpots(Section):
@@ -47,32 +48,26 @@ class WeakSpots(Section):
                 spot.where and named <= spot.models.keys() == result.models.keys(), "a weak spot is cut short"
             )
 
-    def verdict(self, view: View) -> list[str]:
-        """Spots of the same models share a sentence. Without a table, the verdict says what was skipped."""
+    def verdict(self, view: View) -> Statements:
+        """The line names the first spot. Without a table of spots, the details say what was skipped."""
         spots, explored = view.result.weak_spots, view.result.explored
         if explored is None:
             return []
-        places: dict[tuple[tuple[str, ...], str | None], list[str]] = {}
-        for spot in spots[:_MOST_NAMED]:
-            whose = (tuple(spot.weak), None) if spot.weak else ((spot.model,), spot.rival)
-            places.setdefault(whose, []).append(view.quoted(where(view, spot)))
-        sentences = [
-            view.say(
-                "verdict.weak" if rival is None else "spots.verdict.lost",
-                subject=view.model_list(names) if view.several else view.model_name(names[0]),
-                count=len(names),
-                where=view.listed(own),
-                rival=view.quoted(rival),
-            )
-            for (names, rival), own in places.items()
-        ]
-        if len(spots) > _MOST_NAMED:
-            sentences.append(view.say("spots.verdict.more", count=len(spots) - _MOST_NAMED))
+        sample = view.say("spots.verdict.sample", rows=explored.sample) if explored.sample else ""
         if not spots:
             count = len(explored.columns)
-            sentences = [view.say(f"spots.verdict.{'none' if count else 'no_columns'}", count=count)]
-            sentences += _skipped(view, explored)
-        return [*sentences, view.say("spots.verdict.sample", rows=explored.sample) if explored.sample else ""]
+            text = view.say(f"spots.verdict.{'none' if count else 'no_columns'}", count=count)
+            return [Line(Priority.NOTE, text), *_skipped(view, explored), sample]
+        first, names = spots[0], spots[0].weak or [spots[0].model]
+        text = view.say(
+            "verdict.weak" if first.weak or first.rival is None else "spots.verdict.lost",
+            subject=view.model_list(names) if view.several else view.model_name(names[0]),
+            count=len(names),
+            where=view.quoted(where(view, first)),
+            rival=view.quoted(first.rival),
+        )
+        more = view.say("spots.verdict.more", count=len(spots) - 1) if spots[1:] else ""
+        return [Line(Priority.WEAKNESS, paragraph([text, more], view.lang)), sample]
 
     def tables(self, view: View) -> Iterator[Table]:
         spots, explored = view.result.weak_spots, view.result.explored

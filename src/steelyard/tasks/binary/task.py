@@ -38,7 +38,7 @@ from steelyard.wording.findings import Wording
 from steelyard.wording.meanings import meanings
 from steelyard.wording.slider import Slider
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Leader
+from steelyard.wording.verdict import Leader, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ class Binary(Classification):
             facts.append(view.say(f"tables.heading.{rule}", threshold=threshold, models=view.listed(names)))
         return facts
 
-    def verdict(self, leader: Leader) -> list[str]:
+    def verdict(self, leader: Leader) -> Statements:
         return binary_verdict(leader)
 
     def meanings(self, view: View, name: str) -> dict[str, str]:

@@ -1,14 +1,13 @@
-"""The sentences of the verdict that any classifier can have."""
+"""The parts of the verdict that any classifier can have."""
 
 import math
 
 from steelyard.rows.column import Label
 from steelyard.wording import numbers
-from steelyard.wording.verdict import Leader
-from steelyard.wording.view import View
+from steelyard.wording.verdict import Leader, Line, Priority, Statements
 
 _CHANCE = 0.5
-_AUC_GRADES = {"excellent": 0.9, "good": 0.8, "fair": 0.7}
+_AUC_GRADES = {"excellent": 0.9, "good": 0.8, "moderate": 0.7}
 _AUCS = {"roc_auc", "roc_auc_ovr", "roc_auc_ovo"}
 _ACCURACIES = {"accuracy", "precision_micro", "recall_micro", "f1_micro", "recall_weighted"}
 # These need no threshold, so accuracy says nothing of how they compare with guessing.
@@ -16,45 +15,47 @@ _OF_SCORES = {"average_precision", "ks", "log_loss", "brier"}
 _IMBALANCE = 2
 
 
-def opening(leader: Leader, job: str) -> str:
-    """The verdict's metric, against chance where it is one of scores. `job` is what the model is for."""
+def classifier_verdict(
+    leader: Leader, job: str, outcomes: list[Line], grades: list[str], share_found: float
+) -> Statements:
+    """The task's `outcomes` and `grades`, with what the verdict's metric says against chance.
+
+    `job` is what the model is for, and `share_found` how much it finds of what it should.
+    """
     view, key = leader.view, leader.view.result.primary
-    if key in _AUCS:
-        return leader.state(f"verdict.auc.{leader.versus(key, _CHANCE)}", job=job, grade=_grade(leader))
     guessed = view.result.baseline.metrics.get(key, math.nan)
-    if key in _OF_SCORES and math.isfinite(guessed):
+    alarm, grade, detail = "", "", leader.state("verdict.plain")
+    if key in _AUCS:
+        versus, detail = leader.versus(key, _CHANCE), leader.state("verdict.auc.figure")
+        alarm = versus if versus in ("worse", "unclear") else ""
+        grade = _ranking(leader, share_found) if versus == "better" else ""
+    elif key in _OF_SCORES and math.isfinite(guessed):
+        is_ahead = view.merit(leader.model, key) > view.direction(key) * guessed
         # KS looks better than guessing even for a reversed score.
-        if (
-            leader.model.estimate("gini").value < 0
-            and view.merit(leader.model, key) > view.direction(key) * guessed
-        ):
-            return leader.state("verdict.reversed", job=job)
-        versus = view.say(f"verdict.versus.{leader.lead(key, guessed)}")
-        return leader.state("verdict.of_scores", job=job, versus=versus, baseline=view.number(guessed, key))
-    return leader.state("verdict.plain", job=job)
+        if is_ahead and leader.model.estimate("gini").value < 0:
+            alarm = "reversed"
+        else:
+            versus = view.say(f"verdict.versus.{leader.lead(key, guessed)}")
+            grade = view.say("verdict.same_score", versus=versus)
+            detail = leader.state("verdict.of_scores", baseline=view.number(guessed, key))
+    alarms = [leader.line(Priority.SERIOUS, f"verdict.auc.{alarm}", job=job)] if alarm else []
+    return [*leader.with_grades([*alarms, *outcomes], [grade, *grades], job), detail]
 
 
-def ranks_above_chance(leader: Leader) -> bool:
-    """Whether the verdict rests on an AUC that beats chance. What the model finds then comes before it."""
-    key = leader.view.result.primary
-    return key in _AUCS and leader.versus(key, _CHANCE) == "better"
+def _ranking(leader: Leader, share_found: float) -> str:
+    """The grade that the AUC's whole interval earns.
 
-
-def ranking(leader: Leader, share_found: float) -> str:
-    """A model that misses most of what it should find gets no grade, since that would read as praise."""
-    return leader.state(f"verdict.auc.{'graded' if share_found >= 0.5 else 'ungraded'}", grade=_grade(leader))
-
-
-def _grade(leader: Leader) -> str:
-    def grade(bound: float) -> str:
-        name = next((name for name, floor in _AUC_GRADES.items() if bound >= floor), "weak")
-        # Beside the gaps between groups, "fair" would read as a judgement on them.
-        name = "moderate" if name == "fair" and leader.view.result.fairness else name
-        return leader.view.say(f"verdict.grade.{name}")
-
-    auc = leader.estimate(leader.view.result.primary)
-    low, high = grade(auc.low), grade(auc.high)
-    return low if low == high else leader.view.say("verdict.grade.range", low=low, high=high)
+    A model that misses most of what it should find gets none, since that would read as praise.
+    """
+    view, auc = leader.view, leader.estimate(leader.view.result.primary)
+    low, high = (
+        next((name for name, floor in _AUC_GRADES.items() if bound >= floor), "weak")
+        for bound in (auc.low, auc.high)
+    )
+    if share_found < 0.5 or low == "weak" != high:
+        return view.say("verdict.auc.ungraded")
+    grade = view.say(f"verdict.grade.{low}")
+    return view.say("verdict.auc.graded" if low == high else "verdict.auc.at_least", grade=grade)
 
 
 def recalls(leader: Leader) -> dict[Label, float]:
@@ -63,32 +64,36 @@ def recalls(leader: Leader) -> dict[Label, float]:
     return {label: own.recall.value for label, own in classes if own and own.support}
 
 
-def accuracy_hides_a_class(view: View) -> bool:
-    """Whether the verdict rests on accuracy although one class is much rarer than another."""
-    present = [share for share in view.result.class_shares if share]
-    return view.result.primary in _ACCURACIES and max(present) >= _IMBALANCE * min(present)
-
-
-def rarest_class(leader: Leader) -> str:
-    view, found = leader.view, recalls(leader)
-    label = min(found, key=dict(zip(view.result.labels, view.result.class_shares, strict=True)).__getitem__)
-    return view.say(
-        "verdict.rare",
-        subject=leader.subject,
+def rare_class(leader: Leader, at: str = "") -> tuple[Label, Line] | None:
+    """The class that the accuracy hides, if there is one, and a line on it that begins with `at`."""
+    view, result, found = leader.view, leader.view.result, recalls(leader)
+    shares = {
+        one: share for one, share in zip(result.labels, result.class_shares, strict=True) if one in found
+    }
+    if leader.finding("accuracy-trap"):
+        others = [label for label in found if label != result.baseline.guess]
+        label = min(others, key=found.__getitem__)
+        form = "missed" if found[label] else "none" if any(map(found.get, others)) else "no_better"
+    elif result.primary in _ACCURACIES and max(shares.values()) >= _IMBALANCE * min(shares.values()):
+        label, form = min(shares, key=shares.__getitem__), "found"
+    else:
+        return None
+    return label, leader.line(
+        Priority.OUTCOME if form == "found" else Priority.SERIOUS,
+        f"verdict.rare.{form}",
+        at=at,
         label=view.class_name(label),
         recall=numbers.percent(found[label]),
+        guess=view.class_name(result.baseline.guess),
     )
 
 
 def against_majority(leader: Leader) -> str:
-    """A clause on the accuracy, which is left out where the report itself calls it misleading."""
+    """A grade of the accuracy, which is left out where the report itself calls it misleading."""
     view, result, model = leader.view, leader.view.result, leader.model
     guess = view.class_name(result.baseline.guess)
     if leader.finding("accuracy-trap"):
-        finds_others = any(
-            found for label, found in recalls(leader).items() if label != result.baseline.guess
-        )
-        return "" if finds_others else view.say("verdict.no_better", guess=guess)
+        return ""
     assert model.confusion is not None
     accuracy, guessed = model.confusion.right / sum(result.support), max(result.class_shares)
     if result.restated_for is not None:

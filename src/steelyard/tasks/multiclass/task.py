@@ -33,7 +33,7 @@ from steelyard.tasks.slices import SlicedModel
 from steelyard.wording.findings import Wording
 from steelyard.wording.meanings import meanings
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Leader
+from steelyard.wording.verdict import Leader, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -142,7 +142,7 @@ class Multiclass(Classification):
     def facts(self, view: View) -> list[str]:
         return [view.say("tables.heading.classes", count=len(view.result.labels))]
 
-    def verdict(self, leader: Leader) -> list[str]:
+    def verdict(self, leader: Leader) -> Statements:
         return multiclass_verdict(leader)
 
     def meanings(self, view: View, name: str) -> dict[str, str]:

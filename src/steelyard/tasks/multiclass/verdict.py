@@ -2,37 +2,24 @@
 
 from statistics import mean
 
-from steelyard.tasks.classification.verdict import (
-    accuracy_hides_a_class,
-    against_majority,
-    opening,
-    ranking,
-    ranks_above_chance,
-    rarest_class,
-    recalls,
-)
+from steelyard.tasks.classification.verdict import against_majority, classifier_verdict, rare_class, recalls
 from steelyard.wording import numbers
-from steelyard.wording.verdict import Leader
+from steelyard.wording.verdict import Leader, Priority, Statements
 from steelyard.wording.view import View
 
 _MOST_WORST = 3
 
 
-def multiclass_verdict(leader: Leader) -> list[str]:
+def multiclass_verdict(leader: Leader) -> Statements:
     view, job, matrix = leader.view, _job(leader.view), leader.model.confusion
     if matrix is None or not recalls(leader):
-        return [opening(leader, job)]
+        return classifier_verdict(leader, job, [], [], 1)
+    share_found = min(matrix.right / sum(view.result.support), mean(recalls(leader).values()))
     majority = against_majority(leader)
-    if ranks_above_chance(leader):
-        outcome = rarest_class(leader)
-        if not leader.finding("accuracy-trap"):
-            judged = view.say("verdict.judged", subject=leader.subject, job=job, accuracy=majority)
-            outcome = view.sentence(judged, _worst_classes(leader))
-        accuracy = matrix.right / sum(view.result.support)
-        return [outcome, ranking(leader, min(accuracy, mean(recalls(leader).values())))]
-    if accuracy_hides_a_class(view):
-        return [rarest_class(leader), opening(leader, job), view.sentence(majority)]
-    return [opening(leader, job), view.sentence(_worst_classes(leader), majority)]
+    if hidden := rare_class(leader):
+        return classifier_verdict(leader, job, [hidden[1]], [majority], share_found)
+    outcomes = [leader.line(Priority.OUTCOME, "verdict.graded", grade=majority)] if majority else []
+    return classifier_verdict(leader, job, outcomes, [_worst_classes(leader)], share_found)
 
 
 def _job(view: View) -> str:
@@ -45,7 +32,7 @@ def _job(view: View) -> str:
 
 
 def _worst_classes(leader: Leader) -> str:
-    """A clause on the classes with the lowest recall: up to three, no more than half, all below the mean."""
+    """A grade that names up to three classes of the lowest recall: at most half, all below the mean."""
     view, found = leader.view, recalls(leader)
     shares = dict(zip(view.result.labels, view.result.class_shares, strict=True))
     average = mean(found.values())

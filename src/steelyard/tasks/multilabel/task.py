@@ -42,7 +42,7 @@ from steelyard.tasks.task import Task
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Leader
+from steelyard.wording.verdict import Leader, Statements
 from steelyard.wording.view import View
 from steelyard.wording.words import has
 
@@ -162,7 +162,7 @@ class Multilabel(Task):
             facts.append(view.say("tables.heading.label_rule", threshold=numbers.cutoff(threshold)))
         return facts
 
-    def verdict(self, leader: Leader) -> list[str]:
+    def verdict(self, leader: Leader) -> Statements:
         return multilabel_verdict(leader)
 
     def meanings(self, view: View, name: str) -> dict[str, str]:

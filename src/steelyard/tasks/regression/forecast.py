@@ -15,7 +15,7 @@ from steelyard.wording import numbers
 from steelyard.wording.findings import fill
 from steelyard.wording.inert import plain
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Leader
+from steelyard.wording.verdict import Leader, Line, Priority
 from steelyard.wording.view import View
 
 # Intervals are too narrow where they surely miss this many times as often as they promise.
@@ -70,11 +70,11 @@ def word_narrow(view: View, finding: Finding) -> str:
     return fill(view, finding, coverage=coverage, nominal=numbers.level(details["nominal"]), **sides)
 
 
-def forecast_verdict(leader: Leader) -> str:
+def forecast_verdict(leader: Leader) -> Line:
     """What the widest interval holds, or how often a lone quantile is enough, beside what was promised."""
     view, model = leader.view, leader.model
     if not model.quantiles:
-        return ""
+        return Line(Priority.OUTCOME, "")
     if len(model.quantiles) == 1:
         (only,) = model.quantiles
         entry, nominal, held, least = "quantile", only.level, only.at_or_below, only.below
@@ -89,9 +89,9 @@ def forecast_verdict(leader: Leader) -> str:
     share = (
         numbers.percents_apart(held.value, nominal)[0] if is_short or is_over else numbers.percent(held.value)
     )
-    return view.sentence(
-        view.say(f"verdict.forecast.{entry}", nominal=numbers.level(nominal), share=share), outcome
-    )
+    words = {"subject": leader.subject, "nominal": numbers.level(nominal), "share": share}
+    text = view.sentence(view.say(f"verdict.forecast.{entry}", **words), outcome)
+    return Line(Priority.SERIOUS if is_short else Priority.OUTCOME, text)
 
 
 def calibration_table(view: View) -> Iterator[Table]:

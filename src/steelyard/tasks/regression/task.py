@@ -56,7 +56,7 @@ from steelyard.tasks.task import Task
 from steelyard.wording import numbers
 from steelyard.wording.findings import Wording
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Leader
+from steelyard.wording.verdict import Leader, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -160,10 +160,10 @@ class Regression(Task):
     def tables(self, view: View) -> Iterable[Table]:
         return calibration_table(view)
 
-    def verdict(self, leader: Leader) -> list[str]:
+    def verdict(self, leader: Leader) -> Statements:
         return regression_verdict(leader)
 
-    def qualified_win(self, view: View, leader: str, beaten: list[str]) -> str:
+    def qualified_win(self, view: View, leader: str, beaten: list[str]) -> Statements:
         return win_on_few_rows(view, leader, beaten)
 
     def baseline_note(self, view: View, keys: Collection[str]) -> str:

@@ -1,5 +1,6 @@
 """The task of scored answers."""
 
+import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -34,7 +35,8 @@ from steelyard.tasks.scores.summary import (
 from steelyard.tasks.scores.weak import weak_score_slices
 from steelyard.tasks.slices import SlicedModel
 from steelyard.tasks.task import Task
-from steelyard.wording.verdict import Leader
+from steelyard.wording import numbers
+from steelyard.wording.verdict import Leader, Priority, Statements
 from steelyard.wording.view import View
 
 if TYPE_CHECKING:
@@ -146,9 +148,16 @@ class Scores(Task):
         facts = [view.say(f"tables.heading.answers.{form}", least=least, most=most)] * (most > 1)
         return facts + [view.say("tables.heading.lower_is_better")] * (not models[0].higher_is_better)
 
-    def verdict(self, leader: Leader) -> list[str]:
-        direction = "higher" if leader.view.direction(leader.view.result.primary) > 0 else "lower"
-        return [leader.state(f"verdict.mean_score.{direction}")]
+    def verdict(self, leader: Leader) -> Statements:
+        view, key = leader.view, leader.view.result.primary
+        estimate, direction = leader.estimate(key), "higher" if view.direction(key) > 0 else "lower"
+        value, low, high = numbers.alike(
+            [estimate.value, estimate.low, estimate.high], view.definition(key).has_unit
+        )
+        outcome = leader.line(Priority.OUTCOME, f"verdict.mean_score.{direction}", value=value)
+        grade = "" if math.isnan(estimate.low) else view.say("verdict.mean_score.range", low=low, high=high)
+        job = view.say("verdict.job.items")
+        return [*leader.with_grades([outcome], [grade], job), leader.state("verdict.plain")]
 
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.tasks.scores.plots import PLOTS
