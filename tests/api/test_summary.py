@@ -145,7 +145,7 @@ def test_summaries_that_do_not_belong_together(other, option):
 
 def test_what_a_summary_cannot_do_is_refused_by_name():
     with pytest.raises(sy.InputError, match="`cluster=`"):
-        sy.summarize([0, 1], score=[0.2, 0.7], cluster=[1, 2])
+        sy.summarize([0, 1], score=[0.2, 0.7], cluster=[1, 2], bins=100)
     with pytest.raises(sy.InputError, match="`cost_fn=`"):
         sy.summarize([0, 1], score=[0.2, 0.7]).report(threshold=sy.Goal(cost_fp=1, cost_fn="amount"))
     for option in ("by", "rows_out"):
@@ -153,8 +153,6 @@ def test_what_a_summary_cannot_do_is_refused_by_name():
             sy.summarize([0, 1], score=[0.2, 0.7]).report(**{option: "x"})
     with pytest.raises(sy.InputError, match="quartiles"):
         sy.summarize(np.arange(6000) % 2, score=np.zeros(6000), by=np.arange(6000))
-    two = sy.summarize([0, 1], score={"a": [0.2, 0.7], "b": [0.3, 0.4]}).report()
-    assert "left-out" in [finding.code for finding in two.findings]
 
 
 def test_a_small_first_batch_settles_the_order_of_slices():

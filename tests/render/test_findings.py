@@ -38,7 +38,7 @@ FINDINGS = [
     ("clipped-probabilities", {"count": 31}, "31"),
     ("few-clusters", {"count": 8}, "8"),
     ("population-shift", {"psi": 0.31}, "0.310"),
-    *(("left-out", {"what": what}, "") for what in ("comparisons", "restated")),
+    *(("left-out", {"what": what}, "") for what in ("comparisons", "restated", "unaligned", "undated")),
     ("binned-scores", {"bins": 65536, "bound": 0.00002}, "0.00002"),
     ("leaky-column", {"column": "refund", "metric": "roc_auc", "value": 1.0}, "“refund”"),
     ("repeated-rows", {"count": 40, "rows": 2000}, "2,000"),

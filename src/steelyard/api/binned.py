@@ -7,6 +7,7 @@ from numbers import Real
 import numpy as np
 
 from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.rereading import Pass
 from steelyard.errors import InputError
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, cuts_of
@@ -27,8 +28,10 @@ def binning_for(bins: int | None, threshold: Thresholds = None) -> Binning | Non
     return Binning(int(bins) if isinstance(bins, np.integer) else bins, tuple(sorted(marks)))
 
 
-def result_of(accumulator: Accumulator, options: Options, explored: Explored | None = None) -> Result:
-    summaries, binning = accumulator.finalize().summaries, accumulator.setup.bins
+def result_of(
+    accumulator: Accumulator, options: Options, explored: Explored | None = None, again: Pass | None = None
+) -> Result:
+    summaries, binning = accumulator.finalize(again=again).summaries, accumulator.setup.bins
     if binning is None:
         return build_result(summaries, options, explored=explored)
     if options.reference:

@@ -60,7 +60,7 @@ def evaluate_large(
     }
     if needy := [
         option
-        for option in ("fold", "run", "model", "on", "rows_out", "cluster", "cost_fn")
+        for option in ("fold", "run", "model", "on", "rows_out", "cost_fn")
         if given.get(option) is not None
     ]:
         raise InputError(

@@ -2,11 +2,14 @@
 
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from steelyard.api.binned import binning_for, result_of
 from steelyard.batches.accumulator import Accumulator
 from steelyard.batches.in_memory import read_rows
+from steelyard.batches.rereading import through
 from steelyard.batches.setup import Setup
+from steelyard.batches.summarizing import lines_of_batch
 from steelyard.errors import InputError, listing
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options
@@ -17,6 +20,7 @@ from steelyard.rows.rows import Reading
 from steelyard.rows.schema import infer_schema
 from steelyard.sources.exploring import Exploring
 from steelyard.sources.files.paths import is_pipe
+from steelyard.sources.large.again import read_again
 from steelyard.sources.large.lazy import is_lazy
 from steelyard.sources.large.opening import open_engine
 from steelyard.sources.large.passes import read_all
@@ -42,17 +46,22 @@ def streamed_result(
         if exploring:
             rows = read_rows(replace(columns, by={}), reading)
             explored = exploring.binned(features, rows, is_sample=True)
-        return result_of(Accumulator(setup).update(columns), options, explored)
-    if exploring and any(map(is_pipe, table.paths or ())):
+        lines = list(lines_of_batch(columns, setup)) if setup.needs_lines else []
+        return result_of(Accumulator(setup).update(columns), options, explored, through(lines))
+    is_piped = any(map(is_pipe, table.paths or ()))
+    twice = {"explore": exploring, "cluster": setup.clustered} | dict.fromkeys(setup.costs, True)
+    if is_piped and (option := next((option for option, given in twice.items() if given), None)):
         raise InputError(
-            "`explore=` reads streamed rows twice, which a named pipe does not allow. Save them."
+            "`{option}=` reads streamed rows twice, which a named pipe does not allow. Save them.",
+            option=option,
         )
     for option, _, value in exploring.added_to(inputs).items():
         if not (isinstance(value, str) or names_a_table(option, value)):
             raise InputError(
                 "These rows are read in blocks, so `{option}=` must name a column of `data=`.", option=option
             )
-    with closing(open_engine(table, wanted_by(inputs, reading.task))) as engine:
+    opened = partial(open_engine, table, wanted_by(inputs, reading.task))
+    with closing(opened()) as engine:
         scan = read_all(engine, Reader(setup, inputs, capacity))
         if engine.numbers_classes and reading.labels is None:
             _check_numbered(scan.accumulator.whole().observed)
@@ -62,10 +71,11 @@ def streamed_result(
             # An engine of its own reads the further columns, so that the passes above need not.
             with closing(open_engine(table, wanted_by(sampler.inputs, reading.task))) as wide:
                 explored = sampler.explored(wide, schema)
+        again = None if is_piped else read_again(opened, scan.accumulator.setup, inputs)
         if not scan.sizes:
-            return result_of(scan.accumulator, options, explored)
+            return result_of(scan.accumulator, options, explored, again)
         store = Store(engine, ShufflePlan.of(scan, scan.accumulator.arrangement(), capacity))
-        summaries = scan.accumulator.finalize(store.rankings).summaries
+        summaries = scan.accumulator.finalize(store.rankings, again, store.ask).summaries
         if engine.dumps is not None:
             for questions in TASKS[summaries.task].questions(summaries, options):
                 store.ask(questions)

@@ -61,7 +61,7 @@ def summarize(
     period: Unit | None = None,
     weight: Any = None,
     frequency: Any = None,
-    cluster: None = None,
+    cluster: Any = None,
     missing: Missing = "error",
     ignore: Label | Sequence[Label] | None = None,
     bins: int | None = None,
@@ -77,9 +77,7 @@ def summarize(
     {truth, pred, score, proba, logits, quantiles, data, positive, labels, task}
     model, on : array-like or str, optional
         For long format, the columns of models and of ids. All of an item's rows must be in one batch.
-    {by, categorical, fairness, time, period, weight, frequency}
-    cluster : None
-        Clusters need the rows themselves, so they are refused.
+    {by, categorical, fairness, time, period, weight, frequency, cluster}
     {missing, ignore, bins}
     metrics : str, metric or list of them, optional
         The metrics that the report shows by default: their keys, or your own `MeanMetric` or `CountMetric`.
@@ -101,10 +99,6 @@ def summarize(
     >>> total.report()["roc_auc"].value
     0.75
     """
-    if cluster is not None:
-        raise InputError(
-            "`cluster=` needs the rows themselves, which a summary does not keep. Use `evaluate`."
-        )
     if is_lazy(data):
         raise InputError(
             "`summarize` takes one batch in memory. Give a lazy or distributed frame to `evaluate`."
@@ -113,7 +107,7 @@ def summarize(
     task, point = forecast.task(task), forecast.pred(pred, score=score, proba=proba, logits=logits)
     inputs = sort_inputs(
         truth, point, score, proba, by, data is not None, logits, matrix_reader(task),
-        weight=weight, frequency=frequency, time=time,
+        weight=weight, frequency=frequency, cluster=cluster, time=time,
     )  # fmt: skip
     inputs = forecast.added_to(inputs, pred, data is not None)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data), categorical)
@@ -123,6 +117,10 @@ def summarize(
     if on is not None:
         columns = one_row_an_item(columns, reading)
     setup = Setup.of(columns, reading, binning_for(bins), _OF_EVERY_METRIC, named=inputs)
+    if setup.clustered and not setup.keeps_lines:
+        raise InputError(
+            "A summary takes no `cluster=` with `bins=` or where the truth is a matrix. Use `evaluate`."
+        )
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:
         asked.check_without_rows()
@@ -193,7 +191,7 @@ class Summary:
         reference: Any = None,
         **options: Any,
     ) -> Report:
-        """The report that `evaluate` gives on all the rows, without the paired tests between models.
+        """The report that `evaluate` gives on all the rows.
 
         Parameters
         ----------

@@ -1,7 +1,7 @@
 """The one way from rows to summaries, for rows in memory, batches, files, Dask and Spark."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,15 +10,16 @@ from steelyard.batches.adding import merge_partials, regrouped
 from steelyard.batches.arrangement import Arrangement
 from steelyard.batches.in_memory import RowGroups, summarize_rows
 from steelyard.batches.partial import Coding, PartialSummary, RankingId
+from steelyard.batches.rereading import Pass, Reread, encoding_of, through
 from steelyard.batches.setup import Setup
-from steelyard.batches.summarizing import EncodedBatch
+from steelyard.batches.summarizing import EncodedBatch, with_dates
 from steelyard.errors import InputError, listing
-from steelyard.rows.dates import read_dates
 from steelyard.rows.dropping import ALL_IGNORED, Dropped, usable_rows
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.rows import Batch, Rows
 from steelyard.rows.schema import Schema, infer_schema
 from steelyard.rows.strays import Strays, find_strays, merge_strays
+from steelyard.summaries.questions import Question
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
 from steelyard.summaries.time_summary import TimeSummary
@@ -60,9 +61,7 @@ class Accumulator:
     def update(self, columns: Inputs, keep_rows: bool = False) -> "Accumulator":
         """Take in one batch. With `keep_rows` it is the only one, and `finalize` hands its rows back."""
         setup = self.setup
-        columns = setup.reading.one_label_a_row(columns)
-        if setup.time is not None:
-            columns = replace(columns, extras=columns.extras | {"time": read_dates(columns.extras["time"])})
+        columns = with_dates(columns, setup)
         usable = setup.reading.usable(columns, may_be_empty=not keep_rows)
         times: tuple[TimeSummary, ...] = ()
         if setup.time is not None:
@@ -111,8 +110,17 @@ class Accumulator:
             times=(TimeSummary.merged(times),) if len(times) >= buffer.MOST_BATCHES else times,
         )
 
-    def finalize(self, spilled: Mapping[RankingId, Ranking] | None = None) -> Finalized:
-        """Infer the schema from all the rows. `spilled` has the report's rankings, if they lie elsewhere."""
+    def finalize(
+        self,
+        spilled: Mapping[RankingId, Ranking] | None = None,
+        again: Pass | None = None,
+        ask: Callable[[Iterable[Question]], None] | None = None,
+    ) -> Finalized:
+        """Infer the schema from all the rows.
+
+        `spilled` has the report's rankings, if they lie elsewhere, and `ask` takes questions to them. `again`
+        goes through the rows once more, if they can be read again.
+        """
         rows = None
         if self.kept is not None:
             schema = infer_schema(self.kept.observed, self.setup.reading)
@@ -130,11 +138,15 @@ class Accumulator:
             schema = infer_schema(whole.observed, self.setup.reading)
             timeline = self._timeline(schema)
             arrangement = Arrangement.of(whole, schema, self.setup, timeline)
+            again, blocks_of_rows = again or (None if whole.lines is None else through(whole.lines)), None
+            if again is not None and self.setup.needs_lines:
+                encoding = encoding_of(whole, arrangement, schema, self.setup, timeline)
+                blocks_of_rows = Reread(encoding, again, ask)
             whole = regrouped(
                 replace(whole, coding=arrangement.coding), [whole], arrangement.groups, self.setup
             )
             rankings = whole.rankings if spilled is None else spilled
-            summaries = arrangement.assemble(whole, rankings, schema, self.setup)
+            summaries = arrangement.assemble(whole, rankings, schema, self.setup, blocks_of_rows)
         by_class = self.dropped.by_class if schema.coding else {}
         summaries = replace(
             summaries,

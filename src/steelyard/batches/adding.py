@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
 
+from steelyard.batches.hashing import lowest_ids
+from steelyard.batches.lines import merged_lines
 from steelyard.batches.partial import (
     Coding,
     GroupId,
@@ -67,7 +70,14 @@ def merge_partials(parts: Sequence[PartialSummary], setup: Setup) -> PartialSumm
             raise QuartilesNeededError(by)
         check_slice_count(f"`by=` {by!r}", count)
     check_date_count(len({group.value for group in groups if group.by == TIME}), "`time=`")
-    head = PartialSummary(observed, nominal, coding, batches=sum(part.batches for part in parts))
+    head = PartialSummary(
+        observed,
+        nominal,
+        coding,
+        batches=sum(part.batches for part in parts),
+        lines=_total([part.lines for part in parts], lambda each: merged_lines(chain.from_iterable(each))),
+        cluster_ids=_total([part.cluster_ids for part in parts], lowest_ids),
+    )
     return regrouped(head, parts, groups, setup)
 
 

@@ -21,6 +21,7 @@ from steelyard.rows.periods import TIME
 from steelyard.rows.probabilities import no_confidence
 from steelyard.rows.schema import Schema
 from steelyard.rows.slice_names import is_banded, slice_names
+from steelyard.summaries.blocks import Blocks, GroupBlocks
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.ranks import Ranking
 from steelyard.summaries.summaries import Summaries
@@ -77,7 +78,12 @@ class Arrangement:
         return ranking._replace(group=self.groups[ranking.group]) if ranking.group in self.groups else None
 
     def assemble(
-        self, partial: PartialSummary, rankings: Mapping[RankingId, Ranking], schema: Schema, setup: Setup
+        self,
+        partial: PartialSummary,
+        rankings: Mapping[RankingId, Ranking],
+        schema: Schema,
+        setup: Setup,
+        source: Blocks | None,
     ) -> Summaries:
         """The summaries of a report, from a partial summary and rankings that have its groups and codes."""
         columns = 1 + max((ranking.column for ranking in rankings), default=-1)
@@ -94,10 +100,14 @@ class Arrangement:
             parts = {name: _with_columns_of(part, of_whole[name]) for name, part in parts.items()}
             if as_confidence:  # Batches of two labels took it for the score of a positive class too.
                 parts = {name: replace(part, probabilities=None) for name, part in parts.items()}
+            blocks = None
+            if source is not None and group.by in (None, *setup.groupings_of_lines):
+                blocks = GroupBlocks(source, None if group.by is None else (group.by, str(group.value)), rows)
             models = {
                 name: replace(
                     TASKS[schema.task].summary_type(**vars(parts[name])),
                     task=schema.task,
+                    blocks=blocks,
                     rankings=[rankings[RankingId(group, name, column)] for column in range(columns)],
                 )
                 for name in setup.models

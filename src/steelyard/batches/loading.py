@@ -1,5 +1,6 @@
 """Reading an accumulator from a file, in the format of `storage`."""
 
+import math
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -9,13 +10,15 @@ import msgspec
 import numpy as np
 
 from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.hashing import lowest_ids
 from steelyard.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, SummaryKind
-from steelyard.batches.setup import OwnMetricTraits, Setup
+from steelyard.batches.setup import COSTS, OwnMetricTraits, Setup
 from steelyard.batches.storage import (
     FORMAT,
     HEADER,
     NUMBERS,
     Header,
+    SavedColumn,
     SavedModel,
     SavedRanks,
     SavedRows,
@@ -23,10 +26,11 @@ from steelyard.batches.storage import (
     Span,
     Version,
 )
-from steelyard.batches.validation import validate, validate_times
+from steelyard.batches.validation import validate, validate_lines, validate_times
 from steelyard.errors import InputError
-from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Floats, TaskName
+from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Column, Floats, TaskName
 from steelyard.rows.dropping import Dropped, Weighed
+from steelyard.rows.inputs import Inputs
 from steelyard.rows.observed import LabelSet, Observed, TableHeader
 from steelyard.rows.schema import Reading
 from steelyard.rows.strays import Strays
@@ -71,6 +75,23 @@ class _Reader:
             *(None if span is None else self.get(span) for span in (saved.weight, saved.frequency))
         )
         return KeptRows(matrices, dict(saved.headers), saved.open_ended, weights, saved.may_count_from_one)
+
+    def column(self, saved: SavedColumn) -> Column:
+        values = self.get(saved.values).view(saved.type)[: math.prod(saved.shape)].reshape(saved.shape)
+        labels: Any = saved.categories
+        return Column(saved.option, values, labels, headers=saved.headers)
+
+    def lines(self, columns: list[SavedColumn], setup: Setup) -> Inputs:
+        def of(option: str) -> dict[str, Column]:
+            return {saved.key: self.column(saved) for saved in columns if saved.option == option}
+
+        extras = {
+            option: own[""] for option in ("cluster", *COSTS, "weight", "frequency") if (own := of(option))
+        }
+        return Inputs(
+            setup.models, of("truth")[""], of("pred"), of("score"), of("proba"), of("by"), extras,
+            logits=setup.logits, quantiles=of("quantiles"), levels=setup.levels, has_point=setup.has_point,
+        )  # fmt: skip
 
     def model(self, saved: SavedModel, kind: SummaryKind) -> ModelSummary:
         sums = {name: self.get(span) for name, span in saved.sums.items()}
@@ -159,6 +180,12 @@ class _Reader:
                 for column, ranks in enumerate(model.rankings):
                     whole.rankings[RankingId(group, name, column)] = self.ranks(ranks)
         validate(whole, setup)
+        if header.lines is not None:
+            whole = replace(whole, lines=tuple(self.lines(columns, setup) for columns in header.lines))
+        validate_lines(whole, setup)
+        if setup.clustered:
+            ids = [lines.extras["cluster"].values for lines in whole.lines or ()]
+            whole = replace(whole, cluster_ids=lowest_ids(ids))
         strays = {name: Strays(each.rows, each.value, each.where) for name, each in header.strays.items()}
         return Accumulator(
             setup, observed.rows, dropped, strays, (whole,), whole.coding if setup.proba else ()
@@ -184,6 +211,8 @@ def _setup(saved: SavedSetup) -> Setup:
         levels=saved.levels,
         has_point=saved.has_point,
         score_columns=saved.score_columns,
+        clustered=saved.cluster,
+        costs=saved.costs,
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),
         metrics=saved.metrics,
         own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},

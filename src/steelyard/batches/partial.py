@@ -11,6 +11,7 @@ from steelyard.limits import MAX_SLICES
 from steelyard.messages import Message
 from steelyard.rows.codes import code_type
 from steelyard.rows.column import Array, Label
+from steelyard.rows.inputs import Inputs
 from steelyard.rows.observed import Observed
 from steelyard.rows.schema import Schema
 from steelyard.summaries.model import ModelSummary
@@ -59,6 +60,8 @@ class PartialSummary:
 
     `nominal` has the `by` columns that are never cut at their quartiles, each with the order of its values
     where one was declared. `batches` is how many were merged to make this one.
+
+    `lines` are those of `batches.lines`, if every batch kept them. `cluster_ids` are the `lowest_ids`.
     """
 
     observed: Observed
@@ -67,6 +70,8 @@ class PartialSummary:
     groups: dict[GroupId, GroupSummary] = field(default_factory=dict)
     rankings: dict[RankingId, Ranking] = field(default_factory=dict)
     batches: int = 1
+    lines: tuple[Inputs, ...] | None = None
+    cluster_ids: Array | None = None
 
     @property
     def kinds(self) -> set[SummaryKind]:

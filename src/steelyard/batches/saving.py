@@ -19,6 +19,7 @@ from steelyard.batches.storage import (
     NUMBERS,
     Header,
     SavedBins,
+    SavedColumn,
     SavedGroup,
     SavedLabels,
     SavedModel,
@@ -31,6 +32,7 @@ from steelyard.batches.storage import (
     Span,
 )
 from steelyard.errors import InputError, valid_unicode
+from steelyard.rows.column import Column
 from steelyard.rows.scalars import plain
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.histogram import Histogram
@@ -123,6 +125,17 @@ class _Writer:
             matrices, headers, kept.open_ended, len(kept), weight, frequency, kept.may_count_from_one
         )
 
+    def column(self, option: Any, key: str, column: Column) -> SavedColumn:
+        kind = column.values.dtype
+        values = np.ascontiguousarray(column.values, "<f8" if kind.itemsize > 8 else kind.newbyteorder("<"))
+        start, length = self.end, -(-values.nbytes // 8)
+        self.stream.write(values.reshape(-1).view(np.uint8).data)
+        self.stream.write(bytes(8 * length - values.nbytes))
+        self.end += length
+        labels: Any = column.categories
+        span, shape = (start, self.end), list(values.shape)
+        return SavedColumn(option, key, values.dtype.str, shape, span, labels, column.headers)
+
     def times(self, times: TimeSummary) -> SavedTimes:
         outputs = [(*name, self.ranks(ranks)) for name, ranks in times.outputs.items()]
         return SavedTimes(times.keys.tolist(), self.put(times.labelled), self.put(times.unlabelled), outputs)
@@ -167,6 +180,8 @@ def _add_rows(header: Header, whole: PartialSummary, writer: _Writer) -> None:
     header.preds = {name: SavedLabels(pred.name, pred.labels) for name, pred in observed.preds.items()}
     header.headers = {name: table.headers for name, table in observed.tables.items()}
     header.nominal, header.labels, header.groups = whole.nominal, list(whole.coding), writer.groups(whole)
+    if whole.lines is not None:
+        header.lines = [[writer.column(*each) for each in lines.items()] for lines in whole.lines]
     if "classes" not in whole.kinds:
         header.dropped_by_class = []
         header.dropped_weights = [entry for entry in header.dropped_weights if entry[0] is None]
@@ -186,6 +201,8 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         levels=list(setup.levels),
         has_point=setup.has_point,
         score_columns=dict(setup.score_columns),
+        cluster=setup.clustered,
+        costs=cast(Any, list(setup.costs)),
         ignore=reading.ignored,
         crossed=dict(setup.crossed),
         fairness=dict(setup.fairness),

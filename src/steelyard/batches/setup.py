@@ -18,6 +18,8 @@ from steelyard.summaries.binning import Binning
 from steelyard.summaries.model import RowValue
 from steelyard.summaries.summaries import GivenOutput
 
+COSTS = ("cost_fn", "cost_fp")
+
 
 @dataclass(frozen=True)
 class EarlierPasses:
@@ -42,7 +44,8 @@ class Setup:
     `row_values` are gathered from every batch. `crossed` names the columns of each `by` that is a crossing.
     `time` is the name of the column of dates, if there is one. With `logits`, `proba` stands for `logits=`.
     `fairness` has the reference group, or None, of each column of `fairness=`.
-    `levels` are those of `quantiles=`, and `has_point` is as in `Inputs`.
+    `levels` are those of `quantiles=`, and `has_point` is as in `Inputs`. `costs` has the options, such
+    as `cost_fn`, that were given a column.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
     might turn out to be, where rows that can be read again are summarized for the likeliest.
@@ -66,6 +69,8 @@ class Setup:
     levels: Sequence[float] = ()
     has_point: bool = True
     score_columns: Mapping[str, list[str]] = field(default_factory=dict)
+    clustered: bool = False
+    costs: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -111,6 +116,8 @@ class Setup:
             levels=inputs.levels,
             has_point=inputs.has_point,
             score_columns=columns,
+            clustered="cluster" in inputs.extras,
+            costs=[option for option in COSTS if option in inputs.extras],
         )
 
     @property
@@ -135,6 +142,22 @@ class Setup:
                 schema.table_labels.get(name, ()),
             )
         return found
+
+    @property
+    def needs_lines(self) -> bool:
+        """Whether the report reads several values of one row together, which the summaries do not hold."""
+        is_joint = len(self.models) > 1 or self.clustered or bool(self.costs)
+        return is_joint and not self.reading.names_matrices
+
+    @property
+    def keeps_lines(self) -> bool:
+        """Whether the batches must keep those values, since they come only once. Bins keep no rows."""
+        return self.needs_lines and self.earlier is None and self.bins is None
+
+    @property
+    def groupings_of_lines(self) -> list[str]:
+        """Slices need the lines only for clusters and costs. Paired tests allow for the periods."""
+        return self.groupings if self.clustered or self.costs else self.groupings[len(self.by) :]
 
     def columns_of(self, by: str) -> dict[str, str]:
         """The key of each column of one `by`, by the column's name."""
@@ -190,6 +213,8 @@ class Setup:
             "time": self.time and "given",
             "period": self.reading.period,
             "weight": "given" if self.weighted else None,
+            "cluster": "given" if self.clustered else None,
+            **{option: "given" if option in self.costs else None for option in COSTS},
             "task": self.reading.task,
             "labels": list(labels.items()) if isinstance(labels, Mapping) else labels,
             "positive": self.reading.positive,

@@ -115,6 +115,8 @@ class SavedSetup(Struct):
     levels: list[float] = []
     has_point: bool = True
     score_columns: dict[str, list[str]] = {}
+    cluster: bool = False
+    costs: list[Literal["cost_fn", "cost_fp"]] = []
 
 
 class SavedLabels(Struct):
@@ -141,6 +143,21 @@ class SavedTimes(Struct):
     outputs: list[tuple[int, str, int, SavedRanks]]
 
 
+class SavedColumn(Struct):
+    """One column of some lines. `values` has its bytes in NumPy's type `type`, filled up to whole floats.
+
+    `option` is truth, pred, score, proba, quantiles, by, weight, frequency, cluster, cost_fn or cost_fp.
+    """
+
+    option: str
+    key: str
+    type: Annotated[str, Meta(pattern=r"^(\|[biu]1|<[iuf][248])$")]
+    shape: Annotated[list[Annotated[int, Meta(ge=1)]], Meta(min_length=1, max_length=2)]
+    values: Span
+    categories: list[Label | tuple[Label, ...]] | None
+    headers: list[Label] | None
+
+
 class Version(Struct):
     steelyard_summary: int
 
@@ -160,3 +177,4 @@ class Header(Version):
     strays: dict[str, SavedStrays] = {}
     times: SavedTimes | None = None
     ignored: Count = 0
+    lines: list[list[SavedColumn]] | None = None  # The tables of `batches.lines`.

@@ -1,11 +1,14 @@
 """From one batch to a partial summary. Only the faults that no further rows could mend are refused here."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from steelyard.batches.hashing import hashed_ids, lowest_ids
 from steelyard.batches.in_memory import summarize_rows
+from steelyard.batches.lines import kept_copy, lines_of
 from steelyard.batches.partial import (
     Coding,
     GroupId,
@@ -26,7 +29,10 @@ from steelyard.messages import Message
 from steelyard.rows.classes import Classes, positive_class
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.crossing import single_columns
+from steelyard.rows.dates import read_dates
+from steelyard.rows.dropping import Usable
 from steelyard.rows.groups import Slicing, combinations, declared_order, distinct_values, has_more_numbers
+from steelyard.rows.inputs import Inputs
 from steelyard.rows.observed import Observed
 from steelyard.rows.periods import TIME, group_keys
 from steelyard.rows.quartiles import MOST_UNCUT_NUMBERS
@@ -43,34 +49,36 @@ class EncodedBatch(NamedTuple):
     nominal: dict[str, list[Label]]
     kinds: dict[SummaryKind, Rows]
     slices: dict[str, dict[SliceValue, Array]]
+    usable: Usable
 
     @classmethod
     def of(cls, batch: Batch, setup: Setup) -> "EncodedBatch":
         for column in batch.columns.score.values():
             check_fit_floats(column, Message("in batches, with `bins=` or on rows that are read in blocks"))
         kinds = {
-            summary_kind(schema): batch.encoded(schema, TASKS[schema.task].encode)
+            summary_kind(schema): batch.with_costs(batch.encoded(schema, TASKS[schema.task].encode))
             for schema in _schemas(batch.observed, setup)
         }
-        quartiles = {} if setup.earlier is None else setup.earlier.quartiles
-        by = {
-            key: quartiles[key].cut(column) if key in quartiles else column
-            for key, column in single_columns(batch.columns.by).items()
-        }
+        by = _by_columns(batch.columns, setup)
         nominal = {
             title: order for title, column in by.items() if (order := declared_order(column)) is not None
         }
-        slices = {title: _members(title, by, setup) for title in batch.columns.by}
-        if setup.time is not None:
-            slices[TIME] = _by_date(batch.columns.extras["time"], setup)
-        return cls(batch.observed.bounded(False), nominal, kinds, slices)
+        slices = _slices(batch.columns, by, setup, setup.groupings)
+        return cls(batch.observed.bounded(False), nominal, kinds, slices, batch.usable)
 
     @property
     def coding(self) -> Coding:
         return next((rows.classes.labels for rows in self.kinds.values() if rows.classes), ())
 
     def summarized(self, setup: Setup) -> PartialSummary:
-        partial = PartialSummary(self.observed, self.nominal, self.coding)
+        cluster = self.usable.columns.extras.get("cluster")
+        partial = PartialSummary(
+            self.observed,
+            self.nominal,
+            self.coding,
+            lines=(kept_copy(lines_of(self.usable, self.slices, setup)),) if setup.keeps_lines else None,
+            cluster_ids=None if cluster is None else lowest_ids([hashed_ids(cluster)]),
+        )
         for kind, rows in self.kinds.items():
             try:
                 _add_group(partial, GroupId(kind), rows, setup)
@@ -86,6 +94,39 @@ class EncodedBatch(NamedTuple):
                 for value, part in members.items():
                     _add_group(partial, GroupId(kind, by, value), rows.take(part), setup)
         return partial
+
+
+def with_dates(columns: Inputs, setup: Setup) -> Inputs:
+    """The columns with one label a row, and with the dates of `time=` read."""
+    columns = setup.reading.one_label_a_row(columns)
+    if setup.time is None:
+        return columns
+    return replace(columns, extras=columns.extras | {"time": read_dates(columns.extras["time"])})
+
+
+def lines_of_batch(columns: Inputs, setup: Setup) -> Iterator[Inputs]:
+    """The lines of a batch that is read again, unless it has no usable rows."""
+    usable = setup.reading.usable(with_dates(columns, setup), may_be_empty=True)
+    if len(usable.columns.truth):
+        by = _by_columns(usable.columns, setup)
+        yield lines_of(usable, _slices(usable.columns, by, setup, setup.groupings_of_lines), setup)
+
+
+def _by_columns(columns: Inputs, setup: Setup) -> dict[str, Column]:
+    quartiles = {} if setup.earlier is None else setup.earlier.quartiles
+    return {
+        key: quartiles[key].cut(column) if key in quartiles else column
+        for key, column in single_columns(columns.by).items()
+    }
+
+
+def _slices(
+    columns: Inputs, by: dict[str, Column], setup: Setup, titles: list[str]
+) -> dict[str, dict[SliceValue, Array]]:
+    return {
+        title: _by_date(columns.extras["time"], setup) if title == TIME else _members(title, by, setup)
+        for title in titles
+    }
 
 
 def _schemas(observed: Observed, setup: Setup) -> list[Schema]:

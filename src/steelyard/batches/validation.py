@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from steelyard.batches.lines import as_usable
 from steelyard.batches.partial import GroupId, PartialSummary, RankingId, coding_in
 from steelyard.batches.rankings import as_ranks
 from steelyard.batches.setup import Setup
@@ -9,6 +10,8 @@ from steelyard.rows.column import Floats
 from steelyard.rows.dates import FORMS, Form
 from steelyard.rows.fairness import groups_key
 from steelyard.rows.periods import TIME
+from steelyard.rows.quantiles import quantile_key
+from steelyard.rows.rows import Batch
 from steelyard.summaries.binning import Binned
 from steelyard.summaries.kept_rows import KeptRows
 from steelyard.summaries.model import ModelSummary
@@ -36,6 +39,35 @@ def validate(whole: PartialSummary, setup: Setup) -> None:
         _require(parts == parts_of.get(group.by))
         for name, model in summary.models.items():
             _check_model(whole, setup, group, name, model)
+
+
+def validate_lines(whole: PartialSummary, setup: Setup) -> None:
+    """Raise ValueError unless the lines have the setup's columns, and only the summary's labels."""
+    _require(bool(whole.lines) if whole.lines is not None else not (setup.clustered or setup.costs))
+    wanted = {("truth", ""), *((option, "") for option in setup.costs)}
+    wanted |= {
+        (option, "") for option, given in (("weight", setup.weighted), ("cluster", setup.clustered)) if given
+    }
+    wanted |= {(option, name) for option in ("pred", "score", "proba") for name in getattr(setup, option)}
+    wanted |= {("quantiles", quantile_key(level, name)) for level in setup.levels for name in setup.pred}
+    wanted |= {("by", title) for title in setup.groupings_of_lines}
+    for lines in whole.lines or ():
+        _require({(option, key) for option, key, _ in lines.items()} - {("frequency", "")} == wanted)
+        for option, key, column in lines.items():
+            values, labels = column.values, column.categories
+            width = (len(whole.observed.tables[key].headers),) if option == "proba" else ()
+            _require(values.shape == (len(lines.truth), *width) and not np.isnan(values).any())
+            _require(
+                labels is None
+                or (values.dtype.kind in "iu" and 0 <= values.min() <= values.max() < len(labels))
+            )
+            _require(option not in lines.extras or _are_amounts(values))
+            _require(option != "cluster" or values.dtype == np.int64)
+            if option == "by":
+                known = {group.value for group in whole.groups if group.by == key}
+                _require(labels is not None and set(labels) <= known)
+        if "classes" in whole.kinds:
+            _require(set(Batch.of(as_usable(lines), setup.reading).observed.labels) <= set(whole.coding))
 
 
 def validate_times(times: TimeSummary, whole: PartialSummary | None, setup: Setup) -> None:

@@ -19,7 +19,7 @@ from steelyard.inference.comparisons.small_classes import class_terms
 from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.comparisons.tests import Outcome, mcnemar_on_rows
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings, estimate_of
-from steelyard.inference.influence import Influence, ModelRows
+from steelyard.inference.influence import Influence, ModelRows, RowTotals
 from steelyard.inference.influence.gradients import Gradients, differentiable
 from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.dirichlet import Drawn, estimate_by_draws
@@ -27,7 +27,6 @@ from steelyard.inference.intervals.proportions import POSITIVE_JACCARD, Shares, 
 from steelyard.inference.intervals.unseen_classes import unseen_share_of_classes
 from steelyard.messages import Message
 from steelyard.rows.column import Array, Floats
-from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.group_axis import Numbers, plain_numbers
@@ -100,6 +99,7 @@ class FunctionOfCounts(LinearizedMetric):
     undefined_when: tuple[Cause, ...] = (a_class_has_no_rows, one_class_is_predicted)
 
     moves_in_steps: ClassVar[bool] = True
+    reads_cells = True
     takes_groups = True
 
     @property
@@ -211,10 +211,10 @@ class Accuracy(Share):
         return model.equal_leverage
 
     def test(
-        self, differences: Floats, spread: PairSpread, rows: Rows, settings: Settings
+        self, differences: Floats, spread: PairSpread, totals: RowTotals, settings: Settings
     ) -> tuple[str, Outcome]:
-        exact = mcnemar_on_rows(differences, spread, rows, settings.level)
-        return exact or super().test(differences, spread, rows, settings)
+        exact = mcnemar_on_rows(differences, spread, totals, settings.level)
+        return exact or super().test(differences, spread, totals, settings)
 
 
 @dataclass(eq=False)

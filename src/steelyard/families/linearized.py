@@ -11,16 +11,15 @@ import numpy as np
 from steelyard.families.metric import Metric
 from steelyard.inference.answers import Comparison
 from steelyard.inference.bootstrap import Resampler
-from steelyard.inference.clusters import ClusterEffects
+from steelyard.inference.clusters import ClusterEffects, DesignJob
 from steelyard.inference.comparisons import comparisons_of, pair_differences
-from steelyard.inference.comparisons.spread import Linearization, PairSpread, paired_spread
+from steelyard.inference.comparisons.spread import PairedRows, PairSpread
 from steelyard.inference.comparisons.tests import Outcome, paired_t
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
-from steelyard.inference.influence import Influence, ModelRows
+from steelyard.inference.influence import Influence, ModelRows, RowTotals
+from steelyard.inference.influence.passes import Request, ranked_by_quantiles
 from steelyard.inference.intervals.critical import within
-from steelyard.jit import in_threads
 from steelyard.rows.column import Floats
-from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
 
 
@@ -49,6 +48,15 @@ class LinearizedMetric(Metric):
         """For an average over classes, how far each class draws the average towards its own value."""
         return None
 
+    def class_scales(self, model: ModelRows) -> Floats | None:
+        """What scales each true class's influences in a paired test, in place of the usual correction."""
+        return None
+
+    def design_job(self, model: ModelRows) -> DesignJob:
+        if model.of_all is not None:
+            self.step(model)  # What it remembers of the rankings goes with the statistics to each block.
+        return super().design_job(model)
+
     def design(self, effects: ClusterEffects) -> Design:
         model = effects.model
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -66,14 +74,16 @@ class LinearizedMetric(Metric):
         return 1.0
 
     def compare(self, models: Sequence[ModelRows], settings: Settings) -> list[Comparison]:
-        tested, rows = self.tested_as(), models[0].rows
+        tested, totals = self.tested_as(), models[0].totals
         differences = pair_differences(np.array([tested.value(model.statistics) for model in models]))
         spread = tested.spread(models)
         if not models[0].clustered:
-            method, outcome = tested.test(differences, spread, rows, settings)
+            method, outcome = tested.test(differences, spread, totals, settings)
         else:
-            method = "clustered-t"
+            method = "hashed-clusters-t" if totals.hashed_into else "clustered-t"
             outcome = paired_t(differences, spread, settings.level, tested.moves_in_steps, heavy_tailed=True)
+        if tested.needs_ranking and ranked_by_quantiles(models):
+            method += "-on-quantiles"
         values = np.array([self.value(model.statistics) for model in models])
         scale = self.difference_scale(values, models[0].statistics)
         return comparisons_of(
@@ -83,17 +93,13 @@ class LinearizedMetric(Metric):
 
     def spread(self, models: Sequence[ModelRows]) -> PairSpread:
         """How much each pair's difference would vary from sample to sample."""
-        return paired_spread(models, self.linearized(models))
+        return PairedRows(self, models).spread()
 
-    def linearized(self, models: Sequence[ModelRows]) -> list[Linearization]:
-        def of(model: ModelRows) -> Linearization:
-            influence = model.by_row(self.influence(model))
-            return Linearization(influence, self.leverage(model), self.step(model), self.class_terms(model))
-
-        return in_threads(of, models, len(models) * len(models[0].rows.truth))
+    def paired_requests(self, models: Sequence[ModelRows]) -> list[Request]:
+        return [PairedRows(self.tested_as(), models).request]
 
     def test(
-        self, differences: Floats, spread: PairSpread, rows: Rows, settings: Settings
+        self, differences: Floats, spread: PairSpread, totals: RowTotals, settings: Settings
     ) -> tuple[str, Outcome]:
         """The name and the outcome of the paired test on independent rows."""
         outcome = paired_t(differences, spread, settings.level, self.moves_in_steps, self.heavy_tailed)

@@ -13,11 +13,11 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.inference import corrections
 from steelyard.inference.answers import Comparison, Doubt
-from steelyard.inference.clusters import ClusterEffects
+from steelyard.inference.clusters import ClusterEffects, DesignJob
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.influence import ModelRows
+from steelyard.inference.influence.passes import Request
 from steelyard.inference.intervals.critical import within
-from steelyard.jit import in_threads
 from steelyard.rows.column import Array
 from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import RowValue, SufficientStatistics
@@ -101,6 +101,10 @@ class Metric(Definition, ABC):
     # Whether it is a share of pairs of rows in the right order, as an AUC is. Such a metric is unbiased on
     # few rows, so its values in the folds of a cross-validation can be averaged.
     is_share_of_pairs: ClassVar[bool] = False
+    # Whether a row's influence depends on its cell of the confusion matrix alone.
+    reads_cells: ClassVar[bool] = False
+    # Whether a row's influence depends on its place among the scores of all the rows.
+    needs_ranking: ClassVar[bool] = False
 
     @property
     @abstractmethod
@@ -146,6 +150,14 @@ class Metric(Definition, ABC):
     def row_values_to_keep(self) -> Sequence[RowValue]:
         """The `row_values` to gather where scores may be binned, or the summary saved without the metric."""
         return self.row_values
+
+    def paired_requests(self, models: Sequence[ModelRows]) -> list[Request]:
+        """The sums over the rows that `compare` will need, so that several metrics can share one pass."""
+        return []
+
+    def design_job(self, model: ModelRows) -> DesignJob:
+        value = float(self.value(model.statistics))
+        return DesignJob(self.key, self.design, value, self.reads, self.reads_cells, self.needs_ranking)
 
     def is_defined(self, statistics: SufficientStatistics) -> bool:
         return self.applies(statistics) and math.isfinite(self.value(statistics))
@@ -230,15 +242,12 @@ def estimate_metrics(
     }
 
 
+def design_jobs(metrics: Iterable[Metric], model: ModelRows) -> list[DesignJob]:
+    """The job of each of these metrics that has a value."""
+    return [metric.design_job(model) for metric in metrics if metric.is_defined(model.statistics)]
+
+
 def designs_of(metrics: Iterable[Metric], effects: ClusterEffects) -> dict[str, Design]:
     """What the clusters do to each of these metrics that has a value."""
-    defined = [metric for metric in metrics if metric.is_defined(effects.model.statistics)]
-    # Metrics of the score share one sorting of the rows, so they share a thread, which starts first.
-    of_scores = [metric for metric in defined if metric.reads == "score"]
-    jobs = [of_scores, *([metric] for metric in defined if metric not in of_scores)]
-
-    def run(job: list[Metric]) -> dict[str, Design]:
-        return {metric.key: metric.design(effects) for metric in job}
-
-    found = in_threads(run, jobs, len(effects.model.rows.truth))
-    return {key: design for designs in found for key, design in designs.items()}
+    jobs = design_jobs(metrics, effects.model)
+    return {str(job.topic): design for job, design in zip(jobs, effects.designs(jobs), strict=True)}

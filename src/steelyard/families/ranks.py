@@ -34,6 +34,7 @@ class FunctionOfRanks(LinearizedMetric):
     depends_on_class_mix: bool = False
 
     ranks_rows = True
+    needs_ranking = True
 
     @abstractmethod
     def replicates(self, model: ModelRows, resampler: Resampler) -> Floats:

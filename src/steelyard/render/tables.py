@@ -29,6 +29,8 @@ def heading(result: Result, lang: Language) -> list[str]:
         facts.append(view.say("tables.heading.weighted", count=numbers.amount(result.effective_rows)))
     if result.clusters is not None:
         facts.append(view.say("tables.heading.clusters", count=result.clusters))
+    if result.cluster_groups is not None:
+        facts.append(view.say("tables.heading.cluster_groups", count=result.cluster_groups))
     return facts + TASKS[result.task].facts(view)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from steelyard.inference.clusters.sums import Clusters
+from steelyard.inference.influence import ModelRows
 from steelyard.reports.input_findings import input_findings
 from steelyard.reports.refitted import for_refits, pooling_options
 from steelyard.reports.selection import check_diagnostics, refuse_totals, select_metrics
@@ -51,6 +52,13 @@ def build_result(
     return for_refits(result, evaluation, refits, level) if refits else result
 
 
+def _count_clusters(evaluation: Evaluation) -> int | None:
+    rows, blocks = evaluation.rows, evaluation.sample.blocks
+    if blocks is not None:
+        return blocks.source.clusters
+    return None if rows is None or rows.clusters is None else Clusters.of(rows).count
+
+
 def _of_models(evaluation: Evaluation) -> Result:
     """The result before any section is added: each model on all the rows, and its findings."""
     task, summaries, options, rows = (
@@ -68,6 +76,7 @@ def _of_models(evaluation: Evaluation) -> Result:
         found = task.findings(name, model, summaries, rows)
         findings += [Finding(code=code, model=name, details=details) for code, details in found]
         findings += undefined_findings(name, shown[name], model.estimator)
+    sample = evaluation.sample
     return Result(
         task=summaries.task,
         rows=summaries.rows,
@@ -78,7 +87,8 @@ def _of_models(evaluation: Evaluation) -> Result:
         dropped=summaries.dropped,
         ignored=summaries.ignored,
         effective_rows=evaluation.sample.effective_rows if summaries.weighted else None,
-        clusters=None if rows is None or rows.clusters is None else Clusters.of(rows).count,
+        clusters=_count_clusters(evaluation),
+        cluster_groups=ModelRows.of(sample).totals.hashed_into if sample.blocks else None,
         prevalence=options.prevalence,
         all_restated=options.prevalence is not None,
         own_metrics={

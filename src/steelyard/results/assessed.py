@@ -89,7 +89,7 @@ def estimator_of(
     effects = ClusterEffects.of(rows, name, statistics)
     metrics = options.metrics_for(catalogue, rows is not None)
     estimator = MetricEstimator.of(summaries.models[name], statistics, metrics, options.settings, effects)
-    if rows is None and summaries.timeline is not None:
+    if rows is None and effects is None and summaries.timeline is not None:
         estimator = allowing_for_time(estimator, summaries, summaries.timeline, name)
     return estimator, effects
 

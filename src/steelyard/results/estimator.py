@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from steelyard.families.counts import FunctionOfCounts
-from steelyard.families.metric import Metric, designs_of, estimate_metrics, key_taken
+from steelyard.families.metric import Metric, design_jobs, designs_of, estimate_metrics, key_taken
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design, Estimate, Settings, either
+from steelyard.inference.influence.passes import gather
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
@@ -57,8 +58,24 @@ class MetricEstimator:
         estimator = cls(statistics, applying, settings, extremes=summary.extremes(statistics))
         if effects is None:
             return estimator
+        designs = designs_of(applying.values(), effects)
         by_class = {} if statistics.confusion is None else effects.on_classes()
-        return replace(estimator, designs=designs_of(applying.values(), effects), class_designs=by_class)
+        return replace(estimator, designs=designs, class_designs=by_class)
+
+    def prepare_parts(self, parts: Iterable[ModelSummary], name: str) -> None:
+        """Where rows with clusters are read in blocks, gather in one pass what `on_part` needs for these."""
+        if not self.designs:
+            return
+        requests = []
+        for part in parts:
+            for summary in [part] if self.scales is None else [part, part.reweighted(self.scales)]:
+                if effects := ClusterEffects.of(None, name, self._statistics_of(summary, None, name)):
+                    requests += effects.requests(design_jobs(self.metrics.values(), effects.model))
+        gather(requests)
+
+    def _statistics_of(self, summary: ModelSummary, rows: Rows | None, name: str) -> SufficientStatistics:
+        own = self.statistics
+        return summary.statistics(own.cutoff, own.probabilities is not None).of(own.classes, rows, name)
 
     def on_part(self, part: ModelSummary, rows: Rows | None, name: str) -> "MetricEstimator":
         """The estimator of a slice. It keeps the whole's threshold and class weights, so slices add up."""
@@ -74,8 +91,7 @@ class MetricEstimator:
         self, summary: ModelSummary, rows: Rows | None, name: str
     ) -> tuple["MetricEstimator", ClusterEffects | None]:
         """The estimator of other rows by the same rules, and what their clusters do."""
-        own = self.statistics
-        statistics = summary.statistics(own.cutoff, own.probabilities is not None).of(own.classes, rows, name)
+        statistics = self._statistics_of(summary, rows, name)
         effects = ClusterEffects.of(rows, name, statistics)
         return MetricEstimator.of(summary, statistics, self.metrics.values(), self.settings, effects), effects
 

@@ -383,6 +383,8 @@ class Result:
     effective_rows: float | None = None
     """With sampling weights: what the rows are worth in unweighted ones."""
     clusters: int | None = None
+    cluster_groups: int | None = None
+    """Where rows were read in blocks and the clusters were many: how many groups they were hashed into."""
     predictions: int | None = None
     """Where rows were predicted several times, by how many predictions of each model. Counts add them up."""
     folds: list[str] = field(default_factory=list)

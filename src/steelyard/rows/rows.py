@@ -133,14 +133,18 @@ class Batch:
         truth, models = encode(self, schema)
         return Rows(schema.task, truth, schema.classes, models, self.usable.weights)
 
+    def with_costs(self, rows: Rows) -> Rows:
+        """The encoded rows with the cost of each one's error, where a column gives it."""
+        miss_cost = self.columns.extras.get("cost_fn")
+        return replace(rows, miss_costs=None if miss_cost is None else as_weight(miss_cost))
+
     def as_all_rows(self, schema: Schema, encode: Encoder, unit: Unit | None = None) -> Rows:
         """Encoded with what only all the rows together can have: slices, clusters and their places."""
         columns, weights, kept, dropped = self.usable
-        cluster, miss_cost = columns.extras.get("cluster"), columns.extras.get("cost_fn")
+        cluster = columns.extras.get("cluster")
         return replace(
-            self.encoded(schema, encode),
+            self.with_costs(self.encoded(schema, encode)),
             clusters=None if cluster is None else read_clusters(cluster),
-            miss_costs=None if miss_cost is None else as_weight(miss_cost),
             slicings={
                 title: read_slicing(column, weights.frequency, title, unit)
                 for title, column in columns.by.items()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries import losses
+from steelyard.summaries.blocks import GroupBlocks
 from steelyard.summaries.class_pairs import ClassPairs
 from steelyard.summaries.confusion import Confusion, Counts
 from steelyard.summaries.error_profile import ErrorProfile
@@ -84,6 +85,9 @@ class SufficientStatistics:
     classes: Classes | None = None
     kept: tuple[Rows, str] | None = None
     """The rows themselves and the model's name, where the rows are at hand."""
+    blocks: GroupBlocks | None = None
+    """The way back to the rows, where they are not at hand but can be gone through again."""
+    name: str = ""
     has_positive_class: bool = False
     row_outputs: frozenset[str] = frozenset()
     """The kinds of output, where metrics read them from `kept` alone. Such statistics have no group axis."""
@@ -107,12 +111,13 @@ class SufficientStatistics:
             and GroupRankings([part.error_sizes for part in parts if part.error_sizes]),
             rankings=rankings,
             kept=None,
+            blocks=None,
             shape=(len(parts),),
         )
 
     def of(self, classes: Classes | None, rows: Rows | None, name: str) -> "SufficientStatistics":
         """The same statistics, which also tell their classes and keep their rows."""
-        return replace(self, classes=classes, kept=None if rows is None else (rows, name))
+        return replace(self, classes=classes, name=name, kept=None if rows is None else (rows, name))
 
     def mean_of(self, name: str) -> Moments:
         """The moments of a `RowValue`."""
@@ -130,6 +135,12 @@ class SufficientStatistics:
         if key not in known:
             known[key] = work()
         return known[key]
+
+    def remembering(self, **changes: Any) -> "SufficientStatistics":
+        """A copy with these changes, which still knows all that `once` has worked out."""
+        changed = replace(self, **changes)
+        vars(changed)["_known"] = dict(vars(self).get("_known", {}))
+        return changed
 
     @property
     def score(self) -> Ranking | None:
@@ -193,6 +204,8 @@ class ModelSummary:
     """The `tempering_sums` of a table of probabilities. Slices do not have them."""
     kept: KeptRows | None = None
     """The rows themselves, in a task whose metrics read several values of one row together."""
+    blocks: GroupBlocks | None = None
+    """The way back to the rows, where they are not at hand but can be gone through again."""
 
     @property
     def score(self) -> Ranking | None:
@@ -219,6 +232,7 @@ class ModelSummary:
             self,
             rankings=[reweighted_ranking(ranking, by_code) for ranking in self.rankings],
             confusion=self.confusion and reweighted_confusion(self.confusion, scales),
+            blocks=self.blocks and replace(self.blocks, scales=scales),
             means={
                 name: replace(own, sums=own.sums * [[scale], [scale * scale]])
                 for name, scale in zip(LOGIT_LOSSES, scales.tolist(), strict=True)
@@ -232,7 +246,9 @@ class ModelSummary:
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
         """What the metrics read. A slice takes both arguments from the whole, so as to be judged alike."""
-        return SufficientStatistics(self.task, self.confusion, means=self.means, shape=self.shape)
+        return SufficientStatistics(
+            self.task, self.confusion, means=self.means, shape=self.shape, blocks=self.blocks
+        )
 
 
 def confusion_at(score: Ranking, cutoff: float, shape: tuple[int, ...] = ()) -> Confusion:

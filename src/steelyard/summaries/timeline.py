@@ -23,6 +23,8 @@ class Timeline:
 
     Attributes
     ----------
+    block_of_key
+        The block of time that each date lies in, unless the dates are too few for blocks.
     unlabelled, pending
         The rows that lack only the truth, and those of them that are later than every row that has one.
     predictions, scores
@@ -32,6 +34,7 @@ class Timeline:
     column: str
     periods: PeriodCodes
     name_of_key: dict[int, str]
+    block_of_key: dict[int, int] | None
     labelled: Array
     unlabelled: Array
     pending: Array
@@ -44,6 +47,8 @@ class Timeline:
         name_of_key = dict(
             zip(summary.keys.tolist(), np.take(periods.names, periods.codes).tolist(), strict=True)
         )
+        blocks = _blocks(periods.times, summary.labelled)
+        block_of_key = None if blocks is None else dict(zip(name_of_key, blocks.tolist(), strict=True))
         is_later = periods.times > periods.times[summary.labelled > 0].max()
         counts = (summary.labelled, summary.unlabelled, summary.unlabelled * is_later)
         labelled, unlabelled, pending = (np.bincount(periods.codes, each) for each in counts)
@@ -58,7 +63,15 @@ class Timeline:
             elif at == place.get(model, 0):
                 scores[model, name_of_key[key]].append(ranks)
         return cls(
-            column, periods, name_of_key, labelled, unlabelled, pending, dict(predictions), dict(scores)
+            column,
+            periods,
+            name_of_key,
+            block_of_key,
+            labelled,
+            unlabelled,
+            pending,
+            dict(predictions),
+            dict(scores),
         )
 
     def blocks_of_periods(self) -> Array | None:

@@ -1,13 +1,14 @@
 """What a task tells the sections about the truth and the outputs within groups of rows, such as periods."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.inference.clusters import design_of
+from steelyard.inference.clusters.in_blocks import designs_of_means
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings, estimate_of
+from steelyard.inference.influence import ModelRows
 from steelyard.inference.intervals.critical import critical, within
 from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.results.groups import GroupBatch
@@ -50,13 +51,13 @@ def commonest(weight_sums: Floats) -> set[int]:
     return set(np.argsort(-weight_sums, kind="stable")[:_MOST_LABELS].tolist())
 
 
-def design_in_group(batch: GroupBatch, at: int, of: Callable[[Rows], Array]) -> Design:
-    """What clusters do to the mean of some value of the rows, in one group."""
-    kept = batch.members[at].sample.statistics.kept if batch.members else None
-    if kept is None or (rows := kept[0]).clusters is None:
-        return INDEPENDENT
-    values = of(rows).astype(float)
-    return design_of(rows, values - np.average(values, weights=rows.weights.weight_sum), np.ones(len(values)))
+def designs_in_groups(batch: GroupBatch, values: Sequence[Callable[[Rows], Array]]) -> list[list[Design]]:
+    """For each group, what clusters do to the mean of each of some values of the rows."""
+    statistics = [member.sample.statistics for member in batch.members]
+    models = [ModelRows.of(each) for each in statistics if each.kept or each.blocks]
+    if not models or models[0].rows.clusters is None:
+        return [[INDEPENDENT] * len(values) for _ in batch.names]
+    return designs_of_means(models, values)
 
 
 def estimate_share(part: Floats, whole: Floats, settings: Settings, design: Design) -> Estimate:

@@ -110,8 +110,8 @@ def test_errors_reach_the_user_as_they_are(client, table):
         sy.evaluate("y", score="gappy", data=spread(table, 3))
     with pytest.raises(sy.InputError, match="no column 'fien'"):
         sy.evaluate("y", score="fien", data=spread(table, 3))
-    with pytest.raises(sy.InputError, match="`cluster=`"):
-        sy.evaluate("y", score="fine", cluster="region", data=spread(table, 3))
+    with pytest.raises(sy.InputError, match="`rows_out=`"):
+        sy.evaluate("y", score="fine", rows_out="rows.csv", data=spread(table, 3))
     with pytest.raises(sy.InputError, match="no rows"):
         sy.evaluate("y", score="fine", data=spread(table.iloc[:0], 3))
 

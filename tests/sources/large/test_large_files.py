@@ -98,12 +98,11 @@ def test_the_page(parquet, tmp_path):
     assert "西部" in (tmp_path / "r.html").read_text()
 
 
-def test_only_files_that_do_not_fit_lose_the_paired_tests(parquet):
-    held = sy.evaluate("y", score=["fine", "tied"], data=parquet, memory="1 GiB").to_dict()
-    streamed = sy.evaluate("y", score=["fine", "tied"], data=parquet, memory=40_000).to_dict()
-    assert held["comparisons"]
-    assert not streamed["comparisons"]
-    assert "left-out" in [finding["code"] for finding in streamed["findings"]]
+def test_only_files_that_do_not_fit_are_streamed(parquet, tmp_path):
+    options = {"score": ["fine", "tied"], "data": parquet, "rows_out": tmp_path / "rows.csv"}
+    assert sy.evaluate("y", memory="1 GiB", **options).result.comparisons
+    with pytest.raises(sy.InputError, match="raise `memory=`"):
+        sy.evaluate("y", memory=40_000, **options)
 
 
 def test_a_regression_that_shows_only_in_the_last_block(assert_same, tmp_path):
@@ -215,7 +214,6 @@ def test_the_bar_shows_only_on_a_terminal(parquet, monkeypatch, terminal):
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"cluster": "region"}, "cluster"),
         ({"rows_out": "rows.csv"}, "rows_out"),
         ({"on": "age"}, "on"),
         ({"threshold": sy.Goal(cost_fp=1, cost_fn="price")}, "cost_fn"),

@@ -37,7 +37,7 @@ def jobs_of(table, monkeypatch, assert_same):
 @pytest.mark.parametrize(
     ("job", "expected"),
     [
-        ({"truth": "y", "score": ["fine", "root"]}, 4),
+        ({"truth": "y", "score": ["fine", "root"]}, 6),
         ({"truth": "y", "score": "fine", "weight": "w", "threshold": 0.3, "require": "recall>=0.2"}, 4),
         ({"truth": "y", "score": "price"}, 4),
         ({"truth": "price", "pred": ["estimate", "age"]}, 2),

@@ -1,7 +1,9 @@
 """What clusters of related rows do to each metric's variance."""
 
 import math
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +13,34 @@ from steelyard.inference.clusters.sums import Cells, Clusters
 from steelyard.inference.estimate import INDEPENDENT, Design
 from steelyard.inference.influence import Influence, ModelRows
 from steelyard.inference.influence.gradients import Gradients
+from steelyard.inference.influence.passes import Request
 from steelyard.jit import in_threads
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics
+
+
+class DesignJob(NamedTuple):
+    """A function that makes one call of `ClusterEffects.design`, on all the rows or on any block of them.
+
+    Attributes
+    ----------
+    topic
+        What tells it from the other jobs on the same model.
+    value
+        The value of the metric, beside which a tiny variance is only rounding.
+    reads
+        The output that it reads. Jobs on the score share one sorting of the rows.
+    reads_cells, needs_ranking
+        As in `Metric`.
+    """
+
+    topic: Hashable
+    design: Callable[["ClusterEffects"], Design]
+    value: float = 0.0
+    reads: str = "pred"
+    reads_cells: bool = False
+    needs_ranking: bool = False
 
 
 class ClusterEffects:
@@ -23,22 +49,42 @@ class ClusterEffects:
     _leverage_type = ClusterLeverage
 
     def __init__(self, model: ModelRows) -> None:
-        self.model, self._clusters = model, Clusters.of(model.rows)
+        self.model = model
         self._leverages: dict[int, ClusterLeverage] = {}
 
     @classmethod
     def of(cls, rows: Rows | None, name: str, statistics: SufficientStatistics) -> "ClusterEffects | None":
+        if statistics.blocks is not None and statistics.blocks.source.clusters is not None:
+            from steelyard.inference.clusters.in_blocks import EffectsInBlocks
+
+            return EffectsInBlocks(ModelRows.of(statistics))
         if rows is not None and rows.time_blocks is not None:
             return TimeEffects(ModelRows(rows, name, statistics))
         return None if rows is None or rows.clusters is None else cls(ModelRows(rows, name, statistics))
 
+    def requests(self, jobs: Iterable[DesignJob]) -> list[Request]:
+        """The sums over the rows that these jobs need, where those take a pass."""
+        return []
+
+    def designs(self, jobs: Sequence[DesignJob]) -> list[Design]:
+        """The design of each job."""
+        # The jobs on the score share a thread, which starts first.
+        of_scores = [job for job in jobs if job.reads == "score"]
+        threads = [of_scores, *([job] for job in jobs if job.reads != "score")]
+        found = in_threads(
+            lambda some: {job.topic: job.design(self) for job in some}, threads, len(self.model.rows.truth)
+        )
+        by_topic = {topic: design for designs in found for topic, design in designs.items()}
+        return [by_topic[job.topic] for job in jobs]
+
     def design(self, influence: Influence, leverage: Influence, value: float = 0.0) -> Design:
         """The design of a metric with this value, from how far each row moves it and how far it could."""
-        sums = self._sums(influence)
+        return self._from_sums(self._sums(influence), self._by_cluster(leverage), value)
+
+    def _from_sums(self, influence: Floats, leverage: ClusterLeverage, value: float) -> Design:
         # Where a metric is perfect, rounding must not pass for evidence.
-        if not sums[1].sum() * self.model.rows.count > (NOISE * value) ** 2:
-            sums *= 0
-        return self._by_cluster(leverage).designs(*sums)[0]
+        is_real = influence[1].sum() * self.model.totals.rows > (NOISE * value) ** 2
+        return leverage.designs(*(influence if is_real else 0 * influence))[0]
 
     def on_classes(self) -> dict[str, list[Design]]:
         """The designs of `precision`, `recall` and `f1`, each as a list by class code."""
@@ -58,13 +104,21 @@ class ClusterEffects:
             "recall": (clusters, truth, hit, counts.recall(both)),
         }
         designs = in_threads(
-            lambda parts: _on_proportions(*parts, self._leverage_type), trials.values(), len(hit)
+            lambda parts: _on_proportions(*parts, self._leverage_of), trials.values(), len(hit)
         )
         return dict(zip(trials, designs, strict=True))
 
     def on_mean(self, deviations: Influence) -> Design:
         """The design of a mean over the rows, from how far each row lies from it."""
         return self.design(deviations, self.model.equal_leverage)
+
+    def on_deviations(self, topic: Hashable, deviations: Callable[[ModelRows], Influence]) -> Design:
+        """The same, from a function that gives the deviations of all the rows or of any block of them."""
+        return self.designs([DesignJob(topic, partial(_on_deviations, deviations))])[0]
+
+    @cached_property
+    def _clusters(self) -> Clusters:
+        return Clusters.of(self.model.rows, self.model.totals)
 
     @cached_property
     def _cells(self) -> Cells:
@@ -75,11 +129,14 @@ class ClusterEffects:
             return self._cells.sums(influence)
         return self._clusters.sums(influence)
 
+    def _leverage_of(self, sums: Floats, owners: Array | None = None) -> ClusterLeverage:
+        return self._leverage_type(sums[0], sums[1], owners, self.model.totals.hashed_into)
+
     def _by_cluster(self, leverage: Influence) -> ClusterLeverage:
         if not self.model.depends_on_truth_alone(leverage):
-            return self._leverage_type(*self._sums(leverage))
+            return self._leverage_of(self._sums(leverage))
         if id(leverage) not in self._leverages:
-            self._leverages[id(leverage)] = self._leverage_type(*self._sums(leverage))
+            self._leverages[id(leverage)] = self._leverage_of(self._sums(leverage))
         return self._leverages[id(leverage)]
 
 
@@ -94,15 +151,22 @@ class TimeEffects(ClusterEffects):
 
     def design(self, influence: Influence, leverage: Influence, value: float = 0.0) -> Design:
         own = super().design(influence, leverage, value)
-        return _wider(own, self._of_clusters.design(influence, leverage, value)) if self._of_clusters else own
+        return wider(own, self._of_clusters.design(influence, leverage, value)) if self._of_clusters else own
 
     def on_classes(self) -> dict[str, list[Design]]:
         own = super().on_classes()
-        others = self._of_clusters.on_classes() if self._of_clusters else own
-        return {key: list(map(_wider, own[key], others[key])) for key in own}
+        return wider_by_class(own, self._of_clusters.on_classes()) if self._of_clusters else own
 
 
-def _wider(one: Design, other: Design) -> Design:
+def _on_deviations(deviations: Callable[[ModelRows], Influence], effects: ClusterEffects) -> Design:
+    return effects.on_mean(deviations(effects.model))
+
+
+def wider_by_class(one: dict[str, list[Design]], other: dict[str, list[Design]]) -> dict[str, list[Design]]:
+    return {key: list(map(wider, one[key], other[key])) for key in one}
+
+
+def wider(one: Design, other: Design) -> Design:
     return Design(
         max(one.design_effect, other.design_effect), min(one.degrees_of_freedom, other.degrees_of_freedom)
     )
@@ -119,10 +183,13 @@ def design_of(rows: Rows, influence: Floats, leverage: Floats) -> Design:
 
 
 def _on_proportions(
-    trials: Clusters, classes: Array, hit: Array, shares: Floats, kind: type[ClusterLeverage]
+    trials: Clusters,
+    classes: Array,
+    hit: Array,
+    shares: Floats,
+    leverage_of: Callable[[Floats, Array], ClusterLeverage],
 ) -> list[Design]:
-    parts, owners = trials.by_class(classes, len(shares))
-    leverage, squares = parts.sums()
+    parts, keys = trials.by_class(classes, len(shares))
     influence = parts.sums(lambda span: hit[span] - shares.take(classes[span]))
-    designs = kind(leverage, squares, owners).designs(*influence)
+    designs = leverage_of(parts.sums(), keys % len(shares)).designs(*influence)
     return [INDEPENDENT if math.isnan(share) else designs[code] for code, share in enumerate(shares.tolist())]

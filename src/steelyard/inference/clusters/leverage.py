@@ -15,11 +15,17 @@ NOISE = 1e-12
 _MOST_FOR_A_TREND = 10_000
 
 
+def centred(influences: Floats, leverages: Floats) -> Floats:
+    """The clusters' influences made to add up to zero, which those read from quantiles do only nearly."""
+    return influences - leverages * (influences.sum() / leverages.sum())  # type: ignore[no-any-return]
+
+
 class ClusterLeverage:
     """How far each cluster could move a metric, which does not depend on whether its rows are right.
 
     `sums` and `squares` are the `Clusters.sums` of the rows' leverage. With `owners`, each cluster belongs to
-    one of several metrics, and the totals below have one value for each.
+    one of several metrics, and the totals below have one value for each. With `hashed_into`, each entry
+    holds all the clusters whose hash fell on it, out of that many.
 
     Attributes
     ----------
@@ -32,10 +38,17 @@ class ClusterLeverage:
     """
 
     @np.errstate(all="ignore")
-    def __init__(self, sums: Floats, squares: Floats, owners: Array | None = None) -> None:
+    def __init__(
+        self, sums: Floats, squares: Floats, owners: Array | None = None, hashed_into: int | None = None
+    ) -> None:
         self._sums, self._squares, self._owners = sums, squares, owners
         total, self._shares, self.effective_clusters = self._shared_out(squares)
-        self.worst_design_effect = np.maximum(self._total(sums * sums) / total, 1)
+        alike = self._total(sums * sums)
+        if (
+            hashed_into
+        ):  # Two clusters share an entry with a known chance, so their products can be taken out.
+            alike = (alike - self._total(sums) ** 2 / hashed_into) / (1 - 1 / hashed_into)
+        self.worst_design_effect = np.maximum(alike / total, 1)
         self.variance_correction: Floats = 1 / np.maximum(1 - self._shares, 1e-6)
 
     @np.errstate(all="ignore")

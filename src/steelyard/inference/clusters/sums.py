@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.inference.influence import ByRow, ModelRows
+from steelyard.inference.influence import ByRow, ModelRows, RowTotals
 from steelyard.inference.influence.gradients import Gradients
 from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
@@ -27,6 +27,20 @@ def _add_up(
 
 
 @dataclass(frozen=True)
+class SparseSums:
+    """The sum of weights and of squared weights under each key that has rows, as [sum, key]."""
+
+    keys: Array
+    sums: Floats
+
+    def __add__(self, other: "SparseSums") -> "SparseSums":
+        places, keys = numbered(np.concatenate([self.keys, other.keys]))
+        return SparseSums(
+            keys, np.array([np.bincount(places, each) for each in np.hstack([self.sums, other.sums])])
+        )
+
+
+@dataclass(frozen=True)
 class Clusters:
     """The cluster of each line, with the line's sum of weights and of squared weights (see `Weights`).
 
@@ -39,11 +53,12 @@ class Clusters:
     squared_weight_sum: Floats | None
 
     @classmethod
-    def of(cls, rows: Rows) -> "Clusters":
+    def of(cls, rows: Rows, totals: RowTotals | None = None) -> "Clusters":
+        """The clusters of these rows. `totals` tells their number, which a block of rows may not show."""
         assert rows.clusters is not None
         return cls(
             rows.clusters,
-            int(rows.clusters.max()) + 1,
+            totals.numbering.size if totals and totals.numbering else int(rows.clusters.max()) + 1,
             rows.weights.weight_sum,
             rows.weights.squared_weight_sum,
         )
@@ -55,9 +70,14 @@ class Clusters:
         return Clusters(self.codes[lines], self.count, weight_sum, squared_weight_sum)
 
     def by_class(self, classes: Array, count: int) -> tuple["Clusters", Array]:
-        """Each cluster split by its lines' classes, and the class of each part."""
+        """Each cluster split by its lines' classes, and `cluster * count + class` for each part."""
         codes, parts = numbered(self.codes.astype(np.int64) * count + classes)
-        return Clusters(codes, len(parts), self.weight_sum, self.squared_weight_sum), parts % count
+        return Clusters(codes, len(parts), self.weight_sum, self.squared_weight_sum), parts
+
+    def split(self, classes: Array, count: int) -> SparseSums:
+        """The weights of the parts that `by_class` gives, in a form that blocks of rows can add up."""
+        parts, keys = self.by_class(classes, count)
+        return SparseSums(keys, parts.sums())
 
     def sums(self, values: ByRow | None = None) -> Floats:
         """For each cluster, Σwx and Σ(wx)² over its rows. Without `values`, each x is 1."""
@@ -105,6 +125,17 @@ class Cells(NamedTuple):
             actual,
             guess,
             Clusters(owners.astype(np.int32), clusters.count, weight_sum[filled], squared_weight_sum),
+        )
+
+    @classmethod
+    def of_sums(cls, cells: SparseSums, clusters: int, classes: int) -> "Cells":
+        """The lines of `Clusters.split`, where each line's class is its place in the confusion matrix."""
+        owners, truth, predicted = np.unravel_index(cells.keys, (clusters, classes, classes))
+        weight_sum, squared_weight_sum = map(np.ascontiguousarray, cells.sums)
+        return cls(
+            truth.astype(np.int32),
+            predicted.astype(np.int32),
+            Clusters(owners.astype(np.int32), clusters, weight_sum, squared_weight_sum),
         )
 
     def sums(self, gradients: Gradients) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import scipy
 
 from steelyard.inference.answers import Comparison
 from steelyard.inference.comparisons.tests import Outcome, holm, rows_needed
@@ -35,7 +36,7 @@ def comparisons_of(
     widest: float = math.inf,
 ) -> list[Comparison]:
     """The record of each pair's test. The tested differences are `scale` times those of the metric `key`."""
-    needed = rows_needed(differences, variances, holm(outcome.p) >= 1 - level, models[0].rows.count, level)
+    needed = rows_needed(differences, variances, holm(outcome.p) >= 1 - level, models[0].totals.rows, level)
     low, high = np.sort([outcome.low / scale, outcome.high / scale], axis=0)
     outcomes = Outcome(low, high, outcome.p).fields(widest)
     pairs, shown = combinations([model.name for model in models], 2), (differences / scale + 0.0).tolist()
@@ -59,4 +60,20 @@ def more_cautious(plain: Sequence[Comparison], blocked: Sequence[Comparison]) ->
             rows_needed=None,  # It may take more time, and not just more rows.
         )
         for one, other, larger, adjusted in zip(plain, blocked, p.tolist(), holm(p).tolist(), strict=True)
+    ]
+
+
+def allowing_for_bins(tests: Sequence[Comparison], errors: Floats, level: float) -> list[Comparison]:
+    """The tests where each model's value may be off by up to its error, in the direction that misleads."""
+    slack = np.add.outer(errors, errors)[np.triu_indices(len(errors), 1)]
+    difference, low, high, own = np.array(
+        [(test.difference, test.low, test.high, test.p) for test in tests]
+    ).T
+    # The standard error towards zero is read from the interval, so that p and the interval still agree.
+    se = np.where(difference > 0, difference - low, high - difference) / scipy.special.ndtri((1 + level) / 2)
+    p = np.fmax(own, 2 * scipy.special.ndtr(-np.maximum(np.abs(difference) - slack, 0) / se))
+    fields = Outcome(low - slack, high + slack, p).fields(math.inf)
+    return [
+        replace(test, **own, method="binned-t", rows_needed=None)
+        for test, own in zip(tests, fields, strict=True)
     ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from steelyard.formulas.counts import class_mean
 from steelyard.inference import corrections
-from steelyard.inference.clusters.sums import Clusters
+from steelyard.inference.clusters.sums import SparseSums
 from steelyard.inference.comparisons.differences import difference_powers
 from steelyard.inference.influence import ModelRows
 from steelyard.rows.column import Floats
@@ -24,12 +24,15 @@ def class_terms(values: Floats, weights: Floats | None) -> Floats:
     return terms
 
 
-def hidden_variance(model: ModelRows, terms: Sequence[Floats], clusters: Clusters | None) -> Floats:
-    """The variance to add for each pair of models, from each model's `class_terms`."""
+def hidden_variance(model: ModelRows, terms: Sequence[Floats], clusters: SparseSums | None) -> Floats:
+    """The variance to add for each pair of models, from each model's `class_terms`.
+
+    `clusters` has the weight of each class in each cluster.
+    """
     weight_sum, squared_sum = model.statistics.by_class
     if clusters is not None:
-        cells, owners = clusters.by_class(model.rows.truth, len(weight_sum))
-        squared_sum = np.bincount(owners, cells.sums()[0] ** 2, len(weight_sum)).astype(np.float64)
+        owners = clusters.keys % len(weight_sum)
+        squared_sum = np.bincount(owners, clusters.sums[0] ** 2, len(weight_sum)).astype(np.float64)
     sizes = np.fmax(effective_size(weight_sum, squared_sum), 1)
     scale = np.sqrt(np.minimum(corrections.SMALL_CLASS / sizes, 1) / sizes)
     return difference_powers([each.__getitem__ for each in terms], len(sizes), scale.__getitem__, None)[:, 0]

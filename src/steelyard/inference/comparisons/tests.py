@@ -8,8 +8,8 @@ import scipy
 
 from steelyard.inference import corrections
 from steelyard.inference.comparisons.spread import PairSpread
+from steelyard.inference.influence import RowTotals
 from steelyard.rows.column import Array, Floats
-from steelyard.rows.rows import Rows
 
 _POWER = 0.8
 
@@ -41,11 +41,11 @@ def paired_t(
 
 
 def mcnemar_on_rows(
-    differences: Floats, spread: PairSpread, rows: Rows, level: float
+    differences: Floats, spread: PairSpread, totals: RowTotals, level: float
 ) -> tuple[str, Outcome] | None:
     """McNemar's test of a share of right rows, with its name. It does not apply to unequal weights."""
-    weight, count = rows.weights.weight, rows.count
-    if weight is not None and weight.min() < weight.max():
+    count = totals.rows
+    if not totals.weigh_alike:
         return None
     lead = np.rint(differences * count)
     discordant = spread.variance / (1 + 1 / spread.degrees_of_freedom) * count**2 + lead**2 / count

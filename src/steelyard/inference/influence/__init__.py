@@ -4,8 +4,10 @@ A metric's variance is the sum of its squared weighted influences, over rows or 
 influence on a difference between models is the difference of the influences.
 """
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,30 +16,75 @@ from steelyard.inference.influence.gradients import Gradients
 from steelyard.inference.influence.placements import Placements
 from steelyard.rows.column import Array, ByRow, Floats
 from steelyard.rows.rows import Rows
+from steelyard.summaries.blocks import Numbering
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.summaries.ranks import Ranks, Returned
 
-__all__ = ["EVERY_ROW", "ByRow", "Influence", "ModelRows"]
+__all__ = ["EVERY_ROW", "ByRow", "Influence", "ModelRows", "RowTotals"]
 
 EVERY_ROW = slice(None)
 # One value for each row. A value that depends only on the row's confusion cell is given by cell.
 Influence = ByRow | Gradients
 
 
+class RowTotals(NamedTuple):
+    """What tests need to know of all the rows together. With `by_time`, the clusters are blocks of time."""
+
+    rows: int
+    weight_sum: float
+    squared_weight_sum: float
+    numbering: Numbering | None
+    by_time: bool = False
+
+    @property
+    def weigh_alike(self) -> bool:
+        """Whether all the rows have the same weight, but for rounding."""
+        return self.weight_sum**2 >= self.rows * self.squared_weight_sum * (1 - 1e-11)
+
+    @property
+    def hashed_into(self) -> int | None:
+        """The number of groups that stand in for the clusters, where those are too many."""
+        return self.numbering.size if self.numbering and self.numbering.hashed else None
+
+
 @dataclass(frozen=True)
 class ModelRows:
-    """One model's rows, together with their sufficient statistics."""
+    """One model's rows, together with their sufficient statistics.
+
+    With `of_all`, `rows` is only a block of the rows that the statistics describe, and may be empty.
+    """
 
     rows: Rows
     name: str
     statistics: SufficientStatistics
-    _placed: list[Placements] = field(default_factory=list, init=False)
+    of_all: RowTotals | None = None
+    _known: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, statistics: SufficientStatistics) -> "ModelRows":
-        """The rows that these statistics have kept."""
-        assert statistics.kept is not None
-        return cls(*statistics.kept, statistics)
+        """The rows that these statistics have kept or, where they are read in blocks, an empty block."""
+        if (blocks := statistics.blocks) is None:
+            assert statistics.kept is not None
+            return cls(*statistics.kept, statistics)
+        none, numbering = np.empty(0, np.int32), blocks.source.numbering(blocks.group)
+        has_time = blocks.group is None and blocks.source.time_blocks is not None
+        rows = Rows(
+            statistics.task, none, statistics.classes, {},
+            clusters=None if numbering is None else none, time_blocks=none if has_time else None,
+        )  # fmt: skip
+        sums = statistics.by_class if statistics.errors is None else statistics.errors.truth.sums[:, 0]
+        weight_sum, squared_weight_sum = (float(np.sum(each)) for each in sums)
+        totals = RowTotals(blocks.rows, weight_sum, squared_weight_sum, numbering)
+        return cls(rows, statistics.name, statistics, totals)
+
+    def once(self, key: Hashable, work: Callable[[], Returned]) -> Returned:
+        """What `work` gives on these rows, which is remembered under `key`."""
+        if (
+            key not in self._known
+        ):  # Before Python 3.12, `cached_property` would let one model work at a time.
+            self._known[key] = work()
+        return self._known[key]  # type: ignore[no-any-return]
 
     @property
     def counts(self) -> Counts:
@@ -71,31 +118,56 @@ class ModelRows:
         return flagged
 
     def placements(self) -> Placements:
-        if not self._placed:  # Before Python 3.12, `cached_property` would let one model sort at a time.
-            weights = self.rows.weights.weight_sum
-            self._placed.append(Placements.of(self.scores, self.rows.truth == 1, weights))
-        return self._placed[0]
+        """The place of each row among the scores of the positives."""
+        return self.once(Placements, lambda: self.placements_by(self.scores, 1))
+
+    def placements_by(self, scores: Array, code: int, scales: Floats | None = None) -> Placements:
+        """The same for the scores of any class. `scales` multiply the weights of each class."""
+        truth, weights = self.rows.truth, self.rows.weights.weight_sum
+        if self.of_all is not None:
+            rankings = self.statistics.rankings
+            ranks = rankings[code if len(rankings) > 1 else 0]
+            assert isinstance(ranks, Ranks)
+            return Placements.among(ranks, code, scales, scores, truth == code)
+        if scales is not None:
+            weights = scales.take(truth) if weights is None else scales.take(truth) * weights
+        return Placements.of(scores, truth == code, weights)
 
     @cached_property
+    def totals(self) -> RowTotals:
+        if self.of_all is not None:
+            return self.of_all
+        rows, weights = self.rows, self.rows.weights
+        weight_sum = len(rows.truth) if weights.weight_sum is None else float(weights.weight_sum.sum())
+        squared = (
+            weight_sum if weights.squared_weight_sum is None else float(weights.squared_weight_sum.sum())
+        )
+        numbering = None if rows.clusters is None else Numbering(int(rows.clusters.max()) + 1)
+        return RowTotals(rows.count, weight_sum, squared, numbering)
+
+    @property
     def total(self) -> float:
         """The sum of all the rows' weights."""
-        weight_sum = self.rows.weights.weight_sum
-        return len(self.rows.truth) if weight_sum is None else float(weight_sum.sum())
+        return self.totals.weight_sum
 
     @property
     def class_weight_sums(self) -> Floats:
         return self.statistics.by_class.weight_sum
 
-    @cached_property
+    @property
     def clustered(self) -> bool:
         """Whether any cluster holds more than one row."""
-        return self.rows.clusters is not None and int(self.rows.clusters.max()) + 1 < self.rows.count
+        return self.totals.numbering is not None and self.totals.numbering.size < self.totals.rows
 
     @cached_property
     def in_time_blocks(self) -> "ModelRows":
         """The same rows with their blocks of time as their clusters."""
         blocked = replace(self, rows=replace(self.rows, clusters=self.rows.time_blocks, time_blocks=None))
-        blocked._placed.extend(self._placed)
+        if (blocks := self.statistics.blocks) is not None:
+            numbering = Numbering(blocks.source.time_blocks or 0)
+            return replace(blocked, of_all=self.totals._replace(numbering=numbering, by_time=True))
+        if Placements in self._known:
+            blocked.once(Placements, self.placements)
         return blocked
 
     @cached_property

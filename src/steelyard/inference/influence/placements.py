@@ -6,6 +6,8 @@ import numpy as np
 
 from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
+from steelyard.summaries.fine_quantiles import last_at_or_below
+from steelyard.summaries.ranks import Ranks
 from steelyard.summaries.sorting import sort_with_order
 
 ABOVE, TIED, POSITIVE = range(3)
@@ -94,6 +96,24 @@ class Placements:
         steps = _place(rising, positive.view(np.uint8).take(order), amounts, in_order, weight_sums) + 1
         places[order] = in_order
         return cls(places, weight_sums[: 3 * steps].reshape(steps, 3))
+
+    @classmethod
+    def among(
+        cls, ranks: Ranks, code: int, scales: Floats | None, scores: Array, positive: Array
+    ) -> "Placements":
+        """The places of some of the rows, where `ranks` holds all the rows at or just below their scores."""
+        truth = ranks.truth()
+        amounts = ranks.weight_sums() if scales is None else ranks.weight_sums() * scales.take(truth)
+        of_all, (rising, cell) = (
+            cls.of(ranks.scores, truth == code, amounts),
+            np.unique(ranks.scores, return_inverse=True),
+        )
+        table = np.zeros(2 * len(rising), of_all.places.dtype)
+        table[2 * cell + (truth == code)] = of_all.places
+        at = last_at_or_below(rising, scores)
+        at *= 2
+        at += positive
+        return cls(table.take(at), of_all.weight_sums)
 
     def at(self, gradients: Floats, span: slice) -> Floats:
         """The gradient of each row in the span, looked up in a table of gradients by place."""

@@ -3,14 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 from steelyard.inference.answers import Comparison
-from steelyard.inference.comparisons import more_cautious
 from steelyard.inference.estimate import Estimate
-from steelyard.inference.influence import ModelRows
 from steelyard.results.result import Finding, Result
+from steelyard.sections.comparisons.paired import paired_tests, why_unpaired
 from steelyard.sections.section import Evaluation, Section
 from steelyard.tasks.registry import TASKS
 from steelyard.wording import cells
@@ -37,15 +35,14 @@ class Comparisons(Section):
     part = "comparison"
 
     def add(self, result: Result, evaluation: Evaluation) -> Result:
-        if len(result.models) < 2:
+        if len(result.models) < 2 or evaluation.options.settings.interval == "none":
             return result
-        if evaluation.rows is None:
+        if reason := why_unpaired(evaluation):
             return replace(
-                result, findings=[*result.findings, Finding(code="left-out", details={"what": "comparisons"})]
+                result, findings=[*result.findings, Finding(code="left-out", details={"what": reason})]
             )
-        if evaluation.options.settings.interval == "none":
-            return result
-        return replace(result, comparisons=_paired_tests(evaluation))
+        estimators, keys = list(evaluation.estimators.values()), evaluation.selection.compared
+        return replace(result, comparisons=paired_tests(estimators, keys, evaluation.options.settings))
 
     def methods(self, result: Result) -> Iterator[tuple[str, str]]:
         return ((test.method, test.metric) for test in result.comparisons)
@@ -94,30 +91,6 @@ class Comparisons(Section):
         from steelyard.sections.comparisons.plots import PLOTS
 
         return PLOTS
-
-
-def _paired_tests(evaluation: Evaluation) -> list[Comparison]:
-    estimators = evaluation.estimators
-    first = next(iter(estimators.values()))
-
-    @cache
-    def models(restated: bool) -> list[ModelRows]:
-        return [
-            ModelRows.of((estimator if restated else estimator.sample).statistics)
-            for estimator in estimators.values()
-        ]
-
-    pairs: list[Comparison] = []
-    for metric in (first.metrics[key] for key in evaluation.selection.compared):
-        restated = first.behind(metric.key) is not first.sample
-        having = [model for model in models(restated) if metric.is_defined(model.statistics)]
-        if len(having) > 1 and not (restated and first.lacks_population):
-            tests = metric.compare(having, evaluation.options.settings)
-            if having[0].rows.time_blocks is not None:
-                blocked = [model.in_time_blocks for model in having]
-                tests = more_cautious(tests, metric.compare(blocked, evaluation.options.settings))
-            pairs += tests
-    return pairs
 
 
 def _comparison(view: View, test: Comparison) -> list[str]:

@@ -10,7 +10,7 @@ from steelyard.sections.groups import GroupEstimator
 from steelyard.sections.section import Evaluation
 from steelyard.summaries.ranks import Ranking, Ranks
 from steelyard.summaries.time_summary import by_group
-from steelyard.tasks.groups import GroupTruth, design_in_group
+from steelyard.tasks.groups import GroupTruth, designs_in_groups
 
 
 @dataclass
@@ -34,8 +34,8 @@ class ModelByPeriod:
             found.metrics.update(zip(batch.names, batch.estimates(keys + found.diagnostics), strict=True))
             truths = evaluation.task.group_truths(batch, evaluation.sample)
             found.truth.update(zip(batch.names, truths, strict=True))
-            for at, period in enumerate(batch.names):
-                found.designs[period] = design_in_group(batch, at, lambda rows: _output(rows.models[name]))
+            designs = designs_in_groups(batch, [lambda rows: _output(rows.models[name])])
+            found.designs.update((period, own) for period, (own,) in zip(batch.names, designs, strict=True))
             if whole.statistics.score is not None:
                 found.scores.update(zip(batch.names, _scores(batch), strict=True))
         return found

@@ -20,13 +20,16 @@ def with_periods(result: Result, evaluation: Evaluation, timeline: Timeline) -> 
     }
     outputs = {name: Outputs.of(evaluation, name, model) for name, model in models.items()}
     blocks = timeline.blocks_of_periods() if evaluation.rows is None else evaluation.rows.time_blocks
+    count = None if blocks is None else int(blocks.max()) + 1
+    if (again := evaluation.sample.blocks) and again.source.clusters:
+        count = again.source.time_blocks
     time = Time(
         column=timeline.column,
         period=timeline.periods.unit,
         reference=max((each.first for each in outputs.values()), key=len),
         untested=changes.immature_periods(timeline),
         pending=int(timeline.pending.sum()),
-        blocks=None if blocks is None else int(blocks.max()) + 1,
+        blocks=count,
     )
     result = replace(result, time=time, periods=_periods(evaluation, timeline, models, outputs))
     if evaluation.options.settings.interval == "none":

@@ -87,7 +87,11 @@ class Store:
     def ask(self, questions: Iterable[Question]) -> None:
         """Fetch the answers to all these in one job, for when the rankings are asked the same."""
         if (dumps := self._engine.dumps) is not None:
-            keyed = {(question.ranking, dumps(question.work)): question for question in questions}
+            keyed = {
+                (question.ranking, dumps(question.work)): question
+                for question in questions
+                if isinstance(question.ranking, Stored)
+            }
             if new := {key: question for key, question in keyed.items() if key not in self._answers}:
                 self._answers.update(zip(new, self._fetch([*new.values()]), strict=True))
 

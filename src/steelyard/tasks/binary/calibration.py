@@ -8,6 +8,7 @@ from steelyard.inference.answers import NetBenefit, ReliabilityBin
 from steelyard.inference.bands import Bands, bands_from, decile_edges
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
+from steelyard.inference.influence import ByRow, ModelRows
 from steelyard.inference.intervals.critical import student_or_nan
 from steelyard.inference.logistic import fit_line, fit_shift, logit_edges
 from steelyard.inference.margins import class_scales
@@ -51,8 +52,11 @@ def calibration_design(effects: ClusterEffects | None) -> Design:
     """The design effect of clusters on the mean difference between the truth and the score."""
     if effects is None:
         return INDEPENDENT
-    truth, score = effects.model.rows.truth, effects.model.scores
-    return effects.on_mean(lambda span: np.subtract(truth[span], score[span], dtype=np.float64))
+    return effects.on_deviations("calibration", _truth_less_score)
+
+
+def _truth_less_score(model: ModelRows) -> ByRow:
+    return lambda span: np.subtract(model.rows.truth[span], model.scores[span], dtype=np.float64)
 
 
 def _observed_over_expected(bands: Bands, z: float, design: Design) -> Estimate:

@@ -2,7 +2,6 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -14,10 +13,10 @@ from steelyard.formulas import counts, ranking
 from steelyard.inference import corrections
 from steelyard.inference.answers import Doubt
 from steelyard.inference.bootstrap import Resampler
-from steelyard.inference.comparisons.spread import PairSpread, paired_spread
+from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.comparisons.tests import Outcome, paired_t
 from steelyard.inference.estimate import Design, Estimate, Settings
-from steelyard.inference.influence import ByRow, ModelRows
+from steelyard.inference.influence import ByRow, ModelRows, RowTotals
 from steelyard.inference.influence.gradients import Gradients
 from steelyard.inference.intervals.auc import estimate_auc
 from steelyard.inference.intervals.ranking import estimate_average_precision, estimate_ks
@@ -30,7 +29,6 @@ from steelyard.inference.intervals.roc_region import (
     nearby_points,
 )
 from steelyard.rows.column import Floats
-from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.group_axis import Numbers, plain_numbers
@@ -64,19 +62,19 @@ class RocAuc(FunctionOfRanks):
         gradients = placements.auc_gradients(self.value(model.statistics))
         return lambda span: placements.at(gradients, span)
 
-    def spread(self, models: Sequence[ModelRows]) -> PairSpread:
-        # DeLong divides each class's sum of squares by one less than its rows.
-        weight_sum, squared_weight_sum = models[0].statistics.rankings[0].whole
-        by_class = (1 - np.minimum(1 / effective_size(weight_sum, squared_weight_sum), 0.5)) ** -0.5
-        return paired_spread(models, self.linearized(models), by_class)
+    def class_scales(self, model: ModelRows) -> Floats:
+        """DeLong divides each class's sum of squares by one less than its rows."""
+        sizes = effective_size(*model.statistics.rankings[0].whole)
+        scales: Floats = (1 - np.minimum(1 / sizes, 0.5)) ** -0.5
+        return scales
 
     def test(
-        self, differences: Floats, spread: PairSpread, rows: Rows, settings: Settings
+        self, differences: Floats, spread: PairSpread, totals: RowTotals, settings: Settings
     ) -> tuple[str, Outcome]:
         if spread.degrees_of_freedom[0] <= (
             1 if settings.interval == "delong" else corrections.DELONG_DEGREES_OF_FREEDOM
         ):
-            return super().test(differences, spread, rows, settings)
+            return super().test(differences, spread, totals, settings)
         normal = spread._replace(skew=0 * spread.skew, degrees_of_freedom=np.full_like(spread.skew, np.inf))
         return "delong", paired_t(differences, normal, settings.level)
 
@@ -205,6 +203,7 @@ class RecallAtSpecificity(PartOfRocCurve):
 
     moves_in_steps: ClassVar[bool] = True
     heavy_tailed: ClassVar[bool] = True
+    needs_ranking = False  # One point of the curve is all that it reads.
     fixed_class: ClassVar[int] = NEGATIVE
 
     def of_ranking(self, scores: Ranking) -> float:
@@ -226,6 +225,9 @@ class RecallAtSpecificity(PartOfRocCurve):
 
     def _gradients(self, model: ModelRows) -> tuple[RocPoint, Floats]:
         """The point, and what flagging one more row of each class does. One of the fixed class moves it."""
+        return model.statistics.once((self, "gradients"), lambda: self._find_gradients(model))
+
+    def _find_gradients(self, model: ModelRows) -> tuple[RocPoint, Floats]:
         fixed = self.fixed_class
         point = nearby_points(model.statistics.rankings[0], fixed, self.rate, corrections.ROC_SLOPE_BANDWIDTH)
         change = point.rates[:, 2] - point.rates[:, 1]

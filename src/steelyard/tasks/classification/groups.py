@@ -9,7 +9,7 @@ from steelyard.rows.column import Array
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics
-from steelyard.tasks.groups import GroupTruth, commonest, design_in_group, estimate_share
+from steelyard.tasks.groups import GroupTruth, commonest, designs_in_groups, estimate_share
 
 
 def class_shares(batch: GroupBatch, whole: SufficientStatistics) -> list[GroupTruth]:
@@ -22,10 +22,12 @@ def class_shares(batch: GroupBatch, whole: SufficientStatistics) -> list[GroupTr
     together = batch.estimator.sample.statistics
     by_class = np.swapaxes(totals, 0, 1) if totals else np.reshape(together.by_class, (2, count, -1))
 
+    of_codes = designs_in_groups(batch, [partial(_is_of_class, code) for code in codes])
+
     def of_group(at: int) -> GroupTruth:
         sums = by_class[:, at]
         total = sums.sum(axis=1)
-        designs = {code: design_in_group(batch, at, partial(_is_of_class, code)) for code in codes}
+        designs = dict(zip(codes, of_codes[at], strict=True))
         shares = {
             classes.labels[code]: estimate_share(sums[:, code], total, batch.estimator.settings, design)
             for code, design in designs.items()

@@ -1,15 +1,18 @@
 """Whether the confidence in the predicted class is the share of such predictions that are right."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from steelyard.inference.bands import Bands
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Settings
+from steelyard.inference.influence import ByRow, ModelRows
 from steelyard.inference.temperature import best_temperature
 from steelyard.results.assessed import Found
 from steelyard.results.result import Finding, ModelResult, Recalibration
+from steelyard.rows.column import Floats
 from steelyard.summaries.model import ModelSummary
 from steelyard.summaries.table_losses import table_losses
 from steelyard.tasks.classification.calibration import (
@@ -27,8 +30,9 @@ def with_calibration(
     model: ModelResult, summary: ModelSummary, settings: Settings, effects: ClusterEffects | None
 ) -> ModelResult:
     """Add the reliability curve and its error and, with a probability for each class, the temperature."""
-    sums, design = summary.confidence, _design(effects)
+    sums = summary.confidence
     assert sums is not None
+    design = _design(effects, sums)
     filled = sums[0].any(axis=0)
     bins, error = calibrate_bands(Bands(*sums[..., filled]), settings, design)
     if summary.tempering is not None and (best := best_temperature(summary.tempering, design.design_effect)):
@@ -37,15 +41,19 @@ def with_calibration(
     return replace(model, reliability=bins, diagnostics=model.diagnostics | {"calibration_error": error})
 
 
-def _design(effects: ClusterEffects | None) -> Design:
+def _design(effects: ClusterEffects | None, sums: Floats) -> Design:
     """The design effect of clusters on the mean difference between being right and the confidence."""
     if effects is None:
         return INDEPENDENT
-    rows, given = effects.model.rows, effects.model.rows.models[effects.model.name]
-    confidence = table_losses(rows.truth, given).confidence if given.confidence is None else given.confidence
-    differences = (rows.truth == given.predicted) - confidence
-    differences -= np.average(differences, weights=rows.weights.weight_sum)
-    return effects.on_mean(lambda span: differences[span])
+    mean = (sums[0, 1].sum() - sums[2].sum()) / sums[0].sum()
+    return effects.on_deviations("calibration", partial(_deviations, mean))
+
+
+def _deviations(mean: float, model: ModelRows) -> ByRow:
+    truth, given = model.rows.truth, model.rows.models[model.name]
+    confidence = table_losses(truth, given).confidence if given.confidence is None else given.confidence
+    deviations: Floats = (truth == given.predicted) - confidence - mean
+    return deviations.__getitem__
 
 
 def miscalibration(model: ModelResult) -> Found:

@@ -15,7 +15,7 @@ from steelyard.inference.comparisons.small_classes import class_terms
 from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.comparisons.tests import Outcome, mcnemar_on_rows
 from steelyard.inference.estimate import Design, Estimate, Settings, estimate_of
-from steelyard.inference.influence import EVERY_ROW, ByRow, ModelRows
+from steelyard.inference.influence import EVERY_ROW, ByRow, ModelRows, RowTotals
 from steelyard.inference.influence.placements import Placements
 from steelyard.inference.intervals.critical import critical
 from steelyard.inference.intervals.mean_auc import estimate_mean_auc
@@ -68,7 +68,7 @@ class OneAgainstRestAuc(FunctionOfRanks):
 
     def influence_on_column(self, model: ModelRows, code: int) -> Floats:
         auc = ranking.class_aucs(_pairs(model.statistics).against_rest)[code]
-        return _influence_on_auc(model, code, auc, model.rows.weights.weight_sum)
+        return _influence_on_auc(model, code, auc, None)
 
     def step(self, model: ModelRows) -> float:
         return super().step(model) / np.count_nonzero(model.class_weight_sums)
@@ -98,15 +98,15 @@ class OneAgainstOneAuc(OneAgainstRestAuc):
 
     def influence_on_column(self, model: ModelRows, code: int) -> Floats:
         """Each class's weights are scaled to sum to 1, so a row also dilutes the others of its class."""
-        truth, weights, sizes = model.rows.truth, model.rows.weights.weight_sum, model.class_weight_sums
-        (present,), scales = sizes.nonzero(), np.nan_to_num(ratio(np.ones(1), sizes)).take(truth)
+        truth, sizes = model.rows.truth, model.class_weight_sums
+        (present,), scales = sizes.nonzero(), np.nan_to_num(ratio(np.ones(1), sizes))
         auc = ranking.class_aucs(_pairs(model.statistics).one_against_one)[code]
         against_each = ranking.roc_auc(walk_against(model.statistics.rankings[code], code, present))
         dilution = np.zeros(len(sizes))
         dilution[present] = (auc - against_each) / (len(present) - 1)
         dilution[code] = 0
-        direct = _influence_on_auc(model, code, auc, scales if weights is None else scales * weights)
-        influence: Floats = (direct + dilution.take(truth)) * scales
+        direct = _influence_on_auc(model, code, auc, scales)
+        influence: Floats = (direct + dilution.take(truth)) * scales.take(truth)
         return influence
 
     def class_terms(self, model: ModelRows) -> Floats:
@@ -115,8 +115,8 @@ class OneAgainstOneAuc(OneAgainstRestAuc):
         return class_terms(as_positive, None) + class_terms(as_negative, None)
 
 
-def _influence_on_auc(model: ModelRows, code: int, auc: float, weights: Floats | None) -> Floats:
-    placements = Placements.of(model.output("proba")[:, code], model.rows.truth == code, weights)
+def _influence_on_auc(model: ModelRows, code: int, auc: float, scales: Floats | None) -> Floats:
+    placements = model.placements_by(model.output("proba")[:, code], code, scales)
     return placements.at(placements.auc_gradients(auc), EVERY_ROW)
 
 
@@ -173,10 +173,10 @@ class TopAccuracy(MeanOverRows):
         return 1 / model.total
 
     def test(
-        self, differences: Floats, spread: PairSpread, rows: Rows, settings: Settings
+        self, differences: Floats, spread: PairSpread, totals: RowTotals, settings: Settings
     ) -> tuple[str, Outcome]:
-        exact = mcnemar_on_rows(differences, spread, rows, settings.level)
-        return exact or super().test(differences, spread, rows, settings)
+        exact = mcnemar_on_rows(differences, spread, totals, settings.level)
+        return exact or super().test(differences, spread, totals, settings)
 
     def hits(self, rows: Rows, name: str) -> ByRow | None:
         """1 for each row whose true class is among the most probable, if the model has a table."""

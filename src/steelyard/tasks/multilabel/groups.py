@@ -9,17 +9,18 @@ from steelyard.rows.column import Array
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics
-from steelyard.tasks.groups import GroupTruth, commonest, design_in_group, estimate_share
+from steelyard.tasks.groups import GroupTruth, commonest, designs_in_groups, estimate_share
 from steelyard.tasks.multilabel.summary import of_labels
 
 
 def label_shares(batch: GroupBatch, whole: SufficientStatistics) -> list[GroupTruth]:
     followed = sorted(commonest(of_labels(whole).rows.positives.weight_sum))
+    of_labels_followed = designs_in_groups(batch, [partial(_has_label, code) for code in followed])
 
     def of_group(at: int) -> GroupTruth:
         rows = of_labels(batch.members[at].statistics).rows
         sums, total = np.array(rows.positives), np.array(rows.totals)
-        designs = {code: design_in_group(batch, at, partial(_has_label, code)) for code in followed}
+        designs = dict(zip(followed, of_labels_followed[at], strict=True))
         shares = {
             rows.labels[code]: estimate_share(sums[:, code], total, batch.estimator.settings, design)
             for code, design in designs.items()

@@ -45,12 +45,8 @@ class MedianError(OfErrors, LinearizedMetric):
         return estimate_median(value, _sizes(statistics), errors_of(statistics), settings.level, design)
 
     def influence(self, model: ModelRows) -> ByRow:
-        median, truth = self.value(model.statistics), model.rows.truth
-        # Rows at the median itself lean whichever way balances the rest.
-        around = _sizes(model.statistics).flagged(np.array([median, np.nextafter(median, np.inf)]))
-        from_median, past = around.weight_sum.sum(axis=0)
-        lean = (model.total / 2 - past) / (from_median - past) if from_median > past else 0.5
-        sides = (np.array([0, lean, 1]) - 0.5) * self._crossing(model)
+        (median, lean, crossing), truth = self._middle(model), model.rows.truth
+        sides = (np.array([0, lean, 1]) - 0.5) * crossing
 
         def by_side(span: slice) -> Floats:
             sizes = losses.absolute_error(truth[span], model.predicted[span])
@@ -63,7 +59,8 @@ class MedianError(OfErrors, LinearizedMetric):
         return model.equal_leverage
 
     def step(self, model: ModelRows) -> float:
-        return self._crossing(model) or self.value(model.statistics) / model.total
+        median, _, crossing = self._middle(model)
+        return crossing or median / model.total
 
     def bootstrap(self, model: ModelRows, settings: Settings) -> Estimate:
         sizes = losses.absolute_error(model.rows.truth, model.predicted)
@@ -72,6 +69,19 @@ class MedianError(OfErrors, LinearizedMetric):
             return resampler.rankings(np.zeros(len(sizes), np.uint8), sizes, regression.median_absolute_error)
 
         return self.percentile_interval(model, settings, draw)
+
+    def _middle(self, model: ModelRows) -> tuple[float, float, float]:
+        """The median, the share of the rows at it that count as above it, and the `_crossing`."""
+
+        def find() -> tuple[float, float, float]:
+            median = float(self.value(model.statistics))
+            # Rows at the median itself lean whichever way balances the rest.
+            around = _sizes(model.statistics).flagged(np.array([median, np.nextafter(median, np.inf)]))
+            from_median, past = around.weight_sum.sum(axis=0)
+            lean = (model.total / 2 - past) / (from_median - past) if from_median > past else 0.5
+            return median, lean, self._crossing(model)
+
+        return model.statistics.once(self, find)
 
     def _crossing(self, model: ModelRows) -> float:
         """How far one row moves the median by crossing it, from the quantiles around it (Woodruff, 1952)."""

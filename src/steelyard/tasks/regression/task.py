@@ -180,8 +180,9 @@ class Regression(Task):
 def _residual_design(effects: ClusterEffects | None, mean: float) -> Design:
     if effects is None:
         return INDEPENDENT
-    truth, predicted = effects.model.rows.truth, effects.model.predicted
-    return effects.on_mean(lambda span: truth[span] - predicted[span] - mean)
+    return effects.on_deviations(
+        "residual", lambda model: lambda span: model.rows.truth[span] - model.predicted[span] - mean
+    )
 
 
 def _curves(scatter: Scatter) -> Curves:

@@ -16,13 +16,12 @@ from steelyard.formulas.counts import ratio
 from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.comparisons.tests import Outcome, mcnemar_on_rows
 from steelyard.inference.estimate import Design, Estimate, Settings, either, estimate_of
-from steelyard.inference.influence import ByRow, ModelRows
+from steelyard.inference.influence import ByRow, ModelRows, RowTotals
 from steelyard.inference.intervals.critical import critical, student, unseen_share
 from steelyard.inference.intervals.means import estimate_mean
 from steelyard.inference.intervals.proportions import share_bounds
 from steelyard.results.result import ScoreDistribution
 from steelyard.rows.column import Floats
-from steelyard.rows.rows import Rows
 from steelyard.summaries.group_axis import Numbers
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.moments import Moments
@@ -91,10 +90,10 @@ class PassRate(MeanScore):
         return 1 / model.total
 
     def test(
-        self, differences: Floats, spread: PairSpread, rows: Rows, settings: Settings
+        self, differences: Floats, spread: PairSpread, totals: RowTotals, settings: Settings
     ) -> tuple[str, Outcome]:
-        exact = mcnemar_on_rows(differences, spread, rows, settings.level)
-        return exact or super().test(differences, spread, rows, settings)
+        exact = mcnemar_on_rows(differences, spread, totals, settings.level)
+        return exact or super().test(differences, spread, totals, settings)
 
 
 def _trials(moments: Moments) -> Numbers:

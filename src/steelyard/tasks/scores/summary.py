@@ -65,7 +65,7 @@ class ScoreStatistics(SufficientStatistics):
 
 class ScoresSummary(ModelSummary):
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
-        return ScoreStatistics(self.task, means=self.means, shape=self.shape)
+        return ScoreStatistics(self.task, means=self.means, shape=self.shape, blocks=self.blocks)
 
 
 def summarize_scores(rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:

@@ -12,7 +12,6 @@ from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Goal
-from steelyard.inference.influence import ModelRows
 from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
 from steelyard.summaries.model import SufficientStatistics, confusion_at
@@ -59,12 +58,9 @@ class _Problem:
         return replace(self.statistics, confusion=confusion_at(self.ranking, cut), cutoff=cut)
 
     def designs(self, cut: float, keys: list[str]) -> dict[str, Design]:
-        if self.rows is None or self.rows.clusters is None:
-            return {}
-        return designs_of(
-            [METRICS.listed[key] for key in keys],
-            ClusterEffects(ModelRows(self.rows, self.name, self.at(cut))),
-        )
+        rows = self.rows and replace(self.rows, time_blocks=None)
+        effects = ClusterEffects.of(rows, self.name, self.at(cut).of(None, rows, self.name))
+        return {} if effects is None else designs_of([METRICS.listed[key] for key in keys], effects)
 
 
 def choose_threshold(

@@ -1,0 +1,149 @@
+"""Going through the rows again once their schema is known: a summary's lines, or an engine's blocks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from steelyard.batches.arrangement import Arrangement
+from steelyard.batches.hashing import count_ids
+from steelyard.batches.lines import as_usable
+from steelyard.batches.partial import GroupId, PartialSummary, summary_kind
+from steelyard.batches.setup import Setup
+from steelyard.errors import InputError
+from steelyard.rows.column import Array
+from steelyard.rows.groups import Slicing
+from steelyard.rows.inputs import Inputs
+from steelyard.rows.periods import TIME
+from steelyard.rows.rows import Batch, Rows
+from steelyard.rows.schema import Reading, Schema
+from steelyard.summaries.blocks import Blocks, BlockWork, Group, Numbering, added
+from steelyard.summaries.questions import Question
+from steelyard.summaries.timeline import Timeline
+from steelyard.tasks.registry import TASKS
+
+# More clusters than this are hashed into this many groups, so that their sums take bounded memory.
+MOST_CLUSTERS = 1 << 14
+# The slices of one column share this many groups, though each has at least the second number.
+_GROUPS_OF_SLICES, _FEWEST_GROUPS = 1 << 18, 128
+_BLOCK_VALUES = 1 << 21
+
+# It turns some lines into sums. A pass runs it on every part of the rows, and gives the total of the results.
+Summing = Callable[[Iterable[Inputs]], Any]
+Pass = Callable[[Summing], Any]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How lines become rows. For each `by`, `names` has the slice of each value. `ids` are the clusters'."""
+
+    reading: Reading
+    schema: Schema
+    names: dict[str, dict[Any, str]]
+    ids: Array | None
+    time_blocks: dict[Any, int] | None
+
+    def numbering(self, by: str | None) -> Numbering | None:
+        if self.ids is None:
+            return None
+        most = MOST_CLUSTERS
+        if by is not None:
+            most = min(most, max(_GROUPS_OF_SLICES // len(set(self.names[by].values())), _FEWEST_GROUPS))
+        return Numbering(min(len(self.ids), most), len(self.ids) > most)
+
+    def groups(self, lines: Inputs, wanted: set[Group]) -> Iterator[tuple[Group, Rows]]:
+        """The rows that these lines have of each wanted group."""
+        batch = Batch.of(as_usable(lines), self.reading)
+        rows = batch.with_costs(batch.encoded(self.schema, TASKS[self.schema.task].encode))
+        if None in wanted:
+            yield None, replace(rows, clusters=self._clusters(lines, None), time_blocks=self._blocks(lines))
+        for by in {group[0] for group in wanted if group}:
+            names, codes = np.unique(self._names(lines, by), return_inverse=True)
+            slicing = Slicing(codes.take(lines.by[by].values), names.tolist())
+            clustered = replace(rows, clusters=self._clusters(lines, by))
+            yield from (
+                ((by, name), clustered.take(own))
+                for name, own in slicing.members().items()
+                if (by, name) in wanted
+            )
+
+    def _names(self, lines: Inputs, by: str) -> Array:
+        return np.array([self.names[by][value] for value in lines.by[by].categories], object)
+
+    def _clusters(self, lines: Inputs, by: str | None) -> Array | None:
+        if self.ids is None or (numbering := self.numbering(by)) is None:
+            return None
+        hashes = lines.extras["cluster"].values
+        codes: Array = hashes % numbering.size if numbering.hashed else self.ids[:-1].searchsorted(hashes)
+        return codes.astype(np.int32)
+
+    def _blocks(self, lines: Inputs) -> Array | None:
+        if self.time_blocks is None:
+            return None
+        blocks = np.array([self.time_blocks[key] for key in lines.by[TIME].categories], np.int32)
+        return blocks.take(lines.by[TIME].values)  # type: ignore[no-any-return]
+
+
+class Reread(Blocks):
+    """`each_part` makes one pass, and `ask` takes questions to rankings that lie on a cluster."""
+
+    def __init__(
+        self, encoding: Encoding, each_part: Pass, ask: Callable[[Iterable[Question]], None] | None = None
+    ) -> None:
+        ids, blocks = encoding.ids, encoding.time_blocks
+        super().__init__(
+            None if ids is None else count_ids(ids), max(blocks.values()) + 1 if blocks else None
+        )
+        self._encoding, self._each_part, self._ask = encoding, each_part, ask
+
+    def numbering(self, group: Group) -> Numbering | None:
+        return self._encoding.numbering(group and group[0])
+
+    def summed(self, works: Sequence[tuple[Group, BlockWork]]) -> list[Any]:
+        return list(self._each_part(partial(_sum_up, self._encoding, works)))
+
+    def ask(self, questions: Iterable[Question]) -> None:
+        if self._ask is not None:
+            self._ask(questions)
+
+
+def encoding_of(
+    whole: PartialSummary, arrangement: Arrangement, schema: Schema, setup: Setup, timeline: Timeline | None
+) -> Encoding:
+    names: dict[str, dict[Any, str]] = defaultdict(dict)
+    for group, final in arrangement.groups.items():
+        if group != GroupId(summary_kind(schema)):
+            names[str(group.by)][group.value] = str(final.value)
+    blocks = None
+    if timeline is not None:
+        names[TIME], blocks = timeline.name_of_key, timeline.block_of_key
+    if whole.cluster_ids is not None and len(whole.cluster_ids) < 2:
+        raise InputError(
+            "The clusters have one value only, so they give no interval. Name a finer unit in `cluster=`."
+        )
+    return Encoding(setup.reading, schema, dict(names), whole.cluster_ids, blocks)
+
+
+def through(lines: Sequence[Inputs]) -> Pass:
+    """The pass over lines in memory, a bounded block at a time."""
+
+    def blocks() -> Iterator[Inputs]:
+        for part in lines:
+            length = len(part.truth)
+            step = max(_BLOCK_VALUES * length // sum(column.values.size for _, _, column in part.items()), 1)
+            yield from (part.take(np.arange(at, min(at + step, length))) for at in range(0, length, step))
+
+    return lambda summing: summing(blocks())
+
+
+def _sum_up(
+    encoding: Encoding, works: Sequence[tuple[Group, BlockWork]], parts: Iterable[Inputs]
+) -> list[Any]:
+    by_group, sums = dict(works), dict.fromkeys(group for group, _ in works)
+    for lines in parts:
+        for group, rows in encoding.groups(lines, set(by_group)):
+            sums[group] = added(sums[group], by_group[group](rows))
+    return list(sums.values())
