@@ -47,6 +47,33 @@ def test_any_partitioning_gives_the_report_in_memory(assert_same, spark, frame, 
     assert not spark.sparkContext._jsc.getPersistentRDDs()
 
 
+def test_each_bucket_has_a_partition_of_its_own(spark):
+    from steelyard.sources.large.on_spark import _one_partition_a_tag
+
+    tags = _one_partition_a_tag(spark.range(9).selectExpr("int(id) as tag"), 9)
+    assert dict(tags.select("tag", sql.functions.spark_partition_id()).collect()) == {n: n for n in range(9)}
+
+
+@pytest.fixture
+def serverless(monkeypatch, frame):
+    def forbidden(*_):
+        raise RuntimeError("[NOT_SUPPORTED_WITH_SERVERLESS] PERSIST TABLE is not supported.")
+
+    for method in ("persist", "unpersist", "cache", "checkpoint", "localCheckpoint"):
+        monkeypatch.setattr(type(frame), method, forbidden)
+
+
+def test_the_report_is_the_same_where_caching_is_forbidden(assert_same, frame, table, serverless):
+    job = {"truth": "y", "score": ["fine", "tied"], "weight": "w"}
+    assert_same(sy.evaluate(data=spread(frame, 3), memory="200kB", **job), sy.evaluate(data=table, **job))
+
+
+def test_rows_that_change_between_uncached_reads_are_refused(frame, serverless):
+    changing = frame.withColumn("fine", sql.functions.expr("double(reflect('java.lang.Math', 'random'))"))
+    with pytest.raises(sy.InputError, match="changed between two reads"):
+        sy.evaluate("y", score="fine", data=changing)
+
+
 def test_a_vector_of_probabilities_and_parts_of_many_chunks(assert_same, spark):
     from pyspark.ml.functions import array_to_vector
 
@@ -56,7 +83,7 @@ def test_a_vector_of_probabilities_and_parts_of_many_chunks(assert_same, spark):
         array_to_vector(sql.functions.array(1 - score, score)).alias("probability"),
         score.alias("score"),
     )
-    rows = frame.drop("probability").toArrow()
+    rows = frame.drop("probability").toPandas()
     expected = sy.evaluate(np.array(rows["the.label"]), score=np.array(rows["score"]))
     report = sy.evaluate("the.label", proba="probability", data=frame)
     assert report["roc_auc"].value == pytest.approx(expected["roc_auc"].value, abs=1e-12)

@@ -57,19 +57,24 @@ class Spark(Engine):
         self._names = list(columns)
         self._frame = frame.select([column.alias(f"c{at}") for at, column in enumerate(columns.values())])
         self._held: list[Any] = []
+        # A checksum of the rows, once it is known that they cannot be cached and must be read for each job.
+        self._checksum: Any = None
 
     def read(self, job: Job, combine: Combine) -> list[Any]:
         self.close()
-        self._held = [
-            self._frame.mapInArrow(partial(_read, job, self._names, self._classes), _SCHEMA).persist()
-        ]
-        self._held[0].count()  # Reads every partition now, and not in the few tasks that combine results.
+        self._hold(self._frame.mapInArrow(partial(_read, job, self._names, self._classes), _SCHEMA))
 
         def combined(results: Tagged) -> Tagged:
             yield _RESULT, combine(result for _, result in results)
 
-        results = self._held[0].where(f"tag = {_RESULT}").coalesce(MOST_RESULTS)
-        return [result for _, result in _collect(_mapped(results, combined))]
+        # Either way each partition is read by a task of its own, and not by the few that combine results.
+        results = self._held[0].where(f"tag = {_RESULT}")
+        if self._checksum is None:
+            self._held[0].count()
+            results = results.coalesce(MOST_RESULTS)
+        else:
+            results = results.repartition(MOST_RESULTS, "source").sortWithinPartitions("source", "place")
+        return [result for _, result in self._collect(_mapped(results, combined))]
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
         def cut_up(kept: Tagged) -> Tagged:
@@ -79,18 +84,56 @@ class Spark(Engine):
             for bucket, some in groupby(pieces, itemgetter(0)):
                 yield bucket, merge([piece for _, piece in some])
 
-        pieces = _mapped(self._held[0], cut_up).repartitionById(buckets, functions.col("tag"))
-        self._held.append(_mapped(pieces.sortWithinPartitions("tag", "source", "place"), merged).persist())
+        pieces = _one_partition_a_tag(_mapped(self._held[0], cut_up), buckets)
+        self._hold(_mapped(pieces.sortWithinPartitions("tag", "source", "place"), merged))
 
     def ask(self, works: Mapping[int, Callable[[Any], Any]]) -> dict[int, Any]:
         def answer(buckets: Tagged) -> Tagged:
             return ((bucket, works[bucket](parts)) for bucket, parts in buckets if bucket in works)
 
-        return dict(_collect(_mapped(self._held[-1], answer)))
+        return dict(self._collect(_mapped(self._held[-1], answer)))
 
     def close(self) -> None:
         while self._held:
-            self._held.pop().unpersist()
+            frame = self._held.pop()
+            if self._checksum is None:
+                frame.unpersist()
+
+    def _hold(self, frame: Any) -> None:
+        """Keep a frame for later jobs, in Spark's cache where that is allowed."""
+        if self._checksum is None:
+            try:
+                frame.persist()
+            except Exception:  # Serverless Spark forbids it, with an error whose class varies by client.
+                self._checksum = _checksum(self._frame)
+        self._held.append(frame)
+
+    def _collect(self, frame: Any) -> Tagged:
+        try:
+            return _unpacked((row["tag"], row["last"], row["chunk"]) for row in frame.collect())
+        finally:  # Rows that changed may also be why the job failed.
+            if self._checksum is not None and self._checksum != _checksum(self._frame):
+                raise InputError(
+                    "This Spark session cannot cache, so the frame is read several times, and its rows "
+                    "changed between two reads. Save it as a table, and evaluate that."
+                )
+
+
+def _checksum(frame: Any) -> Any:
+    """A number that depends on the rows, and not on their order or their partitions."""
+    return frame.select(functions.sum(functions.xxhash64(*frame.columns).cast("decimal(38, 0)"))).first()
+
+
+def _one_partition_a_tag(frame: Any, count: int) -> Any:
+    """Send the tags from 0 up to a partition each.
+
+    Spark places a row by the hash of its key, so the tags themselves would collide and leave workers idle.
+    Each tag is given a key whose hash is that tag.
+    """
+    keys = frame.sparkSession.range(16 * count, numPartitions=1)
+    key_of = dict(keys.select(functions.pmod(functions.hash("id"), functions.lit(count)), "id").collect())
+    chosen = functions.array(*(functions.lit(key_of.get(tag, tag)) for tag in range(count)))
+    return frame.repartition(count, chosen[functions.col("tag")].cast("long"))
 
 
 def _partition() -> int:
@@ -176,7 +219,3 @@ def _mapped(frame: Any, change: Callable[[Tagged], Tagged]) -> Any:
         return _packed(change(_unpacked(rows)))
 
     return frame.mapInArrow(run, _SCHEMA)
-
-
-def _collect(frame: Any) -> Tagged:
-    return _unpacked((row["tag"], row["last"], row["chunk"]) for row in frame.collect())

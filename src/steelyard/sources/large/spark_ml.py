@@ -7,7 +7,7 @@ from pyspark.sql import functions
 
 def column(frame: Any, name: str) -> Any:
     """The column of exactly this name, with a vector as an array."""
-    found = frame["`" + name.replace("`", "``") + "`"]
+    found = frame[_quoted(name)]
     if type(frame.schema[name].dataType).__name__ != "VectorUDT":
         return found
     from pyspark.ml.functions import vector_to_array
@@ -25,7 +25,7 @@ def indexed_classes(frame: Any, truth: str) -> list[str] | None:
         return None
     text = column(frame, truth).cast("string")
     agrees = frame.select(
-        [functions.bool_and(_looked_up(frame, name, values) == text) for name, values in indexed.items()]
+        [functions.bool_and(_looked_up(name, values) == text) for name, values in indexed.items()]
     ).first()
     orders = {tuple(values) for values, agree in zip(indexed.values(), agrees, strict=True) if agree}
     return list(orders.pop()) if len(orders) == 1 else None
@@ -35,12 +35,19 @@ def predicted_labels(frame: Any, name: str, truth: str, classes: list[str]) -> A
     """A column of predictions, with the truth's labels in place of the indices that a classifier gives."""
     if _metadata(frame, name).get("type") != "nominal":
         return column(frame, name)
-    return _looked_up(frame, name, classes).try_cast(frame.schema[truth].dataType)
+    label = _looked_up(name, classes)
+    # An indexer that keeps unseen labels gives them this class, which may not fit the truth's type.
+    return functions.when(label != "__unknown", label).cast(frame.schema[truth].dataType)
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
 
 
 def _metadata(frame: Any, name: str) -> dict[str, Any]:
     return dict((frame.schema[name].metadata or {}).get("ml_attr", {}))
 
 
-def _looked_up(frame: Any, name: str, values: list[str]) -> Any:
-    return functions.get(functions.array(*map(functions.lit, values)), column(frame, name).try_cast("int"))
+def _looked_up(name: str, values: list[str]) -> Any:
+    index = functions.expr(f"try_cast({_quoted(name)} as int)")
+    return functions.get(functions.array(*map(functions.lit, values)), index)
