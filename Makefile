@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PYTEST = .venv-test/bin/pytest -q -rs -n auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: demo quick test docs refresh-docs bench
+.PHONY: demo quick test docs refresh-docs messages bench
 
 demo: .venv-demo/installed
 	.venv-demo/bin/steelyard report src/steelyard/demo/tumours.csv --truth diagnosis --positive malignant \
@@ -27,6 +27,10 @@ docs: .venv-test/installed
 # Run the manual's examples, and rewrite the outputs and pictures that it shows. Screenshots need Chromium.
 refresh-docs: .venv-test/installed
 	.venv-test/bin/python docs/refresh.py
+
+# Compile the Chinese of errors and help. tests/test_messages.py names any message that still needs it.
+messages: .venv-test/installed
+	.venv-test/bin/pybabel compile --domain steelyard --directory src/steelyard/locale
 
 # TOPICS picks some of them, as in: make bench TOPICS="command page"
 bench: .venv-bench/installed

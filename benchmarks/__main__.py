@@ -29,6 +29,7 @@ SIMULATED = [
     "goals",
     "named_metrics",
     "periods",
+    "planning",
     "runs",
     "scores",
     "slices",

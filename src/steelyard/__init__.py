@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from steelyard.api.bootstrap import bootstrap
     from steelyard.api.estimators import evaluate_model
     from steelyard.api.evaluation import evaluate, from_counts
+    from steelyard.api.planning import Plan, plan
     from steelyard.api.report import Report
     from steelyard.api.scores import evaluate_scores
     from steelyard.api.summary import Summary, summarize
@@ -28,6 +29,7 @@ __all__ = [
     "Goal",
     "InputError",
     "MeanMetric",
+    "Plan",
     "Report",
     "Summary",
     "bootstrap",
@@ -35,6 +37,7 @@ __all__ = [
     "evaluate_model",
     "evaluate_scores",
     "from_counts",
+    "plan",
     "summarize",
 ]
 
@@ -45,6 +48,7 @@ _HOMES = {
     "MeanMetric": "families.means",
     "Estimate": "inference.estimate",
     "Goal": "inference.goal",
+    "Plan": "api.planning",
     "Report": "api.report",
     "Summary": "api.summary",
     "bootstrap": "api.bootstrap",
@@ -52,6 +56,7 @@ _HOMES = {
     "evaluate_model": "api.estimators",
     "evaluate_scores": "api.scores",
     "from_counts": "api.evaluation",
+    "plan": "api.planning",
     "summarize": "api.summary",
 }
 

@@ -43,7 +43,7 @@ def report_options(
             return name.key
         if isinstance(name, str) and name not in own and (parts := split_gap(name))[1]:
             return key_of(parts[0]) + parts[1]
-        return name if isinstance(name, str) and name in own else _key(name)
+        return name if isinstance(name, str) and name in own else as_key(name)
 
     keys = dict.fromkeys(map(key_of, named))
     options = Options(
@@ -106,7 +106,8 @@ def listed(names: Any) -> list[Any]:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str | Mapping) else [names]
 
 
-def _key(name: object) -> str:
+def as_key(name: object) -> str:
+    """The key of the metric that a name or an alias stands for. An unknown name stays as it is."""
     from steelyard.render.explain import metric_key
 
     if not isinstance(name, str):

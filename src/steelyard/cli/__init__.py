@@ -15,6 +15,7 @@ from steelyard.cli.apply import apply
 from steelyard.cli.baseline import baseline
 from steelyard.cli.command import Command, Group, language_asked
 from steelyard.cli.exits import discard_unwritten_output, exit_code
+from steelyard.cli.plan import plan
 from steelyard.cli.report import report
 from steelyard.cli.scores import scores
 from steelyard.messages import Message
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (report, scores, commands.counts, baseline, apply, commands.show, commands.explain):
+for command in (report, scores, commands.counts, baseline, apply, plan, commands.show, commands.explain):
     app.command(cls=Command)(command)
 
 

@@ -136,7 +136,16 @@ _PARSERS: dict[str, Any] = {
     "budget": lambda text: int(text) if text.isdecimal() else _number(text, "budget"),
     **{
         name: partial(_number, option=name)
-        for name in ("min_recall", "min_precision", "max_fpr", "prevalence", "level")
+        for name in (
+            "min_recall",
+            "min_precision",
+            "max_fpr",
+            "prevalence",
+            "level",
+            "margin",
+            "expect",
+            "selection_rate",
+        )
     },
     "cost_fn": _amount_or_column,
 }

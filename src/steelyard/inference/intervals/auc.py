@@ -26,7 +26,7 @@ def estimate_auc(value: Numbers, sums: RankSums, settings: Settings, design: Des
     positives, negatives = class_sizes(sums)
     # A class of one row shows no variance, so Newcombe's stands in.
     single_row = np.minimum(positives, negatives) < 1 + 1e-9
-    newcombe = value * (1 - value) / _binomial_size(value, positives, negatives)
+    newcombe = newcombe_variance(value, positives, negatives)
     variance = np.where(single_row, newcombe, sum(sums.delong_variances()))
     score = score_interval(value, variance, positives, negatives, settings.level, design)
     if settings.interval != "delong":
@@ -34,6 +34,11 @@ def estimate_auc(value: Numbers, sums: RankSums, settings: Settings, design: Des
     margin = critical(settings.level, design) * np.sqrt(variance)
     delong = estimate_of(value, value - margin, value + margin, score.se, "delong")
     return either(~single_row & (variance > 1e-30), delong, score)
+
+
+def newcombe_variance(auc: Numbers, positives: Numbers, negatives: Numbers) -> Numbers:
+    """The variance of an AUC, modelled from its value and the sizes of the classes alone."""
+    return auc * (1 - auc) / _binomial_size(auc, positives, negatives)
 
 
 def _binomial_size(auc: Numbers, positives: Numbers, negatives: Numbers) -> Numbers:
@@ -50,7 +55,7 @@ def score_interval(
     auc, z = np.maximum(value, 1 - value), critical(level, design)
     fewer = np.minimum(positives, negatives) / design.design_effect
     doubt = np.minimum(corrections.AUC_SMALL_CLASS / fewer, 1.0)
-    newcombe = auc * (1 - auc) / _binomial_size(auc, positives, negatives)
+    newcombe = newcombe_variance(auc, positives, negatives)
     scale = variance_scale(variance, newcombe, fewer * (1 - auc), doubt)
     low = high = auc
     for _ in range(6):  # The size hardly changes with the bound, so this settles at once.

@@ -23,7 +23,7 @@ def open_engine(table: DataSource, wanted: Wanted) -> Engine:
         return Dask(table.data, wanted.names)
     if library == "pyspark":
         for module in ("pyarrow", "pandas"):
-            require_extra(module, '"pyspark[sql]"', Message("A Spark frame"))
+            require_extra(module, "pandas pyarrow", Message("A Spark frame"))
         from steelyard.sources.large.on_spark import Spark
 
         return Spark(table.data, wanted)
