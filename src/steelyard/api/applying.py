@@ -22,9 +22,13 @@ def chosen_model(result: Result, model: object) -> str:
     """The name of the model to apply, which is never guessed among several."""
     names = list(result.models)
     if model is None and len(names) > 1:
-        raise InputError(f"The report has several models: {listing(names)}. Name one in `model=`.")
+        raise InputError(
+            "The report has several models: {names}. Name one in `model=`.", names=listing(names)
+        )
     if model is not None and str(model) not in names:
-        raise InputError(f"There is no model {model!r}. The models are {listing(names)}.")
+        raise InputError(
+            "There is no model {model!r}. The models are {names}.", model=model, names=listing(names)
+        )
     name = names[0] if model is None else str(model)
     TASKS[result.task].check_applies(result.models[name])
     return name
@@ -51,7 +55,8 @@ def as_scores(new: Any, columns: Sequence[str], others: Set[str] = frozenset()) 
         # Other names may stand for the same columns, but not those of another model.
         if columns and names != list(columns) and (len(names) > max(len(columns), 2) or others & set(names)):
             raise InputError(
-                f"The table lacks the report's columns ({listing(columns)}). Give the scores alone."
+                "The table lacks the report's columns ({columns}). Give the scores alone.",
+                columns=listing(columns),
             )
         parts = [as_table(table[keys[name]], f"column {name!r}") for name in names]
         return parts[0] if len(parts) == 1 else side_by_side(parts, names, "new_scores")

@@ -60,7 +60,7 @@ def apply(
         table = reader.TableReader(sources, Wanted((), tuple(columns)))
     except InputError as error:
         mend = " Name the new scores in `score=`." if score is None else ""
-        raise InputError(f"{error}{mend}") from None
+        raise InputError("{error}{mend}", error=error, mend=mend) from None
     frame, notes = applied(result, name, as_scores(gathering.whole_columns(table), columns))
     given = result.models[name].output
     if columns == ["score"] and not (given and given.kind == "logits"):  # The file has that column already.

@@ -16,7 +16,7 @@ _On = Annotated[
 _Direction = Annotated[
     bool,
     flags.flag(
-        "Columns", None, "Which way is better. Default higher.", "--higher-is-better/--lower-is-better"
+        "Direction", None, "Which way is better. Default higher.", "--higher-is-better/--lower-is-better"
     ),
 ]
 

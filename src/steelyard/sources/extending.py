@@ -47,8 +47,10 @@ def _blocks(source: Source, first: Source) -> Iterator[tuple[list[pl.Series], in
     """Each block's cells in the order of the first source, and how many lines of it are no rows."""
     if sorted(source.names) != sorted(first.names):
         raise InputError(
-            f"{source.name} and {first.name} have different columns: "
-            f"{listing(sorted(set(source.names) ^ set(first.names)))}. Apply the report to each on its own."
+            "{source} and {first} have different columns: {set}. Apply the report to each on its own.",
+            source=source.name,
+            first=first.name,
+            set=listing(sorted(set(source.names) ^ set(first.names))),
         )
     every = list(range(len(source.names)))
     order = every if source.names == first.names else list(map(source.position, first.names))

@@ -90,7 +90,10 @@ def _bound(
         why = "A tuned threshold flatters it, or it" if tuned else "It"
         choices = listing([*estimates, DROPPED], 40)
         raise InputError(
-            f"`require=` cannot judge {key!r}. {why} does not apply here. Choose from {choices}."
+            "`require=` cannot judge {key!r}. {why} does not apply here. Choose from {choices}.",
+            key=key,
+            why=why,
+            choices=choices,
         )
     estimate, metric = estimates[key], estimator.metrics.get(key)
     question = GateQuestion(

@@ -61,8 +61,10 @@ def _one_number_a_row(result: Result, output: ModelOutput | None, new: Column) -
         return values.astype(np.float64) if values.dtype.kind == "b" else values
     if kind == "score" or (output and not output.labels):
         raise InputError(
-            f"The report's model gave one number a row, but the shape of {new.name} is {new.values.shape}. "
-            "Give that one column."
+            "The report's model gave one number a row, but the shape of {new} is {shape}. Give that one "
+            "column.",
+            new=new.name,
+            shape=new.values.shape,
         )
     table = table_in_order(new, result.labels, output)
     table = table[:, ::-1] if result.labels[0] == result.positive else table

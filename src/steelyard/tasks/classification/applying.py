@@ -13,8 +13,11 @@ def table_in_order(table: Column, labels: list[Label], output: ModelOutput | Non
     width = 1 if table.values.ndim == 1 else table.values.shape[1]
     if table.values.ndim != 2 or width != len(labels):
         raise InputError(
-            f"The report has {len(labels)} classes ({listing(labels)}), so {table.name} needs as many "
-            f"columns. It has {width}."
+            "The report has {count} classes ({labels}), so {table} needs as many columns. It has {width}.",
+            count=len(labels),
+            labels=listing(labels),
+            table=table.name,
+            width=width,
         )
     header, own = TableHeader.of(table), output.labels if output and output.labels else labels
     if output and sorted(header.headers) == sorted(output.columns):
