@@ -55,7 +55,7 @@ def test_flags_mean_what_the_arguments_do(command, flags, options):
 
 def test_the_turnover_report(command, shared_data):
     scores = ["--score", "tree", "--score", "forest", "--score", "logistic"]
-    ran = command("report", shared_data / "hr_turnover.csv", "--truth", "turnover", *scores)
+    ran = command("report", shared_data / "hr_turnover.csv", "--truth", "turnover", *scores, "--full")
     assert ran.code == 0
     assert all(figure in ran.out for figure in ("1,676", " 38", " 59", "477", "0.979"))
 

@@ -43,7 +43,7 @@ def odd(request):
 def test_in_the_terminal(odd, lang):
     result, shown = odd
     console = Console(file=io.StringIO(), width=200, color_system=None)
-    print_report(result, lang, console)
+    print_report(result, lang, console, full=True)
     text = console.file.getvalue()
     assert f"“{shown}”" in verdict(result, lang)
     assert sum(line.startswith(shown) for line in text.splitlines()) >= 3

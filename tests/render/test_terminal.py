@@ -2,16 +2,20 @@ import io
 import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
+from scipy.special import expit
 
 import steelyard as sy
+from steelyard.render.brief import brief_tables
 from steelyard.render.columns import wrap
 from steelyard.render.tables import heading, tables
 from steelyard.render.terminal import print_report, report_text
+from steelyard.results.result import Finding
 from tests.fixtures.wording import meanings
 
 
@@ -23,11 +27,81 @@ def printed(result, lang="en", width=80, **options):
 
 @pytest.mark.parametrize("width", [50, 80, 140])
 def test_every_line_fits_and_no_number_is_cut(any_result, lang, width):
-    text = printed(any_result, lang, width)
+    full = width == 80
+    text = printed(any_result, lang, width, full=full)
     assert max(map(cell_len, text.splitlines())) <= width
     shown = set(text.split())
-    for table in tables(any_result, lang):
+    for table in tables(any_result, lang, full=True) if full else brief_tables(any_result, lang)[0]:
         assert {word for row in table.rows for cell in row[table.labels :] for word in cell.split()} <= shown
+
+
+def two_models(task):
+    rng = np.random.default_rng(0)
+    signal, *noises = rng.normal(size=(3, 2000))
+    if task == "regression":
+        return {"truth": signal, "pred": {"old": signal + noises[0], "new": signal + noises[1] / 2 + 0.2}}
+    if task == "binary":
+        scores = {"old": expit(signal + noises[0]), "new": expit(2 * signal + noises[1])}
+        return {"truth": rng.random(2000) < expit(signal - 1), "score": scores}
+    truth = rng.integers(0, 8, 2000)
+    logits = {
+        name: rng.normal(size=(2000, 8)) + gap * np.eye(8)[truth] for name, gap in [("old", 1), ("new", 2)]
+    }
+    return {"truth": truth, "logits": logits}
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_two_models_fit_about_forty_lines(task, lang):
+    result = sy.evaluate(**two_models(task)).result
+    lines = printed(result, lang, flags=True).splitlines()
+    assert len(lines) <= 44
+    assert any(line.startswith("`--full`") for line in lines[-3:])
+    assert "--full" not in printed(result, lang, flags=True, full=True)
+
+
+def test_what_was_asked_for_by_name_is_shown_and_the_rest_is_named():
+    given = two_models("binary")
+    report = sy.evaluate(**given, by={"shop": np.arange(2000) % 3}, require=["npv>=0.1", "f2>=0.1"])
+    assert all(re.search(f"^{name} +0", str(report), re.M) for name in ("NPV", "F2"))
+    assert all(title in str(report) for title in ("By “shop”", "Checks"))
+    hidden = len(report.result.models["new"].metrics) - 8
+    assert f"{hidden} more metrics, the confusion matrix" in " ".join(str(report).split())
+    named = ["brier", "ks", "npv", "fpr", "mcc", "kappa", "f1", "specificity", "calibration_slope"]
+    text = str(sy.evaluate(**given, metrics=named))
+    assert "more metrics" not in text
+    assert "Calibration slope" in text
+    assert len(re.findall("old − new", text)) == 8
+
+
+def test_findings_that_do_not_fit_are_named():
+    result = sy.evaluate(**two_models("binary")).result
+    result = replace(result, findings=[Finding(code=f"code-{at}", message="Look.") for at in range(5)])
+    assert "2 more findings (code-3 and code-4)" in report_text(result, "en")
+    assert report_text(result, "en", full=True).count("Look.") == 5
+
+
+def test_each_p_value_has_its_test_beside_it():
+    report = sy.evaluate(**two_models("binary"))
+    for text in (report.to_text(full=True), report.to_markdown()):
+        for metric, test in [("ROC AUC", "DeLong"), ("Accuracy", "McNemar"), ("Log loss", "paired t")]:
+            assert re.search(rf"{metric}\b.*old − new.*\d[ |]+{test}", text)
+
+
+def test_the_command_prints_the_deciles_in_full(command, tmp_path):
+    sy.evaluate(**two_models("binary")).save(saved := tmp_path / "report.json")
+    assert "Lift" not in command("show", saved).out
+    assert "Lift" in command("show", saved, "--full").out
+    assert "Methods" in command("counts", "--tp", 9, "--fp", 1, "--fn", 2, "--tn", 8, "--full").out
+
+
+@pytest.mark.parametrize("width", [40, 80])
+def test_long_names_are_wrapped_and_never_cut(sample, width):
+    names = [f"xgboost_depth{depth}_tuned_v2" for depth in (4, 6)]
+    text = printed(sample.result(score={name: sample.score(2) for name in names}), width=width)
+    assert "…" not in text
+    heading = text[text.index("\nMetrics\n") :].partition("\nWhich")[0]
+    assert all(name[:18] in heading for name in names)
+    assert (width == 80) <= all(name in heading for name in names)
 
 
 def test_tables_are_rectangular_in_full_too(any_result, lang):
@@ -93,7 +167,7 @@ def test_a_cap_on_slices_keeps_the_weak_and_says_so(sample):
     parts["s9"] = replace(parts["s9"], weak=["model"])
     (table,) = (table for table in tables(result, "en") if table.key == "slices")
     assert [row[0] for row in table.rows if row[2].endswith("*")] == ["s9"]
-    assert any(note.startswith("20 of 50 slices") for note in table.notes)
+    assert any(note.startswith("12 of 50 slices") for note in table.notes)
 
 
 def test_a_slice_says_which_classes_it_averaged():

@@ -330,6 +330,33 @@ class Report:
         return self._written(page_html(self.result, self._language(lang)), path)
 
     @_OUTPUT.fill
+    def to_text(self, path: PathLike | None = None, lang: Language | None = None, full: bool = False) -> str:
+        """The report as plain text, 80 columns wide, as `print` shows it.
+
+        Parameters
+        ----------
+        {path, lang}
+        full : bool, default False
+            Give every metric, table and finding, and the verdict's details. Without it, the text is about a
+            screen long, and its last line names what it leaves out.
+
+        Returns
+        -------
+        str
+            The text.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> report = sy.from_counts(tp=45, fp=20, fn=5, tn=930)
+        >>> "Specificity" in report.to_text(full=True)
+        True
+        """
+        from steelyard.render.terminal import report_text
+
+        return self._written(report_text(self.result, self._language(lang), full), path)
+
+    @_OUTPUT.fill
     def to_markdown(self, path: PathLike | None = None, lang: Language | None = None) -> str:
         """The report's verdict, tables and findings as Markdown.
 
@@ -482,9 +509,7 @@ class Report:
         return Report(worded(self.result, check_language(lang)), self._inputs)
 
     def __repr__(self) -> str:
-        from steelyard.render.terminal import report_text
-
-        return report_text(self.result, self.result.lang)
+        return self.to_text()
 
     def _repr_html_(self) -> str:
         from steelyard.render.page import notebook_html

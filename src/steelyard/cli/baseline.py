@@ -27,6 +27,7 @@ def baseline(
     labels: flags.Labels = None,
     task: flags.Task = None,
     as_json: flags.Json = False,
+    full: flags.Full = False,
     output: flags.Output = None,
     lang: flags.Lang = None,
     threshold: flags.Threshold = None,
@@ -42,7 +43,9 @@ def baseline(
     decimal: flags.Decimal = None,
 ) -> None:
     """Fit five ordinary models on a raw table, and judge them on rows that they did not see."""
-    given = {name: value for name, value in locals().items() if name not in ("files", "as_json", "output")}
+    given = {
+        name: value for name, value in locals().items() if name not in ("files", "as_json", "full", "output")
+    }
     require_extra("sklearn", "scikit-learn", "`steelyard baseline`")
 
     from steelyard.api.baseline import baseline_report
@@ -56,4 +59,6 @@ def baseline(
     reading = FileOptions(**{name: given.pop(name) for name in ("encoding", "sheet", "separator", "decimal")})
     # The user chose none of these models' settings, so scikit-learn's advice on them would not help.
     warnings.filterwarnings("ignore", module="sklearn")
-    deliver(lambda: baseline_report(files, reading, announce, **as_options(given)), files, output, as_json)
+    deliver(
+        lambda: baseline_report(files, reading, announce, **as_options(given)), files, output, as_json, full
+    )

@@ -16,6 +16,7 @@ def counts(
     positive: flags.Positive = None,
     labels: flags.Labels = None,
     as_json: flags.Json = False,
+    full: flags.Full = False,
     output: flags.Output = None,
     lang: flags.Lang = None,
     prevalence: flags.Prevalence = None,
@@ -27,13 +28,13 @@ def counts(
     rng: flags.Rng = None,
 ) -> None:
     """Judge a model by the four counts of its confusion matrix."""
-    given = {name: value for name, value in locals().items() if name not in ("as_json", "output")}
+    given = {name: value for name, value in locals().items() if name not in ("as_json", "full", "output")}
 
     from steelyard.api.evaluation import from_counts
     from steelyard.cli.arguments import as_options
     from steelyard.cli.delivery import deliver
 
-    deliver(lambda: from_counts(**as_options(given)), [], output, as_json)
+    deliver(lambda: from_counts(**as_options(given)), [], output, as_json, full)
 
 
 def show(
@@ -41,6 +42,7 @@ def show(
         str, typer.Argument(metavar="REPORT.json", help=Message("A report saved with --json or -o."))
     ],
     as_json: flags.Json = False,
+    full: flags.Full = False,
     output: flags.Output = None,
     lang: flags.Lang = None,
 ) -> None:
@@ -51,7 +53,11 @@ def show(
 
     report = Report.load(file)
     deliver(
-        lambda: report if lang is None else report.in_language(check_language(lang)), [file], output, as_json
+        lambda: report if lang is None else report.in_language(check_language(lang)),
+        [file],
+        output,
+        as_json,
+        full,
     )
 
 

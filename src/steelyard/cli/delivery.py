@@ -36,7 +36,11 @@ class _FirstRunNotice(event.Listener):
 
 
 def deliver(
-    job: Callable[[], Report], inputs: Sequence[str], outputs: Sequence[Path] | None, as_json: bool
+    job: Callable[[], Report],
+    inputs: Sequence[str],
+    outputs: Sequence[Path] | None,
+    as_json: bool,
+    full: bool,
 ) -> None:
     """Run a job, then save and print its report. Outputs are checked first, since the job may be long."""
     outputs = outputs or []
@@ -57,7 +61,7 @@ def deliver(
     else:
         from steelyard.render.terminal import print_report
 
-        print_report(report.result, report.result.lang, flags=True)
+        print_report(report.result, report.result.lang, flags=True, full=full)
     for path in outputs:
         print(translated(Message("Wrote {path}", path=printable(path)), report.result.lang), file=sys.stderr)
     if not report.passed:

@@ -134,6 +134,7 @@ Bins = Annotated[
 ]
 
 Json = Annotated[bool, flag(_OUTPUT, None, "Print JSON, not tables.", "--json")]
+Full = Annotated[bool, flag(_OUTPUT, None, "Print every metric, table and finding.", "--full")]
 Output = Annotated[
     list[Path] | None, flag(_OUTPUT, "FILE", "Also write .html, .json, .md or .csv.", "-o", "--output")
 ]

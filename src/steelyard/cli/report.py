@@ -34,6 +34,7 @@ def report(
     ignore: flags.Ignore = None,
     task: flags.Task = None,
     as_json: flags.Json = False,
+    full: flags.Full = False,
     output: flags.Output = None,
     rows_out: flags.RowsOut = None,
     lang: flags.Lang = None,
@@ -85,9 +86,9 @@ def judge_files(judge: Callable[..., "Report"], given: dict[str, Any]) -> None:
     from steelyard.cli.arguments import as_options
     from steelyard.cli.delivery import deliver
 
-    files, as_json, output = (given.pop(name) for name in ("files", "as_json", "output"))
+    files, as_json, full, output = (given.pop(name) for name in ("files", "as_json", "full", "output"))
     rows_out, reference = given["rows_out"], given.get("reference")
     if rows_out is not None and rows_out.resolve() in [path.resolve() for path in output or []]:
         raise InputError("`rows_out=` and `output=` name the same file. Give each its own.")
     inputs = [*files, reference] if reference else files
-    deliver(lambda: judge(data=files, **as_options(given)), inputs, output, as_json)
+    deliver(lambda: judge(data=files, **as_options(given)), inputs, output, as_json, full)

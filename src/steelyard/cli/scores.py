@@ -36,6 +36,7 @@ def scores(
     time: flags.Time = None,
     period: flags.Period = None,
     as_json: flags.Json = False,
+    full: flags.Full = False,
     output: flags.Output = None,
     rows_out: flags.RowsOut = None,
     lang: flags.Lang = None,

@@ -12,6 +12,7 @@ from rich.measure import Measurement
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from steelyard.wording.cells import Cell
 from steelyard.wording.table import Table
 
 # Widths are in terminal cells, of which a Chinese character takes two.
@@ -57,16 +58,17 @@ class _Numbers:
 
     heading: str
     cells: list[str]
+    widest_heading: int = _WIDEST_HEADING
 
     @property
     def width(self) -> int:
-        widest = max(len(line) for cell in self.cells for line in cell.split("\n"))
-        return max(widest, min(cell_len(self.heading), _WIDEST_HEADING), 2)
+        widest = max(cell_len(line) for cell in self.cells for line in cell.split("\n"))
+        return max(widest, min(cell_len(self.heading), self.widest_heading), 2)
 
 
 def _aligned(cells: list[str]) -> list[str]:
     """Pad the intervals, so that the values before them line up on the right."""
-    parts = [cell.partition(" ") for cell in cells]
+    parts = [cell.partition(" ") if isinstance(cell, Cell) else (cell, "", "") for cell in cells]
     right = max(len(gap + rest) for _, gap, rest in parts)
     return [value + (gap + rest).ljust(right) for value, gap, rest in parts]
 
@@ -77,9 +79,10 @@ def _span(columns: list[_Numbers]) -> int:
 
 def _blocks(columns: list[list[str]], width: int) -> list[list[_Numbers]]:
     """Group the columns to fit: in one block, else with each interval under its value, else in several."""
-    side_by_side = [_Numbers(heading, _aligned(cells)) for heading, *cells in columns]
-    if _span(side_by_side) <= width:
-        return [side_by_side]
+    for widest_heading in (width, _WIDEST_HEADING):
+        side_by_side = [_Numbers(heading, _aligned(cells), widest_heading) for heading, *cells in columns]
+        if _span(side_by_side) <= width:
+            return [side_by_side]
     blocks: list[list[_Numbers]] = [[]]
     for heading, *cells in columns:
         column = _Numbers(heading, [cell.replace(" [", "\n[") for cell in cells])
@@ -91,7 +94,9 @@ def _blocks(columns: list[list[str]], width: int) -> list[list[_Numbers]]:
 
 def _styled(number: str, width: int) -> Text:
     # Rich would strip the padding that lines the values up before it moved them to the right.
-    text = Text("\n".join(line.rjust(width) for line in number.split("\n")), justify="left")
+    text = Text(
+        "\n".join(" " * (width - cell_len(line)) + line for line in number.split("\n")), justify="left"
+    )
     text.highlight_regex(r"\[.*\]", "dim")
     text.highlight_regex(r"\*", "bold yellow")
     return text

@@ -6,6 +6,7 @@ from steelyard.render.findings import digest
 from steelyard.render.tables import heading, tables
 from steelyard.render.verdict import build_verdict
 from steelyard.results.result import Language, Result
+from steelyard.wording.cells import Cell
 from steelyard.wording.phrases import with_options
 from steelyard.wording.table import Table
 from steelyard.wording.words import say
@@ -44,6 +45,6 @@ def _grid(table: Table) -> str:
     lines = [
         list(map(_escaped, table.header)),
         [":--"] * at + ["--:"] * (len(table.header) - at),
-        *([*map(_escaped, row[:at]), *row[at:]] for row in table.rows),
+        *([cell if isinstance(cell, Cell) else _escaped(cell) for cell in row] for row in table.rows),
     ]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

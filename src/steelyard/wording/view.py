@@ -172,7 +172,7 @@ class View:
 
     @property
     def most_rows(self) -> int:
-        return 200 if self.full else 20
+        return 200 if self.full else 12
 
     def title(self, key: str, model: str) -> str:
         """The title of a table of one model, which names the model where there are several."""

@@ -13,6 +13,7 @@ from steelyard.sections.section import Evaluation, Section
 from steelyard.tasks.registry import TASKS
 from steelyard.wording import cells
 from steelyard.wording.inert import plain
+from steelyard.wording.phrases import name_of_test
 from steelyard.wording.table import Mark, Table
 from steelyard.wording.verdict import (
     Line,
@@ -61,7 +62,7 @@ class Comparisons(Section):
         if len(shown) > view.most_rows:
             shown.sort(key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]])))
         rows = [_comparison(view, test) for test in shown[: view.most_rows]]
-        header = view.header("metric", "pair", "better", "difference", "p_adjusted")
+        header = view.header("metric", "pair", "better", "difference", "p_adjusted", "test")
         if view.full:
             header += view.header("p", "rows_needed")
         notes = [view.say("tables.note.comparisons", alpha=f"{1 - result.level:.6g}")]
@@ -101,6 +102,7 @@ def _comparison(view: View, test: Comparison) -> list[str]:
         plain(better) if better else view.say("tables.word.unclear") if view.direction(test.metric) else "",
         view.interval(Estimate(test.difference, test.low, test.high), test.metric),
         cells.p_value(test.p_adjusted),
+        name_of_test(test.method, view.lang),
     ]
     needed = cells.amount(test.rows_needed) if test.rows_needed else ""
     return [*row, cells.p_value(test.p), needed] if view.full else row

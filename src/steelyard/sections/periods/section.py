@@ -165,7 +165,11 @@ class Periods(Section):
             for name in view.featured
             for key in period.models[name].diagnostics
         }
-        figures = [key for key in (FLAGGED, PSI) if key in having]
+        # On a screen, several models leave room for these only where they have something to tell.
+        is_telling = dated(result, POPULATION) or any(period.unlabelled for period in result.periods.values())
+        figures = [
+            key for key in (FLAGGED, PSI) if key in having and (view.full or is_telling or not view.several)
+        ]
         truth = _truth_heading(view)
         rows = []
         for at, (period, part) in list(enumerate(result.periods.items()))[-2 * view.most_rows :]:
@@ -191,7 +195,7 @@ class Periods(Section):
             *(title for title, _, _ in columns),
         ]
         header += [view.say(f"periods.column.{key}") for key in figures]
-        notes = _notes(view, time, bool(drops.keys() & view.featured)) + view.cut_note(
+        notes = _notes(view, time, bool(drops.keys() & view.featured), PSI in figures) + view.cut_note(
             "periods", len(rows), len(names)
         )
         yield (table := Table("periods", part_title(view, "periods"), header, rows, notes))
@@ -245,9 +249,9 @@ def _figure(view: View, period: Period, name: str, key: str) -> str:
     )
 
 
-def _notes(view: View, time: Time, fallen: bool) -> list[str]:
+def _notes(view: View, time: Time, fallen: bool, has_psi: bool) -> list[str]:
     notes = [view.say("periods.note.fallen")] if fallen else []
-    if time.reference:
+    if time.reference and has_psi:
         ends = dict.fromkeys([time.reference[0], time.reference[-1]])
         notes.append(view.say("periods.note.reference", periods=plain(" – ".join(ends))))
     if unlabelled := sum(period.unlabelled for period in view.result.periods.values()):
