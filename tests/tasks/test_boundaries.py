@@ -33,9 +33,10 @@ OPTIONAL_ARGUMENTS = (
     "rows/codes.py:recode",
     "sources/large/on_spark.py:_with_headers",
 )
-# A goal's aims and the columns of the table of classes are spelt like keys.
+# A goal's aims, a flag of `plan` and the columns of the table of classes are spelt like keys.
 SPELT_LIKE_KEYS = (
     "inference/goal.py",
+    "cli/arguments.py:_SHARES",
     "sections/gate/checks.py:_FLATTERING",
     "inference/clusters/__init__.py",
 )

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from steelyard.errors import InputError, listing
+from steelyard.errors import InputError, column_named, listing
+from steelyard.messages import Message
 from steelyard.results.result import Result
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_table, frame_columns, is_frame
@@ -58,7 +59,7 @@ def as_scores(new: Any, columns: Sequence[str], others: Set[str] = frozenset()) 
                 "The table lacks the report's columns ({columns}). Give the scores alone.",
                 columns=listing(columns),
             )
-        parts = [as_table(table[keys[name]], f"column {name!r}") for name in names]
+        parts = [as_table(table[keys[name]], column_named(name)) for name in names]
         return parts[0] if len(parts) == 1 else side_by_side(parts, names, "new_scores")
     scores = as_table(new, "new_scores")
     return replace(scores, values=scores.values[:, 0]) if scores.values.shape[1:] == (1,) else scores
@@ -82,9 +83,10 @@ def applied(result: Result, name: str, scores: Column) -> tuple[pl.DataFrame, li
     if missing is None:
         return frame, notes
     places = pl.Series(np.cumsum(~missing) - 1).scatter(np.flatnonzero(missing), None)
-    note = (
-        f"Rows that have no score are kept, with nothing filled in: {np.count_nonzero(missing):,} in all, "
-        f"the first at {scores.locate(int(missing.argmax()))}."
+    note = Message(
+        "Rows that have no score are kept, with nothing filled in: {count:,} in all, the first at {place}.",
+        count=np.count_nonzero(missing),
+        place=scores.locate(int(missing.argmax())),
     )
     return frame.select(pl.all().gather(places)), [*notes, note]
 

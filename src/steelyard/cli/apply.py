@@ -8,12 +8,15 @@ import typer
 
 from steelyard.cli import flags
 from steelyard.errors import InputError, as_flags
+from steelyard.messages import Message, translated
 
-_APPLYING = "Applying"
+_APPLYING = Message("Applying")
 
 
 def apply(
-    report: Annotated[str, typer.Argument(metavar="REPORT.json", help="A report saved with --json or -o.")],
+    report: Annotated[
+        str, typer.Argument(metavar="REPORT.json", help=Message("A report saved with --json or -o."))
+    ],
     files: flags.Files,
     output: Annotated[
         Path,
@@ -36,11 +39,13 @@ def apply(
     encoding: flags.Encoding = None,
     separator: flags.Separator = None,
     decimal: flags.Decimal = None,
+    lang: flags.Lang = None,
 ) -> None:
     """Put a saved report's threshold on new scores, and give their recalibrated probabilities."""
     from steelyard.api.applying import applied, as_scores, chosen_model, score_columns
     from steelyard.api.report import Report, check_output
     from steelyard.cli.arguments import column_list
+    from steelyard.results.options import check_language
     from steelyard.sources.extending import write_extended
     from steelyard.sources.files import FileOptions, formats, gathering, reader
     from steelyard.sources.tables import input_files
@@ -49,6 +54,7 @@ def apply(
 
     check_output(output, [report, *input_files(files)], (".csv",))
     result = Report.load(report).result
+    lang = check_language(lang or result.lang)
     name = chosen_model(result, model)
     columns = score_columns(result, name) if score is None else column_list(score)
     if not columns:
@@ -59,12 +65,12 @@ def apply(
     try:
         table = reader.TableReader(sources, Wanted((), tuple(columns)))
     except InputError as error:
-        mend = " Name the new scores in `score=`." if score is None else ""
+        mend = Message(" Name the new scores in `score=`.") if score is None else ""
         raise InputError("{error}{mend}", error=error, mend=mend) from None
     frame, notes = applied(result, name, as_scores(gathering.whole_columns(table), columns))
     given = result.models[name].output
     if columns == ["score"] and not (given and given.kind == "logits"):  # The file has that column already.
         frame = frame.drop("score", strict=False)
     for note in notes + write_extended(output, sources, frame):
-        print(printable(f"Note: {as_flags(note)}"), file=sys.stderr)
-    print(f"Wrote {printable(output)}", file=sys.stderr)
+        print(printable(as_flags(translated(Message("Note: {note}", note=note), lang))), file=sys.stderr)
+    print(translated(Message("Wrote {path}", path=printable(output)), lang), file=sys.stderr)

@@ -123,6 +123,17 @@ def _amount_or_column(text: str) -> float | str:
         return text
 
 
+# These may be typed as percentages.
+_SHARES = (
+    "min_recall",
+    "min_precision",
+    "max_fpr",
+    "prevalence",
+    "level",
+    "margin",
+    "expect",
+    "selection_rate",
+)
 _PARSERS: dict[str, Any] = {
     "labels": _labels,
     "proba": partial(_tables, option="proba"),
@@ -134,18 +145,6 @@ _PARSERS: dict[str, Any] = {
         ("metrics", "categorical"), lambda texts: [item for text in texts for item in _items(text)]
     ),
     "budget": lambda text: int(text) if text.isdecimal() else _number(text, "budget"),
-    **{
-        name: partial(_number, option=name)
-        for name in (
-            "min_recall",
-            "min_precision",
-            "max_fpr",
-            "prevalence",
-            "level",
-            "margin",
-            "expect",
-            "selection_rate",
-        )
-    },
+    **{name: partial(_number, option=name) for name in _SHARES},
     "cost_fn": _amount_or_column,
 }

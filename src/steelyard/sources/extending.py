@@ -6,6 +6,7 @@ from typing import IO
 import polars as pl
 
 from steelyard.errors import InputError, listing, valid_unicode
+from steelyard.messages import Message
 from steelyard.render.output import PathLike, write_whole
 from steelyard.sources.files.source import CellBlock, Source, lists_as_text
 from steelyard.sources.outcomes import inert
@@ -23,7 +24,13 @@ def write_extended(path: PathLike, sources: Sequence[Source], added: pl.DataFram
         while free in names:
             free += "_applied"
         if free != title:
-            notes.append(f"The file already has a column {title!r}, so the new one is named {free!r}.")
+            notes.append(
+                Message(
+                    "The file already has a column {title!r}, so the new one is named {free!r}.",
+                    title=title,
+                    free=free,
+                )
+            )
         names.append(free)
     written = 0
     with write_whole(path) as draft, draft.open("wb") as stream:
@@ -36,7 +43,11 @@ def write_extended(path: PathLike, sources: Sequence[Source], added: pl.DataFram
                 written, skipped = written + len(cells[0]), skipped + gaps
             if skipped:
                 notes.append(
-                    f"Lines of {source.name} that are blank or repeat the header are left out: {skipped:,}."
+                    Message(
+                        "Lines of {source} that are blank or repeat the header are left out: {skipped:,}.",
+                        source=source.name,
+                        skipped=skipped,
+                    )
                 )
         if written != added.height:
             raise InputError("The file changed while it was read. Run the command again.")
@@ -47,10 +58,10 @@ def _blocks(source: Source, first: Source) -> Iterator[tuple[list[pl.Series], in
     """Each block's cells in the order of the first source, and how many lines of it are no rows."""
     if sorted(source.names) != sorted(first.names):
         raise InputError(
-            "{source} and {first} have different columns: {set}. Apply the report to each on its own.",
+            "{source} and {first} have different columns: {columns}. Apply the report to each on its own.",
             source=source.name,
             first=first.name,
-            set=listing(sorted(set(source.names) ^ set(first.names))),
+            columns=listing(sorted(set(source.names) ^ set(first.names))),
         )
     every = list(range(len(source.names)))
     order = every if source.names == first.names else list(map(source.position, first.names))

@@ -7,6 +7,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.inference.logistic import clipped_logit
+from steelyard.messages import Message
 from steelyard.results.result import ModelOutput, ModelResult, Recalibration, Result
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.logits import as_logits, positive_logit, sigmoid
@@ -22,7 +23,9 @@ def apply_binary(result: Result, model: ModelResult, new: Column) -> Applied:
     in_logits = model.output is not None and model.output.kind == "logits"
     score = sigmoid(given.astype(np.float64)) if in_logits else given
     if model.reliability and not within(score, LOWEST_PROBABILITY, HIGHEST_PROBABILITY):
-        mend = "The report's scores were probabilities, from 0 to 1. Give the new ones on that scale."
+        mend = Message(
+            "The report's scores were probabilities, from 0 to 1. Give the new ones on that scale."
+        )
         refuse(new, (score < LOWEST_PROBABILITY) | (score > HIGHEST_PROBABILITY), "impossible value", mend)
 
     flagged = probability = None
@@ -30,20 +33,26 @@ def apply_binary(result: Result, model: ModelResult, new: Column) -> Applied:
         flagged = flagged_by(model.threshold, score, model.output, result.lower_is_positive)
     else:
         notes.append(
-            "No row is flagged or cleared, since the report has no threshold. Evaluate the score with "
-            "`threshold=` or a goal, and without `pred=`."
+            Message(
+                "No row is flagged or cleared, since the report has no threshold. Evaluate the score with "
+                "`threshold=` or a goal, and without `pred=`."
+            )
         )
     if (fitted := model.recalibration or _stored_line(result, model)) is not None:
         probability = _probabilities(fitted, given)
     elif model.output is None:
         notes.append(
-            "There are no probabilities, since this report was saved by steelyard 0.1.0 without a "
-            "recalibration. Evaluate the rows again to get them."
+            Message(
+                "There are no probabilities, since this report was saved by steelyard 0.1.0 without a "
+                "recalibration. Evaluate the rows again to get them."
+            )
         )
     else:
         notes.append(
-            "There are no probabilities, since no recalibration could be fitted. It needs rows of both "
-            "classes, and scores that floats can hold."
+            Message(
+                "There are no probabilities, since no recalibration could be fitted. It needs rows of both "
+                "classes, and scores that floats can hold."
+            )
         )
     if flagged is None and probability is None:
         raise InputError(" ".join(notes))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from steelyard.messages import Message
 from steelyard.results.result import ModelResult, Result
 from steelyard.rows.column import Column
 from steelyard.rows.logits import softmax
@@ -20,9 +21,9 @@ def apply_multiclass(result: Result, model: ModelResult, new: Column) -> Applied
     assert codes is not None
     predicted, titles = Named(codes, result.labels), [f"probability_{label}" for label in result.labels]
     if model.recalibration is None:
-        note = (
-            "There are no probabilities, since the report has no temperature. None can be fitted where every "
-            "prediction is right, or from a report or a summary that steelyard 0.1.0 saved."
+        note = Message(
+            "There are no probabilities, since the report has no temperature. None can be fitted where "
+            "every prediction is right, or from a report or a summary that steelyard 0.1.0 saved."
         )
         return Applied({"predicted": predicted, **dict.fromkeys(["probability", *titles])}, [note])
     logits = table if output and output.kind == "logits" else np.log(table.clip(min=SMALLEST_PROBABILITY))
