@@ -157,7 +157,7 @@ def test_the_heading_states_the_rule_and_dropped_rows():
 def test_many_classes_show_the_most_confused_pairs():
     truth = [f"c{at}" for at in range(30)] + ["c7"] * 3
     result = sy.evaluate(truth, pred=["c1", *truth[1:30], "c9", "c9", "c9"]).result
-    (pairs,) = (table for table in tables(result, "en") if table.key == "confusion")
+    (pairs,) = (table for table in tables(result, "en") if table.key == "pairs")
     assert pairs.rows == [["c7", "c9", "3", "75%"], ["c0", "c1", "1", "100%"]]
 
 

@@ -75,12 +75,13 @@ def metrics_table(view: View) -> Table:
 
 def diagnostics_table(view: View) -> Table:
     by_model = {name: model.diagnostics for name, model in view.featured.items()}
-    return _explained(view, estimates_table(view, "diagnostics", by_model), next(iter(by_model.values())))
+    keys = dict.fromkeys(key for own in by_model.values() for key in own)
+    return _explained(view, estimates_table(view, "diagnostics", by_model), keys)
 
 
 def _explained(view: View, table: Table, keys: Iterable[str]) -> Table:
-    """The table with a sentence beside each row, where the report is of one model."""
-    told = {} if view.several else TASKS[view.result.task].meanings(view, view.ranked[0])
+    """The table with a sentence on the best model beside each row. Several models leave a screen no room."""
+    told = {} if view.several and not view.full else TASKS[view.result.task].meanings(view, view.ranked[0])
     return replace(table, remarks=[told.get(key, "") for key in keys] if told else [])
 
 

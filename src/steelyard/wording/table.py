@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import ModelResult
-from steelyard.wording.cells import with_best
+from steelyard.wording.cells import amount, with_best
 from steelyard.wording.inert import plain
 from steelyard.wording.view import View
 
@@ -15,13 +16,15 @@ _MOST_OPEN_ROWS = 25
 
 
 class Mark(NamedTuple):
-    """What the page draws with each number of a column: a bar from zero, or a dot on its interval.
+    """What the page draws with each number of a column: a dot on its interval, or a bar from zero.
 
-    The marks of one metric in a table share a scale. `reference` is a value to draw a line at, such as zero.
+    A "shade" colours the cell by its share of the row, as in a confusion matrix. `reference` is a value to
+    draw a line at, and `line` says what that value is.
     """
 
-    kind: Literal["bar", "interval"] = "interval"
+    kind: Literal["interval", "bar", "shade"] = "interval"
     reference: float = math.nan
+    line: Literal["", "no_difference", "all_rows"] = ""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Table:
 
     `remarks` explain the rows, given room. `model` names the one model that the table is of, if there is one.
     `page` is how the page shows it, and `marks` has what the page draws in a column, by the column's index.
+    `part` names the part of the page for it, in place of its section's part or its model's.
     """
 
     key: str
@@ -42,6 +46,7 @@ class Table:
     remarks: list[str] = field(default_factory=list)
     page: Literal["open", "folded", "absent"] = "open"
     marks: Mapping[int, Mark] = field(default_factory=dict)
+    part: str = ""
 
     def folded_if_long(self) -> "Table":
         return replace(self, page="folded") if len(self.rows) > _MOST_OPEN_ROWS else self
@@ -66,6 +71,37 @@ def estimates_table(
     return Table(key, view.say(f"tables.title.{key}"), header, rows)
 
 
+def across_models(
+    view: View, key: str, heading: str, metric: str, parts: Mapping[str, Mapping[str, Estimate]]
+) -> Table:
+    """One metric with a class or a label in each row, and a model in each column.
+
+    `parts` has the estimates by `str(label)` and then by model, in the order of the rows.
+    """
+    result = view.result
+    places = {str(label): at for at, label in enumerate(result.labels)}
+    rows = [
+        [
+            plain(result.names[places[label]]),
+            *with_best(
+                [view.interval(own[name], metric) if name in own else "" for name in view.featured], 1
+            ),
+            amount(result.support[places[label]]),
+        ]
+        for label, own in islice(parts.items(), view.most_rows)
+    ]
+    title = view.say(
+        "tables.title.across_models",
+        title=view.say(f"tables.title.{key}"),
+        metric=view.say(f"names.metric.{metric}"),
+    )
+    header = [heading, *map(plain, view.featured), *view.header("rows")]
+    notes = [view.say("tables.note.worst_first", model=view.quoted(view.ranked[0]))]
+    notes += view.cut_note(key, len(rows), len(parts))
+    marks = dict.fromkeys(range(1, len(header) - 1), Mark())
+    return Table(f"{key}_across_models", title, header, rows, notes, marks=marks, part=key)
+
+
 def part_columns(view: View) -> list[tuple[str, str, str]]:
     """The heading, model and metric of each column, in a table whose lines are parts of the rows.
 
@@ -80,7 +116,7 @@ def part_columns(view: View) -> list[tuple[str, str, str]]:
 def part_marks(view: View, start: int) -> dict[int, Mark]:
     """The marks of those columns, of which the first is at `start`. A line shows the value on all rows."""
     return {
-        at: Mark(reference=view.result.models[name].estimate(key).value)
+        at: Mark(reference=view.result.models[name].estimate(key).value, line="all_rows")
         for at, (_, name, key) in enumerate(part_columns(view), start)
     }
 

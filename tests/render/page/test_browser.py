@@ -6,19 +6,8 @@ import pytest
 import steelyard as sy
 
 PLOTS = {
-    "binary": {
-        "compare",
-        "roc",
-        "pr",
-        "calibration",
-        "gains",
-        "net_benefit",
-        "threshold",
-        "scores",
-        "ks",
-        "slices",
-    },
-    "multiclass": {"confusion", "roc", "pr", "calibration"},
+    "binary": {"roc", "pr", "calibration", "gains", "net_benefit", "threshold", "scores", "ks"},
+    "multiclass": {"roc", "pr", "calibration"},
     "regression": {"predicted", "residuals", "residual_histogram"},
 }
 HOSTILE = ["<script>alert(1)</script>", '"><img src=x>', "$x$", "[red]", "=1+1", "{{ 7*7 }}", "\x1b[31m\0"]
@@ -37,7 +26,8 @@ MEASURE = """texts => texts.map(text => {
 def test_pages_open_on_a_phone_with_no_error_and_no_request(visit, reports, task, lang):
     page, errors, requests = visit(reports[task].to_html(lang=lang), width=375)
     assert (errors, requests) == ([], [])
-    assert page.locator(".sy-verdict").inner_text() == reports[task].in_language(lang).verdict
+    verdict = page.locator(".sy-verdict :is(p, li)").all_inner_texts()
+    assert verdict == reports[task].in_language(lang).verdict.split("\n")
     assert set(page.locator("figure").evaluate_all("all => all.map(one => one.dataset.kind)")) == PLOTS[task]
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     sizes, overhangs = np.transpose(page.locator("figure svg text").evaluate_all(MEASURE))
@@ -67,9 +57,9 @@ def test_users_text_stays_text(visit, text):
     page, errors, requests = visit(f'<meta charset="utf-8">{report._repr_html_()}')
     assert (errors, requests, page.locator("script, img").count()) == ([], [], 1)
     shown = text.encode("unicode_escape").decode()
-    for place in ("h1", ".sy-verdict", ".sy-slider th", ".sy-name", ".sy-slices tbody"):
+    for place in ("h1", ".sy-verdict", ".sy-slider th", ".sy-name", ".sy-of-slices tbody"):
         assert shown in "".join(page.locator(place).all_inner_texts())
-    assert shown[:4] in "".join(page.locator(".sy-slices svg text").all_text_contents())
+    assert "m" + shown in page.locator("td[data-th]").evaluate_all("all => all.map(one => one.dataset.th)")
 
 
 def test_the_policy_stops_a_script_that_is_not_the_pages_own(visit, reports):

@@ -37,23 +37,6 @@ def test_a_chinese_page_has_no_english_left(reports):
     assert set(re.findall(r"\b[a-z]{3,}\b", html)) <= {"steelyard", "model"}
 
 
-def test_cells_of_the_matrix_lie_under_their_counts():
-    svg = plot_of(sy.evaluate(list("aaaabb"), pred=list("abbbbb")).to_html(), "confusion")
-    grid = svg.find(".//g[@transform]")
-    width, _, _, height, left, top = map(float, grid.get("transform")[7:-1].split())
-    shade = {
-        (int(column), int(row)): sum(bytes.fromhex(path.get("fill")[1:]))
-        for path in grid
-        for column, row in re.findall(r"M(\d+) (\d+)", path.get("d"))
-    }
-    under = {
-        text.text: shade[(float(text.get("x")) - left) // width, (float(text.get("y")) - top) // height]
-        for text in svg.iter("text")
-        if text.text.endswith("%")
-    }
-    assert under["100%"] < under["75%"] < under["25%"]
-
-
 def test_every_row_of_a_small_regression_is_a_dot():
     truth, guess = np.random.default_rng(0).normal(size=(2, 333))
     cloud = plot_of(sy.evaluate(truth, pred=guess).to_html(), "predicted").find(".//g[@stroke-linecap]")
@@ -73,7 +56,7 @@ def test_two_models_and_a_slice_column_stay_under_500_kb():
     html = report.to_html(lang="zh")
     assert len(html.encode()) < 500_000
     assert sum(bool(part.weak) for part in report.result.slices["slice"].values()) > 300
-    assert all(f"<small>{finding.code}</small>" in html for finding in report.findings)
+    assert all(f'<li title="{finding.code}">' in html for finding in report.findings)
 
 
 def test_a_dot_reads_as_its_values_on_the_axes():

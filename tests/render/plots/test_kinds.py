@@ -208,7 +208,7 @@ def test_degenerate_reports_reopen_and_draw_without_a_warning(options):
     for kind in kinds_of(report.result):
         ax = report.plot(kind, Figure().add_subplot())
         assert np.isfinite([ax.get_xlim(), ax.get_ylim()]).all()
-    assert "<svg viewBox" in report.to_html()
+    assert "</table>" in report.to_html()
 
 
 @pytest.mark.parametrize("kind", ["threshold", "scores"])

@@ -115,7 +115,7 @@ def test_a_chinese_font_without_latin_letters_draws_only_the_chinese(binary, mon
 @pytest.mark.usefixtures("_chinese_fonts_unlisted")
 def test_with_no_font_one_message_says_what_to_install(monkeypatch):
     monkeypatch.setattr(font_manager, "findSystemFonts", list)
-    assert "波斯长毛猫</text>" in cats().to_html()
+    assert "波斯长毛猫</th>" in cats().to_html()
     with pytest.warns(UserWarning, match="fonts-noto-cjk") as caught:
         cats().plot().figure.canvas.draw()
     assert [warning.filename for warning in caught] == [__file__]

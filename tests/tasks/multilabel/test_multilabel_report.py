@@ -283,7 +283,7 @@ def test_a_report_reopens_and_renders(rows, tmp_path, lang):
     again = sy.Report.load(tmp_path / "report.json")
     assert str(again) == str(report)
     again.save(tmp_path / "report.html")
-    assert {"en": "F1 by label", "zh": "各标签的 F1"}[lang] in (tmp_path / "report.html").read_text("utf-8")
+    assert {"en": "By label: F1", "zh": "各标签：F1"}[lang] in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_each_rows_outcome_is_written_worst_first(tmp_path):

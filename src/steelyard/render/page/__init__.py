@@ -12,16 +12,16 @@ from markupsafe import Markup, escape
 from steelyard.render.page.outline import findings, outline
 from steelyard.render.page.scoreboard import scoreboard
 from steelyard.render.tables import heading
-from steelyard.render.verdict import verdict
+from steelyard.render.verdict import build_verdict
 from steelyard.results.result import Language, Result
 from steelyard.tasks.registry import view_of
-from steelyard.wording import numbers
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import with_options
 from steelyard.wording.words import say
 
 _FILES = Path(__file__).with_name("templates")
-_FIRST_SENTENCE = re.compile(r"(?:“[^”]*”|[^“])*?(?:\.(?= )|。)")
+# A long name may break after these, unless they lie inside a number.
+_BREAK = re.compile(r"(?<=[_/])|(?<=\D\.)(?=\w)")
 
 
 def page_html(result: Result, lang: Language | None = None) -> str:
@@ -45,10 +45,8 @@ def _sentence(text: str) -> Markup:
     return Markup(with_options(text, lambda option: f"<code>{escape(option[1:-1])}</code>", escape))
 
 
-def _opening_in_bold(text: str) -> Markup:
-    found = _FIRST_SENTENCE.match(text)
-    end = found.end() if found else len(text)
-    return Markup("<b>{}</b>{}").format(_sentence(text[:end]), _sentence(text[end:]))
+def _breakable(name: str) -> Markup:
+    return Markup("<wbr>").join(_BREAK.split(name))
 
 
 @cache
@@ -60,17 +58,13 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"sentence": _sentence, "opening_in_bold": _opening_in_bold}
+    templates.filters |= {"sentence": _sentence, "breakable": _breakable}
     return templates
 
 
 def _render(template: str, result: Result, lang: Language, css: str) -> str:
     view = view_of(result, lang, full=True)
-    script, scale = _every("*.js"), view.metric_title(result.primary)
-    if view.has_intervals:
-        scale = say("page.scale", lang, metric=scale, level=numbers.level(result.level))
-    if view.direction(result.primary) < 0:
-        scale = say("page.lower", lang, scale=scale)
+    script = _every("*.js")
     words = {
         "say": lambda key, **values: say(key, lang, **values),
         "metric_title": view.metric_title,
@@ -83,11 +77,10 @@ def _render(template: str, result: Result, lang: Language, css: str) -> str:
             lang="zh-CN" if lang == "zh" else lang,
             truth=plain(result.truth or ""),
             facts=heading(result, lang),
-            verdict=verdict(result, lang),
+            verdict=build_verdict(result, lang),
             findings=findings(result, lang),
-            scale=scale,
             scoreboard=scoreboard(view),
-            sections=outline(view),
+            parts=outline(view),
             css=Markup(css),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -1,26 +1,32 @@
 """What goes on the page, in its order."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from steelyard.drawing.subject import PlotKind
 from steelyard.render.findings import digest
 from steelyard.render.page.figures import Picture, page_style, picture
+from steelyard.render.page.layout import PageTable, lay_out
+from steelyard.render.page.scoreboard import best_note
 from steelyard.render.page.slider import Sliders, sliders
+from steelyard.render.page.tables import OF_MODEL, page_tables
 from steelyard.render.plots.kinds import leading
-from steelyard.render.tables import diagnostics_table, leaderboard, methods_table, metrics_table
 from steelyard.results.result import Language, Result
 from steelyard.sections.registry import SECTIONS
 from steelyard.tasks.registry import TASKS
 from steelyard.wording.inert import plain
-from steelyard.wording.table import Table
 from steelyard.wording.view import View
 from steelyard.wording.words import say
 
+# Between these come the parts that the task's tables name, and those of the sections.
+_FIRST_PARTS = ("top", "metrics", "threshold", "comparison")
+_LAST_PARTS = ("plots", OF_MODEL, "methods")
+# The tables of other parts show only the best of many models.
+_OF_ALL_MODELS = ("top", "comparison", "methods")
 _MOST_IN_DETAIL = 3
-_MOST_FINDINGS = 5
+_MOST_FINDINGS = 3
 _MOST_OF_A_CODE = 20
 
 
@@ -31,19 +37,11 @@ class PageBlock:
     title: str = ""
     slider: Sliders | None = None
     pictures: list[Picture] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
-    folded: list[Table] = field(default_factory=list)
-    meanings: dict[str, str] = field(default_factory=dict)
-    note: str = ""
-
-    def add(self, tables: Iterable[Table]) -> "PageBlock":
-        for table in tables:
-            if table.rows and table.page != "absent":
-                (self.tables if table.page == "open" else self.folded).append(table)
-        return self
+    tables: list[PageTable] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return bool(self.slider or self.pictures or self.tables or self.folded or self.meanings)
+        return bool(self.slider or self.pictures or self.tables)
 
 
 class Findings(NamedTuple):
@@ -70,36 +68,29 @@ def findings(result: Result, lang: Language) -> Findings:
 @page_style()
 def outline(view: View) -> dict[str, list[PageBlock]]:
     """The parts of the page, by their keys in the catalogue. That called "top" goes under the verdict."""
-    task, models = TASKS[view.result.task], view.result.models
-    of_task = list(task.tables(view))
-    own = [_model(view, name, of_task) for name in view.ranked[:_MOST_IN_DETAIL]]
-    own[0].note = _cut_note(view, len(own))
-    shared = PageBlock(
-        pictures=_overlays(view, task.plots()), note=_cut_note(view, len(leading(view, models)))
-    )
-    slider = sliders(view)
-    if not slider:
-        shared.pictures[:0] = _side_by_side(view, own)
-    parts = {
-        "top": [PageBlock(slider=slider)],
-        "comparison": [PageBlock().add(leaderboard(view))],
-        "metrics": [
-            PageBlock().add([metrics_table(view), *(table for table in of_task if table.model is None)])
-        ],
-        "plots": [shared],
-        "models" if view.several else "model": own,
-    }
+    tables = page_tables(view)
+    order = [*_FIRST_PARTS, *tables, *(section.part for section in SECTIONS)]
+    blocks = {part: PageBlock() for part in [*(key for key in order if key not in _LAST_PARTS), *_LAST_PARTS]}
+    for part, (shown, left_out) in tables.items():
+        blocks[part].tables = [lay_out(view, table) for table in shown]
+        if part not in _OF_ALL_MODELS:
+            blocks[part].notes += best_note(view, len(view.featured))
+        if left_out:
+            blocks[part].notes.append(view.say("page.tables_left_out", count=left_out))
     for section in SECTIONS:
-        block = parts.setdefault(section.part, [PageBlock()])[0].add(section.page_tables(view))
-        block.pictures += _overlays(view, section.plots())
-    parts["metrics"][0].add([diagnostics_table(view)])
-    parts["methods"] = [PageBlock().add([methods_table(view)])]
+        blocks[section.part].pictures += _overlays(view, section.plots())
+    blocks["threshold"].slider = sliders(view)
+    own = [_model(view, name, blocks[OF_MODEL].tables) for name in view.ranked[:_MOST_IN_DETAIL]]
+    own[-1].notes = best_note(view, len(own))
+    plots = blocks["plots"]
+    plots.pictures = _overlays(view, TASKS[view.result.task].plots())
+    plots.notes = best_note(view, len(leading(view, view.result.models)))
+    if not blocks["threshold"].slider:
+        plots.pictures[:0] = (apart := _side_by_side(view, own))
+        if apart and len(own) < len(view.ranked):
+            plots.notes.append(view.say("page.best_apart", shown=len(own)))
+    parts = {part: own if part == OF_MODEL else [block] for part, block in blocks.items()}
     return {key: kept for key, blocks in parts.items() if (kept := list(filter(None, blocks)))}
-
-
-def _cut_note(view: View, shown: int) -> str:
-    count = len(view.result.models)
-    return view.say("page.best", shown=shown, count=count) if shown < count else ""
 
 
 def _is_shown(view: View, kind: PlotKind, name: str, overlaid: bool) -> bool:
@@ -113,8 +104,7 @@ def _overlays(view: View, kinds: Mapping[str, PlotKind]) -> list[Picture]:
     pictures = []
     for key, kind in kinds.items():
         if names := [name for name in view.result.models if _is_shown(view, kind, name, overlaid=True)]:
-            parts = (replace(view, result=part) for part in kind.parts(view.result))
-            pictures += [picture(part, key, leading(view, names, kind.most)) for part in parts]
+            pictures.append(picture(view, key, leading(view, names, kind.most)))
     return pictures
 
 
@@ -130,12 +120,11 @@ def _side_by_side(view: View, blocks: list[PageBlock]) -> list[Picture]:
     return sorted(pictures, key=lambda drawn: order.index(drawn.kind))
 
 
-def _model(view: View, name: str, tables: list[Table]) -> PageBlock:
-    task = TASKS[view.result.task]
-    kinds = [key for key, kind in task.plots().items() if _is_shown(view, kind, name, overlaid=False)]
-    told = task.meanings(view, name) if view.several else {}
+def _model(view: View, name: str, tables: list[PageTable]) -> PageBlock:
+    plots = TASKS[view.result.task].plots()
+    kinds = [key for key, kind in plots.items() if _is_shown(view, kind, name, overlaid=False)]
     return PageBlock(
         title=plain(name) if view.several else "",
         pictures=[picture(view, key, [name]) for key in kinds],
-        meanings={view.metric_title(key): sentence for key, sentence in told.items()},
-    ).add(table for table in tables if table.model == name)
+        tables=[laid for laid in tables if laid.table.model == name],
+    )

@@ -3,7 +3,7 @@
 from steelyard.drawing.colours import GREY, ink
 from steelyard.drawing.dots import dots_with_intervals, value_axis
 from steelyard.drawing.panel import Panel
-from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
 
@@ -43,4 +43,6 @@ def _pairs(subject: Subject) -> list[Comparison]:
     return pairs if len(pairs) <= MOST_PAIRS else [pair for pair in pairs if best in (pair.a, pair.b)]
 
 
-PLOTS = {"compare": PlotKind(compare, "several models", lambda result, _: len(result.models) > 1)}
+PLOTS = {
+    "compare": PlotKind(compare, "several models", lambda result, _: len(result.models) > 1, on_page=never)
+}

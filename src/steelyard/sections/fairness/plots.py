@@ -1,16 +1,13 @@
 """Each group's gaps to the reference, as dots on their intervals."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from steelyard.drawing.colours import GREY, Style, ink
 from steelyard.drawing.dots import dots_with_intervals, value_axis
 from steelyard.drawing.panel import Panel
-from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.families.catalogue import GAP
 from steelyard.inference.estimate import Estimate
-from steelyard.results.result import Result
 from steelyard.sections.fairness.section import in_one_unit, leading_groups
 
 _MOST_LINES = 20
@@ -59,10 +56,6 @@ def fairness(panel: Panel, subject: Subject) -> None:
     panel.corner = "outside"
 
 
-def _by_column(result: Result) -> list[Result]:
-    return [replace(result, fairness={title: column}) for title, column in result.fairness.items()]
-
-
 PLOTS = {
-    "fairness": PlotKind(fairness, "`fairness=`", lambda result, _: result.fairness, most=4, parts=_by_column)
+    "fairness": PlotKind(fairness, "`fairness=`", lambda result, _: result.fairness, most=4, on_page=never)
 }

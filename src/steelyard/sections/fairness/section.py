@@ -158,9 +158,6 @@ class GroupComparisons(Section):
                 yield _values_table(view, title, column, name, [column.reference, *shown])
                 yield _gaps_table(view, title, column, name, shown)
 
-    def page_tables(self, view: View) -> Iterator[Table]:
-        return map(Table.folded_if_long, self.tables(view))
-
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.sections.fairness.plots import PLOTS
 
@@ -215,7 +212,14 @@ def _values_table(view: View, title: str, column: Fairness, name: str, groups: l
         for group in groups
     ]
     marks = dict.fromkeys(range(2, len(header)), Mark("bar"))
-    return Table("groups", _title(view, "values", name, column=view.quoted(title)), header, rows, marks=marks)
+    return Table(
+        "groups",
+        _title(view, "values", name, column=view.quoted(title)),
+        header,
+        rows,
+        model=name,
+        marks=marks,
+    )
 
 
 def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: list[str]) -> Table:
@@ -241,5 +245,8 @@ def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: lis
     if len(groups) < len(gaps):
         notes.append(view.say("fairness.note.cut", shown=len(groups) + 1, total=len(column.rows)))
     heading = _title(view, "gaps", name, reference=view.quoted_slice(column.reference, title))
-    marks = {at: Mark(reference=1 if key.endswith(RATIO) else 0) for at, key in enumerate(gaps[groups[0]], 1)}
-    return Table("gaps", heading, header, rows, notes, marks=marks)
+    marks = {
+        at: Mark(reference=1 if key.endswith(RATIO) else 0, line="no_difference")
+        for at, key in enumerate(gaps[groups[0]], 1)
+    }
+    return Table("gaps", heading, header, rows, notes, model=name, marks=marks)

@@ -12,6 +12,8 @@ from steelyard.wording.view import View
 
 
 class Folds(Section):
+    part = "folds"
+
     def verdict(self, view: View) -> list[str]:
         rows, predictions = view.result.rows, view.result.predictions
         if predictions is None:

@@ -11,6 +11,8 @@ from steelyard.wording.view import View
 
 
 class Runs(Section):
+    part = "runs"
+
     def check(self, result: Result) -> None:
         models = result.models.values()
         need(len({bool(model.runs) for model in models}) == 1, "a model lacks its runs")

@@ -1,14 +1,13 @@
 """Each model in each slice, as dots on their intervals."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from steelyard.drawing.colours import GREY, Style, ink
 from steelyard.drawing.dots import dots_with_intervals, value_axis
 from steelyard.drawing.panel import Panel
-from steelyard.drawing.subject import PlotKind, Series, Subject
+from steelyard.drawing.subject import PlotKind, Series, Subject, never
 from steelyard.results.result import Result, Slice
 from steelyard.sections.slices.section import worst_first
 
@@ -83,8 +82,4 @@ def _slices_of(
     return [(estimates[at].value, rows[at]) for at, part in enumerate(parts) if series.name in part.weak]
 
 
-def _by_column(result: Result) -> list[Result]:
-    return [replace(result, slices={column: parts}) for column, parts in result.slices.items()]
-
-
-PLOTS = {"slices": PlotKind(slices, "`by=`", lambda result, _: result.slices, most=4, parts=_by_column)}
+PLOTS = {"slices": PlotKind(slices, "`by=`", lambda result, _: result.slices, most=4, on_page=never)}

@@ -113,9 +113,6 @@ class Slices(Section):
             models = {value: part.models for value, part in shown.items()}
             yield from diagnostic_tables(view, table, models, column=view.quoted(column))
 
-    def page_tables(self, view: View) -> Iterator[Table]:
-        return map(Table.folded_if_long, self.tables(view))
-
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.sections.slices.plots import PLOTS
 

@@ -7,7 +7,7 @@ import numpy as np
 from steelyard.drawing.colours import GREY
 from steelyard.drawing.dots import dots_with_intervals, value_axis
 from steelyard.drawing.panel import Panel
-from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.sections.weak_spots.wording import clauses
 
 
@@ -36,6 +36,10 @@ def weak_spots(panel: Panel, subject: Subject) -> None:
 
 PLOTS = {
     "weak_spots": PlotKind(
-        weak_spots, "a weak spot, which `explore=` looks for", lambda result, _: result.weak_spots, most=4
+        weak_spots,
+        "a weak spot, which `explore=` looks for",
+        lambda result, _: result.weak_spots,
+        most=4,
+        on_page=never,
     )
 }

@@ -1,5 +1,6 @@
 """Weak spots in the result, the verdict and a table."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
@@ -104,6 +105,11 @@ class WeakSpots(Section):
         marks = {labels + 1: Mark(), labels + 2: Mark()}
         yield Table("weak_spots", view.say("spots.title"), header, rows, notes, labels=labels, marks=marks)
 
+    def page_tables(self, view: View) -> Iterator[Table]:
+        """Several models get a column each, so that a row stands alone when the table is sorted."""
+        for table in self.tables(view):
+            yield _across_models(view, table) if view.several and table.rows else table
+
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.sections.weak_spots.plots import PLOTS
 
@@ -124,6 +130,32 @@ def _finding(place: int, spot: WeakSpot) -> Finding:
         "metric": spot.metric,
     }
     return Finding(code="weak-spot", model=spot.model, details=details)
+
+
+def _across_models(view: View, table: Table) -> Table:
+    spots = view.result.weak_spots
+    named = [name for spot in spots for name in (spot.model, spot.rival) if name]
+    names = list(dict.fromkeys([*view.featured, *named]))
+    rows = [
+        [
+            where(view, spot),
+            cells.amount(spot.rows),
+            *(cells.flagged(_figure(view, spot, name), name in spot.weak) for name in names),
+        ]
+        for spot in spots
+    ]
+    key, *others = dict.fromkeys(spot.metric for spot in spots)
+    wholes = [math.nan if others else view.result.models[name].estimate(key).value for name in names]
+    title = view.say("tables.title.across_models", title=table.title, metric=view.metric_name(key))
+    starred = [view.say("page.weak_here")] if any(spot.weak for spot in spots) else []
+    return Table(
+        table.key,
+        table.title if others else title,
+        [table.header[0], *view.header("rows"), *map(plain, names)],
+        rows,
+        starred + table.notes,
+        marks={at: Mark(reference=whole, line="all_rows") for at, whole in enumerate(wholes, 2)},
+    )
 
 
 def _figure(view: View, spot: WeakSpot, name: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from steelyard.tasks.classification.tables import class_table, confusion_table
+from steelyard.tasks.classification.tables import class_table, confusion_tables
 from steelyard.wording import cells
 from steelyard.wording.cells import Cell
 from steelyard.wording.table import Mark, Table, estimates_table
@@ -16,7 +16,7 @@ def binary_tables(view: View, told: Callable[[str], dict[str, str]]) -> Iterator
         if model.confusion:
             sentences = told(name)
             notes = [sentences[key] for key in ("recall", "precision") if key in sentences]
-            table = confusion_table(view, name, model.confusion, notes + view.restated_note("confusion"))
+            (table,) = confusion_tables(view, name, model.confusion, notes + view.restated_note("confusion"))
             # The page's slider shows these counts, unless `pred` gave them.
             yield replace(table, page="absent") if model.threshold else table
     # The table of metrics already says most of this, so several models skip it on a screen.
@@ -37,7 +37,7 @@ def _expected(view: View) -> Table:
         if model.threshold and model.threshold.expected
     }
     notes = [view.say("tables.note.expected"), *view.restated_note("expected")]
-    return replace(estimates_table(view, "expected", tuned), notes=notes)
+    return replace(estimates_table(view, "expected", tuned), notes=notes, part="threshold")
 
 
 def _deciles(view: View) -> Iterator[Table]:

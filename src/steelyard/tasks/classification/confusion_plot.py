@@ -105,6 +105,9 @@ def _pairs(panel: Panel, matrix: Matrix, names: list[str]) -> None:
 
 
 CONFUSION = PlotKind(
-    confusion, "predicted classes, or scores and a `threshold=`", lambda _, model: model.confusion, never,
-    on_page=lambda _, model: model.threshold is None,  # The slider shows the counts at a threshold.
-)  # fmt: skip
+    confusion,
+    "predicted classes, or scores and a `threshold=`",
+    lambda _, model: model.confusion,
+    never,
+    on_page=never,
+)

@@ -1,6 +1,7 @@
 """The multiclass task."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -21,7 +22,7 @@ from steelyard.tasks.applying import Applied
 from steelyard.tasks.classification.counts import accuracy_gain, count_fields
 from steelyard.tasks.classification.curves import curve, curve_thresholds, quantile_questions
 from steelyard.tasks.classification.findings import clipped_probabilities, missed_classes, too_good_classifier
-from steelyard.tasks.classification.tables import class_table, confusion_table
+from steelyard.tasks.classification.tables import class_table, classes_across_models, confusion_tables
 from steelyard.tasks.classification.task import Classification, counted_words
 from steelyard.tasks.classification.weak import weak_classifier_slices
 from steelyard.tasks.multiclass.applying import apply_multiclass
@@ -149,14 +150,17 @@ class Multiclass(Classification):
         return meanings(view, name, counted_words(view, name))
 
     def tables(self, view: View) -> Iterator[Table]:
-        for name, model in view.featured.items():
-            if model.confusion:
-                yield confusion_table(view, name, model.confusion, [])
+        if view.full and view.several:
+            yield classes_across_models(view)
         for name, model in view.featured.items():
             table = class_table(view, name, model)
             if len(view.result.labels) == 2:
                 table.notes.append(view.say("tables.note.no_positive"))
-            yield table.folded_if_long()
+            # Of several models, the table across them leads.
+            yield replace(table, part="classes", page="folded" if view.several else "open")
+        for name, model in view.featured.items():
+            if model.confusion:
+                yield from confusion_tables(view, name, model.confusion, [])
 
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.tasks.multiclass.plots import PLOTS

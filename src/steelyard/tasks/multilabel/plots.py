@@ -7,7 +7,7 @@ import numpy as np
 
 from steelyard.drawing.dots import dots_with_intervals, value_axis
 from steelyard.drawing.panel import Panel
-from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.results.result import ModelResult, Result
 from steelyard.wording.phrases import capital
 
@@ -38,8 +38,10 @@ def _has(key: str) -> Callable[[Result, ModelResult], bool]:
 
 
 PLOTS = {
-    "labels": PlotKind(partial(_labels, "f1"), "a multilabel task with predicted labels", _has("f1"), most=4),
+    "labels": PlotKind(
+        partial(_labels, "f1"), "a multilabel task with predicted labels", _has("f1"), most=4, on_page=never
+    ),
     "label_auc": PlotKind(
-        partial(_labels, "roc_auc"), "a multilabel task with scores", _has("roc_auc"), most=4
+        partial(_labels, "roc_auc"), "a multilabel task with scores", _has("roc_auc"), most=4, on_page=never
     ),
 }

@@ -1,15 +1,16 @@
-"""The tables of one model's labels: their metrics, and the thresholds that a goal chose."""
+"""The tables of the labels: their metrics, and the thresholds that a goal chose."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import ModelResult
-from steelyard.tasks.multilabel.verdict import is_tuned, worst_first
+from steelyard.tasks.multilabel.verdict import is_tuned, label_key, worst_first
 from steelyard.wording import cells, numbers
 from steelyard.wording.cells import Cell
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital
-from steelyard.wording.table import Mark, Table
+from steelyard.wording.table import Mark, Table, across_models
 from steelyard.wording.view import View
 
 _EXPECTED = ("precision", "recall", "f1")
@@ -21,12 +22,33 @@ def shared_threshold(model: ModelResult) -> float | None:
     return values.pop() if len(values) == 1 and not is_tuned(model) else None
 
 
-def label_tables(view: View, name: str, model: ModelResult) -> Iterator[Table]:
-    """Of too many labels, those on which the model does worst are shown."""
+def label_tables(view: View) -> Iterator[Table]:
+    if view.full and view.several:
+        yield _labels_across_models(view)
+    for name, model in view.featured.items():
+        for table in _tables_of(view, name, model):
+            # Of several models, the table across them leads.
+            yield replace(table, model=name, part="labels", page="folded" if view.several else "open")
+
+
+def _labels_across_models(view: View) -> Table:
+    best = view.result.models[view.ranked[0]]
+    key = label_key(best)
+    parts = {
+        label: {
+            name: metrics[key]
+            for name, model in view.featured.items()
+            if key in (metrics := model.labels[label].metrics)
+        }
+        for label in worst_first(best)
+    }
+    return across_models(view, "labels", view.say("tables.column.label"), key, parts)
+
+
+def _tables_of(view: View, name: str, model: ModelResult) -> Iterator[Table]:
+    """The labels on which the model does worst come first."""
     names = dict(zip(map(str, view.result.labels), map(plain, view.result.names), strict=True))
-    shown = (
-        list(model.labels) if len(model.labels) <= view.most_rows else worst_first(model)[: view.most_rows]
-    )
+    shown = worst_first(model)[: view.most_rows]
     notes = view.cut_note("labels", len(shown), len(model.labels))
 
     def header(*keys: str) -> list[str]:
@@ -40,9 +62,7 @@ def label_tables(view: View, name: str, model: ModelResult) -> Iterator[Table]:
     ]
     titles = [*view.header("label"), *header(*keys), *view.header("rows")]
     marks = dict.fromkeys(range(1, 1 + len(keys)), Mark())
-    yield Table(
-        "labels", view.title("labels", name), titles, rows, notes, model=name, marks=marks
-    ).folded_if_long()
+    yield Table("labels", view.title("labels", name), titles, rows, notes, marks=marks)
     if shared_threshold(model) is not None:
         return
     expected = _EXPECTED if is_tuned(model) else ()
@@ -58,4 +78,4 @@ def label_tables(view: View, name: str, model: ModelResult) -> Iterator[Table]:
     titles = [*view.header("label", "label_threshold"), *header(*expected)]
     notes = [view.say("tables.note.label_goals"), *notes] if expected else notes
     title = view.title("label_thresholds", name)
-    yield Table("label_thresholds", title, titles, rows, notes, model=name).folded_if_long()
+    yield Table("label_thresholds", title, titles, rows, notes)

@@ -180,8 +180,7 @@ class Multilabel(Task):
         return view.say("tables.note.constant_labels")
 
     def tables(self, view: View) -> Iterator[Table]:
-        for name, model in view.featured.items():
-            yield from label_tables(view, name, model)
+        return label_tables(view)
 
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.tasks.multilabel.plots import PLOTS

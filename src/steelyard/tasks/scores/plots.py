@@ -6,7 +6,7 @@ import numpy as np
 
 from steelyard.drawing.dots import dots_with_intervals, value_axis
 from steelyard.drawing.panel import Panel
-from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.results.result import ModelResult, Result, ScoreDistribution
 from steelyard.rows.column import Floats
 
@@ -58,7 +58,6 @@ def _has_scores(result: Result, model: ModelResult) -> bool:
 
 
 PLOTS = {
-    # The top of the page has the means already.
-    "means": PlotKind(means, "scored answers", _has_scores, on_page=lambda result, _: len(result.models) > 5),
+    "means": PlotKind(means, "scored answers", _has_scores, on_page=never),
     "score_distribution": PlotKind(distribution, "scored answers", _has_scores),
 }
