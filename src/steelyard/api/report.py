@@ -12,7 +12,7 @@ from steelyard.errors import InputError, either, listing
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
 from steelyard.render.findings import message
-from steelyard.render.output import PathLike, check_not_input, local_path, write_text
+from steelyard.render.output import PathLike, check_not_input, local_path, write_text, write_whole
 from steelyard.render.verdict import verdict
 from steelyard.results.options import check_language
 from steelyard.results.result import Finding, Language, Result
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
 
-FORMATS = (".html", ".json", ".md", ".csv")
+FORMATS = (".html", ".json", ".md", ".csv", ".xlsx")
 
 _OUTPUT = SharedParameters("""
 path : str or path, optional
-    A file to write the text to as well. It is written whole or not at all, and never over an input.
+    A file to write it to as well. It is written whole or not at all, and never over an input.
 lang : {"en", "zh"}, optional
     The language. By default it is the report's own.
 """)
@@ -279,6 +279,26 @@ class Report:
         data: dict[str, Any] = json.loads(to_json(self.result))
         return data
 
+    def to_flat_dict(self) -> dict[str, float]:
+        """Each model's figures as one level of numbers, for an experiment tracker such as MLflow.
+
+        Returns
+        -------
+        dict
+            Finite floats under keys such as "tree/roc_auc", "tree/roc_auc_low", "tree/roc_auc_high" and
+            "tree/threshold". Whatever is undefined is left out. A character that MLflow refuses becomes "_",
+            and a name that would then repeat another gets a number.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> sy.from_counts(tp=45, fp=20, fn=5, tn=930).to_flat_dict()["model/recall"]
+        0.9
+        """
+        from steelyard.render.flat import flat_dict
+
+        return flat_dict(self.result)
+
     @_OUTPUT.fill
     def to_json(self, path: PathLike | None = None, lang: Language | None = None) -> str:
         """The report as strict JSON, which `Report.load` reopens.
@@ -405,13 +425,41 @@ class Report:
         # Without the byte order mark, Excel misreads Chinese.
         return self._written(to_csv(self.result), path, "utf-8-sig")
 
+    @_OUTPUT.fill
+    def to_xlsx(self, path: PathLike | None = None, lang: Language | None = None) -> bytes:
+        """The report as an Excel workbook, with a sheet for each table.
+
+        Parameters
+        ----------
+        {path, lang}
+
+        Returns
+        -------
+        bytes
+            The file's content. Each value and each bound of its interval is a number in a cell of its own.
+
+        Examples
+        --------
+        >>> import steelyard as sy
+        >>> sy.from_counts(tp=45, fp=20, fn=5, tn=930).to_xlsx()[:2]
+        b'PK'
+        """
+        from steelyard.render.workbook import to_xlsx
+
+        content = to_xlsx(self.result, self._language(lang))
+        if path is not None:
+            check_not_input(path, self._inputs)
+            with write_whole(path) as draft:
+                draft.write_bytes(content)
+        return content
+
     def save(self, path: PathLike) -> None:
         """Write the report to a file, whole or not at all.
 
         Parameters
         ----------
         path : str or path
-            The file, whose ending sets the format: .html, .json, .md or .csv. It may not be an input.
+            The file, whose ending sets the format: .html, .json, .md, .csv or .xlsx. It may not be an input.
 
         Examples
         --------
@@ -422,7 +470,13 @@ class Report:
         0.9
         """
         check_output(path, self._inputs)
-        writers: list[Callable[[PathLike], str]] = [self.to_html, self.to_json, self.to_markdown, self.to_csv]
+        writers: list[Callable[[PathLike], object]] = [
+            self.to_html,
+            self.to_json,
+            self.to_markdown,
+            self.to_csv,
+            self.to_xlsx,
+        ]
         writers[FORMATS.index(Path(path).suffix.lower())](path)
 
     @classmethod
