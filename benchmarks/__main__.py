@@ -16,6 +16,7 @@ TIMED = [
     "page",
     "logits",
     "multilabel",
+    "applying",
     "scale",
 ]
 # Its peers are installed apart, so it runs only when named.
@@ -30,6 +31,7 @@ SIMULATED = [
     "named_metrics",
     "periods",
     "planning",
+    "recalibration",
     "runs",
     "scores",
     "slices",

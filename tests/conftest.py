@@ -14,6 +14,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 os.environ["MPLBACKEND"] = "agg"
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 pytest_plugins = ["tests.fixtures.batches", "tests.fixtures.rankings"]
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"

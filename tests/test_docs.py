@@ -30,7 +30,10 @@ def scratch_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_a_pages_examples_run(page):
-    run_examples(page.read_text(encoding="utf-8"))
+    text = page.read_text(encoding="utf-8")
+    if "import mlflow" in text:
+        pytest.importorskip("mlflow")
+    run_examples(text)
 
 
 def test_an_example_that_exits_otherwise_than_it_says_fails():

@@ -136,7 +136,7 @@ Bins = Annotated[
 Json = Annotated[bool, flag(_OUTPUT, None, "Print JSON, not tables.", "--json")]
 Full = Annotated[bool, flag(_OUTPUT, None, "Print every metric, table and finding.", "--full")]
 Output = Annotated[
-    list[Path] | None, flag(_OUTPUT, "FILE", "Also write .html, .json, .md or .csv.", "-o", "--output")
+    list[Path] | None, flag(_OUTPUT, "FILE", "Also write .html, .json, .md, .csv or .xlsx.", "-o", "--output")
 ]
 RowsOut = Annotated[
     Path | None, flag(_OUTPUT, "FILE", "Write each row's outcome to a CSV, worst mistakes first.")

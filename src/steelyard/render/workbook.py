@@ -125,7 +125,7 @@ class _Writer:
         """Write a table. Its heading and its first `labels` columns stay in view."""
         if len(columns[0]) > _MOST_ROWS:
             raise InputError(
-                "The sheet {name!r} would have {rows:,} rows, which is more than Excel holds. Save it as CSV.",
+                "The sheet {name!r} would have {rows:,} rows, more than Excel holds. Save it as CSV.",
                 name=name,
                 rows=len(columns[0]),
             )

@@ -5,17 +5,18 @@ The ladder is the same in every batch, so the sums add up, and the best temperat
 
 import numpy as np
 
+from steelyard.jit import kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.weights import Weights
 from steelyard.summaries.losses import SMALLEST_PROBABILITY
-from steelyard.summaries.table_losses import row_blocks
 
 # What the logits are multiplied by, which is one over the temperature. Each is twice the last, so that one
 # squaring takes the place of an exponential.
 FACTORS = 2.0 ** np.arange(-7, 8)
 SHAPE = (4, len(FACTORS))
-_SAMPLE_VALUES, _FEWEST_ROWS, _MOST_ROWS = 1 << 18, 1 << 12, 1 << 15
+_SAMPLE_VALUES, _FEWEST_ROWS, _MOST_ROWS = 1 << 18, 1 << 11, 1 << 14
+_ROWS_AT_ONCE = 512
 # A class this far behind has no chance at any of the factors.
 _FAR_BEHIND = -1e100
 
@@ -28,7 +29,8 @@ def tempering_sums(truth: Array, model: Predictions, weights: Weights) -> Floats
     assert model.table is not None
     rows, weight_sum, squared_weight_sum = _sample(weights, *model.table.shape)
     table, truth, sums = model.table[rows], truth[rows], np.zeros(SHAPE)
-    for block in row_blocks(table):
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        block = slice(start, start + _ROWS_AT_ONCE)
         # With the classes first, the sums over them run along whole rows of memory.
         logits = np.array(table[block].T, np.float64, order="C")
         if not model.in_logits:
@@ -43,15 +45,27 @@ def tempering_sums(truth: Array, model: Predictions, weights: Weights) -> Floats
 @np.errstate(under="ignore")
 def _by_row(truth: Array, logits: Floats) -> tuple[Floats, Floats, Floats]:
     """Each row's log loss and its two derivatives, as [factor, row]. `logits` is [class, row]."""
-    own, squares = logits[truth, np.arange(len(truth))], logits * logits
-    odds, (total, first, second) = np.exp(FACTORS[0] * logits), np.empty((3, len(FACTORS), len(truth)))
-    for at in range(len(FACTORS)):
-        odds.sum(axis=0, out=total[at])
-        np.einsum("ij,ij->j", odds, logits, out=first[at])
-        np.einsum("ij,ij->j", odds, squares, out=second[at])
-        odds *= odds
+    own = logits[truth, np.arange(len(truth))]
+    total, first, second = _moments(logits, np.exp(FACTORS[0] * logits), len(FACTORS))
     mean = first / total
     return np.log(total) - FACTORS[:, None] * own, mean - own, second / total - mean * mean
+
+
+@kernel
+def _moments(logits: Floats, odds: Floats, rungs: int) -> Floats:
+    """The sums over the classes of the odds times 1, the logit and its square. It uses up `odds`."""
+    sums = np.zeros((3, rungs, logits.shape[1]))
+    for code in range(len(logits)):
+        own, values = odds[code], logits[code]
+        for rung in range(rungs):
+            total, first, second = sums[0, rung], sums[1, rung], sums[2, rung]
+            for row in range(len(own)):
+                each = own[row] if own[row] > 1e-100 else 0.0  # Subnormal floats are slow.
+                total[row] += each
+                first[row] += each * values[row]
+                second[row] += each * values[row] * values[row]
+                own[row] = each * each
+    return sums
 
 
 def _sample(weights: Weights, length: int, classes: int) -> tuple[Array | slice, Floats, Floats]:
