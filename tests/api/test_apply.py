@@ -174,6 +174,14 @@ def test_the_sample_of_a_long_table_is_not_misled_by_its_order():
         assert fitted.temperature == pytest.approx(temperature_fit(truth, logits, weight), rel=0.02)
 
 
+def test_the_sample_holds_the_few_mistakes_of_a_good_model():
+    rng = np.random.default_rng(0)
+    truth, logits = rng.integers(0, 3, 200_000), rng.normal(size=(200_000, 3))
+    logits[np.arange(len(truth)), truth] += 5.5
+    fitted = sy.evaluate(truth, logits=4 * logits).result.models["model"].recalibration
+    assert fitted.temperature == pytest.approx(temperature_fit(truth, 4 * logits), rel=0.01)
+
+
 def test_columns_are_read_as_the_report_read_them():
     truth, logits = many_classes(400, 3)
     names, proba = np.array(["cat", "ant", "dog"]), softmax(2 * logits, axis=1)

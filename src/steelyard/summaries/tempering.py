@@ -21,13 +21,13 @@ _ROWS_AT_ONCE = 512
 _FAR_BEHIND = -1e100
 
 
-def tempering_sums(truth: Array, model: Predictions, weights: Weights) -> Floats:
+def tempering_sums(truth: Array, model: Predictions, weights: Weights, chances: Floats) -> Floats:
     """Four sums at each of `FACTORS`: the log loss, its two derivatives, and the variance of the first.
 
-    Of a long batch only a sample is read.
+    Of a long batch only a sample is read. `chances` has the probability that each row gave its true class.
     """
     assert model.table is not None
-    rows, weight_sum, squared_weight_sum = _sample(weights, *model.table.shape)
+    rows, weight_sum, squared_weight_sum = _sample(weights, chances, model.table.shape[1])
     table, truth, sums = model.table[rows], truth[rows], np.zeros(SHAPE)
     for start in range(0, len(table), _ROWS_AT_ONCE):
         block = slice(start, start + _ROWS_AT_ONCE)
@@ -68,19 +68,20 @@ def _moments(logits: Floats, odds: Floats, rungs: int) -> Floats:
     return sums
 
 
-def _sample(weights: Weights, length: int, classes: int) -> tuple[Array | slice, Floats, Floats]:
+def _sample(weights: Weights, chances: Floats, classes: int) -> tuple[Array | slice, Floats, Floats]:
     """The rows to read, and the sums of weights and of squared weights that each stands for.
 
-    One row is drawn from each equal share of the weight, so no order of the rows can bias the sample.
+    Half the sample is spread by weight and half by error, since a good model's few mistakes settle its
+    temperature. One row is drawn from each equal stretch, so no order of the rows can bias the sample.
     """
     size = min(max(_SAMPLE_VALUES // classes, _FEWEST_ROWS), _MOST_ROWS)
-    if length <= size:
-        return slice(None), *weights.filled(length)
-    shares = (np.arange(size) + np.random.default_rng(0).random(size)) / size
-    if weights.weight_sum is None:
-        rows, total = (shares * length).astype(np.intp), float(length)
-    else:
-        running = weights.weight_sum.cumsum()
-        rows, total = running.searchsorted(shares * running[-1]), running[-1]
-    each = np.full(size, total / size)
+    if len(chances) <= size:
+        return slice(None), *weights.filled(len(chances))
+    priority = 1 - chances
+    priority += np.average(priority, weights=weights.weight_sum) + 1e-9
+    running = (priority if weights.weight_sum is None else priority * weights.weight_sum).cumsum()
+    stretch = running[-1] / size
+    draws = (np.arange(size) + np.random.default_rng(0).random(size)) * stretch
+    rows = running[:-1].searchsorted(draws)
+    each = stretch / priority[rows]
     return rows, each, each if weights.weight is None else each * weights.weight[rows]

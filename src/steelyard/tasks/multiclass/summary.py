@@ -40,7 +40,7 @@ class MulticlassSummary(ModelSummary):
             summary,
             rankings=rankings,
             probabilities=ProbabilityLosses(log_loss, brier, clipped),
-            tempering=tempering_sums(truth, model, weights) if for_plots else None,
+            tempering=tempering_sums(truth, model, weights, by_row.chance_of_truth) if for_plots else None,
         )
 
     def statistics(self, cutoff: float | None, as_probabilities: bool) -> SufficientStatistics:
