@@ -3,15 +3,16 @@
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import TABLEAU_COLORS, Colormap, to_hex, to_rgb
+from matplotlib.colors import TABLEAU_COLORS, Colormap, to_hex, to_rgb, to_rgba
 
 # Six of Okabe and Ito's, three of Paul Tol's, and a grey.
-_SAFE = (
+SAFE = (
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
     "#332288", "#882255", "#999933", "#555555",
 )  # fmt: skip
-_INSTEAD_OF_DEFAULT = {to_hex(colour): safe for colour, safe in zip(TABLEAU_COLORS, _SAFE, strict=True)}
+_INSTEAD_OF_DEFAULT = {to_hex(colour): safe for colour, safe in zip(TABLEAU_COLORS, SAFE, strict=True)}
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "osD^v"
 GREY = "#8a8f98"
@@ -46,6 +47,8 @@ def ink() -> str:
     return to_hex(mpl.rcParams["text.color"])
 
 
-def ink_on(background: Any) -> str:
-    red, green, blue = (part**2.2 for part in to_rgb(background))
+def ink_on(colour: Any, background: Any) -> str:
+    """Black or white, whichever shows on a colour through which the background may show."""
+    *parts, alpha = to_rgba(colour)
+    red, green, blue = (alpha * np.array(parts) + (1 - alpha) * np.array(to_rgb(background))) ** 2.2
     return "black" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.22 else "white"

@@ -4,7 +4,7 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import accumulate
+from functools import cache
 from pathlib import Path
 
 from matplotlib import font_manager
@@ -29,6 +29,7 @@ def _is_wide(character: str) -> bool:
     return unicodedata.east_asian_width(character) in "WF"
 
 
+@cache
 def _ems(character: str) -> float:
     if _is_wide(character) or character in "mwMW%@…→":
         return 1.0
@@ -38,17 +39,6 @@ def _ems(character: str) -> float:
 def ems(text: str) -> float:
     """Estimate the width of a text in a sans-serif font, as a multiple of the font size."""
     return max(sum(map(_ems, line)) for line in text.split("\n"))
-
-
-def shortened(text: str, max_ems: float) -> str:
-    """Cut the middle out of a text that is too wide, since names tend to differ at either end."""
-    if ems(text) <= max_ems:
-        return text
-    head, tail = (
-        sum(width <= share * (max_ems - 1) for width in accumulate(map(_ems, part)))
-        for part, share in ((text, 0.6), (text[::-1], 0.4))
-    )
-    return f"{text[:head]}…{text[len(text) - tail :]}"
 
 
 def lend_fonts(texts: Sequence[Text], lang: Language) -> None:

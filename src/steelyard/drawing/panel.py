@@ -1,7 +1,6 @@
 """One set of axes being drawn on. All text goes through it, so that users' text stays text."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
@@ -11,22 +10,28 @@ from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import to_hex
+from matplotlib.colors import Colormap, to_hex
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 
-from steelyard.drawing.colours import GREY, Style, ink
-from steelyard.drawing.fonts import lend_fonts, shortened
+from steelyard.drawing.colours import GREY, Style, ink, shades
+from steelyard.drawing.fonts import ems, lend_fonts
+from steelyard.drawing.labels import balanced, labels_for, line_count, told_apart, wrapped
+from steelyard.drawing.readout import Fields, Readout
+from steelyard.drawing.ticks import group_thousands, labels_in_view, thin_ticks
 from steelyard.errors import InputError
 from steelyard.results.result import Language
 from steelyard.rows.column import Floats
 from steelyard.wording.inert import plain
+from steelyard.wording.numbers import alike
 from steelyard.wording.words import say
 
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+# A name takes at most this many lines, of this many ems. Lines of text lie `LEADING` ems apart.
+_MOST_LINES, _MOST_EMS, LEADING = 3, 22, 1.25
 # What earlier plots put on the same axes stays in its legend, though its name begin with an underscore.
 _keyed: WeakSet[Artist] = WeakSet()
 
@@ -52,25 +57,81 @@ def given_or_new(ax: object) -> Axes:
 
 @dataclass
 class Panel:
-    """Drawing leaves the title and the legend to `finish`, or to a page that sets them in its own type.
+    """Drawing leaves the title, the notes and the legend to `finish`, or to a page that sets them in HTML.
 
-    `room` is the most ems for a name, and `lines` how many lines of text stand along the vertical axis.
+    Attributes
+    ----------
+    grows
+        Whether the figure is ours, and will be made as large as its labels need.
+    on_page
+        Whether it is for the page, whose legends wrap by themselves.
+    notes
+        Sentences that say what the plot leaves out.
+    lines
+        The height that its rows need, in ems.
     """
 
     ax: Axes
     lang: Language = "en"
-    room: float = math.inf
+    grows: bool = False
+    on_page: bool = False
+    shades: Colormap = field(default_factory=shades)
     title: str = ""
+    notes: list[str] = field(default_factory=list)
     corner: Any = "best"
     lines: float = 0
     keys: list[Artist] = field(default_factory=list)
+    readouts: list[Readout] = field(default_factory=list)
     _texts: list[Text] = field(default_factory=list)
 
     def say(self, key: str, **values: object) -> str:
         return say(f"plots.{key}", self.lang, **values)
 
-    def name(self, value: object, share: float = 1) -> str:
-        return shortened(plain(value), share * self.room)
+    @property
+    def width(self) -> float:
+        """The width of the axes, in ems."""
+        return float(self.ax.bbox.width / self.ax.figure.dpi * 72 / rcParams["font.size"])
+
+    @property
+    def height(self) -> float:
+        return self.width * float(self.ax.bbox.height / self.ax.bbox.width)
+
+    @property
+    def name_width(self) -> float:
+        """The most ems for one line of a name beside the axes."""
+        return _MOST_EMS if self.grows else min(_MOST_EMS, max(8, 0.42 * self.width))
+
+    def names(self, values: Iterable[object], rows: int) -> list[str]:
+        """A label for each name, all different, to go beside the axes where that many `rows` share them."""
+        fitting = _MOST_LINES if self.grows else int(self.height / max(rows, 1) / LEADING)
+        return labels_for(list(map(plain, values)), self.name_width, min(max(fitting, 1), _MOST_LINES))
+
+    def pair_names(self, pairs: Sequence[tuple[str, str]], sign: str) -> list[str]:
+        """A label for each pair of names, with the sign between them. Long ones stand one above the other."""
+        names = list(dict.fromkeys(name for pair in pairs for name in pair))
+        labels = dict(zip(names, self.names(names, 2 * len(pairs)), strict=True))
+        level = [f"{labels[first]} {sign} {labels[second]}" for first, second in pairs]
+        if max(map(ems, level)) <= self.name_width and max(map(line_count, level)) == 1:
+            return told_apart(level)
+        return told_apart([f"{labels[first]}\n{sign} {labels[second]}" for first, second in pairs])
+
+    def legend_names(self, values: Iterable[object]) -> list[str]:
+        names = list(map(plain, values))
+        return told_apart(names) if self.on_page else labels_for(names, self.name_width, _MOST_LINES)
+
+    def readout(self, name: str, x: ArrayLike, y: ArrayLike, fields: Fields) -> None:
+        self.readouts.append(Readout(name, x, y, fields))
+
+    def name_bins(self, name: str, title: str, edges: Floats, heights: Fields) -> None:
+        """Let a page name the bins of a histogram, whose values are called `title`."""
+
+        def span(ends: Floats) -> str:
+            low, high = alike(sorted(ends.tolist()), has_unit=True)
+            return self.say("readout.range", low=low, high=high)
+
+        ends = np.column_stack([edges[:-1], edges[1:]])
+        tops = [values for values, _ in heights.values()]
+        self.readout(name, ends.mean(axis=1), tops, {title: (ends, span), **heights})
 
     def key(self, artist: Artist, label: str | None) -> None:
         if label is not None:
@@ -120,13 +181,17 @@ class Panel:
         axis.set_ticks(range(0, step * len(labels), step))
         self._texts += axis.set_ticklabels(labels, **_LITERAL | style)
 
-    def rows(self, labels: Sequence[str], lines_each: float) -> None:
-        """Named rows, from the top down."""
+    def rows(self, labels: Sequence[str], least_ems: float) -> None:
+        """Named rows from the top down, each at least this high."""
         self.ticks(self.ax.yaxis, labels)
         self.ax.set_ylim(len(labels) - 0.5, -0.5)
         self.ax.tick_params(axis="y", length=0)
         self.ax.yaxis.grid(False)
-        self.lines = lines_each * len(labels)
+        self.lines = len(labels) * max(least_ems, LEADING * max(map(line_count, labels)) + 0.6)
+
+    def stripe(self, rows: Iterable[int]) -> None:
+        for row in rows:
+            self.ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
 
     def unit_square(self) -> None:
         self.ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
@@ -135,21 +200,53 @@ class Panel:
         for axis in axes:
             axis.set_major_formatter(FuncFormatter(_percent))
 
-    @property
-    def legend_is_outside(self) -> bool:
-        return len(self.keys) > (0 if self.corner == "outside" else 8)
-
-    @property
-    def width(self) -> float:
-        """In ems."""
-        return float(self.ax.bbox.width / self.ax.figure.dpi * 72 / rcParams["font.size"])
-
-    def finish(self) -> None:
+    def finish(self, lay_out: bool = False) -> None:
+        """Add the title and the legend. With `lay_out`, also fit the figure around its labels."""
+        ax = self.ax
+        for axis, length in ((ax.xaxis, self.width), (ax.yaxis, max(self.height, self.lines))):
+            group_thousands(axis)
+            axis.label.set_text(wrapped(axis.label.get_text(), length + 4))
+        thin_ticks(ax.xaxis, self.width)
         if self.title:
-            self._texts.append(self.ax.set_title(self.title, **_LITERAL))
+            title = "\n".join(balanced(line, self.width / 1.2 + 2) for line in (self.title, *self.notes))
+            self._texts.append(ax.set_title(title, **_LITERAL))
         if self.keys:
             self._add_legend()
         lend_fonts(self._texts, self.lang)
+        if lay_out:
+            self._lay_out()
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether its labels or its legend would not fit Matplotlib's usual margins."""
+        return self._longest_tick(self.ax.yaxis) > 3 or self.lines > self.height or self._legend_is_outside
+
+    def _longest_tick(self, axis: Axis) -> float:
+        return max(map(ems, labels_in_view(axis).values()), default=0)
+
+    @property
+    def _longest_key(self) -> float:
+        return max((ems(str(key.get_label())) for key in self.keys), default=0)
+
+    @property
+    def _legend_is_outside(self) -> bool:
+        hides_plot = self.grows and self._longest_key > 0.55 * self.width
+        return hides_plot or len(self.keys) > (0 if self.corner == "outside" else 8)
+
+    def _lay_out(self) -> None:
+        """Grow the figure, so that long labels, many rows and a legend take no room from the axes."""
+        ax, em = self.ax, rcParams["font.size"] / 72
+        figure, legend_ems = ax.figure.figure, 0.0
+        width, height = figure.get_size_inches()
+        width += em * max(self._longest_tick(ax.yaxis) - 4, 0)
+        if self._legend_is_outside:
+            width += em * (self._longest_key + 3)
+            legend_ems = sum(LEADING * line_count(str(key.get_label())) + 0.4 for key in self.keys)
+        slant = np.sin(np.radians(ax.xaxis.get_major_ticks(1)[0].label1.get_rotation()))
+        around = 1.5 * (line_count(ax.get_title()) - 1) + abs(slant) * self._longest_tick(ax.xaxis)
+        figure.set_size_inches(width, max(height, em * (7 + max(self.lines, legend_ems))) + em * around)
+        if figure.get_layout_engine() is None:
+            figure.set_layout_engine("tight")
 
     def _add_legend(self) -> None:
         theirs = [artist for artist in self.ax.get_legend_handles_labels()[0] if artist not in _keyed]
@@ -158,7 +255,7 @@ class Panel:
         handles = list({_looks(artist): artist for artist in [*theirs, *ours, *self.keys]}.values())
         small: dict[str, Any] = {"fontsize": "small"} if len(handles) > 12 else {}
         beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
-        place = beside if self.legend_is_outside else {"loc": self.corner}
+        place = beside if self._legend_is_outside else {"loc": self.corner}
         legend = self.ax.legend(handles, [" "] * len(handles), **place | small)
         for handle, text in zip(handles, legend.get_texts(), strict=False):
             text.set(text=handle.get_label(), **(_LITERAL if handle in _keyed else {}))

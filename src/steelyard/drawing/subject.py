@@ -13,7 +13,10 @@ Condition = Callable[[Result, ModelResult], object]
 
 
 class Series(NamedTuple):
+    """A model as it is drawn. No other model of the result has its `label`."""
+
     name: str
+    label: str
     model: ModelResult
     style: Style
     marker: str
@@ -24,8 +27,11 @@ class Series(NamedTuple):
 
 
 class Subject(NamedTuple):
+    """`beside` has the models whose plots may stand next to this one, and so share its scales."""
+
     view: View
     series: list[Series]
+    beside: list[ModelResult]
 
     @property
     def result(self) -> Result:
@@ -59,8 +65,6 @@ class PlotKind(NamedTuple):
         Whether its colours stand for models, and not for metrics or classes.
     on_page
         Whether the page shows it for a model. With `apart`, it never overlays models there.
-    parts
-        The results that the page draws it for, one picture each.
     """
 
     draw: Callable[[Panel, Subject], None]
@@ -71,4 +75,3 @@ class PlotKind(NamedTuple):
     by_model: bool = True
     on_page: Condition = always
     apart: bool = False
-    parts: Callable[[Result], list[Result]] = lambda result: [result]

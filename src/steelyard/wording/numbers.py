@@ -49,6 +49,11 @@ def number(value: float, has_unit: bool = False) -> str:
     return alike([value], has_unit)[0]
 
 
+def share(value: float) -> str:
+    """A share as `number` writes it, but quickly, for the thousands that a page holds."""
+    return f"{value:.3f}" if 0.001 < value < 0.999 else number(value)
+
+
 def interval(estimate: Estimate, has_unit: bool = False) -> str:
     """An estimate as `0.890 [0.861, 0.914]`, or its value alone where it has no bounds."""
     value, low, high = alike([estimate.value, estimate.low, estimate.high], has_unit)

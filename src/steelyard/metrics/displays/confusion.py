@@ -6,16 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
-from steelyard.drawing.colours import shades
 from steelyard.errors import InputError
-from steelyard.metrics.displays.display import Display, Keywords, spelled_out
+from steelyard.metrics.displays.display import Display, Keywords, finish, spelled_out
 from steelyard.metrics.matrices import confusion_matrix
 from steelyard.metrics.parameters import DISPLAYS, LABELS
 from steelyard.metrics.reading import Values, check_names_order, in_order, listed, read
 from steelyard.metrics.scores import TrueClasses
 from steelyard.rows.column import Array
 from steelyard.tasks.classification.confusion_plot import heatmap, write_cells
-from steelyard.wording.inert import plain
 
 
 class ConfusionMatrixDisplay(Display):
@@ -73,7 +71,8 @@ class ConfusionMatrixDisplay(Display):
         cmap : str or matplotlib.colors.Colormap, optional
             The colours. By default they are those of a report's plots.
         xticks_rotation : {"horizontal", "vertical"} or float, default "horizontal"
-            The angle of the predicted classes' names.
+            The angle of the predicted classes' names. Horizontal ones that would overlap are wrapped or
+            slanted, or else give way to numbers.
         values_format : str, optional
             A format for the numbers, such as ".1%".
         {ax}
@@ -100,8 +99,9 @@ class ConfusionMatrixDisplay(Display):
                 "Give a square matrix, and a label for each of its rows."
             )
         panel = self._panel(ax)
-        style = {"cmap": shades() if cmap is None else cmap, **(im_kw or {})}
-        self.im_ = heatmap(panel, cells, list(map(plain, labels)), style, rotation=xticks_rotation)
+        style = {"cmap": panel.shades if cmap is None else cmap, **(im_kw or {})}
+        rotation = None if xticks_rotation == "horizontal" else xticks_rotation
+        self.im_ = heatmap(panel, cells, list(labels), style, rotation)
 
         def text_of(row: int, column: int) -> str:
             return _cell(cells[row, column], values_format)
@@ -111,7 +111,7 @@ class ConfusionMatrixDisplay(Display):
             self.text_ = write_cells(panel, self.im_, text_of, spelled_out(text_kw, Text))
         if colorbar:
             self.figure_.colorbar(self.im_, ax=self.ax_)
-        panel.finish()
+        finish(panel)
         return self
 
     @classmethod

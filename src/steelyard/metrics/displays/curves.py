@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from steelyard.drawing.panel import Panel
 from steelyard.errors import InputError
 from steelyard.metrics.curves import auc, precision_recall_curve, roc_curve
-from steelyard.metrics.displays.display import Display, Keywords, spelled_out
+from steelyard.metrics.displays.display import Display, Keywords, finish, spelled_out
 from steelyard.metrics.displays.fitted import folds_of, scores_of
 from steelyard.metrics.displays.lines import CurveStyles, Names, label
 from steelyard.metrics.parameters import DISPLAYS
@@ -87,7 +87,7 @@ class _CurveDisplay(Display, ABC):
         panel.ax.set_aspect("equal")
         if despine:
             panel.ax.spines[["top", "right"]].set_visible(False)
-        panel.finish()
+        finish(panel)
         return self
 
     @classmethod

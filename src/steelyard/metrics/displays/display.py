@@ -9,6 +9,7 @@ from matplotlib.cbook import normalize_kwargs
 
 from steelyard.drawing.colours import Style
 from steelyard.drawing.panel import Panel, given_or_new
+from steelyard.drawing.ticks import group_thousands
 
 Keywords = Mapping[str, Any] | None
 
@@ -17,7 +18,13 @@ class Display:
     def _panel(self, ax: Axes | None) -> Panel:
         self.ax_ = given_or_new(ax)
         self.figure_ = self.ax_.figure
-        return Panel(self.ax_)
+        return Panel(self.ax_, grows=ax is None)
+
+
+def finish(panel: Panel) -> None:
+    """Lay out a figure of our own only if its labels need that, since programs often arrange theirs."""
+    group_thousands(panel.ax.yaxis)
+    panel.finish(lay_out=panel.grows and panel.is_crowded)
 
 
 def spelled_out(keywords: Keywords, kind: type[Artist]) -> Style:

@@ -11,7 +11,6 @@ from steelyard.drawing.panel import Panel
 from steelyard.errors import InputError
 from steelyard.metrics.displays.display import Keywords, spelled_out
 from steelyard.metrics.reading import Values
-from steelyard.wording.inert import plain
 
 Names = str | list[str] | None
 
@@ -32,11 +31,14 @@ class CurveStyles(NamedTuple):
         if len(ys) != count:
             raise InputError(f"One axis has {count} curves and the other {len(ys)}. Give both for each.")
         areas = _each(short, areas, count)
+        names = _each("name", self.names, count)
+        given = list(dict.fromkeys(str(name) for name in names if name is not None))
+        shown = dict(zip(given, panel.legend_names(given), strict=True))
+        names = [name if name is None else shown[str(name)] for name in names]
         if count > 1 and not isinstance(self.styles, list) and not isinstance(self.names, list):
-            labels = [label(self.names, short, areas), *[None] * (count - 1)]
+            labels = [label(names[0], short, areas), *[None] * (count - 1)]
             shared = {"color": next_colour(panel.ax), "alpha": 0.5} | shared
         else:
-            names = _each("name", self.names, count)
             labels = [label(name, short, [area]) for name, area in zip(names, areas, strict=True)]
         lines = []
         for across, up, text, own in zip(
@@ -49,12 +51,12 @@ class CurveStyles(NamedTuple):
         return lines if count > 1 else lines[0]
 
 
-def label(name: object, short: str, areas: list[Any]) -> str | None:
+def label(name: str | None, short: str, areas: list[Any]) -> str | None:
     """`name (AUC = 0.98)`, or either part alone."""
     if areas[0] is None:
-        return None if name is None else plain(name)
+        return name
     area = f"{short} = {np.mean(areas):.2f}" + (f" ± {np.std(areas):.2f}" if len(areas) > 1 else "")
-    return area if name is None else f"{plain(name)} ({area})"
+    return area if name is None else f"{name} ({area})"
 
 
 def _each(option: str, value: Any, count: int) -> list[Any]:

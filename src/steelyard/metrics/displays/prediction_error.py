@@ -9,7 +9,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 
 from steelyard.drawing.colours import next_colour
-from steelyard.metrics.displays.display import Display, Keywords, spelled_out
+from steelyard.metrics.displays.display import Display, Keywords, finish, spelled_out
 from steelyard.metrics.errors import ArgumentError, check_choice
 from steelyard.metrics.parameters import DISPLAYS, ONE_OUTPUT
 from steelyard.metrics.reading import Values, finite_numbers, one_a_row, read_pair
@@ -90,7 +90,7 @@ class PredictionErrorDisplay(Display):
         self.line_ = frame(panel, residuals, **spelled_out(line_kwargs, Line2D))
         if not residuals:
             panel.ax.set_aspect("equal", adjustable="datalim")
-        panel.finish()
+        finish(panel)
         return self
 
     @classmethod

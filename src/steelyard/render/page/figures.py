@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from matplotlib import style
 from matplotlib.artist import Artist
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
 from steelyard.drawing.panel import Panel
 from steelyard.render.page.frame import FONT, framed, page_axes
-from steelyard.render.plots.kinds import draw
+from steelyard.render.page.readouts import packed_readouts
+from steelyard.render.page.theme import INK, SHADES, themed
+from steelyard.render.plots.kinds import draw, kinds_for, say_models_left_out
+from steelyard.wording.phrases import paragraph
 from steelyard.wording.view import View
 
-_NAME_EMS = 9
 _STYLE = {
     "font.size": FONT,
-    "text.color": "#1b2330",
+    "text.color": INK,
     "axes.grid": True,
     "axes.formatter.limits": (-5, 7),
     "lines.linewidth": 1.8,
@@ -45,6 +47,7 @@ class Picture(NamedTuple):
     caption: str
     svg: str
     keys: list[LegendEntry]
+    points: str
 
 
 @contextmanager
@@ -54,23 +57,26 @@ def page_style() -> Iterator[None]:
         yield
 
 
-def picture(view: View, kind: str, names: Sequence[str]) -> Picture:
-    """Draw one plot for the page. Call it within `page_style`."""
-    panel = Panel(page_axes(), view.lang, _NAME_EMS)
-    draw(panel, view, kind, names)
-    shown = "confused" if panel.title == panel.say("title.confused") else kind
-    caption = view.say(f"page.caption.{shown}")
-    return Picture(kind, panel.title, caption, framed(panel), list(map(_key, panel.keys)))
+def picture(view: View, kind: str, names: Sequence[str], beside: Sequence[str] | None = None) -> Picture:
+    """Draw one plot, on scales that also hold the models `beside`. Call it within `page_style`."""
+    panel, drawn = Panel(page_axes(), view.lang, on_page=True, shades=SHADES), kinds_for(view)[kind]
+    draw(panel, view, kind, names, beside)
+    if drawn.overlaid(view.result, view.result.models[names[0]]) and not drawn.apart:
+        say_models_left_out(panel, view, kind, names)
+    caption = paragraph([view.say(f"page.caption.{kind}"), *panel.notes], view.lang)
+    svg = framed(panel)
+    return Picture(kind, panel.title, caption, svg, list(map(_key, panel.keys)), packed_readouts(panel))
 
 
 def _key(line: Artist) -> LegendEntry:
     assert isinstance(line, Line2D)
     hollow, dashes = line.get_markerfacecolor() == "none", str(line.get_linestyle())
+    colour = to_rgba(line.get_markeredgecolor() if hollow else line.get_color(), line.get_alpha())
     return LegendEntry(
         str(line.get_label()),
-        to_hex(line.get_markeredgecolor() if hollow else line.get_color()),
+        themed(colour),
         None if dashes == "None" else _DASHES.get(dashes, ""),
         str(line.get_marker()),
         hollow,
-        line.get_alpha() or 1,
+        round(colour[3], 2),
     )

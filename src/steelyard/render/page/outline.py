@@ -125,6 +125,6 @@ def _model(view: View, name: str, tables: list[PageTable]) -> PageBlock:
     kinds = [key for key, kind in plots.items() if _is_shown(view, kind, name, overlaid=False)]
     return PageBlock(
         title=plain(name) if view.several else "",
-        pictures=[picture(view, key, [name]) for key in kinds],
+        pictures=[picture(view, key, [name], view.ranked[:_MOST_IN_DETAIL]) for key in kinds],
         tables=[laid for laid in tables if laid.table.model == name],
     )

@@ -11,20 +11,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.colors import to_hex
-from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from steelyard.drawing.fonts import ems
+from steelyard.render.page.theme import themed
 
 # As plain integers, which compare many times faster than NumPy's.
 _MOVE, _LINE, _QUADRATIC, _CUBIC, _CLOSE = map(
     int, (Path.MOVETO, Path.LINETO, Path.CURVE3, Path.CURVE4, Path.CLOSEPOLY)
 )
 _COMMANDS = {_MOVE: "M", _LINE: "L", _QUADRATIC: "Q", _CUBIC: "C"}
-# Where along a text its anchor lies.
-_ANCHORS = {"left": ("start", 0.0), "center": ("middle", 0.5), "right": ("end", 1.0)}
 _MANY_MARKERS = 40
 _LAYERS = 12
 
@@ -45,16 +41,16 @@ def _steps(path: Path) -> Iterator[str]:
         last = code
 
 
-def text(x: float, y: float, words: str, size: float, colour: str, anchor: str, angle: float = 0) -> str:
+def text(x: float, y: float, words: str, size: float, anchor: str, angle: float = 0) -> str:
     """An SVG element for one line of text, whose baseline runs through the point."""
     x, y = round(x, 1), round(y, 1)
     turned = f' transform="rotate({-angle:g} {x:g} {y:g})"' if angle else ""
-    style = f'font-size="{size:.3g}" fill="{colour}" text-anchor="{anchor}"'
+    style = f'font-size="{size:.3g}" fill="currentColor" text-anchor="{anchor}"'
     return f'<text x="{x:g}" y="{y:g}" {style}{turned}>{escape(words)}</text>'
 
 
 def _paint(name: str, colour: Any, alpha: float) -> str:
-    return f' {name}="{to_hex(colour[:3])}"' + (f' {name}-opacity="{alpha:.2g}"' if alpha < 1 else "")
+    return f' {name}="{themed(colour[:3])}"' + (f' {name}-opacity="{alpha:.2g}"' if alpha < 1 else "")
 
 
 def _opacity(gc: GraphicsContextBase, colour: Any) -> float:
@@ -131,34 +127,13 @@ class _Renderer(RendererBase):
         place = Affine2D().scale(1 / columns, 1 / rows) + transform + Affine2D().translate(x, y) + self._flip
         squares: dict[bytes, list[str]] = {}
         for row, column in zip(*np.nonzero(im[..., 3]), strict=True):
-            squares.setdefault(im[row, column, :3].tobytes(), []).append(f"M{column} {row}h1v1h-1z")
-        paths = "".join(f'<path fill="#{rgb.hex()}" d="{"".join(steps)}"/>' for rgb, steps in squares.items())
+            squares.setdefault(im[row, column].tobytes(), []).append(f"M{column} {row}h1v1h-1z")
+        paths = ""
+        for rgba, steps in squares.items():
+            colour = [part / 255 for part in rgba]
+            paths += f'<path{_paint("fill", colour, colour[3])} d="{"".join(steps)}"/>'
         matrix = " ".join(f"{value:.5g}" for value in place.get_matrix()[:2].T.flat)
         self._add(f'<g transform="matrix({matrix})" shape-rendering="crispEdges">{paths}</g>', gc)
-
-    def draw_text(
-        self,
-        gc: GraphicsContextBase,
-        x: float,
-        y: float,
-        s: str,
-        prop: FontProperties,
-        angle: float,
-        ismath: Any = False,
-        mtext: Any = None,
-    ) -> None:
-        """Anchor a text where it is aligned, so that it keeps its place in a font of other widths."""
-        anchor, along = _ANCHORS[mtext.get_horizontalalignment() if mtext else "center"]
-        reach = along * self.get_text_width_height_descent(s, prop, False)[0]
-        turn = np.radians(angle)
-        x, y = x + reach * np.cos(turn), y - reach * np.sin(turn)
-        self._add(text(x, y, s, prop.get_size_in_points(), to_hex(gc.get_rgb()), anchor, angle), None)
-
-    def get_text_width_height_descent(
-        self, s: str, prop: FontProperties, ismath: Any
-    ) -> tuple[float, float, float]:
-        size = prop.get_size_in_points()
-        return ems(s) * size, 0.98 * size, 0.22 * size
 
     def get_canvas_width_height(self) -> tuple[float, float]:
         return self._size

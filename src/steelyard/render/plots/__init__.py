@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 
-from matplotlib import rcParams
 from matplotlib.axes import Axes
 
-from steelyard.drawing.fonts import ems
+from steelyard.drawing.labels import told_apart
 from steelyard.drawing.panel import Panel, given_or_new
 from steelyard.errors import InputError, listing
 from steelyard.messages import Message
-from steelyard.render.plots.kinds import draw, kinds_for, kinds_of, leading, models_with
+from steelyard.render.plots.kinds import draw, kinds_for, kinds_of, leading, models_with, say_models_left_out
 from steelyard.results.result import Language, Result
 from steelyard.sections.registry import SECTIONS
 from steelyard.tasks.registry import TASKS, view_of
+from steelyard.wording.inert import plain
 from steelyard.wording.view import View
 
 __all__ = ["kinds_of", "plot"]
-
-_NAME_EMS = 14
 
 
 def plot(
@@ -30,27 +28,15 @@ def plot(
     """Draw on `ax`, or in a new figure. A kind that holds one model shows the best, unless told which."""
     view, kind = view_of(result, lang), _checked_kind(result, kind)
     names = _chosen(view, kind, model)
-    panel = Panel(given_or_new(ax), view.lang, _NAME_EMS)
+    panel = Panel(given_or_new(ax), view.lang, grows=ax is None)
     draw(panel, view, kind, names)
     if len(names) == 1 < len(result.models):
-        panel.title = panel.say("title.of_model", title=panel.title, model=panel.name(names[0]))
-    elif model is None and len(names) < (count := len(models_with(result, kinds_for(view)[kind]))):
-        panel.title = panel.say("title.best", title=panel.title, shown=len(names), count=count)
-    panel.finish()
-    if ax is None:
-        _make_room(panel)
+        whole = dict(zip(result.models, told_apart(list(map(plain, result.models))), strict=True))
+        panel.title = panel.say("title.of_model", title=panel.title, model=whole[names[0]])
+    else:
+        say_models_left_out(panel, view, kind, names)
+    panel.finish(lay_out=ax is None)
     return panel.ax
-
-
-def _make_room(panel: Panel) -> None:
-    """Grow a figure of our own for many rows, and for a legend beside the axes."""
-    figure, em = panel.ax.figure.figure, rcParams["font.size"] / 72
-    width, height = figure.get_size_inches()
-    if panel.legend_is_outside:
-        width += em * max(ems(str(key.get_label())) for key in panel.keys)
-    figure.set_size_inches(width, max(height, em * (7 + panel.lines)))
-    if figure.get_layout_engine() is None:
-        figure.set_layout_engine("tight")
 
 
 def _checked_kind(result: Result, kind: str | None) -> str:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from steelyard.drawing.colours import GREY, Style, ink
-from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.dots import dots_of_model, rings, value_axis
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.families.catalogue import GAP
@@ -22,33 +21,25 @@ def fairness(panel: Panel, subject: Subject) -> None:
     lines = [(columns[title], group, key + GAP) for title, group in groups for key in keys]
     height, clear = len(keys) + 1, []
     below_names = np.flatnonzero(np.arange(height * len(groups)) % height)
-    for at, series in enumerate(subject.series):
-        places = below_names + (at - (len(names) - 1) / 2) * 0.75 / len(names)
+    for series in subject.series:
         gaps = [column.models[series.name][group].get(key, Estimate()) for column, group, key in lines]
-        label = panel.name(series.name, 2) if view.several else None
-        dots_with_intervals(panel, places.tolist(), gaps, label, series.colour, series.marker)
+        places = dots_of_model(panel, subject, series, below_names.tolist(), gaps)
         clear += [
             (gap.value, place)
             for gap, place, (column, group, key) in zip(gaps, places, lines, strict=True)
             if key in column.clear[series.name].get(group, ())
         ]
     panel.upright(0, panel.say("key.no_difference"))
-    if clear:
-        ring: Style = {"markersize": 12, "markerfacecolor": "none", "markeredgecolor": ink()}
-        panel.dots([x for x, _ in clear], [y for _, y in clear], view.say("fairness.plot.clear"), **ring)
-    labels = []
-    for at, (title, group) in enumerate(groups):
-        panel.ax.axhspan(at * height - 0.5, at * height + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
-        shown = view.slice_name(group)
-        labels.append(panel.name(shown if len(columns) == 1 else f"{title} = {shown}", 1.5))
-        labels += [panel.name(view.metric_name(key), 1.5) for key in keys]
+    rings(panel, clear, view.say("fairness.plot.clear"))
+    rows = height * len(groups)
+    panel.stripe(range(0, rows, height))
+    named = [("" if len(columns) == 1 else f"{title} = ") + view.slice_name(group) for title, group in groups]
+    metrics = panel.names(map(view.metric_name, keys), rows)
+    labels = [label for group in panel.names(named, rows) for label in (group, *metrics)]
     panel.rows(labels, max(1.4, 0.5 + 0.7 * len(names)))
     for name in panel.ax.get_yticklabels()[::height]:
         name.set_fontweight("bold")
-    references = [
-        view.quoted(panel.name(f"{title} = {view.slice_name(each.reference)}", 2))
-        for title, each in columns.items()
-    ]
+    references = [view.quoted_slice(each.reference, title) for title, each in columns.items()]
     panel.title = view.say("fairness.title.gaps", reference=view.listed(references))
     if len(groups) < (count := sum(len(column.rows) - 1 for column in columns.values())):
         panel.title = view.say("fairness.plot.cut", title=panel.title, shown=len(groups), total=count)

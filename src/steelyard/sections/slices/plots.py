@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
-from steelyard.drawing.colours import GREY, Style, ink
-from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.dots import dots_of_model, rings, value_axis
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Series, Subject, never
-from steelyard.results.result import Result, Slice
+from steelyard.results.result import Slice
 from steelyard.sections.slices.section import worst_first
+from steelyard.wording.inert import plain
 
 MOST_SLICES = 16
 
@@ -31,33 +29,19 @@ def slices(panel: Panel, subject: Subject) -> None:
         :MOST_SLICES
     ]
     if len(result.slices) == 1:
-        panel.title = panel.say("title.slices_by", column=panel.name(every[0][0]))
+        panel.title = panel.say("title.slices_by", column=plain(every[0][0]))
     if len(every) > MOST_SLICES:
         panel.title = panel.say("title.worst_slices", title=panel.title, shown=len(shown), count=len(every))
     parts = [part for _, _, part in shown]
-    offsets = (np.arange(count) - (count - 1) / 2) * 0.75 / count
-    weak = [
-        point
-        for series, offset in zip(subject.series, offsets, strict=True)
-        for point in _slices_of(panel, result, series, parts, offset)
-    ]
+    weak = [point for series in subject.series for point in _slices_of(panel, subject, series, parts)]
     panel.guide([], [], panel.say("key.all_rows"), linestyle=":")
-    if weak:
-        ring: Style = {
-            "markersize": 13,
-            "markerfacecolor": "none",
-            "markeredgecolor": ink(),
-            "markeredgewidth": 1.2,
-        }
-        panel.dots([x for x, _ in weak], [y for _, y in weak], panel.say("key.weak"), **ring)
-    for at in range(1, len(shown), 2):
-        panel.ax.axhspan(at - 0.5, at + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
-    named = [(column, subject.view.slice_name(value)) for column, value, _ in shown]
-    labels = [
-        panel.name(value) if len(result.slices) == 1 else f"{panel.name(column, 0.6)}: {panel.name(value)}"
-        for column, value in named
+    rings(panel, weak, panel.say("key.weak"))
+    panel.stripe(range(1, len(shown), 2))
+    named = [
+        ("" if len(result.slices) == 1 else f"{column}: ") + subject.view.slice_name(value)
+        for column, value, _ in shown
     ]
-    panel.rows(labels, max(1.7, 0.8 + 0.8 * count))
+    panel.rows(panel.names(named, len(named)), max(1.7, 0.8 + 0.8 * count))
     value_axis(panel, subject.view, subject.view.metric_title(result.primary))
     panel.corner = "outside"
 
@@ -70,14 +54,13 @@ def _lowest(subject: Subject, part: Slice) -> float:
 
 
 def _slices_of(
-    panel: Panel, result: Result, series: Series, parts: list[Slice], offset: float
+    panel: Panel, subject: Subject, series: Series, parts: list[Slice]
 ) -> list[tuple[float, float]]:
     """Draw one model, and tell where its weak slices' dots are."""
-    estimates = [part.models[series.name].estimate(result.primary) for part in parts]
-    rows = [at + offset for at in range(len(parts))]
-    label = panel.name(series.name, 2) if len(result.models) > 1 else None
-    dots_with_intervals(panel, rows, estimates, label, series.colour, series.marker)
-    if math.isfinite(whole := series.model.metrics[result.primary].value):
+    key = subject.result.primary
+    estimates = [part.models[series.name].estimate(key) for part in parts]
+    rows = dots_of_model(panel, subject, series, range(len(parts)), estimates)
+    if math.isfinite(whole := series.model.metrics[key].value):
         panel.upright(whole, color=series.colour)
     return [(estimates[at].value, rows[at]) for at, part in enumerate(parts) if series.name in part.weak]
 

@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
-from steelyard.drawing.colours import GREY
-from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.dots import dots_of_model, value_axis
+from steelyard.drawing.labels import told_apart
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.sections.weak_spots.wording import clauses
@@ -16,20 +14,20 @@ def weak_spots(panel: Panel, subject: Subject) -> None:
     view, count = subject.view, len(subject.series)
     key = subject.result.weak_spots[0].metric
     spots = [spot for spot in subject.result.weak_spots if spot.metric == key]
-    offsets = (np.arange(count) - (count - 1) / 2) * 0.6 / count
-    wholes = [series.model.estimate(key).value for series in subject.series]
-    for series, offset, whole in zip(subject.series, offsets, wholes, strict=True):
-        label = panel.name(series.name, 2) if view.several else None
+    if len(spots) < (found := len(subject.result.weak_spots)):
+        panel.notes.append(panel.say("note.spots", shown=len(spots), count=found))
+    for series in subject.series:
         estimates = [spot.models[series.name] for spot in spots]
-        at = [row + offset for row in range(len(spots))]
-        dots_with_intervals(panel, at, estimates, label, series.colour, series.marker)
-        if math.isfinite(whole):
+        dots_of_model(panel, subject, series, range(len(spots)), estimates)
+        if math.isfinite(whole := series.model.estimate(key).value):
             panel.upright(whole, color=series.colour)
     panel.guide([], [], panel.say("key.all_rows"), linestyle=":")
-    for row in range(1, len(spots), 2):
-        panel.ax.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.1, linewidth=0, zorder=0)
-    labels = ["\n".join(panel.name(clause, 1.4) for clause in clauses(view, spot)) for spot in spots]
-    panel.rows(labels, max(3.2, 0.8 + 0.8 * count))
+    panel.stripe(range(1, len(spots), 2))
+    each = [clauses(view, spot) for spot in spots]
+    every = list(dict.fromkeys(clause for own in each for clause in own))
+    labels = dict(zip(every, panel.names(every, len(spots) * max(map(len, each))), strict=True))
+    rows = told_apart(["\n".join(labels[clause] for clause in own) for own in each])
+    panel.rows(rows, max(3.2, 0.8 + 0.8 * count))
     value_axis(panel, view, view.metric_title(key))
     panel.corner = "outside"
 

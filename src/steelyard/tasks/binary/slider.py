@@ -24,7 +24,7 @@ def threshold_slider(result: Result, model: ModelResult) -> Slider:
     columns = {
         "threshold": list(map(numbers.cutoff, sweep.thresholds.tolist())),
         **{key: list(map(numbers.amount, cells.tolist())) for key, cells in counts.items()},
-        **{key: list(map(_share, values.tolist())) for key, values in _shares(result, sweep).items()},
+        **{key: list(map(numbers.share, values.tolist())) for key, values in _shares(result, sweep).items()},
     }
     if is_priced(model):
         per_row = cost_curve(model, curve, result.prevalence)
@@ -77,11 +77,6 @@ def _shares(result: Result, sweep: Sweep) -> dict[str, Floats]:
     if result.prevalence is not None and not sweep.weight_sums.all():  # One class cannot be restated.
         shares |= dict.fromkeys(("precision", "f1", "accuracy", "flagged_share"), counts.tp * math.nan)
     return shares
-
-
-def _share(value: float) -> str:
-    """There are thousands, and only those near 0 or 1 need `number` to choose their decimals."""
-    return f"{value:.3f}" if 0.001 < value < 0.999 else numbers.number(value)
 
 
 def _total(cost: float) -> str:

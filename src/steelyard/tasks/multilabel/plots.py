@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.dots import dots_of_model, value_axis
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.results.result import ModelResult, Result
@@ -23,12 +23,11 @@ def _labels(key: str, panel: Panel, subject: Subject) -> None:
     shown = order[:_MOST_LABELS].tolist()
     if len(shown) < len(order):
         panel.title = panel.say("title.worst_labels", title=panel.title, shown=len(shown), count=len(order))
-    for place, series in enumerate(subject.series):
+    for series in subject.series:
         estimates = [series.model.labels[str(result.labels[at])].metrics[key] for at in shown]
-        rows = [row + (place - (count - 1) / 2) * 0.75 / count for row in range(len(shown))]
-        name = panel.name(series.name, 2) if len(result.models) > 1 else None
-        dots_with_intervals(panel, rows, estimates, name, series.colour, series.marker)
-    panel.rows([panel.name(result.names[at]) for at in shown], max(1.7, 0.8 + 0.8 * count))
+        dots_of_model(panel, subject, series, range(len(shown)), estimates)
+    panel.stripe(range(1, len(shown), 2))
+    panel.rows(panel.names((result.names[at] for at in shown), len(shown)), max(1.7, 0.8 + 0.8 * count))
     value_axis(panel, subject.view, capital(subject.view.say(f"names.metric.{key}")))
     panel.corner = "outside"
 

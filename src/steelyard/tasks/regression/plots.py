@@ -9,11 +9,14 @@ from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from steelyard.drawing.colours import Style, shades
+from steelyard.drawing.colours import Style
 from steelyard.drawing.panel import Panel
-from steelyard.drawing.subject import PlotKind, Subject
+from steelyard.drawing.subject import PlotKind, Series, Subject
 from steelyard.results.result import Grid, ModelResult, Result
 from steelyard.rows.column import Floats
+from steelyard.tasks.regression.clouds import Cloud, corners_around
+from steelyard.wording.inert import plain
+from steelyard.wording.numbers import amount, number
 
 _DENSITY_LEVELS = 8
 
@@ -43,11 +46,31 @@ def predicted(panel: Panel, subject: Subject, residuals: bool = False) -> None:
             overlaid = len(subject.series) > 1
             style = {"color": series.colour, "marker": series.marker if overlaid else "o", "linewidth": 0}
             points = scatter(panel, truth, guess, residuals, **style)
-            panel.key(points, panel.name(series.name, 2) if overlaid else None)
+            panel.key(points, series.label if overlaid else None)
         elif grid:
             _density(panel, grid)
+    _share_scales(panel, subject, residuals)
     panel.key(frame(panel, residuals), panel.say("key.perfect"))
     panel.corner = "best" if residuals else "upper left"
+
+
+def _share_scales(panel: Panel, subject: Subject, residuals: bool) -> None:
+    """Give every model's plot the same limits, which hold all of their rows but for wild outliers."""
+    clouds = [cloud for model in subject.beside if (cloud := Cloud.of(model.curves, residuals))]
+    low, high = corners_around(clouds)
+    if not residuals:
+        low, high = np.full(2, low.min()), np.full(2, high.max())
+    panel.ax.dataLim.set_points(np.array([low, high]))
+    panel.ax.autoscale_view()
+    shown = np.transpose([panel.ax.get_xlim(), panel.ax.get_ylim()])
+    for series in subject.series:
+        if (cloud := Cloud.of(series.model.curves, residuals)) and (rows := cloud.outside(*shown)):
+            _note(panel, subject, series, panel.say("note.outside", rows=amount(rows)))
+
+
+def _note(panel: Panel, subject: Subject, series: Series, note: str) -> None:
+    name = plain(series.name)
+    panel.notes.append(panel.say("note.of_model", model=name, note=note) if subject.series[1:] else note)
 
 
 def residuals(panel: Panel, subject: Subject) -> None:
@@ -57,7 +80,7 @@ def residuals(panel: Panel, subject: Subject) -> None:
 def _density(panel: Panel, grid: Grid) -> None:
     counts = np.ma.masked_equal(np.array(grid.counts, float).T, 0)
     # The palest shades are left out, so that a lone outlier shows.
-    colours = ListedColormap(shades()(np.linspace(0.25, 1, _DENSITY_LEVELS)))
+    colours = ListedColormap(panel.shades(np.linspace(0.25, 1, _DENSITY_LEVELS)))
     image = panel.ax.imshow(
         counts,
         cmap=colours,
@@ -79,8 +102,11 @@ def residual_histogram(panel: Panel, subject: Subject) -> None:
     edges = _shared_edges(grids, most=min(64, max(10, 2 * math.sqrt(subject.result.rows))))
     for series, grid in zip(subject.series, grids, strict=True):
         rows = np.histogram(grid.y_edges[:-1], edges, weights=np.sum(grid.counts, axis=0))[0]
-        label = panel.name(series.name, 2) if len(subject.result.models) > 1 else None
+        label = series.label if subject.view.several else None
         panel.histogram(edges, rows, label, fill=len(grids) <= 3, **series.style)
+        panel.name_bins(
+            series.label, panel.say("axis.residual"), edges, {panel.say("axis.rows"): (rows, amount)}
+        )
     panel.upright(0, panel.say("key.no_error"))
     panel.ax.set_ylim(bottom=0)
     panel.ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
@@ -107,9 +133,9 @@ def quantile_calibration(panel: Panel, subject: Subject) -> None:
                 np.repeat(levels, 3), spans, color=series.colour, linestyle="-", linewidth=1, alpha=0.6
             )
         shares = [min(max(each.level, each.below.value), each.at_or_below.value) for each in quantiles]
-        panel.dots(
-            levels, shares, panel.name(series.name, 2), marker=series.marker, markersize=6, **series.style
-        )
+        panel.dots(levels, shares, series.label, marker=series.marker, markersize=6, **series.style)
+        fields = {panel.say("axis.level"): (levels, number), panel.say("axis.below"): (shares, number)}
+        panel.readout(series.label, levels, shares, fields)
     panel.guide([0, 1], [0, 1], panel.say("key.perfect"))
     panel.ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     panel.axis_labels(panel.say("axis.level"), panel.say("axis.below"))

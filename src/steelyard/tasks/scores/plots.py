@@ -4,22 +4,19 @@ import math
 
 import numpy as np
 
-from steelyard.drawing.dots import dots_with_intervals, value_axis
+from steelyard.drawing.dots import models_as_rows
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.results.result import ModelResult, Result, ScoreDistribution
 from steelyard.rows.column import Floats
+from steelyard.wording.numbers import percent
 
 _MOST_BARS = 12
 
 
 def means(panel: Panel, subject: Subject) -> None:
-    key = subject.result.primary
     ranked = sorted(subject.series, key=lambda series: subject.view.ranked.index(series.name))
-    for at, series in enumerate(ranked):
-        dots_with_intervals(panel, [at], [series.model.metrics[key]], None, series.colour, "o")
-    panel.rows([panel.name(series.name) for series in ranked], 2)
-    value_axis(panel, subject.view, subject.view.metric_title(key))
+    models_as_rows(panel, subject.view, ranked)
 
 
 def distribution(panel: Panel, subject: Subject) -> None:
@@ -30,15 +27,20 @@ def distribution(panel: Panel, subject: Subject) -> None:
     edges = np.arange(low, high + 2) if as_bars else _shared_edges(models, subject.result.rows)
     for at, (series, model) in enumerate(zip(subject.series, models, strict=True)):
         shares = np.histogram(model.edges[:-1], edges, weights=model.counts)[0] / sum(model.counts)
-        label = panel.name(series.name, 2) if subject.view.several else None
+        label = series.label if subject.view.several else None
+        title, heights = panel.say("axis.item_score"), {panel.say("axis.share_of_items"): (shares, percent)}
         if as_bars:
             width = 0.8 / len(models)
-            panel.ax.bar(edges[:-1] - 0.4 + (at + 0.5) * width, shares, width, color=series.colour)
+            places = edges[:-1] - 0.4 + (at + 0.5) * width
+            panel.ax.bar(places, shares, width, color=series.colour)
+            panel.readout(series.label, places, shares, {title: (edges, "{:z.0f}".format), **heights})
             panel.dots([], [], label, marker="s", color=series.colour, markersize=9)
         else:
             panel.histogram(edges, shares, label, fill=len(models) <= 3, **series.style)
+            panel.name_bins(series.label, title, edges, heights)
     if as_bars:
         panel.ax.set_xticks(edges[:-1])
+        panel.corner = "outside"
     panel.ax.set_ylim(bottom=0)
     panel.percent(panel.ax.yaxis)
     panel.axis_labels(panel.say("axis.item_score"), panel.say("axis.share_of_items"))
