@@ -89,6 +89,21 @@ def test_logits_and_tables_give_what_the_positive_probability_gives():
     assert first["flagged"].equals(expected["flagged"])
 
 
+def test_a_pair_of_probabilities_stands_for_the_score_only_where_its_order_is_known():
+    truth, log_odds = two_classes(200)
+    report = sy.evaluate(truth, score=expit(log_odds))
+    assert report.apply([[0.2, 0.8]]).equals(report.apply([0.8]))
+    for options in (dict(score=expit(log_odds), labels=[1, 0], positive=1), dict(score=log_odds)):
+        with pytest.raises(sy.InputError, match="one number a row"):
+            sy.evaluate(truth, **options).apply([[0.2, 0.8]])
+
+
+def test_a_masked_class_has_no_chance():
+    truth, logits = many_classes(300, 3)
+    found = sy.evaluate(truth, logits=logits).apply(np.array([[0, -np.inf, 0]]))
+    assert found.row(0) == (0, 0.5, 0.5, 0, 0.5)
+
+
 def test_each_label_has_its_own_threshold():
     rng = np.random.default_rng(0)
     score = rng.random((200, 2))
@@ -271,7 +286,8 @@ def test_rows_without_a_score_keep_their_places():
         ([0.5, 55], "a", "position 1. The report's scores were probabilities"),
         ([np.inf], "a", "infinite"),
         (["high"], "a", "text"),
-        ([[0.5, 0.5]], "a", "one number a row"),
+        ([[0.5, 0.9]], "a", "sum to 1.4"),
+        ("new.csv", "a", "steelyard apply"),
         ({"x": [0.1], "y": [0.2], "z": [0.3]}, "a", "lacks the report's columns"),
         ({"b": [0.1]}, "a", "lacks the report's columns"),
         (0.5, "a", "new_scores"),

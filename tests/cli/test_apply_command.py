@@ -55,8 +55,8 @@ def test_text_cannot_run_as_a_formula(run, tmp_path):
 
 
 def test_no_column_is_replaced_and_blank_lines_are_told_of(run, tmp_path):
-    ran = run("probability\n0.9\n\n0.1\n", "--model", "new", "--score", "probability")
-    assert written(tmp_path)[0] == ["probability", "score", "flagged", "probability_applied"]
+    ran = run("probability,id\n0.9,1\n\n0.1,2\n", "--model", "new", "--score", "probability")
+    assert written(tmp_path)[0] == ["probability", "id", "score", "flagged", "probability_applied"]
     assert "'probability_applied'" in ran.err
     assert "are left out: 1" in ran.err
 
@@ -106,3 +106,25 @@ def test_many_classes_come_from_the_reports_columns(command, tmp_path):
     assert command("apply", tmp_path / "report.json", rows, "-o", tmp_path / "out.csv").code == 0
     expected = sy.Report.load(tmp_path / "report.json").apply(frame)
     assert pl.read_csv(tmp_path / "out.csv").equals(frame.hstack(expected))
+
+
+def test_a_lone_columns_blanks_are_rows(run, tmp_path):
+    run('tree\n""\n0.9\n\n0.1\n""\n', "--model", "old")
+    assert [row[2] for row in written(tmp_path)[1:]] == ["", "true", "", "false", ""]
+
+
+def test_nested_columns_are_kept_as_json(command, report, tmp_path):
+    frame = pl.DataFrame({"tree": [0.5], "doc": [{"name": "x"}]})
+    frame.write_parquet(tmp_path / "a.parquet")
+    frame.write_ndjson(tmp_path / "a.jsonl")
+    for name in ("a.parquet", "a.jsonl"):
+        command(
+            "apply",
+            tmp_path / "report.json",
+            tmp_path / name,
+            "-o",
+            tmp_path / f"{name}.csv",
+            "--model",
+            "old",
+        )
+        assert pl.read_csv(tmp_path / f"{name}.csv")["doc"].item() == '{"name": "x"}'

@@ -42,7 +42,7 @@ def xml(content, pattern):
 def test_each_table_has_a_sheet_with_its_unrounded_numbers():
     for at, report in enumerate(reports()):
         lang = ("en", "zh")[at % 2]
-        content, expected = report.to_xlsx(lang=lang), tables(report.result, lang, full=True)
+        content, expected = report.to_xlsx(lang=lang), tables(report.result, lang, full=True, uncut=True)
         book = fastexcel.read_excel(content)
         assert book.sheet_names[0] == {"en": "Summary", "zh": "摘要"}[lang]
         assert report.in_language(lang).verdict in book.load_sheet(0).to_polars()[:, 1]
@@ -81,7 +81,10 @@ def test_sheet_names_are_valid_and_distinct_whatever_the_models_names():
     names = ["a", "A", "[x]:*?/\\'", "long" * 20 + "1", "long" * 20 + "2", "😀" * 30, "a\nb\ud800"]
     report = sy.evaluate([0, 1] * 10, pred={name: [0, 1, 1, 1] * 5 for name in names})
     sheets = fastexcel.read_excel(report.to_xlsx()).sheet_names
-    assert len({name.casefold() for name in sheets}) == len(tables(report.result, "en", full=True)) + 2
+    assert (
+        len({name.casefold() for name in sheets})
+        == len(tables(report.result, "en", full=True, uncut=True)) + 2
+    )
     assert all(
         len(name.encode("utf-16-le")) <= 62 and not re.search(r"[\[\]:*?/\\]|^'|'$", name) for name in sheets
     )
@@ -97,3 +100,13 @@ def test_the_command_writes_a_workbook_but_never_over_its_input(command, tmp_pat
     )
     ran = command("report", out, "--truth", "Value", "--pred", "Guessing", "-o", out)
     assert (ran.code, "never overwritten" in ran.err, out.read_bytes()) == (2, True, before)
+
+
+def test_no_table_is_cut():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 2, 900)
+    pred = {f"m{at}": rng.integers(0, 2, 900) for at in range(10)}
+    report = sy.evaluate(truth, pred=pred, by={"g": [f"g{row % 300}" for row in range(900)]})
+    book = fastexcel.read_excel(report.to_xlsx())
+    slices = book.load_sheet(next(name for name in book.sheet_names if "“g”" in name)).to_polars()
+    assert (len(slices), set(pred) <= set(slices.columns)) == (300, True)

@@ -1,5 +1,6 @@
 """The work of `Report.apply` and of `steelyard apply`."""
 
+import os
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
@@ -47,6 +48,8 @@ def score_columns(result: Result, name: str) -> list[str]:
 
 def as_scores(new: Any, columns: Sequence[str], others: Set[str] = frozenset()) -> Column:
     """The scores in an array, or in a frame or a dict, of which the report's `columns` are picked."""
+    if isinstance(new, str | os.PathLike):
+        raise InputError("Give the new scores themselves. For a file, run `steelyard apply`.")
     if isinstance(new, Mapping) or is_frame(new):
         table = new if isinstance(new, Mapping) else frame_columns(new)
         keys = {str(key): key for key in table}

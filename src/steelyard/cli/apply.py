@@ -60,6 +60,8 @@ def apply(
     if not columns:
         raise InputError("The report does not say which columns hold the scores. Name them in `score=`.")
     sources = formats.open_sources(files, FileOptions(encoding, sheet, separator, decimal), columns)
+    for source in sources:
+        source.is_copied = True
     if score in sources[0].names:  # The name of one column may hold a comma.
         columns = [str(score)]
     try:

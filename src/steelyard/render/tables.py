@@ -34,9 +34,9 @@ def heading(result: Result, lang: Language) -> list[str]:
     return facts + TASKS[result.task].facts(view)
 
 
-def tables(result: Result, lang: Language, full: bool = False) -> list[Table]:
+def tables(result: Result, lang: Language, full: bool = False, uncut: bool = False) -> list[Table]:
     """Every table that has rows, in reading order. `full` is for a document, which has more room."""
-    view = view_of(result, lang, full)
+    view = replace(view_of(result, lang, full), uncut=uncut)
     found = [*leaderboard(view), metrics_table(view), *TASKS[result.task].tables(view)]
     found += [table for section in SECTIONS for table in section.tables(view)]
     found += [diagnostics_table(view), *([methods_table(view)] if full else [])]

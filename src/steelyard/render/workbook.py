@@ -33,7 +33,7 @@ Entry = tuple[str | float | None, str]
 
 
 def to_xlsx(result: Result, lang: Language) -> bytes:
-    found = tables(result, lang, full=True)
+    found = tables(result, lang, full=True, uncut=True)
     titles = [say("workbook.summary", lang), *(table.title for table in found), say("workbook.values", lang)]
     first, *names, last = distinct_names(titles, _sheet_name, _LONGEST_NAME)
     content = io.BytesIO()

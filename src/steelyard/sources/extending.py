@@ -8,7 +8,7 @@ import polars as pl
 from steelyard.errors import InputError, listing, valid_unicode
 from steelyard.messages import Message
 from steelyard.render.output import PathLike, write_whole
-from steelyard.sources.files.source import CellBlock, Source, lists_as_text
+from steelyard.sources.files.source import CellBlock, Source
 from steelyard.sources.outcomes import inert
 
 # Text in which a spreadsheet may see a formula, and the numbers among it, which are safe.
@@ -18,7 +18,7 @@ _SUSPECT, _NUMBER = r'(^|[;\t\r\n"])\s*[=+\-@＝＋－＠]', r"^[+-]?[0-9.,]+([e
 @valid_unicode()
 def write_extended(path: PathLike, sources: Sequence[Source], added: pl.DataFrame) -> list[str]:
     """Write every row of the sources with its row of `added`. Return a sentence on whatever differs."""
-    names, notes = list(sources[0].names), []
+    names, notes = list(sources[0].names), list[str]()
     for title in added.columns:
         free = title
         while free in names:
@@ -67,7 +67,7 @@ def _blocks(source: Source, first: Source) -> Iterator[tuple[list[pl.Series], in
     order = every if source.names == first.names else list(map(source.position, first.names))
     nested = [at for at in every if source.names[at] not in source.flat_names()]
     source.label_lists, end = frozenset(nested), None
-    for block in source.blocks(every, nested):
+    for block in source.blocks(every, []):
         gaps, end = _gaps(block, end) if block.places.owners is None else (0, None)
         yield [block.cells[at] for at in order], gaps
 
@@ -92,9 +92,7 @@ def _write(columns: Sequence[pl.Series], stream: IO[bytes], include_bom: bool = 
 
 
 def _as_cells(column: pl.Series) -> pl.Series:
-    """Lists become their JSON, and text that would run as a formula gets an apostrophe."""
-    if column.dtype.is_nested():
-        column = lists_as_text(column.to_list())
+    """Text that would run as a formula gets an apostrophe."""
     if column.dtype != pl.String:
         return column
     rows = column.str.contains(_SUSPECT).arg_true()

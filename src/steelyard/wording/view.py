@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +32,8 @@ class View:
     catalogue: Catalogue
     lang: Language
     full: bool = False
+    uncut: bool = False
+    """Whether tables have every row and model, as in a spreadsheet."""
 
     # Words
 
@@ -157,7 +160,7 @@ class View:
     def featured(self) -> dict[str, ModelResult]:
         """The models that tables show in detail: all of a few, or the leaders of many."""
         models = self.result.models
-        if len(models) <= (8 if self.full else 4):
+        if self.uncut or len(models) <= (8 if self.full else 4):
             return models
         return {name: models[name] for name in self.ranked[: 8 if self.full else 3]}
 
@@ -172,7 +175,7 @@ class View:
 
     @property
     def most_rows(self) -> int:
-        return 200 if self.full else 12
+        return sys.maxsize if self.uncut else 200 if self.full else 12
 
     def title(self, key: str, model: str) -> str:
         """The title of a table of one model, which names the model where there are several."""

@@ -37,7 +37,8 @@ class Columnar(Source):
         return self.types[position].is_numeric() or self.types[position] == pl.Boolean
 
     def stored_blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:
-        lists = [at for at in positions if at in self.label_lists and self.types[at] in (pl.List, pl.Array)]
+        kinds = (pl.List, pl.Array, pl.Struct) if self.is_copied else (pl.List, pl.Array)
+        lists = [at for at in positions if at in self.label_lists and self.types[at] in kinds]
         for at in sorted(set(positions) - set(lists)):
             if self.types[at].is_nested() and not (at in numeric and holds_vectors(self.types[at])):
                 raise InputError(

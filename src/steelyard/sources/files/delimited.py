@@ -172,7 +172,7 @@ class Delimited(Source):
                 names=counted(width, "name"),
                 separator=self.separator,
             )
-        if self._may_have_filler_rows(frame.drop(str(width))):
+        if not (self.is_copied and width == 1) and self._may_have_filler_rows(frame.drop(str(width))):
             kept = ~filler_rows(self._parse(text, int(lines[0]), range(width)), self.header)
             if not kept.all():
                 frame, lines = frame.filter(kept), np.asarray(lines)[kept]

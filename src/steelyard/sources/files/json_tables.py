@@ -134,7 +134,7 @@ class JsonTable(Source):
         for key in inner:
             cells = [cell.get(key) if isinstance(cell, dict) else None for cell in cells]
         is_object = any(path[:-1] == self.paths[name] for path in self.paths.values())
-        if self.names.index(name) in self.label_lists and not is_object:
+        if self.names.index(name) in self.label_lists and (self.is_copied or not is_object):
             return lists_as_text(cells)
         if numeric and name in self.nested and not is_object:
             return _number_lists(cells, name, places)

@@ -63,6 +63,8 @@ class Source(ABC):
     separator: str | None = None
     label_lists: frozenset[int] = frozenset()
     """The positions of the columns whose lists are to come as the text of their JSON."""
+    is_copied = False
+    """Whether every cell is wanted: any nested value may come as JSON, and a lone column keeps its blanks."""
 
     @abstractmethod
     def stored_blocks(self, positions: Sequence[int], numeric: Sequence[int]) -> Iterator[CellBlock]:

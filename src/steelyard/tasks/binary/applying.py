@@ -8,7 +8,7 @@ import numpy as np
 from steelyard.errors import InputError
 from steelyard.inference.logistic import clipped_logit
 from steelyard.messages import Message
-from steelyard.results.result import ModelOutput, ModelResult, Recalibration, Result
+from steelyard.results.result import ModelResult, Recalibration, Result
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.logits import as_logits, positive_logit, sigmoid
 from steelyard.rows.numbers import as_numbers, float_type, refuse, within
@@ -16,17 +16,23 @@ from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 from steelyard.rows.scores import check_fit_floats
 from steelyard.tasks.applying import Applied, flagged_by
 from steelyard.tasks.classification.applying import table_in_order
+from steelyard.tasks.classification.reading import tie_order
 
 
 def apply_binary(result: Result, model: ModelResult, new: Column) -> Applied:
-    given, notes = _one_number_a_row(result, model.output, new), []
+    given, notes = _one_number_a_row(result, model, new), list[str]()
     in_logits = model.output is not None and model.output.kind == "logits"
     score = sigmoid(given.astype(np.float64)) if in_logits else given
     if model.reliability and not within(score, LOWEST_PROBABILITY, HIGHEST_PROBABILITY):
         mend = Message(
             "The report's scores were probabilities, from 0 to 1. Give the new ones on that scale."
         )
-        refuse(new, (score < LOWEST_PROBABILITY) | (score > HIGHEST_PROBABILITY), "impossible value", mend)
+        refuse(
+            new,
+            (score < LOWEST_PROBABILITY) | (score > HIGHEST_PROBABILITY),
+            Message("impossible value"),
+            mend,
+        )
 
     flagged = probability = None
     if model.threshold is not None:
@@ -55,20 +61,23 @@ def apply_binary(result: Result, model: ModelResult, new: Column) -> Applied:
             )
         )
     if flagged is None and probability is None:
-        raise InputError(" ".join(notes))
+        raise InputError("{first} {second}", first=notes[0], second=notes[1])
     return Applied({"score": score, "flagged": flagged, "probability": probability}, notes)
 
 
-def _one_number_a_row(result: Result, output: ModelOutput | None, new: Column) -> Array:
+def _one_number_a_row(result: Result, model: ModelResult, new: Column) -> Array:
     """The score or the logit of the positive class, from its own column or from one for each class."""
+    output = model.output
     kind = output.kind if output else "proba"
     if new.values.ndim == 1:
         check_fit_floats(new, "with a report's threshold")
         values = as_numbers(new)
         if kind == "logits":
             return as_logits(replace(new, values=values[:, None], categories=None))[:, 0]
-        return values.astype(np.float64) if values.dtype.kind == "b" else values
-    if kind == "score" or (output and not output.labels):
+        return values.astype(np.float64) if values.dtype.char in "?g" else values
+    # What `predict_proba` gives may stand for a probability, unless `labels=` leaves its order in doubt.
+    takes_pairs = kind != "logits" and model.reliability and tie_order(result.labels) is None
+    if not (takes_pairs or (output and output.labels)):
         raise InputError(
             "The report's model gave one number a row, but the shape of {new} is {shape}. Give that one "
             "column.",
