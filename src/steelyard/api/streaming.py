@@ -46,7 +46,7 @@ def streamed_result(
         if exploring:
             rows = read_rows(replace(columns, by={}), reading)
             explored = exploring.binned(features, rows, is_sample=True)
-        lines = list(lines_of_batch(columns, setup)) if setup.needs_lines else []
+        lines = list(lines_of_batch(columns, setup, setup.groupings)) if setup.needs_lines else []
         return result_of(Accumulator(setup).update(columns), options, explored, through(lines))
     is_piped = any(map(is_pipe, table.paths or ()))
     twice = {"explore": exploring, "cluster": setup.clustered} | dict.fromkeys(setup.costs, True)

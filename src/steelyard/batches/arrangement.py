@@ -100,9 +100,8 @@ class Arrangement:
             parts = {name: _with_columns_of(part, of_whole[name]) for name, part in parts.items()}
             if as_confidence:  # Batches of two labels took it for the score of a positive class too.
                 parts = {name: replace(part, probabilities=None) for name, part in parts.items()}
-            blocks = None
-            if source is not None and group.by in (None, *setup.groupings_of_lines):
-                blocks = GroupBlocks(source, None if group.by is None else (group.by, str(group.value)), rows)
+            place = None if group.by is None else (group.by, str(group.value))
+            blocks = None if source is None else GroupBlocks(source, place, rows)
             models = {
                 name: replace(
                     TASKS[schema.task].summary_type(**vars(parts[name])),

@@ -1,6 +1,6 @@
 """The columns that paired tests, clusters and costs read, with the values of each row side by side.
 
-A line stands for all the rows that agree in these columns. So predicted labels take a line or two for each
+A line stands for all the rows that agree in these columns. So predicted labels take a few lines for each
 cell of their joint confusion matrix, however many rows there are, and scores that all differ take one a row.
 """
 
@@ -21,6 +21,8 @@ from steelyard.rows.inputs import Inputs
 from steelyard.rows.periods import TIME
 from steelyard.rows.weights import Weights
 
+_NEGLIGIBLE = 1e-40
+
 
 def lines_of(usable: Usable, slices: Mapping[str, Mapping[SliceValue, Array]], setup: Setup) -> Inputs:
     """A line for each row. Clusters are hashed, and `by` has the value of each slice and period."""
@@ -29,7 +31,7 @@ def lines_of(usable: Usable, slices: Mapping[str, Mapping[SliceValue, Array]], s
     if setup.clustered:
         cluster = columns.extras["cluster"]
         extras["cluster"] = Column(cluster.name, hashed_ids(cluster))
-    by = {title: _coded(title, slices[title], length) for title in setup.groupings_of_lines}
+    by = {title: _coded(title, members, length) for title, members in slices.items()}
     return _with_weights(replace(columns, by=by, extras=extras, fairness={}), usable.weights)
 
 
@@ -95,15 +97,17 @@ def _without_repeats(lines: Inputs) -> Inputs:
             Weights(None, np.bincount(codes, weights.frequency).astype(float)),
         )
     else:
-        cells, joined = _two_weights(codes, weights.weight, weights.filled(length)[0])
+        cells, joined = _three_weights(codes, weights.weight, weights.frequency)
     return buffer.copied(_with_weights(lines.take(examples[cells]), joined))
 
 
-def _two_weights(codes: Array, weight: Floats, weight_sum: Floats) -> tuple[Array, Weights]:
-    """One or two lines for each cell, with the same Σw, Σw², Σw³ and Σw⁴ as its rows, and the cell of each.
+def _three_weights(codes: Array, weight: Floats, frequency: Floats | None) -> tuple[Array, Weights]:
+    """Up to three lines for each cell, and the cell of each. They keep its rows, Σw, Σw², Σw³ and Σw⁴.
 
-    Those sums are all that a test reads of the weights. Gauss's quadrature on two points matches them.
+    Those sums are all that a test reads of the weights. Gauss's quadrature on two points matches the last
+    four. It always falls short of the rows, so a third line of no weight to speak of makes up the rest.
     """
+    weight_sum = weight if frequency is None else weight * frequency
     total = np.bincount(codes, weight_sum)
     mean = np.bincount(codes, weight_sum * weight) / total
     offsets = weight / mean[codes] - 1
@@ -116,4 +120,7 @@ def _two_weights(codes: Array, weight: Floats, weight_sum: Floats) -> tuple[Arra
     factors = np.concatenate([np.ones(len(even)), 1 + above, np.maximum(1 - below, 1e-16)])
     shares = np.concatenate([np.ones(len(even)), below / (above + below), above / (above + below)])
     weights = mean[cells] * factors
-    return cells, Weights(weights, total[cells] * shares / weights)
+    repeats = total[cells] * shares / weights
+    rest = (np.bincount(codes, frequency) - np.bincount(cells, repeats))[varied].clip(min=_NEGLIGIBLE)
+    joined = Weights(np.append(weights, mean[varied] * _NEGLIGIBLE), np.append(repeats, rest))
+    return np.append(cells, varied), joined

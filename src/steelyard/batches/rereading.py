@@ -33,7 +33,8 @@ _BLOCK_VALUES = 1 << 21
 
 # It turns some lines into sums. A pass runs it on every part of the rows, and gives the total of the results.
 Summing = Callable[[Iterable[Inputs]], Any]
-Pass = Callable[[Summing], Any]
+# Its second argument has the groupings that the lines must have.
+Pass = Callable[[Summing, list[str]], Any]
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class Reread(Blocks):
         return self._encoding.numbering(group and group[0])
 
     def summed(self, works: Sequence[tuple[Group, BlockWork]]) -> list[Any]:
-        return list(self._each_part(partial(_sum_up, self._encoding, works)))
+        titles = {group[0] for group, _ in works if group} | ({TIME} if self.time_blocks else set())
+        return list(self._each_part(partial(_sum_up, self._encoding, works), sorted(titles)))
 
     def ask(self, questions: Iterable[Question]) -> None:
         if self._ask is not None:
@@ -136,7 +138,7 @@ def through(lines: Sequence[Inputs]) -> Pass:
             step = max(_BLOCK_VALUES * length // sum(column.values.size for _, _, column in part.items()), 1)
             yield from (part.take(np.arange(at, min(at + step, length))) for at in range(0, length, step))
 
-    return lambda summing: summing(blocks())
+    return lambda summing, _titles: summing(blocks())
 
 
 def _sum_up(

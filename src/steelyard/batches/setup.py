@@ -154,11 +154,6 @@ class Setup:
         """Whether the batches must keep those values, since they come only once. Bins keep no rows."""
         return self.needs_lines and self.earlier is None and self.bins is None
 
-    @property
-    def groupings_of_lines(self) -> list[str]:
-        """Slices need the lines only for clusters and costs. Paired tests allow for the periods."""
-        return self.groupings if self.clustered or self.costs else self.groupings[len(self.by) :]
-
     def columns_of(self, by: str) -> dict[str, str]:
         """The key of each column of one `by`, by the column's name."""
         return {name: part_key(by, name) for name in self.crossed[by]} if by in self.crossed else {by: by}

@@ -104,12 +104,12 @@ def with_dates(columns: Inputs, setup: Setup) -> Inputs:
     return replace(columns, extras=columns.extras | {"time": read_dates(columns.extras["time"])})
 
 
-def lines_of_batch(columns: Inputs, setup: Setup) -> Iterator[Inputs]:
-    """The lines of a batch that is read again, unless it has no usable rows."""
+def lines_of_batch(columns: Inputs, setup: Setup, titles: list[str]) -> Iterator[Inputs]:
+    """The lines of a batch that is read again, with these groupings. There are none without usable rows."""
     usable = setup.reading.usable(with_dates(columns, setup), may_be_empty=True)
     if len(usable.columns.truth):
-        by = _by_columns(usable.columns, setup)
-        yield lines_of(usable, _slices(usable.columns, by, setup, setup.groupings_of_lines), setup)
+        by = _by_columns(usable.columns, setup) if titles else {}
+        yield lines_of(usable, _slices(usable.columns, by, setup, titles), setup)
 
 
 def _by_columns(columns: Inputs, setup: Setup) -> dict[str, Column]:

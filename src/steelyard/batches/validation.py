@@ -50,7 +50,7 @@ def validate_lines(whole: PartialSummary, setup: Setup) -> None:
     }
     wanted |= {(option, name) for option in ("pred", "score", "proba") for name in getattr(setup, option)}
     wanted |= {("quantiles", quantile_key(level, name)) for level in setup.levels for name in setup.pred}
-    wanted |= {("by", title) for title in setup.groupings_of_lines}
+    wanted |= {("by", title) for title in setup.groupings}
     for lines in whole.lines or ():
         _require({(option, key) for option, key, _ in lines.items()} - {("frequency", "")} == wanted)
         for option, key, column in lines.items():

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.jit import in_blocks, kernel
 from steelyard.rows.column import Array, Floats
 from steelyard.summaries.questions import Question
 from steelyard.summaries.ranks import Ranking, Ranks
@@ -21,7 +20,6 @@ _FEWEST_QUANTILES = 64
 _MOST_ENTRIES = 1 << 21
 # No sum of weights lies this far into a step, so rounding cannot decide which score is a quantile.
 _OFFSET = (3 - 5**0.5) / 2
-_LANES = 64
 
 
 class Column(NamedTuple):
@@ -102,22 +100,3 @@ def _lowered(question: Question, edges: Floats) -> AtQuantiles:
     weight_sum, squared_weight_sum = (np.bincount(place, each).astype(float) for each in np.hstack(sums))
     starts = filled.searchsorted(len(edges) * np.arange(len(question.ranking.whole.weight_sum) + 1))
     return AtQuantiles(Ranks(edges[filled % len(edges)], starts, weight_sum, squared_weight_sum), all(exact))
-
-
-@kernel
-def _search(rising: Floats, scores: Array, found: Array) -> None:
-    # Many searches step together and without branches, which is several times faster than `searchsorted`.
-    for start in range(0, len(scores), _LANES):
-        some, at, left = scores[start : start + _LANES], found[start : start + _LANES], len(rising)
-        while left > 1:
-            half = left // 2
-            for lane in range(len(some)):
-                at[lane] += half * (rising[np.uint64(at[lane] + half)] <= some[lane])
-            left -= half
-
-
-def last_at_or_below(rising: Floats, scores: Array) -> Array:
-    """For each score, the place of the last of the rising values that is not above it."""
-    scores, found = np.ascontiguousarray(scores, np.float64), np.zeros(len(scores), np.int64)
-    in_blocks(lambda span: _search(rising, scores[span], found[span]), len(scores), 1 << 16)
-    return found

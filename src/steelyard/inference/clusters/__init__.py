@@ -55,12 +55,21 @@ class ClusterEffects:
     @classmethod
     def of(cls, rows: Rows | None, name: str, statistics: SufficientStatistics) -> "ClusterEffects | None":
         if statistics.blocks is not None and statistics.blocks.source.clusters is not None:
-            from steelyard.inference.clusters.in_blocks import EffectsInBlocks
-
-            return EffectsInBlocks(ModelRows.of(statistics))
+            return cls.on(ModelRows.of(statistics))
         if rows is not None and rows.time_blocks is not None:
             return TimeEffects(ModelRows(rows, name, statistics))
         return None if rows is None or rows.clusters is None else cls(ModelRows(rows, name, statistics))
+
+    @classmethod
+    def on(cls, model: ModelRows) -> "ClusterEffects":
+        """The effects on rows that have clusters, whether they are at hand or read in blocks."""
+        from steelyard.inference.clusters.in_blocks import EffectsInBlocks
+
+        return cls(model) if model.statistics.blocks is None else EffectsInBlocks(model)
+
+    def sums_of(self, job: DesignJob) -> list[Floats]:
+        """The `Clusters.sums` of the influence and of the leverage that a job makes its design from."""
+        return recorded(job, None, [self.model])
 
     def requests(self, jobs: Iterable[DesignJob]) -> list[Request]:
         """The sums over the rows that these jobs need, where those take a pass."""
@@ -138,6 +147,28 @@ class ClusterEffects:
         if id(leverage) not in self._leverages:
             self._leverages[id(leverage)] = self._leverage_of(self._sums(leverage))
         return self._leverages[id(leverage)]
+
+
+class _Recorder(ClusterEffects):
+    """Stands in for the effects of some rows, to keep the sums that a job would make its design from."""
+
+    def __init__(self, model: ModelRows, cells: Cells | None) -> None:
+        self.model, self._given = model, cells
+        self.found: list[Floats] = []
+
+    def design(self, influence: Influence, leverage: Influence, value: float = 0.0) -> Design:
+        self.found = [self._sums(influence), self._sums(leverage)]
+        return INDEPENDENT
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return self._given or self.model.once(Cells, partial(Cells.of, self.model, self._clusters))
+
+
+def recorded(job: DesignJob, cells: Cells | None, models: Sequence[ModelRows]) -> list[Floats]:
+    """The `sums_of` a job on one model's rows, or on these cells in place of them."""
+    job.design(recorder := _Recorder(models[0], cells))
+    return recorder.found
 
 
 class TimeEffects(ClusterEffects):

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
-from steelyard.inference.clusters import ClusterEffects, DesignJob, wider, wider_by_class
+from steelyard.inference.clusters import ClusterEffects, DesignJob, recorded, wider, wider_by_class
 from steelyard.inference.clusters.leverage import BlockLeverage, ClusterLeverage, centred
 from steelyard.inference.clusters.sums import Cells, Clusters, SparseSums
-from steelyard.inference.estimate import INDEPENDENT, Design
+from steelyard.inference.estimate import Design
 from steelyard.inference.influence import Influence, ModelRows
 from steelyard.inference.influence.passes import Request, answer, gather
 from steelyard.rows.column import Array, Floats
@@ -49,7 +48,7 @@ class EffectsInBlocks(ClusterEffects):
 
     def sums_of(self, job: DesignJob) -> list[Floats]:
         if job.reads_cells:
-            return _recorded(job, self._cells, [self.model])
+            return recorded(job, self._cells, [self.model])
         influence, leverage = answer(self._request(job))
         if job.needs_ranking:
             influence = np.array([centred(influence[0], leverage[0]), influence[1]])
@@ -61,7 +60,7 @@ class EffectsInBlocks(ClusterEffects):
         return wider(own, self._of_time._from_pass(job)) if self._of_time else own
 
     def _request(self, job: DesignJob) -> Request:
-        return Request(("design", job.topic), [self.model], partial(_recorded, job, None), job.needs_ranking)
+        return Request(("design", job.topic), [self.model], partial(recorded, job, None), job.needs_ranking)
 
     @property
     def _request_cells(self) -> Request:
@@ -114,24 +113,3 @@ def _cells_by_cluster(models: Sequence[ModelRows]) -> SparseSums:
     (model,), classes = models, _classes(models[0])
     cells = model.rows.truth.astype(np.int64) * classes + model.predicted
     return Clusters.of(model.rows, model.totals).split(cells, classes * classes)
-
-
-class Recorder(ClusterEffects):
-    """Stands in for the effects of some rows, to keep the sums that a job would make its design from."""
-
-    def __init__(self, model: ModelRows, cells: Cells | None) -> None:
-        self.model, self._given = model, cells
-        self.found: list[Any] = []
-
-    def design(self, influence: Influence, leverage: Influence, value: float = 0.0) -> Design:
-        self.found = [self._sums(influence), self._sums(leverage)]
-        return INDEPENDENT
-
-    @cached_property
-    def _cells(self) -> Cells:
-        return self._given or self.model.once(Cells, partial(Cells.of, self.model, self._clusters))
-
-
-def _recorded(job: DesignJob, cells: Cells | None, models: Sequence[ModelRows]) -> list[Floats]:
-    job.design(recorder := Recorder(models[0], cells))
-    return recorder.found

@@ -1,5 +1,6 @@
 """The sums of powers of the difference between two models' influences, for every pair at once."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from steelyard.rows.column import Floats
 
 # Rows at a time: enough to make NumPy's calls worth their cost, and within those, few enough for the cache.
 BLOCK, _TILE = 1 << 15, 1 << 10
+_ONES = np.ones(BLOCK)
 
 
 @summing_kernel
@@ -39,10 +41,11 @@ def difference_powers(
     """Σd², Σd³ and Σd⁴ for each pair, where d is the difference on one independent unit times `scale`."""
 
     def block(span: slice) -> Floats:
-        table = np.array([influence(span) for influence in influences])
-        table *= scale(span)
-        sums = np.zeros((len(table) * (len(table) - 1) // 2, 3))
-        _add_powers(table, np.ones(table.shape[1]) if repeats is None else repeats[span].copy(), sums)
+        length, factors = min(span.stop, units) - span.start, scale(span)
+        table, sums = np.empty((len(influences), length)), np.zeros((math.comb(len(influences), 2), 3))
+        for line, influence in zip(table, influences, strict=True):
+            np.multiply(influence(span), factors, out=line)
+        _add_powers(table, _ONES[:length] if repeats is None else repeats[span].copy(), sums)
         return sums
 
     spans = [slice(start, start + BLOCK) for start in range(0, units, BLOCK)]

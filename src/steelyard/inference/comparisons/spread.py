@@ -13,6 +13,7 @@ from steelyard.inference.clusters.sums import Clusters
 from steelyard.inference.comparisons.differences import BLOCK, difference_powers
 from steelyard.inference.comparisons.small_classes import hidden_variance
 from steelyard.inference.influence import ByRow, Influence, ModelRows
+from steelyard.inference.influence.gradients import Gradients
 from steelyard.inference.influence.passes import Request, answer
 from steelyard.jit import in_blocks, in_threads
 from steelyard.rows.column import Floats
@@ -82,10 +83,21 @@ class PairedRows:
             spread = self._over_clusters(influences, leverages, unseen)
         else:
             powers, leverages = answer(self.request)
-            spread = self._over_rows(powers, leverages, unseen)
+            spread = self._over_rows(powers, leverages or self._leverages_by_cell(), unseen)
         if not self._class_terms:
             return spread
         return spread._replace(variance=spread.variance + hidden_variance(first, self._class_terms, by_class))
+
+    def _leverages_by_cell(self) -> list[Floats]:
+        """The `_leverage_powers` of leverages that depend on a row's confusion cell alone."""
+        found = []
+        for model, leverage in _leverages(self._metric, self._models):
+            cells = model.statistics.confusion
+            assert cells is not None
+            assert isinstance(leverage, Gradients)
+            shares = leverage.at(cells.truth, cells.predicted) ** 2
+            found.append(np.array([cells.weight_sum @ shares, cells.squared_weight_sums @ shares**2]))
+        return found
 
     def _over_rows(self, powers: Floats, leverages: list[Floats], unseen: Floats) -> PairSpread:
         # How many rows, in effect, a variance rests on: after Satterthwaite for classes, Kish for weights.
@@ -141,7 +153,7 @@ def _leverages(metric: Linearized, models: Sequence[ModelRows]) -> list[tuple[Mo
 def _sums_over_rows(
     metric: Linearized, unit: float, by_class: Floats | None, models: Sequence[ModelRows]
 ) -> list[Any]:
-    """The `difference_powers` of each pair, and the `_leverage_powers` of each model."""
+    """The `difference_powers` of each pair, and any `_leverage_powers` that the cells cannot give."""
     rows = models[0].rows
     weights = rows.weights
 
@@ -150,7 +162,9 @@ def _sums_over_rows(
         return weight if by_class is None else weight * by_class.take(rows.truth[span])
 
     powers = difference_powers(_influences(metric, models), len(rows.truth), scale, weights.frequency)
-    return [powers, [_leverage_powers(*each) for each in _leverages(metric, models)]]
+    leverages = _leverages(metric, models)
+    by_cell = all(isinstance(leverage, Gradients) for _, leverage in leverages)
+    return [powers, [] if by_cell else [_leverage_powers(*each) for each in leverages]]
 
 
 def _leverage_powers(model: ModelRows, leverage: Influence) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 
 from steelyard.formulas.counts import ratio
 from steelyard.inference.influence.gradients import Gradients
-from steelyard.inference.influence.placements import Placements
+from steelyard.inference.influence.placements import Placements, PlacementTable
 from steelyard.rows.column import Array, ByRow, Floats
 from steelyard.rows.rows import Rows
 from steelyard.summaries.blocks import Numbering
@@ -128,7 +128,9 @@ class ModelRows:
             rankings = self.statistics.rankings
             ranks = rankings[code if len(rankings) > 1 else 0]
             assert isinstance(ranks, Ranks)
-            return Placements.among(ranks, code, scales, scores, truth == code)
+            key = PlacementTable, code, scales is None
+            table = self.statistics.once(key, lambda: PlacementTable.of(ranks, code, scales))
+            return table.of_rows(scores, truth == code)
         if scales is not None:
             weights = scales.take(truth) if weights is None else scales.take(truth) * weights
         return Placements.of(scores, truth == code, weights)

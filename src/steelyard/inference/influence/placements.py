@@ -1,16 +1,20 @@
 """Where each row stands among the positives' scores, which is all that a ranking metric knows of it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from steelyard.jit import kernel
+from steelyard.jit import in_blocks, inlined_kernel, kernel
 from steelyard.rows.column import Array, Floats
-from steelyard.summaries.fine_quantiles import last_at_or_below
 from steelyard.summaries.ranks import Ranks
-from steelyard.summaries.sorting import sort_with_order
+from steelyard.summaries.sorting import sort_key, sort_with_order
 
 ABOVE, TIED, POSITIVE = range(3)
+# This many searches take their steps together.
+_LANES = 64
+# A search starts from a guide, which has an entry for each of this many ranges of the floats.
+_RANGES = 1 << 16
 
 
 @kernel
@@ -97,24 +101,6 @@ class Placements:
         places[order] = in_order
         return cls(places, weight_sums[: 3 * steps].reshape(steps, 3))
 
-    @classmethod
-    def among(
-        cls, ranks: Ranks, code: int, scales: Floats | None, scores: Array, positive: Array
-    ) -> "Placements":
-        """The places of some of the rows, where `ranks` holds all the rows at or just below their scores."""
-        truth = ranks.truth()
-        amounts = ranks.weight_sums() if scales is None else ranks.weight_sums() * scales.take(truth)
-        of_all, (rising, cell) = (
-            cls.of(ranks.scores, truth == code, amounts),
-            np.unique(ranks.scores, return_inverse=True),
-        )
-        table = np.zeros(2 * len(rising), of_all.places.dtype)
-        table[2 * cell + (truth == code)] = of_all.places
-        at = last_at_or_below(rising, scores)
-        at *= 2
-        at += positive
-        return cls(table.take(at), of_all.weight_sums)
-
     def at(self, gradients: Floats, span: slice) -> Floats:
         """The gradient of each row in the span, looked up in a table of gradients by place."""
         places = self.places[span]
@@ -131,3 +117,77 @@ class Placements:
             self.weight_sums, average_precision, gradients := np.empty(self.weight_sums.shape)
         )
         return gradients
+
+
+@inlined_kernel
+def _range_of(score: float, low: float, high: float) -> Any:
+    """Which range a score lies in. Ranges narrow towards zero as floats do, and never fall as scores rise."""
+    first, last = np.float64(sort_key(low + 0.0)), np.float64(sort_key(high + 0.0))
+    key = np.float64(sort_key(min(max(score, low), high) + 0.0))
+    return np.uint64((key - first) * ((_RANGES - 1) / max(last - first, 1.0)))
+
+
+@kernel
+def _ranges_of(scores: Floats, low: float, high: float) -> Array:
+    return np.array([np.int64(_range_of(score, low, high)) for score in scores])
+
+
+@kernel
+def _search(
+    rising: Floats, ends: Floats, guide: Array, table: Array, scores: Floats, positive: Array, places: Array
+) -> None:
+    # Searches that step together and without branches are several times faster than `searchsorted`.
+    at, low, high = np.empty(_LANES, np.uint64), ends[0], ends[1]
+    for start in range(0, len(scores), _LANES):
+        some, left = scores[start : start + _LANES], len(rising) - len(table)
+        for lane in range(len(some)):
+            at[lane] = guide[_range_of(some[lane], low, high)]
+        while left > 1:
+            half = np.uint64(left // 2)
+            for lane in range(len(some)):
+                further = at[lane] + half
+                at[lane] = further if rising[further] <= some[lane] else at[lane]
+            left -= left // 2
+        for lane in range(len(some)):
+            places[np.uint64(start + lane)] = table[at[lane], positive[np.uint64(start + lane)]]
+
+
+@dataclass(frozen=True)
+class PlacementTable:
+    """The place of a negative and of a positive at each of some `rising` scores, among all the rows.
+
+    The floats between the `ends` are cut into ranges, and `guide` has the last score before each. `rising` is
+    padded with as many NaN as a search from there may have to look ahead.
+    """
+
+    rising: Floats
+    ends: Floats
+    guide: Array
+    places: Array
+    weight_sums: Array
+
+    @classmethod
+    def of(cls, ranks: Ranks, code: int, scales: Floats | None) -> "PlacementTable":
+        """`ranks` holds all the rows, each at or just below its score. The positives are of class `code`."""
+        truth = ranks.truth()
+        amounts = ranks.weight_sums() if scales is None else ranks.weight_sums() * scales.take(truth)
+        of_all = Placements.of(ranks.scores, truth == code, amounts)
+        rising, cell = np.unique(ranks.scores, return_inverse=True)
+        places = np.zeros((len(rising), 2), of_all.places.dtype)
+        places[cell, (truth == code).view(np.uint8)] = of_all.places
+        ends = rising[[min(2, len(rising) - 1), -1]]  # A lowest score of 0 would waste most of the ranges.
+        sizes = np.bincount(_ranges_of(rising, ends[0], ends[1]), minlength=_RANGES)
+        guide = np.maximum(sizes.cumsum() - sizes - 1, 0).astype(np.uint32)
+        padded = np.append(rising, np.full(sizes.max() + 1, np.nan))
+        return cls(padded, ends, guide, places, of_all.weight_sums)
+
+    def of_rows(self, scores: Array, positive: Array) -> Placements:
+        """The placements of a block of the rows."""
+        scores, marks = np.ascontiguousarray(scores, np.float64), positive.view(np.uint8)
+        places = np.empty(len(scores), self.places.dtype)
+
+        def search(span: slice) -> None:
+            _search(self.rising, self.ends, self.guide, self.places, scores[span], marks[span], places[span])
+
+        in_blocks(search, len(scores), 1 << 16)
+        return Placements(places, self.weight_sums)

@@ -11,7 +11,7 @@ from steelyard.batches.in_memory import RowGroups
 from steelyard.errors import InputError, listing
 from steelyard.families.catalogue import GAP, RATIO
 from steelyard.families.linearized import LinearizedMetric
-from steelyard.inference.clusters.sums import Clusters
+from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Estimate
 from steelyard.inference.influence import ModelRows
 from steelyard.inference.intervals.between_groups import difference, ratio, with_exact_tails
@@ -94,21 +94,30 @@ class GroupGaps:
 
         Where each vacancy has one winner, a group's luck is another's loss, and that widens their gap.
         """
-        groups = self.groups.groups
-        if not (isinstance(groups, RowGroups) and self.groups.whole.designs):
-            return {}
-        clusters = groups.rows.clusters
-        if clusters is None:
+        if not self.groups.whole.designs or (ids := self._clusters_by_group()) is None:
             return {}
         members = [member for batch in self.batches for member in batch.members]
-        ids = [numbered(clusters[groups.members[group]])[1] for group in self.rows]
         at, found = list(self.rows).index(self.reference), {}
         for key in self.groups.whole.metrics:
             sums = [_unit_influences(member, key, own) for member, own in zip(members, ids, strict=True)]
-            reference = np.zeros(clusters.max() + 1)
+            reference = np.zeros(max(own.max() for own in ids) + 1)
             reference[ids[at]] = sums[at]
             found[key] = np.array([own @ reference[places] for own, places in zip(sums, ids, strict=True)])
         return found
+
+    def _clusters_by_group(self) -> list[Array] | None:
+        """For each group, the numbers that its clusters have among those of all the groups."""
+        groups = self.groups.groups
+        if isinstance(groups, RowGroups):
+            clusters = groups.rows.clusters
+            return (
+                None
+                if clusters is None
+                else [numbered(clusters[groups.members[own]])[1] for own in self.rows]
+            )
+        blocks = groups[self.reference].models[self.groups.name].blocks
+        numbering = blocks and blocks.source.numbering(blocks.group)
+        return [np.arange(numbering.size)] * len(self.rows) if numbering else None
 
 
 @np.errstate(all="ignore")
@@ -117,8 +126,8 @@ def _unit_influences(member: MetricEstimator, key: str, ids: Array) -> Floats:
     metric, statistics = member.metrics[key], member.behind(key).statistics
     if not (isinstance(metric, LinearizedMetric) and metric.is_defined(statistics)):
         return np.zeros(len(ids))
-    model = ModelRows.of(statistics)
-    sums = Clusters.of(model.rows).sums(model.by_row(metric.influence(model)))
+    effects = ClusterEffects.on(ModelRows.of(statistics))
+    sums = effects.sums_of(metric.design_job(effects.model))[0]
     # A group's influences add up to zero, so in a single cluster only rounding is left of them.
     is_known = sums[0] @ sums[0] > 1e-12 * sums[1].sum()
     return sums[0] / np.linalg.norm(sums[0]) if is_known else np.zeros(len(ids))

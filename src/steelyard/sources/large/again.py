@@ -18,9 +18,9 @@ from steelyard.summaries.blocks import added
 def read_again(open_engine: Callable[[], Engine], setup: Setup, inputs: Inputs) -> Pass:
     """The pass over an engine's rows. It opens an engine of its own, since reading releases the rankings."""
 
-    def each_part(summing: Summing) -> Any:
+    def each_part(summing: Summing, titles: list[str]) -> Any:
         with closing(open_engine()) as engine:
-            total = _total(engine.read(_Summer(setup, inputs, summing), _total))
+            total = _total(engine.read(_Summer(setup, inputs, summing, titles), _total))
         if isinstance(total, InputError):
             raise total
         return total
@@ -35,6 +35,7 @@ class _Summer:
     setup: Setup
     inputs: Inputs
     summing: Summing
+    titles: list[str]
 
     def __call__(self, partition: int, blocks: Iterable[Block], keep: Callable[[Any], None]) -> Any:
         try:
@@ -44,7 +45,7 @@ class _Summer:
 
     def _lines(self, blocks: Iterable[Block]) -> Iterator[Inputs]:
         for block in blocks:
-            yield from lines_of_batch(self.inputs.as_columns(block), self.setup)
+            yield from lines_of_batch(self.inputs.as_columns(block), self.setup, self.titles)
 
 
 def _total(results: Iterable[Any]) -> Any:
