@@ -29,6 +29,7 @@ SIMULATED = [
     "gate",
     "goals",
     "named_metrics",
+    "paired_in_blocks",
     "periods",
     "planning",
     "recalibration",

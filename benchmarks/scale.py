@@ -1,6 +1,8 @@
 """Past memory: a large Parquet file under `--memory 1GB`, and Spark beside its own evaluator.
 
-python -m benchmarks.scale [files | spark] [--rows N]
+python -m benchmarks.scale [files | spark | pair | pair-files | pair-spark] [--rows N]
+
+`pair` measures two models with their paired tests, in a file and then on Spark.
 """
 
 import argparse
@@ -8,6 +10,7 @@ import json
 import os
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,17 +26,21 @@ GROUP_ROWS = 1_000_000
 STRIDE = 2_147_483_647
 
 
-def write_rows(path, rows, start=0, stop=None):
-    """Row i has rank i·STRIDE mod rows, so all scores differ. Returns the positives' count and rank sum."""
+def write_rows(path, rows, start=0, stop=None, rival=False):
+    """Row i has rank i·STRIDE mod rows, so all scores differ. Returns the positives' count and rank sum.
+
+    With `rival`, a second model has the same scores with some noise.
+    """
     rng, positives, rank_sum = np.random.default_rng(start), 0, 0
-    schema = pa.schema({"y": pa.int32(), "score": pa.float64()})
+    schema = pa.schema({"y": pa.int32(), "score": pa.float64()} | ({"rival": pa.float64()} if rival else {}))
     with pq.ParquetWriter(path, schema, use_dictionary=["y"]) as writer:
         for first in range(start, stop or rows, GROUP_ROWS):
             ranks = np.arange(first, min(first + GROUP_ROWS, stop or rows)) * STRIDE % rows
             score = ((ranks + 0.5) / rows) ** 4
             truth = rng.random(len(ranks)) < score
             positives, rank_sum = positives + int(truth.sum()), rank_sum + int(ranks[truth].sum())
-            writer.write_table(pa.table([truth.astype(np.int32), score], schema=schema))
+            rivals = [score ** np.exp(0.1 * rng.normal(size=len(score)))] if rival else []
+            writer.write_table(pa.table([truth.astype(np.int32), score, *rivals], schema=schema))
     return np.array([positives, rank_sum], object)
 
 
@@ -72,8 +79,33 @@ def files(rows=200_000_000, memory="1GB"):
     print(f"Time grows {growth:.1f}x. Target (exact, 1,500 MB, 12x): {'met' if met else 'MISSED'}\n")
 
 
-def spark(rows=10_000_000):
-    from pyspark.ml.evaluation import BinaryClassificationEvaluator
+def pair_files(rows=200_000_000, memory="1GB"):
+    with TemporaryDirectory() as folder:
+        data, output = Path(folder, "rows.parquet"), Path(folder, "report.json")
+
+        def run(scores, memory):
+            flags = ("--truth", "y", "--score", scores, "--memory", memory, "-o", output)
+            return run_process(steelyard("report", data, *flags))
+
+        write_rows(data, GROUP_ROWS, rival=True)
+        run("score,rival", "10MB")  # No compiling counts in the runs that follow.
+        write_rows(data, rows, rival=True)
+        one, two = run("score", memory), run("score,rival", memory)
+        tests = json.loads(output.read_text())["comparisons"]
+    print(f"Parquet with {rows:,} rows of all-distinct scores, --memory {memory}\n")
+    runs = {"one model": one, f"two models, {len(tests)} paired tests": two}
+    print_table(
+        ["", "time", "peak memory"],
+        ([name, duration(run.seconds), f"{run.peak_mb:,.0f} MB"] for name, run in runs.items()),
+    )
+    times = two.seconds / one.seconds
+    met = tests and times <= 3 and two.peak_mb < 1500
+    print(f"Two take {times:.2f}x one. Target (1,500 MB, 3x): {'met' if met else 'MISSED'}\n")
+
+
+@contextmanager
+def spark_frame(rows, rival=False):
+    """A frame of two partitions, and the exact AUC of its score."""
     from pyspark.sql import SparkSession
 
     os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
@@ -85,24 +117,47 @@ def spark(rows=10_000_000):
         "spark.driver.memory": "4g",
     }
 
-    def evaluator(**bins):
-        columns = {"rawPredictionCol": "score", "labelCol": "y"}
-        return lambda frame: BinaryClassificationEvaluator(**columns, **bins).evaluate(frame)
+    builder = SparkSession.builder.master("local[2]").config(map=settings)
+    with TemporaryDirectory() as folder, builder.getOrCreate() as session:
+        halves = ((0, rows // 2), (rows // 2, rows))
+        sums = sum(write_rows(Path(folder, f"{span[0]}.parquet"), rows, *span, rival) for span in halves)
+        yield session.read.parquet(folder), exact_auc(rows, *sums)
 
+
+def evaluated(frame, column="score", **bins):
+    from pyspark.ml.evaluation import BinaryClassificationEvaluator
+
+    return BinaryClassificationEvaluator(rawPredictionCol=column, labelCol="y", **bins).evaluate(frame)
+
+
+def spark(rows=10_000_000):
     calls = {
         "steelyard, the whole report": lambda frame: (
             sy.evaluate("y", score="score", data=frame)["roc_auc"].value
         ),
-        "evaluator, default bins": evaluator(),
-        "evaluator, numBins=0": evaluator(numBins=0),
+        "evaluator, default bins": evaluated,
+        "evaluator, numBins=0": lambda frame: evaluated(frame, numBins=0),
     }
-    builder = SparkSession.builder.master("local[2]").config(map=settings)
-    with TemporaryDirectory() as folder, builder.getOrCreate() as session:
-        halves = ((0, rows // 2), (rows // 2, rows))
-        auc = exact_auc(
-            rows, *sum(write_rows(Path(folder, f"{span[0]}.parquet"), rows, *span) for span in halves)
-        )
-        frame = session.read.parquet(folder)
+    race(calls, rows)
+
+
+def pair_spark(rows=10_000_000):
+    def report(frame):
+        result = sy.evaluate("y", score=["score", "rival"], data=frame).result
+        assert result.comparisons
+        return result.models["score"].metrics["roc_auc"].value
+
+    def both(frame):
+        evaluated(frame, "rival", numBins=0)
+        return evaluated(frame, numBins=0)
+
+    race(
+        {"steelyard, two models with paired tests": report, "evaluator on both, numBins=0": both}, rows, True
+    )
+
+
+def race(calls, rows, rival=False):
+    with spark_frame(rows, rival) as (frame, auc):
         for call in calls.values():  # Warms the JVM and the Python workers for all alike.
             call(frame.sample(0.01, seed=0))
         print(f"Spark local[2], {rows:,} all-distinct scores\n")
@@ -124,14 +179,23 @@ def spark_rows(calls, frame, auc):
         )
 
 
-def main(parts=("files", "spark"), rows=None):
-    for part in parts:
-        {"files": files, "spark": spark}[part](*[rows] if rows else [])
+PARTS = {
+    "files": [files],
+    "spark": [spark],
+    "pair": [pair_files, pair_spark],
+    "pair-files": [pair_files],
+    "pair-spark": [pair_spark],
+}
+
+
+def main(parts=("files", "spark", "pair"), rows=None):
+    for measure in (measure for part in parts for measure in PARTS[part]):
+        measure(*[rows] if rows else [])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["files", "spark"])
+    parser.add_argument("part", nargs="?", choices=PARTS)
     parser.add_argument("--rows", type=int)
     arguments = parser.parse_args()
-    main([arguments.part] if arguments.part else ("files", "spark"), arguments.rows)
+    main(*[[arguments.part]] if arguments.part else [], rows=arguments.rows)
