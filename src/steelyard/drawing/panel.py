@@ -1,5 +1,6 @@
 """One set of axes being drawn on. All text goes through it, so that users' text stays text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -105,6 +106,11 @@ class Panel:
         """A label for each name, all different, to go beside the axes where that many `rows` share them."""
         fitting = _MOST_LINES if self.grows else int(self.height / max(rows, 1) / LEADING)
         return labels_for(list(map(plain, values)), self.name_width, min(max(fitting, 1), _MOST_LINES))
+
+    def column(self, title: str) -> str:
+        """A column's title. One that stands in for a missing name, such as "slice 2", is translated."""
+        found = re.fullmatch(r"(slice|group|time)( \d+)?", title)
+        return self.say(f"column.{found[1]}") + (found[2] or "") if found else plain(title)
 
     def pair_names(self, pairs: Sequence[tuple[str, str]], sign: str) -> list[str]:
         """A label for each pair of names, with the sign between them. Long ones stand one above the other."""
@@ -239,6 +245,8 @@ class Panel:
         figure, legend_ems = ax.figure.figure, 0.0
         width, height = figure.get_size_inches()
         width += em * max(self._longest_tick(ax.yaxis) - 4, 0)
+        if ax.get_aspect() != "auto":  # Square axes are only as high as they are wide, less a colour bar.
+            width += 1.3 * em * max(self.lines - min(self.width, self.height), 0)
         if self._legend_is_outside:
             width += em * (self._longest_key + 3)
             legend_ems = sum(LEADING * line_count(str(key.get_label())) + 0.4 for key in self.keys)

@@ -33,13 +33,16 @@ def fairness(panel: Panel, subject: Subject) -> None:
     rings(panel, clear, view.say("fairness.plot.clear"))
     rows = height * len(groups)
     panel.stripe(range(0, rows, height))
-    named = [("" if len(columns) == 1 else f"{title} = ") + view.slice_name(group) for title, group in groups]
+    named = [
+        ("" if len(columns) == 1 else f"{panel.column(title)} = ") + view.slice_name(group)
+        for title, group in groups
+    ]
     metrics = panel.names(map(view.metric_name, keys), rows)
     labels = [label for group in panel.names(named, rows) for label in (group, *metrics)]
     panel.rows(labels, max(1.4, 0.5 + 0.7 * len(names)))
     for name in panel.ax.get_yticklabels()[::height]:
         name.set_fontweight("bold")
-    references = [view.quoted_slice(each.reference, title) for title, each in columns.items()]
+    references = [view.quoted_slice(each.reference, panel.column(title)) for title, each in columns.items()]
     panel.title = view.say("fairness.title.gaps", reference=view.listed(references))
     if len(groups) < (count := sum(len(column.rows) - 1 for column in columns.values())):
         panel.title = view.say("fairness.plot.cut", title=panel.title, shown=len(groups), total=count)

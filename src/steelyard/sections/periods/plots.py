@@ -45,7 +45,7 @@ def trend(panel: Panel, subject: Subject) -> None:
     labels = labels_for(list(map(plain, names[::step])), panel.name_width, 1)
     panel.ticks(panel.ax.xaxis, labels, step, rotation=30, ha="right", rotation_mode="anchor")
     panel.ax.set_xlim(-0.5, len(names) - 0.5)
-    panel.axis_labels(plain(result.time.column), title)
+    panel.axis_labels(panel.column(result.time.column), title)
 
 
 PLOTS = {"trend": PlotKind(trend, "`time=`", lambda result, _: result.time and result.periods, most=4)}

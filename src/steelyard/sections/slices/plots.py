@@ -7,7 +7,6 @@ from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Series, Subject, never
 from steelyard.results.result import Slice
 from steelyard.sections.slices.section import worst_first
-from steelyard.wording.inert import plain
 
 MOST_SLICES = 16
 
@@ -29,7 +28,7 @@ def slices(panel: Panel, subject: Subject) -> None:
         :MOST_SLICES
     ]
     if len(result.slices) == 1:
-        panel.title = panel.say("title.slices_by", column=plain(every[0][0]))
+        panel.title = panel.say("title.slices_by", column=panel.column(every[0][0]))
     if len(every) > MOST_SLICES:
         panel.title = panel.say("title.worst_slices", title=panel.title, shown=len(shown), count=len(every))
     parts = [part for _, _, part in shown]
@@ -38,7 +37,7 @@ def slices(panel: Panel, subject: Subject) -> None:
     rings(panel, weak, panel.say("key.weak"))
     panel.stripe(range(1, len(shown), 2))
     named = [
-        ("" if len(result.slices) == 1 else f"{column}: ") + subject.view.slice_name(value)
+        ("" if len(result.slices) == 1 else f"{panel.column(column)}: ") + subject.view.slice_name(value)
         for column, value, _ in shown
     ]
     panel.rows(panel.names(named, len(named)), max(1.7, 0.8 + 0.8 * count))

@@ -44,7 +44,8 @@ def heatmap(
 
 def _column_ems(panel: Panel, down: Sequence[str]) -> float:
     """A figure that grows makes room for the rows' names, and any other gives it up from the columns."""
-    return (panel.width - (0 if panel.grows else 3 + max(map(ems, down)))) / len(down)
+    width = panel.width if panel.ax.get_aspect() == "auto" else min(panel.width, panel.height)
+    return (width - (0 if panel.grows else 3 + max(map(ems, down)))) / len(down)
 
 
 def _arranged(panel: Panel, names: Sequence[object], down: list[str]) -> tuple[list[str], list[str], Style]:
