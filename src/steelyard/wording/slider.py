@@ -1,25 +1,30 @@
-"""One model's threshold slider as plain strings. The page's script only picks among them."""
+"""One model's threshold slider as plain data."""
 
 from typing import NamedTuple
 
 
 class Slider(NamedTuple):
-    """Everything that the slider can show of one model.
+    """What the page needs to show one model's figures at any of its stored thresholds.
 
     Attributes
     ----------
+    shown
+        The text of each figure at the stop `start`. `in_use` says that this is the report's own threshold.
     stops
-        By rising threshold, a text for each of `fields`. At one end is an infinite one, which flags no row.
-    start
-        The stop that shows at first. `in_use` says that it is the report's own threshold.
+        By rising threshold: the threshold, the positives and the negatives flagged, and any total cost.
+        At one end is an infinite threshold, which flags no row. The page's script works out the other
+        figures, since their texts would make the page several times as large.
+    scales
+        The weights of a negative and a positive in the population, and then the same for precision.
     complete
         Whether every score is a stop, so that a threshold between two stops flags the same rows as one.
     at_or_below
         Whether a threshold flags the scores at or below it, and not those at or above.
     """
 
-    fields: list[str]
+    shown: dict[str, str]
     stops: list[tuple[str, ...]]
+    scales: list[float]
     start: int
     in_use: bool
     complete: bool
@@ -28,14 +33,5 @@ class Slider(NamedTuple):
     negative: str
 
     @property
-    def shown(self) -> dict[str, str]:
-        return dict(zip(self.fields, self.stops[self.start], strict=True))
-
-    @property
     def packed(self) -> str:
-        """The stops as one text, in which a field that is the same as in the stop before is left empty."""
-        before = [("",) * len(self.fields), *self.stops]
-        return ";".join(
-            " ".join(["" if text == last else text for text, last in zip(stop, earlier, strict=True)])
-            for stop, earlier in zip(self.stops, before, strict=False)
-        )
+        return ";".join(map(" ".join, self.stops))

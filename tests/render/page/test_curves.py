@@ -122,3 +122,19 @@ def test_plots_follow_a_dark_theme_but_print_light(visit):
     assert min((luminance(colour) + 0.05) / (luminance(paper) + 0.05) for colour in {*lines, *texts}) >= 4.5
     page.emulate_media(media="print")
     assert page.evaluate(COLOURS)[1:] == light[1:]
+
+
+def test_two_models_with_every_plot_and_long_numbers_stay_under_500_kb():
+    rng, rows = np.random.default_rng(0), np.arange(6000)
+    truth = rng.random(6000) < 0.3
+    # Under 1,000 distinct scores are all kept, each with its 17 digits.
+    scores = {name: rng.random(990)[rows % 990] for name in ("xgboost_depth4", "xgboost_depth6")}
+    report = sy.evaluate(
+        truth,
+        score=scores,
+        by={name: rng.integers(0, 200, 6000).astype(str) for name in ("store", "agent", "town")},
+        time=rows // 15,
+        frequency=rng.integers(1, 4000, 6000),
+        threshold=sy.Goal(cost_fp=13, cost_fn=97),
+    )
+    assert len(report.to_html(lang="zh").encode()) < 500_000

@@ -124,12 +124,20 @@ def test_with_no_threshold_of_the_reports_it_says_so():
     assert "sets no threshold" in report.to_html()
 
 
-def test_a_share_is_worded_as_in_the_report():
-    truth, score = np.arange(3000) > 0, np.minimum(np.arange(3000) % 2999, 900) / 1000
-    result = sy.evaluate(truth, score=score).result
-    slider = threshold_slider(result, result.models["model"])
-    for stop in slider.stops:
-        assert stop[slider.fields.index("recall")] == number(np.mean(score[truth] >= float(stop[0])))
+@pytest.mark.parametrize("options", [{}, {"prevalence": 0.02, "weight": np.arange(3000) % 7 / 3 + 0.1}])
+def test_figures_read_as_in_a_report_at_that_threshold(visit, options):
+    truth, score = np.arange(3000) > 4, np.minimum(np.arange(3000) * 7 % 2999, 900) / 1000
+    slide = visit(sy.evaluate(truth, score=score, **options).to_html()).page.locator(".sy-slide")
+    for threshold in (0, 0.001, 0.3, 0.9, 0.95):
+        result = sy.evaluate(truth, score=score, threshold=threshold, **options).result
+        slide.locator("[type=text]").fill(str(threshold))
+        wanted = threshold_slider(result, model := result.models["model"]).shown
+        assert slide.locator("[data-field]").all_text_contents() == [wanted[key] for key in _in_order(wanted)]
+        assert wanted["f1"] == number(model.metrics["f1"].value)
+
+
+def _in_order(shown):
+    return ["threshold", "tp", "fn", "fp", "tn", *list(shown)[5:]]
 
 
 def test_scores_in_bins_are_not_taken_for_every_score():

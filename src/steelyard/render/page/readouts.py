@@ -10,7 +10,7 @@ from steelyard.drawing.readout import Readout
 from steelyard.rows.column import Array, Floats
 
 # A plot's long curves share this many points, and none of them needs points closer than this.
-_MOST_POINTS, _CLOSEST = 240, 4
+_MOST_POINTS, _CLOSEST = 170, 4
 _FEW = 30
 
 

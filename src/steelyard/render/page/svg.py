@@ -4,7 +4,6 @@ Matplotlib's own SVG carries ids and a style sheet, which clash when inlined, an
 writer's fonts. This one has neither, and leaves text as text for the reader's browser to set.
 """
 
-from collections.abc import Iterator
 from html import escape
 from typing import Any
 
@@ -15,30 +14,45 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
 from steelyard.render.page.theme import themed
+from steelyard.rows.column import Array, Floats
 
 # As plain integers, which compare many times faster than NumPy's.
 _MOVE, _LINE, _QUADRATIC, _CUBIC, _CLOSE = map(
     int, (Path.MOVETO, Path.LINETO, Path.CURVE3, Path.CURVE4, Path.CLOSEPOLY)
 )
-_COMMANDS = {_MOVE: "M", _LINE: "L", _QUADRATIC: "Q", _CUBIC: "C"}
+_COMMANDS = {_MOVE: "M", _LINE: "l", _QUADRATIC: "Q", _CUBIC: "C"}
 _MANY_MARKERS = 40
 _LAYERS = 12
+# A line's detail under this many points is lost in its own width.
+_FINEST = 1.5
 
 
 def _numbers(values: Any) -> str:
     return " ".join(f"{value:g}" for value in np.round(values, 1).tolist())
 
 
-def _steps(path: Path) -> Iterator[str]:
-    """Yield a path as SVG commands. A run of lines or curves needs its command only once."""
-    points = np.asarray(path.vertices).round(1).tolist()
-    last = None
-    for code, (x, y) in zip(np.asarray(path.codes).tolist(), points, strict=True):
+def _steps(path: Path) -> str:
+    """A path as SVG commands. A line is written as the way from the point before, in fewer digits."""
+    points, codes = np.asarray(path.vertices), np.asarray(path.codes)
+    kept = _visible(points, codes)
+    points, codes = points[kept].round(1), codes[kept]
+    written = np.where((codes == _LINE)[:, None], np.diff(points, axis=0, prepend=0).round(1), points)
+    parts, last = [], None
+    for code, (x, y) in zip(codes.tolist(), written.tolist(), strict=True):
         if code in _COMMANDS:
-            yield f"{' ' if code == last != _MOVE else _COMMANDS[code]}{x:g} {y:g}"
+            parts.append(f"{' ' if code == last != _MOVE else _COMMANDS[code]}{x:zg} {y:zg}")
         elif code == _CLOSE:
-            yield "Z"
+            parts.append("Z")
         last = code
+    return "".join(parts).replace(" -", "-").replace(" 0.", " .").replace("-0.", "-.")
+
+
+def _visible(points: Floats, codes: Array) -> Array:
+    """Mark the vertices to keep. Of a run of lines that are too short to see, few are needed."""
+    lengths = np.abs(np.diff(points, axis=0)).sum(axis=1)
+    passes = np.diff(np.floor(lengths.cumsum() / _FINEST), prepend=0) > 0
+    within_run = (codes == _LINE) & np.append(codes[1:] == _LINE, False)
+    return np.asarray(~within_run | np.insert(passes, 0, True) | np.append(lengths > _FINEST, True))
 
 
 def text(x: float, y: float, words: str, size: float, anchor: str, angle: float = 0) -> str:
@@ -92,7 +106,7 @@ class _Renderer(RendererBase):
                 style += f' stroke-dasharray="{_numbers(dashes)}"'
         clip = (0, 0, *self._size) if rgbFace is None else None
         path = path.cleaned(transform + self._flip, True, clip, simplify=path.should_simplify, curves=True)
-        if style and (steps := "".join(_steps(path))):
+        if style and (steps := _steps(path)):
             self._add(f'<path d="{steps}"{style}/>', gc)
 
     def draw_markers(

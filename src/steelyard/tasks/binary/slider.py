@@ -1,11 +1,13 @@
-"""The threshold slider. All that it can show is worked out and worded here; the script only picks."""
+"""The threshold slider: a model's counts at each stored threshold, and its figures at the first one shown."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from steelyard.formulas import counts as formulas
+from steelyard.inference.margins import class_scales
 from steelyard.results.result import Curve, ModelResult, Result
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Counts
@@ -20,29 +22,29 @@ def threshold_slider(result: Result, model: ModelResult) -> Slider:
     assert model.curves.score is not None
     curve = _from_no_row(model.curves.score, result.lower_is_positive)
     sweep = Sweep.of(curve)
-    counts = sweep.counts._asdict() | {"flagged": sweep.counts.predicted}
-    columns = {
-        "threshold": list(map(numbers.cutoff, sweep.thresholds.tolist())),
-        **{key: list(map(numbers.amount, cells.tolist())) for key, cells in counts.items()},
-        **{key: list(map(numbers.share, values.tolist())) for key, values in _shares(result, sweep).items()},
-    }
+    if model.threshold:
+        at = int(np.argmin(np.abs(sweep.thresholds - model.threshold.value)))
+    else:  # It starts where the classes are best set apart.
+        at = 1 + int(np.argmax(np.nan_to_num(formulas.youden(sweep.counts))[1:]))
+    threshold = model.threshold.printed if model.threshold else curve.thresholds[at]
+    shown = {"threshold": numbers.cutoff(threshold), **_figures(result, sweep, at)}
+    columns = [_texts(curve.tp), _texts(curve.fp)]
     if is_priced(model):
         per_row = cost_curve(model, curve, result.prevalence)
-        columns["cost"] = [numbers.number(cost, has_unit=True) for cost in per_row.tolist()]
+        totals = per_row * sweep.weight_sums.sum()
+        columns.append(_texts(totals.tolist()))
+        shown["cost"] = numbers.number(per_row[at], has_unit=True)
         if result.prevalence is None:  # A population has no number of rows to add its costs over.
-            columns["total_cost"] = list(map(_total, (per_row * sweep.weight_sums.sum()).tolist()))
-    stops = list(zip(*columns.values(), strict=True))
-    # With no threshold in use, it starts where the classes are best set apart.
-    first = stops[1 + int(np.argmax(np.nan_to_num(formulas.youden(sweep.counts))[1:]))]
-    if model.threshold:
-        exact = stops[int(np.argmin(np.abs(sweep.thresholds - model.threshold.value)))]
-        first = (numbers.cutoff(model.threshold.printed), *exact[1:])
-    stops = sorted({stop[0]: stop for stop in (*stops, first)}.values(), key=lambda stop: float(stop[0]))
+            shown["total_cost"] = numbers.amount(totals[at])
+    figures = dict(zip(curve.thresholds, zip(*columns, strict=True), strict=True))
+    figures[threshold] = figures[curve.thresholds[at]]
+    rising = sorted(figures)
     negative, positive = map(plain, negative_and_positive(result))
     return Slider(
-        fields=list(columns),
-        stops=stops,
-        start=stops.index(first),
+        shown=shown,
+        stops=[(numbers.cutoff(each), *figures[each]) for each in rising],
+        scales=np.concatenate(_scales(result, sweep)).tolist(),
+        start=rising.index(threshold),
         in_use=model.threshold is not None,
         complete=curve.complete,
         at_or_below=result.lower_is_positive,
@@ -64,20 +66,33 @@ def _from_no_row(curve: Curve, lower_is_positive: bool) -> Curve:
     )
 
 
-def _shares(result: Result, sweep: Sweep) -> dict[str, Floats]:
-    counts, population = sweep.counts, sweep.restated(result.restated_for).counts
+def _texts(amounts: Iterable[float]) -> list[str]:
+    return [f"{amount:.12g}" for amount in amounts]
+
+
+def _scales(result: Result, sweep: Sweep) -> list[Floats]:
+    """Each class's weight in the population, and in precision, which a report of 0.1.0 restated alone."""
+    if result.prevalence is not None and not sweep.weight_sums.all():  # One class cannot be restated.
+        return [np.full(2, math.nan)] * 2
+    return [class_scales(sweep.weight_sums, share) for share in (result.restated_for, result.prevalence)]
+
+
+def _figures(result: Result, sweep: Sweep, at: int) -> dict[str, str]:
+    counts = Counts(*(cell[at : at + 1] for cell in sweep.counts))
+    population, for_precision = (
+        Counts(counts.tp * positive, counts.fp * negative, counts.fn * positive, counts.tn * negative)
+        for negative, positive in _scales(result, sweep)
+    )
+    amounts = counts._asdict() | {"flagged": counts.predicted}
     shares = {
         "flagged_share": population.predicted / sweep.weight_sums.sum(),
         "recall": formulas.recall(counts),
-        "precision": formulas.precision(sweep.restated(result.prevalence).counts),
+        "precision": formulas.precision(for_precision),
         "specificity": formulas.specificity(counts),
         "f1": formulas.f_score(population),
         "accuracy": formulas.accuracy(Counts.binary(*population)),
     }
-    if result.prevalence is not None and not sweep.weight_sums.all():  # One class cannot be restated.
-        shares |= dict.fromkeys(("precision", "f1", "accuracy", "flagged_share"), counts.tp * math.nan)
-    return shares
-
-
-def _total(cost: float) -> str:
-    return numbers.UNDEFINED if math.isnan(cost) else numbers.amount(cost)
+    return {
+        **{key: numbers.amount(value.item()) for key, value in amounts.items()},
+        **{key: numbers.number(value.item()) for key, value in shares.items()},
+    }

@@ -1,13 +1,38 @@
 // Every report in a notebook brings this script, so a slider is taken over only once.
 for (const slider of document.querySelectorAll(".steelyard .sy-slider:not(.sy-live)")) {
+  const written = (value, digits) => (Number.isNaN(value) ? "–" : value.toLocaleString("en-US", digits));
+  const amount = (value) =>
+    written(value, value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+  // A share is never rounded to 0 or 1 unless it is that.
+  const share = (value) => {
+    const decimals = [3, 4, 5, 6].find((count) => value % 1 === 0 || value.toFixed(count) % 1) ?? 7;
+    return written(value, { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  };
+  const figures = (stop, flagsAll, [negative, positive, negativeInPrecision, positiveInPrecision]) => {
+    const [[, tp, fp, cost = NaN], [, positives, negatives]] = [stop.map(Number), flagsAll.map(Number)];
+    const [fn, tn, rows] = [positives - tp, negatives - fp, positives + negatives];
+    const flagged = tp * positive + fp * negative;
+    return {
+      tp: amount(tp), fp: amount(fp), fn: amount(fn), tn: amount(tn), flagged: amount(tp + fp),
+      flagged_share: share(flagged / (positives * positive + negatives * negative)),
+      recall: share(tp / positives),
+      precision: share((tp * positiveInPrecision) / (tp * positiveInPrecision + fp * negativeInPrecision)),
+      specificity: share(tn / negatives),
+      f1: share((2 * tp * positive) / (flagged + positives * positive)),
+      accuracy: share((tp * positive + tn * negative) / (positives * positive + negatives * negative)),
+      cost: cost / rows < 1000 ? written(cost / rows, { maximumSignificantDigits: 4 }) : amount(cost / rows),
+      total_cost: amount(cost),
+    };
+  };
+
   const slides = [...slider.querySelectorAll(".sy-slide")];
   for (const slide of slides) {
-    const fields = slide.dataset.fields.split(" ");
-    let last = [];
-    const stops = slide.dataset.stops
-      .split(";")
-      .map((stop) => (last = stop.split(" ").map((text, at) => text || last[at])));
+    const stops = slide.dataset.stops.split(";").map((stop) => stop.split(" "));
     const thresholds = stops.map((stop) => Number(stop[0].replace("inf", "Infinity")));
+    const scales = slide.dataset.scales.split(" ").map(Number);
+    const atOrBelow = "atOrBelow" in slide.dataset;
+    const places = [...slide.querySelectorAll("[data-field]")];
+    const reported = Object.fromEntries(places.map((place) => [place.dataset.field, place.textContent]));
     const [typed, track] = slide.querySelectorAll("input");
     const status = slide.querySelector(".sy-status");
     const start = Number(track.defaultValue);
@@ -19,10 +44,9 @@ for (const slider of document.querySelectorAll(".steelyard .sy-slider:not(.sy-li
       status.classList.toggle("sy-inexact", what === "nearest" || what === "invalid");
     };
     const show = (at, threshold = stops[at][0]) => {
-      const texts = [(shown = threshold), ...stops[at].slice(1)];
-      for (const place of slide.querySelectorAll("[data-field]")) {
-        place.textContent = texts[fields.indexOf(place.dataset.field)];
-      }
+      const texts = at === start ? reported : figures(stops[at], stops.at(atOrBelow ? -1 : 0), scales);
+      shown = threshold;
+      for (const place of places) place.textContent = { ...texts, threshold }[place.dataset.field];
       track.value = at;
       track.setAttribute("aria-valuetext", threshold);
       tell(Number(threshold) === thresholds[start] ? "start" : "moved");
@@ -37,7 +61,7 @@ for (const slider of document.querySelectorAll(".steelyard .sy-slider:not(.sy-li
       if (!Number.isFinite(wanted)) return tell("invalid");
       const above = thresholds.findIndex((threshold) => threshold >= wanted);
       const below = thresholds.findLastIndex((threshold) => threshold <= wanted);
-      const [stricter, looser] = "atOrBelow" in slide.dataset ? [below, above] : [above, below];
+      const [stricter, looser] = atOrBelow ? [below, above] : [above, below];
       // The stricter stop flags the same rows, unless a score that the page lacks lies between the two.
       const alike = looser < 0 || stops[looser].every((text, at) => !at || text === stops[stricter][at]);
       if (alike || "complete" in slide.dataset) return show(stricter, String(wanted));
