@@ -117,7 +117,8 @@ class Panel:
         names = list(dict.fromkeys(name for pair in pairs for name in pair))
         labels = dict(zip(names, self.names(names, 2 * len(pairs)), strict=True))
         level = [f"{labels[first]} {sign} {labels[second]}" for first, second in pairs]
-        if max(map(ems, level)) <= self.name_width and max(map(line_count, level)) == 1:
+        is_low = not self.grows and self.height < 2 * LEADING * len(pairs)
+        if is_low or (max(map(ems, level)) <= self.name_width and max(map(line_count, level)) == 1):
             return told_apart(level)
         return told_apart([f"{labels[first]}\n{sign} {labels[second]}" for first, second in pairs])
 
@@ -254,14 +255,17 @@ class Panel:
         around = 1.5 * (line_count(ax.get_title()) - 1) + abs(slant) * self._longest_tick(ax.xaxis)
         figure.set_size_inches(width, max(height, em * (7 + max(self.lines, legend_ems))) + em * around)
         if figure.get_layout_engine() is None:
-            figure.set_layout_engine("tight")
+            # A tight layout misjudges square axes, and no other can follow a colour bar.
+            is_square = ax.get_aspect() != "auto" and len(figure.axes) == 1
+            figure.set_layout_engine("compressed" if is_square else "tight")
 
     def _add_legend(self) -> None:
         theirs = [artist for artist in self.ax.get_legend_handles_labels()[0] if artist not in _keyed]
         ours = [artist for artist in self.ax.get_children() if artist in _keyed and artist not in self.keys]
         # A guide that several plots drew is named once.
         handles = list({_looks(artist): artist for artist in [*theirs, *ours, *self.keys]}.values())
-        small: dict[str, Any] = {"fontsize": "small"} if len(handles) > 12 else {}
+        is_wide = not self.grows and self._longest_key > 0.5 * self.width
+        small: dict[str, Any] = {"fontsize": "small"} if len(handles) > 12 or is_wide else {}
         beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
         place = beside if self._legend_is_outside else {"loc": self.corner}
         legend = self.ax.legend(handles, [" "] * len(handles), **place | small)

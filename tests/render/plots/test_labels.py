@@ -103,6 +103,13 @@ def test_long_class_names_are_whole_apart_and_within_the_figure(names):
             assert set(re.sub(r"\s|\[\d+]", "", label.get_text()).split("→")) <= set(names)
 
 
+def test_a_display_makes_room_for_a_long_legend_but_not_for_hundreds_of_classes():
+    name = "xgboost_depth4_tuned_v2_with_monotone_constraints"
+    assert inside(RocCurveDisplay(fpr=[0, 1], tpr=[0, 1], roc_auc=0.5, name=name).plot().ax_)
+    matrix = ConfusionMatrixDisplay(np.eye(120)).plot(include_values=False)
+    assert max(matrix.figure_.get_size_inches()) < 10
+
+
 def test_prices_are_written_in_full_and_apart():
     price = np.linspace(50_000, 2_000_000, 50)
     display = PredictionErrorDisplay.from_predictions(price, price[::-1], kind="actual_vs_predicted")

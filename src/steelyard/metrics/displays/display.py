@@ -12,6 +12,8 @@ from steelyard.drawing.panel import Panel, given_or_new
 from steelyard.drawing.ticks import group_thousands
 
 Keywords = Mapping[str, Any] | None
+# A matrix of hundreds of classes would need a figure too large to draw.
+_MOST_EMS = 150
 
 
 class Display:
@@ -24,7 +26,7 @@ class Display:
 def finish(panel: Panel) -> None:
     """Lay out a figure of our own only if its labels need that, since programs often arrange theirs."""
     group_thousands(panel.ax.yaxis)
-    panel.finish(lay_out=panel.grows and panel.is_crowded)
+    panel.finish(lay_out=panel.grows and panel.is_crowded and panel.lines <= _MOST_EMS)
 
 
 def spelled_out(keywords: Keywords, kind: type[Artist]) -> Style:
