@@ -76,6 +76,21 @@ def test_a_score_on_the_threshold_is_flagged_and_the_float_below_is_not():
     assert report.apply(np.float32([0.7]))["flagged"].item()
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("goal", [None, sy.Goal(maximize="f1")])
+@pytest.mark.parametrize("shift", [600, 0, -1])
+def test_low_scores_are_flagged_where_lower_is_positive(dtype, goal, shift):
+    truth, log_odds = two_classes(600)
+    points = (shift + expit(-log_odds).round(1)).astype(dtype)
+    threshold = goal or round(shift + 0.3, 1)
+    report = saved(sy.evaluate(truth, score=points, threshold=threshold, lower_is_positive=True))
+    found, cut = report.apply(points), report.result.models["model"].threshold.value
+    assert found["score"].to_list() == points.tolist()
+    assert found["flagged"].to_list() == (points <= points.dtype.type(cut)).tolist()
+    assert found["flagged"].sum() == count_flagged(report)
+    np.testing.assert_allclose(found["probability"], logistic_fit(truth, points.astype(float)), atol=1e-6)
+
+
 def test_logits_and_tables_give_what_the_positive_probability_gives():
     truth, log_odds = two_classes(500)
     score, goal = expit(2 * log_odds), sy.Goal(maximize="f1")
