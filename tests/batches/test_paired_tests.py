@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, softmax
 
 import steelyard as sy
+from steelyard.sources.large.disk import Disk
 from steelyard.summaries import fine_quantiles
 
 LATE = sy.MeanMetric("late", lambda truth, pred: np.maximum(truth - pred, 0), higher_is_better=False)
@@ -225,3 +226,16 @@ def test_a_streamed_pipe_cannot_be_read_again(tmp_path):
     report = sy.evaluate("y", score=["a", "b"], data=pipe, memory="20kB")
     assert not report.result.comparisons
     assert "named pipe" in left_out(report)[0]
+
+
+def test_rows_that_change_between_the_two_reads_are_refused(monkeypatch, tmp_path):
+    rows_of(900).write_parquet(path := tmp_path / "rows.parquet")
+    shuffle = Disk.shuffle
+
+    def then_overwrite(*given):
+        shuffle(*given)
+        rows_of(800).write_parquet(path)
+
+    monkeypatch.setattr(Disk, "shuffle", then_overwrite)
+    with pytest.raises(sy.InputError, match="changed between two reads"):
+        sy.evaluate("y", score=["a", "b"], data=path, memory="20kB")

@@ -177,3 +177,43 @@ def test_loading_takes_a_file_name():
     for path in (3, None, "~nobody-of-this-name/saved"):
         with pytest.raises(sy.InputError):
             sy.Summary.load(path)
+
+
+def test_two_models_saved_by_the_first_release_add_up_but_are_not_paired(tmp_path):
+    truth = [0, 1, 0, 1, 1, 0]
+    score = {"old": [0.1, 0.8, 0.4, 0.4, 0.9, 0.6], "new": [0.2, 0.7, 0.1, 0.6, 0.9, 0.3]}
+    old, new = sy.Summary.load(FORMAT_1 / "two-models.summary"), sy.summarize(truth, score=score)
+    assert new.report().result.comparisons
+    (new + old).save(tmp_path / "both.summary")
+    for total, rows in ((old, 6), (old + new, 12), (sy.Summary.load(tmp_path / "both.summary"), 12)):
+        report = total.report()
+        assert (report.result.rows, report.result.comparisons) == (rows, [])
+        assert report.result.models["old"].metrics["roc_auc"].value == pytest.approx(7.5 / 9)
+        assert any("saved by steelyard 0.1.0" in finding.message for finding in report.findings)
+
+
+@pytest.mark.parametrize(
+    ("option", "change"),
+    [
+        ("truth", {"categories": ["ham"]}),
+        ("truth", {"categories": ["ham", "eggs"]}),
+        ("truth", {"shape": [5]}),
+        ("score", {"type": "|O8"}),
+        ("score", {"shape": [3, 2]}),
+        ("score", {"key": "other"}),
+        ("score", {"values": [0, 10**6]}),
+        ("by", {"categories": ["北", "西"]}),
+        ("cluster", {"type": "<f8"}),
+        ("weight", {"option": "frequency"}),
+    ],
+)
+def test_damaged_lines_are_refused(tmp_path, option, change):
+    sy.summarize(**ROWS["binary"], cluster=[1, 1, 2, 2, 3, 3]).save(tmp_path / "whole.summary")
+    with zipfile.ZipFile(tmp_path / "whole.summary") as archive:
+        header, numbers = json.loads(archive.read("summary.json")), archive.read("numbers.f64le")
+    next(column for column in header["lines"][0] if column["option"] == option).update(change)
+    with zipfile.ZipFile(tmp_path / "damaged.summary", "w") as archive:
+        archive.writestr("summary.json", json.dumps(header))
+        archive.writestr("numbers.f64le", numbers)
+    with pytest.raises(sy.InputError, match="damaged"):
+        sy.Summary.load(tmp_path / "damaged.summary")

@@ -1,5 +1,6 @@
 """Going through the rows again once their schema is known: a summary's lines, or an engine's blocks."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -46,6 +47,7 @@ class Encoding:
     names: dict[str, dict[Any, str]]
     ids: Array | None
     time_blocks: dict[Any, int] | None
+    rows: int
 
     def numbering(self, by: str | None) -> Numbering | None:
         if self.ids is None:
@@ -58,6 +60,10 @@ class Encoding:
     def groups(self, lines: Inputs, wanted: set[Group]) -> Iterator[tuple[Group, Rows]]:
         """The rows that these lines have of each wanted group."""
         batch = Batch.of(as_usable(lines), self.reading)
+        labels = batch.observed.labels if self.schema.coding else []
+        values = [value in self.names[by] for by, column in lines.by.items() for value in column.categories]
+        if not (set(labels) <= set(self.schema.coding or ()) and all(values)):
+            raise _changed()
         rows = batch.with_costs(batch.encoded(self.schema, TASKS[self.schema.task].encode))
         if None in wanted:
             yield None, replace(rows, clusters=self._clusters(lines, None), time_blocks=self._blocks(lines))
@@ -105,7 +111,10 @@ class Reread(Blocks):
 
     def summed(self, works: Sequence[tuple[Group, BlockWork]]) -> list[Any]:
         titles = {group[0] for group, _ in works if group} | ({TIME} if self.time_blocks else set())
-        return list(self._each_part(partial(_sum_up, self._encoding, works), sorted(titles)))
+        rows, *sums = self._each_part(partial(_sum_up, self._encoding, works), sorted(titles))
+        if not math.isclose(rows, self._encoding.rows, rel_tol=1e-10):
+            raise _changed()
+        return sums
 
     def ask(self, questions: Iterable[Question]) -> None:
         if self._ask is not None:
@@ -126,7 +135,7 @@ def encoding_of(
         raise InputError(
             "The clusters have one value only, so they give no interval. Name a finer unit in `cluster=`."
         )
-    return Encoding(setup.reading, schema, dict(names), whole.cluster_ids, blocks)
+    return Encoding(setup.reading, schema, dict(names), whole.cluster_ids, blocks, whole.observed.rows)
 
 
 def through(lines: Sequence[Inputs]) -> Pass:
@@ -144,8 +153,17 @@ def through(lines: Sequence[Inputs]) -> Pass:
 def _sum_up(
     encoding: Encoding, works: Sequence[tuple[Group, BlockWork]], parts: Iterable[Inputs]
 ) -> list[Any]:
-    by_group, sums = dict(works), dict.fromkeys(group for group, _ in works)
+    """The number of rows, and then the sum of each work."""
+    count, by_group, sums = 0.0, dict(works), dict.fromkeys(group for group, _ in works)
     for lines in parts:
+        count += lines.extras["frequency"].values.sum() if "frequency" in lines.extras else len(lines.truth)
         for group, rows in encoding.groups(lines, set(by_group)):
             sums[group] = added(sums[group], by_group[group](rows))
-    return list(sums.values())
+    return [count, *sums.values()]
+
+
+def _changed() -> InputError:
+    return InputError(
+        "The rows changed between two reads, and paired tests, clusters and costs read them again. "
+        "Save them to files that stay as they are, and evaluate those."
+    )
