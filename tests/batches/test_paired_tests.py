@@ -239,3 +239,12 @@ def test_rows_that_change_between_the_two_reads_are_refused(monkeypatch, tmp_pat
     monkeypatch.setattr(Disk, "shuffle", then_overwrite)
     with pytest.raises(sy.InputError, match="changed between two reads"):
         sy.evaluate("y", score=["a", "b"], data=path, memory="20kB")
+
+
+def test_a_saved_metric_is_paired_only_when_its_function_is_given_again(tmp_path):
+    options = {"truth": "z", "pred": ["za", "zb"], "data": rows_of(100), "metrics": [LATE, "mae"]}
+    sy.summarize(**options).save(tmp_path / "late.summary")
+    loaded = sy.Summary.load(tmp_path / "late.summary")
+    assert [test.metric for test in loaded.report().result.comparisons] == ["mae"]
+    assert "on late, because" in left_out(loaded.report())[0]
+    assert_same_tests(loaded.report(metrics=[LATE, "mae"]), sy.evaluate(**options))

@@ -288,7 +288,9 @@ def _without_function(key: str, traits: OwnMetricTraits) -> Metric:
             key=key,
         )
 
-    return MeanMetric(key, refuse, higher_is_better=traits.higher_is_better, reads=cast(Any, traits.reads))
+    metric = MeanMetric(key, refuse, higher_is_better=traits.higher_is_better, reads=cast(Any, traits.reads))
+    metric.has_function = False
+    return metric
 
 
 def _check_for_report(options: dict[str, Any]) -> None:

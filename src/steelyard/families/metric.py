@@ -101,6 +101,8 @@ class Metric(Definition, ABC):
     # Whether it is a share of pairs of rows in the right order, as an AUC is. Such a metric is unbiased on
     # few rows, so its values in the folds of a cross-validation can be averaged.
     is_share_of_pairs: ClassVar[bool] = False
+    # False for a user's metric from a saved summary, which has its mean but cannot give any row's value.
+    has_function = True
     # Whether a row's influence depends on its cell of the confusion matrix alone.
     reads_cells: ClassVar[bool] = False
     # Whether a row's influence depends on its place among the scores of all the rows.

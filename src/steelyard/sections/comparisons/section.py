@@ -43,7 +43,12 @@ class Comparisons(Section):
                 result, findings=[*result.findings, Finding(code="left-out", details={"what": reason})]
             )
         estimators, keys = list(evaluation.estimators.values()), evaluation.selection.compared
-        return replace(result, comparisons=paired_tests(estimators, keys, evaluation.options.settings))
+        lacking = [key for key in keys if not estimators[0].metrics[key].has_function]
+        findings = [Finding(code="left-out", details={"what": "function", "metric": key}) for key in lacking]
+        tests = paired_tests(
+            estimators, [key for key in keys if key not in lacking], evaluation.options.settings
+        )
+        return replace(result, comparisons=tests, findings=[*result.findings, *findings])
 
     def methods(self, result: Result) -> Iterator[tuple[str, str]]:
         return ((test.method, test.metric) for test in result.comparisons)
