@@ -1,4 +1,7 @@
 import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,3 +74,93 @@ def reports(scored):
         ),
         "regression": sy.evaluate(target, pred=target + rng.normal(0, 5e4, 3000)),
     }
+
+
+NEWSGROUPS = """alt.atheism comp.graphics comp.os.ms-windows.misc comp.sys.ibm.pc.hardware comp.sys.mac.hardware
+comp.windows.x misc.forsale rec.autos rec.motorcycles rec.sport.baseball rec.sport.hockey sci.crypt
+sci.electronics sci.med sci.space soc.religion.christian talk.politics.guns talk.politics.mideast
+talk.politics.misc talk.religion.misc"""
+TOPICS = [
+    f"售后服务-{matter}-{goods}相关问题咨询"
+    for matter in ("退换货申请", "物流配送延误", "发票开具与报销", "会员积分兑换", "商品质量投诉")
+    for goods in ("家用电器", "手机数码", "服装鞋帽", "生鲜食品", "母婴用品", "图书音像")
+]
+MODELS = [f"xgboost_depth{depth}_tuned_v2" for depth in (4, 6, 8, 10, 12)]
+REGIONS = ["North East England", "Yorkshire and the Humber", "London", "Wales", "Scotland"]
+
+
+def of_classes(names, models=1, **options):
+    rng, names = np.random.default_rng(0), np.array(names)
+    truth, skill = rng.integers(0, len(names), 3000), rng.uniform(0.4, 0.95, len(names))
+    wrong = (truth + rng.geometric(0.4, 3000)) % len(names)
+    pred = {name: names[np.where(rng.random(3000) < skill[truth], truth, wrong)] for name in MODELS[:models]}
+    return sy.evaluate(names[truth], pred=pred, **options)
+
+
+def of_loans(models, **options):
+    """Every model is blind in Wales."""
+    rng = np.random.default_rng(0)
+    rows = {"default": rng.random(3000) < 0.25, "region": rng.choice(REGIONS, 3000)}
+    rows |= {"sex": rng.choice(["f", "m"], 3000), "day": np.datetime64("2025-01-01") + np.arange(3000) // 20}
+    signal = rows["default"] * (rows["region"] != "Wales")
+    for at, name in enumerate(MODELS[:models]):
+        rows[name] = 1 / (1 + np.exp(2 - (3 - at / 3) * signal - rng.normal(size=3000)))
+    return sy.evaluate("default", score=MODELS[:models], data=rows, by="region", **options)
+
+
+def of_prices():
+    rng = np.random.default_rng(0)
+    price = rng.uniform(50_000, 2_000_000, 500)
+    pred = {name: price + rng.normal(0, 14_576 * (1 + 4 * at), 500) for at, name in enumerate(MODELS[:3])}
+    return sy.evaluate(price, pred=pred, by={"城市": rng.choice(["北京市朝阳区", "上海市浦东新区"], 500)})
+
+
+AWKWARD = {
+    "30 long names": lambda: of_classes(TOPICS, models=2),
+    "8 long names": lambda: of_classes(TOPICS[:8]),
+    "newsgroups": lambda: of_classes(NEWSGROUPS.split()),
+    "newsgroups in millions": lambda: of_classes(NEWSGROUPS.split(), frequency=[9999] * 3000),
+    "prices": of_prices,
+    "five models": lambda: of_loans(5),
+    "every section": lambda: of_loans(
+        2, time="day", fairness="sex", explore=["region"], require=["recall>=0.9", "roc_auc>=0.6"]
+    ),
+}
+
+
+class Awkward:
+    """Reports with long names, many classes and large numbers. Each report and page is made once."""
+
+    def __init__(self):
+        self.report = cache(lambda name: AWKWARD[name]())
+        self.html = cache(lambda name, lang="en": self.report(name).to_html(lang=lang))
+
+
+@pytest.fixture(scope="package")
+def awkward():
+    return Awkward()
+
+
+@pytest.fixture(params=AWKWARD)
+def awkward_name(request):
+    return request.param
+
+
+@pytest.fixture
+def printed(tmp_path):
+    """Read the lines of a PDF back, each with its words one space apart."""
+    if shutil.which("pdftotext") is None:
+        pytest.skip("install poppler-utils to test printing")
+
+    def lines(pdf):
+        (path := tmp_path / "page.pdf").write_bytes(pdf)
+        text = subprocess.check_output(["pdftotext", "-layout", "-enc", "UTF-8", path, "-"], encoding="utf-8")
+        return [" ".join(line.split()) for line in text.splitlines()]
+
+    return lines
+
+
+@pytest.fixture(scope="package")
+def text_faults():
+    """A JavaScript function that lists the texts of a page that are cut off or that overlap."""
+    return Path(__file__).with_name("text_faults.js").read_text("utf-8")
