@@ -81,8 +81,8 @@ def paragraph(sentences: Iterable[str], lang: Language) -> str:
 
 
 def with_options(text: str, option: Callable[[str], str], other: Callable[[str], str] = str) -> str:
-    """Apply `option` to each option in backticks, and `other` to the rest, quoted text included."""
-    pieces = re.split(r"(“[^”]*”|`[a-z_]+=[\w\"]*`)", text)
+    """Apply `option` to each option or command in backticks, and `other` to the rest, quoted text too."""
+    pieces = re.split(r"(“[^”]*”|`[a-z_]+=[\w\"]*`|`(?:report\.|steelyard )[a-z_]+`)", text)
     return "".join(
         option(piece) if at % 2 and piece.startswith("`") else other(piece) for at, piece in enumerate(pieces)
     )

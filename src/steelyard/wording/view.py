@@ -34,6 +34,8 @@ class View:
     full: bool = False
     uncut: bool = False
     """Whether tables have every row and model, as in a spreadsheet."""
+    full_rows: int = 200
+    """The most rows of a table in a document."""
 
     # Words
 
@@ -175,7 +177,7 @@ class View:
 
     @property
     def most_rows(self) -> int:
-        return sys.maxsize if self.uncut else 200 if self.full else 12
+        return sys.maxsize if self.uncut else self.full_rows if self.full else 12
 
     def title(self, key: str, model: str) -> str:
         """The title of a table of one model, which names the model where there are several."""

@@ -76,10 +76,10 @@ def reports(scored):
     }
 
 
-NEWSGROUPS = """alt.atheism comp.graphics comp.os.ms-windows.misc comp.sys.ibm.pc.hardware comp.sys.mac.hardware
-comp.windows.x misc.forsale rec.autos rec.motorcycles rec.sport.baseball rec.sport.hockey sci.crypt
-sci.electronics sci.med sci.space soc.religion.christian talk.politics.guns talk.politics.mideast
-talk.politics.misc talk.religion.misc"""
+NEWSGROUPS = """alt.atheism comp.graphics comp.os.ms-windows.misc comp.sys.ibm.pc.hardware
+comp.sys.mac.hardware comp.windows.x misc.forsale rec.autos rec.motorcycles rec.sport.baseball
+rec.sport.hockey sci.crypt sci.electronics sci.med sci.space soc.religion.christian talk.politics.guns
+talk.politics.mideast talk.politics.misc talk.religion.misc"""
 TOPICS = [
     f"售后服务-{matter}-{goods}相关问题咨询"
     for matter in ("退换货申请", "物流配送延误", "发票开具与报销", "会员积分兑换", "商品质量投诉")

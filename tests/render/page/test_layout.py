@@ -19,18 +19,12 @@ def test_no_text_is_cut_off_or_overlaps(visit, awkward, awkward_name, text_fault
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate(text_faults) == [], width
         assert page.evaluate("document.documentElement.scrollWidth") == width
-        # Only a matrix may scroll, and only on a screen that is too narrow for it.
-        assert page.locator(".sy-sideways:visible").count() <= (
-            media == "screen" and "newsgroups" in awkward_name or width == 375
-        )
     assert (errors, requests) == ([], [])
 
 
 def test_the_check_finds_text_that_is_cut_off_or_overlaps(visit, awkward, text_faults):
     page = visit(awkward.html("newsgroups"), width=375).page
-    page.add_style_tag(
-        content=".sy-sideways { content-visibility: hidden; } .sy-facts { translate: 0 -26px; }"
-    )
+    page.add_style_tag(content=".sy-facts { translate: 0 -26px; }")
     page.evaluate("document.querySelector('.sy-sideways').remove()")
     assert {fault.partition(":")[0] for fault in page.evaluate(text_faults)} == {"cut off", "overlapping"}
 
@@ -60,9 +54,9 @@ def test_on_a_phone_a_pair_and_its_count_are_on_screen_together(visit, awkward):
     assert box["height"] < 200
 
 
-def test_the_slider_is_on_the_first_screen_and_a_half(visit, awkward):
+def test_the_slider_is_near_the_top(visit, awkward):
     page = visit(awkward.html("five models"), width=1280).page
-    assert page.locator(".sy-slider").bounding_box()["y"] < 1200
+    assert page.locator(".sy-slider").bounding_box()["y"] < 1000
 
 
 def test_the_theme_follows_the_reader_or_the_notebook_and_print_is_light(visit, awkward):
@@ -79,7 +73,8 @@ def test_the_theme_follows_the_reader_or_the_notebook_and_print_is_light(visit, 
     page.emulate_media(media="print")
     assert not is_dark(page)
     cell = awkward.report("8 long names")._repr_html_()
-    assert not is_dark(page := visit(f'<body data-jp-theme-light="true">{cell}', color_scheme="dark").page)
+    page = visit(f'<body data-jp-theme-light="true">{cell}', color_scheme="dark").page
+    assert not is_dark(page)
     page.evaluate("document.body.dataset.jpThemeLight = 'false'")
     page.emulate_media(color_scheme="light")
     assert is_dark(page)

@@ -7,10 +7,10 @@ from html.parser import HTMLParser
 import pytest
 
 # What JupyterLab 4 allows (packages/apputils/src/sanitizer.ts), less the tags for media and for old HTML.
-TAGS = """a abbr article aside b bdi bdo blockquote br button caption cite code col colgroup data dd del details
-div dl dt em fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr i img input ins kbd label legend
-li mark meter nav ol output p pre progress q s section small span strong sub summary sup table tbody td tfoot th
-thead time tr u ul wbr"""
+TAGS = """a abbr article aside b bdi bdo blockquote br button caption cite code col colgroup data dd del
+details div dl dt em fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr i img input ins
+kbd label legend li mark meter nav ol output p pre progress q s section small span strong sub summary sup
+table tbody td tfoot th thead time tr u ul wbr"""
 ATTRIBUTES = {"class", "dir", "hidden", "id", "lang", "title", "colspan", "rowspan", "scope", "open"}
 
 

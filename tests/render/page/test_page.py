@@ -30,11 +30,18 @@ def test_neither_the_users_style_nor_threads_change_a_page(reports):
         assert mpl.rcParams["axes.facecolor"] == "black"
 
 
-def test_a_chinese_page_has_no_english_left(reports):
-    html = re.sub(
-        r"<(style|script)>.*?</\1>|<[^>]*>", " ", reports["regression"].to_html(lang="zh"), flags=re.S
+@pytest.mark.parametrize("name", ["8 long names", "prices", "every section"])
+def test_a_chinese_page_has_no_english_but_the_users_names(awkward, name):
+    html = re.sub(r"<(style|script|code)>.*?</\1>|<wbr>", "", awkward.html(name, "zh"), flags=re.S)
+    own = r"xgboost_\w+|North East England|Yorkshire and the Humber|default|region|sex|day|steelyard"
+    assert set(re.findall(r"\b[a-z]{3,}\b", re.sub(f"<[^>]*>|{own}", " ", html), flags=re.A)) == set()
+
+
+def test_a_chinese_page_does_not_call_an_unnamed_model_model(reports):
+    assert not re.search(
+        r">[^<>]*model[^<>]*<",
+        reports["regression"].to_html(lang="zh").split("<main>")[1].split("</main>")[0],
     )
-    assert set(re.findall(r"\b[a-z]{3,}\b", html)) <= {"steelyard", "model"}
 
 
 def test_every_row_of_a_small_regression_is_a_dot():
@@ -82,3 +89,38 @@ def test_a_factor_common_to_an_axis_is_shown():
     truth, guess = np.random.default_rng(0).uniform(1e10, 9e10, (2, 50))
     svg = plot_of(sy.evaluate(truth, pred=guess).to_html(), "predicted")
     assert [text.text for text in svg.iter("text")].count("1e10") == 2
+
+
+def long_names(count, stem):
+    return np.array([f"{stem}第{at}号售后服务物流配送延误相关问题" for at in range(count)])
+
+
+def test_every_section_with_many_slices_and_periods_stays_under_500_kb():
+    rng, rows = np.random.default_rng(0), 20_000
+    truth = rng.random(rows) < 0.3
+    data = {f"by{at}": rng.choice(long_names(150, "门店"), rows) for at in range(12)}
+    data |= {name: 1 / (1 + np.exp(1 - truth - rng.normal(size=rows))) for name in ("old", "new")}
+    data |= {"y": truth, "day": np.datetime64("2020-01-01") + np.arange(rows) // 20, "n": [500] * rows}
+    by = [f"by{at}" for at in range(12)]
+    options = dict(by=by, fairness=by[:2], explore=by[:2], time="day", period="day", require="recall>=0.5")
+    html = sy.evaluate("y", score=["old", "new"], data=data, frequency="n", **options).to_html(lang="zh")
+    assert len(html.encode()) < 500_000
+    tables = html.count('"sy-table sy-of-slices"')
+    left_out = re.search(
+        r'id="slices".*?此处省略了 (\d+) 张表.*?</section>\s*<section[^>]*(spots|fairness)', html, re.S
+    )
+    assert tables + int(left_out[1] if left_out else 0) == 12
+    assert html.count("共 150 个分组") == tables
+
+
+@pytest.mark.parametrize("classes", [20, 1000])
+def test_two_models_of_many_classes_stay_under_500_kb(classes):
+    rng, names = np.random.default_rng(0), long_names(classes, "类别")
+    truth = rng.integers(0, classes, 4000)
+    logits = {name: rng.normal(size=(4000, classes)) + 3 * np.eye(classes)[truth] for name in "ab"}
+    report = sy.evaluate(
+        names[truth], logits=logits, labels=list(names), by=rng.choice(long_names(40, "门店"), 4000)
+    )
+    html = report.to_html(lang="zh")
+    assert len(html.encode()) < 500_000
+    assert ("共 1,000 个类别" in html, "sy-of-confusion" in html) == (classes == 1000, classes == 20)

@@ -18,7 +18,7 @@ from steelyard.wording.view import View
 
 # Lengths are in CSS pixels, and match tables.css.
 _FONT, _SMALL_FONT = 14, 12.5
-_GAP = 14
+_GAP, _ARROW = 14, 12
 _MARK, _MARK_UNDER = 98, 56
 _NARROWEST_NAME, _WIDEST_WORD, _WIDEST_NAME = 104, 180, 340
 _REMARK, _ROOMY_REMARK = 250, 420
@@ -115,8 +115,8 @@ def _figure_widths(table: Table, figures: list[list[Figure]]) -> list[tuple[floa
         # Digits are all of one width, so the longest text is near enough the widest.
         value = _FONT * ems(max((figure.value for figure in column), key=len))
         bounds = _SMALL_FONT * ems(max((figure.bounds for figure in column), key=len))
-        heading, is_marked = _longest_word(table.header[at], _PIECE), at in table.marks
-        whole_heading = min(_FONT * ems(table.header[at]), _NARROWEST_NAME)
+        heading, is_marked = _longest_word(table.header[at], _PIECE) + _ARROW, at in table.marks
+        whole_heading = min(_FONT * ems(table.header[at]) + _ARROW, _NARROWEST_NAME)
         under = max(value, bounds, heading, _MARK_UNDER * is_marked)
         widths.append((under, max(value + bounds + 8 + _MARK * is_marked, heading, whole_heading)))
     return widths

@@ -21,10 +21,10 @@ from steelyard.wording.view import View
 from steelyard.wording.words import say
 
 # Between these come the parts that the task's tables name, and those of the sections.
-_FIRST_PARTS = ("top", "metrics", "threshold", "comparison")
+_FIRST_PARTS = ("top", "threshold", "metrics", "comparison")
 _LAST_PARTS = ("plots", OF_MODEL, "methods")
-# The tables of other parts show only the best of many models.
-_OF_ALL_MODELS = ("top", "comparison", "methods")
+# The tables of the other parts show only the best of many models, and need a note to say so.
+_WITHOUT_NOTE = ("top", "comparison", OF_MODEL, "methods")
 _MOST_IN_DETAIL = 3
 _MOST_FINDINGS = 3
 _MOST_OF_A_CODE = 20
@@ -73,7 +73,7 @@ def outline(view: View) -> dict[str, list[PageBlock]]:
     blocks = {part: PageBlock() for part in [*(key for key in order if key not in _LAST_PARTS), *_LAST_PARTS]}
     for part, (shown, left_out) in tables.items():
         blocks[part].tables = [lay_out(view, table) for table in shown]
-        if part not in _OF_ALL_MODELS:
+        if part not in _WITHOUT_NOTE:
             blocks[part].notes += best_note(view, len(view.featured))
         if left_out:
             blocks[part].notes.append(view.say("page.tables_left_out", count=left_out))
@@ -81,7 +81,7 @@ def outline(view: View) -> dict[str, list[PageBlock]]:
         blocks[section.part].pictures += _overlays(view, section.plots())
     blocks["threshold"].slider = sliders(view)
     own = [_model(view, name, blocks[OF_MODEL].tables) for name in view.ranked[:_MOST_IN_DETAIL]]
-    own[-1].notes = best_note(view, len(own))
+    own[-1].notes = best_note(view, len(own)) + blocks[OF_MODEL].notes
     plots = blocks["plots"]
     plots.pictures = _overlays(view, TASKS[view.result.task].plots())
     plots.notes = best_note(view, len(leading(view, view.result.models)))

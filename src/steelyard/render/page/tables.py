@@ -1,7 +1,7 @@
 """The tables of the page, by the part that they go in, cut to a size that keeps the file small."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from steelyard.render.tables import diagnostics_table, leaderboard, methods_table, metrics_table
@@ -27,24 +27,11 @@ class PartTables(NamedTuple):
     left_out: int
 
 
-@dataclass(frozen=True)
-class _LimitedView(View):
-    """A view whose tables have at most `limit` rows."""
-
-    limit: int = 0
-
-    @property
-    def most_rows(self) -> int:
-        return self.limit
-
-
 def page_tables(view: View) -> dict[str, PartTables]:
     room = _BYTES_FOR_A_MODEL * max(2, len(view.featured))
     for limit in _ROW_LIMITS:
         parts: dict[str, list[Table]] = {}
-        for part, table in _placed(
-            _LimitedView(view.result, view.catalogue, view.lang, full=True, limit=limit)
-        ):
+        for part, table in _placed(replace(view, full_rows=limit)):
             if table.rows and table.page != "absent":
                 parts.setdefault(table.part or part, []).append(table)
         sizes = {part: list(map(_size, tables)) for part, tables in parts.items()}
@@ -98,7 +85,7 @@ def _size(table: Table) -> int:
     texts = [table.title, *table.header, *table.notes, *table.remarks, *map("".join, table.rows)]
     shades = sum(mark.kind == "shade" for mark in table.marks.values())
     headings = 0 if shades else len("".join(table.header[1:]).encode())
-    row = headings + 40 * len(table.header) + 55 * (len(table.marks) - shades)
+    row = headings + 50 * len(table.header) + 55 * (len(table.marks) - shades)
     return 1000 + len("".join(texts).encode()) + row * len(table.rows)
 
 

@@ -29,8 +29,6 @@ from steelyard.wording.view import View
 if TYPE_CHECKING:
     from steelyard.drawing.subject import PlotKind
 
-_MOST_OPEN_TESTS = 10
-
 
 class Comparisons(Section):
     part = "comparison"
@@ -59,44 +57,42 @@ class Comparisons(Section):
         return _contest(view, best) if view.several and is_defined else []
 
     def tables(self, view: View) -> Iterator[Table]:
-        result = view.result
-        rank = {name: place for place, name in enumerate(view.ranked)}
-        ordered = sorted(result.comparisons, key=lambda test: test.metric != result.primary)
-        # Past two models, the pairs of one metric are enough to take in at a glance.
-        shown = [test for test in ordered if view.full or len(rank) == 2 or test.metric == ordered[0].metric]
-        if len(shown) > view.most_rows:
-            shown.sort(key=lambda test: (test.metric != result.primary, sorted([rank[test.a], rank[test.b]])))
-        rows = [_comparison(view, test) for test in shown[: view.most_rows]]
-        header = view.header("metric", "pair", "better", "difference", "p_adjusted", "test")
-        if view.full:
-            header += view.header("p", "rows_needed")
-        notes = [view.say("tables.note.comparisons", alpha=f"{1 - result.level:.6g}")]
-        notes += view.cut_note("comparisons", len(rows), len(ordered))
-        yield Table(
-            "comparisons",
-            view.say("tables.title.comparisons"),
-            header,
-            rows,
-            notes,
-            labels=3,
-            marks={3: Mark(reference=0)},
-        )
+        tests, primary = view.result.comparisons, view.result.primary
+        if tests and not view.full and len(view.ranked) > 2:
+            # Past two models, the pairs of one metric are enough to take in at a glance.
+            first = min(tests, key=lambda test: test.metric != primary)
+            tests = [test for test in tests if test.metric == first.metric]
+        yield _table(view, tests, len(view.result.comparisons))
 
     def page_tables(self, view: View) -> Iterator[Table]:
-        """A long list of tests shows those of its first metric, the verdict's, and folds the rest away."""
-        (table,) = self.tables(view)
-        first = [row for row in table.rows if row[0] == table.rows[0][0]]
-        if len(table.rows) <= _MOST_OPEN_TESTS:
-            yield table
-            return
-        if len(first) <= _MOST_OPEN_TESTS:
-            yield replace(table, rows=first)
-        yield replace(table, title=view.say("page.every_test"), page="folded")
+        """Past two models, the best one's tests on the verdict's metric show, and all can be unfolded."""
+        (every,) = self.tables(view)
+        leading = list(tests_of(view, view.ranked[0], view.result.primary).values())
+        if len(view.ranked) > 2 and 0 < len(leading) < len(view.result.comparisons):
+            yield _table(view, leading, len(leading))
+            every = replace(every, title=view.say("page.every_test"), page="folded")
+        yield every
 
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.sections.comparisons.plots import PLOTS
 
         return PLOTS
+
+
+def _table(view: View, tests: list[Comparison], total: int) -> Table:
+    """The tests on the verdict's metric come first. Of too many, those of the best models are shown."""
+    result, rank = view.result, {name: place for place, name in enumerate(view.ranked)}
+    if len(tests) > view.most_rows:
+        tests = sorted(tests, key=lambda test: sorted([rank[test.a], rank[test.b]]))
+    shown = sorted(tests, key=lambda test: test.metric != result.primary)[: view.most_rows]
+    header = view.header("metric", "pair", "better", "difference", "p_adjusted", "test")
+    if view.full:
+        header += view.header("p", "rows_needed")
+    notes = [view.say("tables.note.comparisons", alpha=f"{1 - result.level:.6g}")]
+    notes += view.cut_note("comparisons", len(shown), total)
+    rows = [_comparison(view, test) for test in shown]
+    title, marks = view.say("tables.title.comparisons"), {3: Mark(reference=0, line="no_difference")}
+    return Table("comparisons", title, header, rows, notes, labels=3, marks=marks)
 
 
 def _comparison(view: View, test: Comparison) -> list[str]:
