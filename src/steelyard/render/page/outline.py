@@ -1,6 +1,6 @@
 """What goes on the page, in its order."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -27,7 +27,11 @@ _LAST_PARTS = ("plots", OF_MODEL, "methods")
 _WITHOUT_NOTE = ("top", "comparison", OF_MODEL, "methods")
 _MOST_IN_DETAIL = 3
 _MOST_FINDINGS = 3
-_MOST_OF_A_CODE = 20
+_MOST_OF_A_CODE = 10
+# A page of two models stays under 500 KB. The tables get what the plots, the slider and the rest leave.
+_MODEL_BYTES = 245_000
+_FIXED_BYTES = 70_000
+_FEWEST_TABLE_BYTES = 60_000
 
 
 @dataclass
@@ -42,6 +46,14 @@ class PageBlock:
 
     def __bool__(self) -> bool:
         return bool(self.slider or self.pictures or self.tables)
+
+    @property
+    def size(self) -> int:
+        """About how many bytes its slider and its plots take on the page."""
+        texts = [text for drawn in self.pictures for text in (drawn.svg, drawn.points)]
+        texts += [slider.packed for slider in self.slider.models] if self.slider else []
+        keys = [key.label for drawn in self.pictures for key in drawn.keys]
+        return len("".join(texts + keys).encode()) + 400 * (len(keys) + len(texts))
 
 
 class Findings(NamedTuple):
@@ -65,32 +77,41 @@ def findings(result: Result, lang: Language) -> Findings:
     return Findings(kept[:_MOST_FINDINGS], kept[_MOST_FINDINGS:], len(every) - len(kept))
 
 
-@page_style()
 def outline(view: View) -> dict[str, list[PageBlock]]:
     """The parts of the page, by their keys in the catalogue. That called "top" goes under the verdict."""
-    tables = page_tables(view)
-    order = [*_FIRST_PARTS, *tables, *(section.part for section in SECTIONS)]
-    blocks = {part: PageBlock() for part in [*(key for key in order if key not in _LAST_PARTS), *_LAST_PARTS]}
+    blocks, own = _drawn(view)
+    taken = _FIXED_BYTES + sum(block.size for block in (*blocks.values(), *own))
+    tables = page_tables(view, max(_FEWEST_TABLE_BYTES, _MODEL_BYTES * max(2, len(view.featured)) - taken))
     for part, (shown, left_out) in tables.items():
         blocks[part].tables = [lay_out(view, table) for table in shown]
         if part not in _WITHOUT_NOTE:
             blocks[part].notes += best_note(view, len(view.featured))
         if left_out:
             blocks[part].notes.append(view.say("page.tables_left_out", count=left_out))
+    for name, block in zip(view.ranked, own, strict=False):
+        block.tables = [laid for laid in blocks[OF_MODEL].tables if laid.table.model == name]
+    own[-1].notes = best_note(view, len(own)) + blocks[OF_MODEL].notes
+    between = [part for part in (*tables, *blocks) if part not in _LAST_PARTS]
+    order = [*_FIRST_PARTS, *between, *_LAST_PARTS]
+    parts = {part: own if part == OF_MODEL else [blocks[part]] for part in order}
+    return {part: kept for part, every in parts.items() if (kept := list(filter(None, every)))}
+
+
+@page_style()
+def _drawn(view: View) -> tuple[defaultdict[str, PageBlock], list[PageBlock]]:
+    """The slider and the plots: a block for each part, and a block for each of the best models."""
+    blocks = defaultdict[str, PageBlock](PageBlock)
     for section in SECTIONS:
         blocks[section.part].pictures += _overlays(view, section.plots())
     blocks["threshold"].slider = sliders(view)
-    own = [_model(view, name, blocks[OF_MODEL].tables) for name in view.ranked[:_MOST_IN_DETAIL]]
-    own[-1].notes = best_note(view, len(own)) + blocks[OF_MODEL].notes
+    own = [_model(view, name) for name in view.ranked[:_MOST_IN_DETAIL]]
     plots = blocks["plots"]
     plots.pictures = _overlays(view, TASKS[view.result.task].plots())
-    plots.notes = best_note(view, len(leading(view, view.result.models)))
     if not blocks["threshold"].slider:
         plots.pictures[:0] = (apart := _side_by_side(view, own))
         if apart and len(own) < len(view.ranked):
             plots.notes.append(view.say("page.best_apart", shown=len(own)))
-    parts = {part: own if part == OF_MODEL else [block] for part, block in blocks.items()}
-    return {key: kept for key, blocks in parts.items() if (kept := list(filter(None, blocks)))}
+    return blocks, own
 
 
 def _is_shown(view: View, kind: PlotKind, name: str, overlaid: bool) -> bool:
@@ -120,11 +141,10 @@ def _side_by_side(view: View, blocks: list[PageBlock]) -> list[Picture]:
     return sorted(pictures, key=lambda drawn: order.index(drawn.kind))
 
 
-def _model(view: View, name: str, tables: list[PageTable]) -> PageBlock:
+def _model(view: View, name: str) -> PageBlock:
     plots = TASKS[view.result.task].plots()
     kinds = [key for key, kind in plots.items() if _is_shown(view, kind, name, overlaid=False)]
     return PageBlock(
         title=plain(name) if view.several else "",
         pictures=[picture(view, key, [name], view.ranked[:_MOST_IN_DETAIL]) for key in kinds],
-        tables=[laid for laid in tables if laid.table.model == name],
     )

@@ -15,7 +15,6 @@ from steelyard.wording.view import View
 OF_MODEL = "models"
 # The most rows of a table. The first of these limits at which the tables fit is used.
 _ROW_LIMITS = (100, 40, 16)
-_BYTES_FOR_A_MODEL = 110_000
 _MOST_UNFOLDED_METRICS = 5
 _MOST_OPEN_TABLES = 4
 
@@ -27,8 +26,8 @@ class PartTables(NamedTuple):
     left_out: int
 
 
-def page_tables(view: View) -> dict[str, PartTables]:
-    room = _BYTES_FOR_A_MODEL * max(2, len(view.featured))
+def page_tables(view: View, room: int) -> dict[str, PartTables]:
+    """The tables of each part, which take no more than `room` bytes in all."""
     for limit in _ROW_LIMITS:
         parts: dict[str, list[Table]] = {}
         for part, table in _placed(replace(view, full_rows=limit)):
