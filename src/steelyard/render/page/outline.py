@@ -51,7 +51,7 @@ class PageBlock:
     def size(self) -> int:
         """About how many bytes its slider and its plots take on the page."""
         texts = [text for drawn in self.pictures for text in (drawn.svg, drawn.points)]
-        texts += [slider.packed for slider in self.slider.models] if self.slider else []
+        texts += [slider.packed for _, slider in self.slider.models] if self.slider else []
         keys = [key.label for drawn in self.pictures for key in drawn.keys]
         return len("".join(texts + keys).encode()) + 400 * (len(keys) + len(texts))
 
