@@ -355,13 +355,14 @@ def _(at, share, label):
 # Findings
 
 
-@claim(r"Accuracy of # misleads: always guessing the majority scores #")
-def _(at, accuracy, baseline):
+@claim(r"Accuracy of # misleads: always guessing the largest class scores #, and the model finds only # of NAME")
+def _(at, accuracy, baseline, recall, label):
+    assert shows(recall, at.rows.recall(label))
     assert shows(accuracy, at.rows.value("accuracy"))
     assert shows(baseline, max(map(at.rows.share, set(at.rows.truth))))
 
 
-@claim(r"NAME (has|is worth) # (?:unweighted )?rows?, too few")
+@claim(r"NAME (has|has an effective sample size of) #(?: rows?)?, too (?:few|small)")
 def _(at, label, verb, count):
     assert shows(count, at.effective_size(label))
     assert (verb == "has") == (at.case.arguments["weight"] is None)
@@ -434,7 +435,7 @@ def _(at, labels):
     assert not isinstance(at.goal, sy.Goal)
 
 
-@claim(r"leaves? out NAMES, which the model never predicts, and that flatters it")
+@claim(r"leaves? out NAMES, which the model never predicts, so the figure is too high")
 def _(at, labels):
     assert set(re.findall(r"\w+(?=”)", labels)) == set(at.rows.truth) - set(at.rows.pred)
 
@@ -460,7 +461,7 @@ def _(at, count):
     assert int(count) == sum(len(set(at.rows.truth[groups == name])) == 1 for name in set(groups))
 
 
-@claim(r"he truth less the prediction averages #(?:, not 0|; 0 is unbiased)")
+@claim(r"he actual value minus the prediction averages #(?:, not 0|; 0 is unbiased)")
 def _(at, mean):
     assert shows(mean, at.rows.value("mean_residual"))
 
@@ -477,7 +478,7 @@ def _(at, precision, ratio, larger, *ranges):
     assert number(ratio) == pytest.approx(exact, rel=0.15) if precision == "about" else number(ratio) <= exact
 
 
-@claim(r"In (?:some|#) rows? the true class gets next to no probability, which log loss raises to 2\^-52")
+@claim(r"In (?:some|#) rows? the true class gets a probability of about 0")
 def _(at, count):
     if (output := at.rows.output).ndim == 1:
         chances = np.where(at.rows.truth == "ill", output, 1 - output)
@@ -487,7 +488,7 @@ def _(at, count):
     assert clipped if count is None else number(count) == clipped
 
 
-@claim(r"Promising [a-z ]+ # takes # ([a-z ]+), and (there \w+|these are worth) #")
+@claim(r"Guaranteeing [a-z ]+ # takes # ([a-z ]+), and (there \w+|their effective sample size is) #")
 def _(at, target, needed, kind, verb, have):
     marks = {"positives": at.rows.truth == "ill", "negatives": at.rows.truth == "well"}
     count = at.counts[marks.get(kind, at.rows.pred == "ill")].sum()
@@ -585,7 +586,7 @@ def test_each_metrics_meaning_is_true(seed):
     at = Context(case(seed), "p")
     for key, text in meanings(at.result, "p", "en").items():
         stated = re.findall(r"(?<!F)" + NUMBER, text)
-        if text.startswith("Where"):
+        if text.startswith("Where "):
             assert number(stated.pop(0)) == at.result.prevalence
         if at.result.task != "regression" and (amounts := cited_counts(at, key)):
             assert all(shows(*pair) for pair in zip(stated, amounts, strict=True)), text

@@ -124,7 +124,7 @@ def test_exploring_skips_what_does_not_describe_the_item():
     report = evaluated(long().assign(seconds=np.arange(360) / 7), explore=["site", "seconds"])
     explored = report.result.explored
     assert (explored.columns, explored.skipped) == (["site"], {"seconds": "varying"})
-    assert "differing between the rows of one item" in details(report)
+    assert "differs between the rows of one item" in details(report)
 
 
 def test_lacking_items_are_counted_or_dropped_for_all():

@@ -143,7 +143,7 @@ def test_true_quantiles_of_counts_are_not_called_off_for_their_ties():
     (only,) = report.result.models["model"].quantiles
     assert only.below.value < 0.3 < only.at_or_below.value
     assert "not clearly off" in report.verdict
-    assert "Truth below" in report.to_markdown()
+    assert "Actual below" in report.to_markdown()
     ends = {at: stats.poisson.ppf(at, rate) for at in ENDS}
     assert "may rightly be more" in sy.evaluate(y, quantiles=ends).verdict
 
