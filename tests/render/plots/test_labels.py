@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import steelyard as sy
@@ -87,6 +88,7 @@ def test_in_no_plot_do_two_names_share_a_label(names, own_figure):
         assert differ(read(ax.get_yticklabels()))
         assert differ(read(ax.get_xticklabels()))
     assert differ(read(drawn(models, "ks", model=name).title for name in names))
+    pyplot.close("all")
     curves = RocCurveDisplay(fpr=[[0, 1]] * 3, tpr=[[0, 1]] * 3, name=names).plot(Figure().add_subplot())
     assert differ(read(curves.ax_.get_legend().get_texts()))
 
