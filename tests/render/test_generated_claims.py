@@ -355,7 +355,9 @@ def _(at, share, label):
 # Findings
 
 
-@claim(r"Accuracy of # misleads: always guessing the largest class scores #, and the model finds only # of NAME")
+@claim(
+    r"Accuracy of # misleads: always guessing the largest class scores #, and the model finds only # of NAME"
+)
 def _(at, accuracy, baseline, recall, label):
     assert shows(recall, at.rows.recall(label))
     assert shows(accuracy, at.rows.value("accuracy"))

@@ -111,7 +111,8 @@ class Reread(Blocks):
 
     def summed(self, works: Sequence[tuple[Group, BlockWork]]) -> list[Any]:
         titles = {group[0] for group, _ in works if group} | ({TIME} if self.time_blocks else set())
-        rows, *sums = self._each_part(partial(_sum_up, self._encoding, works), sorted(titles))
+        totals: list[Any] = self._each_part(partial(_sum_up, self._encoding, works), sorted(titles))
+        rows, *sums = totals
         if not math.isclose(rows, self._encoding.rows, rel_tol=1e-10):
             raise _changed()
         return sums

@@ -52,7 +52,9 @@ def given_or_new(ax: object) -> Axes:
 
         return pyplot.figure().add_subplot()
     if not isinstance(ax, Axes):
-        raise InputError(f"`ax=` must be one Matplotlib Axes, such as `axes[0]`, not a {type(ax).__name__}.")
+        raise InputError(
+            "`ax=` must be one Matplotlib Axes, such as `axes[0]`, not a {kind}.", kind=type(ax).__name__
+        )
     return ax
 
 
