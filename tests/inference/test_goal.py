@@ -11,7 +11,7 @@ from steelyard.inference.goal import Goal
     [
         ({}, "needs an aim"),
         ({"min_recall": 0.9, "budget": 10}, "one aim"),
-        ({"maximize": "f1", "cost_fp": 1}, "one aim"),
+        ({"maximize": "f1", "cost_fp": 1}, "both costs"),
         ({"maximize": "auc"}, "f1, fbeta or youden"),
         ({"maximize": "f2"}, "`beta=2`"),
         ({"maximize": CountMetric("hits", lambda tp, fp, fn, tn: tp)}, "not 'hits'"),

@@ -13,6 +13,7 @@ from steelyard.reports.build import build_result
 from steelyard.results.options import Options, Thresholds, cuts_of
 from steelyard.results.result import Finding, Result
 from steelyard.rows.features import Explored
+from steelyard.rows.scores import negated
 from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.binning import Binned, Binning
 from steelyard.summaries.summaries import Summaries
@@ -72,6 +73,14 @@ def _check_thresholds(summaries: Summaries, binning: Binning, options: Options) 
             cutoff = model.cutoff(float(cut))
             (edge,) = binning.floors(np.array([cutoff]), model.score.level).tolist()
             if edge != cutoff:
+                if options.lower_is_positive:
+                    raise InputError(
+                        "With `bins=`, counts are known only at the bins' edges, and {cut!r} lies within a "
+                        "bin of {name!r}. The edge above it is `threshold={edge!r}`.",
+                        cut=negated(float(cut)),
+                        name=name,
+                        edge=negated(edge),
+                    )
                 raise InputError(
                     "With `bins=`, counts are known only at the bins' edges, and {cut!r} lies within a bin "
                     "of {name!r}. The edge below it is `threshold={edge!r}`.",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -38,6 +39,7 @@ def bootstrap(
     labels: Labels | None = None,
     task: TaskName | None = None,
     threshold: float | None = None,
+    lower_is_positive: bool = False,
     weight: Any = None,
     frequency: Any = None,
     cluster: Any = None,
@@ -63,7 +65,7 @@ def bootstrap(
     {positive, labels, task}
     threshold : float, optional
         Where to cut scores for a metric of the confusion matrix. The default is 0.5 for scores within [0, 1].
-    {weight, frequency, cluster, level}
+    {lower_is_positive, weight, frequency, cluster, level}
     replicates : int, default 1000
         How many times to resample the rows, or the clusters.
     {rng, missing}
@@ -90,7 +92,7 @@ def bootstrap(
         )
     if threshold is not None and not (isinstance(threshold, Real) and math.isfinite(threshold)):
         raise InputError("`threshold=` takes a number here, not {threshold!r}.", threshold=threshold)
-    reading = Reading(task, labels, positive, missing)
+    reading = Reading(task, labels, positive, missing, lower_is_positive=lower_is_positive)
     columns = _columns(truth, pred_or_score, weight=weight, frequency=frequency, cluster=cluster)
     name = metric if isinstance(metric, str | Metric) else key_of_function(metric, columns)
     options = report_options(metrics=name, threshold=threshold, level=level, replicates=replicates, rng=rng)
@@ -101,6 +103,8 @@ def bootstrap(
                 "{key} is a diagnostic, which has no bootstrap. `evaluate` gives its interval.", key=key
             )
         return _of_metric(found, columns, reading, threshold, options.settings)
+    if lower_is_positive:
+        raise InputError("A function gets the scores as they are, so leave out `lower_is_positive=`.")
     if any(option is not None for option in (task, labels, positive, threshold)):
         raise InputError(
             "A function gets the columns as they are, so it takes no `positive=`, `labels=`, `task=` or "
@@ -132,6 +136,8 @@ def _of_metric(
     if threshold is not None and rows.models[UNNAMED_MODEL].approximate:
         raise unfit_scores("pred_or_score", Message("with `threshold=`"))
     summary = summarize_model(rows, UNNAMED_MODEL, metric.row_values, for_plots=False)
+    if reading.lower_is_positive:
+        summary, threshold = replace(summary, is_negated=True), threshold and -threshold
     cuts = metric.reads == "pred" and summary.score is not None
     if threshold is not None and not cuts:
         raise InputError("`threshold=` cuts the scores of two classes for a metric of counts. Leave it out.")

@@ -12,7 +12,7 @@ from steelyard.api.evaluation import evaluate
 from steelyard.api.options import report_options, seed_of
 from steelyard.api.report import Report
 from steelyard.errors import InputError, require_extra
-from steelyard.results.options import miss_costs
+from steelyard.results.options import Options
 from steelyard.rows.alignment import check_lengths, check_order
 from steelyard.rows.classes import Classes
 from steelyard.rows.codes import hash_codes
@@ -183,7 +183,9 @@ class Trial:
 
     def _report(self, outputs: dict[str, Output], **changes: Any) -> Report:
         options = self.options | changes
-        return evaluate(self.truth, **options | as_arguments(outputs, options.get("threshold")))
+        asked = _cuts_and_costs(options)
+        arguments = as_arguments(outputs, options.get("threshold"), asked.least_cost, asked.lower_is_positive)
+        return evaluate(self.truth, **options | arguments)
 
     def _only_tested(self, folds: Sequence["Fold"]) -> dict[str, Any]:
         """The option that leaves out the rows that no fold tests, by giving them a frequency of zero."""
@@ -206,6 +208,11 @@ def _class_options(classes: Classes | None, reading: Reading) -> dict[str, Any]:
     return {"labels": labels, "positive": classes.positive, "task": reading.task}
 
 
+def _cuts_and_costs(options: dict[str, Any]) -> Options:
+    keys = ("threshold", "cost_fp", "cost_fn", "lower_is_positive")
+    return report_options(**{key: options[key] for key in keys if key in options})
+
+
 def _names_a_column(options: dict[str, Any], rows: int) -> bool:
     given = [options.get(option) for option in ("weight", "frequency", "cluster")]
     by, fairness = options.get("by"), options.get("fairness")
@@ -218,7 +225,7 @@ def _names_a_column(options: dict[str, Any], rows: int) -> bool:
         ).values()
     return any(
         isinstance(each, str)
-        for each in (*given, *single_columns(slicings).values(), miss_costs(options.get("threshold")))
+        for each in (*given, *single_columns(slicings).values(), _cuts_and_costs(options).cost_column)
     )
 
 

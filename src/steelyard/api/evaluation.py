@@ -18,7 +18,7 @@ from steelyard.inference.estimate import Interval
 from steelyard.messages import Message
 from steelyard.render.output import PathLike
 from steelyard.reports.build import build_result
-from steelyard.results.options import Options, Thresholds, miss_costs
+from steelyard.results.options import Options, Thresholds
 from steelyard.results.result import Language
 from steelyard.rows.answers import one_row_an_item, with_items
 from steelyard.rows.classes import Labels, choose_classes, listed_labels
@@ -79,6 +79,9 @@ def evaluate(
     fold: Any = None,
     run: Any = None,
     threshold: Thresholds = None,
+    cost_fp: Any = None,
+    cost_fn: Any = None,
+    lower_is_positive: bool = False,
     by: Any = None,
     categorical: Names = None,
     explore: Any = None,
@@ -128,7 +131,10 @@ def evaluate(
     threshold : float, Goal or dict, optional
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
-    {by, categorical}
+    cost_fp, cost_fn : float, array-like or str, optional
+        What a false alarm and a miss cost. `cost_fn` may be a column. The report then leads with what each
+        model saves. Without a `threshold`, they choose the one of least cost.
+    {lower_is_positive, by, categorical}
     explore : bool, list of str, dict or data frame, optional
         The columns to search, singly and in pairs, for weak spots: regions where a model does worse than its
         own outputs imply. True searches every column of `data` that has no other role.
@@ -187,13 +193,13 @@ def evaluate(
     0.75
     """
     options = report_options(
-        threshold=threshold, prevalence=prevalence, higher_is_better=higher_is_better,
-        metrics=metrics, require=require,
+        threshold=threshold, cost_fp=cost_fp, cost_fn=cost_fn, lower_is_positive=lower_is_positive,
+        prevalence=prevalence, higher_is_better=higher_is_better, metrics=metrics, require=require,
         level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
     forecast = GivenQuantiles.of(quantiles)
     task, point = forecast.task(task), forecast.pred(pred, score=score, proba=proba, logits=logits)
-    reading = Reading(task, labels, positive, missing, period, ignore)
+    reading = Reading(task, labels, positive, missing, period, ignore, lower_is_positive)
     is_refitted, has_files = fold is not None or run is not None, len(as_paths(data) or ()) > 1
     joins = model is None and run is None and (has_files or (reading.has_truth and not is_refitted))
     table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if joins else None)
@@ -205,7 +211,7 @@ def evaluate(
         "frequency": frequency,
         "cluster": cluster,
         "time": time,
-        "cost_fn": miss_costs(threshold),
+        "cost_fn": options.cost_column,
     }
     inputs = sort_inputs(
         truth,
@@ -228,7 +234,8 @@ def evaluate(
     inputs = exploring.with_categorical(inputs, categorical)
     if inputs.read_matrix and reference is not None:
         raise InputError("`reference=` is one score a row, so a {task} task cannot take it.", task=task)
-    options = replace(options, truth=own_name(truth, "") or None, reference=read_reference(reference, inputs))
+    earlier = read_reference(reference, inputs, lower_is_positive)
+    options = replace(options, truth=own_name(truth, "") or None, reference=earlier)
 
     held = evaluate_large(
         table, inputs, exploring, reading, options, bins=bins, memory=memory, rows_out=rows_out
@@ -266,7 +273,7 @@ def evaluate(
 def _check_exact(rows: Rows, options: Options, rows_out: PathLike | None) -> None:
     """Refuse the options that need the scores' values, for a model of which only their order is kept."""
     for name, model in rows.models.items():
-        given = {"threshold": options.cut_for(name), "reference": options.reference.get(name)}
+        given = {"threshold": options.cut_of_score(name), "reference": options.reference.get(name)}
         for option, value in (given | {"rows_out": rows_out}).items():
             if model.approximate and value is not None:
                 raise unfit_scores(

@@ -11,7 +11,16 @@ from steelyard.errors import InputError
 from steelyard.families.catalogue import split_gap
 from steelyard.families.metric import Definition, Metric, key_taken
 from steelyard.inference.estimate import Interval, Settings
-from steelyard.results.options import DROPPED, Options, Requirement, Thresholds, split_requirement
+from steelyard.inference.goal import Costs
+from steelyard.results.options import (
+    DROPPED,
+    Options,
+    Requirement,
+    Thresholds,
+    negated_cuts,
+    shared_costs,
+    split_requirement,
+)
 from steelyard.results.result import Language
 from steelyard.rows.inputs import by_text
 from steelyard.tasks.registry import TASKS, find_metric, known_metric
@@ -24,6 +33,9 @@ Names = str | Iterable[str] | None
 def report_options(
     *,
     threshold: Thresholds = None,
+    cost_fp: float | None = None,
+    cost_fn: Any = None,
+    lower_is_positive: bool = False,
     prevalence: float | None = None,
     higher_is_better: bool | None = None,
     metrics: Metrics = None,
@@ -46,9 +58,13 @@ def report_options(
         return name if isinstance(name, str) and name in own else as_key(name)
 
     keys = dict.fromkeys(map(key_of, named))
+    costs = Costs.of(cost_fp, cost_fn)
     options = Options(
         settings=Settings(level, interval, replicates, seed_of(rng)),
         threshold=by_text(threshold, "threshold") if isinstance(threshold, Mapping) else threshold,
+        costs=shared_costs(costs, threshold),
+        least_cost=costs is not None,
+        lower_is_positive=bool(lower_is_positive),
         prevalence=float(prevalence) if isinstance(prevalence, Real) else prevalence,
         metrics=[key if key in own else known_metric(key) for key in keys],
         own=own,
@@ -61,6 +77,8 @@ def report_options(
         else higher_is_better,
         lang=lang,
     )
+    if options.lower_is_positive:
+        options = replace(options, threshold=negated_cuts(options.threshold))
     for requirement in options.requirements:
         if requirement.metric not in own:
             _check_range(requirement)

@@ -26,6 +26,9 @@ labels : list or dict, optional
     Every class, in order. A dict also gives each one a name to show.
 task : {"binary", "multiclass", "multilabel", "regression", "scores"}, optional
     The kind of problem, where the columns leave it open. "scores" takes `score` and a `truth` of None.
+lower_is_positive : bool, default False
+    True for a `score` that falls as the positive class gets likelier, as scorecard points do. A row is then
+    flagged when `score <= threshold`, and every threshold is in the score's own scale.
 by : array-like, str, list of str or dict, optional
     One or more columns to slice the rows by. Numbers are cut at their quartiles. A tuple inside a list or a
     dict crosses its columns, as in `["region", ("sex", "age")]`, and so does the name "sex*age".

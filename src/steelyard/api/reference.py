@@ -21,7 +21,7 @@ from steelyard.sources.wanted import Wanted
 from steelyard.summaries.ranks import Ranking, Ranks
 
 
-def read_reference(reference: Any, inputs: Inputs) -> dict[str, Ranking]:
+def read_reference(reference: Any, inputs: Inputs, lower_is_positive: bool) -> dict[str, Ranking]:
     """From scores, a dict of scores by model, or a table or file with the same score columns."""
     if reference is None:
         return {}
@@ -44,7 +44,8 @@ def read_reference(reference: Any, inputs: Inputs) -> dict[str, Ranking]:
             "With several models, `reference=` is a dict of scores by model, or a table of them."
         )
     return {
-        model: _ranked(scores, model in logits) for model, scores in by_text(by_model, "reference").items()
+        model: _ranked(scores, model in logits, lower_is_positive)
+        for model, scores in by_text(by_model, "reference").items()
     }
 
 
@@ -65,7 +66,7 @@ def _by_model(scores: Any, names: Any) -> dict[Label, Column]:
     }
 
 
-def _ranked(values: Any, in_logits: bool) -> Ranking:
+def _ranked(values: Any, in_logits: bool, lower_is_positive: bool) -> Ranking:
     column = as_table(values, "reference")
     if in_logits and column.values.shape[1:] not in ((), (1,)):
         raise InputError(
@@ -76,7 +77,7 @@ def _ranked(values: Any, in_logits: bool) -> Ranking:
     check_lengths([column])
     if (missing := missing_rows(column)) is not None:
         refuse(column, missing, Message("missing value"), Message("Leave those scores out of the reference."))
-    scores = read_scores(column)
+    scores = read_scores(column, lower_is_positive)
     if scores.approximate:
         raise unfit_scores(column.name, Message("as `reference=`"))
     if in_logits and within(scores.values, 0, 1):

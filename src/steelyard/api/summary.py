@@ -52,6 +52,7 @@ def summarize(
     positive: Label | None = None,
     labels: Labels | None = None,
     task: TaskName | None = None,
+    lower_is_positive: bool = False,
     model: Any = None,
     on: Any = None,
     by: Any = None,
@@ -74,7 +75,7 @@ def summarize(
 
     Parameters
     ----------
-    {truth, pred, score, proba, logits, quantiles, data, positive, labels, task}
+    {truth, pred, score, proba, logits, quantiles, data, positive, labels, task, lower_is_positive}
     model, on : array-like or str, optional
         For long format, the columns of models and of ids. All of an item's rows must be in one batch.
     {by, categorical, fairness, time, period, weight, frequency, cluster}
@@ -111,7 +112,7 @@ def summarize(
     )  # fmt: skip
     inputs = forecast.added_to(inputs, pred, data is not None)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data), categorical)
-    reading = Reading(task, labels, positive, missing, period, ignore)
+    reading = Reading(task, labels, positive, missing, period, ignore, lower_is_positive)
     inputs = with_items(reading.for_task(inputs), model, on)
     columns = DataSource(data).columns(inputs, task)
     if on is not None:
@@ -197,9 +198,9 @@ class Summary:
         ----------
         {positive, labels, task, reference}
         **options
-            Those of `evaluate` that need no rows: `threshold`, `prevalence`, `higher_is_better`, `metrics`,
-            `require`, `level`, `interval`, `replicates`, `rng` and `lang`. The default `metrics` are those of
-            `summarize`.
+            Those of `evaluate` that need no rows: `threshold`, `cost_fp`, `cost_fn`, `prevalence`,
+            `higher_is_better`, `metrics`, `require`, `level`, `interval`, `replicates`, `rng` and `lang`.
+            The default `metrics` are those of `summarize`.
 
         Returns
         -------
@@ -220,7 +221,8 @@ class Summary:
             )
         score, proba = ({name: name for name in names} for names in (setup.score, setup.proba))
         scores = Inputs(setup.models, None, {}, score, proba, {}, {}, logits=setup.logits)
-        asked = replace(asked, truth=self._truth, reference=read_reference(reference, scores))
+        earlier = read_reference(reference, scores, asked.lower_is_positive)
+        asked = replace(asked, truth=self._truth, reference=earlier)
         result = result_of(replace(self._compacted(), setup=setup), asked)
         return Report(worded(result, asked.lang), [*self._inputs, *input_files(reference)])
 
@@ -231,7 +233,7 @@ class Summary:
         own = {key: self._own.get(key) or _without_function(key, traits) for key, traits in setup.own.items()}
         named = listed(given.get("metrics")) or setup.metrics
         metrics = [own.get(name, name) if isinstance(name, str) else name for name in named]
-        given = given | {"metrics": metrics}
+        given = given | {"metrics": metrics, "lower_is_positive": setup.reading.lower_is_positive}
         asked = report_options(**given)
         return replace(asked, own={key: own[key] for key in asked.named if key in own} | dict(asked.own))
 
@@ -295,7 +297,7 @@ def _without_function(key: str, traits: OwnMetricTraits) -> Metric:
 
 def _check_for_report(options: dict[str, Any]) -> None:
     for option in options:
-        if option in signature(report_options).parameters:
+        if option in signature(report_options).parameters and option != "lower_is_positive":
             continue
         if option in signature(summarize).parameters:
             raise InputError(

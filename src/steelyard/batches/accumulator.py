@@ -65,13 +65,11 @@ class Accumulator:
         usable = setup.reading.usable(columns, may_be_empty=not keep_rows)
         times: tuple[TimeSummary, ...] = ()
         if setup.time is not None:
-            times = (
-                TimeSummary.of(columns, usable, setup.reading.period, keep_rows, setup.earlier is not None),
-            )
+            times = (TimeSummary.of(columns, usable, setup.reading, keep_rows, setup.earlier is not None),)
         if not len(usable.columns.truth):
             return self.merge(Accumulator(setup, dropped=usable.dropped, times=times))
         batch = Batch.of(usable, setup.reading)
-        strays = find_strays(batch.columns.score, usable.weights.frequency)
+        strays = {} if batch.lower_is_positive else find_strays(batch.columns.score, usable.weights.frequency)
         new = Accumulator(setup, batch.observed.rows, batch.dropped, strays, times=times)
         if keep_rows:
             return replace(new, kept=batch)
@@ -147,6 +145,9 @@ class Accumulator:
             )
             rankings = whole.rankings if spilled is None else spilled
             summaries = arrangement.assemble(whole, rankings, schema, self.setup, blocks_of_rows)
+        if self.setup.reading.lower_is_positive:
+            models = {name: replace(model, is_negated=True) for name, model in summaries.models.items()}
+            summaries = replace(summaries, models=models)
         by_class = self.dropped.by_class if schema.coding else {}
         summaries = replace(
             summaries,

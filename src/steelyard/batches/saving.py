@@ -204,6 +204,7 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         cluster=setup.clustered,
         costs=cast(Any, list(setup.costs)),
         ignore=reading.ignored,
+        lower_is_positive=reading.lower_is_positive,
         crossed=dict(setup.crossed),
         fairness=dict(setup.fairness),
         weight=setup.weighted,

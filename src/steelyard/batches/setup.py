@@ -213,6 +213,7 @@ class Setup:
             "task": self.reading.task,
             "labels": list(labels.items()) if isinstance(labels, Mapping) else labels,
             "positive": self.reading.positive,
+            "lower_is_positive": self.reading.lower_is_positive or None,
             "bins": self.bins and self.bins.bins,
             "metrics": [(key, self.own[key]) if key in self.own else key for key in sorted(self.metrics)],
         }
@@ -233,4 +234,6 @@ def _with_plain_labels(reading: Reading) -> Reading:
         labels = {as_plain(label): str(name) for label, name in labels.items()}
     elif isinstance(labels, Iterable) and not isinstance(labels, str):
         labels = list(map(as_plain, labels))
-    return replace(reading, labels=labels, positive=positive)
+    return replace(
+        reading, labels=labels, positive=positive, lower_is_positive=bool(reading.lower_is_positive)
+    )

@@ -19,7 +19,8 @@ def as_options(flags: dict[str, Any]) -> dict[str, Any]:
         for name, value in flags.items()
         if value not in (None, [])
     }
-    goal = {field.name: options.pop(field.name) for field in fields(Goal) if field.name in options}
+    aims = [field.name for field in fields(Goal) if field.name not in ("cost_fp", "cost_fn")]
+    goal = {name: options.pop(name) for name in aims if name in options}
     if goal and "threshold" in options:
         raise InputError(
             "`threshold=` sets the threshold and `{goal}=` chooses it. Give one of them.",

@@ -9,6 +9,7 @@ from steelyard.messages import Message
 
 _COLUMNS, _CLASSES, _SAMPLE = Message("Columns"), Message("Classes"), Message("The sample")
 _CUT, _INTERVALS = Message("Threshold: a number, or one goal"), Message("Metrics and intervals")
+_COSTS = Message("Costs: they price any threshold, or alone choose the cheapest")
 _FILES, _OUTPUT = Message("Reading files"), Message("Output")
 
 
@@ -76,6 +77,10 @@ Labels = Annotated[
 Ignore = Annotated[
     Texts, flag(_CLASSES, "LABEL", "Leave out the rows with this truth, such as padding. Repeat for more.")
 ]
+LowerIsPositive = Annotated[
+    bool,
+    flag(_CLASSES, None, "A lower --score means positive, as with scorecard points.", "--lower-is-positive"),
+]
 Task = Annotated[Text, flag(_CLASSES, "TASK", "binary, multiclass, multilabel or regression.", "--task")]
 
 Threshold = Annotated[
@@ -89,8 +94,8 @@ MinRecall = Annotated[Text, flag(_CUT, "SHARE", "Keep at least this recall on ne
 MinPrecision = Annotated[Text, flag(_CUT, "SHARE", "Keep at least this precision on new rows.")]
 MaxFpr = Annotated[Text, flag(_CUT, "SHARE", "Keep the false positive rate under this on new rows.")]
 Budget = Annotated[Text, flag(_CUT, "N", "Flag at most this many rows, or a share such as 5%.")]
-CostFp = Annotated[Number, flag(_CUT, "AMOUNT", "What a false alarm costs.")]
-CostFn = Annotated[Text, flag(_CUT, "AMOUNT", "What a miss costs: a number or a column.")]
+CostFp = Annotated[Number, flag(_COSTS, "AMOUNT", "What a false alarm costs.")]
+CostFn = Annotated[Text, flag(_COSTS, "AMOUNT", "What a miss costs: a number or a column.")]
 
 Weight = Annotated[Text, flag(_SAMPLE, "COL", "Sampling weights.")]
 Frequency = Annotated[Text, flag(_SAMPLE, "COL", "How many rows each line stands for.")]

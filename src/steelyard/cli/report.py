@@ -32,6 +32,7 @@ def report(
     positive: flags.Positive = None,
     labels: flags.Labels = None,
     ignore: flags.Ignore = None,
+    lower_is_positive: flags.LowerIsPositive = False,
     task: flags.Task = None,
     as_json: flags.Json = False,
     full: flags.Full = False,

@@ -1,7 +1,8 @@
 """The list of a task's metrics, and how a key is looked up in it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from abc import ABC
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -39,6 +40,19 @@ class Diagnostic(Definition):
     needs: str
     needs_threshold: bool = False
     rescales: str | None = None
+
+
+@dataclass(eq=False, kw_only=True)
+class DiagnosticMetric(Metric, ABC):
+    """A figure that is shown among the diagnostics, but is worked out as a metric is, in every group too.
+
+    Attributes
+    ----------
+    decides
+        Whether it gets a paired test and says which model is best, in place of the verdict's metric.
+    """
+
+    decides: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +112,10 @@ class Catalogue:
             make(form.format(number), float(number)) for form, (make, number) in self.with_parameter.items()
         ]
         return {metric.key: metric for metric in (*self.everyday, *self.on_request, *filter(None, examples))}
+
+    def for_groups(self, metrics: Iterable[Metric]) -> list[Metric]:
+        """The diagnostics that every slice and period gets, given the metrics of all the rows."""
+        return [*self.of_groups, *(metric for metric in metrics if isinstance(metric, DiagnosticMetric))]
 
     def definition(self, key: str) -> Definition | None:
         """The metric or the diagnostic with this key."""

@@ -13,6 +13,41 @@ _MAXIMIZED = ("f1", "fbeta", "youden")
 PROMISES = ("min_recall", "min_precision", "max_fpr")
 
 
+@dataclass(frozen=True, eq=False)
+class Costs:
+    """What a false positive costs, and what a false negative does: one number, or a column or its name."""
+
+    cost_fp: float
+    cost_fn: Any
+
+    @classmethod
+    def of(cls, cost_fp: object, cost_fn: object) -> "Costs | None":
+        """The costs as the user gave them, checked. None if neither was given."""
+        if cost_fp is None and cost_fn is None:
+            return None
+        if cost_fp is None or cost_fn is None:
+            raise InputError("Give both costs: `cost_fp=` for a false alarm and `cost_fn=` for a miss.")
+        of_miss = _positive("cost_fn", cost_fn) if isinstance(cost_fn, Real) else cost_fn
+        return cls(_positive("cost_fp", cost_fp), of_miss)
+
+    @property
+    def cost_column(self) -> Any:
+        """`cost_fn`, or None where that is one number."""
+        return None if isinstance(self.cost_fn, Real) else self.cost_fn
+
+    @property
+    def identity(self) -> tuple[float, object]:
+        """A value that is equal for equal costs. Columns of numbers are equal only if they are one object."""
+        return self.cost_fp, self.cost_fn if isinstance(self.cost_fn, Real | str) else (
+            "column",
+            id(self.cost_fn),
+        )
+
+    def as_goal(self) -> "Goal":
+        """The goal of the least cost."""
+        return Goal(cost_fp=self.cost_fp, cost_fn=self.cost_fn)
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Goal:
     """What a threshold should achieve.
@@ -36,7 +71,8 @@ class Goal:
     budget : int or float, optional
         The most rows to flag: a count, or a share below 1.
     cost_fp : float, optional
-        What a false positive costs. The threshold makes the total of both costs least.
+        What a false positive costs. With no other aim, the threshold makes the total of both costs least.
+        Beside another aim, the costs price the threshold that it chooses.
     cost_fn : float, array-like or str, optional
         What a false negative costs. It may be a column, or its name, with the cost of missing each row.
 
@@ -70,7 +106,8 @@ class Goal:
                 "A goal has one aim, but this one has {given}. Keep one, and check the rest with `require=`.",
                 given=given,
             )
-        for option, value in self._tidied().items():
+        costs = Costs.of(self.cost_fp, self.cost_fn)
+        for option, value in (self._tidied() | (vars(costs) if costs else {})).items():
             object.__setattr__(self, option, value)
 
     @property
@@ -107,7 +144,7 @@ class Goal:
 
     def _aims(self) -> list[str]:
         aims = [aim for aim in ("maximize", *PROMISES, "budget") if getattr(self, aim) is not None]
-        return aims if self.cost_fp is None and self.cost_fn is None else [*aims, "cost"]
+        return aims if aims or (self.cost_fp is None and self.cost_fn is None) else ["cost"]
 
     def _tidied(self) -> dict[str, Any]:
         """Check the aim's options, and return them as plain Python values."""
@@ -119,12 +156,12 @@ class Goal:
             return {"maximize": maximize if beta == 1 else "fbeta", "beta": beta}
         if aim == "budget":
             return {"budget": _budget(self.budget)}
-        if aim != "cost":
-            return {aim: _promised(aim, getattr(self, aim))}
-        if self.cost_fp is None or self.cost_fn is None:
-            raise InputError("Give both costs: `cost_fp=` for a false alarm and `cost_fn=` for a miss.")
-        cost_fn = _positive("cost_fn", self.cost_fn) if self.cost_column is None else self.cost_fn
-        return {"cost_fp": _positive("cost_fp", self.cost_fp), "cost_fn": cost_fn}
+        return {} if aim == "cost" else {aim: _promised(aim, getattr(self, aim))}
+
+
+def costs_of(cut: object) -> Costs | None:
+    """The costs of a goal that has any."""
+    return Costs.of(cut.cost_fp, cut.cost_fn) if isinstance(cut, Goal) else None
 
 
 def _number(value: object) -> float:

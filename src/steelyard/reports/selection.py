@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import product
 
 from steelyard.errors import InputError, listing
+from steelyard.families.catalogue import DiagnosticMetric
 from steelyard.families.metric import key_taken
 from steelyard.families.user_functions import has_output
 from steelyard.messages import Message
@@ -28,20 +29,27 @@ def select_metrics(estimators: Mapping[str, MetricEstimator], options: Options) 
             "1]. Give those a `threshold=`, as a dict by model.",
             uncut=listing(uncut),
         )
+    figures = {key: each for key, each in first.metrics.items() if isinstance(each, DiagnosticMetric)}
+    decisive = [key for key, figure in figures.items() if figure.decides and key in common]
+    own = {
+        name: [key for key, each in estimator.metrics.items() if not isinstance(each, DiagnosticMetric)]
+        for name, estimator in estimators.items()
+    }
+    common -= figures.keys()
     named = [key for key in options.metrics if key in common]
     # A verdict says which model is better, so it cannot rest on a figure that has no better direction.
     primary = for_slices = next((key for key in named if first.metrics[key].higher_is_better is not None), "")
     if not primary:
         primary, for_slices = next(keys for keys in catalogue.primary.items() if keys[0] in common)
     if not options.metrics:
-        shown = {name: list(estimator.metrics) for name, estimator in estimators.items()}
+        shown = own
         everyday = {metric.key for metric in catalogue.everyday}
         beyond = [key for key in first.metrics if key not in everyday]  # A requirement named these.
         compared = [key for key in (*catalogue.compared, *beyond) if key in common]
     else:
         compared = list(dict.fromkeys([*named, primary]))
         shown = dict.fromkeys(estimators, compared)
-    return Selection(shown, primary, list(dict.fromkeys([primary, *compared])), for_slices)
+    return Selection(shown, primary, list(dict.fromkeys([*decisive, primary, *compared])), for_slices)
 
 
 def refuse_totals(evaluation: Evaluation) -> None:

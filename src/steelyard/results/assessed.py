@@ -83,11 +83,15 @@ def estimator_of(
     summaries: Summaries,
     options: Options,
     rows: Rows | None,
+    figures: Sequence[Metric] = (),
 ) -> tuple[MetricEstimator, ClusterEffects | None]:
-    """The estimator of a model's metrics, and the effects of its clusters, which diagnostics need too."""
+    """The estimator of a model's metrics, and the effects of its clusters, which diagnostics need too.
+
+    `figures` are any diagnostics that are worked out as metrics are.
+    """
     statistics = statistics.of(summaries.classes, rows, name)
     effects = ClusterEffects.of(rows, name, statistics)
-    metrics = options.metrics_for(catalogue, rows is not None)
+    metrics = [*options.metrics_for(catalogue, rows is not None), *figures]
     estimator = MetricEstimator.of(summaries.models[name], statistics, metrics, options.settings, effects)
     if rows is None and effects is None and summaries.timeline is not None:
         estimator = allowing_for_time(estimator, summaries, summaries.timeline, name)

@@ -11,8 +11,9 @@ from steelyard.errors import InputError, check_choice, listing
 from steelyard.families.catalogue import Catalogue, split_gap
 from steelyard.families.metric import Metric, key_taken
 from steelyard.inference.estimate import Settings
-from steelyard.inference.goal import Goal
+from steelyard.inference.goal import Costs, Goal, costs_of
 from steelyard.results.result import Language, Operator
+from steelyard.rows.scores import negated
 from steelyard.summaries.model import RowValue
 from steelyard.summaries.ranks import Ranking
 
@@ -35,10 +36,16 @@ class Options:
 
     `metrics` has the keys that the user named, and `own` the metrics behind those that the user defined.
     `named_metrics` has the metric behind every key in `metrics` and `requirements`, of whatever task.
+    `costs` are those of every model, and None where there are none or the models' goals have different ones.
+    With `least_cost` they were given beside the goals, and choose the threshold of a model that has none.
+    Under `lower_is_positive` the scores are negated, and so are `threshold` and `reference`.
     """
 
     settings: Settings = field(default_factory=Settings)
     threshold: Thresholds = None
+    costs: Costs | None = None
+    least_cost: bool = False
+    lower_is_positive: bool = False
     prevalence: float | None = None
     reference: Mapping[str, Ranking] = field(default_factory=dict)
     metrics: list[str] = field(default_factory=list)
@@ -127,6 +134,25 @@ class Options:
     def cut_for(self, model: str) -> Cut | None:
         return self.threshold.get(model) if isinstance(self.threshold, Mapping) else self.threshold
 
+    def cut_of_score(self, model: str) -> Cut | None:
+        """The cut of a model whose counts are not settled by `pred=`, which is perhaps that of least cost."""
+        cut = self.cut_for(model)
+        return self.costs.as_goal() if cut is None and self.costs and self.least_cost else cut
+
+    def costs_for(self, model: str) -> Costs | None:
+        return self.costs or costs_of(self.cut_for(model))
+
+    @property
+    def cost_column(self) -> Any:
+        """The column, or its name, where each miss has its own cost."""
+        every = filter(None, [self.costs, *map(costs_of, cuts_of(self.threshold))])
+        columns = {each.identity[1]: each.cost_fn for each in every if each.cost_column is not None}
+        if len(columns) > 1:
+            raise InputError(
+                "The goals price a miss by different columns. Give them all the same `cost_fn=`."
+            )
+        return next(iter(columns.values()), None)
+
 
 def cuts_of(threshold: Thresholds) -> list[Cut]:
     if isinstance(threshold, Mapping):
@@ -134,13 +160,23 @@ def cuts_of(threshold: Thresholds) -> list[Cut]:
     return [] if threshold is None else [threshold]
 
 
-def miss_costs(threshold: Thresholds) -> Any:
-    """The column, or its name, where a goal prices each miss on its own."""
-    costs = [cut.cost_column for cut in cuts_of(threshold) if isinstance(cut, Goal)]
-    columns = {cost if isinstance(cost, str) else id(cost): cost for cost in costs if cost is not None}
-    if len(columns) > 1:
-        raise InputError("The goals price a miss by different columns. Give them all the same `cost_fn=`.")
-    return next(iter(columns.values()), None)
+def shared_costs(given: Costs | None, threshold: Thresholds) -> Costs | None:
+    """The costs that were given for the report, or else those of the goals if they agree."""
+    distinct = {each.identity: each for each in (given, *map(costs_of, cuts_of(threshold))) if each}
+    if given and len(distinct) > 1:
+        raise InputError("The goal has other costs than `cost_fp=` and `cost_fn=`. Give the costs once.")
+    return next(iter(distinct.values())) if len(distinct) == 1 else None
+
+
+def negated_cuts(threshold: Thresholds) -> Thresholds:
+    """The same thresholds for the negated scores."""
+
+    def one(cut: Cut) -> Cut:
+        return cut if isinstance(cut, Goal) else negated(float(cut))
+
+    if isinstance(threshold, Mapping):
+        return {name: one(cut) for name, cut in threshold.items()}
+    return None if threshold is None else one(threshold)
 
 
 def check_language(lang: str) -> Language:

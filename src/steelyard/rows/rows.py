@@ -92,6 +92,7 @@ class Batch:
     observed: Observed
     factorized: list[Factorized]
     tables: dict[str, Floats]
+    lower_is_positive: bool = False
 
     @classmethod
     def of(cls, usable: Usable, reading: Reading) -> "Batch":
@@ -117,7 +118,7 @@ class Batch:
         observed = Observed(
             usable.weights.count(len(columns.truth)), truth, preds, headers, bool(columns.score)
         )
-        return cls(usable, observed, factorized, tables)
+        return cls(usable, observed, factorized, tables, reading.lower_is_positive)
 
     @property
     def columns(self) -> Inputs:

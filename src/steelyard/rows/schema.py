@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
 
+import numpy as np
+
 from steelyard.errors import InputError, check_choice
 from steelyard.rows.classes import Classes, Labels, choose_classes, listed_labels, seen_labels, tidy
 from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Label, TaskName
@@ -33,6 +35,7 @@ class Reading:
     period: Unit | None = None
     ignore: Any = None
     """A label of the truth, or several, that marks rows to leave out."""
+    lower_is_positive: bool = False
 
     @classmethod
     def among(cls, options: Mapping[str, Any]) -> "Reading":
@@ -52,6 +55,8 @@ class Reading:
 
     def for_task(self, inputs: Inputs) -> Inputs:
         """The inputs, marked as having no truth where the task has none. Such a task takes only scores."""
+        if self.lower_is_positive and (inputs.proba or not inputs.score):
+            raise InputError("`lower_is_positive=` is for `score=`, and for no other output. Leave it out.")
         if self.has_truth:
             return inputs
         given = {
@@ -111,6 +116,10 @@ class Reading:
     def __post_init__(self) -> None:
         if self.task is not None:
             check_choice("task", self.task, get_args(TaskName))
+        if not isinstance(self.lower_is_positive, bool | np.bool_):
+            raise InputError(
+                "`lower_is_positive=` is True or False, not {given!r}.", given=self.lower_is_positive
+            )
         check_choice("missing", self.missing, get_args(Missing))
         if self.period is not None:
             check_choice("period", self.period, get_args(Unit))
@@ -158,6 +167,13 @@ QUANTITIES = Schema("regression")
 
 def infer_schema(observed: Observed, reading: Reading) -> Schema:
     """The schema of the rows that were observed, whether they came at once or in batches."""
+    schema = _schema(observed, reading)
+    if reading.lower_is_positive and (schema.task != "binary" or observed.tables or not observed.scored):
+        raise InputError("`lower_is_positive=` needs two classes and the `score=` of the positive one.")
+    return schema
+
+
+def _schema(observed: Observed, reading: Reading) -> Schema:
     if reading.task is not None and reading.names_matrices:
         return Schema(reading.task, keeps_rows=True, column_labels=reading.labels)
     ranked = observed.scored or bool(observed.tables)

@@ -1,6 +1,6 @@
 """Scores as floats that keep the rows' order, even where they are whole numbers too long for a float."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,12 +20,20 @@ class NumericScores(NamedTuple):
     approximate: bool = False
 
 
-def read_scores(column: Column) -> NumericScores:
-    """The column's finite scores, in their own type unless floats would round them."""
+def negated(scores: Any) -> Any:
+    """The scores with the other sign, where 0 stays 0 and does not become -0."""
+    return 0.0 - scores
+
+
+def read_scores(column: Column, lower_is_positive: bool = False) -> NumericScores:
+    """The column's finite scores, in their own type unless floats would round them.
+
+    With `lower_is_positive` they are negated, so that all other code flags the higher ones.
+    """
     numbers = as_numbers(column)
     if (exact := _long_integers(column)) is None:
-        return NumericScores(numbers)
-    distinct, places = np.unique(exact, return_inverse=True)
+        return NumericScores(negated(numbers) if lower_is_positive else numbers)
+    distinct, places = np.unique(-exact.astype(object) if lower_is_positive else exact, return_inverse=True)
     floats = _rounded_down(distinct)
     separate = _separated(floats)
     return NumericScores(separate[places], not np.array_equal(separate, floats))

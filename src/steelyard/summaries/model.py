@@ -188,6 +188,8 @@ class ModelSummary:
     errors: Errors | None = None
     scatter: Scatter | None = None
     score_type: str = "float64"
+    is_negated: bool = False
+    """Whether the scores are the user's with the other sign, which are never probabilities."""
     profile: ErrorProfile | None = None
     """Only the slices of a regression have it, to tell a weak slice from one of large values."""
     means: Mapping[str, Moments] = field(default_factory=dict)
@@ -215,7 +217,7 @@ class ModelSummary:
     @property
     def scores_are_probabilities(self) -> bool:
         """Whether they lie from 0 to 1, but for rounding."""
-        if self.score is None:
+        if self.score is None or self.is_negated:
             return False
         lowest, highest = self.score.extent
         return lowest >= LOWEST_PROBABILITY and highest <= HIGHEST_PROBABILITY

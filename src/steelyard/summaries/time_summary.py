@@ -18,8 +18,9 @@ from steelyard.rows.dropping import Usable, usable_rows
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.logits import as_logits, sigmoid, softmax
 from steelyard.rows.numbers import missing_rows
-from steelyard.rows.periods import Unit, group_keys
+from steelyard.rows.periods import group_keys
 from steelyard.rows.probabilities import as_probabilities
+from steelyard.rows.schema import Reading
 from steelyard.rows.scores import read_scores
 from steelyard.summaries.merging import compacted, merge_ranks
 from steelyard.summaries.ranks import Ranks
@@ -52,7 +53,7 @@ class TimeSummary:
 
     @classmethod
     def of(
-        cls, columns: Inputs, usable: Usable, unit: Unit | None, whole: bool, streamed: bool
+        cls, columns: Inputs, usable: Usable, reading: Reading, whole: bool, streamed: bool
     ) -> "TimeSummary":
         """Summarize a batch whose dates have been read. `whole` says that there is no other batch."""
         time, parts = columns.extras["time"], (usable, _unlabelled(columns))
@@ -64,9 +65,11 @@ class TimeSummary:
         used, groups = labelled + unlabelled > 0, np.zeros(len(keys), np.int32)
         outputs: dict[OutputId, list[Ranks]] = defaultdict(list)
         if used.any():
-            groups[used], firsts = group_keys(keys[used], unit, time.name, whole)
+            groups[used], firsts = group_keys(keys[used], reading.period, time.name, whole)
         for part in filter(lambda part: len(part.columns.truth), parts):
-            for model, column, values in _outputs(part.columns, with_scores=part is not usable):
+            for model, column, values in _outputs(
+                part.columns, part is not usable, reading.lower_is_positive
+            ):
                 values = _rounded(values) if streamed and column == PREDICTED else values
                 codes = (2 * groups).take(part.columns.extras["time"].values)
                 every = by_group(Ranks.of(codes, values, 2 * len(firsts), part.weights))
@@ -130,7 +133,7 @@ def _unlabelled(columns: Inputs) -> Usable:
     )
 
 
-def _outputs(columns: Inputs, with_scores: bool) -> Iterator[tuple[str, int, Array]]:
+def _outputs(columns: Inputs, with_scores: bool, lower_is_positive: bool) -> Iterator[tuple[str, int, Array]]:
     """Each model's name, with the `column` and the values of each kind of output that is kept.
 
     A truth with several labels a row has no single output, and so no PSI.
@@ -141,7 +144,9 @@ def _outputs(columns: Inputs, with_scores: bool) -> Iterator[tuple[str, int, Arr
         numbers = np.array(list(map(number_of, column.categories or ())))
         yield name, PREDICTED, numbers[column.values] if column.categories else column.values.astype(float)
     if with_scores:
-        yield from ((name, 0, read_scores(column).values) for name, column in columns.score.items())
+        yield from (
+            (name, 0, read_scores(column, lower_is_positive).values) for name, column in columns.score.items()
+        )
     for name, column in columns.proba.items():
         table = softmax(as_logits(column)) if columns.logits else as_probabilities(column)
         if table.shape[1] == 1:  # A single logit is a score.

@@ -147,6 +147,8 @@ def _primary(pooled: Result, lost: dict[str, list[str]]) -> str:
 
 def _between(pair: Comparison, models: dict[str, ModelResult]) -> Comparison:
     """The pair with the difference of the values that are now shown."""
+    if pair.metric not in models[pair.a].metrics:  # The folds change no diagnostic that is compared.
+        return pair
     first, second = (models[name].metrics[pair.metric].value for name in (pair.a, pair.b))
     return replace(pair, difference=first - second)
 

@@ -29,7 +29,8 @@ class ModelByPeriod:
     def of(cls, evaluation: Evaluation, name: str, keys: list[str]) -> "ModelByPeriod":
         whole, found = evaluation.estimators[name], cls()
         groups = GroupEstimator(whole, evaluation.summaries.periods, name)
-        groups, found.diagnostics = groups.with_diagnostics(evaluation.task.metrics.of_groups)
+        figures = evaluation.task.metrics.for_groups(whole.metrics.values())
+        groups, found.diagnostics = groups.with_diagnostics(figures)
         for batch in groups.batches():
             found.metrics.update(zip(batch.names, batch.estimates(keys + found.diagnostics), strict=True))
             truths = evaluation.task.group_truths(batch, evaluation.sample)

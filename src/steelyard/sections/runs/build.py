@@ -90,6 +90,12 @@ def _diagnostics(name: str, evaluation: Evaluation, runs: Slicing) -> dict[str, 
     return {key: [value if math.isfinite(value) else None for value in each] for key, each in values.items()}
 
 
+def _difference(pair: Comparison, models: dict[str, ModelResult]) -> float:
+    """The difference between the means over the runs. A diagnostic keeps its pooled one."""
+    first, second = (models[name].metrics.get(pair.metric) for name in (pair.a, pair.b))
+    return first.value - second.value if first and second else pair.difference
+
+
 def _in_range(pair: Comparison, metric: Definition) -> Comparison:
     widest = metric.high - metric.low
     return replace(pair, low=max(pair.low, -widest), high=min(pair.high, widest))
@@ -103,7 +109,7 @@ def with_runs(pooled: Result, evaluation: Evaluation, refits: Refits) -> Result:
     pairs = pooled.comparisons
     comparisons = across_runs(
         pairs,
-        [models[p.a].metrics[p.metric].value - models[p.b].metrics[p.metric].value for p in pairs],
+        [_difference(pair, models) for pair in pairs],
         [(runs[pair.a].spreads[pair.metric], runs[pair.b].spreads[pair.metric]) for pair in pairs],
         pooled.level,
         pooled.independent_units,

@@ -48,7 +48,7 @@ def _add_model(
 ) -> dict[str, ModelInSlice]:
     """Add one model's result to every slice, and return what the search for weak slices needs of each."""
     candidates: dict[str, ModelInSlice] = {}
-    groups, figures = groups.with_diagnostics(task.metrics.of_groups)
+    groups, figures = groups.with_diagnostics(task.metrics.for_groups(groups.whole.metrics.values()))
     for batch in groups.batches():
         counts = task.group_fields(batch.estimator)
         for value, metrics, fields in zip(batch.names, batch.estimates(shown + figures), counts, strict=True):

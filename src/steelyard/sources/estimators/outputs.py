@@ -125,11 +125,13 @@ def _probabilities(model: Any, features: Any, classes: Classes) -> Output:
     return Output("score", score_for(full, 1))
 
 
-def as_arguments(outputs: dict[str, Output], threshold: Any) -> dict[str, Any]:
+def as_arguments(
+    outputs: dict[str, Output], threshold: Any, least_cost: bool, lower_is_positive: bool
+) -> dict[str, Any]:
     """The arguments `pred=`, `threshold=` and any `score=` or `proba=`, each as a dict by model.
 
-    A model's counts are those of its `predict`, unless the user gives it a threshold. Where the usual
-    threshold gives the same counts it is used instead, so that the report can show it.
+    A model's counts are those of its `predict`, unless the user gives it a threshold or leaves that to the
+    `least_cost`. Where the usual threshold gives the same counts it is used, so that the report can show it.
     """
     given = (
         by_text(threshold, "threshold")
@@ -138,10 +140,14 @@ def as_arguments(outputs: dict[str, Output], threshold: Any) -> dict[str, Any]:
     )
     cuts = {name: cut for name, cut in given.items() if cut is not None}
     for name, output in outputs.items():
-        if output.follows_threshold and output.kind in _USUAL_THRESHOLDS:
+        if (
+            output.follows_threshold
+            and output.kind in _USUAL_THRESHOLDS
+            and not (least_cost or lower_is_positive)
+        ):
             cuts.setdefault(name, _USUAL_THRESHOLDS[output.kind])
     pred = {
-        name: None if name in cuts and output.scores is not None else output.predicted
+        name: None if (least_cost or name in cuts) and output.scores is not None else output.predicted
         for name, output in outputs.items()
     }
     kinds = {output.kind for output in outputs.values() if output.kind}

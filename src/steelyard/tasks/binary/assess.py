@@ -22,10 +22,13 @@ from steelyard.summaries.binned_model import BinnedModel
 from steelyard.summaries.model import ModelSummary, SufficientStatistics, confusion_at
 from steelyard.summaries.reweighting import reweighted_rows
 from steelyard.summaries.summaries import Summaries
-from steelyard.tasks.binary import calibration, costs
+from steelyard.tasks.binary import calibration
 from steelyard.tasks.binary.binned_calibration import calibrate_bins
+from steelyard.tasks.binary.costs import cost_weighted_positives, missed_cost
 from steelyard.tasks.binary.metrics import METRICS
+from steelyard.tasks.binary.pricing import with_costs
 from steelyard.tasks.binary.recalibration import with_recalibration
+from steelyard.tasks.binary.saving import priced_metrics
 from steelyard.tasks.binary.thresholds.choose import choose_threshold
 from steelyard.tasks.classification.counts import accuracy_gain, count_fields
 from steelyard.tasks.classification.curves import curve
@@ -42,7 +45,9 @@ def assess_binary(name: str, summaries: Summaries, options: Options, rows: Rows 
         statistics = replace(
             statistics, cutoff=cutoff, confusion=confusion_at(statistics.rankings[0], cutoff)
         )
-    estimator, effects = estimator_of(name, statistics, METRICS, summaries, options, rows)
+    costs = options.costs_for(name)
+    priced = priced_metrics(costs)
+    estimator, effects = estimator_of(name, statistics, METRICS, summaries, options, rows, priced)
     if options.prevalence is not None:
         summary, estimator, effects = _restated(summary, estimator, options.prevalence, rows, name)
     statistics = estimator.statistics
@@ -50,6 +55,8 @@ def assess_binary(name: str, summaries: Summaries, options: Options, rows: Rows 
     model = ModelResult(metrics=metrics, threshold=threshold, **count_fields(estimator)[0])
     if statistics.confusion is not None:
         model.diagnostics["accuracy_gain"] = accuracy_gain(statistics.confusion, estimator, effects)
+        if costs is not None:
+            model = with_costs(model, estimator, costs)
     if summary.score is not None:
         model = _with_ranking(model, estimator, options, rows, name)
         if rows is not None and rows.models[name].approximate:  # Each decile would name a wrong lowest score.
@@ -91,13 +98,19 @@ def threshold_of(
                 mend = Message("Give `score=`, or two columns of `proba=`, and `positive=`.")
             raise InputError("A threshold or a goal cuts the score of a positive class. {mend}", mend=mend)
         return None
-    if isinstance(cut, Goal):
+    if isinstance(cut := options.cut_of_score(name), Goal):
         if summaries.weighted and isinstance(cut.budget, int):
             raise InputError(
                 "Weights have no unit to count a `budget=` in. Give it as a share, such as 0.05."
             )
         chosen = choose_threshold(
-            cut, statistics, options.settings, prevalence=options.prevalence, rows=rows, name=name
+            cut,
+            statistics,
+            options.settings,
+            prevalence=options.prevalence,
+            rows=rows,
+            name=name,
+            costs=options.costs_for(name),
         )
         return replace(chosen, rounded=_rounded(chosen.value, summary))
     if cut is None:
@@ -133,14 +146,8 @@ def _with_ranking(
     )
     if model.threshold is not None:  # As it was given, where a narrow float moved the cutoff by rounding.
         points.thresholds[points.thresholds.index(estimator.statistics.cutoff or 0)] = model.threshold.value
-    goal = options.cut_for(name)
-    if isinstance(goal, Goal) and goal.aim == "cost":
-        model.diagnostics["cost"] = costs.cost_per_row(
-            goal, sample.statistics, estimator.settings, prevalence=estimator.prevalence, rows=rows, name=name
-        )
-        if goal.cost_column is not None and rows is not None:
-            missed = costs.missed_cost(rows, name, np.array(points.thresholds))
-            points = replace(points, missed_cost=missed.tolist())
+    if (cost_weighted := cost_weighted_positives(options.costs_for(name), rows, name)) is not None:
+        points = replace(points, missed_cost=missed_cost(cost_weighted, np.array(points.thresholds)).tolist())
     deciles = [] if estimator.lacks_population else credit.deciles(score)
     return replace(model, curves=Curves(score=points), deciles=deciles)
 

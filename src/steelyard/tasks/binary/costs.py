@@ -1,155 +1,184 @@
-"""The mean cost of the errors at a threshold, and its interval."""
+"""What the rows in each cell of a confusion matrix would cost, and the interval of a mean of those costs."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from steelyard.errors import InputError
-from steelyard.inference.clusters import design_of
-from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
-from steelyard.inference.goal import Goal
-from steelyard.inference.intervals.critical import student_or_nan
-from steelyard.inference.margins import class_scales, class_weights, margins
+from steelyard.families.counts import confusion_of
+from steelyard.formulas.counts import ratio
+from steelyard.inference import corrections
+from steelyard.inference.estimate import Design, Estimate, estimate_of
+from steelyard.inference.goal import Costs
+from steelyard.inference.influence import ModelRows
+from steelyard.inference.intervals.critical import student
+from steelyard.inference.margins import class_scales
 from steelyard.rows.column import Floats
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Confusion
+from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import SufficientStatistics
-from steelyard.summaries.ranks import Flagged, Ranks
+from steelyard.summaries.ranks import Ranks
+
+_CELLS = (-2, -1)
 
 
-class Misses(NamedTuple):
-    """The sums of weight times cost, and of its square, over the missed positives and over all positives."""
+class CellCosts(NamedTuple):
+    """Sums over the rows of each cell, as [any groups, truth, flagged].
 
-    weight_sum: float
-    squared_weight_sum: float
-    all_weight_sum: float
-    all_squared_weight_sum: float
+    A row's cost here is what getting it wrong would cost, whether or not the model does. The methods take
+    `signs`, a table of the cells that says whether each one's costs are added (1), subtracted (-1) or left
+    out (0). `is_restated` says that the share of positives is given, and so has no sampling error.
+    """
+
+    weight_sum: Floats
+    squared_weight_sum: Floats
+    cost_sum: Floats
+    squared_cost_sum: Floats
+    unit_costs: Floats
+    """The cost of a false alarm, and that of a miss, which is 0 where each row has its own."""
+    is_restated: bool = False
 
     @classmethod
-    def beside(cls, cost_weighted: Ranks, flagged: Flagged) -> "Misses":
-        """Subtract the flagged costs, in the last channel of `flagged`, from those of all positives."""
-        whole = np.array(cost_weighted.whole)[:, 1]
-        return cls(*np.maximum(whole - np.array(flagged)[:, -1], 0), *whole)
-
-
-def cost_weighted_positives(goal: Goal, rows: Rows | None, name: str) -> Ranks | None:
-    """Rank the positives, each weighted by the cost of missing it. None if all misses cost the same."""
-    if goal.cost_column is None:
-        return None
-    if rows is None or rows.miss_costs is None:
-        raise InputError(
-            "A `cost_fn=` column needs the rows themselves, which a summary does not keep. "
-            "Give one cost for all misses."
+    def of(cls, costs: Costs, confusion: Confusion, of_positives: Floats | None = None) -> "CellCosts":
+        """With a column of costs, `of_positives` has their sums as [plain or squared, flagged]."""
+        weight_sum, squared_weight_sum = (
+            np.stack([np.stack([cells.tn, cells.fp], -1), np.stack([cells.fn, cells.tp], -1)], -2).clip(0)
+            for cells in (confusion.counts.of_class(1), confusion.squared_weight_counts.of_class(1))
         )
-    return _cost_weighted(rows, name)
+        unit_costs = np.array([[costs.cost_fp], [costs.cost_fn if of_positives is None else 0.0]])
+        cost_sum, squared_cost_sum = weight_sum * unit_costs, squared_weight_sum * unit_costs**2
+        if of_positives is not None:
+            cost_sum[1], squared_cost_sum[1] = of_positives
+        return cls(weight_sum, squared_weight_sum, cost_sum, squared_cost_sum, unit_costs)
+
+    def restated(self, prevalence: float | None) -> "CellCosts":
+        """The sums in a population with this share of positives. They are NaN if a class has no rows."""
+        if prevalence is None:
+            return self
+        by_class = self.weight_sum.sum(-1)
+        scales = class_scales(by_class, prevalence)[:, None] * (1 if by_class.all() else np.nan)
+        return CellCosts(
+            self.weight_sum * scales, self.squared_weight_sum * scales**2,
+            self.cost_sum * scales, self.squared_cost_sum * scales**2, self.unit_costs, is_restated=True,
+        )  # fmt: skip
+
+    def mean(self, signs: Floats) -> Numbers:
+        """The signed costs of the cells, per row."""
+        return plain_numbers((signs * self.cost_sum).sum(_CELLS) / self.weight_sum.sum(_CELLS))
+
+    def variance(self, signs: Floats) -> Numbers:
+        """The variance of `mean` on independent rows. With a given prevalence each class varies alone."""
+        within = -1 if self.is_restated else _CELLS
+        signed = signs * self.cost_sum
+        centres = signed.sum(within, keepdims=True) / self.weight_sum.sum(within, keepdims=True)
+        crossed = signed * np.nan_to_num(ratio(self.squared_weight_sum, self.weight_sum))
+        squares = (
+            signs**2 * self.squared_cost_sum - 2 * centres * crossed + centres**2 * self.squared_weight_sum
+        )
+        return np.maximum(squares.sum(_CELLS), 0) / self.weight_sum.sum(_CELLS) ** 2
+
+    def typical(self) -> Floats:
+        """The weight times the cost of one more row of each class, as [any groups, truth, 1]."""
+        weight_sum, squared_weight_sum, cost_sum, squared_cost_sum = (
+            part.sum(-1, keepdims=True) for part in self[:4]
+        )
+        weight = squared_weight_sum.sum(-2, keepdims=True) / weight_sum.sum(-2, keepdims=True)
+        return np.where(cost_sum > 0, ratio(squared_cost_sum, cost_sum), weight * self.unit_costs)
+
+    def _unevenness(self) -> Floats:
+        """How many times the costs shrink each class's effective size. It is 1 where all cost the same."""
+        sums = [part.sum(-1, keepdims=True) for part in self[:4]]
+        return np.fmax(ratio(effective_size(*sums[:2]), effective_size(*sums[2:])), 1)
+
+    def gamma_interval(self, cells: Floats, level: float, design: Design) -> Estimate:
+        """The mean cost of some cells, with Fay and Feuer's gamma interval.
+
+        The upper end allows for one more row of the dearest kind than was seen.
+        """
+        value, total = self.mean(cells), self.weight_sum.sum(_CELLS)
+        one_row = np.nan_to_num(ratio((cells * self.squared_cost_sum).sum(_CELLS) / total**2, value))
+        variance = design.design_effect * np.maximum(self.variance(cells), one_row**2 / 2)
+        share = np.nan_to_num(ratio(self.weight_sum, self.weight_sum.sum(-1, keepdims=True)))
+        dearest = self.typical() * (1 + corrections.UNSEEN_DEAR_ROW * share * (self._unevenness() - 1))
+        unseen = design.design_effect * (cells * dearest).max(_CELLS) / total
+        tail = scipy.special.ndtr(-student(level, design.degrees_of_freedom))
+        low = _gamma_quantile(value, variance, tail)
+        high = _gamma_quantile(value + unseen, variance + unseen**2, 1 - tail)
+        return estimate_of(value, np.minimum(low, value), np.maximum(high, value), np.sqrt(variance), "gamma")
+
+    def difference_interval(self, signs: Floats, level: float, design: Design) -> Estimate:
+        """The costs of some cells less those of others, from the two gamma intervals by MOVER."""
+        sides = [np.maximum(signs, 0), np.maximum(-signs, 0)]
+        gain, loss = (self.gamma_interval(cells, level, design) for cells in sides)
+        own, (of_gain, of_loss) = self.variance(signs), map(self.variance, sides)
+        correlation = np.nan_to_num(ratio(of_gain + of_loss - own, 2 * np.sqrt(of_gain * of_loss))).clip(
+            -1, 1
+        )
+
+        def margin(one: Numbers, other: Numbers) -> Numbers:
+            return np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0))
+
+        value = gain.value - loss.value
+        low = value - margin(gain.value - gain.low, loss.high - loss.value)
+        high = value + margin(gain.high - gain.value, loss.value - loss.low)
+        return estimate_of(value, low, high, np.sqrt(own * design.design_effect), "gamma-mover")
 
 
-def _cost_weighted(rows: Rows, name: str) -> Ranks:
-    score = rows.models[name].score
-    assert score is not None
+@np.errstate(divide="ignore", invalid="ignore")
+def _gamma_quantile(mean: Numbers, variance: Numbers, share: Numbers) -> Numbers:
+    scale = np.divide(variance, mean)
+    return np.where(mean > 0, scipy.special.gammaincinv(mean / scale, share) * scale, 0.0)
+
+
+def cell_costs(costs: Costs, statistics: SufficientStatistics) -> CellCosts:
+    """The costs in each cell of a model's confusion matrix."""
+    if costs.cost_column is None:
+        return CellCosts.of(costs, confusion_of(statistics))
+    return statistics.once(
+        cell_costs, lambda: CellCosts.of(costs, confusion_of(statistics), _costs_of_positives(statistics))
+    )
+
+
+def _costs_of_positives(statistics: SufficientStatistics) -> Floats:
+    """The sums of the positives' weighted costs, as [plain or squared, flagged]."""
+    if statistics.kept is None:
+        raise _needs_rows()
+    model = ModelRows.of(statistics)
+    flagged = model.predicted[model.rows.truth == 1]
+    return np.array([np.bincount(flagged, part, 2) for part in _weighted_costs(model.rows)])
+
+
+def _needs_rows() -> InputError:
+    return InputError(
+        "A `cost_fn=` column needs the rows themselves, which a summary does not keep. "
+        "Give one cost for all misses."
+    )
+
+
+def _weighted_costs(rows: Rows) -> tuple[Floats, Floats]:
+    """Each positive row's weight times the cost of missing it, and the square of that."""
     assert rows.miss_costs is not None
     positives = np.flatnonzero(rows.truth)
     weights, costs = rows.weights.take(positives), rows.miss_costs[positives]
     weight_sum = costs if weights.weight_sum is None else costs * weights.weight_sum
-    squared_weight_sum = weight_sum * costs if weights.weight is None else weight_sum * costs * weights.weight
-    return Ranks.of_entries(rows.truth[positives], score[positives], 2, weight_sum, squared_weight_sum)
+    return weight_sum, weight_sum * costs if weights.weight is None else weight_sum * costs * weights.weight
 
 
-def missed_cost(rows: Rows, name: str, thresholds: Floats) -> Floats:
-    """The total cost of the positives that each threshold misses, from `rows.miss_costs`."""
-    cost_weighted = _cost_weighted(rows, name)
-    missed: Floats = cost_weighted.whole.weight_sum[1] - cost_weighted.flagged(thresholds).weight_sum[1]
-    return missed
-
-
-def cost_per_row(
-    goal: Goal,
-    statistics: SufficientStatistics,
-    settings: Settings,
-    *,
-    prevalence: float | None = None,
-    rows: Rows | None = None,
-    name: str = "",
-) -> Estimate:
-    """The mean cost of the errors at `statistics.cutoff`."""
-    assert statistics.confusion is not None
-    assert statistics.cutoff is not None
-    cost_weighted = cost_weighted_positives(goal, rows, name)
-    misses = None if cost_weighted is None else _misses_at(cost_weighted, statistics.cutoff)
-    design = cost_design(goal, statistics, prevalence, rows, name)
-    return mean_cost(goal, statistics.confusion, misses, prevalence, settings, design)
-
-
-def _misses_at(cost_weighted: Ranks, cutoff: float) -> Misses:
-    weight_sum, squared_weight_sum = cost_weighted.flagged(np.array([cutoff]))
-    return Misses.beside(cost_weighted, Flagged(weight_sum[:, 0], squared_weight_sum[:, 0]))
-
-
-def cost_design(
-    goal: Goal, statistics: SufficientStatistics, prevalence: float | None, rows: Rows | None, name: str
-) -> Design:
-    """The clusters' design effect on the mean cost, and its degrees of freedom."""
-    if rows is None or rows.clusters is None:
-        return INDEPENDENT
+def cost_weighted_positives(costs: Costs | None, rows: Rows | None, name: str) -> Ranks | None:
+    """Rank the positives, each weighted by the cost of missing it. None if all misses cost the same."""
+    if costs is None or costs.cost_column is None:
+        return None
+    if rows is None or rows.miss_costs is None:
+        raise _needs_rows()
     score, positive = rows.models[name].score, rows.truth == 1
     assert score is not None
-    assert statistics.cutoff is not None
-    miss = goal.cost_fn if goal.cost_column is None else rows.miss_costs
-    unit_costs = np.where(positive, np.asarray(miss), np.asarray(goal.cost_fp))
-    costs = unit_costs * (positive != (score >= np.float64(statistics.cutoff)))
-    weight_sum, weights = statistics.rankings[0].whole.weight_sum, rows.weights.weight_sum
-    if prevalence is None or not weight_sum.all():
-        return design_of(rows, costs - np.average(costs, weights=weights), unit_costs)
-    means = np.bincount(rows.truth, costs if weights is None else costs * weights) / weight_sum
-    scales = class_scales(weight_sum, prevalence)[rows.truth]
-    return design_of(rows, (costs - means[rows.truth]) * scales, unit_costs * scales)
+    return Ranks.of_entries(rows.truth[positive], score[positive], 2, *_weighted_costs(rows))
 
 
-def mean_cost(
-    goal: Goal,
-    confusion: Confusion,
-    misses: Misses | None,
-    prevalence: float | None,
-    settings: Settings,
-    design: Design,
-) -> Estimate:
-    """The mean cost of a confusion matrix, with Fay and Feuer's gamma interval.
-
-    The upper end allows for one more error of the costlier kind than was seen.
-    """
-    whole, flagged = margins(confusion)
-    if prevalence is not None and not whole.weight_sum.all():
-        return Estimate()
-    wrong_sum, wrong_squared_sum = (
-        np.array([part[0], every[1] - part[1]]) for every, part in zip(whole, flagged, strict=True)
-    )
-    unit_costs = np.array([goal.cost_fp, goal.cost_fn if misses is None else 1.0])
-    costs, squares, typical = (
-        wrong_sum * unit_costs,
-        wrong_squared_sum * unit_costs**2,
-        class_weights(whole) * unit_costs,
-    )
-    if misses is not None:
-        costs[1], squares[1] = misses.weight_sum, misses.squared_weight_sum
-        typical[1] = misses.all_squared_weight_sum / misses.all_weight_sum if misses.all_weight_sum else 0
-    per_row = class_scales(whole.weight_sum, prevalence) / whole.weight_sum.sum()
-    value, z = float(per_row @ costs), student_or_nan(settings, design.degrees_of_freedom)
-    if math.isnan(z):
-        return Estimate(value)
-    # A stated prevalence is not sampled, so then each class varies about its own mean.
-    centres = value if prevalence is None else costs / whole.weight_sum
-    crossed = np.divide(costs * wrong_squared_sum, wrong_sum, out=np.zeros(2), where=wrong_sum > 0)
-    spread = float(per_row**2 @ (squares - 2 * centres * crossed + centres**2 * whole.squared_weight_sum))
-    one_error = float(per_row**2 @ squares) / value if value else 0.0
-    variance = design.design_effect * max(spread, one_error**2 / 2)
-    unseen, tail = design.design_effect * float((per_row * typical).max()), scipy.special.ndtr(-z)
-
-    def quantile(mean: float, variance: float, share: float) -> float:
-        return float(scipy.special.gammaincinv(mean**2 / variance, share)) * variance / mean if mean else 0.0
-
-    low, high = quantile(value, variance, tail), quantile(value + unseen, variance + unseen**2, 1 - tail)
-    if misses is None:
-        high = min(high, float(unit_costs.max()))
-    return Estimate(value, min(low, value), max(high, value), math.sqrt(variance), "gamma")
+def missed_cost(cost_weighted: Ranks, thresholds: Floats) -> Floats:
+    """The total cost of the positives that each threshold misses."""
+    missed: Floats = cost_weighted.whole.weight_sum[1] - cost_weighted.flagged(thresholds).weight_sum[1]
+    return missed

@@ -40,7 +40,10 @@ def binary_findings(name: str, assessed: Assessed, summaries: Summaries, rows: R
     if (score := statistics.score) is not None:
         if score_is_sound and surely_below(model.metrics["roc_auc"], 0.5):
             yield "reversed-score", {"auc": model.metrics["roc_auc"].value}
-        if score.extent in ((0, 1), (-1, 1)) and score.distinct(2) is not None:
+        if (
+            score.extent in ((-1, 0) if summaries.models[name].is_negated else (0, 1), (-1, 1))
+            and score.distinct(2) is not None
+        ):
             yield "labels-as-scores", {}
     if model.threshold is not None and model.threshold.shortfall is not None:
         yield "goal-unsupported", {}
@@ -65,7 +68,7 @@ def _confidence_as_score(
 ) -> Details | None:
     """Whether the score is the confidence in the predicted label, where the positive class's is wanted."""
     score, labels = summary.score, summary.confusion
-    if score is None or labels is None or not labels.counts.predicted.all():
+    if score is None or summary.is_negated or labels is None or not labels.counts.predicted.all():
         return None
     lowest, highest = score.extent
     certain = 1 if highest <= 1 else 100
@@ -98,6 +101,9 @@ def _word_unsupported_goal(view: View, finding: Finding) -> str:
 
 
 BINARY_WORDINGS: dict[str, Wording] = {
+    "reversed-score": lambda view, found: fill(
+        view, found, "lower" if view.result.lower_is_positive else "higher"
+    ),
     "goal-unsupported": _word_unsupported_goal,
     "miscalibrated": lambda view, found: fill(
         view, found, "fitted" if "slope" in found.details else "plain", advice=advice(view, found, "logistic")

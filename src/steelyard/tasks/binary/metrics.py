@@ -26,6 +26,7 @@ from steelyard.tasks.binary.ranking import (
     RocAuc,
     SpecificityAtRecall,
 )
+from steelyard.tasks.binary.saving import COST, SAVING
 from steelyard.tasks.binary.thresholds.bounds import guaranteed_bound, guaranteed_f1
 from steelyard.tasks.classification.metrics import (
     ACCURACY,
@@ -117,6 +118,12 @@ STABILITY_INDEX = Diagnostic(
 SELECTION_RATE = _share("selection_rate", counts.selection_rate, higher_is_better=None)
 
 _PROBABILITIES = Message("the probability of a positive class")
+_PRICED: dict[str, Any] = {
+    "high": math.inf,
+    "has_unit": True,
+    "needs_threshold": True,
+    "needs": Message("`cost_fp=` and `cost_fn=`"),
+}
 
 METRICS = Catalogue(
     everyday=[
@@ -154,14 +161,8 @@ METRICS = Catalogue(
         ACCURACY_GAIN,
         Diagnostic("gini", low=-1, rescales=ROC_AUC.key, needs=Message("the `score=` of a positive class")),
         STABILITY_INDEX,
-        Diagnostic(
-            "cost",
-            higher_is_better=False,
-            high=math.inf,
-            has_unit=True,
-            needs_threshold=True,
-            needs=Message("a goal with `cost_fp=` and `cost_fn=`"),
-        ),
+        Diagnostic(COST, higher_is_better=False, **_PRICED),
+        Diagnostic(SAVING, low=-math.inf, **_PRICED),
         CALIBRATION_ERROR,
         *(
             Diagnostic(key, higher_is_better=None, low=-math.inf, high=math.inf, needs=_PROBABILITIES)

@@ -19,7 +19,7 @@ from steelyard.tasks.classification.curves import curve_thresholds, quantile_que
 
 def binary_questions(summaries: Summaries, options: Options) -> QuestionBatches:
     models = {name: model for name, model in summaries.models.items() if model.rankings}
-    cutoffs = {name: _fixed_cutoff(model, options.cut_for(name)) for name, model in models.items()}
+    cutoffs = {name: _fixed_cutoff(model, options.cut_of_score(name)) for name, model in models.items()}
     yield [question for name in models for question in _sums(summaries, name, cutoffs[name])]
     at_quantiles = []
     for name, model in models.items():

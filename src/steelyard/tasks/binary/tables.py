@@ -41,7 +41,8 @@ def _expected(view: View) -> Table:
 
 
 def _deciles(view: View) -> Iterator[Table]:
-    header = view.header("decile", "lowest_score", "rows", "positives", "rate", "lift", "gain", "ks")
+    edge = "highest_score" if view.result.lower_is_positive else "lowest_score"
+    header = view.header("decile", edge, "rows", "positives", "rate", "lift", "gain", "ks")
     for name, model in view.featured.items():
         rows = [
             [

@@ -1,7 +1,7 @@
 """The binary task."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -15,6 +15,7 @@ from steelyard.results.result import Baseline, ModelResult, Result
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.rows import Rows
+from steelyard.rows.scores import negated
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import ModelSummary, SufficientStatistics
 from steelyard.summaries.questions import QuestionBatches
@@ -23,6 +24,7 @@ from steelyard.tasks.applying import Applied
 from steelyard.tasks.binary.applying import apply_binary
 from steelyard.tasks.binary.assess import assess_binary
 from steelyard.tasks.binary.findings import BINARY_WORDINGS, binary_findings
+from steelyard.tasks.binary.own_scale import in_own_scale, sign_of
 from steelyard.tasks.binary.questions import binary_questions
 from steelyard.tasks.binary.slider import threshold_slider
 from steelyard.tasks.binary.summary import BinarySummary
@@ -50,13 +52,22 @@ from steelyard.tasks.binary.metrics import METRICS
 _ALWAYS_RESTATED = ("precision", "npv")
 
 
+@dataclass(frozen=True)
 class Binary(Classification):
+    """Under `lower_is_positive`, the rows and the summaries hold the negated scores."""
+
+    lower_is_positive: bool = False
+
     metrics = METRICS
     summary_type = BinarySummary
     wordings: ClassVar[Mapping[str, Wording]] = {**Classification.wordings, **BINARY_WORDINGS}
 
     def summarize(self, rows: Rows, name: str, for_plots: bool, starts: Array | None) -> ModelSummary:
         return BinarySummary.of(rows, name, for_plots, starts)
+
+    def with_options(self, options: Options) -> "Binary":
+        super().with_options(options)
+        return Binary(options.lower_is_positive)
 
     def check_options(self, options: Options) -> None:
         """Refuse nothing, since every option has a meaning in a binary task."""
@@ -76,12 +87,21 @@ class Binary(Classification):
             statistics = replace(statistics, confusion=Confusion(2, np.arange(2), np.arange(2), population))
         return super().baseline(statistics, metrics, options)
 
+    def describe_truth(self, result: Result, statistics: SufficientStatistics) -> Result:
+        result = super().describe_truth(result, statistics)
+        return in_own_scale(result) if self.lower_is_positive else result
+
     def too_small_class(self, sizes: Floats) -> int | None:
         rarer = int(sizes[1] <= sizes[0])
         return rarer if round(sizes[rarer]) < FEW_ROWS else None
 
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details]:
         return weak_classifier_slices(slicing, first_code=1)
+
+    def cutoff(self, model: ModelResult, summary: ModelSummary) -> float | None:
+        if model.threshold is None:
+            return None
+        return summary.cutoff(negated(model.threshold.value) if summary.is_negated else model.threshold.value)
 
     def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
         assert rows.classes is not None
@@ -93,7 +113,7 @@ class Binary(Classification):
             found.columns["predicted"] = Named(pred, names)
             found.badness.append(pred != truth)
         if score is not None:
-            found.columns["score"] = score
+            found.columns["score"] = negated(score) if self.lower_is_positive else score
             # With no threshold, the middle is where as many rows would be flagged as are positive.
             middle = np.quantile(score.astype(float), 1 - truth.mean()) if threshold is None else threshold
             found.badness.append(np.where(truth == 1, -1, 1) * (score.astype(float) - middle))
@@ -128,7 +148,8 @@ class Binary(Classification):
                 sharing.setdefault(numbers.cutoff(model.threshold.printed), []).append(view.quoted(name))
         for threshold, names in sharing.items():
             rule = "rule" if len(names) == len(result.models) else "rule_of"
-            facts.append(view.say(f"tables.heading.{rule}", threshold=threshold, models=view.listed(names)))
+            words = {"sign": sign_of(result), "threshold": threshold, "models": view.listed(names)}
+            facts.append(view.say(f"tables.heading.{rule}", **words))
         return facts
 
     def verdict(self, leader: Leader) -> Statements:

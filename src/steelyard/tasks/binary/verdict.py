@@ -6,6 +6,7 @@ from steelyard.inference.answers import Threshold
 from steelyard.inference.goal import PROMISES, Goal
 from steelyard.results.result import ModelResult, Result
 from steelyard.tasks.binary.assess import DEFAULT_THRESHOLD
+from steelyard.tasks.binary.own_scale import sign_of
 from steelyard.tasks.classification.verdict import against_majority, classifier_verdict, rare_class, recalls
 from steelyard.wording import numbers
 from steelyard.wording.verdict import Leader, Line, Priority, Statements
@@ -74,6 +75,7 @@ def _cut(leader: Leader, goal: Goal, threshold: Threshold) -> Line:
         f"verdict.cut.{form}",
         using=view.say("verdict.cut.using", model=leader.subject) if view.several else "",
         aim=_purpose(view, goal, "aim"),
+        sign=sign_of(view.result),
         threshold=numbers.cutoff(threshold.printed),
     )
     return Line(Priority.SERIOUS if threshold.shortfall else Priority.OUTCOME, text)

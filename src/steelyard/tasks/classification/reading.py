@@ -34,7 +34,7 @@ def encode_classified(batch: Batch, schema: Schema) -> Encoded:
                     check_truth_unmasked(column, table, truth)
             model = _of_table(table, column, classes, columns.logits)
         elif name in columns.score:
-            model = _of_score(name, columns.score[name], classes, name in preds)
+            model = _of_score(name, columns.score[name], classes, name in preds, batch.lower_is_positive)
         else:
             model = Predictions()
         models[name] = replace(model, pred=preds.get(name))
@@ -52,7 +52,9 @@ def _of_table(table: Array, column: Column, classes: Classes, in_logits: bool) -
     return Predictions(score=table[:, 1].astype(float_type(column.values.dtype)))
 
 
-def _of_score(name: str, column: Column, classes: Classes, has_pred: bool) -> Predictions:
+def _of_score(
+    name: str, column: Column, classes: Classes, has_pred: bool, lower_is_positive: bool
+) -> Predictions:
     """Read a column of scores. Without a positive class, they are the confidence in the predicted class.
 
     A batch of two classes is read both ways, since later batches may bring more classes.
@@ -63,7 +65,7 @@ def _of_score(name: str, column: Column, classes: Classes, has_pred: bool) -> Pr
         else None
     )
     if classes.positive is not None:
-        score, approximate = read_scores(column)
+        score, approximate = read_scores(column, lower_is_positive)
         return Predictions(score=score, approximate=approximate, confidence=confidence)
     if confidence is None:
         raise no_confidence(name)

@@ -57,6 +57,7 @@ def cutoffs_of(thresholds: list[Threshold], summary: ModelSummary) -> Floats | N
 def _cuts(name: str, summaries: Summaries, options: Options) -> list[Cut | None]:
     """What the user asked for each label. A dict is keyed by the models or by the labels."""
     labels, given = list(map(str, summary_of(summaries).rows.labels)), options.threshold
+    given = options.cut_of_score(name) if given is None else given
     if not isinstance(given, Mapping):
         return [given] * len(labels)
     by_model, by_label = given.keys() <= summaries.models.keys(), given.keys() <= set(labels)

@@ -69,7 +69,11 @@ class Multilabel(Task):
     def check_options(self, options: Options) -> None:
         if options.prevalence is not None:
             raise InputError("`prevalence=` is one label's share, so a multilabel task cannot take it.")
-        if not any(isinstance(cut, Goal) for cut in cuts_of(options.threshold)):
+        if options.least_cost and options.threshold is not None:
+            raise InputError(
+                "In a multilabel task, costs only choose the thresholds. Leave out `threshold=`."
+            )
+        if not (options.least_cost or any(isinstance(cut, Goal) for cut in cuts_of(options.threshold))):
             return
         for requirement in options.requirements:
             metric = options.own.get(requirement.metric) or METRICS.find(requirement.metric)

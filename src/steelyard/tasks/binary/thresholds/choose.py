@@ -1,23 +1,25 @@
 """Choose the threshold that a goal asks for, and estimate what it will do on new rows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from steelyard.families.metric import designs_of
+from steelyard.families.metric import Metric, designs_of
 from steelyard.inference import corrections
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
-from steelyard.inference.goal import Goal
+from steelyard.inference.goal import Costs, Goal, costs_of
 from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
-from steelyard.tasks.binary.costs import Misses, cost_design, cost_weighted_positives, mean_cost
+from steelyard.tasks.binary.costs import CellCosts, cost_weighted_positives
 from steelyard.tasks.binary.metrics import METRICS
+from steelyard.tasks.binary.saving import priced_metrics
 from steelyard.tasks.binary.thresholds.bounds import Sample
 from steelyard.tasks.binary.thresholds.expected import (
     KEYS,
@@ -46,6 +48,7 @@ class _Problem:
     prevalence: float | None
     rows: Rows | None
     name: str
+    costs: Costs | None
 
     @property
     def ranking(self) -> Ranking:
@@ -57,10 +60,10 @@ class _Problem:
     def at(self, cut: float) -> SufficientStatistics:
         return replace(self.statistics, confusion=confusion_at(self.ranking, cut), cutoff=cut)
 
-    def designs(self, cut: float, keys: list[str]) -> dict[str, Design]:
+    def designs(self, cut: float, metrics: Sequence[Metric]) -> dict[str, Design]:
         rows = self.rows and replace(self.rows, time_blocks=None)
         effects = ClusterEffects.of(rows, self.name, self.at(cut).of(None, rows, self.name))
-        return {} if effects is None else designs_of([METRICS.listed[key] for key in keys], effects)
+        return {} if effects is None else designs_of(metrics, effects)
 
 
 def choose_threshold(
@@ -71,10 +74,11 @@ def choose_threshold(
     prevalence: float | None = None,
     rows: Rows | None = None,
     name: str = "",
+    costs: Costs | None = None,
 ) -> Threshold:
-    """Choose a threshold on a binary model's score. Clusters and a column of costs need the `rows`."""
-    problem = _Problem(goal, statistics, settings, prevalence, rows, name)
-    cost_weighted = cost_weighted_positives(goal, rows, name)
+    """Choose a threshold on a binary model's score, and price it at `costs` or else at the goal's own."""
+    problem = _Problem(goal, statistics, settings, prevalence, rows, name, costs or costs_of(goal))
+    cost_weighted = cost_weighted_positives(problem.costs, rows, name)
     if goal.aim in _PROMISES:
         choice = _keep_promise(problem)
     elif goal.budget is not None:
@@ -100,7 +104,7 @@ def _keep_promise(problem: _Problem) -> Choice:
     target, design = getattr(problem.goal, problem.goal.aim), INDEPENDENT
     while True:
         choice = rule(target, problem.ranking, problem.sample(design), problem.settings.level)
-        found = problem.designs(choice.cut, [key]).get(key, design)
+        found = problem.designs(choice.cut, [METRICS.listed[key]]).get(key, design)
         worst = Design(
             max(design.design_effect, found.design_effect),
             min(design.degrees_of_freedom, found.degrees_of_freedom),
@@ -123,27 +127,51 @@ def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) ->
             choice.tuning, problem.ranking, cost_weighted, problem.rows, problem.name, problem.settings.seed
         )
         amounts = corrected(amounts, every, excess)
-        rarer_class_rows = max(min(map(problem.sample().rows, (0, 1))), 1)
-        variance_factor += corrections.TUNING_NOISE / rarer_class_rows ** (1 / 3)
+        variance_factor = tuning_noise(whole)
     elif goal.aim in ("min_recall", "max_fpr"):
         amounts = with_next_row(goal, whole, amounts)
     flagged = Flagged(*amounts)
     confusion = confusion_of(whole, flagged)
     designs = dict.fromkeys([*KEYS, "specificity"], INDEPENDENT)
-    designs |= problem.designs(choice.cut, list(designs))
+    designs |= problem.designs(choice.cut, [METRICS.listed[key] for key in designs])
     designs = {key: _widened(design, variance_factor) for key, design in designs.items()}
     estimates = estimates_of(goal, confusion, problem.prevalence, problem.settings, designs)
-    if goal.aim == "cost":
-        misses = None if cost_weighted is None else Misses.beside(cost_weighted, flagged)
-        design = cost_design(goal, problem.at(choice.cut), problem.prevalence, problem.rows, problem.name)
-        design = _widened(design, variance_factor)
-        estimates["cost"] = mean_cost(goal, confusion, misses, problem.prevalence, problem.settings, design)
+    if problem.costs is not None:
+        of_positives = (
+            None if cost_weighted is None else np.column_stack([every - amounts, amounts])[:, [2, 5]]
+        )
+        cells = CellCosts.of(problem.costs, confusion, of_positives)
+        estimates |= _priced(problem, problem.costs, cells, choice.cut, variance_factor)
     if choice.tuning is None:
         return estimates
     return {
         key: estimate if math.isnan(estimate.value) else replace(estimate, method="cross-fitted")
         for key, estimate in estimates.items()
     }
+
+
+def _priced(
+    problem: _Problem, costs: Costs, cells: CellCosts, cut: float, factor: float
+) -> dict[str, Estimate]:
+    """The cost and the saving of the expected `cells`, with their variances multiplied by `factor`."""
+    # To the clusters, a prevalence is as if false alarms had another price.
+    negative, positive = problem.sample().scales
+    repriced = priced_metrics(replace(costs, cost_fp=costs.cost_fp * negative / positive))
+    designs = problem.designs(cut, [replace(each, key=f"repriced {each.key}") for each in repriced])
+    return {
+        metric.key: metric.of_cells(
+            cells.restated(problem.prevalence),
+            problem.settings,
+            _widened(designs.get(f"repriced {metric.key}", INDEPENDENT), factor),
+        )
+        for metric in priced_metrics(costs)
+    }
+
+
+def tuning_noise(whole: Flagged) -> float:
+    """The factor on the variance of a figure that is corrected for tuning, given each class's weights."""
+    rarer_class_rows = max(float(np.nan_to_num(effective_size(*whole)).min()), 1)
+    return float(1 + corrections.TUNING_NOISE / rarer_class_rows ** (1 / 3))
 
 
 def _widened(design: Design, factor: float) -> Design:

@@ -48,6 +48,7 @@ def with_next_row(goal: Goal, whole: Flagged, flagged: Floats) -> Floats:
     amounts, totals = flagged.copy(), np.array(whole)[:, code]
     kept = totals[0] / (totals[0] + weight)
     amounts[:, code] = kept * amounts[:, code] + (0 if code else (1 - kept) * totals)
+    amounts[:, 2] *= kept if code else 1  # The flagged positives' costs fall with their number.
     return amounts
 
 

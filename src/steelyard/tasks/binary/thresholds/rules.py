@@ -59,7 +59,8 @@ def _objective(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: F
     """
     tp, fn = gained * scales[1], (totals[1] - gained) * scales[1]
     fp, tn = fp * scales[0], (totals[0] - fp) * scales[0]
-    if goal.cost_fp is not None:
+    if goal.aim == "cost":
+        assert goal.cost_fp is not None
         miss = goal.cost_fn if goal.cost_column is None else 1.0
         of_flagging_all = goal.cost_fp * (fp + tn)
         of_flagging_none = miss * (tp + fn)
@@ -74,6 +75,7 @@ def _objective(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: F
 def best(goal: Goal, ranking: Ranking, sample: Sample, cost_weighted: Ranking | None) -> Choice:
     """Choose the threshold with the greatest F-score or Youden index, or the least cost."""
     negatives, positives = sample.whole.weight_sum
+    cost_weighted = cost_weighted if goal.aim == "cost" else None
     totals = np.array([negatives, positives if cost_weighted is None else cost_weighted.whole.weight_sum[1]])
     objective: Objective = partial(_objective, goal, totals, sample.scales)
     cut = best_cut(ranking, objective, cost_weighted)
@@ -81,7 +83,7 @@ def best(goal: Goal, ranking: Ranking, sample: Sample, cost_weighted: Ranking | 
         return Choice(cut, Shortfall(kind="negatives" if positives else "positives", have=0, needed=1))
 
     def choose(training: Flagged) -> Array:
-        fp, _, gained = training.weight_sum
+        fp, gained = training.weight_sum[[0, 1 if cost_weighted is None else 2]]
         totals = np.array([fp[:, -1:], gained[:, -1:]])
         return first_best(_objective(goal, totals, sample.scales, gained, fp)[:, :-1])
 
