@@ -349,3 +349,9 @@ def test_the_command_reproduces_propublicas_table(shared_data, command):
     gap = race["models"]["decile_score"]["African-American"]["fpr_gap"]
     assert gap["value"] == pytest.approx(805 / 1795 - 349 / 1488)
     assert ran.json["fairness"]["race*sex"]["reference"] == "Caucasian × Male"
+
+
+def test_an_empty_list_names_no_columns(loans):
+    plain = sy.evaluate("y", score="p", data=loans).to_dict()
+    assert sy.evaluate("y", score="p", data=loans, fairness=[], by=[]).to_dict() == plain
+    assert sy.evaluate(loans["y"], score=loans["p"], fairness=[]).result.fairness == {}

@@ -1,6 +1,9 @@
 """Exit code 1 means a failed requirement and nothing else."""
 
+import contextlib
 import errno
+import io
+import json
 import os
 import signal
 import subprocess
@@ -124,3 +127,9 @@ def test_a_flag_with_one_value_is_refused_twice_in_every_command(command):
 
 def test_switches_and_lists_may_repeat(command):
     assert len(command(*HOLDS, "--require", "precision>=0.5", "--json", "--json").json["checks"]) == 2
+
+
+def test_json_reaches_a_stream_that_takes_only_text(command):
+    with contextlib.redirect_stdout(io.StringIO()) as stream:
+        ran = command("counts", "--tp", 45, "--fp", 20, "--fn", 5, "--tn", 930, "--json")
+    assert (ran.code, json.loads(stream.getvalue())["rows"]) == (0, 1000)

@@ -35,6 +35,14 @@ class _FirstRunNotice(event.Listener):
         pass
 
 
+def _print_json(text: str) -> None:
+    """JSON is UTF-8 whatever the terminal's encoding. A stream such as `StringIO` takes only text."""
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.write(text.encode())
+    else:
+        sys.stdout.write(text)
+
+
 def deliver(
     job: Callable[[], Report],
     inputs: Sequence[str],
@@ -57,7 +65,7 @@ def deliver(
     for path in outputs:
         report.save(path)
     if as_json:
-        sys.stdout.buffer.write(report.to_json().encode())
+        _print_json(report.to_json())
     else:
         from steelyard.render.terminal import print_report
 

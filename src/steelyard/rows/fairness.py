@@ -7,7 +7,7 @@ from typing import Any
 from steelyard.errors import InputError
 from steelyard.rows.classes import tidy
 from steelyard.rows.crossing import SIGN, Crossed, crossed_name
-from steelyard.rows.inputs import OF_FAIRNESS, Inputs, is_names, slicing_columns
+from steelyard.rows.inputs import OF_FAIRNESS, Inputs, slicing_columns
 from steelyard.rows.scalars import is_sequence, plain
 
 
@@ -55,7 +55,8 @@ def _group_name(given: Any) -> str:
 
 def _is_in_by(fairness: Any, inputs: Inputs) -> bool:
     """Whether a list holds titles of `by=`, and not a label for each row."""
-    is_short = isinstance(inputs.truth, Sized) and is_names(fairness) and len(fairness) != len(inputs.truth)
+    is_titles = isinstance(fairness, list | tuple) and all(isinstance(title, str) for title in fairness)
+    is_short = is_titles and isinstance(inputs.truth, Sized) and len(fairness) != len(inputs.truth)
     return is_short and set(fairness) <= inputs.by.keys()
 
 

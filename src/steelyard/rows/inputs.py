@@ -272,7 +272,8 @@ def slicing_columns(by: Any, named: bool, option: str = "by", default: str = "sl
         return by_text(frame_columns(by), option)
     if isinstance(by, Mapping):
         return {title: _as_crossed(value, named) for title, value in by_text(by, option).items()}
-    is_list = isinstance(by, list | tuple) and by and not is_names(by)
+    # Beside a table, an empty list names no columns. Without one it is a column of no rows.
+    is_list = isinstance(by, list | tuple) and (by or named) and not is_names(by)
     if is_list and all(is_sequence(each) or (named and isinstance(each, str)) for each in by):
         columns = [_as_crossed(each, named) for each in by]
         titles = _titles(columns, default)

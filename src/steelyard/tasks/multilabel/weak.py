@@ -18,7 +18,7 @@ class LabelLosses:
     """
 
     def __init__(self, whole: LabelRows) -> None:
-        self._whole, self._misrankings = whole, {}
+        self._misrankings = {}
         if whole.score is not None:
             for at, truth in enumerate(whole.truth):
                 if 0 < np.count_nonzero(truth) < len(truth):
