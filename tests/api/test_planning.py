@@ -36,8 +36,9 @@ def test_the_report_on_the_expected_counts_has_the_margin():
         ("recall", dict(expect=0.9, margin=0.03), "depend on `prevalence=`"),
         ("mean", dict(expect=0.9, margin=0.03), "depend on `sd=`"),
         ("accuracy", dict(margin=0.03), "depend on `expect=`"),
-        ("accuracy", dict(expect=90, margin=0.03), "`expect=` must lie between 0 and 1"),
-        ("accuracy", dict(expect=0.9, margin=3), "`margin=` must lie between 0 and 0.5"),
+        ("accuracy", dict(expect=90, margin=0.03), "`expect=` must be above 0 and below 1"),
+        ("accuracy", dict(expect=0.9, margin=3), "`margin=` must be above 0 and below 0.5"),
+        ("mae", dict(sd=True, margin=3), "`sd=` must be a number above 0"),
         ("mae", dict(sd=float("nan"), margin=3), "`sd=` must be a number above 0"),
         ("accuracy", dict(expect=0.9, margin=1e-9), "Allow a wider `margin=`"),
         ("precision", dict(expect=0.9, margin=0.1, prevalence=0.1, selection_rate=0.5), "No model has"),
@@ -48,6 +49,13 @@ def test_the_report_on_the_expected_counts_has_the_margin():
 def test_what_cannot_be_planned_is_refused(metric, arguments, message):
     with pytest.raises(sy.InputError, match=message):
         sy.plan(metric, **arguments)
+
+
+def test_a_plan_is_called_rough_only_where_its_metric_has_few_rows():
+    assert "rough" not in str(sy.plan("accuracy", expect=0.9, margin=0.03, prevalence=0.01))
+    few_flags = sy.plan("precision", expect=0.9, margin=0.15, prevalence=0.3, selection_rate=0.01)
+    assert few_flags.rows * 0.01 < 30 < few_flags.positives
+    assert "rough" in str(few_flags)
 
 
 def test_the_command_says_the_rows_and_the_assumptions(command):

@@ -14,8 +14,9 @@ from steelyard.tasks.planning import MOST_ROWS, PLANNERS, Assumptions
 from steelyard.wording import numbers
 from steelyard.wording.words import say
 
-# With fewer rows of a class than this, the width differs much from sample to sample.
+# With fewer rows than this in a true or a predicted class, the width differs much from sample to sample.
 _FEW = 30
+_SHARES_OF_ROWS = ("prevalence", "selection_rate")
 
 
 @dataclass(frozen=True)
@@ -132,17 +133,17 @@ def plan(
         )
     if not planner.is_possible(given):
         raise InputError(
-            "No model has a {key} of {expect:g} where {prevalence:g} of the rows are positive and "
-            "{flagged:g} are flagged. Change `expect=`, or give another `selection_rate=`.",
+            "No model has {key} = {expect:g} where {prevalence} of the rows are positive and "
+            "{flagged} are flagged. Change `expect=`, or give another `selection_rate=`.",
             key=key,
             expect=given.expect,
-            prevalence=given.prevalence,
-            flagged=given.selection_rate,
+            prevalence=numbers.level(given.prevalence),
+            flagged=numbers.level(given.selection_rate),
         )
     if (rows := planner.rows(given, margin)) == MOST_ROWS:
         raise InputError("That needs over {limit:,} rows. Allow a wider `margin=`.", limit=MOST_ROWS)
     positives = None if prevalence is None else round(rows * given.prevalence)
-    return Plan(key, margin, level, rows, positives, _text(key, given, margin, rows, positives, lang))
+    return Plan(key, margin, level, rows, positives, _text(key, given, margin, rows, lang))
 
 
 def _guess(option: str, value: object, highest: float) -> float:
@@ -150,13 +151,13 @@ def _guess(option: str, value: object, highest: float) -> float:
 
 
 def _between(option: str, value: object, highest: float) -> float:
-    if not (isinstance(value, Real) and 0 < float(value) < highest):
+    if isinstance(value, bool) or not (isinstance(value, Real) and 0 < float(value) < highest):
         if highest == math.inf:
             raise InputError(
                 "`{option}=` must be a number above 0, not {value!r}.", option=option, value=value
             )
         raise InputError(
-            "`{option}=` must lie between 0 and {highest:g}, not {value!r}. For 3%, write 0.03.",
+            "`{option}=` must be above 0 and below {highest:g}, not {value!r}. For 3%, write 0.03.",
             option=option,
             highest=highest,
             value=value,
@@ -164,9 +165,7 @@ def _between(option: str, value: object, highest: float) -> float:
     return float(value)
 
 
-def _text(
-    key: str, given: Assumptions, margin: float, rows: int, positives: int | None, lang: Language
-) -> str:
+def _text(key: str, given: Assumptions, margin: float, rows: int, lang: Language) -> str:
     metric, level = say(f"names.metric.{key}", lang), numbers.level(given.level)
     lines = [say("plan.rows", lang, rows=rows, metric=metric, margin=f"{margin:,.10g}", level=level)]
     for option in PLANNERS[key].needs:
@@ -180,6 +179,7 @@ def _text(
                 count=round(rows * value),
             )
         )
-    if (rows if positives is None else min(positives, rows - positives)) < _FEW:
+    shares = [getattr(given, option) for option in PLANNERS[key].needs if option in _SHARES_OF_ROWS]
+    if rows * min([1, *shares, *(1 - share for share in shares)]) < _FEW:
         lines.append(say("plan.few", lang))
     return "\n".join([*lines, say("plan.typical", lang)])
