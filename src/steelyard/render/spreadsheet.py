@@ -3,9 +3,10 @@
 import csv
 import io
 import math
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any
 
+from steelyard.inference.estimate import Estimate
 from steelyard.results.result import Result
 from steelyard.sections.registry import SECTIONS
 from steelyard.sections.section import GroupResult
@@ -16,8 +17,10 @@ def metric_rows(result: Result) -> list[dict[str, Any]]:
     """A record for each group, model and metric. `by` and `slice` are None for all the rows."""
     groups = [GroupResult(None, None, result.rows, result.models)]
     groups += [group for section in SECTIONS for group in section.csv_groups(result)]
+    parts = [field.name for field in fields(Estimate)]
     return [
-        {"model": name, "by": by, "slice": value, "rows": rows, "metric": key, **asdict(estimate)}
+        {"model": name, "by": by, "slice": value, "rows": rows, "metric": key}
+        | {part: getattr(estimate, part) for part in parts}
         for by, value, rows, models in groups
         for name, model in models.items()
         for key, estimate in model.metrics.items()

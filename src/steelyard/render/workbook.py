@@ -98,10 +98,10 @@ def _entry(cell: str) -> Entry:
 
 def _every_value(result: Result) -> list[list[Entry]]:
     """The columns of the CSV, which has every model and slice."""
-    rows = metric_rows(result)
+    rows, shown = metric_rows(result), cache(printable)
     return [
         [
-            (printable(value), "@") if isinstance(value, str) else (value, "General")
+            (shown(value), "@") if isinstance(value, str) else (value, "General")
             for value in (key, *(row[key] for row in rows))
         ]
         for key in rows[0]
