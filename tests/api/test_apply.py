@@ -306,6 +306,9 @@ def test_rows_without_a_score_keep_their_places():
         ({"x": [0.1], "y": [0.2], "z": [0.3]}, "a", "lacks the report's columns"),
         ({"b": [0.1]}, "a", "lacks the report's columns"),
         (0.5, "a", "new_scores"),
+        ({"id": [0, 1], "p": [1.0, 0.0]}, "a", "Give that one column"),
+        (np.full((2, 2, 2), 0.5), "a", "Give that one column"),
+        (pl.LazyFrame({"a": [0.5]}), "a", "collect them first"),
     ],
 )
 def test_bad_new_scores_are_refused(new, model, words):
@@ -313,6 +316,19 @@ def test_bad_new_scores_are_refused(new, model, words):
     report = sy.evaluate(truth, score={"a": expit(log_odds), "b": expit(log_odds / 2)})
     with pytest.raises(sy.InputError, match=words):
         report.apply(new, model)
+
+
+def test_the_other_kind_of_output_is_refused_with_advice_that_apply_can_take():
+    truth, logits = many_classes(100)
+    proba = softmax(logits, axis=1)
+    with pytest.raises(sy.InputError, match="Give the new ones on that scale"):
+        sy.evaluate(truth, proba=proba).apply(logits)
+    with pytest.raises(sy.InputError, match="Give its logits"):
+        sy.evaluate(truth, logits=logits).apply(proba)
+    with pytest.raises(sy.InputError, match="Give its logits"):
+        sy.evaluate(truth == 0, logits=logits[:, 0]).apply(np.linspace(0, 1, 100))
+    with pytest.raises(sy.InputError, match=r"each row needs as many numbers.* is \(4,\)"):
+        sy.evaluate(truth, proba=proba).apply(proba[0])
 
 
 def test_a_report_without_scores_is_refused():
@@ -349,6 +365,12 @@ def test_the_gain_is_that_of_leaving_each_row_out():
     # The allowance is of the first order, so it is held to a share of what it allows for.
     own = -log_softmax(logits / temperature_fit(truth, logits), axis=1)[np.arange(len(truth)), truth].mean()
     assert finding.details["recalibrated_log_loss"] - own == pytest.approx(np.mean(losses) - own, rel=0.15)
+
+
+def test_the_gain_does_not_depend_on_the_scores_scale():
+    truth, log_odds = two_classes(300)
+    usual, tiny = (gain(sy.evaluate(truth, score=log_odds * scale)).details for scale in (1e-12, 1e-200))
+    assert tiny["recalibrated_log_loss"] == pytest.approx(usual["recalibrated_log_loss"])
 
 
 def test_no_gain_is_promised_where_a_line_cannot_help():

@@ -50,8 +50,16 @@ def test_the_files_cells_and_order_are_kept(run, report, tmp_path):
 
 
 def test_text_cannot_run_as_a_formula(run, tmp_path):
-    run("=name,tree\n=1+1,0.5\n-5,0.5\n@a,0.5\nb;=c,0.5\n", "--model", "old")
+    ran = run("=name,tree\n=1+1,0.5\n-5,0.5\n@a,0.5\nb;=c,0.5\n", "--model", "old")
     assert [row[0] for row in written(tmp_path)] == ["'=name", "'=1+1", "-5", "'@a", "b;'=c"]
+    assert "given an apostrophe: 4." in ran.err
+
+
+def test_semicolons_and_decimal_commas_are_kept(run, tmp_path):
+    run("tree;amount\n0,25;-1.234,5\n", "--model", "old")
+    header, row = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert header == "tree;amount;score;flagged;probability"
+    assert row.startswith("0,25;-1.234,5;0,25;false;0,")
 
 
 def test_no_column_is_replaced_and_blank_lines_are_told_of(run, tmp_path):
@@ -128,3 +136,11 @@ def test_nested_columns_are_kept_as_json(command, report, tmp_path):
             "old",
         )
         assert pl.read_csv(tmp_path / f"{name}.csv")["doc"].item() == '{"name": "x"}'
+
+
+def test_each_label_keeps_its_column_in_any_order(command, tmp_path):
+    frame = pl.DataFrame({"a": [1, 0, 1, 0], "b": [0, 1, 1, 0], "u": [0.9, 0.1] * 2, "v": [0.2, 0.8] * 2})
+    frame.write_csv(rows := tmp_path / "rows.csv")
+    sy.evaluate(["a", "b"], score=["u", "v"], data=frame, task="multilabel").save(tmp_path / "r.json")
+    command("apply", tmp_path / "r.json", rows, "-o", tmp_path / "out.csv", "--score", "v,u")
+    assert pl.read_csv(tmp_path / "out.csv")["flagged_a"].to_list() == [True, False] * 2

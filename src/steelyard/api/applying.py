@@ -14,8 +14,10 @@ from steelyard.results.result import Result
 from steelyard.rows.column import Array, Column
 from steelyard.rows.containers import as_table, frame_columns, is_frame
 from steelyard.rows.inputs import side_by_side
+from steelyard.rows.logits import NotLogitsError
 from steelyard.rows.numbers import missing_rows
 from steelyard.sources.files.forking import refuse_forked
+from steelyard.sources.large.lazy import is_lazy
 from steelyard.tasks.outcomes import Named
 from steelyard.tasks.registry import TASKS
 
@@ -50,6 +52,8 @@ def as_scores(new: Any, columns: Sequence[str], others: Set[str] = frozenset()) 
     """The scores in an array, or in a frame or a dict, of which the report's `columns` are picked."""
     if isinstance(new, str | os.PathLike):
         raise InputError("Give the new scores themselves. For a file, run `steelyard apply`.")
+    if is_lazy(new):
+        raise InputError("The new scores must be in memory. Select their columns and collect them first.")
     if isinstance(new, Mapping) or is_frame(new):
         table = new if isinstance(new, Mapping) else frame_columns(new)
         keys = {str(key): key for key in table}
@@ -63,7 +67,7 @@ def as_scores(new: Any, columns: Sequence[str], others: Set[str] = frozenset()) 
                 columns=listing(columns),
             )
         parts = [as_table(table[keys[name]], column_named(name)) for name in names]
-        return parts[0] if len(parts) == 1 else side_by_side(parts, names, "new_scores")
+        return parts[0] if len(parts) == 1 else side_by_side(parts, names, Message("the table of new scores"))
     scores = as_table(new, "new_scores")
     return replace(scores, values=scores.values[:, 0]) if scores.values.shape[1:] == (1,) else scores
 
@@ -81,7 +85,12 @@ def applied(result: Result, name: str, scores: Column) -> tuple[pl.DataFrame, li
     refuse_forked()
     missing = missing_rows(scores)
     present = scores if missing is None else scores.take(np.flatnonzero(~missing))
-    columns, notes = TASKS[result.task].apply(result, result.models[name], present)
+    try:
+        columns, notes = TASKS[result.task].apply(result, result.models[name], present)
+    except NotLogitsError:
+        raise InputError(
+            "The report's model gave logits, but the new scores are probabilities. Give its logits."
+        ) from None
     frame = pl.DataFrame([_series(title, values, len(present)) for title, values in columns.items()])
     if missing is None:
         return frame, notes

@@ -56,18 +56,20 @@ def apply(
     result = Report.load(report).result
     lang = check_language(lang or result.lang)
     name = chosen_model(result, model)
-    columns = score_columns(result, name) if score is None else column_list(score)
+    own, named = score_columns(result, name), column_list(score or "")
+    # The report's own columns keep their meaning in whatever order they are named.
+    columns = named if named and sorted(named) != sorted(own) else own
     if not columns:
         raise InputError("The report does not say which columns hold the scores. Name them in `score=`.")
     sources = formats.open_sources(files, FileOptions(encoding, sheet, separator, decimal), columns)
     for source in sources:
         source.is_copied = True
-    if score in sources[0].names:  # The name of one column may hold a comma.
+    if named and score in sources[0].names:  # The name of one column may hold a comma.
         columns = [str(score)]
     try:
         table = reader.TableReader(sources, Wanted((), tuple(columns)))
     except InputError as error:
-        mend = Message(" Name the new scores in `score=`.") if score is None else ""
+        mend = Message(" Name the new scores in `score=`.") if not named else ""
         raise InputError("{error}{mend}", error=error, mend=mend) from None
     frame, notes = applied(result, name, as_scores(gathering.whole_columns(table), columns))
     given = result.models[name].output

@@ -66,14 +66,15 @@ def held_out_loss(
     """
     held = bands.weight_sum > 0
     weights, truth = bands.weight_sum[held], held.nonzero()[0]
-    values = scale(bands.scored[held] / weights)
-    logits = intercept + slope * values
+    logits = intercept + slope * scale(bands.scored[held] / weights)
     with np.errstate(under="ignore"):
         fitted = np.exp(-np.logaddexp(0, -logits))
         variances = fitted * (1 - fitted)
         curvatures = weights * variances
-        offsets = (values - np.average(values, weights=curvatures)) ** 2
-        reach = 1 / curvatures.sum() + (offsets / (curvatures @ offsets) if slope else 0)
+        # The logits stand in for the scores, whose squares may be too small for a float.
+        offsets = (logits - np.average(logits, weights=curvatures)) ** 2
+        spread = curvatures @ offsets
+        reach = 1 / curvatures.sum() + (offsets / spread if slope and spread else 0)
         reach = reach * design_effect * bands.squared_weight_sum[held] / weights
         logits -= (truth - fitted) * reach / np.maximum(1 - reach * variances, 0.01)
         return float(np.average(np.logaddexp(0, np.where(truth, -logits, logits)), weights=weights))

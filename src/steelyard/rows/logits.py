@@ -18,6 +18,10 @@ _VALUES_TO_SHOW_PROBABILITIES, _NEAR_AN_END = 50, 0.05
 _LOW_TAIL, _HIGH_TAIL = 700.0, 23.0
 
 
+class NotLogitsError(InputError):
+    """Probabilities were given where logits belong."""
+
+
 def as_logits(table: Column) -> Array:
     """The table's checked values. Minus infinity is allowed beside other logits, and masks a class."""
     if table.values.ndim != 2 or not table.values.shape[1]:
@@ -35,10 +39,12 @@ def as_logits(table: Column) -> Array:
         mend = Message("A row's highest logit must be a number within ±{limit:g}.", limit=MAX_MAGNITUDE)
         refuse(table, abs(peaks) > MAX_MAGNITUDE, Message("impossible row"), mend)
     if _are_probabilities(values, peaks):
-        raise InputError(
-            "Every row of {table} lies between 0 and 1 and sums to 1, so these are probabilities. Pass them "
-            "as `proba=`.",
-            table=table.name,
+        raise NotLogitsError(
+            Message(
+                "Every row of {table} lies between 0 and 1 and sums to 1, so these are probabilities. "
+                "Pass them as `proba=`.",
+                table=table.name,
+            )
         )
     if values.shape[1] == 1:
         check_log_odds(table.name, values)
@@ -52,10 +58,12 @@ def check_log_odds(name: str, values: Array) -> None:
         and 0 <= values.min() < _NEAR_AN_END
         and 1 - _NEAR_AN_END < values.max() <= 1
     ):
-        raise InputError(
-            "The values of {name} run from 0 to 1 and no further, so these are probabilities. Pass them as "
-            "`score=`.",
-            name=name,
+        raise NotLogitsError(
+            Message(
+                "The values of {name} run from 0 to 1 and no further, so these are probabilities. "
+                "Pass them as `score=`.",
+                name=name,
+            )
         )
 
 

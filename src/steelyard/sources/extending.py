@@ -1,5 +1,6 @@
 """Copying a table's files to one CSV, with further columns."""
 
+import codecs
 from collections.abc import Iterator, Sequence
 from typing import IO
 
@@ -34,12 +35,12 @@ def write_extended(path: PathLike, sources: Sequence[Source], added: pl.DataFram
         names.append(free)
     written = 0
     with write_whole(path) as draft, draft.open("wb") as stream:
-        # Without the mark, Excel reads the file in the system's code page.
-        _write([pl.Series([name]) for name in names], stream, include_bom=True)
+        writer = _Writer(stream, sources[0])
+        writer.write([pl.Series([name]) for name in names])
         for source in sources:
             skipped = 0
             for cells, gaps in _blocks(source, sources[0]):
-                _write([*cells, *added.slice(written, len(cells[0]))], stream)
+                writer.write([*cells, *added.slice(written, len(cells[0]))])
                 written, skipped = written + len(cells[0]), skipped + gaps
             if skipped:
                 notes.append(
@@ -51,6 +52,13 @@ def write_extended(path: PathLike, sources: Sequence[Source], added: pl.DataFram
                 )
         if written != added.height:
             raise InputError("The file changed while it was read. Run the command again.")
+    if writer.escaped:
+        notes.append(
+            Message(
+                "Cells that a spreadsheet would run as formulas have been given an apostrophe: {count:,}.",
+                count=writer.escaped,
+            )
+        )
     return notes
 
 
@@ -86,15 +94,32 @@ def _gaps(block: CellBlock, start: int | None) -> tuple[int, int]:
     return gaps, int(lines[-1]) + 1 + breaks(slice(-1, None))
 
 
-def _write(columns: Sequence[pl.Series], stream: IO[bytes], include_bom: bool = False) -> None:
-    frame = pl.DataFrame({str(at): _as_cells(column) for at, column in enumerate(columns)})
-    frame.write_csv(stream, include_header=False, include_bom=include_bom)
+class _Writer:
+    """Writes rows with the source's semicolons and decimal commas, so that they open as the source does."""
 
+    def __init__(self, stream: IO[bytes], source: Source) -> None:
+        self.stream = stream
+        self.separator = ";" if source.separator == ";" else ","
+        self.decimal_comma = source.separator is not None and source.decimal == ","
+        self.escaped = 0
+        # Without the mark, Excel reads the file in the system's code page.
+        stream.write(codecs.BOM_UTF8)
 
-def _as_cells(column: pl.Series) -> pl.Series:
-    """Text that would run as a formula gets an apostrophe."""
-    if column.dtype != pl.String:
-        return column
-    rows = column.str.contains(_SUSPECT).arg_true()
-    rows = rows.filter(~column.gather(rows).str.contains(_NUMBER))
-    return column.clone().scatter(rows, list(map(inert, column.gather(rows)))) if len(rows) else column
+    def write(self, columns: Sequence[pl.Series]) -> None:
+        frame = pl.DataFrame({str(at): self._as_cells(column) for at, column in enumerate(columns)})
+        frame.write_csv(
+            self.stream, include_header=False, separator=self.separator, decimal_comma=self.decimal_comma
+        )
+
+    def _as_cells(self, column: pl.Series) -> pl.Series:
+        """Text that would run as a formula gets an apostrophe."""
+        if column.dtype != pl.String:
+            return column
+        rows = column.str.contains(_SUSPECT).arg_true()
+        rows = rows.filter(~column.gather(rows).str.contains(_NUMBER))
+        if not len(rows):
+            return column
+        texts = column.gather(rows)
+        safe = pl.Series(list(map(inert, texts)))
+        self.escaped += int((safe != texts).sum())
+        return column.clone().scatter(rows, safe)

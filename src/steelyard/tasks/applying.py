@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from steelyard.inference.answers import Threshold
+from steelyard.messages import Message
 from steelyard.results.result import ModelOutput
-from steelyard.rows.column import Array
-from steelyard.rows.numbers import float_type
+from steelyard.rows.column import Array, Column
+from steelyard.rows.numbers import float_type, refuse, within
+from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
 from steelyard.tasks.outcomes import Named
 
 
@@ -17,6 +19,17 @@ class Applied(NamedTuple):
 
     columns: dict[str, Array | Named | None]
     notes: list[str]
+
+
+def check_unit_range(new: Column, scores: Array) -> None:
+    """Refuse new scores that cannot be probabilities, where the report's were."""
+    if not within(scores, LOWEST_PROBABILITY, HIGHEST_PROBABILITY):
+        refuse(
+            new,
+            (scores < LOWEST_PROBABILITY) | (scores > HIGHEST_PROBABILITY),
+            Message("impossible value") if scores.ndim == 1 else Message("impossible row"),
+            Message("The report's scores were probabilities, from 0 to 1. Give the new ones on that scale."),
+        )
 
 
 def flagged_by(

@@ -11,10 +11,11 @@ from steelyard.messages import Message
 from steelyard.results.result import ModelResult, Recalibration, Result
 from steelyard.rows.column import Array, Column, Floats
 from steelyard.rows.logits import as_logits, positive_logit, sigmoid
-from steelyard.rows.numbers import as_numbers, float_type, refuse, within
-from steelyard.rows.probabilities import HIGHEST_PROBABILITY, LOWEST_PROBABILITY
+from steelyard.rows.numbers import as_numbers, float_type
+from steelyard.rows.observed import TableHeader
+from steelyard.rows.probabilities import names_any
 from steelyard.rows.scores import check_fit_floats
-from steelyard.tasks.applying import Applied, flagged_by
+from steelyard.tasks.applying import Applied, check_unit_range, flagged_by
 from steelyard.tasks.classification.applying import table_in_order
 from steelyard.tasks.classification.reading import tie_order
 
@@ -23,16 +24,8 @@ def apply_binary(result: Result, model: ModelResult, new: Column) -> Applied:
     given, notes = _one_number_a_row(result, model, new), list[str]()
     in_logits = model.output is not None and model.output.kind == "logits"
     score = sigmoid(given.astype(np.float64)) if in_logits else given
-    if model.reliability and not within(score, LOWEST_PROBABILITY, HIGHEST_PROBABILITY):
-        mend = Message(
-            "The report's scores were probabilities, from 0 to 1. Give the new ones on that scale."
-        )
-        refuse(
-            new,
-            (score < LOWEST_PROBABILITY) | (score > HIGHEST_PROBABILITY),
-            Message("impossible value"),
-            mend,
-        )
+    if model.reliability:
+        check_unit_range(new, score)
 
     flagged = probability = None
     if model.threshold is not None:
@@ -77,7 +70,7 @@ def _one_number_a_row(result: Result, model: ModelResult, new: Column) -> Array:
         return values.astype(np.float64) if values.dtype.char in "?g" else values
     # What `predict_proba` gives may stand for a probability, unless `labels=` leaves its order in doubt.
     takes_pairs = kind != "logits" and model.reliability and tie_order(result.labels) is None
-    if not (takes_pairs or (output and output.labels)):
+    if not ((takes_pairs and _is_pair(new, result)) or (output and output.labels)):
         raise InputError(
             "The report's model gave one number a row, but the shape of {new} is {shape}. Give that one "
             "column.",
@@ -87,6 +80,14 @@ def _one_number_a_row(result: Result, model: ModelResult, new: Column) -> Array:
     table = table_in_order(new, result.labels, output)
     table = table[:, ::-1] if result.labels[0] == result.positive else table
     return positive_logit(table) if kind == "logits" else table[:, 1].astype(float_type(new.values.dtype))
+
+
+def _is_pair(new: Column, result: Result) -> bool:
+    """Whether there are two columns that may be the classes', unlike those of an id and a score."""
+    if new.values.shape[1:] != (2,):
+        return False
+    header = TableHeader.of(new)
+    return header.is_numbered or names_any(header, result.labels)
 
 
 def _stored_line(result: Result, model: ModelResult) -> Recalibration | None:

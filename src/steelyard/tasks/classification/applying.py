@@ -4,20 +4,22 @@ from steelyard.errors import InputError, listing
 from steelyard.results.result import ModelOutput
 from steelyard.rows.column import Array, Column, Label
 from steelyard.rows.logits import as_logits
+from steelyard.rows.numbers import as_numbers
 from steelyard.rows.observed import TableHeader
 from steelyard.rows.probabilities import as_probabilities, column_labels
+from steelyard.tasks.applying import check_unit_range
 
 
 def table_in_order(table: Column, labels: list[Label], output: ModelOutput | None) -> Array:
     """The table's checked values, with a column for each of `labels` in turn."""
-    width = 1 if table.values.ndim == 1 else table.values.shape[1]
-    if table.values.ndim != 2 or width != len(labels):
+    if table.values.shape[1:] != (len(labels),):
         raise InputError(
-            "The report has {count} classes ({labels}), so {table} needs as many columns. It has {width}.",
+            "The report has {count} classes ({labels}), so each row needs as many numbers, but the shape of "
+            "{table} is {shape}.",
             count=len(labels),
             labels=listing(labels),
             table=table.name,
-            width=width,
+            shape=table.values.shape,
         )
     header, own = TableHeader.of(table), output.labels if output and output.labels else labels
     if output and sorted(header.headers) == sorted(output.columns):
@@ -26,6 +28,10 @@ def table_in_order(table: Column, labels: list[Label], output: ModelOutput | Non
         own = column_labels(header, own, listed=True)
     if not len(table):
         return table.values.astype(float)
-    values = as_logits(table) if output and output.kind == "logits" else as_probabilities(table)
+    if output and output.kind == "logits":
+        values = as_logits(table)
+    else:
+        check_unit_range(table, as_numbers(table))
+        values = as_probabilities(table)
     place = {label: at for at, label in enumerate(own)}
     return values if own == labels else values[:, [place[label] for label in labels]]
