@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import joblib
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
 from sklearn.linear_model import LogisticRegression
 
 import steelyard as sy
@@ -70,6 +70,20 @@ def applied(rows, folder):
     )
 
 
+def tempered(shape, _):
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, 4, shape)
+    truth = (logits / 2 + rng.gumbel(size=shape)).argmax(axis=1)
+    report = sy.evaluate(truth, logits=logits, labels=list(range(shape[1])), interval="none")
+
+    def by_hand():
+        proba = softmax(logits / 2, axis=1)
+        return pd.DataFrame(proba).assign(predicted=proba.argmax(axis=1), probability=proba.max(axis=1))
+
+    job = f"`report.apply`, {shape[0]:,} rows of {shape[1]:,} classes"
+    yield line(job, lambda: report.apply(logits), by_hand, 7)
+
+
 def exported(slices, folder):
     """The peer writes only the table of every value, which is the workbook's last sheet."""
     rng = np.random.default_rng(0)
@@ -84,6 +98,7 @@ def exported(slices, folder):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as name:
-        jobs = [(applied, 1000), (applied, 1_000_000), (exported, 3), (exported, 1000)]
+        jobs = [(applied, 1000), (applied, 1_000_000), (tempered, (300_000, 10)), (tempered, (5000, 1000))]
+        jobs += [(exported, 3), (exported, 1000)]
         lines = (each for job, size in jobs for each in job(size, Path(name)))
         print_table(["job", "steelyard", "script", "ratio"], lines)

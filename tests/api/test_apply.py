@@ -196,6 +196,15 @@ def test_many_classes_get_the_temperature_of_least_log_loss(sharpness, weighted)
         np.testing.assert_allclose(found["probability"], expected.max(axis=1), atol=3e-4)
 
 
+def test_a_long_table_is_tempered_whole_and_left_unchanged():
+    truth, logits = many_classes(40_000)
+    report = sy.evaluate(truth[:500], logits=3 * logits[:500])
+    given = np.asfortranarray(logits)
+    expected = softmax(logits / report.result.models["model"].recalibration.temperature, axis=1)
+    np.testing.assert_allclose(report.apply(given)[:, 2:], expected, rtol=1e-12)
+    np.testing.assert_array_equal(given, logits)
+
+
 def test_the_sample_of_a_long_table_is_not_misled_by_its_order():
     truth, logits = many_classes(100_000)
     logits[::2] *= 4

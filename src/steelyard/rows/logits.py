@@ -90,10 +90,16 @@ def positive_logit(logits: Array) -> Floats:
     return difference.clip(-2 * MAX_MAGNITUDE, 2 * MAX_MAGNITUDE)
 
 
-def softmax(logits: Array) -> Floats:
-    """Each row's probabilities, in float64 whatever the type of the logits."""
+def softmax(logits: Array, out: Floats | None = None) -> Floats:
+    """Each row's probabilities, in float64 whatever the type of the logits. `out` may be the logits."""
     with np.errstate(under="ignore"):
-        table: Floats = np.subtract(logits, logits.max(axis=1, keepdims=True), dtype=np.float64, order="C")
+        table: Floats = np.subtract(
+            logits,
+            logits.max(axis=1, keepdims=True),
+            out,
+            dtype=np.float64,
+            order="C" if out is None else "K",
+        )
         np.exp(table, out=table)
         table /= table.sum(axis=1, keepdims=True)
     return table
