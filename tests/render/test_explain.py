@@ -33,8 +33,11 @@ def test_a_metric_goes_by_any_of_its_names(key, names):
 
 
 def test_no_alias_is_taken_by_another_topic():
-    for name, entry in entries("aliases").items():
-        topic = explain(name.split(".")[1], "en")
+    named = [(name.split(".")[1], entry) for name, entry in entries("aliases").items()]
+    for file in ("situations", "terms", "finding_codes"):
+        named += [(name.split(".")[0], entry) for name, entry in entries(file).items() if "aliases" in name]
+    for key, entry in named:
+        topic = explain(key, "en")
         for alias in ", ".join(entry.values()).split(", "):
             assert explain(alias, "en") == topic, alias
 

@@ -1,4 +1,4 @@
-"""What a metric means, and which one to watch in a situation."""
+"""What a metric, a term or a finding means, and which metric to watch in a situation."""
 
 import re
 import unicodedata
@@ -15,6 +15,15 @@ from steelyard.wording.words import entries, has, say
 
 _LANGUAGES: tuple[Language, ...] = get_args(Language)
 _WIDTH = 80
+# The file of each kind of topic but metrics, which their tasks explain.
+_FILES = {"situation": "situations", "term": "terms", "finding": "finding_codes"}
+# The parts of the catalogue that have headings, or names of methods.
+_PRINTED = ("methods", "names", "tables", "plots", "page", "workbook", "periods", "spots", "gate", "champion")
+_ENDING = re.compile("(s|test|method|interval|curve|plot|table|检验|法|区间|曲线|图|表|值)$")
+_NUMBER = re.compile(r"\d[\d.]*")
+
+# A kind, such as "metric" or "term", and a key.
+Topic = tuple[str, str]
 
 
 def metric_key(name: str) -> str | None:
@@ -33,11 +42,11 @@ def explain(topic: str | None, lang: Language, flags: bool = False) -> str:
     if not topic:
         return _contents(lang)
     kind, key = _find(topic, lang)
-    paragraphs = (
-        _metric(key, lang)
-        if kind == "metric"
-        else [_title(kind, key, lang), say(f"advice.{kind}.{key}.text", lang)]
-    )
+    if kind == "metric":
+        paragraphs = _metric(key, lang)
+    else:
+        code = f" ({key})" if kind == "finding" else ""
+        paragraphs = [_title(kind, key, lang) + code, say(f"{_FILES[kind]}.{key}.text", lang)]
     return "\n\n".join("\n".join(wrap(as_flags(text) if flags else text, _WIDTH)) for text in paragraphs)
 
 
@@ -47,33 +56,36 @@ def _definition(key: str) -> Definition:
 
 def _folded(name: str) -> str:
     """A name without case, spaces, punctuation, or the `_score` that ends scikit-learn's names."""
-    return re.sub(r"_score$|[\s_']|-(?!$)", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"_score$|['’]s\b|[\s_']|-(?!$)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _keys(kind: str) -> list[str]:
-    paths = (name.split(".") for name in entries("explain" if kind == "metric" else "advice"))
+    if kind != "metric":
+        return list(dict.fromkeys(name.split(".")[0] for name in entries(_FILES[kind])))
+    paths = (name.split(".") for name in entries("explain"))
     examples = {metric.topic: key for key, metric in METRICS.items()}  # Such as f2 for every F-score.
     keys = dict.fromkeys(examples.get(path[1], path[1]) for path in paths if path[0] == kind)
     return list(dict.fromkeys([*(key for key in METRICS if key in keys), *keys]))
 
 
 def _title(kind: str, key: str, lang: Language) -> str:
-    return (
-        metric_title(_definition(key), lang) if kind == "metric" else say(f"advice.{kind}.{key}.title", lang)
-    )
+    if kind == "metric":
+        return metric_title(_definition(key), lang)
+    return say(f"{_FILES[kind]}.{key}.title", lang)
 
 
 def _aliases(kind: str, key: str, lang: Language) -> list[str]:
-    entry = f"aliases.{kind}.{metric_words(_definition(key))[0]}"
+    is_metric = kind == "metric"
+    entry = f"aliases.metric.{metric_words(_definition(key))[0]}" if is_metric else f"{_FILES[kind]}.{key}.aliases"
     return say(entry, lang).split(", ") if has(entry) else []
 
 
 @cache
-def _topics() -> dict[str, tuple[str, str]]:
-    """The kind and the key of each topic, under every name that it goes by."""
+def _topics() -> dict[str, Topic]:
+    """Each topic under every name that it goes by. Of two that share a name, a metric keeps it."""
     return {
         _folded(name): (kind, key)
-        for kind in ("metric", "situation", "term")
+        for kind in (*_FILES, "metric")
         for key in _keys(kind)
         for lang in _LANGUAGES
         for name in (
@@ -85,18 +97,48 @@ def _topics() -> dict[str, tuple[str, str]]:
     }
 
 
-def _find(topic: str, lang: Language) -> tuple[str, str]:
-    topics = _topics()
-    metric = built_in(topic.lower())
-    example = next(
-        (key for key, other in METRICS.items() if metric and metric.topic and other.topic == metric.topic),
-        topic,
-    )
-    if example in METRICS:  # Folded, `interval_score` would be the term "interval".
-        return "metric", example
-    if found := topics.get(_folded(example)):
+@cache
+def _printed_names() -> dict[str, Topic]:
+    """The headings and methods that reports print, each with the topic of its English, its Chinese or its id."""
+    names: dict[str, Topic] = {}
+    for topic in _PRINTED:
+        for key, entry in entries(topic).items():
+            own = [_folded(text) for text in entry.values() if "{" not in text]
+            method = [_folded(key.removeprefix("test."))] * (topic == "methods" or key.startswith("test."))
+            if found := next(filter(None, map(_by_stem, own + method)), None):
+                names = dict.fromkeys(own, found) | names
+    return names
+
+
+def _by_stem(name: str) -> Topic | None:
+    """The topic of a folded name, which may end in a plural or in a word such as "test" or "curve"."""
+    while name and name not in _topics() and _ENDING.search(name):
+        name = _ENDING.sub("", name)
+    return _topics().get(name)
+
+
+def _of_family(topic: str) -> Topic | None:
+    """The topic of a metric with any number in its name, such as F3, or of any metric's gap or ratio."""
+    given, name = built_in(topic.lower()), _folded(topic)
+    for key, metric in METRICS.items():
+        shapes = (_NUMBER.sub("#", _folded(metric_title(metric, lang))) for lang in _LANGUAGES)
+        if metric.topic and (given.topic == metric.topic if given else _NUMBER.sub("#", name) in shapes):
+            return "metric", key
+    for ending, entry in entries("fairness").items():
+        for words in entry.values() if ending.startswith("name.") else ():
+            stem = name.removesuffix(_folded(words.removeprefix("{metric}")))
+            if stem != name and _topics().get(stem, ("", ""))[0] == "metric":
+                return "finding", "group-gap"
+    return None
+
+
+def _find(topic: str, lang: Language) -> Topic:
+    topics, name = _topics(), _folded(topic)
+    if topic in METRICS:  # Folded, `interval_score` would be the term "interval".
+        return "metric", topic
+    if found := topics.get(name) or _of_family(topic) or _printed_names().get(name) or _by_stem(name):
         return found
-    close = dict.fromkeys(topics[name] for name in get_close_matches(_folded(topic), topics, cutoff=0.65))
+    close = dict.fromkeys(topics[each] for each in get_close_matches(name, topics, cutoff=0.65))
     near = [key if topic.isascii() else _title(kind, key, "zh") for kind, key in close]
     key = "explain.part.near" if near else "explain.part.unknown"
     raise InputError(say(key, lang, topic=quoted(topic, lang), near=listed(near, lang, last="either")))
@@ -123,7 +165,7 @@ def _metric(key: str, lang: Language) -> list[str]:
 
 def _contents(lang: Language) -> str:
     blocks = [say("explain.part.usage", lang)]
-    for kind in ("situation", "metric", "term"):
+    for kind in ("situation", "metric", "term", "finding"):
         lines = (f"  {key:<28}{_title(kind, key, lang)}" for key in _keys(kind))
         blocks.append("\n".join([say(f"explain.part.{kind}", lang), *lines]))
     return "\n\n".join(blocks)

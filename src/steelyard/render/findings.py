@@ -10,6 +10,7 @@ from steelyard.wording.findings import fill
 from steelyard.wording.inert import plain
 from steelyard.wording.phrases import capital, paragraph
 from steelyard.wording.view import View
+from steelyard.wording.words import has, say
 
 # A number, unless it lies in a user's quoted text.
 _FIGURE = re.compile(r"(“[^”]*”)|\d[\d.,]*")
@@ -18,6 +19,12 @@ _FIGURE = re.compile(r"(“[^”]*”)|\d[\d.,]*")
 def message(finding: Finding, result: Result, lang: Language) -> str:
     view = view_of(result, lang)
     return _of_models(view, _text(view, finding), [finding.model])
+
+
+def finding_name(code: str, lang: Language) -> str:
+    """What a report prints for a kind of finding: its code, which is English, or else its title."""
+    entry = f"finding_codes.{code}.title"
+    return say(entry, lang) if lang != "en" and has(entry) else code
 
 
 def digest(result: Result, lang: Language, brief: bool = False) -> list[tuple[str, str]]:

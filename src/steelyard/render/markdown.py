@@ -2,7 +2,7 @@
 
 import re
 
-from steelyard.render.findings import digest
+from steelyard.render.findings import digest, finding_name
 from steelyard.render.tables import heading, tables
 from steelyard.render.verdict import build_verdict
 from steelyard.results.result import Language, Result
@@ -25,7 +25,7 @@ def to_markdown(result: Result, lang: Language) -> str:
         _sentence(verdict.details),
     ]
     if result.findings:
-        items = (f"- {_sentence(text)} ({_escaped(code)})" for code, text in digest(result, lang))
+        items = (f"- {_sentence(text)} ({_escaped(finding_name(code, lang))})" for code, text in digest(result, lang))
         blocks += [f"## {say('tables.heading.findings', lang)}", "\n".join(items)]
     for table in tables(result, lang, full=True):
         blocks += [f"## {_escaped(table.title)}", _grid(table), *map(_sentence, table.notes)]

@@ -10,7 +10,7 @@ from rich.text import Text
 from steelyard.errors import as_flags
 from steelyard.render.brief import brief_tables
 from steelyard.render.columns import table_lines, wrap
-from steelyard.render.findings import digest
+from steelyard.render.findings import digest, finding_name
 from steelyard.render.tables import heading, tables
 from steelyard.render.verdict import build_verdict
 from steelyard.results.result import Language, Result
@@ -54,13 +54,13 @@ def _lines(result: Result, lang: Language, width: int, flags: bool, full: bool) 
         yield from prose(sentence, mark="- ")
     if full and verdict.details:
         yield from (Text(), *prose(verdict.details, "dim"))
-    findings = digest(result, lang, brief=not full)
+    findings = [(finding_name(code, lang), text) for code, text in digest(result, lang, brief=not full)]
     shown = findings if full else findings[:_MOST_FINDINGS]
     if shown:
         yield from (Text(), Text(view.say("tables.heading.findings"), "bold yellow"))
-    for code, text in shown:
-        *lines, last = prose(f"{text} [{code}]", mark="! ")
-        last.highlight_words([f"[{code}]"], "dim")
+    for name, text in shown:
+        *lines, last = prose(f"{text} [{name}]", mark="! ")
+        last.highlight_words([f"[{name}]"], "dim")
         yield from (*lines, last)
     chosen, rest = (tables(result, lang, full), []) if full else brief_tables(result, lang)
     for table in chosen:
@@ -70,7 +70,7 @@ def _lines(result: Result, lang: Language, width: int, flags: bool, full: bool) 
         yield from table_lines(replace(table, remarks=[]) if view.several else table, width)
         for note in table.notes:
             yield from prose(note, "dim")
-    if hidden := [code for code, _ in findings[len(shown) :]]:
+    if hidden := [name for name, _ in findings[len(shown) :]]:
         codes = view.listed(list(dict.fromkeys(hidden)), len(hidden), "also")
         rest.insert(0, view.say("terminal.more_findings", count=len(hidden), codes=codes))
     if not full:
