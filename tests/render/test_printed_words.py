@@ -1,10 +1,9 @@
 """`explain` knows the words that reports print, and a Chinese report prints no English ones."""
 
 import html
-import io
 import re
 
-import openpyxl
+import fastexcel
 import pytest
 
 import steelyard as sy
@@ -113,14 +112,15 @@ def test_no_chinese_sentence_has_english_in_it():
 
 
 def test_a_chinese_report_has_no_english_in_it(report):
-    book = openpyxl.load_workbook(io.BytesIO(report.to_xlsx(lang="zh")))
-    cells = [cell for sheet in book for row in sheet.values for cell in row if isinstance(cell, str)]
+    book = fastexcel.read_excel(report.to_xlsx(lang="zh"))
+    sheets = (book.load_sheet(name, header_row=None).to_polars() for name in book.sheet_names)
+    cells = [cell for sheet in sheets for row in sheet.rows() for cell in row if isinstance(cell, str)]
     page = re.sub(r"(?s)<(script|style|code)\b.*?</\1>|<.*?>", " ", report.to_html(lang="zh"))
     texts = {
         "brief": report.to_text(lang="zh"),
         "full": report.to_text(lang="zh", full=True),
         "markdown": report.to_markdown(lang="zh"),
-        "workbook": " ".join([*book.sheetnames, *cells]),
+        "workbook": " ".join([*book.sheet_names, *cells]),
         "page": html.unescape(page),
     }
     found = {form: latin_words(text.replace("\n", " ")) - USUAL_IN_CHINESE for form, text in texts.items()}

@@ -16,6 +16,7 @@ from steelyard.render.columns import wrap
 from steelyard.render.tables import heading, tables
 from steelyard.render.terminal import print_report, report_text
 from steelyard.results.result import Finding
+from tests.fixtures.every_report import TASKS, report_of
 from tests.fixtures.wording import meanings
 
 
@@ -35,24 +36,16 @@ def test_every_line_fits_and_no_number_is_cut(any_result, lang, width):
         assert {word for row in table.rows for cell in row[table.labels :] for word in cell.split()} <= shown
 
 
-def two_models(task):
+def two_models():
     rng = np.random.default_rng(0)
     signal, *noises = rng.normal(size=(3, 2000))
-    if task == "regression":
-        return {"truth": signal, "pred": {"old": signal + noises[0], "new": signal + noises[1] / 2 + 0.2}}
-    if task == "binary":
-        scores = {"old": expit(signal + noises[0]), "new": expit(2 * signal + noises[1])}
-        return {"truth": rng.random(2000) < expit(signal - 1), "score": scores}
-    truth = rng.integers(0, 8, 2000)
-    logits = {
-        name: rng.normal(size=(2000, 8)) + gap * np.eye(8)[truth] for name, gap in [("old", 1), ("new", 2)]
-    }
-    return {"truth": truth, "logits": logits}
+    scores = {"old": expit(signal + noises[0]), "new": expit(2 * signal + noises[1])}
+    return {"truth": rng.random(2000) < expit(signal - 1), "score": scores}
 
 
-@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.parametrize("task", TASKS)
 def test_two_models_fit_about_forty_lines(task, lang):
-    result = sy.evaluate(**two_models(task)).result
+    result = report_of(task, 2).result
     lines = printed(result, lang, flags=True).splitlines()
     assert len(lines) <= 44
     assert any(line.startswith("`--full`") for line in lines[-3:])
@@ -60,7 +53,7 @@ def test_two_models_fit_about_forty_lines(task, lang):
 
 
 def test_what_was_asked_for_by_name_is_shown_and_the_rest_is_named():
-    given = two_models("binary")
+    given = two_models()
     report = sy.evaluate(**given, by={"shop": np.arange(2000) % 3}, require=["npv>=0.1", "f2>=0.1"])
     assert all(re.search(f"^{name} +0", str(report), re.M) for name in ("NPV", "F2"))
     assert all(title in str(report) for title in ("By “shop”", "Checks"))
@@ -74,21 +67,21 @@ def test_what_was_asked_for_by_name_is_shown_and_the_rest_is_named():
 
 
 def test_findings_that_do_not_fit_are_named():
-    result = sy.evaluate(**two_models("binary")).result
+    result = sy.evaluate(**two_models()).result
     result = replace(result, findings=[Finding(code=f"code-{at}", message="Look.") for at in range(5)])
     assert "2 more findings (code-3 and code-4)" in report_text(result, "en")
     assert report_text(result, "en", full=True).count("Look.") == 5
 
 
 def test_each_p_value_has_its_test_beside_it():
-    report = sy.evaluate(**two_models("binary"))
+    report = sy.evaluate(**two_models())
     for text in (report.to_text(full=True), report.to_markdown()):
         for metric, test in [("ROC AUC", "DeLong"), ("Accuracy", "McNemar"), ("Log loss", "paired t")]:
             assert re.search(rf"{metric}\b.*old − new.*\d[ |]+{test}", text)
 
 
 def test_the_command_prints_the_deciles_in_full(command, tmp_path):
-    sy.evaluate(**two_models("binary")).save(saved := tmp_path / "report.json")
+    sy.evaluate(**two_models()).save(saved := tmp_path / "report.json")
     assert "Lift" not in command("show", saved).out
     assert "Lift" in command("show", saved, "--full").out
     assert "Methods" in command("counts", "--tp", 9, "--fp", 1, "--fn", 2, "--tn", 8, "--full").out

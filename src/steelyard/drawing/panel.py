@@ -1,6 +1,5 @@
 """One set of axes being drawn on. All text goes through it, so that users' text stays text."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -28,6 +27,7 @@ from steelyard.results.result import Language
 from steelyard.rows.column import Floats
 from steelyard.wording.inert import plain
 from steelyard.wording.numbers import alike
+from steelyard.wording.phrases import column_name
 from steelyard.wording.words import say
 
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -110,9 +110,7 @@ class Panel:
         return labels_for(list(map(plain, values)), self.name_width, min(max(fitting, 1), _MOST_LINES))
 
     def column(self, title: str) -> str:
-        """A column's title. One that stands in for a missing name, such as "slice 2", is translated."""
-        found = re.fullmatch(r"(slice|group|time)( \d+)?", title)
-        return self.say(f"column.{found[1]}") + (found[2] or "") if found else plain(title)
+        return column_name(title, self.lang)
 
     def pair_names(self, pairs: Sequence[tuple[str, str]], sign: str) -> list[str]:
         """A label for each pair of names, with the sign between them. Long ones stand one above the other."""

@@ -47,7 +47,11 @@ def _leading(view: View, keys: list[str]) -> list[str]:
 
 def _asked_for(view: View, keys: list[str]) -> list[str]:
     """The metrics that a gate judges, or that a report has only when they are named."""
-    unasked = {metric.key for metric in view.catalogue.everyday} - {one.metric for one in view.result.checks}
+    unasked = {metric.key for metric in view.catalogue.everyday}
+    # A forecast has all the metrics of its quantiles unless some were named.
+    if all(metric.key in keys for metric in view.catalogue.on_request if metric.reads == "quantiles"):
+        unasked |= {key for key in keys if (one := view.catalogue.find(key)) and one.reads == "quantiles"}
+    unasked -= {one.metric for one in view.result.checks}
     return [key for key in keys if key not in unasked]
 
 
@@ -62,8 +66,8 @@ def _rows_of(table: Table, keys: Collection[str]) -> Table:
 
 
 def _is_detail(view: View, table: Table) -> bool:
-    """With several models, a screen has room only for the tables that set them side by side."""
-    return view.several and (table.model is not None or table.key == "groups")
+    """With several models, a screen has room only for the tables that tell them apart."""
+    return view.several and (table.model is not None or table.key in ("groups", "quantiles"))
 
 
 def _name(view: View, table: Table) -> str:

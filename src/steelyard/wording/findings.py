@@ -53,7 +53,7 @@ def _shown(view: View, finding: Finding, name: str) -> str:
         case "metrics":
             return view.listed([view.metric_name(key) for key in value])
         case "column":
-            return view.quoted(value)
+            return view.quoted_column(str(value))
         case "where" if place := _PLACE.fullmatch(plain(value)):
             return _place(view, **place.groupdict(""))
         case _ if not isinstance(value, int | float):

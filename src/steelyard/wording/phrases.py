@@ -38,6 +38,12 @@ def _has_name(metric: Definition) -> bool:
     return name is not None and (bool(words) or "{" not in name["en"])
 
 
+def column_name(title: str, lang: Language) -> str:
+    """A column's title. One that stands in for a missing name, such as "slice 2", is translated."""
+    found = re.fullmatch(r"(slice|group|time)( \d+)?", title)
+    return say(f"plots.column.{found[1]}", lang) + (found[2] or "") if found else plain(title)
+
+
 def method_name(method: str, lang: Language) -> str:
     return say(f"methods.{method}", lang) if has(f"methods.{method}") else plain(method)
 

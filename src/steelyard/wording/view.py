@@ -17,7 +17,7 @@ from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.wording import numbers
 from steelyard.wording.cells import Cell
 from steelyard.wording.inert import plain
-from steelyard.wording.phrases import capital, listed, metric_name, metric_title, paragraph, quoted
+from steelyard.wording.phrases import capital, column_name, listed, metric_name, metric_title, paragraph, quoted
 from steelyard.wording.words import has, say
 
 _MOST_NAMED = 5
@@ -71,6 +71,12 @@ class View:
             [self.class_name(one) if at <= _MOST_NAMED else "" for at, one in enumerate(labels)]
         )
 
+    def column_name(self, title: str) -> str:
+        return column_name(title, self.lang)
+
+    def quoted_column(self, title: str) -> str:
+        return self.say("names.join.quoted", text=self.column_name(title))
+
     def slice_name(self, name: str) -> str:
         """A slice's name, which may cross several columns, with missing values named in this language."""
         return name.replace(MISSING_SLICE, self.say("names.missing_slice"))
@@ -80,7 +86,8 @@ class View:
         name = self.slice_name(name)
         if column is None:
             return self.quoted(name)
-        if column in self.result.banded.get(column, ()):
+        is_banded, column = column in self.result.banded.get(column, ()), self.column_name(column)
+        if is_banded:
             if band := _BAND.fullmatch(name):
                 return self.quoted(f"{band[1]} < {column} ≤ {band[2]}")
             if name.startswith(("≤ ", "> ")):

@@ -167,7 +167,7 @@ class GroupComparisons(Section):
 def _statements(view: View, title: str, column: Fairness) -> tuple[Line, str]:
     """The first clear gap of the best model that has one, or else what the rows cannot rule out."""
     name = next((name for name in view.ranked if column.clear[name]), None)
-    words = {"column": view.quoted(title), "reference": view.quoted_slice(column.reference)}
+    words = {"column": view.quoted_column(title), "reference": view.quoted_slice(column.reference)}
     if name is None:
         possible = _not_ruled_out(view, column, view.ranked[0])
         if not possible:
@@ -202,7 +202,7 @@ def _title(view: View, key: str, name: str, **words: str) -> str:
 
 def _values_table(view: View, title: str, column: Fairness, name: str, groups: list[str]) -> Table:
     values = column.values[name]
-    header = [plain(title), *view.header("rows"), *map(view.metric_title, values[column.reference])]
+    header = [view.column_name(title), *view.header("rows"), *map(view.metric_title, values[column.reference])]
     rows = [
         [
             plain(view.slice_name(group)),
@@ -214,7 +214,7 @@ def _values_table(view: View, title: str, column: Fairness, name: str, groups: l
     marks = dict.fromkeys(range(2, len(header)), Mark("bar"))
     return Table(
         "groups",
-        _title(view, "values", name, column=view.quoted(title)),
+        _title(view, "values", name, column=view.quoted_column(title)),
         header,
         rows,
         model=name,
@@ -224,7 +224,7 @@ def _values_table(view: View, title: str, column: Fairness, name: str, groups: l
 
 def _gaps_table(view: View, title: str, column: Fairness, name: str, groups: list[str]) -> Table:
     gaps, clear = column.models[name], column.clear[name]
-    header = [plain(title), *(capital(view.metric_name(key)) for key in gaps[groups[0]])]
+    header = [view.column_name(title), *(capital(view.metric_name(key)) for key in gaps[groups[0]])]
     rows = [
         [
             plain(view.slice_name(group)),

@@ -102,16 +102,16 @@ class Slices(Section):
                 ]
                 for value, part in shown.items()
             ]
-            header = [plain(column), view.say("tables.column.rows"), *(heading for heading, _, _ in columns)]
+            header = [view.column_name(column), view.say("tables.column.rows"), *(heading for heading, _, _ in columns)]
             any_weak = any(name in part.weak for part in shown.values() for name in view.featured)
             notes = [view.say("tables.note.weak")] if any_weak else []
             notes += view.cut_note("slices", len(shown), len(parts)) + _coverage(view, shown)
-            if banded := [view.quoted(name) for name in view.result.banded.get(column, [])]:
+            if banded := [view.quoted_column(name) for name in view.result.banded.get(column, [])]:
                 notes.append(view.say("tables.note.banded", columns=view.listed(banded), count=len(banded)))
-            title = part_title(view, "slices", column=view.quoted(column))
+            title = part_title(view, "slices", column=view.quoted_column(column))
             yield (table := Table("slices", title, header, rows, notes, marks=part_marks(view, 2)))
             models = {value: part.models for value, part in shown.items()}
-            yield from diagnostic_tables(view, table, models, column=view.quoted(column))
+            yield from diagnostic_tables(view, table, models, column=view.quoted_column(column))
 
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.sections.slices.plots import PLOTS
