@@ -26,12 +26,13 @@ HEADING = re.compile(r"^methods\.|^names\.(metric|task|test)\.|\.(column|title|w
 NOT_TERMS = {"JSON", "CSV", "steelyard", "ln"}
 # The field's abbreviations and the names of people, which Chinese texts also write in Latin letters.
 USUAL_IN_CHINESE = NOT_TERMS | {
-    "AP", "AUC", "F", "F-beta", "FN", "FP", "KS", "PSI", "R", "ROC", "TP", "Top", "mid-p", "p", "t",
+    "AP", "AUC", "F", "F-beta", "FN", "FP", "KS", "MOVER", "PSI", "R", "ROC", "TP", "Top", "mid-p", "p", "t",
     "Bengio", "Brier", "DeLong", "Dirichlet", "Holm", "Kappa", "Koopman", "McNemar", "Nadeau", "Newcombe",
     "PyCaret", "Welch", "Wilson",
 }  # fmt: skip
 CODES = sorted(
-    {key.split(".")[0] for key in entries("findings")} - {"of_model"} | {"performance-drop", "prevalence-shift"}
+    {key.split(".")[0] for key in entries("findings")} - {"of_model"}
+    | {"performance-drop", "prevalence-shift"}
 )
 
 
@@ -104,7 +105,7 @@ def test_every_column_metric_test_and_finding_of_a_report_is_explained(report, l
             words.update(row[0] for row in table.rows)
         if table.key in ("methods", "comparisons"):
             words.update(row[1 if table.key == "methods" else 5] for row in table.rows)
-    assert unexplained(words - {*MODELS, "地区", "年龄", "好", "坏", "0", "1", "2"}) == []
+    assert unexplained(words - {*MODELS, "地区", "年龄", "日期", "好", "坏", "0", "1", "2"}) == []
 
 
 def test_no_chinese_sentence_has_english_in_it():
@@ -113,7 +114,8 @@ def test_no_chinese_sentence_has_english_in_it():
 
 def test_a_chinese_report_has_no_english_in_it(report):
     book = fastexcel.read_excel(report.to_xlsx(lang="zh"))
-    sheets = (book.load_sheet(name, header_row=None).to_polars() for name in book.sheet_names)
+    # The last sheet has the rows of the CSV, whose keys are for programs and the same in any language.
+    sheets = (book.load_sheet(name, header_row=None).to_polars() for name in book.sheet_names[:-1])
     cells = [cell for sheet in sheets for row in sheet.rows() for cell in row if isinstance(cell, str)]
     page = re.sub(r"(?s)<(script|style|code)\b.*?</\1>|<.*?>", " ", report.to_html(lang="zh"))
     texts = {

@@ -124,7 +124,7 @@ def test_the_matrix_and_meanings_use_the_counts():
     assert matrix.rows == [["0", "1,676", "38"], ["1", "59", "477"]]
     told = meanings(result, "model", "en")
     assert told["recall"] == "Of the 536 that are class 1, it found 477."
-    assert told["npv"] == "Of the 1,735 it cleared, 1,676 are truly not class 1."
+    assert told["npv"] == "Of the 1,735 it left unflagged, 1,676 are truly not class 1."
     assert told["specificity"] in printed(result, width=140)
     assert told["specificity"] not in printed(result)
 

@@ -18,7 +18,19 @@ _WIDTH = 80
 # The file of each kind of topic but metrics, which their tasks explain.
 _FILES = {"situation": "situations", "term": "terms", "finding": "finding_codes"}
 # The parts of the catalogue that have headings, or names of methods.
-_PRINTED = ("methods", "names", "tables", "plots", "page", "workbook", "periods", "spots", "gate", "champion")
+_PRINTED = (
+    "methods",
+    "names",
+    "tables",
+    "plots",
+    "page",
+    "workbook",
+    "periods",
+    "spots",
+    "gate",
+    "champion",
+    "instead",
+)
 _ENDING = re.compile("(s|test|method|interval|curve|plot|table|检验|法|区间|曲线|图|表|值)$")
 _NUMBER = re.compile(r"\d[\d.]*")
 
@@ -30,7 +42,7 @@ def metric_key(name: str) -> str | None:
     """The key of a metric or diagnostic, from any of its names in either language."""
     if built_in(name.lower()):
         return name.lower()
-    kind, key = _topics().get(_folded(name), ("", ""))
+    kind, key = _named(name) or ("", "")
     return key if kind == "metric" else None
 
 
@@ -55,8 +67,8 @@ def _definition(key: str) -> Definition:
 
 
 def _folded(name: str) -> str:
-    """A name without case, spaces, punctuation, or the `_score` that ends scikit-learn's names."""
-    return re.sub(r"_score$|['’]s\b|[\s_']|-(?!$)", "", unicodedata.normalize("NFKC", name).casefold())
+    """A name without case, spaces or punctuation."""
+    return re.sub(r"['’]s\b|[\s_']|-(?!$)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _keys(kind: str) -> list[str]:
@@ -76,7 +88,11 @@ def _title(kind: str, key: str, lang: Language) -> str:
 
 def _aliases(kind: str, key: str, lang: Language) -> list[str]:
     is_metric = kind == "metric"
-    entry = f"aliases.metric.{metric_words(_definition(key))[0]}" if is_metric else f"{_FILES[kind]}.{key}.aliases"
+    entry = (
+        f"aliases.metric.{metric_words(_definition(key))[0]}"
+        if is_metric
+        else f"{_FILES[kind]}.{key}.aliases"
+    )
     return say(entry, lang).split(", ") if has(entry) else []
 
 
@@ -97,9 +113,14 @@ def _topics() -> dict[str, Topic]:
     }
 
 
+def _named(name: str) -> Topic | None:
+    """The topic that has this very name, or this name without the `_score` that ends scikit-learn's."""
+    return _topics().get(_folded(name)) or _topics().get(_folded(name.lower().removesuffix("_score")))
+
+
 @cache
 def _printed_names() -> dict[str, Topic]:
-    """The headings and methods that reports print, each with the topic of its English, its Chinese or its id."""
+    """The headings and methods of reports, each with the topic of its English, its Chinese or its id."""
     names: dict[str, Topic] = {}
     for topic in _PRINTED:
         for key, entry in entries(topic).items():
@@ -134,9 +155,7 @@ def _of_family(topic: str) -> Topic | None:
 
 def _find(topic: str, lang: Language) -> Topic:
     topics, name = _topics(), _folded(topic)
-    if topic in METRICS:  # Folded, `interval_score` would be the term "interval".
-        return "metric", topic
-    if found := topics.get(name) or _of_family(topic) or _printed_names().get(name) or _by_stem(name):
+    if found := _named(topic) or _of_family(topic) or _printed_names().get(name) or _by_stem(name):
         return found
     close = dict.fromkeys(topics[each] for each in get_close_matches(name, topics, cutoff=0.65))
     near = [key if topic.isascii() else _title(kind, key, "zh") for kind, key in close]

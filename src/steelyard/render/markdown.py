@@ -25,7 +25,10 @@ def to_markdown(result: Result, lang: Language) -> str:
         _sentence(verdict.details),
     ]
     if result.findings:
-        items = (f"- {_sentence(text)} ({_escaped(finding_name(code, lang))})" for code, text in digest(result, lang))
+        items = (
+            f"- {_sentence(text)} ({_escaped(finding_name(code, lang))})"
+            for code, text in digest(result, lang)
+        )
         blocks += [f"## {say('tables.heading.findings', lang)}", "\n".join(items)]
     for table in tables(result, lang, full=True):
         blocks += [f"## {_escaped(table.title)}", _grid(table), *map(_sentence, table.notes)]

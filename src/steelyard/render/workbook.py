@@ -11,7 +11,7 @@ import xlsxwriter
 from rich.cells import cell_len
 
 from steelyard.errors import InputError
-from steelyard.render.findings import digest
+from steelyard.render.findings import digest, finding_name
 from steelyard.render.names import distinct_names
 from steelyard.render.spreadsheet import metric_rows
 from steelyard.render.tables import heading, tables
@@ -55,7 +55,7 @@ def _summary(result: Result, lang: Language, sheets: Iterable[tuple[str, Table]]
     lines = [
         (say("tables.heading.report", lang), " · ".join(heading(result, lang))),
         (say("workbook.verdict", lang), verdict(result, lang)),
-        *digest(result, lang),
+        *((finding_name(code, lang), text) for code, text in digest(result, lang)),
         ("", ""),
     ]
     for name, table in sheets:

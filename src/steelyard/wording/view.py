@@ -17,7 +17,15 @@ from steelyard.rows.slice_names import MISSING_SLICE
 from steelyard.wording import numbers
 from steelyard.wording.cells import Cell
 from steelyard.wording.inert import plain
-from steelyard.wording.phrases import capital, column_name, listed, metric_name, metric_title, paragraph, quoted
+from steelyard.wording.phrases import (
+    capital,
+    column_name,
+    listed,
+    metric_name,
+    metric_title,
+    paragraph,
+    quoted,
+)
 from steelyard.wording.words import has, say
 
 _MOST_NAMED = 5

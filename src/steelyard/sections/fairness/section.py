@@ -202,7 +202,11 @@ def _title(view: View, key: str, name: str, **words: str) -> str:
 
 def _values_table(view: View, title: str, column: Fairness, name: str, groups: list[str]) -> Table:
     values = column.values[name]
-    header = [view.column_name(title), *view.header("rows"), *map(view.metric_title, values[column.reference])]
+    header = [
+        view.column_name(title),
+        *view.header("rows"),
+        *map(view.metric_title, values[column.reference]),
+    ]
     rows = [
         [
             plain(view.slice_name(group)),

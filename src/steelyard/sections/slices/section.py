@@ -102,7 +102,11 @@ class Slices(Section):
                 ]
                 for value, part in shown.items()
             ]
-            header = [view.column_name(column), view.say("tables.column.rows"), *(heading for heading, _, _ in columns)]
+            header = [
+                view.column_name(column),
+                view.say("tables.column.rows"),
+                *(heading for heading, _, _ in columns),
+            ]
             any_weak = any(name in part.weak for part in shown.values() for name in view.featured)
             notes = [view.say("tables.note.weak")] if any_weak else []
             notes += view.cut_note("slices", len(shown), len(parts)) + _coverage(view, shown)
