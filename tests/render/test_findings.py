@@ -87,4 +87,4 @@ def test_a_weighted_class_is_said_to_be_worth_its_effective_size():
     weight = [3, 1, 1, 1] + [1] * 50
     assert "has 4 rows" in said("en")
     assert "has an effective sample size of 3," in said("en", weight=weight)
-    assert "相当于 3 个不加权的样本" in said("zh", weight=weight)
+    assert "有效样本量只有 3，" in said("zh", weight=weight)
