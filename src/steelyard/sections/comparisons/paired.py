@@ -1,7 +1,8 @@
 """The paired tests of some models on some metrics, at any level, wherever the rows lie."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from steelyard.inference.answers import Comparison
 from steelyard.inference.comparisons import allowing_for_bins, more_cautious
 from steelyard.inference.estimate import Settings
 from steelyard.inference.influence import ModelRows
-from steelyard.inference.influence.passes import gather
+from steelyard.inference.influence.passes import Request, gather
 from steelyard.results.estimator import MetricEstimator
 from steelyard.sections.section import Evaluation
 
@@ -25,10 +26,16 @@ def why_unpaired(evaluation: Evaluation) -> str | None:
     return None if evaluation.summaries.timeline is None else "undated"
 
 
-def paired_tests(
-    estimators: Sequence[MetricEstimator], keys: Iterable[str], settings: Settings
-) -> list[Comparison]:
-    """The test of each pair of the models that have a value, for each metric. All share one pass."""
+class _Planned(NamedTuple):
+    """One metric's test: the models that have a value, and the same in blocks of time."""
+
+    metric: Metric
+    estimators: list[MetricEstimator]
+    models: list[ModelRows]
+    blocked: list[ModelRows]
+
+
+def _plan(estimators: Sequence[MetricEstimator], keys: Iterable[str]) -> list[_Planned]:
     first = estimators[0]
 
     @cache
@@ -42,16 +49,26 @@ def paired_tests(
         if len(places) > 1 and not (restated and first.lacks_population):
             models = [rows_of(at, restated) for at in places]
             blocked = [model.in_time_blocks for model in models if model.rows.time_blocks is not None]
-            planned.append((metric, [estimators[at].behind(metric.key) for at in places], models, blocked))
-    if first.statistics.blocks is not None:
-        gather(
-            request
-            for metric, _, *sets in planned
-            for models in filter(None, sets)
-            for request in metric.paired_requests(models)
-        )
+            having = [estimators[at].behind(metric.key) for at in places]
+            planned.append(_Planned(metric, having, models, blocked))
+    return planned
+
+
+def paired_requests(estimators: Sequence[MetricEstimator], keys: Iterable[str]) -> Iterator[Request]:
+    """What `paired_tests` will ask of rows that are read in blocks, so that many tests can share one pass."""
+    if estimators[0].statistics.blocks is not None:
+        for metric, _, *sets in _plan(estimators, keys):
+            for models in filter(None, sets):
+                yield from metric.paired_requests(models)
+
+
+def paired_tests(
+    estimators: Sequence[MetricEstimator], keys: Sequence[str], settings: Settings
+) -> list[Comparison]:
+    """The test of each pair of the models that have a value, for each metric. All share one pass."""
+    gather(paired_requests(estimators, keys))
     pairs: list[Comparison] = []
-    for metric, having, models, blocked in planned:
+    for metric, having, models, blocked in _plan(estimators, keys):
         tests = metric.compare(models, settings)
         if blocked:
             tests = more_cautious(tests, metric.compare(blocked, settings))
