@@ -37,7 +37,7 @@ OPTIONAL_ARGUMENTS = (
 SPELT_LIKE_KEYS = (
     "inference/goal.py",
     "cli/arguments.py:_SHARES",
-    "sections/gate/checks.py:_FLATTERING",
+    "sections/gate/tuning.py:_FLATTERING",
     "inference/clusters/__init__.py",
 )
 

@@ -166,9 +166,8 @@ class Trial:
         from steelyard.sources.estimators.refitting import out_of_fold
 
         # Read before the fitting, so that a slip in them does not waste it.
-        report_options(
-            **{key: self.options[key] for key in ("level", "metrics", "require") if key in self.options}
-        )
+        early = self.options.keys() & {"level", "metrics", "require", "champion"}
+        report_options(**{key: self.options[key] for key in early})
         outputs, clusters = {}, self.clusters()
         for name, model in self.models.items():
             announce(name)

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from steelyard.api.calls import checked_call
+from steelyard.api.champion import ChampionChoice
 from steelyard.api.large import evaluate_large
 from steelyard.api.options import Metrics, Names, Seed, report_options
 from steelyard.api.parameters import OPTIONS
@@ -96,6 +97,7 @@ def evaluate(
     reference: Any = None,
     metrics: Metrics = None,
     require: Names = None,
+    champion: ChampionChoice = None,
     level: float = 0.95,
     interval: Interval = "auto",
     replicates: int = 1000,
@@ -149,6 +151,10 @@ def evaluate(
         verdict rests on the first.
     require : str or list of str, optional
         Requirements such as "recall>=0.8", which are judged on one-sided bounds. See `Report.passed`.
+        Other forms are "roc_auc>=champion-0.01", "no_drop(roc_auc)" and "recall>=0.8 in each region".
+    champion : str, path or Report, optional
+        The model to beat: the name of one of the models, or an earlier report or the path of its JSON. Of a
+        report with several models, name one, as in "last.json:tree" or `(report, "tree")`.
     {level}
     interval : {"auto", "delong", "none"}, default "auto"
         "delong" gives DeLong's plain interval for the AUC. "none" gives the values alone, and no tests.
@@ -195,7 +201,7 @@ def evaluate(
     options = report_options(
         threshold=threshold, cost_fp=cost_fp, cost_fn=cost_fn, lower_is_positive=lower_is_positive,
         prevalence=prevalence, higher_is_better=higher_is_better, metrics=metrics, require=require,
-        level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
+        champion=champion, level=level, interval=interval, replicates=replicates, rng=rng, lang=lang,
     )  # fmt: skip
     forecast = GivenQuantiles.of(quantiles)
     task, point = forecast.task(task), forecast.pred(pred, score=score, proba=proba, logits=logits)
@@ -203,7 +209,7 @@ def evaluate(
     is_refitted, has_files = fold is not None or run is not None, len(as_paths(data) or ()) > 1
     joins = model is None and run is None and (has_files or (reading.has_truth and not is_refitted))
     table = DataSource(data, FileOptions(encoding, sheet, separator, decimal), on if joins else None)
-    files = input_files(data) + input_files(reference)
+    files = [*input_files(data), *input_files(reference), *options.champion_files]
     if rows_out is not None:
         check_output(rows_out, files, [".csv"])
     extras = {

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from steelyard.api.champion import ChampionChoice, read_champion
 from steelyard.errors import InputError
 from steelyard.families.catalogue import split_gap
 from steelyard.families.metric import Definition, Metric, key_taken
@@ -15,12 +16,11 @@ from steelyard.inference.goal import Costs
 from steelyard.results.options import (
     DROPPED,
     Options,
-    Requirement,
     Thresholds,
     negated_cuts,
     shared_costs,
-    split_requirement,
 )
+from steelyard.results.requirements import Requirement, split_requirement
 from steelyard.results.result import Language
 from steelyard.rows.inputs import by_text
 from steelyard.tasks.registry import TASKS, find_metric, known_metric
@@ -40,6 +40,7 @@ def report_options(
     higher_is_better: bool | None = None,
     metrics: Metrics = None,
     require: Names = None,
+    champion: ChampionChoice = None,
     level: float = 0.95,
     interval: Interval = "auto",
     replicates: int = 1000,
@@ -71,6 +72,7 @@ def report_options(
         requirements=[
             requirement._replace(metric=key_of(requirement.metric)) for requirement in requirements
         ],
+        champion=read_champion(champion),
         everyday_row_values=[value for task in TASKS.values() for value in task.metrics.row_values],
         higher_is_better=bool(higher_is_better)
         if isinstance(higher_is_better, np.bool_)
@@ -80,14 +82,14 @@ def report_options(
     if options.lower_is_positive:
         options = replace(options, threshold=negated_cuts(options.threshold))
     for requirement in options.requirements:
-        if requirement.metric not in own:
+        if requirement.metric not in own and requirement.versus is None:
             _check_range(requirement)
     found = filter(None, (own.get(key) or find_metric(key) for key in options.named))
     return replace(options, named_metrics=list(found))
 
 
 def _check_range(requirement: Requirement) -> None:
-    key, _, target = requirement
+    key, target = requirement.metric, requirement.target
     metric = Definition(key) if key == DROPPED else find_metric(key)
     if metric and not metric.low <= target <= metric.high:
         raise InputError(

@@ -39,7 +39,7 @@ def evaluate_scores(
         False for a cost, such as a latency or an error rate.
     **options
         Those of `evaluate` that need no truth, such as `by`, `time`, `weight`, `cluster`, `require`,
-        `missing` and `lang`.
+        `champion`, `missing` and `lang`.
 
     Returns
     -------

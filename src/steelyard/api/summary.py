@@ -199,8 +199,8 @@ class Summary:
         {positive, labels, task, reference}
         **options
             Those of `evaluate` that need no rows: `threshold`, `cost_fp`, `cost_fn`, `prevalence`,
-            `higher_is_better`, `metrics`, `require`, `level`, `interval`, `replicates`, `rng` and `lang`.
-            The default `metrics` are those of `summarize`.
+            `higher_is_better`, `metrics`, `require`, `champion`, `level`, `interval`, `replicates`, `rng`
+            and `lang`. The default `metrics` are those of `summarize`.
 
         Returns
         -------
@@ -224,7 +224,8 @@ class Summary:
         earlier = read_reference(reference, scores, asked.lower_is_positive)
         asked = replace(asked, truth=self._truth, reference=earlier)
         result = result_of(replace(self._compacted(), setup=setup), asked)
-        return Report(worded(result, asked.lang), [*self._inputs, *input_files(reference)])
+        files = [*self._inputs, *input_files(reference), *asked.champion_files]
+        return Report(worded(result, asked.lang), files)
 
     def _options(self, given: dict[str, Any]) -> Options:
         """The report's options, in which the user's metrics may be named by their keys alone."""

@@ -15,7 +15,7 @@ _COMMA = re.compile("[,，]")
 def as_options(flags: dict[str, Any]) -> dict[str, Any]:
     """Parse the flags. Those that were not given are left out, so that the library's defaults hold."""
     options = {
-        name: value if name == "reference" else _as_typed(value)
+        name: value if name in ("reference", "champion") else _as_typed(value)
         for name, value in flags.items()
         if value not in (None, [])
     }

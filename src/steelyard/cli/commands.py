@@ -22,6 +22,7 @@ def counts(
     prevalence: flags.Prevalence = None,
     metrics: flags.Metrics = None,
     require: flags.Require = None,
+    champion: flags.Champion = None,
     level: flags.Level = None,
     interval: flags.Interval = None,
     replicates: flags.Replicates = None,

@@ -114,6 +114,12 @@ Metrics = Annotated[
 Require = Annotated[
     Texts, flag(_INTERVALS, "RULE", 'Exit with 1 unless this surely holds, as in "recall>=0.8".')
 ]
+Champion = Annotated[
+    Text,
+    flag(
+        _INTERVALS, "MODEL|FILE", 'The model or saved report to beat, for a rule such as "no_drop(recall)".'
+    ),
+]
 Level = Annotated[Text, flag(_INTERVALS, "SHARE", "The confidence level. Default 0.95.")]
 Interval = Annotated[Text, flag(_INTERVALS, "auto|delong|none", "How to compute intervals. Default auto.")]
 Replicates = Annotated[

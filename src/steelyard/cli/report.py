@@ -56,6 +56,7 @@ def report(
     missing: flags.Missing = None,
     metrics: flags.Metrics = None,
     require: flags.Require = None,
+    champion: flags.Champion = None,
     level: flags.Level = None,
     interval: flags.Interval = None,
     replicates: flags.Replicates = None,
@@ -84,6 +85,7 @@ def report(
 
 def judge_files(judge: Callable[..., "Report"], given: dict[str, Any]) -> None:
     """Call `judge` with the flags that were `given` to a command, and deliver its report."""
+    from steelyard.api.champion import champion_file
     from steelyard.cli.arguments import as_options
     from steelyard.cli.delivery import deliver
 
@@ -91,5 +93,5 @@ def judge_files(judge: Callable[..., "Report"], given: dict[str, Any]) -> None:
     rows_out, reference = given["rows_out"], given.get("reference")
     if rows_out is not None and rows_out.resolve() in [path.resolve() for path in output or []]:
         raise InputError("`rows_out=` and `output=` name the same file. Give each its own.")
-    inputs = [*files, reference] if reference else files
+    inputs = [*files, *filter(None, [reference, champion_file(given["champion"])])]
     deliver(lambda: judge(data=files, **as_options(given)), inputs, output, as_json, full)

@@ -45,6 +45,7 @@ def scores(
     cluster: flags.Cluster = None,
     missing: flags.Missing = None,
     require: flags.Require = None,
+    champion: flags.Champion = None,
     level: flags.Level = None,
     interval: flags.Interval = None,
     rng: flags.Rng = None,

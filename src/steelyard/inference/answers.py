@@ -10,7 +10,7 @@ from steelyard.inference.goal import Goal
 # A count of rows, which is a float only where rows are weighted.
 Amount = int | float
 # Why a gate weakened or withdrew a bound.
-Doubt = Literal["few-rows", "one-class", "absent-classes", "reversed"]
+Doubt = Literal["few-rows", "one-class", "absent-classes", "reversed", "undefined", "no-champion"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

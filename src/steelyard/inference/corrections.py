@@ -230,6 +230,10 @@ GATE_FEWEST_ROWS = 10
 """The interval of a mean rests on the spread that the rows show, and a gate on fewer rows than this fails.
 With 0 any number of rows will do."""
 
+GATE_CHAMPION_RISK = 0.8
+"""A one-sided bound on a difference errs a little more often than stated, so a rule against the champion
+takes this share of the gate's risk. With 1 it is the stated risk."""
+
 GATE_AMPLE_ROWS = 200.0
 """A regression's errors have no ceiling, and a sample that lacks the large ones looks too good. Under this
 many rows, the gate's risk shrinks in proportion to the rows. With 1 it is the stated risk."""

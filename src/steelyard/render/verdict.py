@@ -17,7 +17,7 @@ _SHOWN_LAST = (Priority.WEAKNESS, Priority.NOTE)
 def build_verdict(result: Result, lang: Language) -> Verdict:
     """The most important lines make the verdict. Those that find no room go to the details."""
     view = view_of(result, lang)
-    leader = Leader(view, view.ranked[0])
+    leader = Leader(view, next(name for name in view.ranked if not result.is_champion(name)))
     said = [*_from_findings(leader), *TASKS[result.task].verdict(leader)]
     said += [statement for section in SECTIONS for statement in section.verdict(view)]
     offered = sorted(

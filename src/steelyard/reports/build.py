@@ -49,7 +49,11 @@ def build_result(
         result.findings.append(Finding(code="few-clusters", details={"count": result.clusters}))
     for section in SECTIONS:
         result = section.add(result, evaluation)
-    return for_refits(result, evaluation, refits, level) if refits else result
+    if refits:
+        result = for_refits(result, evaluation, refits, level)
+    for section in SECTIONS:
+        result = section.conclude(result, evaluation)
+    return result
 
 
 def _count_clusters(evaluation: Evaluation) -> int | None:

@@ -41,15 +41,25 @@ def select_metrics(estimators: Mapping[str, MetricEstimator], options: Options) 
     primary = for_slices = next((key for key in named if first.metrics[key].higher_is_better is not None), "")
     if not primary:
         primary, for_slices = next(keys for keys in catalogue.primary.items() if keys[0] in common)
+    ruled = [key for key in _ruled(options) if key in common]
     if not options.metrics:
         shown = own
         everyday = {metric.key for metric in catalogue.everyday}
         beyond = [key for key in first.metrics if key not in everyday]  # A requirement named these.
-        compared = [key for key in (*catalogue.compared, *beyond) if key in common]
+        compared = [key for key in (*catalogue.compared, *beyond, *ruled) if key in common]
     else:
-        compared = list(dict.fromkeys([*named, primary]))
+        compared = list(dict.fromkeys([*named, primary, *ruled]))
         shown = dict.fromkeys(estimators, compared)
     return Selection(shown, primary, list(dict.fromkeys([*decisive, primary, *compared])), for_slices)
+
+
+def _ruled(options: Options) -> list[str]:
+    """The metrics behind the rules that name the champion, which need a paired test and are shown."""
+    keys = [rule.metric for rule in options.requirements if rule.versus]
+    rescaled = {
+        key: DIAGNOSTICS[key].rescales for key in keys if key in DIAGNOSTICS.keys() - options.own.keys()
+    }
+    return [rescaled.get(key) or key for key in keys]
 
 
 def refuse_totals(evaluation: Evaluation) -> None:
@@ -72,7 +82,8 @@ def refuse_totals(evaluation: Evaluation) -> None:
 
 
 def _check_metrics(name: str, estimator: MetricEstimator, options: Options) -> None:
-    for key in options.named:
+    # The champion is not gated, so it need not have the metrics that only a rule names.
+    for key in options.metrics if options.is_champion(name) else options.named:
         if key not in estimator.metrics and (key in options.own or tasks_with(key)):
             statistics = estimator.statistics
             raise InputError(

@@ -1,18 +1,20 @@
 """What the user asked of a report, checked before any row is read."""
 
 import math
-import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any, NamedTuple, cast, get_args
+from pathlib import Path
+from typing import Any, cast, get_args
 
 from steelyard.errors import InputError, check_choice, listing
 from steelyard.families.catalogue import Catalogue, split_gap
 from steelyard.families.metric import Metric, key_taken
 from steelyard.inference.estimate import Settings
 from steelyard.inference.goal import Costs, Goal, costs_of
-from steelyard.results.result import Language, Operator
+from steelyard.results.champion import GivenChampion
+from steelyard.results.requirements import Requirement
+from steelyard.results.result import Language
 from steelyard.rows.scores import negated
 from steelyard.summaries.model import RowValue
 from steelyard.summaries.ranks import Ranking
@@ -21,13 +23,6 @@ Cut = float | Goal
 Thresholds = Cut | Mapping[str, Cut] | None
 
 DROPPED = "dropped"
-_REQUIREMENT = re.compile(r"\s*([^<>=]+?)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(%?)\s*")
-
-
-class Requirement(NamedTuple):
-    metric: str
-    operator: Operator
-    target: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +46,7 @@ class Options:
     metrics: list[str] = field(default_factory=list)
     own: Mapping[str, Metric] = field(default_factory=dict)
     requirements: list[Requirement] = field(default_factory=list)
+    champion: GivenChampion | None = None
     named_metrics: list[Metric] = field(default_factory=list)
     everyday_row_values: list[RowValue] = field(default_factory=list)
     higher_is_better: bool | None = None
@@ -73,6 +69,10 @@ class Options:
             raise InputError('`require=` is judged on an interval, so it cannot go with `interval="none"`.')
         if self.requirements and self.settings.level <= 0.5:
             raise InputError("`require=` is judged on a one-sided bound, which needs a `level=` above 0.5.")
+        if self.champion is None and any(rule.versus for rule in self.requirements):
+            raise InputError(
+                "A rule of `require=` speaks of the champion. Name a model or a saved report in `champion=`."
+            )
         for cut in cuts_of(self.threshold):
             if not (isinstance(cut, Goal) or (isinstance(cut, Real) and math.isfinite(cut))):
                 raise InputError(
@@ -91,6 +91,14 @@ class Options:
         required = [requirement.metric for requirement in self.requirements]
         stems = [split_gap(key)[0] if self.is_between_groups(key) else key for key in required]
         return list(dict.fromkeys([*self.metrics, *stems]))
+
+    def is_champion(self, model: str) -> bool:
+        return self.champion is not None and self.champion.name == model
+
+    @property
+    def champion_files(self) -> list[Path]:
+        """The champion's saved report, if it was read from a file."""
+        return [self.champion.path] if self.champion and self.champion.path else []
 
     def is_between_groups(self, key: str) -> bool:
         """Whether a key is that of a gap or a ratio between groups, and not a user's own."""
@@ -192,14 +200,3 @@ def check_models(option: str, by_model: Iterable[str], models: Collection[str]) 
             unknown=listing(unknown),
             models=listing(list(models)),
         )
-
-
-def split_requirement(text: str) -> Requirement:
-    """The parts of a text such as "recall>=0.8", with the metric as it was typed."""
-    parts = _REQUIREMENT.fullmatch(str(text).replace("≥", ">=").replace("≤", "<="))
-    if parts is None:
-        raise InputError(
-            '{text!r} is no requirement. Give a metric, a sign and a number: `require="recall>=0.8"`.',
-            text=text,
-        )
-    return Requirement(parts[1], cast(Operator, parts[2]), float(parts[3]) / (100 if parts[4] else 1))

@@ -27,6 +27,11 @@ SCHEMA = 1
 
 Language = Literal["en", "zh"]
 Operator = Literal[">=", "<=", ">", "<"]
+Versus = Literal["champion", "no_drop"]
+Outlook = Literal["more-rows", "falls-short", "champion-rows"]
+ChangeOutcome = Literal["better", "worse", "unclear", "same", "untested"]
+# Why a figure cannot be set against the champion's.
+Incomparable = Literal["absent", "redefined", "quantiles", "unrestated", "mix", "costs", "tuned"]
 Detail = Label | list[Label]
 
 
@@ -333,6 +338,12 @@ class Check:
 
     `doubt` says why the bound is weaker than the metric's interval, or missing, where it is.
     Where the requirement covers several groups, `column` and `group` name the one whose bound this is.
+    A rule with `in each` has a check for every slice, marked by `each`. With `versus`, the `value`, `bound`
+    and `target` are of the model less the champion.
+
+    `outlook` says of a failed check whether more rows with the same `value` would pass it: they would
+    ("more-rows", about `rows_needed` in all), they would not ("falls-short"), or a saved champion's own
+    interval is too wide for that ("champion-rows").
     """
 
     model: str
@@ -344,6 +355,59 @@ class Check:
     doubt: Doubt | None = None
     column: str | None = None
     group: str | None = None
+    value: float = nan
+    versus: Versus | None = None
+    each: bool = False
+    outlook: Outlook | None = None
+    rows_needed: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Change:
+    """A challenger's `value` of a metric less the `champion`'s, with its interval at the report's level.
+
+    At a tuned threshold, both values are what is expected of new rows.
+    """
+
+    model: str
+    metric: str
+    value: float = nan
+    champion: float = nan
+    difference: float = nan
+    low: float = nan
+    high: float = nan
+    method: str
+    outcome: ChangeOutcome
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RowChanges:
+    """On how many rows a challenger does better than the champion (`mended`) and worse (`broken`).
+
+    With `by_size` that is by the size of a row's error, and otherwise by whether the row is right.
+    `identical` says that the two give every row the same output.
+    """
+
+    identical: bool
+    mended: int | None = None
+    broken: int | None = None
+    by_size: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Champion:
+    """The model to beat: one of the report's own if `paired`, or else one of a saved report on these `rows`.
+
+    The verdict leads with the metric of the first of `changes`. `left_out` has the incomparable ones.
+    """
+
+    name: str
+    paired: bool
+    file: str | None = None
+    rows: int
+    changes: list[Change]
+    by_row: dict[str, RowChanges] = field(default_factory=dict)
+    left_out: dict[str, Incomparable] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -408,6 +472,7 @@ class Result:
     explored: Exploration | None = None
     findings: list[Finding] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    champion: Champion | None = None
 
     @property
     def restated_for(self) -> float | None:
@@ -426,6 +491,14 @@ class Result:
     def independent_units(self) -> float:
         """How many clusters there are, or else what the rows are worth in unweighted ones."""
         return self.clusters or self.effective_rows or self.rows
+
+    @property
+    def is_refitted(self) -> bool:
+        """Whether the predictions come from several fits of a model, in folds or in training runs."""
+        return bool(self.folds) or any(model.runs for model in self.models.values())
+
+    def is_champion(self, model: str) -> bool:
+        return self.champion is not None and self.champion.paired and self.champion.name == model
 
     def name_of(self, label: Label) -> str:
         return self.names[self.labels.index(label)]

@@ -1,5 +1,6 @@
 """Every section, in the order in which they are built and told."""
 
+from steelyard.sections.champion.section import AgainstChampion
 from steelyard.sections.comparisons.section import Comparisons
 from steelyard.sections.dropped.section import DroppedRows
 from steelyard.sections.fairness.section import GroupComparisons
@@ -12,6 +13,7 @@ from steelyard.sections.slices.section import Slices
 from steelyard.sections.weak_spots.section import WeakSpots
 
 SECTIONS: list[Section] = [
+    AgainstChampion(),
     Comparisons(),
     Periods(),
     Slices(),

@@ -76,6 +76,10 @@ class Section(Presenter):
         """The result with this section's fields and findings."""
         return result
 
+    def conclude(self, result: Result, evaluation: Evaluation) -> Result:
+        """The result with what rests on its final figures, once folds and runs have corrected them."""
+        return result
+
     def groups(self, result: Result) -> Iterable[GroupResult]:
         """The groups of rows on which it has every model's metrics, as the whole does."""
         return ()

@@ -153,6 +153,10 @@ class Task(Presenter, ABC):
     def outcomes(self, rows: Rows, model: Predictions, threshold: float | None) -> Outcomes:
         """Each row's truth beside one model's prediction."""
 
+    def row_errors(self, model: ModelRows) -> Array | None:
+        """Whether each row is wrong or, in numbers, how wrong. None where a single row cannot be judged."""
+        return None
+
     @abstractmethod
     def row_losses(self, model: ModelRows) -> list[RowLosses]:
         """Each row's loss and its band of like predictions, by which weak spots are found.

@@ -54,7 +54,11 @@ class Comparisons(Section):
     def verdict(self, view: View) -> Statements:
         best = view.ranked[0]
         is_defined = not math.isnan(view.result.models[best].estimate(view.result.primary).value)
-        return _contest(view, best) if view.several and is_defined else []
+        said = _contest(view, best) if view.several and is_defined else []
+        if len(view.ranked) == 2 and any(map(view.result.is_champion, view.ranked)):
+            # The headline has already set these two against each other.
+            return [each for each in said if isinstance(each, str)]
+        return said
 
     def tables(self, view: View) -> Iterator[Table]:
         tests, primary = view.result.comparisons, view.result.primary

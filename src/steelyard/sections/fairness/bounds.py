@@ -10,7 +10,7 @@ from steelyard.errors import InputError, listing
 from steelyard.families.catalogue import GAP, split_gap
 from steelyard.inference.answers import Doubt
 from steelyard.results.estimator import MetricEstimator
-from steelyard.results.options import Requirement
+from steelyard.results.requirements import Requirement
 from steelyard.sections.fairness.gaps import GroupGaps
 from steelyard.sections.section import Evaluation
 

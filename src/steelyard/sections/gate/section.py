@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from steelyard.results.requirements import Requirement
 from steelyard.results.result import Check, Result
-from steelyard.sections.dropped.section import dropped_share
-from steelyard.sections.gate.checks import checks
+from steelyard.sections.gate.checks import ModelGate
+from steelyard.sections.gate.outlook import with_outlook
+from steelyard.sections.gate.tuning import unflattered
+from steelyard.sections.gate.wording import checks_table, gate_lines
 from steelyard.sections.section import Evaluation, Section
-from steelyard.sections.weak_spots.section import count_weak_spots
-from steelyard.wording import numbers
-from steelyard.wording.cells import Cell
-from steelyard.wording.inert import plain
-from steelyard.wording.phrases import capital
+from steelyard.tasks.registry import view_of
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Line, Priority, Statements
+from steelyard.wording.verdict import Statements
 from steelyard.wording.view import View
 
 
@@ -21,50 +20,38 @@ class Gate(Section):
     part = "top"
 
     def add(self, result: Result, evaluation: Evaluation) -> Result:
-        dropped = dropped_share(evaluation.summaries, evaluation.sample).share
-        by_model = (
-            checks(name, evaluation, dropped, count_weak_spots(result, name)) for name in evaluation.models
-        )
-        return replace(result, checks=[check for own in by_model for check in own])
+        options = evaluation.options
+        gated = [name for name in evaluation.models if options.requirements and not options.is_champion(name)]
+        checks = [check for name in gated for check in ModelGate(name, result, evaluation).checks()]
+        return replace(result, checks=checks)
+
+    def conclude(self, result: Result, evaluation: Evaluation) -> Result:
+        """Put the checks, with those against the champion, in the order of the models and of the rules."""
+        models, rules = list(result.models), evaluation.options.requirements
+        checks = [_after_refits(check, result) if result.is_refitted else check for check in result.checks]
+        checks.sort(key=lambda check: (models.index(check.model), _place(check, rules)))
+        return replace(result, checks=checks)
 
     def verdict(self, view: View) -> Statements:
-        failed = [
-            view.say("verdict.checks.of", check=_requirement(view, check), model=view.quoted(check.model))
-            if view.several
-            else _requirement(view, check)
-            for check in view.result.checks
-            if not check.passed
-        ]
-        if failed:
-            text = view.say("verdict.checks.failed", count=len(failed), checks=view.listed(failed, 3, "also"))
-        else:
-            text = view.say("verdict.checks.passed", count=len(view.result.checks))
-        return [Line(Priority.GATE, text)] if view.result.checks else []
+        return gate_lines(view)
 
     def tables(self, view: View) -> Iterator[Table]:
-        result = view.result
-        rows = [
-            [
-                *([plain(check.model)] if view.several else []),
-                capital(_requirement(view, check)),
-                view.say("tables.word.passed" if check.passed else "tables.word.failed"),
-                Cell(
-                    numbers.alike([check.bound, check.target], view.definition(check.metric).has_unit)[0],
-                    check.bound,
-                    check.metric,
-                ),
-            ]
-            for check in result.checks
-        ]
-        header = view.header(*["model"] * view.several, "check", "outcome", "bound")
-        notes = [view.say("tables.note.checks", level=numbers.level(result.level))]
-        doubts = dict.fromkeys((check.doubt, check.metric) for check in result.checks if check.doubt)
-        notes += [view.say(f"gate.doubt.{doubt}", metric=view.metric_name(key)) for doubt, key in doubts]
-        yield Table("checks", view.say("tables.title.checks"), header, rows, notes, labels=len(header) - 1)
+        yield checks_table(view)
 
 
-def _requirement(view: View, check: Check) -> str:
-    text = f"{view.metric_name(check.metric)} {check.operator} {numbers.cutoff(check.target)}"
-    if check.passed or check.group is None:
-        return text
-    return view.say("fairness.worst", check=text, group=view.quoted_slice(check.group, check.column))
+def _place(check: Check, rules: list[Requirement]) -> int:
+    known = [(rule.metric, rule.target, rule.versus, rule.each is not None) for rule in rules]
+    own = check.metric, check.target, check.versus, check.each
+    return known.index(own) if own in known else len(known)
+
+
+def _after_refits(check: Check, result: Result) -> Check:
+    """Folds and runs have moved the bound, and may have moved the value."""
+    if check.versus is not None:
+        return check
+    model = result.models[check.model]
+    if check.group is None and check.metric in model.metrics | model.diagnostics:
+        estimate = unflattered(model, view_of(result).definition(check.metric))
+        check = replace(check, value=estimate.value) if estimate else check
+    risk = 1 - result.level
+    return with_outlook(replace(check, outlook=None, rows_needed=None), None, risk, risk)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from steelyard.results.options import Requirement
+from steelyard.results.requirements import Requirement
 from steelyard.sections.periods.build import ModelByPeriod
 from steelyard.sections.periods.outputs import PSI, Outputs
 from steelyard.sections.section import Evaluation

@@ -14,7 +14,7 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.results.groups import GroupBatch
 from steelyard.results.options import Options
 from steelyard.results.result import Baseline, Finding, Result, amounts
-from steelyard.rows.column import Floats
+from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Batch, Encoded
 from steelyard.rows.schema import Schema
 from steelyard.summaries.model import SufficientStatistics
@@ -86,6 +86,9 @@ class Classification(Task):
             unlisted = replace(estimator, settings=replace(estimator.settings, all_classes_listed=False))
             estimates = [found[key] for found in batch._replace(estimator=unlisted).estimates([key])]
         return [one if judged else Estimate() for one, judged in zip(estimates, varied, strict=True)]
+
+    def row_errors(self, model: ModelRows) -> Array | None:
+        return None if model.statistics.confusion is None else model.predicted != model.rows.truth
 
     def row_losses(self, model: ModelRows) -> list[RowLosses]:
         statistics, truth = model.statistics, model.rows.truth

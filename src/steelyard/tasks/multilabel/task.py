@@ -109,6 +109,12 @@ class Multilabel(Task):
     def weak_slices(self, slicing: SlicedModel) -> dict[str, Details]:
         return weak_multilabel_slices(slicing)
 
+    def row_errors(self, model: ModelRows) -> Array | None:
+        if (decisions := of_labels(model.statistics).decisions) is None:
+            return None
+        counts = decisions.by_row
+        return counts.actual + counts.predicted - 2 * counts.hits
+
     def row_losses(self, model: ModelRows) -> list[RowLosses]:
         return [label_losses(model.statistics).by_row(of_labels(model.statistics).rows)]
 

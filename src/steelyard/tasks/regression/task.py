@@ -135,6 +135,9 @@ class Regression(Task):
         quantiles = {f"quantile_{level}": each for level, each in model.quantiles.items()}
         return Outcomes({"actual": rows.truth, **point, **quantiles, "pinball": loss}, [loss])
 
+    def row_errors(self, model: ModelRows) -> Array:
+        return abs(expected_and_error(model.rows.truth, model.rows.models[model.name], EVERY_ROW)[1])
+
     def row_losses(self, model: ModelRows) -> list[RowLosses]:
         alike, errors = expected_and_error(model.rows.truth, model.rows.models[model.name], EVERY_ROW)
         return [ScaledErrors([ErrorProfile.of(alike, errors, model.rows.weights)]).by_row(alike, errors)]

@@ -121,6 +121,9 @@ class Scores(Task):
         answers = {} if model.answers is None else {"answers": model.answers.astype(int)}
         return Outcomes({"score": model.score, **answers}, [self._shortfalls(model.score)])
 
+    def row_errors(self, model: ModelRows) -> Array:
+        return model.scores * (-1.0 if self.higher_is_better else 1.0)
+
     def row_losses(self, model: ModelRows) -> list[RowLosses]:
         return [RowLosses(np.zeros(len(model.scores), np.uint8), 1, self._shortfalls(model.scores))]
 
