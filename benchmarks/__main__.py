@@ -22,6 +22,7 @@ TIMED = [
 # Its peers are installed apart, so it runs only when named.
 OPTIONAL = ["search"]
 SIMULATED = [
+    "champion",
     "coverage",
     "error_rates",
     "fairness",
