@@ -1,4 +1,4 @@
-"""False differences and power of the paired tests that batches approximate, beside those in memory.
+"""False differences and power of the paired tests that large data approximates, beside those in memory.
 
 python -m benchmarks.paired_in_blocks [POPULATION ...] [--trials N]
 """
@@ -22,42 +22,51 @@ KEYS = ("roc_auc", "average_precision")
 
 
 class Population(NamedTuple):
-    """`noise` is the size of each model's own error, and `shared` that of the part that a cluster shares."""
+    """`noise` is the size of each model's own error, and `shared` that of the part that a cluster shares.
 
-    rows: int = 30_000
-    prevalence: float = 0.4
-    noise: float = 0.5
+    The sizes of the clusters are lognormal with σ = `skew`, and so are the weights with σ = `weights`.
+    """
+
+    rows: int = 25_000
+    prevalence: float = 0.35
+    noise: float = 0.7
+    weights: float = 0.0
     clusters: int = 0
     shared: float = 0.0
     skew: float = 0.0
+    bins: int | None = None
 
 
+# None of these played a part in choosing the numbers of quantiles or of groups.
 POPULATIONS = {
     "typical": Population(),
-    "correlated": Population(noise=0.01),
-    "nearly-identical": Population(noise=0.001),
-    "rare-positives": Population(rows=60_000, prevalence=0.005),
-    "12-clusters": Population(clusters=12, shared=0.05),
-    "correlated-300-clusters": Population(noise=0.01, clusters=300, shared=0.003),
-    "hashed-clusters": Population(rows=60_000, clusters=25_000, shared=0.5),
-    "hashed-uneven-clusters": Population(rows=60_000, clusters=40_000, shared=0.5, skew=1.0),
+    "close-weighted": Population(noise=0.02, weights=0.8),
+    "nearly-identical": Population(rows=50_000, noise=0.0003),
+    "rare-positives": Population(prevalence=0.01),
+    "close-200-clusters": Population(noise=0.02, clusters=200, shared=0.005),
+    "even-clusters": Population(rows=45_000, clusters=22_000, shared=0.6),
+    "uneven-clusters": Population(rows=45_000, clusters=45_000, shared=0.6, skew=1.2),
+    "10000-bins": Population(rows=20_000, bins=10_000),
+    "1000-bins": Population(rows=20_000, bins=1000),
 }
 
 
 def draw(rng, population, lead):
     """The columns of one sample, in which model a has `lead` more signal than model b."""
-    rows, prevalence, noise, clusters, shared, skew = population
+    rows, prevalence, noise, weights, clusters, shared, skew, _ = population
     truth = rng.random(rows) < prevalence
-    signal, cluster = rng.normal(1.2 * truth), None
-    errors = noise * rng.normal(size=(2, rows))
+    signal, errors = rng.normal(1.2 * truth), noise * rng.normal(size=(2, rows))
+    extras = {"weight": rng.lognormal(0, weights, rows)} if weights else {}
     if clusters:
         sizes = np.exp(skew * rng.normal(size=clusters))
         cluster = rng.permutation(np.repeat(np.arange(clusters), rng.multinomial(rows, sizes / sizes.sum())))
         errors += shared * rng.normal(size=(2, clusters))[:, cluster] * (truth - 0.5)
-    return truth, {"a": expit(signal + errors[0] + lead * truth), "b": expit(signal + errors[1])}, cluster
+        extras["cluster"] = cluster
+    return truth, {"a": expit(signal + errors[0] + lead * truth), "b": expit(signal + errors[1])}, extras
 
 
 def compared(summaries, rows):
+    """The report's tests, without the rest of a report, which would take most of the time."""
     models = [
         ModelRows.of(model.statistics(None, False).of(summaries.classes, rows, name))
         for name, model in summaries.models.items()
@@ -65,20 +74,16 @@ def compared(summaries, rows):
     return [METRICS.listed[key].compare(models, Settings())[0] for key in KEYS]
 
 
-def in_memory(truth, scores, cluster):
-    inputs = sort_inputs(truth, None, scores, None, None, False, cluster=cluster)
+def in_memory(truth, scores, extras):
+    inputs = sort_inputs(truth, None, scores, None, None, False, **extras)
     rows = read_rows(inputs.as_columns({}), Reading())
     return compared(summarize_rows(rows), rows)
 
 
-def in_batches(truth, scores, cluster):
-    """The rows are in random order, so each cluster is split across the batches."""
-
-    def batch(rows):
-        own = {name: score[rows] for name, score in scores.items()}
-        return sy.summarize(truth[rows], score=own, cluster=None if cluster is None else cluster[rows])
-
-    total = batch(slice(len(truth) // 3)) + batch(slice(len(truth) // 3, None))
+def approximated(truth, scores, extras, bins):
+    if bins is not None:
+        return sy.evaluate(truth, score=scores, **extras, bins=bins, metrics=KEYS).result.comparisons
+    total = sy.summarize(truth, score=scores, **extras)
     return compared(total._accumulator.finalize().summaries, None)
 
 
@@ -90,11 +95,11 @@ def lead_for_half_power(rng, population):
 
 
 def rates(rng, population, lead, trials):
-    """The share of trials with p < 0.05, as [memory or batches, metric], and the last method in batches."""
+    """The share of trials with p < 0.05, as [in memory or approximated, metric], and the last method."""
     found = np.zeros((2, len(KEYS)))
     for _ in range(trials):
         sample = draw(rng, population, lead)
-        both = in_memory(*sample), in_batches(*sample)
+        both = in_memory(*sample), approximated(*sample, population.bins)
         found += [[test.p < 0.05 for test in tests] for tests in both]
     return found / trials, both[1][0].method
 
@@ -108,7 +113,7 @@ def table_rows(names, trials):
         yield name, f"`{method}`", *cells
 
 
-def main(names=(), trials=1500):
+def main(names=(), trials=1000):
     header = ["population", "method", "false, AUC", "false, AP", "power, AUC", "power, AP"]
     print_table(header, table_rows(names or POPULATIONS, trials))
 
@@ -116,6 +121,6 @@ def main(names=(), trials=1500):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="POPULATION")
-    parser.add_argument("--trials", type=int, default=1500)
+    parser.add_argument("--trials", type=int, default=1000)
     arguments = parser.parse_args()
     main(arguments.names, arguments.trials)
