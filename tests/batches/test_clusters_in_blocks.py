@@ -100,6 +100,20 @@ def test_an_id_has_one_hash_however_it_is_stored():
     assert hashing.hashed_ids(Column("id", np.array([7.0], np.float32))) == as_numbers[0]
 
 
+@pytest.mark.parametrize("ids", [np.arange(-10, 10), np.arange(2**64 - 20, 2**64, dtype=np.uint64)])
+def test_a_cluster_stays_whole_when_batches_give_its_id_as_a_number_and_as_text(ids):
+    truth, score = np.arange(20) % 2, np.linspace(0, 1, 20)
+    forms = ids, ids.tolist(), ids.astype(str)
+    assert (
+        sum(sy.summarize(truth, score=score, cluster=each) for each in forms).report().result.clusters == 20
+    )
+
+
+def test_texts_that_only_resemble_a_number_are_other_ids():
+    texts = ["7", "07", "7 ", "-7", "+7", "G", "0", "-0", "", "-", "1" + "0" * 64, "2" + "0" * 64]
+    assert len(set(hashing.hashed_ids(Column("id", np.arange(len(texts)), texts)))) == len(texts)
+
+
 def test_more_clusters_than_are_counted_are_estimated():
     ids = hashing.hashed_ids(Column("id", np.arange(900_000)))
     lowest = hashing.lowest_ids([hashing.lowest_ids([ids[:600_000]]), hashing.lowest_ids([ids[400_000:]])])

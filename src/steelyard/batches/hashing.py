@@ -34,28 +34,31 @@ def _words(numbers: Array) -> Array:
 
 
 @kernel
-def _fnv(text: Array, ends: Array, words: Array) -> None:
-    """Fowler, Noll and Vo's hash of each run of bytes."""
+def _text_words(text: Array, ends: Array, words: Array) -> None:
+    """Each run of bytes as the whole number that it spells, or else as Fowler, Noll and Vo's hash."""
     for item in range(len(ends)):
-        word = np.uint64(0xCBF29CE484222325)
-        for at in range(ends[item - 1] if item else 0, ends[item]):
+        start, end = ends[item - 1] if item else 0, ends[item]
+        first_digit = start + (text[start] == ord("-"))
+        # A leading zero makes another id, and more than 20 digits do not fit a word.
+        is_number = 0 < end - first_digit <= 20 and (text[first_digit] != ord("0") or end - start == 1)
+        word, number = np.uint64(0xCBF29CE484222325), np.uint64(0)
+        for at in range(start, end):
             word = (word ^ np.uint64(text[at])) * np.uint64(0x100000001B3)
-        words[item] = word
+            if at >= first_digit:
+                is_number &= ord("0") <= text[at] <= ord("9")
+                number = number * np.uint64(10) + np.uint64(text[at] & 15)
+        words[item] = word if not is_number else number if first_digit == start else np.uint64(0) - number
 
 
 def _label_words(labels: Sequence[Label]) -> Array:
+    """The `_words` of labels. A reader of CSV may give 7 in one batch and "7" in the next, so those agree."""
     texts = [str(label).encode(errors="surrogatepass") for label in labels]
     words = np.empty(len(texts), np.uint64)
-    _fnv(np.frombuffer(b"".join(texts) + b" ", np.uint8), np.cumsum(list(map(len, texts))), words)
-    if set(map(type, labels)) != {str}:
-        for kind, fits in ((np.int64, _is_small_whole), (np.float64, lambda label: isinstance(label, float))):
-            places = [place for place, label in enumerate(labels) if fits(label)]
-            words[places] = _words(np.array([labels[place] for place in places], kind))
+    _text_words(np.frombuffer(b"".join(texts) + b" ", np.uint8), np.cumsum(list(map(len, texts))), words)
+    if not set(map(type, labels)) <= {str, int}:
+        places = [place for place, label in enumerate(labels) if isinstance(label, float | bool)]
+        words[places] = _words(np.array([labels[place] for place in places], np.float64))
     return words
-
-
-def _is_small_whole(label: Label) -> bool:
-    return isinstance(label, int) and -(2**63) <= label < 2**63
 
 
 def hashed_ids(column: Column) -> Array:
