@@ -37,12 +37,12 @@ class Population(NamedTuple):
     bins: int | None = None
 
 
-# None of these played a part in choosing the numbers of quantiles or of groups.
+# None of these played a part in choosing the quantiles or the number of groups.
 POPULATIONS = {
     "typical": Population(),
     "close-weighted": Population(noise=0.02, weights=0.8),
-    "nearly-identical": Population(rows=50_000, noise=0.0003),
-    "rare-positives": Population(prevalence=0.01),
+    "nearly-identical": Population(rows=40_000, prevalence=0.25, noise=0.0002),
+    "close-rare-positives": Population(rows=100_000, prevalence=0.02, noise=0.005),
     "close-200-clusters": Population(noise=0.02, clusters=200, shared=0.005),
     "even-clusters": Population(rows=45_000, clusters=22_000, shared=0.6),
     "uneven-clusters": Population(rows=45_000, clusters=45_000, shared=0.6, skew=1.2),

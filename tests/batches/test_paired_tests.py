@@ -165,6 +165,17 @@ def test_quantiles_are_named_are_close_and_do_not_depend_on_the_order(monkeypatc
         assert one.high - one.low == pytest.approx(exact.high - exact.low, rel=0.01)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_rare_positives_are_placed_finely_among_the_highest_scores(monkeypatch, seed):
+    monkeypatch.setattr(fine_quantiles, "QUANTILES", 256)
+    rng = np.random.default_rng(seed)
+    truth = rng.random(30_000) < 0.01
+    score = dict(zip("ab", rng.normal(1.5 * truth) + rng.normal(0, 0.05, (2, 30_000)), strict=True))
+    (found,) = sy.summarize(truth, score=score).report(metrics="average_precision").result.comparisons
+    (exact,) = sy.evaluate(truth, score=score, metrics="average_precision").result.comparisons
+    assert found.high - found.low == pytest.approx(exact.high - exact.low, rel=0.03)
+
+
 @pytest.mark.parametrize(
     "scores", [[0.0, 5e-324, 1.0], [-1e300, -0.0, 0.0, 1e300], [0.25], [1 - 1e-16, 1 - 2e-16, 0]]
 )

@@ -13,7 +13,7 @@ from steelyard.rows.column import Array, Floats
 from steelyard.summaries.questions import Question
 from steelyard.summaries.ranks import Ranking, Ranks
 
-# The number of quantiles of a column's own class, and again of the other classes.
+# The number of evenly spaced quantiles of a column's own class, and again of the other classes.
 QUANTILES, QUANTILES_OF_A_SLICE = 8192, 512
 _FEWEST_QUANTILES = 64
 # With many classes there are fewer quantiles, so that all of a model's columns have about this many entries.
@@ -59,8 +59,17 @@ def totals_alone(ranking: Ranking) -> Ranks:
     return Ranks(np.zeros(len(weight_sum)), np.arange(len(weight_sum) + 1), weight_sum, squared_weight_sum)
 
 
+def _shares(count: int) -> Floats:
+    """Even shares of the rows from the highest score down, and half as many again that crowd the top.
+
+    Precision changes fastest among the highest scores, so a row's influence needs a finer place there.
+    """
+    even, further = ((np.arange(each) + _OFFSET) / each for each in (count, count // 2))
+    return np.sort(np.append(even, further**3 / 4))
+
+
 def _searches(column: Column) -> list[Question]:
-    sums, shares = column.ranking.whole.weight_sum, (np.arange(column.quantiles) + _OFFSET) / column.quantiles
+    sums, shares = column.ranking.whole.weight_sum, _shares(column.quantiles)
     sides = [column.code], [code for code in range(len(sums)) if code != column.code]
     return [
         Question.cutoffs(column.ranking, shares * sums[side].sum(), side)
