@@ -1,6 +1,7 @@
 """The numbers in a table. Each is the text that a reader sees, and keeps the number behind it."""
 
 import math
+import re
 from typing import Literal
 
 from steelyard.inference.estimate import Estimate
@@ -62,7 +63,8 @@ def amount(count: float) -> Cell:
 
 
 def percent(share: float) -> Cell:
-    return Cell(numbers.percent(share), share)
+    """It keeps a decimal of zero, so that a column's figures line up."""
+    return Cell(re.sub(r"^([^.]*\d)%", r"\1.0%", numbers.percent(share)), share)
 
 
 def number(value: float, has_unit: bool = False) -> Cell:

@@ -1,7 +1,7 @@
 """A table of text and numbers, which the terminal, Markdown and the page each lay out in their own way."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -50,6 +50,16 @@ class Table:
 
     def folded_if_long(self) -> "Table":
         return replace(self, page="folded") if len(self.rows) > _MOST_OPEN_ROWS else self
+
+    def without(self, columns: Collection[int]) -> "Table":
+        kept = [at for at in range(len(self.header)) if at not in columns]
+        return replace(
+            self,
+            header=[self.header[at] for at in kept],
+            rows=[[row[at] for at in kept] for row in self.rows],
+            labels=sum(at < self.labels for at in kept),
+            marks={place: self.marks[at] for place, at in enumerate(kept) if at in self.marks},
+        )
 
 
 def estimates_table(
@@ -140,7 +150,7 @@ def diagnostic_tables(
                 for line, models in zip(table.rows, parts.values(), strict=True)
             ]
             note = view.say(f"tables.note.{key}")
-            yield Table(f"{table.key}_{key}", title, [*table.header[:2], *names], rows, [note])
+            yield Table(f"{table.key}_{key}", title, [*table.header[:2], *names], rows, [note], page="folded")
 
 
 def averaged_over(view: View, model: ModelResult) -> str:

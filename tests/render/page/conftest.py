@@ -108,11 +108,44 @@ def of_loans(models, **options):
     return sy.evaluate("default", score=MODELS[:models], data=rows, by="region", **options)
 
 
-def of_prices():
+def of_prices(models=3, outlier=0, **options):
     rng = np.random.default_rng(0)
     price = rng.uniform(50_000, 2_000_000, 500)
     pred = {name: price + rng.normal(0, 14_576 * (1 + 4 * at), 500) for at, name in enumerate(MODELS[:3])}
-    return sy.evaluate(price, pred=pred, by={"城市": rng.choice(["北京市朝阳区", "上海市浦东新区"], 500)})
+    pred[MODELS[0]][0] += outlier
+    cities = {"城市": rng.choice(["北京市朝阳区", "上海市浦东新区"], 500)}
+    return sy.evaluate(price, pred={name: pred[name] for name in MODELS[:models]}, by=cities, **options)
+
+
+def of_labels():
+    rng, names = np.random.default_rng(0), NEWSGROUPS.split()[:6]
+    truth = rng.random((500, 6)) < 0.25
+    rows = dict(zip(names, truth.T, strict=True))
+    scores = {f"{name}_p": (rows[name] + 2 * rng.random(500)) / 3 for name in names}
+    return sy.evaluate(names, score=list(scores), data=rows | scores, task="multilabel")
+
+
+def of_forecasts():
+    rng = np.random.default_rng(0)
+    mean = rng.uniform(1e5, 2e6, 500)
+    quantiles = {
+        name: {0.1: mean - reach, 0.5: mean + reach / 9, 0.9: mean + reach}
+        for name, reach in zip(MODELS, (4e4, 7e4), strict=False)
+    }
+    return sy.evaluate(mean + rng.normal(0, 5e4, 500), quantiles=quantiles, fold=np.arange(500) % 5)
+
+
+def of_answers():
+    rng = np.random.default_rng(0)
+    scores = {name: 1 * (rng.random(300) < 0.8 - at / 10) for at, name in enumerate(MODELS[:3])}
+    return sy.evaluate_scores(scores, by={"region": rng.choice(REGIONS, 300)})
+
+
+def of_runs():
+    rng = np.random.default_rng(0)
+    truth = np.tile(rng.integers(0, 3, 200), 4)
+    pred = {name: np.where(rng.random(800) < 0.7, truth, 0) for name in MODELS[:2]}
+    return sy.evaluate(truth, pred=pred, run=np.arange(800) // 200, on=np.arange(800) % 200)
 
 
 AWKWARD = {
@@ -121,6 +154,11 @@ AWKWARD = {
     "newsgroups": lambda: of_classes(NEWSGROUPS.split()),
     "newsgroups in millions": lambda: of_classes(NEWSGROUPS.split(), frequency=[9999] * 3000),
     "prices": of_prices,
+    "an outlier": lambda: of_prices(2, 9e6, time=np.datetime64("2025-01-01") + np.arange(500) // 2),
+    "labels": of_labels,
+    "forecasts in folds": of_forecasts,
+    "answers": of_answers,
+    "runs": of_runs,
     "five models": lambda: of_loans(5),
     "every section": lambda: of_loans(
         2, time="day", fairness="sex", explore=["region"], require=["recall>=0.9", "roc_auc>=0.6"]

@@ -59,6 +59,45 @@ def test_the_slider_is_near_the_top(visit, awkward):
     assert page.locator(".sy-slider").bounding_box()["y"] < 1000
 
 
+def test_long_details_are_folded_on_screen_and_open_on_paper(visit, awkward, printed):
+    page = visit(awkward.html("every section")).page
+    details = page.locator(".sy-details p")
+    assert not details.is_visible()
+    assert " ".join(details.text_content().split()[:6]) in " ".join(printed(page.pdf(format="A4")))
+    assert visit(awkward.html("newsgroups")).page.locator("p.sy-details").is_visible()
+
+
+def test_every_sheet_of_a_long_table_has_its_headings(visit, awkward, printed):
+    """Each of the two models has such a table, and they do not both fit on a sheet."""
+    lines = printed(visit(awkward.html("30 long names")).page.pdf(format="A4"))
+    assert lines.count("Class Precision Recall F1 Rows") > 2
+
+
+@pytest.mark.parametrize("width", [768, 1280])
+def test_two_models_plots_of_a_kind_stand_level(visit, awkward, width):
+    page = visit(awkward.html("an outlier"), width=width).page
+    for kind in ("predicted", "residuals"):
+        left, right = (plot.bounding_box() for plot in page.locator(f"[data-kind={kind}] > svg").all())
+        assert left["y"] == right["y"]
+
+
+@pytest.mark.parametrize(
+    ("name", "lang", "texts"),
+    [
+        ("30 long names", "zh", ".sy-of-pairs :is(th, .sy-text)"),
+        ("every section", "en", ".sy-of-metrics thead th"),
+    ],
+)
+def test_names_do_not_wrap_beside_room_to_spare(visit, awkward, name, lang, texts):
+    lines = """all => all.map(one => {
+        const range = document.createRange();
+        range.selectNodeContents(one);
+        return Math.floor(range.getBoundingClientRect().height / 14);
+    })"""
+    page = visit(awkward.html(name, lang), width=1280).page
+    assert set(page.locator(f"{texts}:visible").evaluate_all(lines)) == {1}
+
+
 def test_the_theme_follows_the_reader_or_the_notebook_and_print_is_light(visit, awkward):
     def is_dark(page):
         colours = page.locator(".steelyard").evaluate(

@@ -30,10 +30,11 @@ def test_neither_the_users_style_nor_threads_change_a_page(reports):
         assert mpl.rcParams["axes.facecolor"] == "black"
 
 
-@pytest.mark.parametrize("name", ["8 long names", "prices", "every section"])
-def test_a_chinese_page_has_no_english_but_the_users_names(awkward, name):
-    html = re.sub(r"<(style|script|code)>.*?</\1>|<wbr>", "", awkward.html(name, "zh"), flags=re.S)
-    own = r"xgboost_\w+|North East England|Yorkshire and the Humber|default|region|sex|day|steelyard"
+def test_a_chinese_page_has_no_english_but_the_users_names(awkward, awkward_name):
+    html = re.sub(r"<(style|script|code)>.*?</\1>|<wbr>", "", awkward.html(awkward_name, "zh"), flags=re.S)
+    for label in awkward.report(awkward_name).result.labels:
+        html = html.replace(label, "") if isinstance(label, str) else html
+    own = r"xgboost_\w+|North East England|Yorkshire and the Humber|default|region|sex|day|steelyard|mid-p"
     assert set(re.findall(r"\b[a-z]{3,}\b", re.sub(f"<[^>]*>|{own}", " ", html), flags=re.A)) == set()
 
 

@@ -102,3 +102,32 @@ def test_a_few_metrics_lead_with_their_meanings_and_the_best_value_marked(visit,
     marked = [float(text.replace(",", "")) for text in table.locator("td b").all_inner_texts()]
     assert marked == pytest.approx([best[key].value for key in ("rmse", "mae", "r2")], rel=1e-3)
     assert f"{best['mae'].value:,.0f}" in table.locator("th p").all_inner_texts()[1]
+
+
+def test_the_pair_of_two_models_is_named_once_and_so_is_each_p_value(visit, awkward):
+    part = visit(awkward.html("every section")).page.locator("#comparison")
+    assert part.locator("h3").inner_text().endswith("xgboost_depth4_tuned_v2 − xgboost_depth6_tuned_v2")
+    assert {"Models", "Raw p"}.isdisjoint(part.locator("thead th").all_text_contents())
+    part = visit(awkward.html("five models")).page.locator("#comparison")
+    assert {"Models", "Raw p"} <= set(part.locator("thead th").all_text_contents())
+
+
+def test_on_a_phone_the_headings_that_sort_say_so(visit, awkward):
+    label = "row => getComputedStyle(row, '::before').content"
+    for width, content in [(375, '"排序："'), (1280, "none")]:
+        page = visit(awkward.html("five models", "zh"), width=width).page
+        assert page.locator(".sy-of-slices thead tr").evaluate(label) == content
+
+
+def test_shares_line_up_at_their_decimal_point(visit, awkward):
+    shares = visit(awkward.html("30 long names")).page.locator(".sy-of-pairs td:last-child")
+    assert {text[-3] for text in shares.all_text_contents()} == {"."}
+
+
+def test_an_outliers_interval_fades_out_and_leaves_the_other_marks_apart(visit, awkward):
+    marks = visit(awkward.html("an outlier")).page.locator(".sy-board i")
+    best, wild, baseline = marks.evaluate_all(MARKS)
+    assert baseline[1] - best[1] > 0.15
+    assert wild[2] == pytest.approx(1, abs=0.01)
+    fades = marks.evaluate_all("all => all.map(one => getComputedStyle(one, '::before').maskImage != 'none')")
+    assert fades == [False, True, False]

@@ -5,6 +5,7 @@ import warnings
 from xml.etree import ElementTree
 
 import matplotlib as mpl
+import numpy as np
 import pytest
 from matplotlib import font_manager, pyplot
 from matplotlib.figure import Figure
@@ -119,3 +120,15 @@ def test_with_no_font_one_message_says_what_to_install(monkeypatch):
     with pytest.warns(UserWarning, match="fonts-noto-cjk") as caught:
         cats().plot().figure.canvas.draw()
     assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize("outlier", [0, 5000])
+def test_an_outliers_band_runs_past_the_axes_of_a_trend_and_the_title_says_so(outlier):
+    truth, noise = np.random.default_rng(0).normal(size=(2, 3000))
+    noise[0] += outlier
+    report = sy.evaluate(truth, pred=truth + noise, time=np.datetime64("2025-01-01") + np.arange(3000) // 10)
+    ax = report.plot("trend", Figure().add_subplot())
+    errors = [period.models["model"].metrics["rmse"] for period in report.result.periods.values()]
+    top = ax.get_ylim()[1]
+    assert max(error.value for error in errors) < top < 2.1 * max(error.value for error in errors)
+    assert ("runs past" in ax.get_title()) == (max(error.high for error in errors) > top) == bool(outlier)

@@ -9,6 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from steelyard.drawing.fonts import ems
 from steelyard.render.page.outline import findings, outline
 from steelyard.render.page.scoreboard import scoreboard
 from steelyard.render.tables import heading
@@ -22,6 +23,8 @@ from steelyard.wording.words import say
 _FILES = Path(__file__).with_name("templates")
 # A long name may break after these, unless they lie inside a number.
 _BREAK = re.compile(r"(?<=[_/])|(?<=\D\.)(?=\w)")
+# Details longer than this, in ems, would push the rest of the page off the first screen, so they are folded.
+_LONGEST_DETAILS = 130
 
 
 def page_html(result: Result, lang: Language | None = None) -> str:
@@ -64,7 +67,7 @@ def _templates() -> Environment:
 
 def _render(template: str, result: Result, lang: Language, css: str) -> str:
     view = view_of(result, lang, full=True)
-    script = _every("*.js")
+    script, verdict = _every("*.js"), build_verdict(result, lang)
     words = {
         "say": lambda key, **values: say(key, lang, **values),
         "metric_title": view.metric_title,
@@ -77,7 +80,8 @@ def _render(template: str, result: Result, lang: Language, css: str) -> str:
             lang="zh-CN" if lang == "zh" else lang,
             truth=plain(result.truth or ""),
             facts=heading(result, lang),
-            verdict=build_verdict(result, lang),
+            verdict=verdict,
+            folds_details=ems(verdict.details) > _LONGEST_DETAILS,
             findings=findings(result, lang),
             scoreboard=scoreboard(view),
             parts=outline(view),

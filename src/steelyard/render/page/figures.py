@@ -48,6 +48,7 @@ class Picture(NamedTuple):
     svg: str
     keys: list[LegendEntry]
     points: str
+    starts_row: bool = False
 
 
 @contextmanager

@@ -6,7 +6,6 @@ would not fit, each row becomes a block: its names, and then its numbers, each u
 
 import math
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 from steelyard.drawing.fonts import ems
@@ -75,19 +74,18 @@ def lay_out(view: View, table: Table) -> PageTable:
         return _matrix(view, table, figures)
     least, roomy = zip(*_name_widths(table), *_figure_widths(table, figures), strict=True)
     needed, wanted = (math.ceil(sum(widths)) + _GAP * len(widths) for widths in (least, roomy))
-    style = f"--needed:{needed}px;--wanted:{wanted}px;--marks:{len(table.marks) or 1}"
+    # Marks grow only into the room that is left once no name wraps.
+    longest = (_FONT * max(ems(row[at]) for row in table.rows) for at in range(table.labels))
+    unwrapped = wanted + sum(max(0, whole - given) for whole, given in zip(longest, roomy, strict=False))
+    style = f"--needed:{needed}px;--wanted:{wanted}px;--unwrapped:{unwrapped:.0f}px"
+    style += f";--marks:{len(table.marks) or 1}"
     widths = list(map(math.ceil, least))
     return PageTable(table, figures, widths, style, _keys(view, table, figures), needed > _NARROWEST_PAGE)
 
 
 def _without_empty_columns(table: Table) -> Table:
-    kept = [at for at in range(len(table.header)) if at < table.labels or any(row[at] for row in table.rows)]
-    return replace(
-        table,
-        header=[table.header[at] for at in kept],
-        rows=[[row[at] for at in kept] for row in table.rows],
-        marks={place: table.marks[at] for place, at in enumerate(kept) if at in table.marks},
-    )
+    figures = range(table.labels, len(table.header))
+    return table.without([at for at in figures if not any(row[at] for row in table.rows)])
 
 
 def _longest_word(text: str, words: re.Pattern[str]) -> float:
@@ -101,7 +99,8 @@ def _name_widths(table: Table) -> list[tuple[float, float]]:
         texts = {table.header[column], *(row[column] for row in table.rows)}
         longest = _FONT * max(map(ems, texts))
         word = max(_longest_word(text, _WORD if column else _PIECE) for text in texts)
-        least = max(word, min(longest, _NARROWEST_NAME))
+        heading = _longest_word(table.header[column], _PIECE) + _ARROW
+        least = max(word, heading, min(longest, _NARROWEST_NAME))
         widths.append((least, max(least, min(longest, _WIDEST_NAME / math.sqrt(table.labels)))))
     if any(table.remarks):
         widths[0] = _REMARK, _ROOMY_REMARK

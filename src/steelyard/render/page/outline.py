@@ -108,7 +108,8 @@ def _drawn(view: View) -> tuple[defaultdict[str, PageBlock], list[PageBlock]]:
     plots = blocks["plots"]
     plots.pictures = _overlays(view, TASKS[view.result.task].plots())
     if not blocks["threshold"].slider:
-        plots.pictures[:0] = (apart := _side_by_side(view, own))
+        apart = _side_by_side(view, own)
+        plots.pictures = _in_rows(apart + plots.pictures)
         if apart and len(own) < len(view.ranked):
             plots.notes.append(view.say("page.best_apart", shown=len(own)))
     return blocks, own
@@ -139,6 +140,15 @@ def _side_by_side(view: View, blocks: list[PageBlock]) -> list[Picture]:
         block.pictures = []
     order = list(TASKS[view.result.task].plots())
     return sorted(pictures, key=lambda drawn: order.index(drawn.kind))
+
+
+def _in_rows(pictures: list[Picture]) -> list[Picture]:
+    """Give the models' plots of one kind a row to themselves, so that they stand side by side."""
+    counts, kinds = Counter(drawn.kind for drawn in pictures), ["", *(drawn.kind for drawn in pictures)]
+    return [
+        drawn._replace(starts_row=before != drawn.kind and max(counts[before], counts[drawn.kind]) > 1)
+        for before, drawn in zip(kinds, pictures, strict=False)
+    ]
 
 
 def _model(view: View, name: str) -> PageBlock:

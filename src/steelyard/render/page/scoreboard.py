@@ -38,8 +38,9 @@ def scoreboard(view: View) -> Scoreboard:
     # The scale runs to perfection, so that a mark shows how far there is to go.
     metric = view.definition(key)
     best = metric.high if metric.higher_is_better else metric.low
-    ends = [end for _, one, _ in lines for end in (one.low, one.value, one.high)]
-    scale = Scale.around([*ends, best if math.isfinite(best) else 0])
+    scale = Scale.of_intervals(
+        (estimate for _, estimate, _ in lines), metric.has_unit, [best if math.isfinite(best) else 0]
+    )
     rows = []
     for name, estimate, is_baseline in lines:
         value, _, bounds = view.interval(estimate, key).partition(" ")

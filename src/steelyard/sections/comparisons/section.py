@@ -73,9 +73,9 @@ class Comparisons(Section):
         (every,) = self.tables(view)
         leading = list(tests_of(view, view.ranked[0], view.result.primary).values())
         if len(view.ranked) > 2 and 0 < len(leading) < len(view.result.comparisons):
-            yield _table(view, leading, len(leading))
+            yield _without_repeats(view, _table(view, leading, len(leading)))
             every = replace(every, title=view.say("page.every_test"), page="folded")
-        yield every
+        yield _without_repeats(view, every)
 
     def plots(self) -> Mapping[str, "PlotKind"]:
         from steelyard.sections.comparisons.plots import PLOTS
@@ -97,6 +97,16 @@ def _table(view: View, tests: list[Comparison], total: int) -> Table:
     rows = [_comparison(view, test) for test in shown]
     title, marks = view.say("tables.title.comparisons"), {3: Mark(reference=0, line="no_difference")}
     return Table("comparisons", title, header, rows, notes, labels=3, marks=marks)
+
+
+def _without_repeats(view: View, table: Table) -> Table:
+    """Move the pair of two models to the title, and leave out raw p-values that the adjusted ones repeat."""
+    pair, adjusted, raw = map(table.header.index, view.header("pair", "p_adjusted", "p"))
+    repeats = [raw] if all(row[raw] == row[adjusted] for row in table.rows) else []
+    if len(view.ranked) == 2 and table.rows:
+        table = replace(table, title=view.say("page.tests_of_pair", pair=table.rows[0][pair]))
+        repeats.append(pair)
+    return table.without(repeats)
 
 
 def _comparison(view: View, test: Comparison) -> list[str]:

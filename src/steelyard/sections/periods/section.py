@@ -198,6 +198,8 @@ class Periods(Section):
         notes = _notes(view, time, bool(drops.keys() & view.featured), PSI in figures) + view.cut_note(
             "periods", len(rows), len(names)
         )
+        if figures and view.several:
+            notes.append(view.say("periods.note.each_model"))
         yield (table := Table("periods", part_title(view, "periods"), header, rows, notes))
         yield from diagnostic_tables(
             view, table, {name: result.periods[name].models for name in names[-len(rows) :]}

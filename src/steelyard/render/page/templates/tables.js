@@ -50,6 +50,7 @@ for (const box of document.querySelectorAll(".steelyard .sy-table:not(.sy-matrix
     button.append(...heading.childNodes);
     heading.append(button);
   }
+  table.tHead.rows[0].dataset.sortBy = words.sortBy;
   if (rows.length >= FEWEST_SEARCHED) {
     box.before(search);
     box.after(none, more);
