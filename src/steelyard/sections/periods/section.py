@@ -189,7 +189,7 @@ class Periods(Section):
                 ]
             )
         header = [
-            plain(time.column),
+            view.column_name(time.column),
             view.say("tables.column.rows"),
             *filter(None, [truth]),
             *(title for title, _, _ in columns),
