@@ -151,7 +151,7 @@ def test_many_classes_show_the_most_confused_pairs():
     truth = [f"c{at}" for at in range(30)] + ["c7"] * 3
     result = sy.evaluate(truth, pred=["c1", *truth[1:30], "c9", "c9", "c9"]).result
     (pairs,) = (table for table in tables(result, "en") if table.key == "pairs")
-    assert pairs.rows == [["c7", "c9", "3", "75%"], ["c0", "c1", "1", "100%"]]
+    assert pairs.rows == [["c7", "c9", "3", "75.0%"], ["c0", "c1", "1", "100.0%"]]
 
 
 def test_a_cap_on_slices_keeps_the_weak_and_says_so(sample):

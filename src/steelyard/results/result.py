@@ -101,6 +101,16 @@ class Grid:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class ResidualBins:
+    """`counts[i]` rows have a residual in bin i of `edges`, and `beyond` rows have one outside them all."""
+
+    edges: list[float]
+    counts: list[Amount]
+    beyond: Amount
+    farthest: float
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Curves:
     """All that plots need, at a fixed size. Metrics never come from it."""
 
@@ -111,6 +121,8 @@ class Curves:
     truth: Grid | None = None
     residuals: Grid | None = None
     """A residual is the truth less the prediction."""
+    near_zero: ResidualBins | None = None
+    """A finer histogram of the residuals, where outliers have made the bins of `residuals` too wide."""
     pairs: list[tuple[float, float]] | None = None
     """(truth, prediction), up to 2,000 rows."""
 

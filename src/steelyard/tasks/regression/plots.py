@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from steelyard.drawing.colours import Style
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Series, Subject
-from steelyard.results.result import Grid, ModelResult, Result
+from steelyard.results.result import Curves, Grid, ModelResult, Result
 from steelyard.rows.column import Floats
 from steelyard.tasks.regression.clouds import Cloud, corners_around
 from steelyard.wording.inert import plain
@@ -49,9 +49,19 @@ def predicted(panel: Panel, subject: Subject, residuals: bool = False) -> None:
             panel.key(points, series.label if overlaid else None)
         elif grid:
             _density(panel, grid)
+            if _is_coarse(curves, grid):
+                _note(panel, subject, series, panel.say("note.coarse"))
     _share_scales(panel, subject, residuals)
     panel.key(frame(panel, residuals), panel.say("key.perfect"))
     panel.corner = "best" if residuals else "upper left"
+
+
+def _is_coarse(curves: Curves, grid: Grid) -> bool:
+    """Whether outliers have made a cell of the grid far larger than a typical error."""
+    cell = grid.y_edges[1] - grid.y_edges[0]
+    if grid is curves.truth:  # There a cell's width blurs the diagonal as much as its height does.
+        cell = max(cell, grid.x_edges[1] - grid.x_edges[0])
+    return curves.near_zero is not None and 2 * cell > curves.near_zero.edges[-1]
 
 
 def _share_scales(panel: Panel, subject: Subject, residuals: bool) -> None:
@@ -98,12 +108,16 @@ def _density(panel: Panel, grid: Grid) -> None:
 
 
 def residual_histogram(panel: Panel, subject: Subject) -> None:
-    grids = [grid for series in subject.series if (grid := series.model.curves.residuals)]
-    edges = _shared_edges(grids, most=min(64, max(10, 2 * math.sqrt(subject.result.rows))))
-    for series, grid in zip(subject.series, grids, strict=True):
-        rows = np.histogram(grid.y_edges[:-1], edges, weights=np.sum(grid.counts, axis=0))[0]
+    bins = [_residual_bins(series.model.curves) for series in subject.series]
+    edges = _shared_edges(bins, most=min(64, max(10, 2 * math.sqrt(subject.result.rows))))
+    for series, (own, counts) in zip(subject.series, bins, strict=True):
+        rows = np.histogram(own[:-1], edges, weights=counts)[0]
+        if (near := series.model.curves.near_zero) and near.beyond:
+            reach, farthest = (number(value, has_unit=True) for value in (near.edges[-1], near.farthest))
+            far = panel.say("note.far", rows=amount(near.beyond), reach=reach, farthest=farthest)
+            _note(panel, subject, series, far)
         label = series.label if subject.view.several else None
-        panel.histogram(edges, rows, label, fill=len(grids) <= 3, **series.style)
+        panel.histogram(edges, rows, label, fill=len(bins) <= 3, **series.style)
         panel.name_bins(
             series.label, panel.say("axis.residual"), edges, {panel.say("axis.rows"): (rows, amount)}
         )
@@ -113,10 +127,20 @@ def residual_histogram(panel: Panel, subject: Subject) -> None:
     panel.axis_labels(panel.say("axis.residual"), panel.say("axis.rows"))
 
 
-def _shared_edges(grids: list[Grid], most: float) -> Floats:
-    """Edges for all the models' histograms. Widths are powers of two, so no grid's bin is split."""
-    low, high = min(grid.y_edges[0] for grid in grids), max(grid.y_edges[-1] for grid in grids)
-    width = max(grid.y_edges[1] - grid.y_edges[0] for grid in grids)
+def _residual_bins(curves: Curves) -> tuple[Floats, Floats]:
+    """The edges and the counts of a model's finest bins, from the first that holds a row to the last."""
+    assert curves.residuals is not None
+    edges, counts = curves.residuals.y_edges, np.sum(curves.residuals.counts, axis=0, dtype=float)
+    if curves.near_zero:
+        edges, counts = curves.near_zero.edges, np.array(curves.near_zero.counts, float)
+    first, last = counts.nonzero()[0][[0, -1]]
+    return np.array(edges[first : last + 2]), counts[first : last + 1]
+
+
+def _shared_edges(bins: list[tuple[Floats, Floats]], most: float) -> Floats:
+    """Edges for all the models' histograms. Widths are powers of two, so no model's bin is split."""
+    low, high = min(edges[0] for edges, _ in bins), max(edges[-1] for edges, _ in bins)
+    width = max(edges[1] - edges[0] for edges, _ in bins)
     while (high - low) / width > most:
         width *= 2
     return np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width

@@ -48,6 +48,7 @@ from steelyard.tasks.regression.forecast import (
 from steelyard.tasks.regression.forecast_summary import expected_and_error, pinball
 from steelyard.tasks.regression.groups import mean_truths
 from steelyard.tasks.regression.means import errors_of
+from steelyard.tasks.regression.near_zero import is_whole, near_zero, near_zero_questions
 from steelyard.tasks.regression.reading import RegressionSummary, encode_quantities, summarize_errors
 from steelyard.tasks.regression.verdict import regression_verdict, win_on_few_rows
 from steelyard.tasks.regression.weak import weak_regression_slices
@@ -89,6 +90,7 @@ class Regression(Task):
             wanted = weights_above(model.rankings[0], 0.5), median_bounds(model.errors, z)
             batch += [Question.cutoffs(model.rankings[0], weight_sums) for weight_sums in wanted]
         yield batch
+        yield [question for model in summaries.models.values() for question in near_zero_questions(model)]
 
     def assess(self, name: str, summaries: Summaries, options: Options, rows: Rows | None) -> Assessed:
         summary = summaries.models[name]
@@ -106,7 +108,9 @@ class Regression(Task):
         bias = mean_with_interval(
             residual, options.settings, lambda: _residual_design(effects, residual.mean)
         )
-        curves = _curves(summary.scatter) if summary.scatter else Curves()
+        curves = (
+            replace(_curves(summary.scatter), near_zero=near_zero(summary)) if summary.scatter else Curves()
+        )
         return Assessed(estimator, replace(model, diagnostics={"mean_residual": bias}, curves=curves), needed)
 
     def findings(self, name: str, model: Assessed, summaries: Summaries, rows: Rows | None) -> Found:
@@ -144,6 +148,8 @@ class Regression(Task):
 
     def is_consistent(self, result: Result) -> bool:
         levels = {tuple(each.level for each in model.quantiles) for model in result.models.values()}
+        if not all(is_whole(bins) for model in result.models.values() if (bins := model.curves.near_zero)):
+            return False
         return result.positive is None and not isinstance(result.baseline.guess, str) and len(levels) == 1
 
     def catalogue(self, result: Result) -> Catalogue:
