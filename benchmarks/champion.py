@@ -36,6 +36,8 @@ class Rivals:
     challengers: int = 1
     worse: float = 0.0
     keys = ("roc_auc", "recall", "accuracy", "f1", "brier")
+    # `no_drop` needs a report for each metric, so it is tried on fewer.
+    keys_alone = ("roc_auc", "f1")
 
     def truths(self, worse):
         gap = GAP - worse
@@ -89,7 +91,7 @@ class Rivals:
 class Regressors(Rivals):
     """Errors are normal or, with "skewed", log-normal with σ = 0.7."""
 
-    keys = ("mae", "rmse")
+    keys = keys_alone = ("mae", "rmse")
 
     def errors(self, noise):
         return np.exp(0.7 * noise) if "skewed" in self.sampling else noise
@@ -108,7 +110,6 @@ class Regressors(Rivals):
 POPULATIONS = {
     "paired": {
         "60 rows": Rivals(60),
-        "300 rows": Rivals(300),
         "300 rows, nearly alike": Rivals(300, alike=0.99),
         "3,000 rows": Rivals(3000),
         "300 rows, weights": Rivals(300, sampling="weights"),
@@ -116,24 +117,17 @@ POPULATIONS = {
     },
     "saved": {
         "60 rows against 60": Rivals(60, saved=60),
-        "3,000 against 3,000": Rivals(3000, saved=3000),
         "2,000 against 100 at `level=0.8`": Rivals(2000, saved=100, saved_level=0.8),
-        "2,000 against 100 at `level=0.99`": Rivals(2000, saved=100, saved_level=0.99),
         "100 against 2,000": Rivals(100, saved=2000),
     },
     "regression": {
-        "30 rows": Regressors(30),
         "30 rows, skewed": Regressors(30, sampling="skewed"),
-        "1,000 rows": Regressors(1000),
         "1,000 rows, skewed": Regressors(1000, sampling="skewed"),
         "30 against 1,000 saved, skewed": Regressors(30, sampling="skewed", saved=1000),
         "1,000 against 30 saved, skewed": Regressors(1000, sampling="skewed", saved=30),
-        "1,000 against 1,000 saved": Regressors(1000, saved=1000),
     },
 }
 SEVERAL = {
-    "five rules": (Rivals(300), Rivals.keys),
-    "five challengers": (Rivals(300, challengers=5), ["roc_auc"]),
     "three rules, three challengers": (Rivals(300, challengers=3), ["roc_auc", "recall", "f1"]),
     "three rules, three challengers, saved": (
         Rivals(300, saved=300, challengers=3),
@@ -155,7 +149,7 @@ def wrong_passes(rivals, trials, seed=0):
 
 def wrong_failures(rivals, trials, seed=0, together=None):
     """For each metric, how often `no_drop` fails as the gate's only rule. Or that of the rules `together`."""
-    gates = {"gate": together} if together else {key: [key] for key in rivals.keys}
+    gates = {"gate": together} if together else {key: [key] for key in rivals.keys_alone}
     failed = [
         [
             not sy.evaluate(**given, metrics=keys, require=[f"no_drop({key})" for key in keys]).passed
