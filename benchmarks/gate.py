@@ -224,14 +224,13 @@ TABLES = {
         "10 rows, skewed": Regression(10, "skewed"),
         "25 rows, skewed": Regression(25, "skewed"),
         "30 rows, Laplace errors": Regression(30, "laplace"),
+        "20 rows, exponential errors": Regression(20, "exponential"),
         "60 rows, exponential errors": Regression(60, "exponential"),
         "200 rows, skewed": Regression(200, "skewed"),
         "200 rows, weights": Regression(200, "weights"),
         "30 clusters of 20": Regression(600, "clusters"),
     },
 }
-# So few rows often hold none of the rare large errors that make up most of this population's squared error.
-KNOWN_MISSES = [("regression: 25 rows, skewed", "rmse")]
 
 
 def pass_rates(population, trials, seed=0):

@@ -24,9 +24,13 @@ def rates(name):
 @pytest.mark.parametrize("name", POPULATIONS)
 def test_no_option_lets_a_rule_pass_too_often(name):
     """So few trials of so many rules show only a gross fault. The pooled test below shows a small one."""
-    allowed = [key for key in rates(name) if (name, key) not in gate.KNOWN_MISSES]
-    assert max(rates(name)[key] for key in allowed) <= binom.ppf(0.9999, TRIALS, gate.MOST) / TRIALS
+    assert max(rates(name).values()) <= binom.ppf(0.9999, TRIALS, gate.MOST) / TRIALS
 
 
 def test_over_all_populations_the_gate_passes_at_most_6_percent():
     assert 0.01 < np.mean([rate for name in POPULATIONS for rate in rates(name).values()]) <= gate.MOST
+
+
+def test_an_rmse_rule_on_a_few_skewed_errors_seldom_passes():
+    passes = gate.pass_rates(gate.TABLES["regression"]["25 rows, skewed"], 400, seed=1)
+    assert passes["rmse"] <= gate.MOST

@@ -12,6 +12,7 @@ import numpy as np
 
 from steelyard.errors import InputError
 from steelyard.families.linearized import LinearizedMetric
+from steelyard.families.metric import GateQuestion
 from steelyard.families.user_functions import (
     Output,
     as_labels,
@@ -121,6 +122,10 @@ class RootOfMean(FunctionOfMeans):
         mean = self.mean.interval(statistics, self.mean.value(statistics), settings, design)
         se = np.where(value, ratio(mean.se, 2 * value), 0.0)
         return estimate_of(value, np.sqrt(mean.low), np.sqrt(mean.high), se, mean.method)
+
+    def bound(self, estimate: Estimate, question: GateQuestion) -> float:
+        squared = Estimate(estimate.value**2, estimate.low**2, estimate.high**2)
+        return math.sqrt(self.mean.bound(squared, question))
 
     def influence(self, model: ModelRows) -> ByRow:
         of_mean, value = self.mean.influence(model), self.value(model.statistics)

@@ -238,5 +238,10 @@ GATE_AMPLE_ROWS = 200.0
 """A regression's errors have no ceiling, and a sample that lacks the large ones looks too good. Under this
 many rows, the gate's risk shrinks in proportion to the rows. With 1 it is the stated risk."""
 
+GATE_UNSEEN_SQUARES = 50.0
+"""A few dozen rows often hold none of the large errors that make up most of a mean square, and then show no
+skew either. So a gate allows for unseen squared errors that add up to this many mean ones. With 0 it
+does not."""
+
 GATE_FEW_ROWS = 80.0
 """Under this many rows, that risk also shrinks by the cube of the proportion. With 1 it does not."""

@@ -9,8 +9,10 @@ import numpy as np
 
 from steelyard.families.linearized import LinearizedMetric
 from steelyard.families.means import FunctionOfMeans, MeanOverRows
+from steelyard.families.metric import GateQuestion
 from steelyard.formulas import regression
 from steelyard.formulas.counts import ratio
+from steelyard.inference import corrections
 from steelyard.inference.estimate import Design, Estimate, Settings
 from steelyard.inference.influence import EVERY_ROW, ByRow, ModelRows
 from steelyard.inference.intervals.means import estimate_mean_error
@@ -81,6 +83,17 @@ class MeanError(OfErrors, MeanOverRows):
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
         return self.estimate(errors_of(statistics), settings.level, design)
+
+
+@dataclass(eq=False)
+class MeanSquaredError(MeanError):
+    """The mean square, whose gate allows for large errors that a small sample lacks."""
+
+    def bound(self, estimate: Estimate, question: GateQuestion) -> float:
+        if question.at_least:
+            return estimate.low
+        rows = question.statistics.effective_rows / question.design.design_effect
+        return max(estimate.high, estimate.value * (1 + corrections.GATE_UNSEEN_SQUARES / rows))
 
 
 @dataclass(eq=False)

@@ -18,7 +18,14 @@ from steelyard.summaries import losses
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.tasks.regression.forecast_metrics import OF_FORECASTS, pinball_at
 from steelyard.tasks.regression.forecast_summary import levels_in
-from steelyard.tasks.regression.means import ExtraError, MeanError, RSquared, Wape, errors_of
+from steelyard.tasks.regression.means import (
+    ExtraError,
+    MeanError,
+    MeanSquaredError,
+    RSquared,
+    Wape,
+    errors_of,
+)
 from steelyard.tasks.regression.quantiles import MaxError, MedianError
 
 
@@ -41,7 +48,7 @@ def _has_no_logarithm(truth: Floats, predicted: Floats) -> Floats:
 _LOSS: dict[str, Any] = {"higher_is_better": False, "high": math.inf}
 _LOSS_WITH_UNIT: dict[str, Any] = _LOSS | {"has_unit": True}
 
-MSE = MeanError(
+MSE = MeanSquaredError(
     "mse", losses.squared_error, lambda errors: errors.squared, intervals.estimate_mse,
     of_the_mean=regression.truth_variance, **_LOSS_WITH_UNIT,
 )  # fmt: skip
