@@ -8,7 +8,11 @@ from benchmarks import champion
 
 TRIALS = 80
 LIMIT = binom.ppf(0.999, TRIALS, champion.MOST) / TRIALS
-CASES = [("paired", "300 rows, nearly alike"), ("saved", "60 rows against 60"), ("regression", "30 rows, skewed")]
+CASES = [
+    ("paired", "300 rows, nearly alike"),
+    ("saved", "60 rows against 60"),
+    ("regression", "30 rows, skewed"),
+]
 
 
 @pytest.mark.parametrize(("kind", "label"), CASES)

@@ -62,12 +62,14 @@ def _checked(rule: Requirement, challenge: Challenge) -> Requirement:
     key, first = rule.metric, challenge.challengers[0]
     for name in challenge.challengers:
         model = challenge.result.models[name]
-        known = model.metrics if rule.each else model.metrics | model.diagnostics
+        # A slice has only those diagnostics that are worked out as metrics are.
+        tested = challenge.estimators[name].metrics
+        known = [each for each in model.metrics | model.diagnostics if not rule.each or each in tested]
         if key not in known:
             raise InputError(
                 "`require=` cannot set {key!r} against the champion here. Choose from {choices}.",
                 key=key,
-                choices=listing(list(known), 40),
+                choices=listing(known, 40),
             )
         if reason := challenge.why_incomparable(name, key):
             raise InputError(incomparable(challenge, key, reason))
