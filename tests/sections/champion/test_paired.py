@@ -163,6 +163,13 @@ def test_a_tuned_challenger_is_judged_on_what_new_rows_should_show(week):
     assert report.result.checks[0].value == pytest.approx(expected)
 
 
+def test_a_bound_stays_within_what_a_change_can_be():
+    truth, old = np.arange(40) < 2, np.arange(40) == 5
+    rules = ["no_drop(recall)", "no_drop(accuracy)", "no_drop(f1)"]
+    report = sy.evaluate(truth, pred={"old": old, "new": truth}, champion="old", require=rules)
+    assert max(check.bound for check in report.result.checks) == 1
+
+
 def test_clusters_widen_the_bound(week):
     data = {name: np.repeat(column, 10) for name, column in week(count=200).items()}
     alone, clustered = (

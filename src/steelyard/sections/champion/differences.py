@@ -109,7 +109,9 @@ class Paired(Difference):
         is_tested = math.isclose(value, self.test.value) and 0 < self.p < 1
         if is_tested and value and (near * value > 0) != (self.p < 1 - level):
             near = value * (1 - float(student(level)) / -float(scipy.special.ndtri(self.p / 2)))
-        return (near, high) if value > 0 else (low, near)
+        low, high = (near, high) if value > 0 else (low, near)
+        widest = self.figure.high - self.figure.low
+        return max(low, -widest), min(high, widest)
 
 
 class Unpaired(Difference):
