@@ -91,7 +91,7 @@ def test_rows_too_recent_for_a_truth_are_not_dropped_rows():
     recent = sy.evaluate("y", data=frame.assign(y=frame.y.where(frame.date < "2026-10-10")), **options)
     assert recent.passed
     assert recent.result.dropped == 0
-    assert f"{(frame.date >= '2026-10-10').sum():,} rows have no truth yet" in recent.verdict
+    assert f"{(frame.date >= '2026-10-10').sum():,} rows have no known outcome yet" in recent.verdict
     assert not sy.evaluate("y", data=frame.assign(y=frame.y.where(frame.w > 0.8)), **options).passed
 
 

@@ -160,6 +160,13 @@ AWKWARD = {
     "answers": of_answers,
     "runs": of_runs,
     "five models": lambda: of_loans(5),
+    "a champion and costs": lambda: of_loans(
+        2,
+        champion=MODELS[0],
+        cost_fp=500,
+        cost_fn=4000,
+        require=["recall>=0.9 in each region", "no_drop(f1)"],
+    ),
     "every section": lambda: of_loans(
         2, time="day", fairness="sex", explore=["region"], require=["recall>=0.9", "roc_auc>=0.6"]
     ),

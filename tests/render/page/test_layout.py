@@ -59,6 +59,11 @@ def test_the_slider_is_near_the_top(visit, awkward):
     assert page.locator(".sy-slider").bounding_box()["y"] < 1000
 
 
+def test_the_contents_are_on_the_first_screen_however_many_checks_there_are(visit, awkward):
+    page = visit(awkward.html("a champion and costs"), width=1280).page
+    assert page.locator("nav").bounding_box()["y"] < 600
+
+
 def test_long_details_are_folded_on_screen_and_open_on_paper(visit, awkward, printed):
     page = visit(awkward.html("every section")).page
     details = page.locator(".sy-details p")

@@ -103,7 +103,10 @@ def test_every_section_with_many_slices_and_periods_stays_under_500_kb():
     data |= {name: 1 / (1 + np.exp(1 - truth - rng.normal(size=rows))) for name in ("old", "new")}
     data |= {"y": truth, "day": np.datetime64("2020-01-01") + np.arange(rows) // 20, "n": [500] * rows}
     by = [f"by{at}" for at in range(12)]
-    options = dict(by=by, fairness=by[:2], explore=by[:2], time="day", period="day", require="recall>=0.5")
+    options = dict(
+        by=by, fairness=by[:2], explore=by[:2], time="day", period="day", require="recall>=0.5 in each by0"
+    )
+    options |= dict(champion="old", cost_fp=1, cost_fn=3)
     html = sy.evaluate("y", score=["old", "new"], data=data, frequency="n", **options).to_html(lang="zh")
     assert len(html.encode()) < 500_000
     tables = html.count('"sy-table sy-of-slices"')

@@ -143,7 +143,8 @@ def _shared_edges(bins: list[tuple[Floats, Floats]], most: float) -> Floats:
     width = max(edges[1] - edges[0] for edges, _ in bins)
     while (high - low) / width > most:
         width *= 2
-    return np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width
+    shared: Floats = np.arange(math.floor(low / width), math.ceil(high / width) + 1, dtype=float) * width
+    return shared
 
 
 def quantile_calibration(panel: Panel, subject: Subject) -> None:
