@@ -82,6 +82,13 @@ def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
         )
 
 
+def rows_changed() -> InputError:
+    return InputError(
+        "The rows changed between two reads, and paired tests, clusters and costs read them again. "
+        "Save them to files that stay as they are, and evaluate those."
+    )
+
+
 def require_extra(module: str, packages: str, purpose: str) -> None:
     """Say how to install an optional dependency that is missing."""
     if find_spec(module) is None:

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, softmax
 
 import steelyard as sy
+from steelyard.sources.files.reader import TableReader
 from steelyard.sources.large.disk import Disk
 from steelyard.summaries import fine_quantiles
 
@@ -230,22 +231,30 @@ def test_bins_widen_the_tests_of_ranks_and_leave_the_others_exact():
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
-def test_a_streamed_pipe_cannot_be_read_again(tmp_path):
+def test_a_streamed_pipe_gives_paired_tests_and_clusters(tmp_path):
     os.mkfifo(pipe := tmp_path / "rows.csv")
-    text = rows_of(200).select("y", "a", "b").write_csv()
-    threading.Thread(target=pipe.write_text, args=[text], daemon=True).start()
-    report = sy.evaluate("y", score=["a", "b"], data=pipe, memory="20kB")
-    assert not report.result.comparisons
-    assert "named pipe" in left_out(report)[0]
+    frame = rows_of(200).select("y", "a", "b", "day")
+    threading.Thread(target=pipe.write_text, args=[frame.write_csv()], daemon=True).start()
+    options = {"truth": "y", "score": ["a", "b"], "cluster": "day"}
+    assert_same_tests(sy.evaluate(data=pipe, memory="20kB", **options), sy.evaluate(data=frame, **options))
 
 
-def test_rows_that_change_between_the_two_reads_are_refused(monkeypatch, tmp_path):
-    rows_of(900).write_parquet(path := tmp_path / "rows.parquet")
+def test_the_labels_of_a_file_are_learnt_once_for_all_its_passes(monkeypatch, tmp_path):
+    rows_of(900).write_csv(path := tmp_path / "rows.csv")
+    survey, surveys = TableReader.survey, []
+    monkeypatch.setattr(TableReader, "survey", lambda *given: surveys.append(1) or survey(*given))
+    assert sy.evaluate("y", score=["a", "b"], cluster="day", data=path, memory="20kB").result.comparisons
+    assert len(surveys) == 1
+
+
+@pytest.mark.parametrize("later", [rows_of(800), rows_of(900).with_columns(y=pl.col("k"))])
+def test_rows_that_change_between_the_two_reads_are_refused(monkeypatch, tmp_path, later):
+    rows_of(900).write_csv(path := tmp_path / "rows.csv")
     shuffle = Disk.shuffle
 
     def then_overwrite(*given):
         shuffle(*given)
-        rows_of(800).write_parquet(path)
+        later.write_csv(path)
 
     monkeypatch.setattr(Disk, "shuffle", then_overwrite)
     with pytest.raises(sy.InputError, match="changed between two reads"):

@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
 from steelyard.api.binned import binning_for, result_of
 from steelyard.batches.accumulator import Accumulator
@@ -22,7 +21,7 @@ from steelyard.sources.exploring import Exploring
 from steelyard.sources.files.paths import is_pipe
 from steelyard.sources.large.again import read_again
 from steelyard.sources.large.lazy import is_lazy
-from steelyard.sources.large.opening import open_engine
+from steelyard.sources.large.opening import engine_opener
 from steelyard.sources.large.passes import read_all
 from steelyard.sources.large.ranges import ShufflePlan
 from steelyard.sources.large.reading import Reader
@@ -48,19 +47,17 @@ def streamed_result(
             explored = exploring.binned(features, rows, is_sample=True)
         lines = list(lines_of_batch(columns, setup, setup.groupings)) if setup.needs_lines else []
         return result_of(Accumulator(setup).update(columns), options, explored, through(lines))
-    is_piped = any(map(is_pipe, table.paths or ()))
-    twice = {"explore": exploring, "cluster": setup.clustered} | dict.fromkeys(setup.costs, True)
-    if is_piped and (option := next((option for option, given in twice.items() if given), None)):
+    if exploring and any(map(is_pipe, table.paths or ())):
         raise InputError(
             "`{option}=` reads streamed rows twice, which a named pipe does not allow. Save them.",
-            option=option,
+            option="explore",
         )
     for option, _, value in exploring.added_to(inputs).items():
         if not (isinstance(value, str) or names_a_table(option, value)):
             raise InputError(
                 "These rows are read in blocks, so `{option}=` must name a column of `data=`.", option=option
             )
-    opened = partial(open_engine, table, wanted_by(inputs, reading.task))
+    opened = engine_opener(table, wanted_by(inputs, reading.task))
     with closing(opened()) as engine:
         scan = read_all(engine, Reader(setup, inputs, capacity))
         if engine.numbers_classes and reading.labels is None:
@@ -69,9 +66,9 @@ def streamed_result(
             schema = infer_schema(scan.accumulator.whole().observed, reading)
             sampler = Sampler.of(inputs, exploring, reading, scan.accumulator.rows, options.settings.seed)
             # An engine of its own reads the further columns, so that the passes above need not.
-            with closing(open_engine(table, wanted_by(sampler.inputs, reading.task))) as wide:
+            with closing(engine_opener(table, wanted_by(sampler.inputs, reading.task))()) as wide:
                 explored = sampler.explored(wide, schema)
-        again = None if is_piped else read_again(opened, scan.accumulator.setup, inputs)
+        again = read_again(opened, scan.accumulator.setup, inputs)
         if not scan.sizes:
             return result_of(scan.accumulator, options, explored, again)
         store = Store(engine, ShufflePlan.of(scan, scan.accumulator.arrangement(), capacity))

@@ -14,7 +14,7 @@ from steelyard.batches.hashing import count_ids
 from steelyard.batches.lines import as_usable
 from steelyard.batches.partial import GroupId, PartialSummary, summary_kind
 from steelyard.batches.setup import Setup
-from steelyard.errors import InputError
+from steelyard.errors import InputError, rows_changed
 from steelyard.rows.column import Array
 from steelyard.rows.groups import Slicing
 from steelyard.rows.inputs import Inputs
@@ -63,7 +63,7 @@ class Encoding:
         labels = batch.observed.labels if self.schema.coding else []
         values = [value in self.names[by] for by, column in lines.by.items() for value in column.categories]
         if not (set(labels) <= set(self.schema.coding or ()) and all(values)):
-            raise _changed()
+            raise rows_changed()
         rows = batch.with_costs(batch.encoded(self.schema, TASKS[self.schema.task].encode))
         if None in wanted:
             yield None, replace(rows, clusters=self._clusters(lines, None), time_blocks=self._blocks(lines))
@@ -114,7 +114,7 @@ class Reread(Blocks):
         totals: list[Any] = self._each_part(partial(_sum_up, self._encoding, works), sorted(titles))
         rows, *sums = totals
         if not math.isclose(rows, self._encoding.rows, rel_tol=1e-10):
-            raise _changed()
+            raise rows_changed()
         return sums
 
     def ask(self, questions: Iterable[Question]) -> None:
@@ -161,10 +161,3 @@ def _sum_up(
         for group, rows in encoding.groups(lines, set(by_group)):
             sums[group] = added(sums[group], by_group[group](rows))
     return [count, *sums.values()]
-
-
-def _changed() -> InputError:
-    return InputError(
-        "The rows changed between two reads, and paired tests, clusters and costs read them again. "
-        "Save them to files that stay as they are, and evaluate those."
-    )

@@ -55,12 +55,12 @@ def open_blocks(
     """Return a function that reads the rows of `read_table` in blocks, without holding them all.
 
     It may be called for several passes, even over a pipe. It reports the share of its work that is done,
-    from 0 to 1. Columns of text take a first pass, so that every block has the same categories.
+    from 0 to 1. Columns of text take one earlier pass, so that every block has the same categories.
     """
     from steelyard.sources.files import formats, gathering, reader
 
     sources = formats.open_sources(paths, options, wanted.names)
-    return lambda progress: gathering.column_blocks(reader.TableReader(sources, wanted), progress)
+    return gathering.ColumnBlocks(reader.TableReader(sources, wanted))
 
 
 def read_frame(paths: Paths, options: FileOptions = _DETECT) -> "pl.DataFrame":

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 import polars as pl
 
-from steelyard.errors import InputError
+from steelyard.errors import InputError, rows_changed
 from steelyard.rows.column import Column
 from steelyard.sources.files.reader import ColumnPiece, RetypedError, TableReader
 from steelyard.sources.files.source import Places, Source
@@ -85,27 +85,47 @@ def _gather(reader: TableReader) -> dict[str, Column]:
     return columns
 
 
-def column_blocks(reader: TableReader, progress: Callable[[float], None]) -> Iterator[dict[str, Column]]:
-    """Yield the rows in blocks, after a first pass over the columns whose type depends on all their cells."""
-    done = 0.0
-    # A group that was taken for numbers may yet turn out to be text; other numbers need no first pass.
-    while unsure := [
-        each
-        for each in reader.column_sets
-        if each.reading == "labels" or (each.role == "group" and each.reading != "typed")
-    ]:
-        with suppress(RetypedError):
-            for _, _, share in reader.survey(unsure):
-                progress(done := max(done, share / 3))
-            break
-    empty = True
-    for pieces, places, share in reader.scan(reader.column_sets):
-        yield {name: reader.column(name, pieces[name], places) for name in pieces}
-        progress(done + (1 - done) * share)
-        empty = False
-    if empty:
-        raise _no_rows(reader.sources)
-    progress(1.0)
+class ColumnBlocks:
+    """Each call yields the rows in blocks. The first learns the types that depend on all a column's cells."""
+
+    def __init__(self, reader: TableReader) -> None:
+        self._reader = reader
+        self._spellings: list[int] | None = None
+
+    def __call__(self, progress: Callable[[float], None]) -> Iterator[dict[str, Column]]:
+        reader, empty = self._reader, True
+        done = self._survey(progress) if self._spellings is None else 0.0
+        try:
+            for pieces, places, share in reader.scan(reader.column_sets):
+                if self._count_spellings() != self._spellings:
+                    raise RetypedError
+                yield {name: reader.column(name, pieces[name], places) for name in pieces}
+                progress(done + (1 - done) * share)
+                empty = False
+        except RetypedError:
+            raise rows_changed() from None
+        if empty:
+            raise _no_rows(reader.sources)
+        progress(1.0)
+
+    def _survey(self, progress: Callable[[float], None]) -> float:
+        """Learn the labels, and return the share of the work that this counts for."""
+        done = 0.0
+        # A group that was taken for numbers may yet turn out to be text; other numbers need no first pass.
+        while unsure := [
+            each
+            for each in self._reader.column_sets
+            if each.reading == "labels" or (each.role == "group" and each.reading != "typed")
+        ]:
+            with suppress(RetypedError):
+                for _, _, share in self._reader.survey(unsure):
+                    progress(done := max(done, share / 3))
+                break
+        self._spellings = self._count_spellings()
+        return done
+
+    def _count_spellings(self) -> list[int]:
+        return [len(each.vocabulary) for each in self._reader.column_sets if each.reading == "labels"]
 
 
 def as_series(name: str, column: Column) -> pl.Series:

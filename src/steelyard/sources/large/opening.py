@@ -14,22 +14,23 @@ from steelyard.sources.tables import DataSource
 from steelyard.sources.wanted import Wanted
 
 
-def open_engine(table: DataSource, wanted: Wanted) -> Engine:
+def engine_opener(table: DataSource, wanted: Wanted) -> Callable[[], Engine]:
+    """A function that opens an engine on the rows. Files are found, and a pipe is copied, only once."""
     library = library_of(table.data)
     if library == "dask":
         require_extra("pyarrow", '"dask[dataframe]"', Message("A Dask frame"))
         from steelyard.sources.large.on_dask import Dask
 
-        return Dask(table.data, wanted.names)
+        return partial(Dask, table.data, wanted.names)
     if library == "pyspark":
         for module in ("pyarrow", "pandas"):
             require_extra(module, "pandas pyarrow", Message("A Spark frame"))
         from steelyard.sources.large.on_spark import Spark
 
-        return Spark(table.data, wanted)
+        return partial(Spark, table.data, wanted)
     if table.paths is None:
-        return Disk(partial(_lazy_blocks, selected(table.data, wanted.names)))
-    return Disk(open_blocks(table.paths, wanted, table.options))
+        return partial(Disk, partial(_lazy_blocks, selected(table.data, wanted.names)))
+    return partial(Disk, open_blocks(table.paths, wanted, table.options))
 
 
 def _lazy_blocks(lazy: Any, progress: Callable[[float], None]) -> Iterator[Block]:
