@@ -52,4 +52,5 @@ def test_a_sanitised_report_has_its_words_and_numbers_and_no_remains_of_plots(vi
         0,
     )
     assert ("Trust this notebook" in shown) == bool(plots)
-    assert page.locator(":is(figure, input, button):visible").count() == 0
+    assert trusted.locator(".sy-legend").first.is_visible()
+    assert page.locator(":is(figure, input, button, .sy-legend):visible").count() == 0
