@@ -191,10 +191,11 @@ def test_every_format_says_once_what_two_models_have_alike(loans):
     frame = loans.assign(q=loans.p * 0.95, r=loans.p / 2 + 0.5 * (loans.group == "c"))
     report = sy.evaluate("y", score=["p", "q", "r"], data=frame, fairness="group", metrics="brier")
     assert [found.model for found in report.findings if found.code == "group-gap"] == ["p", "q", "r"]
-    printed = " ".join(str(report).split())
+    printed = " ".join(report.to_text(full=True).split())
     assert printed.count("[group-gap]") == 2
     assert report.to_markdown().count("differs from") == 2
-    assert [code for code, _ in findings(report.result, "en").in_view].count("group-gap") == 2
+    on_page = findings(report.result, "en")
+    assert [code for code, _ in on_page.in_view + on_page.folded].count("group-gap") == 2
     for name in "pq":
         flagged = (frame[name] >= 0.5).groupby(frame.group).mean()
         assert re.search(rf"“group = b” differs [^!]*\+{flagged.b - flagged.a:.3f} for “{name}”", printed)

@@ -596,9 +596,12 @@ def test_each_metrics_meaning_is_true(seed):
         elif key == "median_absolute_error":
             sizes = abs(at.rows.truth - at.rows.output) / number(stated[0])
             assert at.rows.mean(sizes < 0.999) <= 0.5 + 1e-9 <= at.rows.mean(sizes <= 1.001) + 2e-9
-        elif key == "cost":
-            costs = np.where(at.rows.truth == "ill", at.goal.cost_fn, at.goal.cost_fp)
-            assert shows(stated[0], at.rows.mean(costs * (at.rows.truth != at.rows.pred)))
+        elif key in ("cost", "saving"):
+            ill = at.rows.truth == "ill"
+            costs = np.where(ill, at.goal.cost_fn, at.goal.cost_fp)
+            cost = at.rows.mean(costs * (at.rows.truth != at.rows.pred))
+            unaided = min(at.rows.mean(costs * ill), at.rows.mean(costs * ~ill))
+            assert shows(stated[0], cost if key == "cost" else unaided - cost)
         elif key == "calibration_error":
             ((check, found),) = (
                 (check, found) for one, check in CLAIMS.items() if (found := one.search(text))

@@ -4,6 +4,7 @@ import html
 import re
 
 import fastexcel
+import numpy as np
 import pytest
 
 import steelyard as sy
@@ -106,6 +107,14 @@ def test_every_column_metric_test_and_finding_of_a_report_is_explained(report, l
         if table.key in ("methods", "comparisons"):
             words.update(row[1 if table.key == "methods" else 5] for row in table.rows)
     assert unexplained(words - {*MODELS, "地区", "年龄", "日期", "好", "坏", "0", "1", "2"}) == []
+
+
+def test_only_the_name_given_to_an_unnamed_column_is_translated(sample):
+    given = {"truth": sample.ill.astype(int), "score": sample.score(2)}
+    kinds = np.arange(600) % 2
+    unnamed = sy.evaluate(**given, by=kinds, fairness=kinds, lang="zh")
+    assert latin_words(unnamed.to_text(full=True)) <= USUAL_IN_CHINESE
+    assert "按“group”分组" in sy.evaluate(**given, by={"group": kinds}, lang="zh").to_text()
 
 
 def test_no_chinese_sentence_has_english_in_it():

@@ -11,6 +11,7 @@ from steelyard.render.verdict import build_verdict, verdict
 from steelyard.tasks.registry import METRICS, TASKS
 from steelyard.wording.phrases import metric_name
 from steelyard.wording.verdict import Line, Priority
+from tests.fixtures import every_report
 from tests.fixtures.wording import details
 
 
@@ -22,11 +23,26 @@ def test_every_result_has_a_whole_verdict(any_result, lang):
     assert max(map(len, text.splitlines())) < 140
 
 
+def jargon(result, lang):
+    said = verdict(replace(result, checks=[]), lang)  # A gate repeats the user's own rule.
+    names = "|".join(re.escape(metric_name(metric, lang)) for metric in METRICS.values())
+    return re.findall(rf"(?<![a-z])(?:{names}|p|interval|置信)(?![a-z])", said)
+
+
 def test_the_verdict_names_no_metric_and_no_p_value(any_result, lang):
-    names = [metric_name(metric, lang) for metric in METRICS.values()]
-    said = str(build_verdict(replace(any_result, checks=[]), lang))  # A gate repeats the user's own rule.
-    assert [name for name in names if re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", said)] == []
-    assert not re.search(r"\bp\b|interval|置信", said)
+    assert jargon(any_result, lang) == []
+
+
+@pytest.mark.parametrize("task", every_report.TASKS)
+@pytest.mark.parametrize(("models", "sections"), [(1, False), (5, False), (1, True), (2, True)])
+def test_no_task_or_section_brings_jargon_into_the_verdict(task, models, sections, lang):
+    assert jargon(every_report.report_of(task, models, sections).result, lang) == []
+
+
+@pytest.mark.parametrize("options", [{"champion": "old"}, {"threshold": sy.Goal(cost_fp=1, cost_fn=5)}])
+def test_a_champion_and_costs_bring_no_jargon_into_the_verdict(sample, options, lang):
+    result = sample.result(score={"old": sample.score(1), "new": sample.score(2)}, **options)
+    assert jargon(result, lang) == []
 
 
 def test_the_most_important_lines_are_kept_and_the_rest_go_to_the_details(sample, monkeypatch):
@@ -35,6 +51,13 @@ def test_the_most_important_lines_are_kept_and_the_rest_go_to_the_details(sample
     told = build_verdict(sample.result(score=sample.score(3)), "en")
     assert (told.headline, told.lines) == ("CHAMPION.", ["GATE.", "MONEY.", "SERIOUS."])
     assert told.details == "COMPARISON. WEAKNESS. OUTCOME. NOTE. A detail."
+
+
+def test_weaknesses_are_said_once_and_leave_room_for_the_outcome(sample, monkeypatch):
+    offered = [*(Line(Priority.WEAKNESS, f"{name}.") for name in "AABCD"), Line(Priority.OUTCOME, "Finds.")]
+    monkeypatch.setattr(type(TASKS["binary"]), "verdict", lambda *_: offered)
+    told = build_verdict(sample.result(score=sample.score(3)), "en")
+    assert (told.headline, told.lines, told.details) == ("Finds.", ["A.", "B.", "C."], "D.")
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def test_a_failed_rule_says_by_how_much_and_how_many_rows_could_pass_it():
     report = sy.from_counts(tp=85, fn=15, fp=20, tn=280, require="recall>=0.8")
     (check,) = report.result.checks
     short_by = 0.8 - beta.ppf(0.05, 85, 16)
-    assert f"misses by {short_by:.3f} only once chance" in report.result.verdict
+    assert f"misses by {short_by:.3f} once chance" in report.result.verdict
     assert f"about {check.rows_needed:,} rows could pass it" in report.result.verdict
     # With so many rows and a true recall of 0.85, the exact bound is met in about four samples of five.
     positives = check.rows_needed // 4

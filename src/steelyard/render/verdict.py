@@ -20,9 +20,7 @@ def build_verdict(result: Result, lang: Language) -> Verdict:
     leader = Leader(view, next(name for name in view.ranked if not result.is_champion(name)))
     said = [*_from_findings(leader), *TASKS[result.task].verdict(leader)]
     said += [statement for section in SECTIONS for statement in section.verdict(view)]
-    offered = sorted(
-        (one for one in said if isinstance(one, Line) and one.text), key=lambda one: one.priority
-    )
+    offered = _by_importance([one for one in said if isinstance(one, Line) and one.text])
     kept = sorted(offered[:_MOST_LINES], key=lambda line: line.priority in _SHOWN_LAST)
     details = [line.text for line in offered[_MOST_LINES:] if line.priority != Priority.QUALITY]
     details += [sentence for sentence in said if isinstance(sentence, str)]
@@ -33,6 +31,13 @@ def build_verdict(result: Result, lang: Language) -> Verdict:
 def verdict(result: Result, lang: Language) -> str:
     """The headline and the lines, one on each line."""
     return str(build_verdict(result, lang))
+
+
+def _by_importance(lines: list[Line]) -> list[Line]:
+    """Each line once. Weaknesses past the first wait until the verdict has said how good the model is."""
+    lines = list(dict.fromkeys(lines))
+    further = [line for line in lines if line.priority == Priority.WEAKNESS][1:]
+    return sorted(lines, key=lambda line: (Priority.OUTCOME, 1) if line in further else (line.priority, 0))
 
 
 def _from_findings(leader: Leader) -> Iterator[Line]:

@@ -80,7 +80,15 @@ class View:
         )
 
     def column_name(self, title: str) -> str:
-        return column_name(title, self.lang)
+        """A column's title, translated where it is the one that its option gives to a column with no name."""
+        result = self.result
+        columns = {
+            "slice": result.slices,
+            "group": result.fairness,
+            "time": [result.time and result.time.column],
+        }
+        is_unnamed = title in columns.get(title.partition(" ")[0], ())
+        return column_name(title, self.lang) if is_unnamed else plain(title)
 
     def quoted_column(self, title: str) -> str:
         return self.say("names.join.quoted", text=self.column_name(title))

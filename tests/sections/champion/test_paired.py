@@ -247,9 +247,11 @@ def test_the_verdict_leads_with_the_change(week, name, opening):
     data = week()
     size = abs(delong(data["y"], data[name], data["old"])[0])
     report = judged(data, "no_drop(roc_auc)", ("old", name))
-    assert report.result.verdict.startswith(f"{opening} the champion “old”, by {size:.3f} in ROC AUC.")
+    assert report.result.verdict.startswith(
+        f"{opening} the champion “old”, by {size:.3f} on the main measure."
+    )
     assert (
-        f"现行模型“old”，ROC AUC 相差 {size:.3f}" in report.in_language("zh").result.verdict.splitlines()[0]
+        f"现行模型“old”，主要指标相差 {size:.3f}" in report.in_language("zh").result.verdict.splitlines()[0]
     )
 
 

@@ -172,7 +172,6 @@ def _headline(view: View, champion: Champion, change: Change) -> str:
         f"champion.headline.{outcome}",
         subject=view.model_name(change.model),
         champion=_called(view, champion),
-        metric=view.metric_name(change.metric),
         size=_size(view, change),
     )
 

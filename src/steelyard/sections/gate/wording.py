@@ -98,7 +98,7 @@ def _rule(view: View, check: Check) -> str:
     if check.group is None or (check.passed and not check.each):
         return text
     if check.passed:
-        return view.say("gate.rule.in_each", check=text, column=view.quoted(check.column))
+        return view.say("gate.rule.in_each", check=text, column=view.quoted_column(check.column or ""))
     entry = "gate.rule.in_slice" if check.each else "fairness.worst"
     return view.say(entry, check=text, group=view.quoted_slice(check.group, check.column))
 
