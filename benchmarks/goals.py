@@ -4,7 +4,7 @@
 """
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,15 +18,17 @@ from steelyard.families.prevalence import at_prevalence
 from steelyard.formulas.counts import npv, precision
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.credit import psi
-from steelyard.inference.estimate import Settings
-from steelyard.inference.goal import Goal
+from steelyard.inference.estimate import INDEPENDENT, Settings
+from steelyard.inference.goal import Costs, Goal
+from steelyard.inference.margins import class_scales
 from steelyard.rows.inputs import sort_inputs
 from steelyard.rows.rows import Reading
 from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Ranks
 from steelyard.tasks.binary.calibration import calibrate, calibration_design
-from steelyard.tasks.binary.costs import cost_per_row
+from steelyard.tasks.binary.costs import cell_costs
 from steelyard.tasks.binary.metrics import RECALL, SPECIFICITY
+from steelyard.tasks.binary.saving import priced_metrics
 from steelyard.tasks.binary.thresholds.choose import choose_threshold
 from steelyard.tasks.classification.calibration import is_miscalibrated
 
@@ -177,8 +179,12 @@ def restated_coverage(world, threshold, trials):
         estimates = at_prevalence(
             {"precision": precision, "npv": npv}, statistics.confusion, 0.05, SETTINGS, designs
         )
-        goal = Goal(cost_fp=1, cost_fn=5)
-        estimates["cost"] = cost_per_row(goal, statistics, SETTINGS, prevalence=0.05, rows=rows, name="model")
+        cost, _ = priced_metrics(Costs(1, 5))
+        design = INDEPENDENT
+        if clustered:
+            repriced = replace(cost, scales=class_scales(statistics.by_class.weight_sum, 0.05))
+            design = repriced.design(ClusterEffects.of(rows, "model", statistics))
+        estimates["cost"] = cost.of_cells(cell_costs(cost.costs, statistics).restated(0.05), SETTINGS, design)
         covered.append([found.low <= truth[key] <= found.high for key, found in estimates.items()])
     return np.mean(covered, axis=0)
 

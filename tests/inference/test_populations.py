@@ -8,13 +8,12 @@ import polars as pl
 import pytest
 from scipy.stats import chi2
 
-from benchmarks.goals import SETTINGS, at, prepared
+import steelyard as sy
+from benchmarks.goals import SETTINGS
 from steelyard.families.prevalence import at_prevalence
 from steelyard.formulas import counts
 from steelyard.inference.estimate import Settings
-from steelyard.inference.goal import Goal
 from steelyard.summaries.confusion import Confusion
-from steelyard.tasks.binary.costs import cost_per_row, missed_cost
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -63,31 +62,31 @@ def test_what_cannot_be_restated_is_undefined():
 @pytest.mark.parametrize("by_row", [False, True])
 def test_the_cost_is_the_mean_over_rows(calibrated, prevalence, by_row):
     truth, score = calibrated(3000)
-    amount = np.random.default_rng(0).lognormal(size=3000)
-    rows, statistics = prepared(truth, score, cost_fn=amount)
-    costs = np.where(truth, (score < 0.3) * (amount if by_row else 7), (score >= 0.3) * 2)
+    miss = np.random.default_rng(0).lognormal(size=3000) if by_row else 7
+    costs = np.where(truth, (score < 0.3) * miss, (score >= 0.3) * 2)
     strata = [(1, costs)] if prevalence is None else [(0.02, costs[truth == 1]), (0.98, costs[truth == 0])]
-    goal = Goal(cost_fp=2, cost_fn="amount" if by_row else 7)
-    found = cost_per_row(goal, at(statistics, 0.3), SETTINGS, prevalence=prevalence, rows=rows, name="model")
+    found = sy.evaluate(truth, score=score, threshold=0.3, cost_fp=2, cost_fn=miss, prevalence=prevalence)[
+        "cost"
+    ]
     assert found.value == pytest.approx(sum(share * part.mean() for share, part in strata))
     assert found.se**2 == pytest.approx(sum(share**2 * part.var() / len(part) for share, part in strata))
     assert found.high - found.low == pytest.approx(3.92 * found.se, rel=0.1)
 
 
 def test_with_no_error_seen_the_cost_allows_for_a_dear_one():
-    _, statistics = prepared([0, 1], [0, 1], frequency=[990, 10])
-    found = cost_per_row(Goal(cost_fp=1, cost_fn=1000), at(statistics, 1), SETTINGS)
+    found = sy.from_counts(tp=10, fp=0, fn=0, tn=990, cost_fp=1, cost_fn=1000)["cost"]
     assert (found.value, found.low, found.high) == (0, 0, pytest.approx(-np.log(0.025)))
 
 
 def test_clusters_whose_misses_are_all_free_still_give_an_interval():
-    rows, statistics = prepared([1, 1], [0, 0], cost_fn=[0, 0], cluster=[1, 2])
-    found = cost_per_row(
-        Goal(cost_fp=1, cost_fn="amount"), at(statistics, 1), SETTINGS, rows=rows, name="model"
-    )
+    found = sy.evaluate([1, 1], score=[0, 0], threshold=1, cost_fp=1, cost_fn=[0, 0], cluster=[1, 2])["cost"]
     assert found.value == 0 < found.high
 
 
 def test_missed_cost_sums_the_positives_below_each_threshold():
-    rows, _ = prepared([1, 0, 1, 1], [0.9, 0.8, 0.5, 0.1], cost_fn=[100, 7, 20, 3], frequency=[1, 1, 2, 1])
-    assert missed_cost(rows, "model", np.array([1, 0.9, 0.5, 0.1])).tolist() == [143, 43, 3, 0]
+    report = sy.evaluate(
+        [1, 0, 1, 1], score=[0.9, 0.8, 0.5, 0.1], cost_fp=1, cost_fn=[100, 7, 20, 3], frequency=[1, 1, 2, 1]
+    )
+    curve = report.result.models["model"].curves.score
+    missed = dict(zip(curve.thresholds, curve.missed_cost, strict=True))
+    assert [missed[cut] for cut in (0.9, 0.8, 0.5, 0.1)] == [43, 43, 3, 0]

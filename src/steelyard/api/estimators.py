@@ -224,7 +224,11 @@ def _names_a_column(options: dict[str, Any], rows: int) -> bool:
         ).values()
     return any(
         isinstance(each, str)
-        for each in (*given, *single_columns(slicings).values(), _cuts_and_costs(options).cost_column)
+        for each in (
+            *given,
+            *single_columns(slicings).values(),
+            *_cuts_and_costs(options).cost_columns.values(),
+        )
     )
 
 

@@ -134,7 +134,7 @@ def evaluate(
         Where to cut the scores: a number, a `Goal` to choose it by, or a dict of them by model. A row is
         flagged when `score >= threshold`. The default is 0.5 for scores within [0, 1].
     cost_fp, cost_fn : float, array-like or str, optional
-        What a false alarm and a miss cost. `cost_fn` may be a column. The report then leads with what each
+        What a false alarm and a miss cost. Either may be a column. The report then leads with what each
         model saves. Without a `threshold`, they choose the one of least cost.
     {lower_is_positive, by, categorical}
     explore : bool, list of str, dict or data frame, optional
@@ -217,7 +217,7 @@ def evaluate(
         "frequency": frequency,
         "cluster": cluster,
         "time": time,
-        "cost_fn": options.cost_column,
+        **options.cost_columns,
     }
     inputs = sort_inputs(
         truth,

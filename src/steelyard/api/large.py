@@ -56,12 +56,9 @@ def evaluate_large(
         "on": inputs.extras.get("id", table.on),
         "model": inputs.by.get(MODELS),
         "rows_out": rows_out,
-        **inputs.extras,
     }
     if needy := [
-        option
-        for option in ("fold", "run", "model", "on", "rows_out", "cost_fn")
-        if given.get(option) is not None
+        option for option in ("fold", "run", "model", "on", "rows_out") if given.get(option) is not None
     ]:
         raise InputError(
             "`{needy}=` needs all the rows at hand, but {obstacle}.", needy=needy[0], obstacle=obstacle

@@ -33,7 +33,7 @@ Names = str | Iterable[str] | None
 def report_options(
     *,
     threshold: Thresholds = None,
-    cost_fp: float | None = None,
+    cost_fp: Any = None,
     cost_fn: Any = None,
     lower_is_positive: bool = False,
     prevalence: float | None = None,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from inspect import signature
+from numbers import Real
 from pathlib import Path
 from typing import Any, NoReturn, cast
 
@@ -19,8 +20,9 @@ from steelyard.batches.setup import OwnMetricTraits, Setup
 from steelyard.errors import InputError, counted, listing
 from steelyard.families.means import MeanMetric
 from steelyard.families.metric import Metric
+from steelyard.inference.goal import checked_cost, costs_of
 from steelyard.render.output import PathLike, check_not_input, local_path, write_whole
-from steelyard.results.options import Options
+from steelyard.results.options import Options, cuts_of
 from steelyard.rows.answers import one_row_an_item, with_items
 from steelyard.rows.classes import Labels
 from steelyard.rows.column import Label, TaskName
@@ -63,6 +65,8 @@ def summarize(
     weight: Any = None,
     frequency: Any = None,
     cluster: Any = None,
+    cost_fp: Any = None,
+    cost_fn: Any = None,
     missing: Missing = "error",
     ignore: Label | Sequence[Label] | None = None,
     bins: int | None = None,
@@ -79,6 +83,8 @@ def summarize(
     model, on : array-like or str, optional
         For long format, the columns of models and of ids. All of an item's rows must be in one batch.
     {by, categorical, fairness, time, period, weight, frequency, cluster}
+    cost_fp, cost_fn : float, array-like or str, optional
+        What a false alarm and a miss cost. A column must be given here. A number may wait for `report`.
     {missing, ignore, bins}
     metrics : str, metric or list of them, optional
         The metrics that the report shows by default: their keys, or your own `MeanMetric` or `CountMetric`.
@@ -106,9 +112,12 @@ def summarize(
         )
     forecast = GivenQuantiles.of(quantiles)
     task, point = forecast.task(task), forecast.pred(pred, score=score, proba=proba, logits=logits)
+    given = {"cost_fp": cost_fp, "cost_fn": cost_fn}
+    costs = {option: checked_cost(option, cost) for option, cost in given.items() if cost is not None}
+    cost_columns = {option: cost for option, cost in costs.items() if not isinstance(cost, Real)}
     inputs = sort_inputs(
         truth, point, score, proba, by, data is not None, logits, matrix_reader(task),
-        weight=weight, frequency=frequency, cluster=cluster, time=time,
+        weight=weight, frequency=frequency, cluster=cluster, time=time, **cost_columns,
     )  # fmt: skip
     inputs = forecast.added_to(inputs, pred, data is not None)
     inputs = resolved(with_fairness(inputs, fairness, data is not None), DataSource(data), categorical)
@@ -122,6 +131,12 @@ def summarize(
         raise InputError(
             "A summary takes no `cluster=` with `bins=` or where the truth is a matrix. Use `evaluate`."
         )
+    if setup.costs and not setup.keeps_lines:
+        raise InputError(
+            "A summary takes no column of costs with `bins=` or where the truth is a matrix. Use `evaluate`."
+        )
+    names = {option: own_name(column, option) for option, column in cost_columns.items()}
+    setup = replace(setup, given_costs=costs | names)
     own: Mapping[str, Metric] = {}
     if metrics is not None and (asked := report_options(metrics=metrics)).metrics:
         asked.check_without_rows()
@@ -200,7 +215,7 @@ class Summary:
         **options
             Those of `evaluate` that need no rows: `threshold`, `cost_fp`, `cost_fn`, `prevalence`,
             `higher_is_better`, `metrics`, `require`, `champion`, `level`, `interval`, `replicates`, `rng`
-            and `lang`. The default `metrics` are those of `summarize`.
+            and `lang`. The default `metrics` and costs are those of `summarize`.
 
         Returns
         -------
@@ -235,7 +250,16 @@ class Summary:
         named = listed(given.get("metrics")) or setup.metrics
         metrics = [own.get(name, name) if isinstance(name, str) else name for name in named]
         given = given | {"metrics": metrics, "lower_is_positive": setup.reading.lower_is_positive}
+        if not any(map(costs_of, cuts_of(given.get("threshold")))):
+            given |= {option: cost for option, cost in setup.given_costs.items() if given.get(option) is None}
         asked = report_options(**given)
+        for option, column in asked.cost_columns.items():
+            if not (isinstance(column, str) and column == setup.given_costs.get(option)):
+                raise InputError(
+                    "This summary does not hold that column of `{option}=`. Give it to `summarize` with each "
+                    "batch, and leave it out here.",
+                    option=option,
+                )
         return replace(asked, own={key: own[key] for key in asked.named if key in own} | dict(asked.own))
 
     def save(self, path: PathLike) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from steelyard.batches.accumulator import Accumulator
 from steelyard.batches.hashing import lowest_ids
 from steelyard.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, SummaryKind
-from steelyard.batches.setup import COSTS, OwnMetricTraits, Setup
+from steelyard.batches.setup import OwnMetricTraits, Setup
 from steelyard.batches.storage import (
     FORMAT,
     HEADER,
@@ -32,6 +32,7 @@ from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Column, Floats, TaskName
 from steelyard.rows.dropping import Dropped, Weighed
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.observed import LabelSet, Observed, TableHeader
+from steelyard.rows.rows import COSTS
 from steelyard.rows.schema import Reading
 from steelyard.rows.strays import Strays
 from steelyard.rows.weights import Weights
@@ -220,6 +221,7 @@ def _setup(saved: SavedSetup) -> Setup:
         score_columns=saved.score_columns,
         clustered=saved.cluster,
         costs=saved.costs,
+        given_costs={str(option): cost for option, cost in saved.given_costs.items()},
         bins=None if saved.bins is None else Binning(saved.bins.bins, saved.bins.marks),
         metrics=saved.metrics,
         own={key: OwnMetricTraits(own.higher_is_better, own.reads) for key, own in saved.own.items()},

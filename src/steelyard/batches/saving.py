@@ -203,6 +203,7 @@ def _saved_setup(setup: Setup) -> SavedSetup:
         score_columns=dict(setup.score_columns),
         cluster=setup.clustered,
         costs=cast(Any, list(setup.costs)),
+        given_costs=cast(Any, dict(setup.given_costs)),
         ignore=reading.ignored,
         lower_is_positive=reading.lower_is_positive,
         crossed=dict(setup.crossed),

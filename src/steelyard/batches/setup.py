@@ -12,13 +12,12 @@ from steelyard.rows.inputs import Inputs, own_name
 from steelyard.rows.observed import Observed
 from steelyard.rows.periods import TIME
 from steelyard.rows.quartiles import Quartiles
+from steelyard.rows.rows import COSTS
 from steelyard.rows.scalars import is_sequence, plain
 from steelyard.rows.schema import Reading, Schema
 from steelyard.summaries.binning import Binning
 from steelyard.summaries.model import RowValue
 from steelyard.summaries.summaries import GivenOutput
-
-COSTS = ("cost_fn", "cost_fp")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,8 @@ class Setup:
     `time` is the name of the column of dates, if there is one. With `logits`, `proba` stands for `logits=`.
     `fairness` has the reference group, or None, of each column of `fairness=`.
     `levels` are those of `quantiles=`, and `has_point` is as in `Inputs`. `costs` has the options, such
-    as `cost_fn`, that were given a column.
+    as `cost_fn`, that were given a column. `given_costs` has each cost that `summarize` was given, as a
+    number or as the name of its column.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
     might turn out to be, where rows that can be read again are summarized for the likeliest.
@@ -71,6 +71,7 @@ class Setup:
     score_columns: Mapping[str, list[str]] = field(default_factory=dict)
     clustered: bool = False
     costs: Sequence[str] = ()
+    given_costs: Mapping[str, float | str] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -209,7 +210,7 @@ class Setup:
             "period": self.reading.period,
             "weight": "given" if self.weighted else None,
             "cluster": "given" if self.clustered else None,
-            **{option: "given" if option in self.costs else None for option in COSTS},
+            **{option: "given" if option in self.costs else self.given_costs.get(option) for option in COSTS},
             "task": self.reading.task,
             "labels": list(labels.items()) if isinstance(labels, Mapping) else labels,
             "positive": self.reading.positive,

@@ -117,6 +117,7 @@ class SavedSetup(Struct):
     score_columns: dict[str, list[str]] = {}
     cluster: bool = False
     costs: list[Literal["cost_fn", "cost_fp"]] = []
+    given_costs: dict[Literal["cost_fn", "cost_fp"], int | float | str] = {}
     lower_is_positive: bool = False
 
 

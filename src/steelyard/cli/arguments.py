@@ -147,5 +147,5 @@ _PARSERS: dict[str, Any] = {
     ),
     "budget": lambda text: int(text) if text.isdecimal() else _number(text, "budget"),
     **{name: partial(_number, option=name) for name in _SHARES},
-    "cost_fn": _amount_or_column,
+    **dict.fromkeys(("cost_fp", "cost_fn"), _amount_or_column),
 }

@@ -94,7 +94,7 @@ MinRecall = Annotated[Text, flag(_CUT, "SHARE", "Keep at least this recall on ne
 MinPrecision = Annotated[Text, flag(_CUT, "SHARE", "Keep at least this precision on new rows.")]
 MaxFpr = Annotated[Text, flag(_CUT, "SHARE", "Keep the false positive rate under this on new rows.")]
 Budget = Annotated[Text, flag(_CUT, "N", "Flag at most this many rows, or a share such as 5%.")]
-CostFp = Annotated[Number, flag(_COSTS, "AMOUNT", "What a false alarm costs.")]
+CostFp = Annotated[Text, flag(_COSTS, "AMOUNT", "What a false alarm costs: a number or a column.")]
 CostFn = Annotated[Text, flag(_COSTS, "AMOUNT", "What a miss costs: a number or a column.")]
 
 Weight = Annotated[Text, flag(_SAMPLE, "COL", "Sampling weights.")]

@@ -153,6 +153,10 @@ class Metric(Definition, ABC):
         """The `row_values` to gather where scores may be binned, or the summary saved without the metric."""
         return self.row_values
 
+    def value_requests(self, statistics: SufficientStatistics) -> list[Request]:
+        """The sums over the rows that `value` will need, so that many groups can share one pass."""
+        return []
+
     def paired_requests(self, models: Sequence[ModelRows]) -> list[Request]:
         """The sums over the rows that `compare` will need, so that several metrics can share one pass."""
         return []

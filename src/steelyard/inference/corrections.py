@@ -140,8 +140,8 @@ widened where a class has fewer rows than this."""
 
 UNSEEN_DEAR_ROW = 1.0
 """Where each miss has its own cost, a sample that lacks the dearest rows shows too low a mean and too little
-spread. So the one unseen row that an interval of costs allows for is dearer than the typical one, by the
-design effect of the costs to this power. With 0 it is a typical row, as in Fay and Feuer's interval."""
+spread. So the one unseen row that an interval of costs allows for is dearer than the typical one, by this
+share of the design effect that the costs add. With 0 it is a typical row, as in Fay and Feuer's interval."""
 
 TUNING_NOISE = 1.5
 """The optimism of a tuned threshold is itself estimated. That adds this share to the metric's variance, over

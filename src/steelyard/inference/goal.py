@@ -7,7 +7,6 @@ from typing import Any
 
 from steelyard.errors import InputError, together
 from steelyard.limits import MAX_MAGNITUDE
-from steelyard.messages import Message
 
 _MAXIMIZED = ("f1", "fbeta", "youden")
 PROMISES = ("min_recall", "min_precision", "max_fpr")
@@ -15,9 +14,9 @@ PROMISES = ("min_recall", "min_precision", "max_fpr")
 
 @dataclass(frozen=True, eq=False)
 class Costs:
-    """What a false positive costs, and what a false negative does: one number, or a column or its name."""
+    """What a false positive costs, and what a false negative does. Each is a number, a column or its name."""
 
-    cost_fp: float
+    cost_fp: Any
     cost_fn: Any
 
     @classmethod
@@ -27,21 +26,28 @@ class Costs:
             return None
         if cost_fp is None or cost_fn is None:
             raise InputError("Give both costs: `cost_fp=` for a false alarm and `cost_fn=` for a miss.")
-        of_miss = _positive("cost_fn", cost_fn) if isinstance(cost_fn, Real) else cost_fn
-        return cls(_positive("cost_fp", cost_fp), of_miss)
+        return cls(checked_cost("cost_fp", cost_fp), checked_cost("cost_fn", cost_fn))
 
     @property
-    def cost_column(self) -> Any:
-        """`cost_fn`, or None where that is one number."""
-        return None if isinstance(self.cost_fn, Real) else self.cost_fn
+    def columns(self) -> dict[str, Any]:
+        """The costs that are columns, by option."""
+        return {option: cost for option, cost in vars(self).items() if not isinstance(cost, Real)}
 
     @property
-    def identity(self) -> tuple[float, object]:
-        """A value that is equal for equal costs. Columns of numbers are equal only if they are one object."""
-        return self.cost_fp, self.cost_fn if isinstance(self.cost_fn, Real | str) else (
-            "column",
-            id(self.cost_fn),
-        )
+    def by_row(self) -> tuple[bool, bool]:
+        """Whether each negative has its own cost, and whether each positive has."""
+        return "cost_fp" in self.columns, "cost_fn" in self.columns
+
+    @property
+    def factors(self) -> tuple[float, float]:
+        """Each class's one cost, or 1 where a column gives its costs."""
+        of_alarm, of_miss = self.by_row
+        return 1.0 if of_alarm else self.cost_fp, 1.0 if of_miss else self.cost_fn
+
+    @property
+    def identity(self) -> tuple[object, object]:
+        """A value that is equal for equal costs."""
+        return cost_identity(self.cost_fp), cost_identity(self.cost_fn)
 
     def as_goal(self) -> "Goal":
         """The goal of the least cost."""
@@ -70,11 +76,11 @@ class Goal:
         The largest share of the negative rows to flag.
     budget : int or float, optional
         The most rows to flag: a count, or a share below 1.
-    cost_fp : float, optional
+    cost_fp : float, array-like or str, optional
         What a false positive costs. With no other aim, the threshold makes the total of both costs least.
         Beside another aim, the costs price the threshold that it chooses.
     cost_fn : float, array-like or str, optional
-        What a false negative costs. It may be a column, or its name, with the cost of missing each row.
+        What a false negative costs. Either cost may be a column, or its name, with each row's own.
 
     Examples
     --------
@@ -90,7 +96,7 @@ class Goal:
     min_precision: float | None = None
     max_fpr: float | None = None
     budget: int | float | None = None
-    cost_fp: float | None = None
+    cost_fp: Any = None
     cost_fn: Any = None
 
     def __post_init__(self) -> None:
@@ -101,7 +107,7 @@ class Goal:
                 "`budget=`, or `cost_fp=` with `cost_fn=`."
             )
         if len(aims) > 1:
-            given = together([Message("costs") if aim == "cost" else f"`{aim}=`" for aim in aims])
+            given = together([f"`{aim}=`" for aim in aims])
             raise InputError(
                 "A goal has one aim, but this one has {given}. Keep one, and check the rest with `require=`.",
                 given=given,
@@ -157,6 +163,16 @@ class Goal:
         if aim == "budget":
             return {"budget": _budget(self.budget)}
         return {} if aim == "cost" else {aim: _promised(aim, getattr(self, aim))}
+
+
+def checked_cost(option: str, cost: object) -> Any:
+    """A number as a plain one above 0. A column is checked when it is read."""
+    return _positive(option, cost) if isinstance(cost, Real) else cost
+
+
+def cost_identity(cost: object) -> object:
+    """A value that is equal for equal costs. Columns of numbers are equal only if they are one object."""
+    return cost if isinstance(cost, Real | str) else ("column", id(cost))
 
 
 def costs_of(cut: object) -> Costs | None:

@@ -23,7 +23,7 @@ def brief_tables(result: Result, lang: Language) -> tuple[list[Table], list[str]
     shown = []
     for table in tables(result, lang):
         if keys != every and table.key in ("metrics", "comparisons"):
-            tested = {result.primary, *_asked_for(view, every)}
+            tested = {result.ranked_by, result.primary, *_asked_for(view, every)}
             shown.append(_rows_of(table, keys if table.key == "metrics" else tested))
         elif not (keys != every and table.key == "diagnostics") and not _is_detail(view, table):
             shown.append(table)

@@ -44,7 +44,7 @@ def tables(result: Result, lang: Language, full: bool = False, uncut: bool = Fal
 
 
 def leaderboard(view: View) -> Iterator[Table]:
-    result, keys = view.result, view.headline
+    result, keys = view.result, list(dict.fromkeys([view.result.ranked_by, *view.headline]))[:3]
     if len(view.featured) < len(result.models):
         header = [view.say("tables.column.model"), *(view.metric_title(key) for key in keys)]
         columns = [

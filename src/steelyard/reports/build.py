@@ -51,6 +51,7 @@ def build_result(
         result = section.add(result, evaluation)
     if refits:
         result = for_refits(result, evaluation, refits, level)
+    result = task.conclude(result)
     for section in SECTIONS:
         result = section.conclude(result, evaluation)
     return result

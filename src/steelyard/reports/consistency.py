@@ -24,7 +24,7 @@ def check_consistent(result: Result) -> None:
     named |= {check.model for check in result.checks}
     named |= {finding.model for finding in result.findings if finding.model}
     need(named <= result.models.keys(), "it speaks of a model that it lacks")
-    keys = {pair.metric for pair in result.comparisons}
+    keys = {pair.metric for pair in result.comparisons} - {result.decisive}
     need(all(_is_metric(key, result) for key in keys), "it names an unknown metric")
     for section in SECTIONS:
         section.check(result)
@@ -56,8 +56,9 @@ def _check_model(model: ModelResult, result: Result) -> None:
     )
     if model.threshold is not None:
         need(model.confusion, "a threshold has no counts")
-        cost = model.threshold.goal and model.threshold.goal.cost_fn
-        need(isinstance(cost, int | float | str | None), "a cost is neither a number nor a column")
+        goal = model.threshold.goal
+        for cost in (goal.cost_fp, goal.cost_fn) if goal else ():
+            need(isinstance(cost, int | float | str | None), "a cost is neither a number nor a column")
     texts = [str(label) for label in result.labels]
     need(not model.classes or model.classes.keys() == set(texts), "a model's classes are not the labels")
     need(set(model.averaged or []) <= set(result.labels), "an average covers an unknown class")
@@ -87,7 +88,16 @@ def _check_curve(curve: Curve, rising: bool) -> None:
     need(
         [total > 0 for total in totals] == [size > 0 for size in curve.effective], "a curve's sizes disagree"
     )
-    lengths = {len(part) for part in (curve.thresholds, curve.tp, curve.fp, curve.missed_cost or curve.tp)}
+    lengths = {
+        len(part)
+        for part in (
+            curve.thresholds,
+            curve.tp,
+            curve.fp,
+            curve.missed_cost or curve.tp,
+            curve.alarm_cost or curve.tp,
+        )
+    }
     need(len(lengths) == 1 and curve.thresholds, "a curve is cut short")
     need(curve.thresholds == sorted(curve.thresholds, reverse=not rising), "a curve is out of order")
     least, rows = min(*curve.tp, *curve.fp, *curve.effective), curve.tp[-1] + curve.fp[-1]

@@ -63,15 +63,22 @@ class MetricEstimator:
         return replace(estimator, designs=designs, class_designs=by_class)
 
     def prepare_parts(self, parts: Iterable[ModelSummary], name: str) -> None:
-        """Where rows with clusters are read in blocks, gather in one pass what `on_part` needs for these."""
-        if not self.designs:
+        """Where rows are read in blocks, gather what `on_part` needs for all these in a pass or two."""
+        metrics = self.metrics.values()
+        if not (self.designs or any(metric.value_requests(self.statistics) for metric in metrics)):
             return
-        requests = []
-        for part in parts:
-            for summary in [part] if self.scales is None else [part, part.reweighted(self.scales)]:
-                if effects := ClusterEffects.of(None, name, self._statistics_of(summary, None, name)):
-                    requests += effects.requests(design_jobs(self.metrics.values(), effects.model))
-        gather(requests)
+        every = [
+            self._statistics_of(summary, None, name)
+            for part in parts
+            for summary in ([part] if self.scales is None else [part, part.reweighted(self.scales)])
+        ]
+        gather(request for own in every for metric in metrics for request in metric.value_requests(own))
+        effects = [ClusterEffects.of(None, name, own) for own in every] if self.designs else []
+        gather(
+            request
+            for each in filter(None, effects)
+            for request in each.requests(design_jobs(metrics, each.model))
+        )
 
     def _statistics_of(self, summary: ModelSummary, rows: Rows | None, name: str) -> SufficientStatistics:
         own = self.statistics

@@ -11,7 +11,7 @@ from steelyard.errors import InputError, check_choice, listing
 from steelyard.families.catalogue import Catalogue, split_gap
 from steelyard.families.metric import Metric, key_taken
 from steelyard.inference.estimate import Settings
-from steelyard.inference.goal import Costs, Goal, costs_of
+from steelyard.inference.goal import Costs, Goal, cost_identity, costs_of
 from steelyard.results.champion import GivenChampion
 from steelyard.results.requirements import Requirement
 from steelyard.results.result import Language
@@ -151,15 +151,17 @@ class Options:
         return self.costs or costs_of(self.cut_for(model))
 
     @property
-    def cost_column(self) -> Any:
-        """The column, or its name, where each miss has its own cost."""
-        every = filter(None, [self.costs, *map(costs_of, cuts_of(self.threshold))])
-        columns = {each.identity[1]: each.cost_fn for each in every if each.cost_column is not None}
-        if len(columns) > 1:
-            raise InputError(
-                "The goals price a miss by different columns. Give them all the same `cost_fn=`."
-            )
-        return next(iter(columns.values()), None)
+    def cost_columns(self) -> dict[str, Any]:
+        """The columns, or their names, that give each row its own cost, by option."""
+        columns: dict[str, Any] = {}
+        for costs in filter(None, [self.costs, *map(costs_of, cuts_of(self.threshold))]):
+            for option, column in costs.columns.items():
+                if cost_identity(columns.setdefault(option, column)) != cost_identity(column):
+                    raise InputError(
+                        "The goals take `{option}=` from different columns. Give them all the same one.",
+                        option=option,
+                    )
+        return columns
 
 
 def cuts_of(threshold: Thresholds) -> list[Cut]:

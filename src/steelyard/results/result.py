@@ -3,6 +3,7 @@
 Every class has slots: without them, msgspec would not write back a default that it had filled in.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import compress
 from math import nan
@@ -89,6 +90,8 @@ class Curve:
     effective: tuple[float, float]
     missed_cost: list[float] | None = None
     complete: bool = False
+    alarm_cost: list[float] | None = None
+    """The cost of the flagged negatives, where each has its own."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -191,12 +194,29 @@ class Recalibration:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Pricing:
+    """The costs that were given, where a text names a column, and what they come to.
+
+    `flagging_none` and `flagging_all` are the cost per row of those two policies. The totals are the
+    diagnostics `cost` and `saving` times the number of rows.
+    """
+
+    cost_fp: int | float | str
+    cost_fn: int | float | str
+    flagging_none: float = nan
+    flagging_all: float = nan
+    total_cost: Estimate = field(default_factory=Estimate)
+    total_saving: Estimate = field(default_factory=Estimate)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class ModelResult:
     metrics: dict[str, Estimate]
     """In the task's order, or only those of `metrics=` in theirs."""
     diagnostics: dict[str, Estimate] = field(default_factory=dict)
-    """Where they apply: `accuracy_gain` (over always guessing the majority), `gini`, `psi`, `cost` (per row),
-    `calibration_error`, `calibration_slope`, `calibration_intercept` and `mean_residual`."""
+    """Where they apply: `accuracy_gain` (over always guessing the majority), `gini`, `psi`, `cost` and
+    `saving` (per row), `calibration_error`, `calibration_slope`, `calibration_intercept` and
+    `mean_residual`."""
     confusion: Matrix | None = None
     classes: dict[str, ClassResult] = field(default_factory=dict)
     """By `str(label)`, in the order of `Result.labels`."""
@@ -218,10 +238,22 @@ class ModelResult:
     output: ModelOutput | None = None
     """None where the model gave no scores, and in a report of 0.1.0."""
     recalibration: Recalibration | None = None
+    costs: Pricing | None = None
 
     def estimate(self, key: str) -> Estimate:
         """A metric or a diagnostic, which is undefined where the model has neither."""
         return self.metrics.get(key) or self.diagnostics.get(key) or Estimate()
+
+    def on_new_rows(self, key: str) -> Estimate:
+        """The same, less what it gained from a threshold that was tuned on these rows, if known."""
+        expected = self.threshold.expected.get(key) if self.threshold else None
+        return expected if expected and expected.method == "cross-fitted" else self.estimate(key)
+
+
+def have_same_costs(models: Iterable[ModelResult]) -> bool:
+    """Whether all these models were priced, and at the same costs. Columns are known by their names."""
+    prices = {model.costs and (model.costs.cost_fp, model.costs.cost_fn) for model in models}
+    return len(prices) == 1 and None not in prices
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -452,6 +484,8 @@ class Result:
     """How many rows truly have each of `labels`."""
     primary: str
     """The metric that the verdict rests on. Every model has it."""
+    decisive: str | None = None
+    """The diagnostic that ranks the models in place of `primary`: `saving`, where all have the same costs."""
     dropped: int = 0
     """Rows left out for a missing value."""
     ignored: int = 0
@@ -485,6 +519,11 @@ class Result:
     findings: list[Finding] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     champion: Champion | None = None
+
+    @property
+    def ranked_by(self) -> str:
+        """The key of the figure that says which model is best."""
+        return self.decisive or self.primary
 
     @property
     def restated_for(self) -> float | None:

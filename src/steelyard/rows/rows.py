@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from steelyard.messages import Message
 from steelyard.rows.classes import Classes
 from steelyard.rows.codes import factorize
 from steelyard.rows.column import Array, Column, Floats, Label, TaskName
@@ -13,16 +14,18 @@ from steelyard.rows.dropping import Missing as Missing
 from steelyard.rows.groups import Slicing, read_clusters, read_slicing
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.logits import as_logits
-from steelyard.rows.numbers import as_numbers, holds_text
+from steelyard.rows.numbers import as_floats, as_numbers, holds_text, refuse
 from steelyard.rows.observed import LabelSet, Observed, TableHeader, is_fractional
 from steelyard.rows.periods import Unit
 from steelyard.rows.predictions import Predictions
 from steelyard.rows.probabilities import as_probabilities
 from steelyard.rows.schema import Reading as Reading
 from steelyard.rows.schema import Schema
-from steelyard.rows.weights import UNWEIGHTED, Weights, as_weight
+from steelyard.rows.weights import UNWEIGHTED, Weights
 
 Encoded = tuple[Array, dict[str, Predictions]]
+# The options that give the cost of getting a row wrong, by the code of its class.
+COSTS = ("cost_fp", "cost_fn")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,8 @@ class Rows:
     `kept` gives each row's index in the user's input where some were left out: the `dropped` ones with a
     missing value, and those that count for nothing. `dropped_by_class` counts the dropped rows by their true
     label, which may be that of no row that is left. It is empty for a regression. `time_blocks` numbers
-    the long stretches of time that count as clusters for all the rows together.
+    the long stretches of time that count as clusters for all the rows together. `costs` has any columns of
+    costs, by option.
     """
 
     task: TaskName
@@ -41,7 +45,7 @@ class Rows:
     models: dict[str, Predictions]
     weights: Weights = UNWEIGHTED
     clusters: Array | None = None
-    miss_costs: Floats | None = None
+    costs: dict[str, Floats] = field(default_factory=dict)
     slicings: dict[str, Slicing] = field(default_factory=dict)
     dropped: int = 0
     kept: Array | None = None
@@ -62,7 +66,7 @@ class Rows:
             {name: model.take(rows) for name, model in self.models.items()},
             self.weights.take(rows),
             None if self.clusters is None else self.clusters[rows],
-            None if self.miss_costs is None else self.miss_costs[rows],
+            {option: costs[rows] for option, costs in self.costs.items()},
         )
 
 
@@ -74,6 +78,12 @@ def factorize_labels(column: Column) -> Factorized:
     if not holds_text(column) and (column.categories is not None or column.values.dtype.kind == "f"):
         as_numbers(column)  # It refuses infinity.
     return factorize(column)
+
+
+def _as_costs(column: Column) -> Floats:
+    costs = as_floats(column)
+    refuse(column, costs < 0, Message("negative value"), Message("A cost cannot be less than 0."))
+    return costs
 
 
 # How a task turns a batch into its truth and each model's output.
@@ -136,8 +146,10 @@ class Batch:
 
     def with_costs(self, rows: Rows) -> Rows:
         """The encoded rows with the cost of each one's error, where a column gives it."""
-        miss_cost = self.columns.extras.get("cost_fn")
-        return replace(rows, miss_costs=None if miss_cost is None else as_weight(miss_cost))
+        extras = self.columns.extras
+        return replace(
+            rows, costs={option: _as_costs(extras[option]) for option in COSTS if option in extras}
+        )
 
     def as_all_rows(self, schema: Schema, encode: Encoder, unit: Unit | None = None) -> Rows:
         """Encoded with what only all the rows together can have: slices, clusters and their places."""

@@ -62,7 +62,7 @@ class GroupEstimator:
                 estimator = whole.on_part(summary, None, self.name)
                 yield GroupBatch(names, estimator, [], summary.group_profiles or [None] * len(names))
             else:
-                if (blocks := whole.statistics.blocks) and blocks.source.clusters:
+                if whole.statistics.blocks:
                     whole.prepare_parts([groups[group].models[self.name] for group in names], self.name)
                 summaries, members = zip(*map(self._alone, names), strict=True)
                 yield GroupBatch(names, _stacked(members), members, [each.profile for each in summaries])

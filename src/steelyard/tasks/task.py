@@ -95,6 +95,8 @@ class Task(Presenter, ABC):
             raise InputError(
                 "`reference=` holds earlier scores of a positive class, so it needs two classes."
             )
+        if options.least_cost:
+            raise InputError("`cost_fp=` and `cost_fn=` need two classes and `positive=`.")
         if cuts_of(options.threshold):
             raise InputError(
                 "A threshold or a goal cuts the score of a positive class. "
@@ -123,6 +125,10 @@ class Task(Presenter, ABC):
 
     def describe_truth(self, result: Result, statistics: SufficientStatistics) -> Result:
         """The result with what the truth alone shows, such as its classes."""
+        return result
+
+    def conclude(self, result: Result) -> Result:
+        """The result with what must wait until every figure is final."""
         return result
 
     def group_fields(self, estimator: MetricEstimator) -> list[dict[str, Any]]:

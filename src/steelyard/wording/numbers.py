@@ -15,6 +15,11 @@ def amount(count: float) -> str:
     return f"{count:,.0f}" if count == round(count) or count >= 100 else f"{count:.3g}"
 
 
+def money(value: float) -> str:
+    """A total of costs, in whole units unless it is small."""
+    return _fixed(value, 0) if not 0 < abs(value) < 99.95 else f"{value:.3g}"
+
+
 def cutoff(value: float) -> str:
     """A threshold in full, since a rounded one would flag other rows."""
     return repr(float(value)).removesuffix(".0")

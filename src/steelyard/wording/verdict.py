@@ -23,6 +23,8 @@ class Priority(IntEnum):
     CHAMPION = auto()
     GATE = auto()
     MONEY = auto()
+    PASSED = auto()
+    """That every rule of the gate holds."""
     SERIOUS = auto()
     """A finding that changes how the rest is read, such as the accuracy trap or a decay."""
     COMPARISON = auto()
@@ -82,12 +84,15 @@ class Leader:
         own = (found for found in self.view.result.findings if found.model == self.name)
         return next((found for found in own if found.code == code), None)
 
-    def estimate(self, key: str) -> Estimate:
+    def estimate(self, key: str, on_new_rows: bool = False) -> Estimate:
         """A figure with an interval that holds for all the models at once, since the best was chosen.
 
         Each side is stretched by the ratio of Student's quantiles at Bonferroni's level and the report's.
         """
-        result, estimate = self.view.result, self.model.estimate(key)
+        result, estimate = (
+            self.view.result,
+            self.model.on_new_rows(key) if on_new_rows else self.model.estimate(key),
+        )
         if not self.view.several or math.isnan(estimate.low):
             return estimate
         strict, degrees_of_freedom = 1 - (1 - result.level) / len(result.models), result.independent_units - 1

@@ -175,10 +175,16 @@ class View:
         """A model's value of a metric, with the sign that makes higher better."""
         return self.direction(key) * model.estimate(key).value
 
+    def standing(self, name: str) -> Estimate:
+        """A model's estimate of the figure that ranks the models."""
+        model, key = self.result.models[name], self.result.ranked_by
+        return model.on_new_rows(key) if self.result.decisive else model.estimate(key)
+
     @cached_property
     def ranked(self) -> list[str]:
-        """The models from the best value of the verdict's metric down. This order is no test."""
-        merits = {name: self.merit(model, self.result.primary) for name, model in self.result.models.items()}
+        """The models from the best value of the figure that ranks them down. This order is no test."""
+        sign = self.direction(self.result.ranked_by)
+        merits = {name: sign * self.standing(name).value for name in self.result.models}
         return sorted(merits, key=lambda name: math.inf if math.isnan(merits[name]) else -merits[name])
 
     @cached_property

@@ -216,7 +216,7 @@ def test_the_bar_shows_only_on_a_terminal(parquet, monkeypatch, terminal):
     [
         ({"rows_out": "rows.csv"}, "rows_out"),
         ({"on": "age"}, "on"),
-        ({"threshold": sy.Goal(cost_fp=1, cost_fn="price")}, "cost_fn"),
+        ({"cost_fp": 1, "cost_fn": np.ones(3000)}, "cost_fn"),
         ({"weight": np.ones(3000)}, "weight"),
         ({"memory": "lots"}, "memory"),
         ({"memory": 4}, "memory"),

@@ -47,6 +47,11 @@ def test_any_partitioning_gives_the_report_in_memory(assert_same, spark, frame, 
     assert not spark.sparkContext._jsc.getPersistentRDDs()
 
 
+def test_columns_of_costs_give_the_report_in_memory(assert_same, frame, table):
+    job = {"truth": "y", "score": ["fine", "tied"], "cost_fp": "age", "cost_fn": "price", "by": "region"}
+    assert_same(sy.evaluate(data=spread(frame, 3), **job), sy.evaluate(data=table, **job))
+
+
 def test_each_bucket_has_a_partition_of_its_own(spark):
     from steelyard.sources.large.on_spark import _one_partition_a_tag
 

@@ -8,7 +8,6 @@ from scipy.stats import beta, binom
 
 from benchmarks.goals import SETTINGS, World, at, choose, prepared
 from steelyard.batches.in_memory import summarize_model
-from steelyard.errors import InputError
 from steelyard.inference.answers import Shortfall
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import Design
@@ -179,15 +178,13 @@ def test_a_ranking_in_parts_gives_the_same_without_rows(calibrated, in_parts, go
     assert_alike(choose(goal, rows, statistics), choose_threshold(goal, parted, SETTINGS))
 
 
-def test_a_column_of_costs_needs_rows_and_is_not_stored():
+def test_a_column_of_costs_is_not_stored():
     amounts = np.array([1.0, 2, 3])
     goal, (rows, statistics) = (
         Goal(cost_fp=1, cost_fn=amounts),
         prepared([0, 1, 1], [1, 2, 3], cost_fn=amounts),
     )
     assert choose(goal, rows, statistics).goal == Goal(cost_fp=1, cost_fn="cost_fn")
-    with pytest.raises(InputError, match="needs the rows"):
-        choose_threshold(goal, statistics, SETTINGS)
 
 
 def test_the_gate_is_clopper_and_pearsons():

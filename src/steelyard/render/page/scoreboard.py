@@ -30,9 +30,9 @@ class Scoreboard(NamedTuple):
 
 
 def scoreboard(view: View) -> Scoreboard:
-    result, key = view.result, view.result.primary
+    result, key = view.result, view.result.ranked_by
     shown = view.ranked[:_MOST_MODELS]
-    lines = [(_name(view, name), result.models[name].metrics[key], False) for name in shown]
+    lines = [(_name(view, name), view.standing(name), False) for name in shown]
     if math.isfinite(guessed := result.baseline.metrics.get(key, math.nan)):
         lines.append((view.say("page.baseline"), Estimate(guessed), True))
     # The scale runs to perfection, so that a mark shows how far there is to go.
@@ -60,7 +60,7 @@ def _name(view: View, name: str) -> str:
 
 
 def _title(view: View) -> str:
-    title = view.metric_title(view.result.primary)
+    title = view.metric_title(view.result.ranked_by)
     if view.has_intervals:
         title = view.say("page.scale", metric=title, level=numbers.level(view.result.level))
-    return view.say("page.lower", scale=title) if view.direction(view.result.primary) < 0 else title
+    return view.say("page.lower", scale=title) if view.direction(view.result.ranked_by) < 0 else title

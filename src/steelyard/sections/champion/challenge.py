@@ -7,12 +7,12 @@ from functools import cached_property
 
 from steelyard.batches.in_memory import RowGroups
 from steelyard.errors import InputError, listing
-from steelyard.families.catalogue import Diagnostic
+from steelyard.families.catalogue import Diagnostic, DiagnosticMetric
 from steelyard.families.metric import Definition
 from steelyard.inference.estimate import Estimate
 from steelyard.inference.influence.passes import Request, gather
 from steelyard.results.estimator import MetricEstimator
-from steelyard.results.result import Incomparable, ModelResult, Result, RowChanges
+from steelyard.results.result import Incomparable, ModelResult, Result, RowChanges, have_same_costs
 from steelyard.sections.champion.differences import Difference, Identical, Paired, Reported, Unpaired
 from steelyard.sections.champion.rows import changes_request, has_rows, row_changes
 from steelyard.sections.champion.saved import check_same_population, saved_model, why_incomparable
@@ -86,6 +86,10 @@ class Challenge:
         if not self.is_paired and (reason := why_incomparable(figure, self.home, self.name, self.result)):
             return reason
         both = self.result.models[model], self.home.models[self.name]
+        whole = self.whole or self
+        priced = whole.result.models[model], whole.home.models[self.name]
+        if isinstance(figure, DiagnosticMetric) and not have_same_costs(priced):
+            return "costs"
         return "tuned" if any(unflattered(each, figure) is None for each in both) else None
 
     def difference(self, model: str, key: str) -> Difference:

@@ -26,7 +26,7 @@ def compare(panel: Panel, subject: Subject) -> None:
     panel.stripe(range(1, len(pairs), 2))
     panel.rows(panel.pair_names([(pair.a, pair.b) for pair in pairs], "−"), 2.4)
     value_axis(
-        panel, subject.view, panel.say("axis.difference", name=subject.view.metric_name(result.primary))
+        panel, subject.view, panel.say("axis.difference", name=subject.view.metric_name(result.ranked_by))
     )
     panel.corner = "outside"
 
@@ -35,7 +35,7 @@ def _pairs(panel: Panel, subject: Subject) -> list[Comparison]:
     """The tests to draw: every pair of a few models, or else the best against each of the others."""
     result, names = subject.result, {series.name for series in subject.series}
     pairs = [
-        pair for pair in result.comparisons if pair.metric == result.primary and {pair.a, pair.b} <= names
+        pair for pair in result.comparisons if pair.metric == result.ranked_by and {pair.a, pair.b} <= names
     ]
     if len(pairs) <= MOST_PAIRS:
         return pairs

@@ -53,7 +53,7 @@ class Comparisons(Section):
 
     def verdict(self, view: View) -> Statements:
         best = view.ranked[0]
-        is_defined = not math.isnan(view.result.models[best].estimate(view.result.primary).value)
+        is_defined = not math.isnan(view.standing(best).value)
         said = _contest(view, best) if view.several and is_defined else []
         if len(view.ranked) == 2 and any(map(view.result.is_champion, view.ranked)):
             # The headline has already set these two against each other.
@@ -61,17 +61,17 @@ class Comparisons(Section):
         return said
 
     def tables(self, view: View) -> Iterator[Table]:
-        tests, primary = view.result.comparisons, view.result.primary
+        tests, key = view.result.comparisons, view.result.ranked_by
         if tests and not view.full and len(view.ranked) > 2:
             # Past two models, the pairs of one metric are enough to take in at a glance.
-            first = min(tests, key=lambda test: test.metric != primary)
+            first = min(tests, key=lambda test: test.metric != key)
             tests = [test for test in tests if test.metric == first.metric]
         yield _table(view, tests, len(view.result.comparisons))
 
     def page_tables(self, view: View) -> Iterator[Table]:
         """Past two models, the best one's tests on the verdict's metric show, and all can be unfolded."""
         (every,) = self.tables(view)
-        leading = list(tests_of(view, view.ranked[0], view.result.primary).values())
+        leading = list(tests_of(view, view.ranked[0], view.result.ranked_by).values())
         if len(view.ranked) > 2 and 0 < len(leading) < len(view.result.comparisons):
             yield _without_repeats(view, _table(view, leading, len(leading)))
             every = replace(every, title=view.say("page.every_test"), page="folded")
@@ -88,7 +88,7 @@ def _table(view: View, tests: list[Comparison], total: int) -> Table:
     result, rank = view.result, {name: place for place, name in enumerate(view.ranked)}
     if len(tests) > view.most_rows:
         tests = sorted(tests, key=lambda test: sorted([rank[test.a], rank[test.b]]))
-    shown = sorted(tests, key=lambda test: test.metric != result.primary)[: view.most_rows]
+    shown = sorted(tests, key=lambda test: test.metric != result.ranked_by)[: view.most_rows]
     header = view.header("metric", "pair", "better", "difference", "p_adjusted", "test")
     if view.full:
         header += view.header("p", "rows_needed")
@@ -126,7 +126,7 @@ def _comparison(view: View, test: Comparison) -> list[str]:
 def _contest(view: View, leader: str) -> Statements:
     """The leader against its rivals. It beats only those that the adjusted p says it does."""
     result = view.result
-    tests = tests_of(view, leader, result.primary)
+    tests = tests_of(view, leader, result.ranked_by)
     if not tests:
         return [Line(Priority.COMPARISON, view.say("verdict.contest.untested", count=len(result.models)))]
     beaten = [name for name, test in tests.items() if view.winner(test) == leader]
@@ -135,7 +135,7 @@ def _contest(view: View, leader: str) -> Statements:
     is_known = needed and None not in needed
     words = {
         "leader": view.quoted(leader),
-        "metric": view.metric_name(result.primary),
+        "metric": view.metric_name(result.ranked_by),
         "beaten": rivals_named(view, beaten),
         "rivals": rivals_named(view, rivals),
         "more": view.say("verdict.contest.more", rows=max(filter(None, needed))) if is_known else "",

@@ -43,7 +43,7 @@ def gate_lines(view: View) -> list[Line]:
     # One rule that more rows would not pass decides whether to gather them, so it is told first.
     failed.sort(key=lambda own: own[0].outlook != "falls-short")
     if not failed:
-        return [Line(Priority.GATE, view.say("verdict.checks.passed", count=len(rules)))] if rules else []
+        return [Line(Priority.PASSED, view.say("verdict.checks.passed", count=len(rules)))] if rules else []
     if len(failed) > _MOST_NAMED:
         which = view.say("verdict.checks.many_failed", count=len(failed), check=_failure(view, failed[0]))
     else:

@@ -24,9 +24,9 @@ from steelyard.summaries.reweighting import reweighted_rows
 from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.binary import calibration
 from steelyard.tasks.binary.binned_calibration import calibrate_bins
-from steelyard.tasks.binary.costs import cost_weighted_positives, missed_cost
+from steelyard.tasks.binary.cost_columns import CostWeighted
 from steelyard.tasks.binary.metrics import METRICS
-from steelyard.tasks.binary.pricing import with_costs
+from steelyard.tasks.binary.pricing import allowing_for_tuning, with_costs
 from steelyard.tasks.binary.recalibration import with_recalibration
 from steelyard.tasks.binary.saving import priced_metrics
 from steelyard.tasks.binary.thresholds.choose import choose_threshold
@@ -46,7 +46,7 @@ def assess_binary(name: str, summaries: Summaries, options: Options, rows: Rows 
             statistics, cutoff=cutoff, confusion=confusion_at(statistics.rankings[0], cutoff)
         )
     costs = options.costs_for(name)
-    priced = priced_metrics(costs)
+    priced = priced_metrics(costs, decide=options.costs is not None)
     estimator, effects = estimator_of(name, statistics, METRICS, summaries, options, rows, priced)
     if options.prevalence is not None:
         summary, estimator, effects = _restated(summary, estimator, options.prevalence, rows, name)
@@ -67,7 +67,7 @@ def assess_binary(name: str, summaries: Summaries, options: Options, rows: Rows 
                 design = calibration.calibration_design(effects)
                 model = _with_calibration(model, summary, estimator, design)
             model = with_recalibration(model, summary, design)
-    return Assessed(estimator, model)
+    return Assessed(allowing_for_tuning(estimator, model), model)
 
 
 def _restated(
@@ -146,8 +146,14 @@ def _with_ranking(
     )
     if model.threshold is not None:  # As it was given, where a narrow float moved the cutoff by rounding.
         points.thresholds[points.thresholds.index(estimator.statistics.cutoff or 0)] = model.threshold.value
-    if (cost_weighted := cost_weighted_positives(options.costs_for(name), rows, name)) is not None:
-        points = replace(points, missed_cost=missed_cost(cost_weighted, np.array(points.thresholds)).tolist())
+    if (cost_weighted := CostWeighted.of(options.costs_for(name), sample.statistics)) is not None:
+        alarms, found = cost_weighted.flagged(np.array(points.thresholds)).weight_sum
+        of_alarm, of_miss = cost_weighted.by_row
+        points = replace(
+            points,
+            alarm_cost=alarms.tolist() if of_alarm else None,
+            missed_cost=(found[-1] - found).tolist() if of_miss else None,
+        )
     deciles = [] if estimator.lacks_population else credit.deciles(score)
     return replace(model, curves=Curves(score=points), deciles=deciles)
 

@@ -5,22 +5,20 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from steelyard.errors import InputError
 from steelyard.families.counts import confusion_of
 from steelyard.formulas.counts import ratio
 from steelyard.inference import corrections
 from steelyard.inference.estimate import Design, Estimate, estimate_of
 from steelyard.inference.goal import Costs
-from steelyard.inference.influence import ModelRows
+from steelyard.inference.influence.passes import answer
 from steelyard.inference.intervals.critical import student
 from steelyard.inference.margins import class_scales
 from steelyard.rows.column import Floats
-from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import SufficientStatistics
-from steelyard.summaries.ranks import Ranks
+from steelyard.tasks.binary.cost_columns import CostWeighted
 
 _CELLS = (-2, -1)
 
@@ -38,21 +36,29 @@ class CellCosts(NamedTuple):
     cost_sum: Floats
     squared_cost_sum: Floats
     unit_costs: Floats
-    """The cost of a false alarm, and that of a miss, which is 0 where each row has its own."""
+    """The cost of a false alarm, and that of a miss. It is 0 where each row has its own."""
     is_restated: bool = False
 
     @classmethod
-    def of(cls, costs: Costs, confusion: Confusion, of_positives: Floats | None = None) -> "CellCosts":
-        """With a column of costs, `of_positives` has their sums as [plain or squared, flagged]."""
+    def of(cls, costs: Costs, confusion: Confusion, cost_weighted: Floats | None = None) -> "CellCosts":
+        """With a column of costs, `cost_weighted` has the sums of `CostWeighted.in_cells`."""
         weight_sum, squared_weight_sum = (
             np.stack([np.stack([cells.tn, cells.fp], -1), np.stack([cells.fn, cells.tp], -1)], -2).clip(0)
             for cells in (confusion.counts.of_class(1), confusion.squared_weight_counts.of_class(1))
         )
-        unit_costs = np.array([[costs.cost_fp], [costs.cost_fn if of_positives is None else 0.0]])
-        cost_sum, squared_cost_sum = weight_sum * unit_costs, squared_weight_sum * unit_costs**2
-        if of_positives is not None:
-            cost_sum[1], squared_cost_sum[1] = of_positives
-        return cls(weight_sum, squared_weight_sum, cost_sum, squared_cost_sum, unit_costs)
+        factors = np.array(costs.factors, float)[:, None]
+        plain, squared = (weight_sum, squared_weight_sum) if cost_weighted is None else cost_weighted
+        unit_costs = np.where(np.array(costs.by_row)[:, None], 0.0, factors)
+        return cls(weight_sum, squared_weight_sum, plain * factors, squared * factors**2, unit_costs)
+
+    def repriced(self, scales: Floats) -> "CellCosts":
+        """The same rows with each class's costs multiplied by its scale."""
+        by_class = scales[:, None]
+        return self._replace(
+            cost_sum=self.cost_sum * by_class,
+            squared_cost_sum=self.squared_cost_sum * by_class**2,
+            unit_costs=self.unit_costs * by_class,
+        )
 
     def restated(self, prevalence: float | None) -> "CellCosts":
         """The sums in a population with this share of positives. They are NaN if a class has no rows."""
@@ -135,50 +141,8 @@ def _gamma_quantile(mean: Numbers, variance: Numbers, share: Numbers) -> Numbers
 
 def cell_costs(costs: Costs, statistics: SufficientStatistics) -> CellCosts:
     """The costs in each cell of a model's confusion matrix."""
-    if costs.cost_column is None:
+    if (weighted := CostWeighted.of(costs, statistics)) is None:
         return CellCosts.of(costs, confusion_of(statistics))
-    return statistics.once(
-        cell_costs, lambda: CellCosts.of(costs, confusion_of(statistics), _costs_of_positives(statistics))
-    )
-
-
-def _costs_of_positives(statistics: SufficientStatistics) -> Floats:
-    """The sums of the positives' weighted costs, as [plain or squared, flagged]."""
-    if statistics.kept is None:
-        raise _needs_rows()
-    model = ModelRows.of(statistics)
-    flagged = model.predicted[model.rows.truth == 1]
-    return np.array([np.bincount(flagged, part, 2) for part in _weighted_costs(model.rows)])
-
-
-def _needs_rows() -> InputError:
-    return InputError(
-        "A `cost_fn=` column needs the rows themselves, which a summary does not keep. "
-        "Give one cost for all misses."
-    )
-
-
-def _weighted_costs(rows: Rows) -> tuple[Floats, Floats]:
-    """Each positive row's weight times the cost of missing it, and the square of that."""
-    assert rows.miss_costs is not None
-    positives = np.flatnonzero(rows.truth)
-    weights, costs = rows.weights.take(positives), rows.miss_costs[positives]
-    weight_sum = costs if weights.weight_sum is None else costs * weights.weight_sum
-    return weight_sum, weight_sum * costs if weights.weight is None else weight_sum * costs * weights.weight
-
-
-def cost_weighted_positives(costs: Costs | None, rows: Rows | None, name: str) -> Ranks | None:
-    """Rank the positives, each weighted by the cost of missing it. None if all misses cost the same."""
-    if costs is None or costs.cost_column is None:
-        return None
-    if rows is None or rows.miss_costs is None:
-        raise _needs_rows()
-    score, positive = rows.models[name].score, rows.truth == 1
-    assert score is not None
-    return Ranks.of_entries(rows.truth[positive], score[positive], 2, *_weighted_costs(rows))
-
-
-def missed_cost(cost_weighted: Ranks, thresholds: Floats) -> Floats:
-    """The total cost of the positives that each threshold misses."""
-    missed: Floats = cost_weighted.whole.weight_sum[1] - cost_weighted.flagged(thresholds).weight_sum[1]
-    return missed
+    # It is remembered, since a block of rows cannot work it out for all of them.
+    sums = statistics.once(cell_costs, lambda: answer(weighted.in_cells))
+    return CellCosts.of(costs, confusion_of(statistics), sums)

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
 
 import numpy as np
@@ -14,10 +14,12 @@ from steelyard.inference.comparisons.spread import PairSpread
 from steelyard.inference.estimate import Design, Estimate, Settings, estimate_of
 from steelyard.inference.goal import Costs
 from steelyard.inference.influence import EVERY_ROW, ByRow, ModelRows
+from steelyard.inference.influence.passes import Request
 from steelyard.inference.intervals.critical import within
 from steelyard.rows.column import Floats
 from steelyard.summaries.group_axis import Numbers, plain_numbers
 from steelyard.summaries.model import SufficientStatistics
+from steelyard.tasks.binary.cost_columns import CostWeighted, column_costs
 from steelyard.tasks.binary.costs import CellCosts, cell_costs
 
 COST, SAVING = "cost", "saving"
@@ -49,15 +51,19 @@ class TunedStatistics(SufficientStatistics):
 
 @dataclass(eq=False)
 class Priced(DiagnosticMetric, FunctionOfMeans):
-    """The least of some means over the rows, each of which adds or subtracts the costs of some cells."""
+    """The least of some means over the rows, each of which adds or subtracts the costs of some cells.
+
+    `scales` multiply the costs of each class.
+    """
 
     costs: Costs
+    scales: Floats = field(default_factory=lambda: np.ones(2))
 
     signs: ClassVar[Sequence[Floats]]
     moves_in_steps: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
-        self.takes_groups = self.costs.cost_column is None
+        self.takes_groups = not self.costs.columns
 
     @property
     def reads(self) -> str:
@@ -69,8 +75,15 @@ class Priced(DiagnosticMetric, FunctionOfMeans):
     def baseline(self, statistics: SufficientStatistics) -> float:
         return math.nan
 
+    def value_requests(self, statistics: SufficientStatistics) -> list[Request]:
+        weighted = CostWeighted.of(self.costs, statistics)
+        return [] if weighted is None else [weighted.in_cells]
+
+    def _cells(self, statistics: SufficientStatistics) -> CellCosts:
+        return cell_costs(self.costs, statistics).repriced(self.scales)
+
     def value(self, statistics: SufficientStatistics) -> Numbers:
-        return self._value(cell_costs(self.costs, statistics))
+        return self._value(self._cells(statistics))
 
     def _value(self, cells: CellCosts) -> Numbers:
         return plain_numbers(np.min([cells.mean(signs) for signs in self.signs], axis=0))
@@ -78,7 +91,7 @@ class Priced(DiagnosticMetric, FunctionOfMeans):
     def interval(
         self, statistics: SufficientStatistics, value: float, settings: Settings, design: Design
     ) -> Estimate:
-        return self._interval(cell_costs(self.costs, statistics), settings.level, design)
+        return self._interval(self._cells(statistics), settings.level, design)
 
     @abstractmethod
     def _interval(self, cells: CellCosts, level: float, design: Design) -> Estimate:
@@ -93,10 +106,11 @@ class Priced(DiagnosticMetric, FunctionOfMeans):
 
     def _row_costs(self, model: ModelRows) -> ByRow:
         """What getting each row wrong would cost."""
-        truth, own = model.rows.truth, None if self.costs.cost_column is None else model.rows.miss_costs
-        return lambda span: np.where(
-            truth[span], self.costs.cost_fn if own is None else own[span], self.costs.cost_fp
-        )
+        rows, factors = model.rows, self.scales * self.costs.factors
+        if not self.costs.columns:
+            return lambda span: factors.take(rows.truth[span])
+        own = model.once(column_costs, lambda: column_costs(rows, self.costs.by_row))
+        return lambda span: factors.take(rows.truth[span]) * own[span]
 
     def _signed_costs(self, model: ModelRows, signs: Floats) -> ByRow:
         costs, truth, flagged = self._row_costs(model), model.rows.truth, model.predicted
@@ -110,18 +124,19 @@ class Priced(DiagnosticMetric, FunctionOfMeans):
         return least
 
     def influence(self, model: ModelRows) -> ByRow:
-        cells = cell_costs(self.costs, model.statistics)
+        cells = self._cells(model.statistics)
         # Every model is set against the same policy, so that it drops out of their differences.
         signs = self.signs[-1 if cells.mean(FLAGGING_ALL) < cells.mean(FLAGGING_NONE) * (1 - 1e-9) else 0]
         values, mean, share = self._signed_costs(model, signs), cells.mean(signs), 1 / model.total
         return lambda span: (values(span) - mean) * share
 
     def leverage(self, model: ModelRows) -> ByRow:
-        costs, least = self._row_costs(model), 1e-9 * self.costs.cost_fp  # Some row must have leverage.
+        costs, dearest = self._row_costs(model), float(self._cells(model.statistics).typical().max())
+        least = 1e-9 * (dearest or 1)  # Some row must have leverage.
         return lambda span: np.maximum(costs(span), least)
 
     def step(self, model: ModelRows) -> float:
-        cells = cell_costs(self.costs, model.statistics)
+        cells = self._cells(model.statistics)
         return float(np.sqrt(np.mean(cells.typical() ** 2)) / cells.squared_weight_sum.sum())
 
 
@@ -133,7 +148,7 @@ class Cost(Priced):
 
     def _interval(self, cells: CellCosts, level: float, design: Design) -> Estimate:
         found = cells.gamma_interval(ERRORS, level, design)
-        dearest = cells.unit_costs.max() if self.costs.cost_column is None else math.inf
+        dearest = math.inf if self.costs.columns else cells.unit_costs.max()
         return replace(found, high=plain_numbers(np.minimum(found.high, dearest)))
 
 

@@ -34,7 +34,7 @@ def threshold_slider(result: Result, model: ModelResult) -> Slider:
         totals = per_row * sweep.weight_sums.sum()
         columns.append(_texts(totals.tolist()))
         shown["cost"] = numbers.number(per_row[at], has_unit=True)
-        if result.prevalence is None:  # A population has no number of rows to add its costs over.
+        if result.prevalence is None and math.isclose(sweep.weight_sums.sum(), result.rows):  # They are rows.
             shown["total_cost"] = numbers.amount(totals[at])
     figures = dict(zip(curve.thresholds, zip(*columns, strict=True), strict=True))
     figures[threshold] = figures[curve.thresholds[at]]
@@ -61,6 +61,7 @@ def _from_no_row(curve: Curve, lower_is_positive: bool) -> Curve:
         thresholds=[-math.inf if lower_is_positive else math.inf, *curve.thresholds],
         tp=[0, *curve.tp],
         fp=[0, *curve.fp],
+        alarm_cost=curve.alarm_cost and [0, *curve.alarm_cost],
         # The cost of missing every positive is stored only where some threshold finds none.
         missed_cost=missed and [math.nan if curve.tp[0] else missed[0], *missed],
     )

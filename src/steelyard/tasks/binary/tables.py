@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from steelyard.tasks.binary.money import money_table
 from steelyard.tasks.classification.tables import class_table, confusion_tables
 from steelyard.wording import cells
 from steelyard.wording.cells import Cell
@@ -12,6 +13,7 @@ from steelyard.wording.view import View
 
 def binary_tables(view: View, told: Callable[[str], dict[str, str]]) -> Iterator[Table]:
     """`told` gives the sentences on a model's figures, of which two explain its confusion matrix."""
+    yield money_table(view)
     for name, model in view.featured.items():
         if model.confusion:
             sentences = told(name)

@@ -24,7 +24,9 @@ from steelyard.tasks.applying import Applied
 from steelyard.tasks.binary.applying import apply_binary
 from steelyard.tasks.binary.assess import assess_binary
 from steelyard.tasks.binary.findings import BINARY_WORDINGS, binary_findings
+from steelyard.tasks.binary.money import money_verdict
 from steelyard.tasks.binary.own_scale import in_own_scale, sign_of
+from steelyard.tasks.binary.pricing import with_totals
 from steelyard.tasks.binary.questions import binary_questions
 from steelyard.tasks.binary.slider import threshold_slider
 from steelyard.tasks.binary.summary import BinarySummary
@@ -87,8 +89,8 @@ class Binary(Classification):
             statistics = replace(statistics, confusion=Confusion(2, np.arange(2), np.arange(2), population))
         return super().baseline(statistics, metrics, options)
 
-    def describe_truth(self, result: Result, statistics: SufficientStatistics) -> Result:
-        result = super().describe_truth(result, statistics)
+    def conclude(self, result: Result) -> Result:
+        result = with_totals(result)
         return in_own_scale(result) if self.lower_is_positive else result
 
     def too_small_class(self, sizes: Floats) -> int | None:
@@ -153,7 +155,7 @@ class Binary(Classification):
         return facts
 
     def verdict(self, leader: Leader) -> Statements:
-        return binary_verdict(leader)
+        return [*money_verdict(leader), *binary_verdict(leader)]
 
     def meanings(self, view: View, name: str) -> dict[str, str]:
         result, model = view.result, view.result.models[name]

@@ -38,7 +38,7 @@ def binary_verdict(leader: Leader) -> Statements:
     if hidden := rare_class(leader, at):
         rare, line = hidden
         outcomes = [line] if rare == label else [line, *outcomes]
-    majority = "" if _is_lowered(view.result, model) else against_majority(leader)
+    majority = "" if model.costs or _is_lowered(view.result, model) else against_majority(leader)
     return classifier_verdict(leader, job, outcomes, [majority], share_found)
 
 

@@ -126,7 +126,7 @@ class LabelRows:
         own = Rows("binary", self.truth[at], classes, models, self.weights)
         if rows is None:
             return own
-        return replace(own, clusters=rows.clusters, time_blocks=rows.time_blocks, miss_costs=rows.miss_costs)
+        return replace(own, clusters=rows.clusters, time_blocks=rows.time_blocks, costs=rows.costs)
 
 
 @dataclass(frozen=True, eq=False)

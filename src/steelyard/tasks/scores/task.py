@@ -64,8 +64,9 @@ class Scores(Task):
         return Scores(options.higher_is_better is not False)
 
     def check_options(self, options: Options) -> None:
-        given = {"threshold": cuts_of(options.threshold), "prevalence": options.prevalence}
-        if unfit := [name for name, value in (given | {"reference": options.reference}).items() if value]:
+        given: dict[str, object] = {"threshold": cuts_of(options.threshold), "prevalence": options.prevalence}
+        given |= {"cost_fp": options.costs, "reference": options.reference}
+        if unfit := [name for name, value in given.items() if value]:
             raise InputError("`{unfit}=` has no meaning for scored answers. Leave it out.", unfit=unfit[0])
         if options.own:
             raise InputError(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.model import SufficientStatistics, confusion_at
-from steelyard.summaries.ranks import Flagged, Ranking, Ranks
-from steelyard.tasks.binary.costs import CellCosts, cost_weighted_positives
+from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.tasks.binary.cost_columns import CostWeighted
+from steelyard.tasks.binary.costs import CellCosts
 from steelyard.tasks.binary.metrics import METRICS
 from steelyard.tasks.binary.saving import priced_metrics
 from steelyard.tasks.binary.thresholds.bounds import Sample
@@ -78,7 +80,7 @@ def choose_threshold(
 ) -> Threshold:
     """Choose a threshold on a binary model's score, and price it at `costs` or else at the goal's own."""
     problem = _Problem(goal, statistics, settings, prevalence, rows, name, costs or costs_of(goal))
-    cost_weighted = cost_weighted_positives(problem.costs, rows, name)
+    cost_weighted = CostWeighted.of(problem.costs, statistics.of(statistics.classes, rows, name))
     if goal.aim in _PROMISES:
         choice = _keep_promise(problem)
     elif goal.budget is not None:
@@ -114,7 +116,7 @@ def _keep_promise(problem: _Problem) -> Choice:
         design = worst
 
 
-def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) -> dict[str, Estimate]:
+def _expected(problem: _Problem, choice: Choice, cost_weighted: CostWeighted | None) -> dict[str, Estimate]:
     """Estimate the metrics at the chosen threshold on new rows, without the optimism of choosing it."""
     goal, whole = problem.goal, problem.ranking.whole
     cuts = np.array([choice.cut, -np.inf])
@@ -129,7 +131,7 @@ def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) ->
         amounts = corrected(amounts, every, excess)
         variance_factor = tuning_noise(whole)
     elif goal.aim in ("min_recall", "max_fpr"):
-        amounts = with_next_row(goal, whole, amounts)
+        amounts = with_next_row(goal, whole, amounts, every)
     flagged = Flagged(*amounts)
     confusion = confusion_of(whole, flagged)
     designs = dict.fromkeys([*KEYS, "specificity"], INDEPENDENT)
@@ -137,10 +139,10 @@ def _expected(problem: _Problem, choice: Choice, cost_weighted: Ranks | None) ->
     designs = {key: _widened(design, variance_factor) for key, design in designs.items()}
     estimates = estimates_of(goal, confusion, problem.prevalence, problem.settings, designs)
     if problem.costs is not None:
-        of_positives = (
-            None if cost_weighted is None else np.column_stack([every - amounts, amounts])[:, [2, 5]]
+        in_cells = (
+            None if cost_weighted is None else np.stack([(every - amounts).clip(0), amounts], -1)[:, 2:]
         )
-        cells = CellCosts.of(problem.costs, confusion, of_positives)
+        cells = CellCosts.of(problem.costs, confusion, in_cells)
         estimates |= _priced(problem, problem.costs, cells, choice.cut, variance_factor)
     if choice.tuning is None:
         return estimates
@@ -154,10 +156,10 @@ def _priced(
     problem: _Problem, costs: Costs, cells: CellCosts, cut: float, factor: float
 ) -> dict[str, Estimate]:
     """The cost and the saving of the expected `cells`, with their variances multiplied by `factor`."""
-    # To the clusters, a prevalence is as if false alarms had another price.
-    negative, positive = problem.sample().scales
-    repriced = priced_metrics(replace(costs, cost_fp=costs.cost_fp * negative / positive))
-    designs = problem.designs(cut, [replace(each, key=f"repriced {each.key}") for each in repriced])
+    # To the clusters, a prevalence is as if each class had another price.
+    scales = problem.sample().scales
+    repriced = [replace(each, key=f"repriced {each.key}", scales=scales) for each in priced_metrics(costs)]
+    designs = problem.designs(cut, repriced)
     return {
         metric.key: metric.of_cells(
             cells.restated(problem.prevalence),
@@ -180,5 +182,8 @@ def _widened(design: Design, factor: float) -> Design:
 
 def _storable(goal: Goal) -> Goal:
     """Replace a column of costs by its name, since a report holds no rows."""
-    column = goal.cost_column
-    return goal if column is None else replace(goal, cost_fn=own_name(column, "cost_fn"))
+    costs = costs_of(goal)
+    names: dict[str, Any] = {
+        option: own_name(each, option) for option, each in (costs.columns if costs else {}).items()
+    }
+    return replace(goal, **names)

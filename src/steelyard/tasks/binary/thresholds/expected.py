@@ -37,7 +37,7 @@ def corrected(flagged: Floats, every: Floats, excess: Floats) -> Floats:
     return np.array([weight_sum, (flagged[1] + (weight_sum - flagged[0]) * weights).clip(0, every[1])])
 
 
-def with_next_row(goal: Goal, whole: Flagged, flagged: Floats) -> Floats:
+def with_next_row(goal: Goal, whole: Flagged, flagged: Floats, every: Floats) -> Floats:
     """Correct the flagged sums for a threshold that is an order statistic.
 
     A threshold at the kth highest of n scores flags k/(n + 1) of new ones on average. A threshold just above
@@ -45,10 +45,9 @@ def with_next_row(goal: Goal, whole: Flagged, flagged: Floats) -> Floats:
     """
     code = int(goal.min_recall is not None)
     weight = class_weights(whole)[code]
-    amounts, totals = flagged.copy(), np.array(whole)[:, code]
-    kept = totals[0] / (totals[0] + weight)
-    amounts[:, code] = kept * amounts[:, code] + (0 if code else (1 - kept) * totals)
-    amounts[:, 2] *= kept if code else 1  # The flagged positives' costs fall with their number.
+    amounts, own = flagged.copy(), [code, code + 2]  # The class's costs move with its rows.
+    kept = every[0, code] / (every[0, code] + weight)
+    amounts[:, own] = kept * amounts[:, own] + (0 if code else (1 - kept) * every[:, own])
     return amounts
 
 

@@ -10,6 +10,7 @@ from steelyard.rows.column import Array, Floats
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.tasks.binary.cost_columns import CostWeighted, column_costs
 from steelyard.tasks.binary.thresholds.rules import Tuning
 
 _FOLDS = 10
@@ -19,7 +20,12 @@ _CLUSTER_GROUPS = 60
 
 
 def optimism(
-    tuning: Tuning, ranking: Ranking, cost_weighted: Ranking | None, rows: Rows | None, name: str, seed: int
+    tuning: Tuning,
+    ranking: Ranking,
+    cost_weighted: CostWeighted | None,
+    rows: Rows | None,
+    name: str,
+    seed: int,
 ) -> Floats:
     """Estimate how much more weight a threshold flags in the rows that chose it than in new rows.
 
@@ -29,51 +35,52 @@ def optimism(
     if rows is None or rows.clusters is None:
         folds = _folds_of_rows(tuning.cuts, ranking, cost_weighted, rng)
     else:
-        folds = _folds_of_clusters(tuning.cuts, rows, name, cost_weighted is not None, rng)
+        folds = _folds_of_clusters(tuning.cuts, rows, name, cost_weighted, rng)
     # The axes are: weights or squared weights, channel, repeat, fold, cut.
     held = folds.cumsum(axis=-1)
     training = held.sum(axis=3, keepdims=True) - held
-    held, training = (part.reshape(2, 3, -1, len(tuning.cuts)) for part in (held, training))
+    held, training = (part.reshape(2, 4, -1, len(tuning.cuts)) for part in (held, training))
     choices = tuning.choose(Flagged(*training))
     held, training = (part[:, :, np.arange(len(choices)), choices].sum(axis=-1) for part in (held, training))
     excess: Floats = training / max(len(choices) - _REPEATS, 1) - held / _REPEATS
     return excess
 
 
-def amounts_at(cuts: Floats, ranking: Ranking, cost_weighted: Ranking | None) -> Floats:
+def amounts_at(cuts: Floats, ranking: Ranking, cost_weighted: CostWeighted | None) -> Floats:
     """The flagged sums, as an array of [weights or squared weights, channel, threshold].
 
-    The channels are the negatives, the positives, and the positives weighted by the cost of missing them.
+    The channels are the negatives, the positives, and the same two weighted by any column of costs.
     """
     flagged = np.array(ranking.flagged(cuts))
-    gained = flagged if cost_weighted is None else np.array(cost_weighted.flagged(cuts))
-    return np.concatenate([flagged, gained[:, 1:]], axis=1)
+    return np.concatenate(
+        [flagged, flagged if cost_weighted is None else cost_weighted.flagged(cuts)], axis=1
+    )
 
 
 def _folds_of_rows(
-    cuts: Floats, ranking: Ranking, cost_weighted: Ranking | None, rng: np.random.Generator
+    cuts: Floats, ranking: Ranking, cost_weighted: CostWeighted | None, rng: np.random.Generator
 ) -> Floats:
     """Split each cell at random among the folds, as that many equal rows as its effective size."""
     cells = np.diff(amounts_at(cuts, ranking, cost_weighted), prepend=0)
     sizes = np.nan_to_num(effective_size(*cells), nan=1).round(6).round().clip(1, 2.0**53)
-    sizes[1] = np.where(cells[0, 2] > 0, sizes[1:].min(axis=0), sizes[1])
+    sizes[:2] = np.where(cells[0, 2:] > 0, np.minimum(sizes[:2], sizes[2:]), sizes[:2])
     assigned = rng.multinomial(
         sizes[:2].astype(np.int64), np.full(_FOLDS, 1 / _FOLDS), (_REPEATS, 2, len(cuts))
     )
-    shares = (assigned / sizes[:2, :, None]).transpose(1, 0, 3, 2)[[0, 1, 1]]
+    shares = (assigned / sizes[:2, :, None]).transpose(1, 0, 3, 2)[[0, 1, 0, 1]]
     folds: Floats = cells[:, :, None, None] * shares
     return folds
 
 
 def _folds_of_clusters(
-    cuts: Floats, rows: Rows, name: str, cost_weighted: bool, rng: np.random.Generator
+    cuts: Floats, rows: Rows, name: str, cost_weighted: CostWeighted | None, rng: np.random.Generator
 ) -> Floats:
     """Split each cell among the folds so that every cluster stays whole."""
     score = rows.models[name].score
     assert score is not None
     assert rows.clusters is not None
     weight_sum, squared_weight_sum = rows.weights.filled(len(score))
-    costs = rows.miss_costs if cost_weighted and rows.miss_costs is not None else np.ones(len(score))
+    costs = np.ones(len(score)) if cost_weighted is None else column_costs(rows, cost_weighted.by_row)
     cell = (rows.truth.astype(np.int64) + 1) * len(cuts) - np.searchsorted(cuts[::-1], score, "right")
     group, groups = _group_clusters(
         rows.clusters, rng.random(2 * len(cuts))[cell] * weight_sum * (1 + costs * rows.truth), rng
@@ -85,8 +92,8 @@ def _folds_of_clusters(
 
     table = np.array(
         [
-            [*by_cell(weight_sum), by_cell(weight_sum * costs)[1]],
-            [*by_cell(squared_weight_sum), by_cell(squared_weight_sum * costs**2)[1]],
+            [*by_cell(weight_sum), *by_cell(weight_sum * costs)],
+            [*by_cell(squared_weight_sum), *by_cell(squared_weight_sum * costs**2)],
         ]
     )
     fold_count = min(_FOLDS, groups)

@@ -10,18 +10,19 @@ import numpy as np
 from steelyard.formulas.counts import f_score, youden
 from steelyard.inference.answers import Amount, Shortfall
 from steelyard.inference.bands import amounts
-from steelyard.inference.goal import Goal
+from steelyard.inference.goal import Costs, Goal
 from steelyard.inference.intervals.proportions import fewest_hits
 from steelyard.rows.column import Array, Floats
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Counts
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.tasks.binary.cost_columns import CostWeighted
 from steelyard.tasks.binary.thresholds.bounds import Sample
 from steelyard.tasks.binary.thresholds.search import (
-    Objective,
     above_all,
     best_cut,
+    best_weighted_cut,
     first_best,
     scores_reaching,
     turning_point,
@@ -51,41 +52,40 @@ class Choice(NamedTuple):
     tuning: Tuning | None = None
 
 
-def _objective(goal: Goal, totals: Floats, scales: Floats, gained: Floats, fp: Floats) -> Floats:
+def _objective(goal: Goal, scales: Floats, totals: Floats, gained: Floats, fp: Floats) -> Floats:
     """The quantity to maximise at each threshold: an F-score, Youden's index, or the negated cost.
 
-    `gained` is the flagged weight of positives, or of their costs. `totals` holds the greatest `fp` and
-    `gained`.
+    `gained` and `fp` are the flagged weights of the positives and the negatives, or of their costs. `totals`
+    holds the greatest `fp` and `gained`.
     """
     tp, fn = gained * scales[1], (totals[1] - gained) * scales[1]
     fp, tn = fp * scales[0], (totals[0] - fp) * scales[0]
     if goal.aim == "cost":
-        assert goal.cost_fp is not None
-        miss = goal.cost_fn if goal.cost_column is None else 1.0
-        of_flagging_all = goal.cost_fp * (fp + tn)
-        of_flagging_none = miss * (tp + fn)
+        alarm, miss = Costs(goal.cost_fp, goal.cost_fn).factors
+        of_flagging_all, of_flagging_none = alarm * (fp + tn), miss * (tp + fn)
         unit = np.minimum(of_flagging_all, of_flagging_none)
-        saving: Floats = -(goal.cost_fp * fp + miss * fn) / np.where(unit > 0, unit, 1)
+        saving: Floats = -(alarm * fp + miss * fn) / np.where(unit > 0, unit, 1)
         return saving
     counts = Counts(tp, fp, fn, tn)
     objective = youden(counts) if goal.maximize == "youden" else f_score(counts, goal.beta)
     return np.where(np.isnan(objective), 0, objective)
 
 
-def best(goal: Goal, ranking: Ranking, sample: Sample, cost_weighted: Ranking | None) -> Choice:
+def best(goal: Goal, ranking: Ranking, sample: Sample, cost_weighted: CostWeighted | None) -> Choice:
     """Choose the threshold with the greatest F-score or Youden index, or the least cost."""
     negatives, positives = sample.whole.weight_sum
     cost_weighted = cost_weighted if goal.aim == "cost" else None
-    totals = np.array([negatives, positives if cost_weighted is None else cost_weighted.whole.weight_sum[1]])
-    objective: Objective = partial(_objective, goal, totals, sample.scales)
-    cut = best_cut(ranking, objective, cost_weighted)
+    if cost_weighted is None:
+        cut = best_cut(ranking, partial(_objective, goal, sample.scales, sample.whole.weight_sum))
+    else:
+        cut = best_weighted_cut(ranking, partial(_objective, goal, sample.scales), cost_weighted.flagged)
     if not (negatives and positives):
         return Choice(cut, Shortfall(kind="negatives" if positives else "positives", have=0, needed=1))
 
     def choose(training: Flagged) -> Array:
-        fp, gained = training.weight_sum[[0, 1 if cost_weighted is None else 2]]
+        fp, gained = training.weight_sum[[0, 1] if cost_weighted is None else [2, 3]]
         totals = np.array([fp[:, -1:], gained[:, -1:]])
-        return first_best(_objective(goal, totals, sample.scales, gained, fp)[:, :-1])
+        return first_best(_objective(goal, sample.scales, totals, gained, fp)[:, :-1])
 
     # Other folds' choices fall near this one, so there every positive's score is a candidate.
     reached = ranking.flagged(np.array([cut])).weight_sum[1, 0] / positives

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from steelyard.rows.column import Floats
+from steelyard.rows.weights import effective_size
 from steelyard.summaries.quantiles import ROUNDING
 from steelyard.summaries.ranks import Flagged, Ranking, Ranks
 
@@ -14,6 +15,8 @@ Objective = Callable[[Floats, Floats], Floats]
 
 _BLOCK = 512
 _PROBES = 128
+# The most thresholds that one pass over the rows tries.
+_PROBES_OF_A_PASS = 1 << 15
 
 
 def above_all(ranking: Ranking) -> float:
@@ -40,19 +43,16 @@ def _nearly(best: Floats) -> Floats:
     return best - ROUNDING * (np.abs(best) + 1e-3)
 
 
-def best_cut(ranking: Ranking, objective: Objective, gains: Ranking | None = None) -> float:
-    """Find the highest threshold at which the objective is greatest.
-
-    Where each miss has its own cost, `gains` holds the positives weighted by those costs.
-    """
+def best_cut(ranking: Ranking, objective: Objective) -> float:
+    """Find the highest threshold at which the objective is greatest."""
     nothing = np.zeros(1)
     found = [(np.array([above_all(ranking)]), objective(nothing, nothing))]
-    found += ranking.map(partial(_best_within, objective, gains))
+    found += ranking.map(partial(_best_within, objective))
     cuts, objectives = map(np.concatenate, zip(*found, strict=True))
     return float(cuts[first_best(objectives)])
 
 
-def _best_within(objective: Objective, gains: Ranking | None, part: Ranks) -> tuple[Floats, Floats]:
+def _best_within(objective: Objective, part: Ranks) -> tuple[Floats, Floats]:
     """The best thresholds of one part of a ranking, and their objectives, by branch and bound.
 
     Only a positive's score can be best. A block of such scores is skipped if it would lose even with all of
@@ -65,7 +65,7 @@ def _best_within(objective: Objective, gains: Ranking | None, part: Ranks) -> tu
     def amounts(cuts: Floats) -> tuple[Floats, Floats]:
         cuts = np.ascontiguousarray(cuts)
         fp, tp = part.flagged_here(cuts).weight_sum + part.weight_above[:, None]
-        return tp if gains is None else gains.flagged(cuts).weight_sum[1], fp
+        return tp, fp
 
     gained, fp = amounts(np.append(falling[::_BLOCK], falling[-1]))
     floor, ceilings = _nearly(objective(gained, fp).max()), objective(gained[1:], fp[:-1])
@@ -77,6 +77,40 @@ def _best_within(objective: Objective, gains: Ranking | None, part: Ranks) -> tu
         cuts.append(scores[first_best(within)])
         objectives.append(within.max())
     return np.array(cuts), np.array(objectives)
+
+
+def best_weighted_cut(
+    ranking: Ranking,
+    objective: Callable[[Floats, Floats, Floats], Floats],
+    flagged: Callable[[Floats], Flagged],
+) -> float:
+    """The `best_cut` where rows have weights that the ranking lacks, so that `flagged` must read the rows.
+
+    The objective takes each class's total first. Each round tries thresholds in the gaps between those tried
+    so far. A gap is skipped if it would lose even with all of its true positives and none of its false ones.
+    """
+    positives = ranking.whole.weight_sum[1]
+    count = min(2 * np.nan_to_num(effective_size(*ranking.whole))[1], _PROBES_OF_A_PASS)
+    cuts, targets = np.array([above_all(ranking), -np.inf]), np.linspace(0, positives, int(count) + 1)
+    new = scores_reaching(ranking, targets, (1,)) if positives else np.empty(0)
+    while True:
+        cuts = np.union1d(cuts, new)[::-1]
+        sums = flagged(cuts).weight_sum
+        fp, gained = sums
+        objectives = objective(sums[:, -1], gained[:-1], fp[:-1])
+        ceilings = objective(sums[:, -1], gained[1:], fp[:-1])
+        edges = np.concatenate([cuts[:-1], np.nextafter(cuts[1:], np.inf)])
+        top, bottom = np.split(ranking.flagged(edges).weight_sum[1], 2)
+        (live,) = np.nonzero((bottom > top) & (ceilings >= _nearly(objectives.max())))
+        if len(live):
+            widths = (bottom - top)[live]
+            counts = np.ceil(count * widths / widths.sum()).astype(int)
+            steps = [
+                np.linspace(top[at], bottom[at], own + 1)[1:] for at, own in zip(live, counts, strict=True)
+            ]
+            new = np.setdiff1d(scores_reaching(ranking, np.concatenate(steps), (1,)), cuts)
+        if not (len(live) and len(new)):
+            return float(cuts[first_best(objectives)])
 
 
 def turning_point(
