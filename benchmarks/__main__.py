@@ -35,6 +35,7 @@ SIMULATED = [
     "planning",
     "recalibration",
     "runs",
+    "savings",
     "scores",
     "slices",
     "verdicts",
