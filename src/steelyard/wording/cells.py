@@ -44,6 +44,11 @@ def flagged(cell: str, condition: bool = True) -> str:
     return _emphasised(cell, f"{cell} *", "flagged") if condition else cell
 
 
+def stressed(word: str, condition: bool) -> str:
+    """A word that tells bad news by itself, so that it stands out on the page and needs no star."""
+    return _emphasised(word, word, "flagged") if condition else word
+
+
 def with_best(rivals: list[str], direction: int) -> list[str]:
     """The cells with the best value among them emphasised, unless all are equal. This is no test.
 

@@ -131,3 +131,13 @@ def test_an_outliers_interval_fades_out_and_leaves_the_other_marks_apart(visit, 
     assert wild[2] == pytest.approx(1, abs=0.01)
     fades = marks.evaluate_all("all => all.map(one => getComputedStyle(one, '::before').maskImage != 'none')")
     assert fades == [False, True, False]
+
+
+def test_a_worse_metric_stands_out_and_no_change_from_the_champion_is_one_line(visit, awkward):
+    table = visit(awkward.html("a champion and costs")).page.locator(".sy-of-champion")
+    changes = awkward.report("a champion and costs").result.champion.changes
+    worse = [change.outcome for change in changes if change.outcome == "worse"]
+    assert table.locator(".sy-flagged").all_inner_texts() == worse != []
+    assert set(
+        table.locator("i").evaluate_all("all => all.map(one => one.style.getPropertyValue('--r'))")
+    ) == {"50"}

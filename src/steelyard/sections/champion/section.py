@@ -207,7 +207,7 @@ def _changes_table(view: View, champion: Champion) -> Table:
         [
             *[plain(change.model)] * several,
             view.metric_title(change.metric),
-            view.say(f"champion.outcome.{change.outcome}"),
+            cells.stressed(view.say(f"champion.outcome.{change.outcome}"), change.outcome == "worse"),
             view.number(change.champion, change.metric),
             view.number(change.value, change.metric),
             view.interval(Estimate(change.difference, change.low, change.high), change.metric),
@@ -223,7 +223,8 @@ def _changes_table(view: View, champion: Champion) -> Table:
         notes.append(view.say(f"champion.left_out.{reason}", metrics=view.listed(names)))
     title = view.say("champion.title.changes", champion=_called(view, champion))
     last = len(header) - 1
-    return Table("champion", title, header, rows, notes, labels=last - 2, marks={last: Mark(reference=0)})
+    marks = {last: Mark(reference=0, line="no_difference")}
+    return Table("champion", title, header, rows, notes, labels=last - 2, marks=marks)
 
 
 def _rows_table(view: View, champion: Champion) -> Table:
