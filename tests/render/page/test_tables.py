@@ -141,3 +141,9 @@ def test_a_worse_metric_stands_out_and_no_change_from_the_champion_is_one_line(v
     assert set(
         table.locator("i").evaluate_all("all => all.map(one => one.style.getPropertyValue('--r'))")
     ) == {"50"}
+
+
+def test_failed_checks_stand_out(visit, awkward):
+    table = visit(awkward.html("every section")).page.locator(".sy-of-checks")
+    failed = [check for check in awkward.report("every section").result.checks if not check.passed]
+    assert table.locator(".sy-flagged").all_inner_texts() == ["FAILED"] * len(failed) != []

@@ -113,7 +113,9 @@ def checks_table(view: View) -> Table:
         [
             *[plain(check.model)] * several,
             capital(_rule(view, check)),
-            view.say("tables.word.passed" if check.passed else "tables.word.failed"),
+            cells.stressed(
+                view.say("tables.word.passed" if check.passed else "tables.word.failed"), not check.passed
+            ),
             _number(view, check, check.value),
             _number(view, check, check.bound),
             *[_rows_to_pass(view, check)] * any_failed,
