@@ -112,7 +112,7 @@ def test_every_column_metric_test_and_finding_of_a_report_is_explained(report, l
 def test_only_the_name_given_to_an_unnamed_column_is_translated(sample):
     given = {"truth": sample.ill.astype(int), "score": sample.score(2)}
     kinds = np.arange(600) % 2
-    unnamed = sy.evaluate(**given, by=kinds, fairness=kinds, lang="zh")
+    unnamed = sy.evaluate(**given, by=kinds, fairness=kinds, time=np.arange(600) // 100, lang="zh")
     assert latin_words(unnamed.to_text(full=True)) <= USUAL_IN_CHINESE
     assert "按“group”分组" in sy.evaluate(**given, by={"group": kinds}, lang="zh").to_text()
 

@@ -82,11 +82,8 @@ class View:
     def column_name(self, title: str) -> str:
         """A column's title, translated where it is the one that its option gives to a column with no name."""
         result = self.result
-        columns = {
-            "slice": result.slices,
-            "group": result.fairness,
-            "time": [result.time and result.time.column],
-        }
+        times = [result.time.column] if result.time else []
+        columns = {"slice": list(result.slices), "group": list(result.fairness), "time": times}
         is_unnamed = title in columns.get(title.partition(" ")[0], ())
         return column_name(title, self.lang) if is_unnamed else plain(title)
 
