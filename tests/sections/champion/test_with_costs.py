@@ -1,0 +1,79 @@
+"""The saving as the metric of a rule, and scores where lower means positive."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import norm
+
+import steelyard as sy
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+PRICES = {"cost_fp": 1, "cost_fn": 4}
+
+
+def row_costs(data, name, miss=4):
+    flagged = data[name] >= 0.3
+    return np.where(data["y"] == 1, miss * ~flagged, flagged)
+
+
+def priced(data, score=("old", "better"), champion="old", **options):
+    given = PRICES | {"threshold": 0.3} | options
+    return sy.evaluate("y", score=list(score), data=data, champion=champion, **given)
+
+
+@pytest.mark.parametrize("memory", [None, "100kB"])
+def test_money_is_judged_on_the_paired_costs_of_the_rows(week, tmp_path, memory):
+    data = week()
+    pl.DataFrame(data).write_parquet(path := tmp_path / "rows.parquet")
+    gains = row_costs(data, "old") - row_costs(data, "better")
+    (check,) = priced(path, require="saving>=champion", memory=memory).result.checks
+    assert check.passed
+    assert check.value == pytest.approx(gains.mean())
+    margin = norm.ppf(0.96) * gains.std() / len(gains) ** 0.5
+    assert check.value - check.bound == pytest.approx(margin, rel=0.15)
+
+
+def test_with_costs_the_verdict_leads_with_the_change_in_the_saving(week):
+    data = week()
+    gain = np.mean(row_costs(data, "old") - row_costs(data, "better"))
+    result = priced(data).result
+    assert (result.champion.changes[0].metric, result.champion.changes[0].difference) == (
+        "saving",
+        pytest.approx(gain),
+    )
+    assert result.verdict.startswith("“better” is clearly better than the champion")
+
+
+def test_the_saving_is_judged_in_each_slice(week):
+    data = week()
+    gains = row_costs(data, "old") - row_costs(data, "better")
+    rules = ["saving>=champion-1 in each region", "saving>=0 in each region"]
+    north, _, alone, _ = priced(data, by="region", require=rules).result.checks
+    assert north.value == pytest.approx(gains[data["region"] == "north"].mean())
+    assert (north.passed, alone.passed) == (True, True)
+
+
+def test_a_threshold_tuned_for_cost_is_judged_on_what_new_rows_should_save(week):
+    result = priced(week(count=300), threshold=None, require="saving>=champion-1").result
+    old, new = (model.threshold.expected["saving"].value for model in result.models.values())
+    assert result.checks[0].value == pytest.approx(new - old)
+    assert result.checks[0].passed
+
+
+def test_a_saved_champion_must_have_the_same_costs(week):
+    last = priced(week(1), ["old"], None)
+    assert not priced(week(), ["worse"], last, require="no_drop(saving)").passed
+    with pytest.raises(sy.InputError, match="other costs"):
+        priced(week(), ["worse"], last, cost_fn=9, require="no_drop(saving)")
+    assert priced(week(), ["worse"], last, cost_fn=9).result.champion.left_out["saving"] == "costs"
+
+
+def test_points_where_lower_is_positive_give_the_checks_of_their_negatives(week):
+    data, rules = week(), ["roc_auc>=champion", "no_drop(recall)"]
+    points = data | {name: 1000 - 1000 * data[name] for name in ("old", "better")}
+    given = {"score": ["old", "better"], "champion": "old", "require": rules}
+    plain = sy.evaluate("y", data=data, threshold=0.3, **given).result
+    lower = sy.evaluate("y", data=points, threshold=700, lower_is_positive=True, **given).result
+    assert [each.bound for each in lower.checks] == pytest.approx([each.bound for each in plain.checks])
+    assert lower.champion.by_row == plain.champion.by_row
