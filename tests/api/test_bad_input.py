@@ -77,7 +77,7 @@ REFUSALS = {
     "quantities that are whole": (dict(truth=[100, 200, 300], pred=[110, 190, 320]), "task="),
     "a requirement in percent": (dict(truth=Y, score=P, require="fpr<=5"), "80%"),
     "a flattered requirement": (
-        dict(truth=Y, score=P, threshold=sy.Goal(maximize="f1"), require="mcc>0"),
+        dict(truth=Y, score=P, threshold=sy.Goal(maximize="f1"), require="accuracy_gain>0"),
         "tuned",
     ),
     "a count of weighted rows": (dict(truth=Y, score=P, weight=P, threshold=sy.Goal(budget=2)), "as a share"),

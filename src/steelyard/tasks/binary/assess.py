@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 import numpy as np
 
 from steelyard.errors import InputError
+from steelyard.families.counts import FunctionOfCounts
 from steelyard.inference import credit
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
@@ -111,11 +112,18 @@ def threshold_of(
             rows=rows,
             name=name,
             costs=options.costs_for(name),
+            named=_named_of_counts(options),
         )
         return replace(chosen, rounded=_rounded(chosen.value, summary))
     if cut is None:
         return Threshold(value=DEFAULT_THRESHOLD) if summary.scores_are_probabilities else None
     return Threshold(value=float(cut))
+
+
+def _named_of_counts(options: Options) -> list[FunctionOfCounts]:
+    """The functions of the four counts that the user named, which a gate may have to judge on new rows."""
+    metrics = (options.own.get(key) or METRICS.find(key) for key in options.named)
+    return [metric for metric in metrics if isinstance(metric, FunctionOfCounts)]
 
 
 def _rounded(threshold: float, summary: ModelSummary) -> float | None:

@@ -1,13 +1,14 @@
 """Choose the threshold that a goal asks for, and estimate what it will do on new rows."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from steelyard.families.metric import Metric, designs_of
+from steelyard.families.counts import FunctionOfCounts
+from steelyard.families.metric import Metric, designs_of, estimate_metrics
 from steelyard.inference import corrections
 from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
@@ -16,6 +17,7 @@ from steelyard.inference.goal import Costs, Goal, costs_of
 from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
+from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Flagged, Ranking
 from steelyard.tasks.binary.cost_columns import CostWeighted
@@ -51,6 +53,7 @@ class _Problem:
     rows: Rows | None
     name: str
     costs: Costs | None
+    named: Sequence[FunctionOfCounts]
 
     @property
     def ranking(self) -> Ranking:
@@ -77,9 +80,13 @@ def choose_threshold(
     rows: Rows | None = None,
     name: str = "",
     costs: Costs | None = None,
+    named: Sequence[FunctionOfCounts] = (),
 ) -> Threshold:
-    """Choose a threshold on a binary model's score, and price it at `costs` or else at the goal's own."""
-    problem = _Problem(goal, statistics, settings, prevalence, rows, name, costs or costs_of(goal))
+    """Choose a threshold on a binary model's score, and price it at `costs` or else at the goal's own.
+
+    What is expected of new rows also covers the `named` metrics.
+    """
+    problem = _Problem(goal, statistics, settings, prevalence, rows, name, costs or costs_of(goal), named)
     cost_weighted = CostWeighted.of(problem.costs, statistics.of(statistics.classes, rows, name))
     if goal.aim in _PROMISES:
         choice = _keep_promise(problem)
@@ -144,11 +151,32 @@ def _expected(problem: _Problem, choice: Choice, cost_weighted: CostWeighted | N
         )
         cells = CellCosts.of(problem.costs, confusion, in_cells)
         estimates |= _priced(problem, problem.costs, cells, choice.cut, variance_factor)
+    estimates |= _named(problem, confusion, choice.cut, variance_factor, estimates)
     if choice.tuning is None:
         return estimates
     return {
         key: estimate if math.isnan(estimate.value) else replace(estimate, method="cross-fitted")
         for key, estimate in estimates.items()
+    }
+
+
+def _named(
+    problem: _Problem, confusion: Confusion, cut: float, factor: float, known: Collection[str]
+) -> dict[str, Estimate]:
+    """The named metrics of the expected `confusion`, with their variances multiplied by `factor`."""
+    metrics = [metric for metric in problem.named if metric.key not in known]
+    if not metrics:
+        return {}
+    # A prevalence reads the design of each class.
+    every = [*metrics, *(METRICS.listed[key] for key in ("recall", "specificity"))]
+    found = problem.designs(cut, every)
+    designs = {metric.key: _widened(found.get(metric.key, INDEPENDENT), factor) for metric in every}
+    statistics, share = replace(problem.statistics, confusion=confusion, cutoff=cut), problem.prevalence
+    return {
+        metric.key: metric.at_prevalence(statistics, share, problem.settings, designs)
+        if share is not None and metric.depends_on_class_mix
+        else estimate_metrics([metric], statistics, problem.settings, designs)[metric.key]
+        for metric in metrics
     }
 
 
