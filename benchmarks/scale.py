@@ -84,13 +84,21 @@ def pair_files(rows=200_000_000, memory="1GB"):
         data, output = Path(folder, "rows.parquet"), Path(folder, "report.json")
 
         def run(scores, memory):
-            flags = ("--truth", "y", "--score", scores, "--memory", memory, "-o", output)
+            flags = (
+                "--truth",
+                "y",
+                *(f"--score={name}" for name in scores),
+                "--memory",
+                memory,
+                "-o",
+                output,
+            )
             return run_process(steelyard("report", data, *flags))
 
         write_rows(data, GROUP_ROWS, rival=True)
-        run("score,rival", "10MB")  # No compiling counts in the runs that follow.
+        run(["score", "rival"], "10MB")  # No compiling counts in the runs that follow.
         write_rows(data, rows, rival=True)
-        one, two = run("score", memory), run("score,rival", memory)
+        one, two = run(["score"], memory), run(["score", "rival"], memory)
         tests = json.loads(output.read_text())["comparisons"]
     print(f"Parquet with {rows:,} rows of all-distinct scores, --memory {memory}\n")
     runs = {"one model": one, f"two models, {len(tests)} paired tests": two}
