@@ -268,3 +268,14 @@ def test_a_saved_metric_is_paired_only_when_its_function_is_given_again(tmp_path
     assert [test.metric for test in loaded.report().result.comparisons] == ["mae"]
     assert "on late, because" in left_out(loaded.report())[0]
     assert_same_tests(loaded.report(metrics=[LATE, "mae"]), sy.evaluate(**options))
+
+
+@pytest.mark.parametrize("period", ["week", "month"])
+def test_blocks_of_time_are_runs_of_dates_however_long_the_periods_are(tmp_path, period):
+    frame = rows_of(600).with_columns(y=pl.when(pl.col("day").dt.day() != 20).then("y"))
+    options = {"truth": "y", "score": ["a", "b"], "time": "day", "period": period, "missing": "drop"}
+    expected = sy.evaluate(data=frame, **options)
+    assert {test.method for test in expected.result.comparisons} == {"time-blocks"}
+    sum(in_batches(frame.sort("day"), [100, 350], **options)).save(tmp_path / "dated.summary")
+    assert_same_tests(sy.Summary.load(tmp_path / "dated.summary").report(), expected)
+    assert_same_tests(sy.evaluate(data=frame.lazy(), memory="20kB", **options), expected)

@@ -8,7 +8,7 @@ from steelyard.batches.accumulator import Accumulator
 from steelyard.batches.in_memory import read_rows
 from steelyard.batches.rereading import through
 from steelyard.batches.setup import Setup
-from steelyard.batches.summarizing import lines_of_batch
+from steelyard.batches.summarizing import joint_rows_of_batch
 from steelyard.errors import InputError, listing
 from steelyard.reports.build import build_result
 from steelyard.results.options import Options
@@ -45,8 +45,8 @@ def streamed_result(
         if exploring:
             rows = read_rows(replace(columns, by={}), reading)
             explored = exploring.binned(features, rows, is_sample=True)
-        lines = list(lines_of_batch(columns, setup, setup.groupings)) if setup.needs_lines else []
-        return result_of(Accumulator(setup).update(columns), options, explored, through(lines))
+        joint = list(joint_rows_of_batch(columns, setup, setup.by)) if setup.needs_joint_rows else []
+        return result_of(Accumulator(setup).update(columns), options, explored, through(joint))
     if exploring and any(map(is_pipe, table.paths or ())):
         raise InputError(
             "`{option}=` reads streamed rows twice, which a named pipe does not allow. Save them.",

@@ -127,11 +127,11 @@ def summarize(
     if on is not None:
         columns = one_row_an_item(columns, reading)
     setup = Setup.of(columns, reading, binning_for(bins), _OF_EVERY_METRIC, named=inputs)
-    if setup.clustered and not setup.keeps_lines:
+    if setup.clustered and not setup.keeps_joint_rows:
         raise InputError(
             "A summary takes no `cluster=` with `bins=` or where the truth is a matrix. Use `evaluate`."
         )
-    if setup.costs and not setup.keeps_lines:
+    if setup.costs and not setup.keeps_joint_rows:
         raise InputError(
             "A summary takes no column of costs with `bins=` or where the truth is a matrix. Use `evaluate`."
         )

@@ -136,8 +136,11 @@ class Accumulator:
             schema = infer_schema(whole.observed, self.setup.reading)
             timeline = self._timeline(schema)
             arrangement = Arrangement.of(whole, schema, self.setup, timeline)
-            again, blocks_of_rows = again or (None if whole.lines is None else through(whole.lines)), None
-            if again is not None and self.setup.needs_lines:
+            again, blocks_of_rows = (
+                again or (None if whole.joint_rows is None else through(whole.joint_rows)),
+                None,
+            )
+            if again is not None and self.setup.needs_joint_rows:
                 encoding = encoding_of(whole, arrangement, schema, self.setup, timeline)
                 blocks_of_rows = Reread(encoding, again, ask)
             whole = regrouped(

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from steelyard.batches.hashing import lowest_ids
-from steelyard.batches.lines import merged_lines
+from steelyard.batches.joint_rows import merged_joint_rows
 from steelyard.batches.partial import (
     Coding,
     GroupId,
@@ -75,7 +75,9 @@ def merge_partials(parts: Sequence[PartialSummary], setup: Setup) -> PartialSumm
         nominal,
         coding,
         batches=sum(part.batches for part in parts),
-        lines=_total([part.lines for part in parts], lambda each: merged_lines(chain.from_iterable(each))),
+        joint_rows=_total(
+            [part.joint_rows for part in parts], lambda each: merged_joint_rows(chain.from_iterable(each))
+        ),
         cluster_ids=_total([part.cluster_ids for part in parts], lowest_ids),
     )
     return regrouped(head, parts, groups, setup)

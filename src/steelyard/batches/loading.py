@@ -26,7 +26,7 @@ from steelyard.batches.storage import (
     Span,
     Version,
 )
-from steelyard.batches.validation import validate, validate_lines, validate_times
+from steelyard.batches.validation import validate, validate_joint_rows, validate_times
 from steelyard.errors import InputError
 from steelyard.rows.column import TASKS_WITHOUT_TRUTH, Column, Floats, TaskName
 from steelyard.rows.dropping import Dropped, Weighed
@@ -82,7 +82,7 @@ class _Reader:
         labels: Any = saved.categories
         return Column(saved.option, values, labels, headers=saved.headers)
 
-    def lines(self, columns: list[SavedColumn], setup: Setup) -> Inputs:
+    def joint_rows(self, columns: list[SavedColumn], setup: Setup) -> Inputs:
         def of(option: str) -> dict[str, Column]:
             return {saved.key: self.column(saved) for saved in columns if saved.option == option}
 
@@ -181,11 +181,13 @@ class _Reader:
                 for column, ranks in enumerate(model.rankings):
                     whole.rankings[RankingId(group, name, column)] = self.ranks(ranks)
         validate(whole, setup)
-        if header.lines is not None:
-            whole = replace(whole, lines=tuple(self.lines(columns, setup) for columns in header.lines))
-        validate_lines(whole, setup)
+        if header.joint_rows is not None:
+            whole = replace(
+                whole, joint_rows=tuple(self.joint_rows(columns, setup) for columns in header.joint_rows)
+            )
+        validate_joint_rows(whole, setup)
         if setup.clustered:
-            ids = [lines.extras["cluster"].values for lines in whole.lines or ()]
+            ids = [joint.extras["cluster"].values for joint in whole.joint_rows or ()]
             whole = replace(whole, cluster_ids=lowest_ids(ids))
         strays = {name: Strays(each.rows, each.value, each.where) for name, each in header.strays.items()}
         return Accumulator(

@@ -61,7 +61,7 @@ class PartialSummary:
     `nominal` has the `by` columns that are never cut at their quartiles, each with the order of its values
     where one was declared. `batches` is how many were merged to make this one.
 
-    `lines` are those of `batches.lines`, if every batch kept them. `cluster_ids` are the `lowest_ids`.
+    `joint_rows` is None unless every batch kept them. `cluster_ids` are the `lowest_ids`.
     """
 
     observed: Observed
@@ -70,7 +70,7 @@ class PartialSummary:
     groups: dict[GroupId, GroupSummary] = field(default_factory=dict)
     rankings: dict[RankingId, Ranking] = field(default_factory=dict)
     batches: int = 1
-    lines: tuple[Inputs, ...] | None = None
+    joint_rows: tuple[Inputs, ...] | None = None
     cluster_ids: Array | None = None
 
     @property

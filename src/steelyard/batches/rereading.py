@@ -1,4 +1,4 @@
-"""Going through the rows again once their schema is known: a summary's lines, or an engine's blocks."""
+"""Going through the rows again once their schema is known: a summary's joint rows, or an engine's blocks."""
 
 import math
 from collections import defaultdict
@@ -11,7 +11,7 @@ import numpy as np
 
 from steelyard.batches.arrangement import Arrangement
 from steelyard.batches.hashing import count_ids
-from steelyard.batches.lines import as_usable
+from steelyard.batches.joint_rows import as_usable
 from steelyard.batches.partial import GroupId, PartialSummary, summary_kind
 from steelyard.batches.setup import Setup
 from steelyard.errors import InputError, rows_changed
@@ -32,15 +32,15 @@ MOST_CLUSTERS = 1 << 14
 _GROUPS_OF_SLICES, _FEWEST_GROUPS = 1 << 18, 128
 _BLOCK_VALUES = 1 << 21
 
-# It turns some lines into sums. A pass runs it on every part of the rows, and gives the total of the results.
+# It turns joint rows into sums. A pass runs it on every part of the rows, and adds up the results.
 Summing = Callable[[Iterable[Inputs]], Any]
-# Its second argument has the groupings that the lines must have.
+# Its second argument names the `by` columns that the joint rows must have.
 Pass = Callable[[Summing, list[str]], Any]
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """How lines become rows. For each `by`, `names` has the slice of each value. `ids` are the clusters'."""
+    """How to encode joint rows. For each `by`, `names` has the slice of each value. `ids` are clusters'."""
 
     reading: Reading
     schema: Schema
@@ -57,41 +57,41 @@ class Encoding:
             most = min(most, max(_GROUPS_OF_SLICES // len(set(self.names[by].values())), _FEWEST_GROUPS))
         return Numbering(min(len(self.ids), most), len(self.ids) > most)
 
-    def groups(self, lines: Inputs, wanted: set[Group]) -> Iterator[tuple[Group, Rows]]:
-        """The rows that these lines have of each wanted group."""
-        batch = Batch.of(as_usable(lines), self.reading)
+    def groups(self, joint: Inputs, wanted: set[Group]) -> Iterator[tuple[Group, Rows]]:
+        """Each wanted group's share of these rows."""
+        batch = Batch.of(as_usable(joint), self.reading)
         labels = batch.observed.labels if self.schema.coding else []
-        values = [value in self.names[by] for by, column in lines.by.items() for value in column.categories]
+        values = [value in self.names[by] for by, column in joint.by.items() for value in column.categories]
         if not (set(labels) <= set(self.schema.coding or ()) and all(values)):
             raise rows_changed()
         rows = batch.with_costs(batch.encoded(self.schema, TASKS[self.schema.task].encode))
         if None in wanted:
-            yield None, replace(rows, clusters=self._clusters(lines, None), time_blocks=self._blocks(lines))
+            yield None, replace(rows, clusters=self._clusters(joint, None), time_blocks=self._blocks(joint))
         for by in {group[0] for group in wanted if group}:
-            names, codes = np.unique(self._names(lines, by), return_inverse=True)
-            slicing = Slicing(codes.take(lines.by[by].values), names.tolist())
-            clustered = replace(rows, clusters=self._clusters(lines, by))
+            names, codes = np.unique(self._names(joint, by), return_inverse=True)
+            slicing = Slicing(codes.take(joint.by[by].values), names.tolist())
+            clustered = replace(rows, clusters=self._clusters(joint, by))
             yield from (
                 ((by, name), clustered.take(own))
                 for name, own in slicing.members().items()
                 if (by, name) in wanted
             )
 
-    def _names(self, lines: Inputs, by: str) -> Array:
-        return np.array([self.names[by][value] for value in lines.by[by].categories], object)
+    def _names(self, joint: Inputs, by: str) -> Array:
+        return np.array([self.names[by][value] for value in joint.by[by].categories], object)
 
-    def _clusters(self, lines: Inputs, by: str | None) -> Array | None:
+    def _clusters(self, joint: Inputs, by: str | None) -> Array | None:
         if self.ids is None or (numbering := self.numbering(by)) is None:
             return None
-        hashes = lines.extras["cluster"].values
+        hashes = joint.extras["cluster"].values
         codes: Array = hashes % numbering.size if numbering.hashed else self.ids[:-1].searchsorted(hashes)
         return codes.astype(np.int32)
 
-    def _blocks(self, lines: Inputs) -> Array | None:
+    def _blocks(self, joint: Inputs) -> Array | None:
         if self.time_blocks is None:
             return None
-        blocks = np.array([self.time_blocks[key] for key in lines.by[TIME].categories], np.int32)
-        return blocks.take(lines.by[TIME].values)  # type: ignore[no-any-return]
+        blocks = np.array([self.time_blocks[key] for key in joint.by[TIME].categories], np.int32)
+        return blocks.take(joint.by[TIME].values)  # type: ignore[no-any-return]
 
 
 class Reread(Blocks):
@@ -110,7 +110,7 @@ class Reread(Blocks):
         return self._encoding.numbering(group and group[0])
 
     def summed(self, works: Sequence[tuple[Group, BlockWork]]) -> list[Any]:
-        titles = {group[0] for group, _ in works if group} | ({TIME} if self.time_blocks else set())
+        titles = {group[0] for group, _ in works if group} - {TIME}
         totals: list[Any] = self._each_part(partial(_sum_up, self._encoding, works), sorted(titles))
         rows, *sums = totals
         if not math.isclose(rows, self._encoding.rows, rel_tol=1e-10):
@@ -139,11 +139,11 @@ def encoding_of(
     return Encoding(setup.reading, schema, dict(names), whole.cluster_ids, blocks, whole.observed.rows)
 
 
-def through(lines: Sequence[Inputs]) -> Pass:
-    """The pass over lines in memory, a bounded block at a time."""
+def through(joint: Sequence[Inputs]) -> Pass:
+    """The pass over joint rows in memory, a bounded block at a time."""
 
     def blocks() -> Iterator[Inputs]:
-        for part in lines:
+        for part in joint:
             length = len(part.truth)
             step = max(_BLOCK_VALUES * length // sum(column.values.size for _, _, column in part.items()), 1)
             yield from (part.take(np.arange(at, min(at + step, length))) for at in range(0, length, step))
@@ -156,8 +156,8 @@ def _sum_up(
 ) -> list[Any]:
     """The number of rows, and then the sum of each work."""
     count, by_group, sums = 0.0, dict(works), dict.fromkeys(group for group, _ in works)
-    for lines in parts:
-        count += lines.extras["frequency"].values.sum() if "frequency" in lines.extras else len(lines.truth)
-        for group, rows in encoding.groups(lines, set(by_group)):
+    for joint in parts:
+        count += joint.extras["frequency"].values.sum() if "frequency" in joint.extras else len(joint.truth)
+        for group, rows in encoding.groups(joint, set(by_group)):
             sums[group] = added(sums[group], by_group[group](rows))
     return [count, *sums.values()]

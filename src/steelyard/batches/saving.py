@@ -180,8 +180,8 @@ def _add_rows(header: Header, whole: PartialSummary, writer: _Writer) -> None:
     header.preds = {name: SavedLabels(pred.name, pred.labels) for name, pred in observed.preds.items()}
     header.headers = {name: table.headers for name, table in observed.tables.items()}
     header.nominal, header.labels, header.groups = whole.nominal, list(whole.coding), writer.groups(whole)
-    if whole.lines is not None:
-        header.lines = [[writer.column(*each) for each in lines.items()] for lines in whole.lines]
+    if whole.joint_rows is not None:
+        header.joint_rows = [[writer.column(*each) for each in joint.items()] for joint in whole.joint_rows]
     if "classes" not in whole.kinds:
         header.dropped_by_class = []
         header.dropped_weights = [entry for entry in header.dropped_weights if entry[0] is None]

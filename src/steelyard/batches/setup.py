@@ -145,15 +145,15 @@ class Setup:
         return found
 
     @property
-    def needs_lines(self) -> bool:
+    def needs_joint_rows(self) -> bool:
         """Whether the report reads several values of one row together, which the summaries do not hold."""
         is_joint = len(self.models) > 1 or self.clustered or bool(self.costs)
         return is_joint and not self.reading.names_matrices
 
     @property
-    def keeps_lines(self) -> bool:
+    def keeps_joint_rows(self) -> bool:
         """Whether the batches must keep those values, since they come only once. Bins keep no rows."""
-        return self.needs_lines and self.earlier is None and self.bins is None
+        return self.needs_joint_rows and self.earlier is None and self.bins is None
 
     def columns_of(self, by: str) -> dict[str, str]:
         """The key of each column of one `by`, by the column's name."""

@@ -146,7 +146,7 @@ class SavedTimes(Struct):
 
 
 class SavedColumn(Struct):
-    """One column of some lines. `values` has its bytes in NumPy's type `type`, filled up to whole floats.
+    """One column of joint rows. `values` has its bytes in NumPy's type `type`, padded to whole floats.
 
     `option` is truth, pred, score, proba, quantiles, by, weight, frequency, cluster, cost_fn or cost_fp.
     """
@@ -179,4 +179,4 @@ class Header(Version):
     strays: dict[str, SavedStrays] = {}
     times: SavedTimes | None = None
     ignored: Count = 0
-    lines: list[list[SavedColumn]] | None = None  # The tables of `batches.lines`.
+    joint_rows: list[list[SavedColumn]] | None = None

@@ -8,7 +8,7 @@ import numpy as np
 
 from steelyard.batches.hashing import hashed_ids, lowest_ids
 from steelyard.batches.in_memory import summarize_rows
-from steelyard.batches.lines import kept_copy, lines_of
+from steelyard.batches.joint_rows import joint_rows_of, kept_copy
 from steelyard.batches.partial import (
     Coding,
     GroupId,
@@ -63,7 +63,9 @@ class EncodedBatch(NamedTuple):
         nominal = {
             title: order for title, column in by.items() if (order := declared_order(column)) is not None
         }
-        slices = _slices(batch.columns, by, setup, setup.groupings)
+        slices = {title: _members(title, by, setup) for title in setup.by}
+        if setup.time is not None:
+            slices[TIME] = _by_date(batch.columns.extras["time"], setup)
         return cls(batch.observed.bounded(False), nominal, kinds, slices, batch.usable)
 
     @property
@@ -76,7 +78,9 @@ class EncodedBatch(NamedTuple):
             self.observed,
             self.nominal,
             self.coding,
-            lines=(kept_copy(lines_of(self.usable, self.slices, setup)),) if setup.keeps_lines else None,
+            joint_rows=(kept_copy(joint_rows_of(self.usable, self.slices, setup)),)
+            if setup.keeps_joint_rows
+            else None,
             cluster_ids=None if cluster is None else lowest_ids([hashed_ids(cluster)]),
         )
         for kind, rows in self.kinds.items():
@@ -104,12 +108,12 @@ def with_dates(columns: Inputs, setup: Setup) -> Inputs:
     return replace(columns, extras=columns.extras | {"time": read_dates(columns.extras["time"])})
 
 
-def lines_of_batch(columns: Inputs, setup: Setup, titles: list[str]) -> Iterator[Inputs]:
-    """The lines of a batch that is read again, with these groupings. There are none without usable rows."""
+def joint_rows_of_batch(columns: Inputs, setup: Setup, titles: list[str]) -> Iterator[Inputs]:
+    """The joint rows of a batch that is read again, with these `by` columns, unless it has no usable row."""
     usable = setup.reading.usable(with_dates(columns, setup), may_be_empty=True)
     if len(usable.columns.truth):
         by = _by_columns(usable.columns, setup) if titles else {}
-        yield lines_of(usable, _slices(usable.columns, by, setup, titles), setup)
+        yield joint_rows_of(usable, {title: _members(title, by, setup) for title in titles}, setup)
 
 
 def _by_columns(columns: Inputs, setup: Setup) -> dict[str, Column]:
@@ -117,15 +121,6 @@ def _by_columns(columns: Inputs, setup: Setup) -> dict[str, Column]:
     return {
         key: quartiles[key].cut(column) if key in quartiles else column
         for key, column in single_columns(columns.by).items()
-    }
-
-
-def _slices(
-    columns: Inputs, by: dict[str, Column], setup: Setup, titles: list[str]
-) -> dict[str, dict[SliceValue, Array]]:
-    return {
-        title: _by_date(columns.extras["time"], setup) if title == TIME else _members(title, by, setup)
-        for title in titles
     }
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from steelyard.batches.lines import as_usable
+from steelyard.batches.joint_rows import as_usable
 from steelyard.batches.partial import GroupId, PartialSummary, RankingId, coding_in
 from steelyard.batches.rankings import as_ranks
 from steelyard.batches.setup import Setup
@@ -41,9 +41,9 @@ def validate(whole: PartialSummary, setup: Setup) -> None:
             _check_model(whole, setup, group, name, model)
 
 
-def validate_lines(whole: PartialSummary, setup: Setup) -> None:
-    """Raise ValueError unless the lines have the setup's columns, and only the summary's labels."""
-    _require(bool(whole.lines) if whole.lines is not None else not (setup.clustered or setup.costs))
+def validate_joint_rows(whole: PartialSummary, setup: Setup) -> None:
+    """Raise ValueError unless the joint rows have the setup's columns, and only the summary's labels."""
+    _require(bool(whole.joint_rows) if whole.joint_rows is not None else not (setup.clustered or setup.costs))
     wanted = {("truth", ""), *((option, "") for option in setup.costs)}
     wanted |= {
         (option, "") for option, given in (("weight", setup.weighted), ("cluster", setup.clustered)) if given
@@ -51,23 +51,24 @@ def validate_lines(whole: PartialSummary, setup: Setup) -> None:
     wanted |= {(option, name) for option in ("pred", "score", "proba") for name in getattr(setup, option)}
     wanted |= {("quantiles", quantile_key(level, name)) for level in setup.levels for name in setup.pred}
     wanted |= {("by", title) for title in setup.groupings}
-    for lines in whole.lines or ():
-        _require({(option, key) for option, key, _ in lines.items()} - {("frequency", "")} == wanted)
-        for option, key, column in lines.items():
+    for joint in whole.joint_rows or ():
+        _require({(option, key) for option, key, _ in joint.items()} - {("frequency", "")} == wanted)
+        for option, key, column in joint.items():
             values, labels = column.values, column.categories
             width = (len(whole.observed.tables[key].headers),) if option == "proba" else ()
-            _require(values.shape == (len(lines.truth), *width) and not np.isnan(values).any())
+            _require(values.shape == (len(joint.truth), *width) and not np.isnan(values).any())
             _require(
                 labels is None
                 or (values.dtype.kind in "iu" and 0 <= values.min() <= values.max() < len(labels))
             )
-            _require(option not in lines.extras or _are_amounts(values))
+            _require(option not in joint.extras or _are_amounts(values))
             _require(option != "cluster" or values.dtype == np.int64)
-            if option == "by":
+            _require(option != "by" or labels is not None)
+            if option == "by" and key != TIME:
                 known = {group.value for group in whole.groups if group.by == key}
-                _require(labels is not None and set(labels) <= known)
+                _require(set(labels or ()) <= known)
         if "classes" in whole.kinds:
-            _require(set(Batch.of(as_usable(lines), setup.reading).observed.labels) <= set(whole.coding))
+            _require(set(Batch.of(as_usable(joint), setup.reading).observed.labels) <= set(whole.coding))
 
 
 def validate_times(times: TimeSummary, whole: PartialSummary | None, setup: Setup) -> None:
@@ -77,6 +78,8 @@ def validate_times(times: TimeSummary, whole: PartialSummary | None, setup: Setu
     _require(not keys or _are_amounts(times.labelled, times.unlabelled))
     _require(times.labelled.sum() == (whole.observed.rows if whole else 0))
     _require(not whole or {group.value for group in whole.groups if group.by == TIME} <= keys)
+    for joint in (whole and whole.joint_rows) or ():
+        _require(set(joint.by[TIME].categories or ()) <= keys)
     for (key, model, _), ranks in times.outputs.items():
         _require(key in keys and model in setup.models)
         _require((ranks.squared_weight_sum is not None) == setup.weighted)

@@ -8,7 +8,7 @@ from typing import Any
 
 from steelyard.batches.rereading import Pass, Summing
 from steelyard.batches.setup import Setup
-from steelyard.batches.summarizing import lines_of_batch
+from steelyard.batches.summarizing import joint_rows_of_batch
 from steelyard.errors import InputError
 from steelyard.rows.inputs import Inputs
 from steelyard.sources.large.engine import Block, Engine
@@ -39,13 +39,13 @@ class _Summer:
 
     def __call__(self, partition: int, blocks: Iterable[Block], keep: Callable[[Any], None]) -> Any:
         try:
-            return self.summing(self._lines(blocks))
+            return self.summing(self._joint_rows(blocks))
         except InputError as error:
             return error.with_traceback(None)
 
-    def _lines(self, blocks: Iterable[Block]) -> Iterator[Inputs]:
+    def _joint_rows(self, blocks: Iterable[Block]) -> Iterator[Inputs]:
         for block in blocks:
-            yield from lines_of_batch(self.inputs.as_columns(block), self.setup, self.titles)
+            yield from joint_rows_of_batch(self.inputs.as_columns(block), self.setup, self.titles)
 
 
 def _total(results: Iterable[Any]) -> Any:

@@ -1,7 +1,7 @@
-"""The columns that paired tests, clusters and costs read, with the values of each row side by side.
+"""Joint rows: the columns that paired tests, clusters and costs read together, with equal rows collapsed.
 
-A line stands for all the rows that agree in these columns. So predicted labels take a few lines for each
-cell of their joint confusion matrix, however many rows there are, and scores that all differ take one a row.
+Rows that agree in all these columns become one row with a frequency. So predicted labels take a few rows for
+each cell of their joint confusion matrix, however many rows there were. Scores that all differ are all kept.
 """
 
 import math
@@ -24,42 +24,45 @@ from steelyard.rows.weights import Weights
 _NEGLIGIBLE = 1e-40
 
 
-def lines_of(usable: Usable, slices: Mapping[str, Mapping[SliceValue, Array]], setup: Setup) -> Inputs:
-    """A line for each row. Clusters are hashed, and `by` has the value of each slice and period."""
+def joint_rows_of(usable: Usable, slices: Mapping[str, Mapping[SliceValue, Array]], setup: Setup) -> Inputs:
+    """The rows' needed columns, not yet collapsed. Clusters are hashed, and `by` has slices and dates."""
     columns, length = usable.columns, len(usable.columns.truth)
     extras = {option: columns.extras[option] for option in setup.costs}
     if setup.clustered:
         cluster = columns.extras["cluster"]
         extras["cluster"] = Column(cluster.name, hashed_ids(cluster))
-    by = {title: _coded(title, members, length) for title, members in slices.items()}
+    by = {title: _coded(title, members, length) for title, members in slices.items() if title != TIME}
+    if setup.time is not None:  # Blocks of time are runs of dates, which may be shorter than a period.
+        time = columns.extras["time"]
+        by[TIME] = _with_used_categories(Column("time", time.values, time.categories))
     return _with_weights(replace(columns, by=by, extras=extras, fairness={}), usable.weights)
 
 
-def as_usable(lines: Inputs) -> Usable:
+def as_usable(joint: Inputs) -> Usable:
     weights = (
-        lines.extras[option].values if option in lines.extras else None for option in ("weight", "frequency")
+        joint.extras[option].values if option in joint.extras else None for option in ("weight", "frequency")
     )
-    return Usable(lines, Weights(*weights), None, Dropped())
+    return Usable(joint, Weights(*weights), None, Dropped())
 
 
-def merged_lines(parts: Iterable[Inputs]) -> tuple[Inputs, ...]:
-    """The lines of all the parts, as one table for each combination of column types."""
-    return tuple(map(_without_repeats, buffer.concatenated(parts)))
+def merged_joint_rows(parts: Iterable[Inputs]) -> tuple[Inputs, ...]:
+    """The joint rows of all the parts, as one table for each combination of column types."""
+    return tuple(map(_collapsed, buffer.concatenated(parts)))
 
 
-def kept_copy(lines: Inputs) -> Inputs:
-    """The lines in as little memory as is quickly had, sharing none with the user's arrays."""
-    return buffer.copied(_without_repeats(lines).map(_with_used_categories))
+def kept_copy(joint: Inputs) -> Inputs:
+    """The joint rows in as little memory as is quickly had, sharing none with the user's arrays."""
+    return buffer.copied(_collapsed(joint).map(lambda _option, _key, column: _with_used_categories(column)))
 
 
 def _coded(title: str, members: Mapping[SliceValue, Array], length: int) -> Column:
     codes = np.empty(length, code_type(len(members)))
     for code, rows in enumerate(members.values()):
         codes[rows] = code
-    return Column("time" if title == TIME else title, codes, list(members))  # type: ignore[arg-type]
+    return Column(title, codes, list(members))  # type: ignore[arg-type]
 
 
-def _with_used_categories(_option: str, _key: str, column: Column) -> Column:
+def _with_used_categories(column: Column) -> Column:
     if column.categories is None:
         return column
     used = np.bincount(column.values.ravel(), minlength=len(column.categories)) > 0
@@ -67,30 +70,30 @@ def _with_used_categories(_option: str, _key: str, column: Column) -> Column:
     return replace(column, values=codes, categories=[column.categories[at] for at in np.flatnonzero(used)])
 
 
-def _with_weights(lines: Inputs, weights: Weights) -> Inputs:
+def _with_weights(joint: Inputs, weights: Weights) -> Inputs:
     amounts = {"weight": weights.weight, "frequency": weights.frequency}
-    extras = {option: column for option, column in lines.extras.items() if option not in amounts}
+    extras = {option: column for option, column in joint.extras.items() if option not in amounts}
     extras |= {option: Column(option, values) for option, values in amounts.items() if values is not None}
-    return replace(lines, extras=extras)
+    return replace(joint, extras=extras)
 
 
-def _values(lines: Inputs, rows: Array | slice) -> Iterator[Array]:
-    for option, _, column in lines.items():
+def _values(joint: Inputs, rows: Array | slice) -> Iterator[Array]:
+    for option, _, column in joint.items():
         if option not in ("weight", "frequency"):
             values = column.values[rows]
             yield from values.reshape(len(values), -1).T
 
 
-def _without_repeats(lines: Inputs) -> Inputs:
-    """Equal lines joined, if many are equal. If each of n has a twin, a sample of 4√n holds about 8 pairs."""
-    length = len(lines.truth)
+def _collapsed(joint: Inputs) -> Inputs:
+    """Collapse equal rows, if many are equal. If each of n has a twin, 4√n of them hold about 8 pairs."""
+    length = len(joint.truth)
     sample = np.random.default_rng(0).choice(length, min(4 * math.isqrt(length), length), replace=False)
-    if len(sample) - len(np.unique(hashed_rows(_values(lines, sample), len(sample)))) < 8:
-        return lines
-    codes, distinct = hash_codes(hashed_rows(_values(lines, slice(None)), length))
+    if len(sample) - len(np.unique(hashed_rows(_values(joint, sample), len(sample)))) < 8:
+        return joint
+    codes, distinct = hash_codes(hashed_rows(_values(joint, slice(None)), length))
     examples = np.empty(len(distinct), np.intp)
     examples[codes] = np.arange(length)
-    weights = as_usable(lines).weights
+    weights = as_usable(joint).weights
     if weights.weight is None:
         cells, joined = (
             np.arange(len(distinct)),
@@ -98,14 +101,14 @@ def _without_repeats(lines: Inputs) -> Inputs:
         )
     else:
         cells, joined = _three_weights(codes, weights.weight, weights.frequency)
-    return buffer.copied(_with_weights(lines.take(examples[cells]), joined))
+    return buffer.copied(_with_weights(joint.take(examples[cells]), joined))
 
 
 def _three_weights(codes: Array, weight: Floats, frequency: Floats | None) -> tuple[Array, Weights]:
-    """Up to three lines for each cell, and the cell of each. They keep its rows, Σw, Σw², Σw³ and Σw⁴.
+    """Up to three rows for each cell, and the cell of each. They keep its count, Σw, Σw², Σw³ and Σw⁴.
 
     Those sums are all that a test reads of the weights. Gauss's quadrature on two points matches the last
-    four. It always falls short of the rows, so a third line of no weight to speak of makes up the rest.
+    four. It always falls short of the count, so a third row of negligible weight makes up the rest.
     """
     weight_sum = weight if frequency is None else weight * frequency
     total = np.bincount(codes, weight_sum)
