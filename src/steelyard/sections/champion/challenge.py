@@ -108,7 +108,7 @@ class Challenge:
         if self.whole is None:
             estimate = unflattered(on_all_rows, figure) or Estimate()
         elif gain := optimism(on_all_rows, figure):
-            estimate = Estimate(*(each - gain for each in (estimate.value, estimate.low, estimate.high)))
+            estimate = Estimate(estimate.value - gain, estimate.low - gain, estimate.high - gain)
         share = share_of_risk(result.effective_rows or result.rows) if self.is_unbounded else 1.0
         return Reported(estimate, result.level, result.independent_units, share)
 
