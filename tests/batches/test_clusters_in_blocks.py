@@ -14,6 +14,7 @@ SCORES = {"truth": "y", "score": ["a", "b"]}
 JOBS = {
     "slices": (SCORES | {"by": "region", "frequency": "n"}, {"prevalence": 0.2}),
     "goal": ({"truth": "y", "score": "a"}, {"threshold": sy.Goal(min_recall=0.8)}),
+    "tuned": ({"truth": "y", "score": "a", "weight": "w"}, {"threshold": sy.Goal(cost_fp=1, cost_fn=4)}),
     "fairness": (SCORES | {"fairness": "region"}, {}),
     "time": (SCORES | {"time": "day"}, {}),
     "classes": ({"truth": "k", "proba": {"a": ["p0", "p1", "p2"], "b": ["p1", "p0", "p2"]}}, {}),

@@ -14,6 +14,7 @@ from steelyard.inference.answers import Threshold
 from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Costs, Goal, costs_of
+from steelyard.inference.influence import ModelRows
 from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
@@ -64,6 +65,18 @@ class _Problem:
 
     def at(self, cut: float) -> SufficientStatistics:
         return replace(self.statistics, confusion=confusion_at(self.ranking, cut), cutoff=cut)
+
+    def clustered_rows(self) -> ModelRows | None:
+        """The rows, at hand or in blocks, if they lie in clusters."""
+        if (blocks := self.statistics.blocks) is not None:
+            return (
+                None
+                if blocks.source.clusters is None
+                else ModelRows.of(self.statistics.of(None, None, self.name))
+            )
+        if self.rows is None or self.rows.clusters is None:
+            return None
+        return ModelRows(self.rows, self.name, self.statistics)
 
     def designs(self, cut: float, metrics: Sequence[Metric]) -> dict[str, Design]:
         rows = self.rows and replace(self.rows, time_blocks=None)
@@ -133,7 +146,7 @@ def _expected(problem: _Problem, choice: Choice, cost_weighted: CostWeighted | N
         choice = choice._replace(tuning=None)
     elif choice.tuning is not None:
         excess = optimism(
-            choice.tuning, problem.ranking, cost_weighted, problem.rows, problem.name, problem.settings.seed
+            choice.tuning, problem.ranking, cost_weighted, problem.clustered_rows(), problem.settings.seed
         )
         amounts = corrected(amounts, every, excess)
         variance_factor = tuning_noise(whole)
