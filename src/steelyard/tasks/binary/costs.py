@@ -124,8 +124,10 @@ class CellCosts(NamedTuple):
             -1, 1
         )
 
+        @np.errstate(invalid="ignore")
         def margin(one: Numbers, other: Numbers) -> Numbers:
-            return np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0))
+            squared = np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0)
+            return np.where(np.isinf(one + other), np.inf, np.sqrt(squared))  # Few clusters give no bound.
 
         value = gain.value - loss.value
         low = value - margin(gain.value - gain.low, loss.high - loss.value)
