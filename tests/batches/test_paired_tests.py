@@ -230,6 +230,14 @@ def test_bins_widen_the_tests_of_ranks_and_leave_the_others_exact():
             assert_same_test(one, other)
 
 
+def test_fine_bins_hardly_widen_the_tests_of_ranks(monkeypatch):
+    monkeypatch.setattr(fine_quantiles, "QUANTILES", 512)
+    options = {"truth": "y", "score": ["a", "b"], "data": rows_of(3000), "metrics": "average_precision"}
+    (binned,), (exact,) = (sy.evaluate(**options, bins=bins).result.comparisons for bins in (2500, None))
+    assert binned.method == "binned-t"
+    assert binned.high - binned.low == pytest.approx(exact.high - exact.low, rel=0.15)
+
+
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_streamed_pipe_gives_paired_tests_and_clusters(tmp_path):
     os.mkfifo(pipe := tmp_path / "rows.csv")

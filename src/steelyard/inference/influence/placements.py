@@ -173,8 +173,11 @@ class PlacementTable:
         amounts = ranks.weight_sums() if scales is None else ranks.weight_sums() * scales.take(truth)
         of_all = Placements.of(ranks.scores, truth == code, amounts)
         rising, cell = np.unique(ranks.scores, return_inverse=True)
-        places = np.zeros((len(rising), 2), of_all.places.dtype)
+        places = np.full((len(rising), 2), of_all.places.max(), of_all.places.dtype)
         places[cell, (truth == code).view(np.uint8)] = of_all.places
+        # With bins, a row may lie above a score that only the other class has. It takes its own class's next
+        # place below, and places fall as scores rise.
+        places = np.minimum.accumulate(places)
         ends = rising[[min(2, len(rising) - 1), -1]]  # A lowest score of 0 would waste most of the ranges.
         sizes = np.bincount(_ranges_of(rising, ends[0], ends[1]), minlength=_RANGES)
         guide = np.maximum(sizes.cumsum() - sizes - 1, 0).astype(np.uint32)
