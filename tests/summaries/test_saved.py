@@ -207,11 +207,11 @@ def test_two_models_saved_by_the_first_release_add_up_but_are_not_paired(tmp_pat
         ("weight", {"option": "frequency"}),
     ],
 )
-def test_damaged_lines_are_refused(tmp_path, option, change):
+def test_damaged_joint_rows_are_refused(tmp_path, option, change):
     sy.summarize(**ROWS["binary"], cluster=[1, 1, 2, 2, 3, 3]).save(tmp_path / "whole.summary")
     with zipfile.ZipFile(tmp_path / "whole.summary") as archive:
         header, numbers = json.loads(archive.read("summary.json")), archive.read("numbers.f64le")
-    next(column for column in header["lines"][0] if column["option"] == option).update(change)
+    next(column for column in header["joint_rows"][0] if column["option"] == option).update(change)
     with zipfile.ZipFile(tmp_path / "damaged.summary", "w") as archive:
         archive.writestr("summary.json", json.dumps(header))
         archive.writestr("numbers.f64le", numbers)
