@@ -49,11 +49,12 @@ def test_any_split_order_and_grouping_gives_the_report_in_memory(assert_same, ca
 
 
 def test_saved_batches_of_a_table(assert_same, table, job, tmp_path):
-    reading = {key: value for key, value in job.items() if key != "threshold"}
+    late = {key: value for key, value in job.items() if key in ("threshold", "champion", "require")}
+    reading = {key: value for key, value in job.items() if key not in late}
     for at, rows in enumerate(np.array_split(np.arange(len(table)), 7)):
         sy.summarize(data=table.iloc[rows], **reading).save(tmp_path / f"{at}.summary")
     total = sum(map(sy.Summary.load, tmp_path.iterdir()))
-    assert_same(total.report(threshold=job.get("threshold")), sy.evaluate(data=table, **job))
+    assert_same(total.report(**late), sy.evaluate(data=table, **job))
 
 
 def test_logits_in_a_later_batch_rule_out_log_loss():
