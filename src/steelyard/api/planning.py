@@ -16,7 +16,6 @@ from steelyard.wording.words import say
 
 # With fewer rows than this in a true or a predicted class, the width differs much from sample to sample.
 _FEW = 30
-_SHARES_OF_ROWS = ("prevalence", "selection_rate")
 
 
 @dataclass(frozen=True)
@@ -179,7 +178,6 @@ def _text(key: str, given: Assumptions, margin: float, rows: int, lang: Language
                 count=round(rows * value),
             )
         )
-    shares = [getattr(given, option) for option in PLANNERS[key].needs if option in _SHARES_OF_ROWS]
-    if rows * min([1, *shares, *(1 - share for share in shares)]) < _FEW:
+    if rows * PLANNERS[key].smallest_class(given) < _FEW:
         lines.append(say("plan.few", lang))
     return "\n".join([*lines, say("plan.typical", lang)])

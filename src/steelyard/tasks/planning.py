@@ -36,6 +36,13 @@ class Planner(NamedTuple):
             range(MOST_ROWS), True, 2, key=lambda rows: self.margin(assumptions, rows) <= margin
         )
 
+    def smallest_class(self, assumptions: Assumptions) -> float:
+        """The share of rows in the smallest true or predicted class that the metric depends on."""
+        shares = [
+            getattr(assumptions, name) for name in ("prevalence", "selection_rate") if name in self.needs
+        ]
+        return float(min([1, *shares, *(1 - share for share in shares)]))
+
 
 def _share(part: Callable[[Assumptions], float]) -> Callable[[Assumptions, int], float]:
     """Wilson's interval, for a share that is taken of this `part` of all the rows."""

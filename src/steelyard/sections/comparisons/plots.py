@@ -6,6 +6,7 @@ from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.inference.answers import Comparison
 from steelyard.inference.estimate import Estimate
+from steelyard.messages import Message
 
 MOST_PAIRS = 10
 
@@ -45,5 +46,7 @@ def _pairs(panel: Panel, subject: Subject) -> list[Comparison]:
 
 
 PLOTS = {
-    "compare": PlotKind(compare, "several models", lambda result, _: len(result.models) > 1, on_page=never)
+    "compare": PlotKind(
+        compare, Message("several models"), lambda result, _: len(result.models) > 1, on_page=never
+    )
 }

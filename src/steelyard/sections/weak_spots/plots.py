@@ -6,6 +6,7 @@ from steelyard.drawing.dots import dots_of_model, value_axis
 from steelyard.drawing.labels import told_apart
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
+from steelyard.messages import Message
 from steelyard.sections.weak_spots.wording import clauses
 
 
@@ -35,7 +36,7 @@ def weak_spots(panel: Panel, subject: Subject) -> None:
 PLOTS = {
     "weak_spots": PlotKind(
         weak_spots,
-        "a weak spot, which `explore=` looks for",
+        Message("a weak spot, which `explore=` looks for"),
         lambda result, _: result.weak_spots,
         most=4,
         on_page=never,

@@ -54,7 +54,11 @@ def apply_binary(result: Result, model: ModelResult, new: Column) -> Applied:
             )
         )
     if flagged is None and probability is None:
-        raise InputError("{first} {second}", first=notes[0], second=notes[1])
+        raise InputError(
+            "This report has nothing to apply. {threshold} {recalibration}",
+            threshold=notes[0],
+            recalibration=notes[1],
+        )
     return Applied({"score": score, "flagged": flagged, "probability": probability}, notes)
 
 

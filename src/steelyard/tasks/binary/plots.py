@@ -1,6 +1,7 @@
 """The kinds of plot of a binary task."""
 
 from steelyard.drawing.subject import PlotKind, never
+from steelyard.messages import Message
 from steelyard.results.result import ModelResult, Result
 from steelyard.tasks.binary import probability_plots, threshold_plots
 from steelyard.tasks.binary.cost_curve import is_priced
@@ -8,9 +9,9 @@ from steelyard.tasks.classification.confusion_plot import CONFUSION
 from steelyard.tasks.classification.ranking_plots import PRECISION_RECALL, ROC, gains, ranks_both_classes
 from steelyard.tasks.classification.reliability_plot import reliability_plot
 
-_SCORE = "a `score=` for two classes"
-_BOTH_CLASSES = "a `score=`, and rows of both classes"
-_PROBABILITIES = "a `score=` between 0 and 1"
+_SCORE = Message("a `score=` for two classes")
+_BOTH_CLASSES = Message("a `score=`, and rows of both classes")
+_PROBABILITIES = Message("a `score=` between 0 and 1")
 
 
 def _scored(result: Result, model: ModelResult) -> bool:

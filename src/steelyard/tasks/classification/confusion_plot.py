@@ -14,6 +14,7 @@ from steelyard.drawing.labels import breaks_cleanly, labels_for, line_count
 from steelyard.drawing.panel import LEADING, Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
 from steelyard.formulas.counts import ratio
+from steelyard.messages import Message
 from steelyard.results.result import Language, Matrix
 from steelyard.rows.column import Array
 from steelyard.wording.inert import plain
@@ -132,7 +133,7 @@ def _pairs(panel: Panel, matrix: Matrix, names: list[str]) -> None:
 
 CONFUSION = PlotKind(
     confusion,
-    "predicted classes, or scores and a `threshold=`",
+    Message("predicted classes, or scores and a `threshold=`"),
     lambda _, model: model.confusion,
     never,
     on_page=never,

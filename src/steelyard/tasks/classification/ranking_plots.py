@@ -12,6 +12,7 @@ from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject
 from steelyard.formulas.counts import fpr, precision, ratio, recall
 from steelyard.inference.answers import Threshold
+from steelyard.messages import Message
 from steelyard.results.result import ModelResult, Result
 from steelyard.rows.column import Floats
 from steelyard.summaries.confusion import Counts
@@ -193,5 +194,5 @@ def ranks_both_classes(result: Result, model: ModelResult) -> bool:
     return any(curve.tp[-1] and curve.fp[-1] for curve in curves)
 
 
-_NEEDS = "a `score=`, or `proba=` for up to 20 classes, and rows of more than one class"
+_NEEDS = Message("a `score=`, or `proba=` for up to 20 classes, and rows of more than one class")
 ROC, PRECISION_RECALL = (PlotKind(draw, _NEEDS, ranks_both_classes) for draw in (roc, pr))

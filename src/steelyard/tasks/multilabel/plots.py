@@ -8,6 +8,7 @@ import numpy as np
 from steelyard.drawing.dots import dots_of_model, value_axis
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
+from steelyard.messages import Message
 from steelyard.results.result import ModelResult, Result
 from steelyard.wording.phrases import capital
 
@@ -38,9 +39,17 @@ def _has(key: str) -> Callable[[Result, ModelResult], bool]:
 
 PLOTS = {
     "labels": PlotKind(
-        partial(_labels, "f1"), "a multilabel task with predicted labels", _has("f1"), most=4, on_page=never
+        partial(_labels, "f1"),
+        Message("a multilabel task with predicted labels"),
+        _has("f1"),
+        most=4,
+        on_page=never,
     ),
     "label_auc": PlotKind(
-        partial(_labels, "roc_auc"), "a multilabel task with scores", _has("roc_auc"), most=4, on_page=never
+        partial(_labels, "roc_auc"),
+        Message("a multilabel task with scores"),
+        _has("roc_auc"),
+        most=4,
+        on_page=never,
     ),
 }

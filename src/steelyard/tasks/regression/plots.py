@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from steelyard.drawing.colours import Style
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Series, Subject
+from steelyard.messages import Message
 from steelyard.results.result import Curves, Grid, ModelResult, Result
 from steelyard.rows.column import Floats
 from steelyard.tasks.regression.clouds import Cloud, corners_around
@@ -177,7 +178,7 @@ def _has_pairs(result: Result, model: ModelResult) -> bool:
 
 PLOTS = {
     "calibration": PlotKind(quantile_calibration, "`quantiles=`", lambda _, model: model.quantiles),
-    "predicted": PlotKind(predicted, "a regression", _has_residuals, _has_pairs, apart=True),
-    "residuals": PlotKind(residuals, "a regression", _has_residuals, _has_pairs, apart=True),
-    "residual_histogram": PlotKind(residual_histogram, "a regression", _has_residuals),
+    "predicted": PlotKind(predicted, Message("a regression"), _has_residuals, _has_pairs, apart=True),
+    "residuals": PlotKind(residuals, Message("a regression"), _has_residuals, _has_pairs, apart=True),
+    "residual_histogram": PlotKind(residual_histogram, Message("a regression"), _has_residuals),
 }

@@ -7,6 +7,7 @@ import numpy as np
 from steelyard.drawing.dots import models_as_rows
 from steelyard.drawing.panel import Panel
 from steelyard.drawing.subject import PlotKind, Subject, never
+from steelyard.messages import Message
 from steelyard.results.result import ModelResult, Result, ScoreDistribution
 from steelyard.rows.column import Floats
 from steelyard.wording.numbers import percent
@@ -60,6 +61,6 @@ def _has_scores(result: Result, model: ModelResult) -> bool:
 
 
 PLOTS = {
-    "means": PlotKind(means, "scored answers", _has_scores, on_page=never),
-    "score_distribution": PlotKind(distribution, "scored answers", _has_scores),
+    "means": PlotKind(means, Message("scored answers"), _has_scores, on_page=never),
+    "score_distribution": PlotKind(distribution, Message("scored answers"), _has_scores),
 }
