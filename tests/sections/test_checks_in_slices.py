@@ -32,7 +32,7 @@ def test_each_slice_is_judged_on_its_own_bound(batched):
     assert judged(data, "recall>=0.8").passed
     assert (north.passed, south.passed, south.column, south.group) == (True, False, "region", "south")
     assert south.bound == pytest.approx(beta.ppf(0.05, 70, 31))
-    assert "recall >= 0.8 in “region = south”.\nIt misses by 0.100 as measured" in report.result.verdict
+    assert "recall >= 0.8 in “region = south”.\nIt misses by 0.100, so" in report.result.verdict
 
 
 def test_a_slice_that_is_too_small_or_has_no_value_fails():
@@ -84,8 +84,8 @@ def test_a_failed_rule_says_by_how_much_and_how_many_rows_could_pass_it():
     report = sy.from_counts(tp=85, fn=15, fp=20, tn=280, require="recall>=0.8")
     (check,) = report.result.checks
     short_by = 0.8 - beta.ppf(0.05, 85, 16)
-    assert f"misses by {short_by:.3f} once chance" in report.result.verdict
-    assert f"about {check.rows_needed:,} rows could pass it" in report.result.verdict
+    assert f"the true figure could miss by {short_by:.3f};" in report.result.verdict
+    assert f"about {check.rows_needed:,} rows could pass." in report.result.verdict
     # With so many rows and a true recall of 0.85, the exact bound is met in about four samples of five.
     positives = check.rows_needed // 4
     found = np.random.default_rng(0).binomial(positives, 0.85, 10_000)
@@ -96,4 +96,4 @@ def test_a_failed_rule_says_by_how_much_and_how_many_rows_could_pass_it():
 def test_more_of_the_same_rows_do_not_pass_a_value_that_falls_short(times):
     counts = {"tp": 78, "fn": 22, "fp": 20, "tn": 280}
     report = sy.from_counts(**{cell: times * count for cell, count in counts.items()}, require="recall>=0.8")
-    assert "misses by 0.020 as measured, so more rows like these would not pass it" in report.result.verdict
+    assert "misses by 0.020, so it needs a better result, not just more rows" in report.result.verdict

@@ -20,6 +20,11 @@ def money(value: float) -> str:
     return _fixed(value, 0) if not 0 < abs(value) < 99.95 else f"{value:.3g}"
 
 
+def rough_money(value: float) -> str:
+    """A total of costs to three significant digits, for a sentence that says "about"."""
+    return money(float(f"{value:.3g}"))
+
+
 def cutoff(value: float) -> str:
     """A threshold in full, since a rounded one would flag other rows."""
     return repr(float(value)).removesuffix(".0")

@@ -245,14 +245,21 @@ def test_scores_without_a_threshold_mend_no_rows(week):
 )
 def test_the_verdict_leads_with_the_change(week, name, opening):
     data = week()
-    size = abs(delong(data["y"], data[name], data["old"])[0])
-    report = judged(data, "no_drop(roc_auc)", ("old", name))
-    assert report.result.verdict.startswith(
-        f"{opening} the champion “old”, by {size:.3f} on the main measure."
+    positive = data["y"] == 1
+    new, old = (np.mean(data[each][positive, None] > data[each][~positive]) for each in (name, "old"))
+    report = judged(data, "f1>=champion-0.5", ("old", name))
+    assert report.verdict.startswith(
+        f"{opening} the champion “old” on the main measure: {new:.3f} against {old:.3f}."
     )
-    assert (
-        f"现行模型“old”，主要指标相差 {size:.3f}" in report.in_language("zh").result.verdict.splitlines()[0]
-    )
+    assert f"现行模型“old”：{new:.3f} 对 {old:.3f}" in report.in_language("zh").verdict.splitlines()[0]
+
+
+def test_the_headline_says_where_lower_is_better():
+    truth, errors = np.random.default_rng(0).normal(size=(2, 400))
+    preds = {"old": truth + 3 * errors, "new": truth + 2 * errors}
+    verdict = sy.evaluate(truth, pred=preds, champion="old", metrics="mae").verdict
+    size = abs(errors).mean()
+    assert f"{2 * size:.3f} against {3 * size:.3f}, where lower is better." in verdict.splitlines()[0]
 
 
 def test_a_rule_holds_against_the_champion_in_each_slice(week):

@@ -35,7 +35,10 @@ def test_the_bound_is_newcombes_whatever_the_saved_level(level, tmp_path):
     assert margin.bound == pytest.approx(-0.03 - math.hypot(0.82 - new_low, old_high - 0.85), abs=5e-4)
     assert fall.bound == pytest.approx(-0.03 + math.hypot(new_high - 0.82, 0.85 - old_low), abs=5e-4)
     assert (margin.passed, fall.passed) == (False, True)
-    assert report.result.verdict.startswith("The model trails the champion in “last.json” by 0.030")
+    new, old = 2 * 328 / (2 * 328 + 72 + 90), 2 * 170 / (2 * 170 + 30 + 50)
+    assert report.verdict.startswith(
+        f"The model is behind the champion in “last.json” on the main measure ({new:.3f} against {old:.3f}),"
+    )
 
 
 def test_a_report_saved_by_0_1_0_can_be_the_champion():

@@ -34,15 +34,32 @@ def test_money_is_judged_on_the_paired_costs_of_the_rows(week, tmp_path, memory)
     assert check.value - check.bound == pytest.approx(margin, rel=0.15)
 
 
-def test_with_costs_the_verdict_leads_with_the_change_in_the_saving(week):
+@pytest.mark.parametrize("rule", [None, "roc_auc>=champion-0.01"])
+@pytest.mark.parametrize(("name", "effect"), [("better", "save about {}"), ("worse", "cost about {} more")])
+def test_with_costs_the_verdict_leads_with_what_a_switch_would_save(week, rule, name, effect):
     data = week()
-    gain = np.mean(row_costs(data, "old") - row_costs(data, "better"))
-    result = priced(data).result
-    assert (result.champion.changes[0].metric, result.champion.changes[0].difference) == (
-        "saving",
-        pytest.approx(gain),
+    total = abs(np.sum(row_costs(data, "old") - row_costs(data, name)))
+    report = priced(data, ("old", name), require=rule)
+    assert report.verdict.startswith(
+        f"Switching from the champion “old” to “{name}” would {effect.format(total)} for every 2,000 rows."
     )
-    assert result.verdict.startswith("“better” is clearly better than the champion")
+    assert report.in_language("zh").verdict.splitlines()[0].endswith(f"约 {total}。")
+
+
+def test_against_a_saved_champion_the_savings_are_compared_per_row(week):
+    def saving(data, name):
+        return min(4 * data["y"].mean(), 1 - data["y"].mean()) - row_costs(data, name).mean()
+
+    before, now = week(1, count=5000), week()
+    total = 2000 * (saving(before, "old") - saving(now, "worse"))
+    assert priced(now, ["worse"], priced(before, ["old"], None)).verdict.startswith(
+        f"For every 2,000 rows, the model saves about {total:.0f} less than the champion did on its own data."
+    )
+
+
+def test_a_rule_on_the_paired_cost_points_to_the_saving(week):
+    with pytest.raises(sy.InputError, match="saving>=champion"):
+        priced(week(), require="no_drop(cost)")
 
 
 def test_the_saving_is_judged_in_each_slice(week):
@@ -77,3 +94,29 @@ def test_points_where_lower_is_positive_give_the_checks_of_their_negatives(week)
     lower = sy.evaluate("y", data=points, threshold=700, lower_is_positive=True, **given).result
     assert [each.bound for each in lower.checks] == pytest.approx([each.bound for each in plain.checks])
     assert lower.champion.by_row == plain.champion.by_row
+
+
+@pytest.mark.parametrize("lower_is_saved", [False, True])
+def test_a_saved_champion_may_run_the_other_way(week, tmp_path, lower_is_saved):
+    def judged(data, name, lower, **options):
+        score, cut = (1000 - 1000 * data[name], 700) if lower else (data[name], 0.3)
+        return sy.evaluate(
+            data["y"], score=score, threshold=cut, lower_is_positive=lower, **PRICES, **options
+        )
+
+    def bounds(saved_lower, lower):
+        judged(week(1), "old", saved_lower).save(path := tmp_path / "last.json")
+        rules = ["roc_auc>=champion", "no_drop(recall)", "saving>=champion"]
+        return [
+            each.bound for each in judged(week(), "better", lower, champion=path, require=rules).result.checks
+        ]
+
+    assert bounds(lower_is_saved, not lower_is_saved) == pytest.approx(bounds(False, False))
+
+
+def test_the_verdict_warns_of_a_champion_that_is_read_the_wrong_way(week):
+    data, warning = week(), "The champion's scores are read the wrong way round"
+    given = {"score": ["old", "better"], "champion": "old", "lower_is_positive": True}
+    points = data | {"better": 1000 - 1000 * data["better"]}
+    assert warning in sy.evaluate("y", data=points, **given).verdict
+    assert warning not in sy.evaluate("y", data=points | {"old": -data["old"]}, **given).verdict

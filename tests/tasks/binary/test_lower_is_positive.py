@@ -169,6 +169,53 @@ def test_words_and_rows_are_in_the_scores_own_scale(data, tmp_path):
     assert applied["probability"].mean() == pytest.approx(data["y"].mean(), abs=0.001)
 
 
+def test_a_saved_report_flags_the_low_scores_through_the_command(data, command, tmp_path):
+    pl.DataFrame(data).write_csv(rows := tmp_path / "rows.csv")
+    options = ["--truth", "y", "--score", "points", "--threshold", "600", "--lower-is-positive"]
+    assert command("report", rows, *options, "-o", tmp_path / "report.json").code == 0
+    assert command("apply", tmp_path / "report.json", rows, "-o", tmp_path / "out.csv").code == 0
+    applied = pl.read_csv(tmp_path / "out.csv")
+    assert applied["flagged"].to_list() == (data["points"] <= 600).tolist()
+    assert applied.sort("points")["probability"].is_sorted(descending=True)
+
+
+def test_batches_are_paired_and_priced_as_their_negatives_are(data):
+    def report(data, **options):
+        parts = pl.DataFrame(data).iter_slices(400)
+        total = sum(sy.summarize("y", score=["points", "older"], data=part, **options) for part in parts)
+        return total.report(cost_fp=1, cost_fn=4, champion="older", require="no_drop(saving)")
+
+    assert_mirrored(report(data, lower_is_positive=True), report(turned(data)))
+
+
+class Scorecard:
+    """An estimator whose score is its one feature, and which flags 600 points or fewer."""
+
+    classes_ = (0, 1)
+
+    def decision_function(self, features):
+        return features[:, 0]
+
+    def predict(self, features):
+        return (features[:, 0] <= 600).astype(int)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"threshold": 580}, {"threshold": sy.Goal(budget=99)}, {"cost_fp": 1, "cost_fn": 4}],
+    ids=str,
+)
+def test_an_estimators_points_are_judged_as_the_column_is(data, options):
+    found = sy.evaluate_model(
+        Scorecard(), data["points"][:, None], data["y"], lower_is_positive=True, **options
+    )
+    wanted = sy.evaluate(
+        data["y"], score=data["points"], lower_is_positive=True, **options or {"threshold": 600}
+    )
+    for key in ("roc_auc", "recall", "precision"):
+        assert found[key] == wanted[key]
+
+
 def test_a_reversed_score_points_to_the_option_or_away_from_it(data):
     for score, lower, advice in [(data["points"], False, "set"), (-data["points"], True, "leave out")]:
         findings = sy.evaluate(data["y"], score=score, lower_is_positive=lower).findings

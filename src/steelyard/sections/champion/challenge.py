@@ -18,23 +18,24 @@ from steelyard.sections.champion.rows import changes_request, has_rows, row_chan
 from steelyard.sections.champion.saved import check_same_population, saved_model, why_incomparable
 from steelyard.sections.comparisons.paired import paired_requests, paired_tests
 from steelyard.sections.gate.risk import share_of_risk
-from steelyard.sections.gate.tuning import optimism, unflattered
+from steelyard.sections.gate.tuning import optimism, without_optimism
 from steelyard.sections.section import Evaluation
 from steelyard.tasks.registry import view_of
 
 
 @dataclass(frozen=True)
 class Challenge:
-    """The challengers of `result` against the model `name` of `home`, which is `result` or a saved one.
+    """The challengers of `result` against the model `champion` of `champion_result`.
 
+    That is `result` itself where the models are paired, and otherwise a saved one.
     In a slice, both results have the slice's models, rows and tests, and `whole` is that on all rows.
     """
 
     result: Result
     estimators: Mapping[str, MetricEstimator]
     evaluation: Evaluation
-    home: Result
-    name: str
+    champion_result: Result
+    champion: str
     is_paired: bool
     whole: "Challenge | None" = None
 
@@ -62,7 +63,7 @@ class Challenge:
 
     @property
     def challengers(self) -> list[str]:
-        return [name for name in self.result.models if not (self.is_paired and name == self.name)]
+        return [name for name in self.result.models if not (self.is_paired and name == self.champion)]
 
     @property
     def is_unbounded(self) -> bool:
@@ -71,10 +72,10 @@ class Challenge:
     @cached_property
     def by_row(self) -> dict[str, RowChanges]:
         """Each challenger against the champion row by row, where they are on the same rows."""
-        if not (self.is_paired and has_rows(self.estimators[self.name])):
+        if not (self.is_paired and has_rows(self.estimators[self.champion])):
             return {}
         gather(self._requests([]))
-        task, champion = self.evaluation.task, self.estimators[self.name]
+        task, champion = self.evaluation.task, self.estimators[self.champion]
         return {name: row_changes(task, self.estimators[name], champion) for name in self.challengers}
 
     def figure(self, model: str, key: str) -> Definition:
@@ -83,19 +84,23 @@ class Challenge:
     def why_incomparable(self, model: str, key: str) -> Incomparable | None:
         """Why a challenger's figure cannot be set against the champion's, if it cannot."""
         figure = self.figure(model, key)
-        if not self.is_paired and (reason := why_incomparable(figure, self.home, self.name, self.result)):
+        if not self.is_paired and (
+            reason := why_incomparable(figure, self.champion_result, self.champion, self.result)
+        ):
             return reason
-        both = self.result.models[model], self.home.models[self.name]
+        both = self.result.models[model], self.champion_result.models[self.champion]
         whole = self.whole or self
-        priced = whole.result.models[model], whole.home.models[self.name]
+        priced = whole.result.models[model], whole.champion_result.models[self.champion]
         if isinstance(figure, DiagnosticMetric) and not have_same_costs(priced):
             return "costs"
-        return "tuned" if any(unflattered(each, figure) is None for each in both) else None
+        return "tuned" if any(without_optimism(each, figure) is None for each in both) else None
 
     def difference(self, model: str, key: str) -> Difference:
         figure, whole = self.figure(model, key), self.whole or self
         own = self._reported(self.result, whole.result.models[model], model, figure)
-        other = self._reported(self.home, whole.home.models[self.name], self.name, figure)
+        other = self._reported(
+            self.champion_result, whole.champion_result.models[self.champion], self.champion, figure
+        )
         if not self.is_paired:
             return Unpaired(figure, own, other)
         if model in self.by_row and self.by_row[model].identical:
@@ -106,7 +111,7 @@ class Challenge:
         """A model's estimate, less what a threshold that was tuned on its rows adds to it."""
         estimate = result.models[name].estimate(figure.key)
         if self.whole is None:
-            estimate = unflattered(on_all_rows, figure) or Estimate()
+            estimate = without_optimism(on_all_rows, figure) or Estimate()
         elif gain := optimism(on_all_rows, figure):
             estimate = Estimate(estimate.value - gain, estimate.low - gain, estimate.high - gain)
         share = share_of_risk(result.effective_rows or result.rows) if self.is_unbounded else 1.0
@@ -118,7 +123,7 @@ class Challenge:
         if isinstance(figure, Diagnostic) and figure.rescales:
             key, width = figure.rescales, figure.high - figure.low
         for test in self.result.comparisons:
-            if test.metric == key and {test.a, test.b} == {model, self.name}:
+            if test.metric == key and {test.a, test.b} == {model, self.champion}:
                 scale = width if test.a == model else -width
                 low, high = sorted([scale * test.low, scale * test.high])
                 return Estimate(scale * test.difference, low, high, method=test.method), test.p
@@ -127,29 +132,37 @@ class Challenge:
     def in_slices(self, column: str, keys: Sequence[str]) -> dict[str, "Challenge | None"]:
         """The challenge on each slice of a column, or None where a saved report lacks that slice."""
         found: dict[str, Challenge | None] = dict.fromkeys(self.result.slices[column])
-        parts = {group: self._on_slice(column, group) for group in found if group in self.home.slices[column]}
+        parts = {
+            group: self._on_slice(column, group)
+            for group in found
+            if group in self.champion_result.slices[column]
+        }
         if not self.is_paired:
             return found | parts
-        if not all(has_rows(part.estimators[self.name]) for part in parts.values()):
+        if not all(has_rows(part.estimators[self.champion]) for part in parts.values()):
             raise InputError(
                 "These rows were not kept together by slice, so the models cannot be paired in each. Leave "
                 "`in each` out of the rules that name the champion, or give the champion as a saved report."
             )
         gather(request for part in parts.values() for request in part._requests(keys))
-        return {group: part._tested(keys) for group, part in parts.items()}
+        return {group: part._with_tests(keys) for group, part in parts.items()}
 
     def _on_slice(self, column: str, group: str) -> "Challenge":
         estimators = {name: self._estimator(name, column, group) for name in self.result.models}
-        result, home = (_of_slice(each, column, group) for each in (self.result, self.home))
-        return replace(self, result=result, estimators=estimators, home=home, whole=self)
+        result, champion_result = (
+            _of_slice(each, column, group) for each in (self.result, self.champion_result)
+        )
+        return replace(
+            self, result=result, estimators=estimators, champion_result=champion_result, whole=self
+        )
 
     def _requests(self, keys: Sequence[str]) -> Iterator[Request]:
         """All that must be read from the rows, so that large data is gone through once for all slices."""
         yield from paired_requests(list(self.estimators.values()), keys)
         for name in self.challengers:
-            yield changes_request(self.evaluation.task, self.estimators[name], self.estimators[self.name])
+            yield changes_request(self.evaluation.task, self.estimators[name], self.estimators[self.champion])
 
-    def _tested(self, keys: Sequence[str]) -> "Challenge":
+    def _with_tests(self, keys: Sequence[str]) -> "Challenge":
         tests = paired_tests(list(self.estimators.values()), keys, self.evaluation.options.settings)
         return replace(self, result=replace(self.result, comparisons=tests))
 

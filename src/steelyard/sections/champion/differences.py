@@ -76,7 +76,7 @@ class Difference(ABC):
     def bounds(self, level: float) -> tuple[float, float]:
         """The two-sided interval, which is NaN where there is none."""
 
-    def lasting_margin(self, level: float, at_least: bool) -> float:
+    def champion_margin(self, level: float, at_least: bool) -> float:
         """The margin that would be left on one side, however many rows the challenger were judged on."""
         return 0.0
 
@@ -123,5 +123,5 @@ class Unpaired(Difference):
         own, other = (side.margins(level, self.figure) for side in (self.challenger, self.champion))
         return self.value - math.hypot(own[0], other[1]), self.value + math.hypot(own[1], other[0])
 
-    def lasting_margin(self, level: float, at_least: bool) -> float:
+    def champion_margin(self, level: float, at_least: bool) -> float:
         return self.champion.margins(level, self.figure)[at_least]

@@ -21,7 +21,7 @@ from steelyard.sections.dropped.section import MOST_DROPPED, dropped_share
 from steelyard.sections.fairness.bounds import worst_group
 from steelyard.sections.gate.outlook import with_outlook
 from steelyard.sections.gate.risk import gate_risk
-from steelyard.sections.gate.tuning import is_flattered, is_tuned, optimism, unflattered
+from steelyard.sections.gate.tuning import is_optimistic, is_tuned, optimism, without_optimism
 from steelyard.sections.groups import GroupEstimator
 from steelyard.sections.periods.bounds import worst_period
 from steelyard.sections.section import Evaluation
@@ -70,7 +70,7 @@ class ModelGate:
         if key not in estimates:
             raise _cannot_judge(key, [*estimates, DROPPED], is_tuned(self.model))
         # At a tuned threshold, the estimate already allows for the tuning.
-        as_it_is = is_flattered(self.model, self._figure(key))
+        as_it_is = is_optimistic(self.model, self._figure(key))
         bound, doubt = _bound(rule, estimates[key], self.estimator, as_it_is)
         return self._judged(rule, estimates[key].value, bound, doubt, self.estimator, result.rows)
 
@@ -79,7 +79,9 @@ class ModelGate:
         key, column = rule.metric, slice_column(rule, self.evaluation)
         groups = GroupEstimator(self.estimator, self.evaluation.summaries.by[column], self.name)
         groups, _ = groups.with_diagnostics(self.evaluation.task.metrics.of_groups)
-        known = [each for each, metric in groups.whole.metrics.items() if unflattered(self.model, metric)]
+        known = [
+            each for each, metric in groups.whole.metrics.items() if without_optimism(self.model, metric)
+        ]
         if key not in known:
             raise _cannot_judge(key, known, is_tuned(self.model))
         metric = groups.whole.metrics[key]
@@ -104,7 +106,7 @@ class ModelGate:
         settings = replace(options.settings, level=1 - 2 * gate_risk(self.estimator))
         options, summaries = replace(options, settings=settings, threshold=cut), self.evaluation.summaries
         model = TASKS[summaries.task].assess(self.name, summaries, options, self.evaluation.rows).result
-        found = {key: unflattered(model, self._figure(key)) for key in model.metrics | model.diagnostics}
+        found = {key: without_optimism(model, self._figure(key)) for key in model.metrics | model.diagnostics}
         return {key: estimate for key, estimate in found.items() if estimate is not None}
 
     def _judged(

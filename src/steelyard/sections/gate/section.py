@@ -7,7 +7,7 @@ from steelyard.results.requirements import Requirement
 from steelyard.results.result import Check, Result
 from steelyard.sections.gate.checks import ModelGate
 from steelyard.sections.gate.outlook import with_outlook
-from steelyard.sections.gate.tuning import unflattered
+from steelyard.sections.gate.tuning import without_optimism
 from steelyard.sections.gate.wording import checks_table, gate_lines
 from steelyard.sections.section import Evaluation, Section
 from steelyard.tasks.registry import view_of
@@ -29,7 +29,7 @@ class Gate(Section):
         """Put the checks, with those against the champion, in the order of the models and of the rules."""
         models, rules = list(result.models), evaluation.options.requirements
         checks = [_after_refits(check, result) if result.is_refitted else check for check in result.checks]
-        checks.sort(key=lambda check: (models.index(check.model), _place(check, rules)))
+        checks.sort(key=lambda check: (models.index(check.model), _position(check, rules)))
         return replace(result, checks=checks)
 
     def verdict(self, view: View) -> Statements:
@@ -39,7 +39,8 @@ class Gate(Section):
         yield checks_table(view)
 
 
-def _place(check: Check, rules: list[Requirement]) -> int:
+def _position(check: Check, rules: list[Requirement]) -> int:
+    """Where a check's rule was given. One that the gate added comes last."""
     known = [(rule.metric, rule.target, rule.versus, rule.each is not None) for rule in rules]
     own = check.metric, check.target, check.versus, check.each
     return known.index(own) if own in known else len(known)
@@ -51,7 +52,7 @@ def _after_refits(check: Check, result: Result) -> Check:
         return check
     model = result.models[check.model]
     if check.group is None and check.metric in model.metrics | model.diagnostics:
-        estimate = unflattered(model, view_of(result).definition(check.metric))
+        estimate = without_optimism(model, view_of(result).definition(check.metric))
         check = replace(check, value=estimate.value) if estimate else check
     risk = 1 - result.level
     return with_outlook(replace(check, outlook=None, rows_needed=None), None, risk, risk)

@@ -92,9 +92,8 @@ def _rule(view: View, check: Check) -> str:
         text = view.say(f"gate.rule.{'no_drop' if check.operator[0] == '>' else 'no_rise'}", metric=metric)
     elif check.versus:
         margin = f" {'+' if check.target > 0 else '-'} {numbers.cutoff(abs(check.target))}"
-        text = view.say("gate.rule.champion", metric=metric, sign=check.operator) + margin * bool(
-            check.target
-        )
+        text = view.say("gate.rule.champion", metric=metric, sign=check.operator)
+        text += margin if check.target else ""
     if check.group is None or (check.passed and not check.each):
         return text
     if check.passed:

@@ -27,11 +27,11 @@ def money_verdict(leader: Leader) -> Statements:
         form, value, low, high = "loses", -value, -high, -low
     else:
         form = "may_save" if value > 0 else "none"
-    ends = {"low": _about(low), "high": _about(high)}
+    ends = {"low": numbers.rough_money(low), "high": numbers.rough_money(high)}
     line = leader.line(
         Priority.MONEY,
         f"verdict.money.{form}",
-        amount=_about(value),
+        amount=numbers.rough_money(value),
         range="" if math.isnan(low) else view.say("verdict.money.range", **ends),
         rows=_rows(view),
         policy=view.say(f"verdict.money.{'all' if costs.flagging_all < costs.flagging_none else 'no_row'}"),
@@ -77,10 +77,6 @@ def money_table(view: View) -> Table:
     return Table(
         "money", view.say("tables.title.money", rows=_rows(view)), header, lines, notes, part="threshold"
     )
-
-
-def _about(total: float) -> str:
-    return numbers.money(float(f"{total:.3g}"))
 
 
 def _cell(total: Estimate) -> str:

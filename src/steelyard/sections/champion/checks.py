@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterator
 
 from steelyard.errors import InputError, listing
+from steelyard.families.catalogue import DiagnosticMetric
 from steelyard.families.metric import Definition, GateQuestion
 from steelyard.inference import corrections
 from steelyard.inference.answers import Doubt
-from steelyard.messages import Message
 from steelyard.results.requirements import Requirement
-from steelyard.results.result import Check, Incomparable
+from steelyard.results.result import Check
 from steelyard.sections.champion.challenge import Challenge
 from steelyard.sections.champion.differences import Identical
+from steelyard.sections.champion.incomparable import incomparable
 from steelyard.sections.comparisons.paired import why_unpaired
 from steelyard.sections.gate.checks import HOLDS, independent_rows, scalable_rows, slice_column
 from steelyard.sections.gate.outlook import with_outlook
@@ -26,17 +27,19 @@ def champion_checks(challenge: Challenge) -> Iterator[Check]:
     A margin must be shown everywhere, so the number of such checks needs no correction. Any one `no_drop`
     can fail the gate by chance, so those share the risk (Bonferroni).
     """
-    rules = [_checked(each, challenge) for each in challenge.evaluation.options.requirements if each.versus]
+    rules = [_validated(each, challenge) for each in challenge.evaluation.options.requirements if each.versus]
     places = {rule: _places(rule, challenge) for rule in rules}
     challenges: dict[Place, Challenge | None] = {(None, None): challenge}
     keys = list(dict.fromkeys(rule.metric for rule in rules if rule.each))
     for column in dict.fromkeys(column for own in places.values() for column, _ in own if column):
         challenges |= {(column, group): part for group, part in challenge.in_slices(column, keys).items()}
-    falls = len(challenge.challengers) * sum(len(places[rule]) for rule in places if rule.versus == "no_drop")
+    no_drops = len(challenge.challengers) * sum(
+        len(places[rule]) for rule in places if rule.versus == "no_drop"
+    )
     whole_risk = (1 - challenge.result.level) * corrections.GATE_CHAMPION_RISK
     for name in challenge.challengers:
         for rule, own in places.items():
-            risk = whole_risk / (falls if rule.versus == "no_drop" else 1)
+            risk = whole_risk / (no_drops if rule.versus == "no_drop" else 1)
             yield from (_check(rule, name, challenges[place], place, risk) for place in own)
 
 
@@ -49,7 +52,7 @@ def _places(rule: Requirement, challenge: Challenge) -> list[Place]:
             "Under folds or training runs, models are compared on all the rows alone. Leave `in each` out of "
             "the rules that name the champion."
         )
-    if column not in challenge.home.slices:
+    if column not in challenge.champion_result.slices:
         raise InputError(
             "The champion's report has no slices by {column!r}. Make it again with that column in `by=`.",
             column=column,
@@ -57,7 +60,7 @@ def _places(rule: Requirement, challenge: Challenge) -> list[Place]:
     return [(column, group) for group in result.slices[column]]
 
 
-def _checked(rule: Requirement, challenge: Challenge) -> Requirement:
+def _validated(rule: Requirement, challenge: Challenge) -> Requirement:
     """The rule with the operator that `no_drop` stands for. One that cannot be judged is refused."""
     key, first = rule.metric, challenge.challengers[0]
     for name in challenge.challengers:
@@ -118,56 +121,18 @@ def _untested(challenge: Challenge, key: str) -> InputError:
             "The models' predictions of each row were not kept together, so they cannot be paired with the "
             "champion's. Evaluate the rows themselves, or give the champion as a saved report."
         )
+    if challenge.result.decisive and isinstance(challenge.figure(challenge.champion, key), DiagnosticMetric):
+        return InputError(
+            "{key!r} has no paired test. Write the rule on {other}, which changes by the same amount, as in "
+            "{other}>=champion.",
+            key=key,
+            other=challenge.result.decisive,
+        )
     return InputError(
         "{key!r} has no paired test, so it cannot be set against the champion's. Choose another metric, or "
         "give it a fixed target.",
         key=key,
     )
-
-
-def incomparable(challenge: Challenge, key: str, reason: Incomparable) -> Message:
-    """Why a metric cannot be set against the champion's, and how to mend that."""
-    saved = challenge.home.models[challenge.name]
-    messages = {
-        "absent": Message(
-            "The champion's report lacks {key!r}. It has {keys}. Make it again with that metric in "
-            "`metrics=`.",
-            key=key,
-            keys=listing(list(saved.metrics), 40),
-        ),
-        "redefined": Message(
-            "In the champion's report, {key!r} is another metric or has another `higher_is_better=`. Make "
-            "both reports with the same one.",
-            key=key,
-        ),
-        "quantiles": Message(
-            "The champion's report is of other quantiles, so its {key!r} means something else. Forecast the "
-            "same levels.",
-            key=key,
-        ),
-        "unrestated": Message(
-            "The champion's report is from release 0.1.0, which did not restate {key!r} for `prevalence=`. "
-            "Make it again from the predictions.",
-            key=key,
-        ),
-        "mix": Message(
-            "The champion's report is of another population: its mix of classes differs too much for "
-            "{key!r}, which moves with that mix. Use a metric that does not, give both reports the same "
-            "`prevalence=`, or give the champion's predictions as one of the models.",
-            key=key,
-        ),
-        "costs": Message(
-            "The champion's report has other costs, so its {key!r} means something else. Give both reports "
-            "the same `cost_fp=` and `cost_fn=`.",
-            key=key,
-        ),
-        "tuned": Message(
-            "A threshold that was tuned on its own rows flatters {key!r}, so it cannot be set against the "
-            "champion's. Fix the threshold with `threshold=`.",
-            key=key,
-        ),
-    }
-    return messages[reason]
 
 
 def _check(rule: Requirement, name: str, challenge: Challenge | None, place: Place, risk: float) -> Check:
@@ -191,15 +156,15 @@ def _check(rule: Requirement, name: str, challenge: Challenge | None, place: Pla
         return check
     rows = scalable_rows(challenge.result, challenge.estimators[name], challenge.result.rows)
     taken = risk if challenge.is_paired else risk * difference.challenger.share_of_risk
-    return with_outlook(check, rows, taken, risk, difference.lasting_margin(level, at_least))
+    return with_outlook(check, rows, taken, risk, difference.champion_margin(level, at_least))
 
 
 def _doubt(rule: Requirement, challenge: Challenge, name: str) -> Doubt | None:
     """Why the rows cannot support a rule. A few rows show no fall, and must not pass for that."""
-    estimator, home = challenge.estimators[name], challenge.home
+    estimator = challenge.estimators[name]
     metric, sample = estimator.metrics.get(rule.metric), estimator.sample
     fewest = 0 if metric is None else metric.fewest_rows(estimator.settings.level)
-    rows = min(independent_rows(estimator, rule.metric), home.rows)
+    rows = min(independent_rows(estimator, rule.metric), challenge.champion_result.rows)
     if rows < max(fewest, corrections.GATE_FEWEST_ROWS):
         return "few-rows"
     if metric is None:
