@@ -1,13 +1,13 @@
 """Seeded simulations of the saving's interval and paired test, against populations whose truth is known.
 
-`python -m benchmarks.savings [TRIALS [WORLD...]]` prints that table of docs/validation.md.
+`python -m benchmarks.savings [TRIALS [first|held-out]]` prints those tables of docs/validation.md.
 """
 
 import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import gammaincinv, ndtr
 
 from benchmarks.harness import print_table
 from steelyard.batches.in_memory import read_rows, summarize_model
@@ -28,6 +28,13 @@ SETTINGS = Settings()
 CLUSTER_SIZE = 20
 WITHIN_CLUSTERS = 0.4
 BETWEEN_MODELS = 0.7
+# Costs of misses with a mean of 1, from a uniform draw. No constant was chosen on these shapes.
+AMOUNTS = {
+    "exponential": lambda share: -np.log1p(-share),
+    "gamma": lambda share: gammaincinv(0.2, share) / 0.2,
+    "pareto": lambda share: (1 - share) ** (-1 / 2) / 2,
+    "two prices": lambda share: np.where(share > 0.98, 50, 1) / 1.98,
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,8 @@ class Market:
     """Two equally good models, whose scores are standard normal and higher by `gap` for positives.
 
     A false alarm costs 1, and a miss `miss` on average. With `sigma` the costs of misses are log-normal, and
-    with `tilt` their logarithm also falls by that much for each unit of the models' shared noise.
+    with `tilt` their logarithm also falls by that much for each unit of the models' shared noise. With
+    `amounts` they have that shape of `AMOUNTS`.
     """
 
     rows: int
@@ -45,6 +53,7 @@ class Market:
     sigma: float = 0.0
     tilt: float = 0.0
     sampling: str = "plain"
+    amounts: str | None = None
 
     @property
     def prevalence(self):
@@ -52,17 +61,19 @@ class Market:
 
     @property
     def costs(self):
-        return Costs(1.0, "amount" if self.sigma else self.miss)
+        return Costs(1.0, "amount" if self.sigma or self.amounts else self.miss)
 
     @property
     def best_threshold(self):
         """The threshold of the least cost, but for the tilt."""
         return self.gap / 2 + np.log((1 - self.positives) / (self.positives * self.miss)) / self.gap
 
-    def saving(self, threshold):
-        of_none, of_all = self.positives * self.miss, 1 - self.positives
+    def cost(self, threshold):
         missed = ndtr(threshold - self.gap + self.tilt * BETWEEN_MODELS**0.5)
-        return min(of_none, of_all) - of_none * missed - of_all * ndtr(-threshold)
+        return self.positives * self.miss * missed + (1 - self.positives) * ndtr(-threshold)
+
+    def saving(self, threshold):
+        return min(self.cost(np.inf), self.cost(-np.inf)) - self.cost(threshold)
 
     def draw(self, rng):
         draws, columns = rng.normal(size=(5, self.rows)), {}
@@ -79,6 +90,8 @@ class Market:
         if self.sigma:
             logs = self.sigma * size - self.tilt * common - (self.sigma**2 + self.tilt**2) / 2
             columns["cost_fn"] = self.miss * np.exp(logs)
+        if self.amounts:
+            columns["cost_fn"] = self.miss * AMOUNTS[self.amounts](ndtr(size))
         return read_rows(
             sort_inputs(truth, None, scores, None, None, False, **columns).as_columns({}), Reading()
         )
@@ -100,11 +113,19 @@ MARKETS = {
     "the same, σ = 1 and equal policies": Market(1000, miss=9, sigma=1, sampling="clusters"),
     "400 balanced rows, `prevalence=0.02`": Market(400, 0.02, 25, sampling="enriched"),
 }
+HELD_OUT = {
+    "300 rows, exponential amounts": Market(300, amounts="exponential"),
+    "800 rows, gamma amounts of shape 0.2": Market(800, amounts="gamma"),
+    "1,500 rows, Pareto amounts of index 2": Market(1500, amounts="pareto"),
+    "600 rows, Pareto, flagging all is cheaper": Market(600, 0.2, 12, amounts="pareto"),
+    "1,200 rows, one amount in 50 is 50 times the rest": Market(1200, miss=7, amounts="two prices"),
+}
+TABLES = {"first": MARKETS, "held-out": HELD_OUT}
 
 
 def trial(market, rows):
     """Whether each interval holds the truth, and the tuned saving's errors before and after correction."""
-    metric, fixed = priced_metrics(market.costs)[1], market.best_threshold
+    (cost, metric), fixed = priced_metrics(market.costs), market.best_threshold
     population = rows
     if market.prevalence:
         population = reweighted_rows(rows, class_scales(np.bincount(rows.truth), market.prevalence))
@@ -140,7 +161,9 @@ def trial(market, rows):
     )
     (tuned_a, expected), (tuned_b, _) = tuned("a"), tuned("b")
     truth, of_tuned = market.saving(fixed), market.saving(tuned_a.cutoff)
+    spent = cost.of_cells(cells, SETTINGS, design)
     return {
+        **({"`cost` covered": spent.low <= market.cost(fixed) <= spent.high} if market.amounts else {}),
         "covered": plain.low <= truth <= plain.high,
         "wrong pass": one_sided.low > truth,
         "false difference": misses_difference(a, b),
@@ -159,17 +182,15 @@ def record(market, trials):
     return {key: float(np.mean([each[key] for each in outcomes])) for key in outcomes[0]}
 
 
-def main(trials=450, *chosen):
-    names = [list(MARKETS)[int(at)] for at in chosen] or MARKETS
-    records = {name: record(MARKETS[name], int(trials)) for name in names}
-    lines = [
-        [
-            name,
-            *(f"{value:+.3f}" if key.startswith("bias") else f"{value:.1%}" for key, value in found.items()),
-        ]
-        for name, found in records.items()
-    ]
-    print_table(["rows", *next(iter(records.values()))], lines)
+def main(trials=450, *tables):
+    for table in tables or TABLES:
+        records = {name: record(market, int(trials)) for name, market in TABLES[table].items()}
+        lines = [[name, *(_cell(*item) for item in found.items())] for name, found in records.items()]
+        print_table(["rows", *next(iter(records.values()))], lines)
+
+
+def _cell(key, value):
+    return f"{value:+.3f}" if key.startswith("bias") else f"{value:.1%}"
 
 
 if __name__ == "__main__":
