@@ -65,14 +65,15 @@ class Rivals:
         scores = {name: expit(noise + (GAP - worse) * truth - CUT) for name, noise, worse in noises}
         return "score", scores, {"truth": truth, **columns}
 
-    def trials(self, count, seed, keys):
-        """For each trial, the arguments of `evaluate` without the rules."""
+    def trials(self, count, seed, keys, report=None):
+        """Each trial's arguments of `evaluate`, without the rules. A `report` is the champion of all."""
         for trial in range(count):
             rng = np.random.default_rng([seed, trial])
             kind, outputs, columns = self.sample(rng, self.rows)
-            champion = "old"
+            champion = "old" if report is None else report
             if self.saved:
                 del outputs["old"]
+            if self.saved and report is None:
                 _, earlier, own = self.sample(rng, self.saved)
                 champion = sy.evaluate(**own, **{kind: earlier["old"]}, metrics=keys, level=self.saved_level)
             yield {kind: outputs, "champion": champion, **columns}
@@ -134,6 +135,11 @@ SEVERAL = {
         ["roc_auc", "recall", "f1"],
     ),
 }
+TOO_FEW_ROWS = {
+    **{f"`{key}`, paired": (Rivals(400), key) for key in ("roc_auc", "recall", "f1")},
+    "`mae`, paired": (Regressors(400), "mae"),
+    **{f"`{key}`, against 8,000 saved": (Rivals(400, saved=8000), key) for key in ("roc_auc", "recall")},
+}
 
 
 def wrong_passes(rivals, trials, seed=0):
@@ -165,7 +171,7 @@ def passes_at_rows_needed(rivals, key, trials, seed=0):
     rivals = replace(rivals, worse=0.1)
     before, after = rivals.truths(0)[key], rivals.truths(rivals.worse)[key]
     # The target lies one standard error short of the truth, so that a typical sample fails.
-    (given,) = replace(rivals, saved=None).trials(1, seed, [key])
+    (given,) = rivals.trials(1, seed, [key])
     (change,) = sy.evaluate(**given, metrics=key).result.champion.changes
     slack, sign = (change.high - change.low) / 4, -1 if key in LOSSES else 1
 
@@ -173,7 +179,10 @@ def passes_at_rows_needed(rivals, key, trials, seed=0):
         return f"{key}{'>=' if sign > 0 else '<='}champion{value - sign * slack:+.12f}"
 
     (check,) = sy.evaluate(**given, metrics=key, require=rule(change.difference)).result.checks
-    larger = replace(rivals, rows=check.rows_needed).trials(trials, seed + 1, [key])
+    # A saved champion stays as it is, and only the challenger gets more rows.
+    saved = given["champion"] if rivals.saved else None
+    before = change.champion if rivals.saved else before
+    larger = replace(rivals, rows=check.rows_needed).trials(trials, seed + 1, [key], saved)
     passed = [sy.evaluate(**given, metrics=key, require=rule(after - before)).passed for given in larger]
     return check.rows_needed, np.mean(passed)
 
@@ -199,9 +208,8 @@ def main(names=()):
             ["`no_drop`", "gate fails"], ([label, _cell(rate["gate"])] for label, rate in rates.items())
         )
     if "rows" in wanted:
-        cases = [(Rivals(400), key) for key in ("roc_auc", "recall", "f1")] + [(Regressors(400), "mae")]
-        found = ((key, *passes_at_rows_needed(rivals, key, TRIALS)) for rivals, key in cases)
-        rows = ([f"`{key}`", f"{needed:,}", f"{rate:.0%}"] for key, needed, rate in found)
+        found = ((label, *passes_at_rows_needed(*case, TRIALS)) for label, case in TOO_FEW_ROWS.items())
+        rows = ([label, f"{needed:,}", f"{rate:.0%}"] for label, needed, rate in found)
         print_table(["failed on 400 rows", "rows asked for", "passes with them"], rows)
 
 
