@@ -38,8 +38,8 @@ def incomparable(challenge: Challenge, key: str, reason: Incomparable) -> Messag
             key=key,
         ),
         "costs": Message(
-            "The champion's report has other costs, so its {key!r} means something else. Give both reports "
-            "the same `cost_fp=` and `cost_fn=`.",
+            "The champion has other costs, so its {key!r} means something else. Give both models the same "
+            "`cost_fp=` and `cost_fn=`.",
             key=key,
         ),
         "tuned": Message(
