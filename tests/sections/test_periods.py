@@ -200,6 +200,23 @@ def test_bins_keep_the_periods():
     assert changes(report) == {("performance-drop", "2026-10")}
 
 
+@pytest.mark.parametrize("in_batches", [False, True])
+def test_what_a_tuned_threshold_expects_allows_for_time_as_the_metrics_do(in_batches):
+    given = {"truth": "y", "score": "a", "data": year(decay=1.2)}
+    costs, dated = {"cost_fp": 1, "cost_fn": 3}, {"time": "date", "period": "month"}
+    report = (
+        sy.summarize(**given, **dated).report(**costs)
+        if in_batches
+        else sy.evaluate(**given, **dated, **costs)
+    )
+    timed, plain = (each.result.models["a"] for each in (report, sy.evaluate(**given, **costs)))
+    assert timed.threshold.value == plain.threshold.value
+    for key in ("recall", "saving"):
+        figures = timed.threshold.expected, timed.metrics | timed.diagnostics, plain.threshold.expected
+        expected, observed, undated = (each[key].high - each[key].low for each in figures)
+        assert expected >= observed > 2 * undated, key
+
+
 @pytest.mark.parametrize("extra", [{}, {"cluster": "unit"}, {"prevalence": 0.1}, {"weight": "w"}])
 def test_time_never_narrows_an_interval_or_lowers_a_p(extra):
     frame = year(rows=1_200).assign(unit=np.arange(1_200) // 3)

@@ -113,6 +113,7 @@ def threshold_of(
             name=name,
             costs=options.costs_for(name),
             named=_named_of_counts(options),
+            summaries=summaries,
         )
         return replace(chosen, rounded=_rounded(chosen.value, summary))
     if cut is None:

@@ -15,12 +15,15 @@ from steelyard.inference.clusters import ClusterEffects
 from steelyard.inference.estimate import INDEPENDENT, Design, Estimate, Settings
 from steelyard.inference.goal import Costs, Goal, costs_of
 from steelyard.inference.influence import ModelRows
+from steelyard.results.estimator import MetricEstimator
+from steelyard.results.period_designs import allowing_for_time
 from steelyard.rows.inputs import own_name
 from steelyard.rows.rows import Rows
 from steelyard.rows.weights import effective_size
 from steelyard.summaries.confusion import Confusion
 from steelyard.summaries.model import SufficientStatistics, confusion_at
 from steelyard.summaries.ranks import Flagged, Ranking
+from steelyard.summaries.summaries import Summaries
 from steelyard.tasks.binary.cost_columns import CostWeighted
 from steelyard.tasks.binary.costs import CellCosts
 from steelyard.tasks.binary.metrics import METRICS
@@ -55,6 +58,7 @@ class _Problem:
     name: str
     costs: Costs | None
     named: Sequence[FunctionOfCounts]
+    summaries: Summaries | None
 
     @property
     def ranking(self) -> Ranking:
@@ -79,9 +83,20 @@ class _Problem:
         return ModelRows(self.rows, self.name, self.statistics)
 
     def designs(self, cut: float, metrics: Sequence[Metric]) -> dict[str, Design]:
-        rows = self.rows and replace(self.rows, time_blocks=None)
-        effects = ClusterEffects.of(rows, self.name, self.at(cut).of(None, rows, self.name))
-        return {} if effects is None else designs_of(metrics, effects)
+        """What clusters and blocks of time do to these metrics at this threshold.
+
+        A guarantee ignores the blocks of time, so that asking for a trend does not move the threshold.
+        """
+        guaranteed = self.goal.aim in _PROMISES
+        rows = replace(self.rows, time_blocks=None) if self.rows and guaranteed else self.rows
+        statistics = self.at(cut).of(None, rows, self.name)
+        if (effects := ClusterEffects.of(rows, self.name, statistics)) is not None:
+            return designs_of(metrics, effects)
+        summaries = None if guaranteed or rows is not None else self.summaries
+        if summaries is None or summaries.timeline is None:
+            return {}
+        estimator = MetricEstimator(statistics, {metric.key: metric for metric in metrics}, self.settings)
+        return allowing_for_time(estimator, summaries, summaries.timeline, self.name).designs
 
 
 def choose_threshold(
@@ -94,12 +109,16 @@ def choose_threshold(
     name: str = "",
     costs: Costs | None = None,
     named: Sequence[FunctionOfCounts] = (),
+    summaries: Summaries | None = None,
 ) -> Threshold:
     """Choose a threshold on a binary model's score, and price it at `costs` or else at the goal's own.
 
-    What is expected of new rows also covers the `named` metrics.
+    What is expected of new rows also covers the `named` metrics. Without `rows`, it allows for time by the
+    periods in `summaries`.
     """
-    problem = _Problem(goal, statistics, settings, prevalence, rows, name, costs or costs_of(goal), named)
+    problem = _Problem(
+        goal, statistics, settings, prevalence, rows, name, costs or costs_of(goal), named, summaries
+    )
     cost_weighted = CostWeighted.of(problem.costs, statistics.of(statistics.classes, rows, name))
     if goal.aim in _PROMISES:
         choice = _keep_promise(problem)
