@@ -14,6 +14,7 @@ TIMED = [
     "startup",
     "bootstrap",
     "page",
+    "features",
     "logits",
     "multilabel",
     "applying",
