@@ -28,7 +28,7 @@ from steelyard.inference.goal import Goal
         ({"budget": True}, "count of rows"),
         ({"budget": float("inf")}, "count of rows"),
         ({"cost_fn": 5}, "both costs"),
-        ({"cost_fp": "amount", "cost_fn": 5}, "`cost_fp=` must be a number"),
+        ({"cost_fp": -1, "cost_fn": 5}, "`cost_fp=` must be a number"),
         ({"cost_fp": 1, "cost_fn": -5}, "`cost_fn=` must be a number"),
         ({"cost_fp": 1e300, "cost_fn": 5}, "Scale it"),
     ],

@@ -95,6 +95,7 @@ except ImportError as error:
         "formulas",
         "jit",
         "limits",
+        "messages",
         "metrics",
         "rows",
         "summaries",

@@ -104,10 +104,10 @@ def test_a_rare_class_leads_with_what_is_found_and_leaves_accuracy_out():
     assert not re.search("excellent|accuracy|always guessing", report.verdict)
 
 
-def test_a_goal_leads_and_leaves_accuracy_out():
+def test_costs_and_their_threshold_lead_and_leave_accuracy_out():
     truth, score = fraud()
     verdict = sy.evaluate(truth, score=score, threshold=sy.Goal(cost_fn=100, cost_fp=1)).verdict
-    assert verdict.startswith("To keep the cost lowest")
+    assert re.match(r"On 50,000 rows like these, the model saves .*\nTo keep the cost lowest", verdict)
     assert not re.search("accuracy|always guessing", verdict)
 
 

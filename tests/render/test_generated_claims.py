@@ -20,6 +20,7 @@ NUMBER = r"-?\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[-+]?\d+)?%?"
 KEYS = {
     "one-vs-rest AUC": "roc_auc_ovr", "ROC AUC": "roc_auc", "macro F1": "f1_macro", "F1": "f1",
     "accuracy": "accuracy", "log loss": "log_loss", "KS": "ks", "RMSE": "rmse", "MAE": "mae", "R²": "r2",
+    "saving per row": "saving",
 }  # fmt: skip
 LOSSES = ("log_loss", "rmse", "mae")
 VERSUS = {
@@ -184,9 +185,45 @@ def _(at, prevalence, precision):
     assert shows(precision, at.rows.value("precision"))
 
 
-@claim(r"flags no row|no row is predicted positive|[Ff]lagging no row")
+@claim(r"flags no row|no row is predicted positive|(?<!against )(?<!for )(?<!more than )[Ff]lagging no row")
 def _(at):
     assert "ill" not in at.rows.pred
+
+
+def total_costs(at):
+    """What the model's errors cost, and what flagging no row and flagging every row would."""
+    ill, rows = at.rows.truth == "ill", at.counts.sum()
+    prices = np.where(ill, at.goal.cost_fn, at.goal.cost_fp)
+    return [rows * at.rows.mean(prices * wrong) for wrong in (at.rows.pred != at.rows.truth, ill, ~ill)]
+
+
+@claim(r"cost # in all, against # for flagging no row and # for flagging every row")
+def _(at, *totals):
+    assert all(map(shows, totals, total_costs(at)))
+
+
+@claim(r"On # rows (?:like these|with # positives), ")
+def _(at, rows, prevalence):
+    assert number(rows) == at.counts.sum()
+    assert (prevalence and number(prevalence)) == at.case.arguments["prevalence"]
+
+
+@claim(
+    r"(?:(saves|costs) about # \(# to #\)|shows no saving) (?:against|more than) flagging (no|every) row"
+    r"(, which could be chance)?"
+)
+def _(at, verb, amount, low, high, policy, chance):
+    """The saving is a forecast, whose bias the simulations measure. It is never more than on these rows."""
+    cost, none, every = total_costs(at)
+    assert {"no": none, "every": every}[policy] == pytest.approx(min(none, every))
+    expected = at.result.models[at.name].threshold.expected["saving"].value * at.counts.sum()
+    assert expected <= min(none, every) - cost + 1e-6
+    if verb is None:
+        assert expected <= 1e-6
+    else:
+        assert number(amount) == pytest.approx(expected if verb == "saves" else -expected, rel=0.006)
+        assert number(low) <= number(amount) <= number(high)
+        assert (number(low) <= 0) == bool(chance)
 
 
 @claim(r"does worst on NAME, finding #")
@@ -237,6 +274,13 @@ def _(at, versus, squared, explained):
     assert explained is None or shows(explained, at.rows.value("r2"))
 
 
+def standing(case, name, key):
+    """A model's figure on the rows or, where costs choose the threshold, its expected saving."""
+    if key == "saving":
+        return case.report.result.models[name].threshold.expected[key].value
+    return case.rows(name).value(key)
+
+
 def paired(at, leader, rivals, key):
     names = re.findall(r"\w+(?=”)", rivals)
     pairs = [pair for pair in at.result.comparisons if pair.metric == key]
@@ -247,16 +291,16 @@ def paired(at, leader, rivals, key):
     r"NAME (?:clearly )?beats RIVALS( on typical errors)?(?: on METRIC \(([\w ]+) test, adjusted p . #\))?"
 )
 def _(at, leader, beaten, typical, metric, test, p):
-    key = "mae" if typical else key_of(metric) if metric else at.result.primary
+    key = "mae" if typical else key_of(metric) if metric else at.result.ranked_by
     for name, pair in paired(at, leader, beaten, key).items():
-        assert lead(key, at.case.rows(leader).value(key), at.case.rows(name).value(key)) > 0
+        assert lead(key, standing(at.case, leader, key), standing(at.case, name, key)) > 0
         assert pair.p_adjusted < 0.05
         assert p is None or (pair.p_adjusted <= number(p) + 5e-4 and TESTS[pair.method] in test)
 
 
 @claim(r"(?:over|significantly from) RIVALS(?: could be chance| \(([\w ]+) test\))")
 def _(at, rivals, test):
-    for pair in paired(at, at.name, rivals, at.result.primary).values():
+    for pair in paired(at, at.name, rivals, at.result.ranked_by).values():
         assert pair.p_adjusted >= 0.05
         assert test is None or TESTS[pair.method] in test
 
@@ -516,8 +560,8 @@ def _(at, count):
 def texts(case):
     """Each text of a report, with the model that it speaks of."""
     result = case.report.result
-    values = {name: case.rows(name).value(result.primary) for name in result.models}
-    leader = max(values, key=lambda name: round(lead(result.primary, values[name], 0), 12))
+    values = {name: standing(case, name, result.ranked_by) for name in result.models}
+    leader = max(values, key=lambda name: round(lead(result.ranked_by, values[name], 0), 12))
     yield case.report.verdict, leader
     yield details(case.report), leader
     yield from ((finding.message, finding.model or leader) for finding in case.report.findings)

@@ -49,8 +49,8 @@ def test_the_most_important_lines_are_kept_and_the_rest_go_to_the_details(sample
     offered = [Line(priority, f"{priority.name}.") for priority in reversed(Priority)]
     monkeypatch.setattr(type(TASKS["binary"]), "verdict", lambda *_: ["A detail.", *offered])
     told = build_verdict(sample.result(score=sample.score(3)), "en")
-    assert (told.headline, told.lines) == ("CHAMPION.", ["GATE.", "MONEY.", "SERIOUS."])
-    assert told.details == "COMPARISON. WEAKNESS. OUTCOME. NOTE. A detail."
+    assert (told.headline, told.lines) == ("CHAMPION.", ["GATE.", "MONEY.", "PASSED."])
+    assert told.details == "SERIOUS. COMPARISON. WEAKNESS. OUTCOME. NOTE. A detail."
 
 
 def test_weaknesses_are_said_once_and_leave_room_for_the_outcome(sample, monkeypatch):

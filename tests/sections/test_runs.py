@@ -135,7 +135,7 @@ def test_an_incomplete_row_is_dropped_from_every_run():
     [
         (TABLE.filter(config="A"), {"model": None, "on": None}, "`run=` needs `on=`"),
         (TABLE.filter(seed=0), {}, "only one run"),
-        (TABLE, {"model": None}, "repeat a model and an id"),
+        (TABLE, {"model": None}, "A model and an id are repeated"),
         (TABLE.filter(pl.col("id") % 5 == pl.col("seed")), {}, "name them in `fold=`"),
         (TABLE, {"bins": 100}, "`run=` needs all the rows"),
         (TABLE, {"threshold": sy.Goal(budget=10)}, "as a share"),

@@ -1,4 +1,4 @@
-"""A slice is weak where the model errs more than on other rows with like predictions."""
+"""A slice is weak where the model errs more than on other rows with similar predictions."""
 
 import numpy as np
 import pytest
@@ -95,7 +95,7 @@ def test_a_small_store_is_weak_for_its_size():
     assert found.details["slices"] == ["12"]
     assert found.details["value"] < found.details["overall"]
     assert found.details["ratio"] == pytest.approx(3, rel=0.1)
-    assert "times as large as on other rows with like predictions" in found.message
+    assert "times as large as on other rows with similar predictions" in found.message
 
 
 def test_many_weak_slices_are_one_finding_and_the_worst_comes_first_everywhere():

@@ -48,7 +48,7 @@ def test_a_column_in_both_files_is_named_with_its_file(join, cells):
         ("id,p\n1,1\n2,1\n1,0\n3,1", r"pred\.csv repeats 1 id .* line 2 .* line 4"),
         (
             "id,p\n1,1\n4,1",
-            r"pred\.csv lacks 2 ids of truth\.csv \(2, 3\), and truth\.csv lacks 1 id .*\(4\)",
+            r"pred\.csv lacks 2 ids of truth\.csv \(2, 3\) and truth\.csv lacks 1 id .*\(4\)",
         ),
         ("id,p\n01,1\n2,1\n3,1", r"lacks 1 id of truth\.csv \('1'\)"),
         ("id,p\n1,1\n,1\n3,1", r"1 row with no 'id', the first in line 3"),

@@ -1,7 +1,5 @@
 import pytest
-import typer
 
-from steelyard.cli.report import report
 from steelyard.sources.files import FileOptions
 from steelyard.sources.suggest import ColumnSketch, suggest
 
@@ -28,10 +26,9 @@ def test_the_suggested_command(save, content, arguments, choices):
 
 
 @pytest.mark.parametrize(("name", "raw"), [("satisfaction", True), ("risk_score", False)])
-def test_a_raw_table_is_pointed_to_baseline(save, capsys, name, raw):
-    with pytest.raises(typer.Exit):
-        report([save(f"left,{name}\n1,.2\n0,.9")])
-    assert ("steelyard baseline t.csv --truth COLUMN\n" in capsys.readouterr().out) == raw
+def test_a_raw_table_is_pointed_to_baseline(save, command, name, raw):
+    shown = command("report", save(f"left,{name}\n1,.2\n0,.9")).out
+    assert ("steelyard baseline t.csv --truth COLUMN\n" in shown) == raw
 
 
 def test_columns_are_described(save):

@@ -117,7 +117,8 @@ def test_weighted_kappa_never_guesses_the_order_of_text():
 
 
 @pytest.mark.parametrize(
-    ("key", "truth", "said"), [("rmsle", [-1.5, 2.0], "-1 or less"), ("wape", [0.0, 0.0], "truth is zero")]
+    ("key", "truth", "said"),
+    [("rmsle", [-1.5, 2.0], "-1 or less"), ("wape", [0.0, 0.0], "actual value is 0")],
 )
 def test_an_undefined_value_comes_with_its_reason(key, truth, said):
     report = sy.evaluate(truth, pred=[0.5, 1.5], task="regression", metrics=key)

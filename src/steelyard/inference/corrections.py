@@ -169,7 +169,7 @@ follows the tail of the likelihood ratio. With 0 it is the expected variance alo
 
 MOST_BANDS_A_CLASS = 50
 ROWS_A_BAND = 30
-"""Rows are compared within bands of like predictions. A score has up to the first number of bands for each
+"""Rows are compared within bands of similar predictions. A score has up to the first number of bands for each
 class, and a regression's bands hold about the second number of rows or more. There are no textbook values."""
 
 LEAST_BAND_VARIANCE = 1e-3

@@ -175,7 +175,7 @@ class Misranking:
 
 
 class ScaledErrors:
-    """The loss of a regression: the squared error over the variance of the residuals of like predictions.
+    """The loss of a regression: the squared error over the variance of the residuals of similar predictions.
 
     The variance is about the band's own mean residual, since noise excuses an error and bias does not.
     """

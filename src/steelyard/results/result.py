@@ -346,7 +346,7 @@ class WeakSpot:
     rival: str | None = None
     """A model that beats the overall leader here."""
     ratio: float | None = None
-    """Where the metric is not surely worse: the errors over those of other rows with like predictions."""
+    """Where the metric is not surely worse: the errors over those of other rows with similar predictions."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

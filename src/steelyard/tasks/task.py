@@ -165,7 +165,7 @@ class Task(Presenter, ABC):
 
     @abstractmethod
     def row_losses(self, model: ModelRows) -> list[RowLosses]:
-        """Each row's loss and its band of like predictions, by which weak spots are found.
+        """Each row's loss and its band of similar predictions, by which weak spots are found.
 
         A model with several outputs a row has one entry for each, and a row's loss is their sum.
         """

@@ -197,7 +197,7 @@ def test_a_biased_score_is_a_spot_though_it_ranks_well(frame):
     score = np.where(frame.channel == "phone", expit(2.2 * frame.risk - 5), frame.true)
     report = sy.evaluate("y", score=score, data=frame, explore=["channel", "age"])
     assert places(report) == [[("channel", "=", "phone")]]
-    assert "times those of other rows with like predictions" in str(report).replace("\n  ", " ")
+    assert "times those of other rows with similar predictions" in str(report).replace("\n  ", " ")
 
 
 def test_the_leader_loses_where_a_rival_knows_more(frame):

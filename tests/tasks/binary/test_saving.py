@@ -73,6 +73,17 @@ def test_costs_price_any_threshold_and_move_none(data, threshold, miss):
     assert report["saving"].low < report["saving"].value < report["saving"].high
 
 
+@pytest.mark.parametrize("miss", [3, 40])
+def test_a_budget_that_rules_out_the_cheaper_policy_is_also_set_against_flagging_none(data, miss):
+    report = sy.evaluate("y", score="good", data=data, threshold=sy.Goal(budget=150), cost_fp=1, cost_fn=miss)
+    said = re.search(r"rules out flagging every row; .* saves about ([\d,]+)\.", report.verdict)
+    truth, flagged = data["y"], data["good"] >= report.result.models["good"].threshold.value
+    assert bool(said) == (miss * truth.sum() > (1 - truth).sum())
+    if said:
+        saved = miss * truth[flagged].sum() - (1 - truth[flagged]).sum()
+        assert float(said[1].replace(",", "")) == pytest.approx(saved, rel=0.005)
+
+
 def test_a_goal_may_carry_the_costs_itself(data):
     inside = sy.evaluate("y", score="good", data=data, threshold=sy.Goal(budget=150, cost_fp=1, cost_fn=3))
     beside = sy.evaluate("y", score="good", data=data, threshold=sy.Goal(budget=150), cost_fp=1, cost_fn=3)

@@ -187,7 +187,7 @@ def test_a_goal_chooses_each_labels_threshold_as_a_binary_report_would(rows, goa
     ]
     cuts = np.array([each.value for each in chosen])
     assert values(report) == pytest.approx(by_scikit_learn(truth, score, threshold=cuts))
-    assert "optimistic" in report.verdict
+    assert "look better than it is" in report.verdict
     with pytest.raises(sy.InputError, match="goal chose"):
         evaluate(truth, score=score, threshold=goal, require="f1_macro>=0.5")
 

@@ -188,8 +188,9 @@ def _still_holds(finding: Finding, folds: dict[str, _Folds], level: float) -> bo
 
 
 def _check(check: Check, folds: _Folds, level: float) -> Check:
-    """The check with its one-sided bound corrected in the same way as the end of an interval."""
-    pooled = Estimate(low=check.bound, high=check.bound)
+    """The check with its value, and its one-sided bound, corrected in the same way as an estimate."""
+    pooled = Estimate(check.value, check.bound, check.bound)
     corrected = folds.corrected(check.metric, pooled, 2 * level - 1)
     bound = corrected.low if check.operator[0] == ">" else corrected.high
-    return replace(check, bound=bound, passed=bool(HOLDS[check.operator](bound, check.target)))
+    value = corrected.value if check.group is None else check.value
+    return replace(check, value=value, bound=bound, passed=bool(HOLDS[check.operator](bound, check.target)))

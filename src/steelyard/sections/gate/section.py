@@ -7,10 +7,8 @@ from steelyard.results.requirements import Requirement
 from steelyard.results.result import Check, Result
 from steelyard.sections.gate.checks import ModelGate
 from steelyard.sections.gate.outlook import with_outlook
-from steelyard.sections.gate.tuning import without_optimism
 from steelyard.sections.gate.wording import checks_table, gate_lines
 from steelyard.sections.section import Evaluation, Section
-from steelyard.tasks.registry import view_of
 from steelyard.wording.table import Table
 from steelyard.wording.verdict import Statements
 from steelyard.wording.view import View
@@ -47,12 +45,8 @@ def _position(check: Check, rules: list[Requirement]) -> int:
 
 
 def _after_refits(check: Check, result: Result) -> Check:
-    """Folds and runs have moved the bound, and may have moved the value."""
+    """The check with a new outlook, since folds and runs have moved its value and its bound."""
     if check.versus is not None:
         return check
-    model = result.models[check.model]
-    if check.group is None and check.metric in model.metrics | model.diagnostics:
-        estimate = without_optimism(model, view_of(result).definition(check.metric))
-        check = replace(check, value=estimate.value) if estimate else check
     risk = 1 - result.level
     return with_outlook(replace(check, outlook=None, rows_needed=None), None, risk, risk)

@@ -72,6 +72,8 @@ class _Runs:
             bound = check.bound + side * margin
         figure = self.view.definition(key)
         bound = bound if math.isnan(bound) else min(max(bound, figure.low), figure.high)
+        if check.value == pooled and key in self.averaged:
+            check = replace(check, value=self.spreads[key].mean)
         return replace(check, bound=bound, passed=bool(HOLDS[check.operator](bound, check.target)))
 
 

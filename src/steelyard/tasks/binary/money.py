@@ -5,12 +5,12 @@ import math
 from steelyard.inference.estimate import Estimate
 from steelyard.results.result import ModelResult, Pricing
 from steelyard.tasks.binary.pricing import in_all
-from steelyard.tasks.binary.saving import SAVING
+from steelyard.tasks.binary.saving import COST, SAVING
 from steelyard.wording import numbers
 from steelyard.wording.cells import Cell, with_best
 from steelyard.wording.inert import plain
 from steelyard.wording.table import Table
-from steelyard.wording.verdict import Leader, Priority, Statements
+from steelyard.wording.verdict import Leader, Line, Priority, Statements
 from steelyard.wording.view import View
 
 
@@ -43,7 +43,16 @@ def money_verdict(leader: Leader) -> Statements:
         none=numbers.money(costs.flagging_none * rows),
         all=numbers.money(costs.flagging_all * rows),
     )
-    return [line, totals]
+    return [line, *_within_budget(leader, costs), totals]
+
+
+def _within_budget(leader: Leader, costs: Pricing) -> list[Line]:
+    """The saving against flagging no row, where the cheaper policy is one that a budget rules out."""
+    goal = leader.model.threshold and leader.model.threshold.goal
+    amount = (costs.flagging_none - leader.model.on_new_rows(COST).value) * leader.view.result.rows
+    if not (goal and goal.budget is not None and costs.flagging_all < costs.flagging_none and amount > 0):
+        return []
+    return [leader.line(Priority.MONEY, "verdict.money.budget", amount=numbers.rough_money(amount))]
 
 
 def money_table(view: View) -> Table:

@@ -1,4 +1,4 @@
-"""The slices in which a classifier errs more than on other rows with like predictions."""
+"""The slices in which a classifier errs more than on other rows with similar predictions."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The slices in which a multilabel model errs more than on other rows with like predictions."""
+"""The slices in which a multilabel model errs more than on other rows with similar predictions."""
 
 import numpy as np
 
