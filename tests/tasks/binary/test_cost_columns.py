@@ -3,9 +3,12 @@
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import steelyard as sy
 from steelyard.batches.rereading import Reread
+from steelyard.tasks.binary.cost_columns import _reached
 from steelyard.tasks.binary.thresholds import search
 
 ROWS = 1500
@@ -140,3 +143,9 @@ def test_a_summary_refuses_costs_that_it_cannot_give(data):
         summary(cost_fp=1) + summary(cost_fp=2)
     with pytest.raises(sy.InputError, match="cost cannot be less than 0"):
         summary(cost_fn=-data["amount"])
+
+
+@given(st.lists(st.floats(allow_nan=False), max_size=40), st.lists(st.floats(allow_nan=False), max_size=20))
+def test_each_score_reaches_the_cuts_at_or_below_it(cuts, others):
+    rising, scores = np.unique(cuts), np.array([*cuts, *others] * 9, float)
+    assert _reached(rising, scores).tolist() == [(rising <= score).sum() for score in scores]

@@ -1,6 +1,6 @@
 """Sums of the columns of costs, whether the rows are at hand or are read again in blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,21 +9,24 @@ import numpy as np
 from steelyard.inference.goal import Costs
 from steelyard.inference.influence import ModelRows
 from steelyard.inference.influence.passes import Request, answer
+from steelyard.jit import in_blocks, kernel
 from steelyard.rows.column import Array, Floats
-from steelyard.rows.rows import COSTS, Rows
+from steelyard.rows.rows import COSTS
 from steelyard.summaries.model import SufficientStatistics
 from steelyard.summaries.ranks import Flagged
 
 # Whether each negative has its own cost, and whether each positive has.
 ByClass = tuple[bool, bool]
+_SEARCHES_AT_ONCE = 256
 
 
-def column_costs(rows: Rows, by_row: ByClass) -> Floats:
+def column_costs(model: ModelRows, by_row: ByClass) -> Floats:
     """What getting each row wrong would cost, or 1 in a class whose rows all cost the same."""
+    rows = model.rows
     of_alarm, of_miss = (
         rows.costs[option] if own else 1.0 for option, own in zip(COSTS, by_row, strict=True)
     )
-    return np.where(rows.truth, of_miss, of_alarm)
+    return model.once((column_costs, by_row), lambda: np.where(rows.truth, of_miss, of_alarm))
 
 
 class CostWeighted(NamedTuple):
@@ -55,16 +58,47 @@ class CostWeighted(NamedTuple):
 
 
 def _in_cells(by_row: ByClass, models: Sequence[ModelRows]) -> Floats:
-    return _sums(models[0].rows, by_row, models[0].predicted, 2)
+    flagged = models[0].predicted
+    return _sums(models[0], by_row, lambda span: flagged[span].astype(np.intp), 2)
 
 
 def _between_cuts(by_row: ByClass, rising: Floats, models: Sequence[ModelRows]) -> Floats:
-    return _sums(models[0].rows, by_row, rising.searchsorted(models[0].scores, "right"), len(rising) + 1)
+    scores = models[0].scores
+    return _sums(
+        models[0],
+        by_row,
+        lambda span: _reached(rising, np.ascontiguousarray(scores[span], float)),
+        len(rising) + 1,
+    )
 
 
-def _sums(rows: Rows, by_row: ByClass, bands: Array, count: int) -> Floats:
+def _sums(model: ModelRows, by_row: ByClass, bands: Callable[[slice], Array], count: int) -> Floats:
     """The sums of weight times cost, and of its square, as [plain or squared, truth, band]."""
-    costs, cells = column_costs(rows, by_row), rows.truth.astype(np.intp) * count + bands
-    weight_sum, squared_weight_sum = rows.weights.filled(len(costs))
-    amounts = weight_sum * costs, squared_weight_sum * costs**2
-    return np.array([np.bincount(cells, each, 2 * count).reshape(2, count) for each in amounts])
+    rows, costs = model.rows, column_costs(model, by_row)
+
+    def of_block(span: slice) -> Floats:
+        own, cells = costs[span], rows.truth[span].astype(np.intp) * count + bands(span)
+        weight_sum, squared_weight_sum = rows.weights.take(span).filled(len(own))
+        amounts = weight_sum * own, squared_weight_sum * own**2
+        return np.array([np.bincount(cells, each, 2 * count).reshape(2, count) for each in amounts])
+
+    sums: Floats = np.sum(in_blocks(of_block, len(costs)), axis=0)
+    return sums
+
+
+@kernel
+def _reached(rising: Floats, scores: Floats) -> Array:
+    """How many of the cuts each score reaches, as `rising.searchsorted(scores, "right")` gives.
+
+    Searches that step together and without branches are several times faster.
+    """
+    reached = np.zeros(len(scores), np.intp)
+    for start in range(0, len(scores), _SEARCHES_AT_ONCE):
+        some, at = scores[start : start + _SEARCHES_AT_ONCE], reached[start : start + _SEARCHES_AT_ONCE]
+        left = len(rising)
+        while left:
+            step = (left + 1) // 2
+            for row in range(len(some)):
+                at[row] += step * (rising[np.uint64(at[row] + step - 1)] <= some[row])
+            left //= 2
+    return reached

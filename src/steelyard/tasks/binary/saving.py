@@ -109,7 +109,7 @@ class Priced(DiagnosticMetric, FunctionOfMeans):
         rows, factors = model.rows, self.scales * self.costs.factors
         if not self.costs.columns:
             return lambda span: factors.take(rows.truth[span])
-        own = model.once(column_costs, lambda: column_costs(rows, self.costs.by_row))
+        own = column_costs(model, self.costs.by_row)
         return lambda span: factors.take(rows.truth[span]) * own[span]
 
     def _signed_costs(self, model: ModelRows, signs: Floats) -> ByRow:

@@ -99,7 +99,7 @@ def _folds_of_clusters(
 
 def _cells_and_costs(cuts: Floats, by_row: ByClass | None, model: ModelRows) -> tuple[Array, Floats]:
     rows, score = model.rows, model.scores
-    costs = np.ones(len(score)) if by_row is None else column_costs(rows, by_row)
+    costs = np.ones(len(score)) if by_row is None else column_costs(model, by_row)
     return (rows.truth.astype(np.int64) + 1) * len(cuts) - np.searchsorted(cuts[::-1], score, "right"), costs
 
 
