@@ -255,7 +255,9 @@ def test_the_labels_of_a_file_are_learnt_once_for_all_its_passes(monkeypatch, tm
     assert len(surveys) == 1
 
 
-@pytest.mark.parametrize("later", [rows_of(800), rows_of(900).with_columns(y=pl.col("k"))])
+@pytest.mark.parametrize(
+    "later", [rows_of(800), rows_of(900).with_columns(y=pl.col("k")), rows_of(900, seed=1)]
+)
 def test_rows_that_change_between_the_two_reads_are_refused(monkeypatch, tmp_path, later):
     rows_of(900).write_csv(path := tmp_path / "rows.csv")
     shuffle = Disk.shuffle
@@ -267,6 +269,21 @@ def test_rows_that_change_between_the_two_reads_are_refused(monkeypatch, tmp_pat
     monkeypatch.setattr(Disk, "shuffle", then_overwrite)
     with pytest.raises(sy.InputError, match="changed between two reads"):
         sy.evaluate("y", score=["a", "b"], data=path, memory="20kB")
+
+
+def test_rows_in_another_order_or_rounded_anew_are_the_same_rows(monkeypatch, tmp_path):
+    frame = rows_of(900).with_columns(a=pl.when(pl.col("k") > 0).then("za"))
+    frame.write_csv(path := tmp_path / "rows.csv")
+    shuffle = Disk.shuffle
+
+    def then_overwrite(*given):
+        shuffle(*given)
+        frame.sort("k").with_columns(pl.col("w").cast(pl.Float32)).write_csv(path)
+
+    monkeypatch.setattr(Disk, "shuffle", then_overwrite)
+    options = {"truth": "y", "score": ["a", "b"], "weight": "w", "missing": "drop", "metrics": "roc_auc"}
+    (found,) = sy.evaluate(data=path, memory="20kB", **options).result.comparisons
+    assert found.high == pytest.approx(sy.evaluate(data=frame, **options).result.comparisons[0].high)
 
 
 def test_a_saved_metric_is_paired_only_when_its_function_is_given_again(tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from steelyard.batches.checksums import Checksums
 from steelyard.errors import InputError
 from steelyard.messages import Message
 from steelyard.rows.crossing import Crossed, part_key
@@ -22,10 +23,14 @@ from steelyard.summaries.summaries import GivenOutput
 
 @dataclass(frozen=True)
 class EarlierPasses:
-    """What is known from reading all the rows before: their schema, and the quartiles of `by` columns."""
+    """What is known from reading all the rows before.
+
+    That is their schema, the quartiles of `by` columns, and the checksums that a later read must match.
+    """
 
     schema: Schema | None = None
     quartiles: dict[str, Quartiles] = field(default_factory=dict)
+    checksums: Checksums = field(default_factory=Checksums)
 
 
 class OwnMetricTraits(NamedTuple):

@@ -116,6 +116,15 @@ def test_errors_reach_the_user_as_they_are(client, table):
         sy.evaluate("y", score="fine", data=spread(table.iloc[:0], 3))
 
 
+def test_a_frame_that_draws_other_rows_at_each_read_is_refused(table):
+    import dask
+
+    rng = np.random.default_rng(0)
+    frame = dd.from_map(lambda _: table.sample(500, random_state=rng), range(2))
+    with dask.config.set(scheduler="synchronous"), pytest.raises(sy.InputError, match="changed between two"):
+        sy.evaluate("y", score="fine", cost_fp=3, cost_fn="price", threshold=0.5, bins=100, data=frame)
+
+
 def test_a_lambda_equal_to_a_built_in_loss(client, table, twin, assert_twins):
     own, key, job = twin
     report = sy.evaluate(data=spread(table, 4), metrics=[own], **job)

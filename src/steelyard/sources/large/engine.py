@@ -16,7 +16,9 @@ MOST_RESULTS = 32
 
 Block = Mapping[str, Column]
 # A job turns a partition's number and blocks into a small result. Its last argument keeps what is large.
+# It returns an `InputError` and never raises one, since an engine would retry and then bury the message.
 Job = Callable[[int, Iterable[Block], Callable[[Any], None]], Any]
+# These three add up the results of jobs, cut what was kept into numbered pieces, and merge a bucket's pieces.
 Combine = Callable[[Iterable[Any]], Any]
 Cut = Callable[[Any], Iterable[tuple[int, Any]]]
 Merge = Callable[[list[Any]], Any]

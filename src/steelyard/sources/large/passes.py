@@ -27,7 +27,8 @@ def read_all(engine: Engine, reader: Reader) -> Scan:
         whole = scan.accumulator.whole()
         schema = infer_schema(whole.observed, reader.setup.reading)
         if known.schema is not None or mismatch(whole, schema) is None:
-            return scan
+            setup = replace(reader.setup, earlier=replace(known, checksums=scan.checksums))
+            return replace(scan, accumulator=replace(scan.accumulator, setup=setup))
         known = replace(known, schema=schema)
 
 

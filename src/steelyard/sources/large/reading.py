@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from steelyard.batches.accumulator import Accumulator
+from steelyard.batches.checksums import Checksums
 from steelyard.batches.partial import Coding, GroupId, RankingId
 from steelyard.batches.rankings import as_ranks, entries
 from steelyard.batches.setup import Setup
@@ -39,28 +40,27 @@ class Scan:
     """What the driver learns of some partitions.
 
     The accumulator lacks the rankings that were spilled. `sizes` counts their entries, and `draws` is a
-    sample of their scores.
+    sample of their scores. There are `checksums` only if the rows will be read again.
     """
 
     accumulator: Accumulator
     sizes: Counter[RankingId] = field(default_factory=Counter)
     draws: dict[RankingId, list[Floats]] = field(default_factory=lambda: defaultdict(list))
     partitions: int = 1
+    checksums: Checksums = field(default_factory=Checksums)
 
     def add(self, other: "Scan") -> None:
         self.accumulator = self.accumulator.merge(other.accumulator)
         self.partitions += other.partitions
         self.sizes.update(other.sizes)
+        self.checksums += other.checksums
         for key, draws in other.draws.items():
             self.draws[key] += draws
 
 
 @dataclass(frozen=True)
 class Reader:
-    """The job that reads one partition. It holds about `capacity` entries of rankings at most.
-
-    Its errors are returned, since an engine would try the task again and then bury the message.
-    """
+    """The job that reads one partition. It holds about `capacity` entries of rankings at most."""
 
     setup: Setup
     inputs: Inputs
@@ -107,6 +107,8 @@ class Reader:
         """Add the batches to the scan's accumulator, and take its rankings out whenever it is full."""
         for columns in batches:
             scan.accumulator = scan.accumulator.update(columns)
+            if self.setup.needs_joint_rows:
+                scan.checksums += Checksums.of(columns)
             if _entries(scan.accumulator) >= self.capacity:
                 scan.accumulator = scan.accumulator.compacted()
                 if 2 * _entries(scan.accumulator) >= self.capacity:  # Otherwise ties have shrunk it enough.

@@ -28,10 +28,7 @@ Sampled = list[Inputs] | InputError
 
 @dataclass(frozen=True)
 class Sampler:
-    """The job that keeps each usable row of a partition with the chance `rate`.
-
-    Its errors are returned, since an engine would try the task again and then bury the message.
-    """
+    """The job that keeps each usable row of a partition with the chance `rate`."""
 
     inputs: Inputs
     exploring: Exploring
