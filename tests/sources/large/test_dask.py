@@ -131,16 +131,5 @@ def test_a_lambda_equal_to_a_built_in_loss(client, table, twin, assert_twins):
     assert_twins(report, own.key, sy.evaluate(data=table, **job), key)
 
 
-def test_periods(client, table):
-    dated = table.assign(
-        date=np.datetime64("2026-01-01T12:00") + np.arange(len(table)) % 180 * np.timedelta64(1, "D")
-    )
-    dated["y"] = dated.y.where(dated.date < "2026-06-10")
-    job = {"truth": "y", "score": "fine", "time": "date", "period": "month", "missing": "drop"}
-    found, expected = (sy.evaluate(data=data, **job).result for data in (spread(dated, 4), dated))
-    assert list(found.periods) == list(expected.periods)
-    assert found.time.pending == expected.time.pending > 0
-    for name, period in found.periods.items():
-        own, other = period.models["fine"], expected.periods[name].models["fine"]
-        for key in ("roc_auc", "f1", "psi", "selection_rate"):
-            assert own.estimate(key).value == pytest.approx(other.estimate(key).value)
+def test_periods(client, assert_same_periods):
+    assert_same_periods(lambda dated: spread(dated, 4))

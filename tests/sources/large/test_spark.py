@@ -1,3 +1,4 @@
+import importlib
 import sys
 
 import numpy as np
@@ -103,7 +104,10 @@ def test_errors_reach_the_user_as_they_are(frame):
 
 @pytest.mark.filterwarnings("ignore")  # pandas on Spark warns of its own settings.
 def test_pandas_on_spark_is_read_as_its_spark_frame(spark):
-    pytest.importorskip("pyspark.pandas", exc_type=ImportError)  # It does not load with every pandas.
+    try:
+        importlib.import_module("pyspark.pandas")
+    except (ImportError, AttributeError):  # Spark 3.5 reads `np.NaN`, which NumPy 2 lacks.
+        pytest.skip("pandas on Spark does not load with this pandas and NumPy")
     rows = [(1, 0.9), (1, 0.4), (0, 0.5), (0, 0.1)]
     frame = spark.createDataFrame(rows, ["y", "s"]).pandas_api()
     assert sy.evaluate("y", score="s", data=frame)["roc_auc"].value == 0.75
@@ -144,18 +148,5 @@ def test_a_lambda_equal_to_a_built_in_loss(frame, table, twin, assert_twins):
     assert_twins(report, own.key, sy.evaluate(data=table, **job), key)
 
 
-def test_periods(spark, table):
-    dated = table.assign(
-        date=np.datetime64("2026-01-01T12:00") + np.arange(len(table)) % 180 * np.timedelta64(1, "D")
-    )
-    dated["y"] = dated.y.where(dated.date < "2026-06-10")
-    job = {"truth": "y", "score": "fine", "time": "date", "period": "month", "missing": "drop"}
-    found, expected = (
-        sy.evaluate(data=data, **job).result for data in (spark.createDataFrame(dated).repartition(3), dated)
-    )
-    assert list(found.periods) == list(expected.periods)
-    assert found.time.pending == expected.time.pending > 0
-    for name, period in found.periods.items():
-        own, other = period.models["fine"], expected.periods[name].models["fine"]
-        for key in ("roc_auc", "f1", "psi", "selection_rate"):
-            assert own.estimate(key).value == pytest.approx(other.estimate(key).value)
+def test_periods(spark, assert_same_periods):
+    assert_same_periods(lambda dated: spark.createDataFrame(dated).repartition(3))
