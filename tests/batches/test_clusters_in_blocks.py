@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit, softmax
 
 import steelyard as sy
-from steelyard.batches import hashing, rereading
+from steelyard.batches import hashing, joint_encoding
 from steelyard.rows.column import Column
 from steelyard.sources.large.disk import Disk
 
@@ -71,7 +71,7 @@ def test_slices_share_their_passes(monkeypatch):
 
 
 def test_many_clusters_are_hashed_and_the_report_says_so(monkeypatch):
-    monkeypatch.setattr(rereading, "MOST_CLUSTERS", 1000)
+    monkeypatch.setattr(joint_encoding, "MOST_CLUSTERS", 1000)
     frame = rows_of(20_000, 4000)
     found = sy.summarize(data=frame, cluster="user", **SCORES).report()
     expected = sy.evaluate(data=frame, cluster="user", **SCORES).result
@@ -85,7 +85,7 @@ def test_many_clusters_are_hashed_and_the_report_says_so(monkeypatch):
 
 
 def test_hashing_does_not_widen_the_test_of_models_that_agree(monkeypatch):
-    monkeypatch.setattr(rereading, "MOST_CLUSTERS", 500)
+    monkeypatch.setattr(joint_encoding, "MOST_CLUSTERS", 500)
     options = {"truth": "y", "pred": {"old": "y", "new": "y"}, "cluster": "user", "metrics": "accuracy"}
     frame = rows_of(20_000, 10_000)
     (found,) = sy.summarize(data=frame, **options).report().result.comparisons
@@ -117,9 +117,11 @@ def test_texts_that_only_resemble_a_number_are_other_ids():
 
 def test_more_clusters_than_are_counted_are_estimated():
     ids = hashing.hashed_ids(Column("id", np.arange(900_000)))
-    lowest = hashing.lowest_ids([hashing.lowest_ids([ids[:600_000]]), hashing.lowest_ids([ids[400_000:]])])
+    lowest = hashing.lowest_hashes(
+        [hashing.lowest_hashes([ids[:600_000]]), hashing.lowest_hashes([ids[400_000:]])]
+    )
     assert len(lowest) == hashing.MOST_COUNTED
-    assert hashing.count_ids(lowest) == pytest.approx(900_000, rel=0.005)
+    assert hashing.count_distinct(lowest) == pytest.approx(900_000, rel=0.005)
 
 
 def test_what_clusters_cannot_do_is_refused_by_name():

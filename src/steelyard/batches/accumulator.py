@@ -9,8 +9,9 @@ from steelyard.batches import buffer
 from steelyard.batches.adding import merge_partials, regrouped
 from steelyard.batches.arrangement import Arrangement
 from steelyard.batches.in_memory import RowGroups, summarize_rows
+from steelyard.batches.joint_encoding import JointEncoding
 from steelyard.batches.partial import Coding, PartialSummary, RankingId
-from steelyard.batches.rereading import Pass, Reread, encoding_of, through
+from steelyard.batches.rereading import Pass, Reread, through
 from steelyard.batches.setup import Setup
 from steelyard.batches.summarizing import EncodedBatch, with_dates
 from steelyard.errors import InputError, listing
@@ -114,47 +115,24 @@ class Accumulator:
         again: Pass | None = None,
         ask: Callable[[Iterable[Question]], None] | None = None,
     ) -> Finalized:
-        """Infer the schema from all the rows.
+        """Infer the schema from all the rows, and give their summaries under it.
 
         `spilled` has the report's rankings, if they lie elsewhere, and `ask` takes questions to them. `again`
         goes through the rows once more, if they can be read again.
         """
-        rows = None
-        if self.kept is not None:
-            schema = infer_schema(self.kept.observed, self.setup.reading)
-            rows, timeline = (
-                self.kept.as_all_rows(schema, TASKS[schema.task].encode, self.setup.reading.period),
-                self._timeline(schema),
-            )
-            summaries = summarize_rows(rows, self.setup.row_values)
-            if timeline is not None:
-                slicing, blocks = timeline.of_rows(self.kept.columns.extras["time"], self.times[0])
-                summaries = replace(summaries, periods=RowGroups(rows, slicing, self.setup.row_values))
-                rows = replace(rows, time_blocks=blocks)
+        source = self.kept or self.whole()
+        schema = infer_schema(source.observed, self.setup.reading)
+        if isinstance(source, Batch):
+            summaries, rows = self._of_kept(source, schema)
         else:
-            whole = self.whole()
-            schema = infer_schema(whole.observed, self.setup.reading)
-            timeline = self._timeline(schema)
-            arrangement = Arrangement.of(whole, schema, self.setup, timeline)
-            again, blocks_of_rows = (
-                again or (None if whole.joint_rows is None else through(whole.joint_rows)),
-                None,
-            )
-            if again is not None and self.setup.needs_joint_rows:
-                encoding = encoding_of(whole, arrangement, schema, self.setup, timeline)
-                blocks_of_rows = Reread(encoding, again, ask)
-            whole = regrouped(
-                replace(whole, coding=arrangement.coding), [whole], arrangement.groups, self.setup
-            )
-            rankings = whole.rankings if spilled is None else spilled
-            summaries = arrangement.assemble(whole, rankings, schema, self.setup, blocks_of_rows)
+            summaries, rows = self._of_partial(source, schema, spilled, again, ask), None
+        timeline = summaries.timeline
         if self.setup.reading.lower_is_positive:
             models = {name: replace(model, is_negated=True) for name, model in summaries.models.items()}
             summaries = replace(summaries, models=models)
         by_class = self.dropped.by_class if schema.coding else {}
         summaries = replace(
             summaries,
-            timeline=timeline,
             # Rows that are too recent to have a truth were not left out by a choice that could flatter.
             dropped=self.dropped.rows - (int(timeline.pending.sum()) if timeline else 0),
             dropped_by_class=by_class,
@@ -162,9 +140,40 @@ class Accumulator:
             dropped_weights=self.dropped.weights,
             strays=self.strays,
             fairness=self.setup.fairness,
-            outputs=self.setup.outputs((self.kept or whole).observed, schema),
+            outputs=self.setup.outputs(source.observed, schema),
         )
         return Finalized(summaries, rows)
+
+    def _of_kept(self, batch: Batch, schema: Schema) -> Finalized:
+        rows = batch.as_all_rows(schema, TASKS[schema.task].encode, self.setup.reading.period)
+        timeline = self._timeline(schema)
+        summaries = summarize_rows(rows, self.setup.row_values)
+        if timeline is None:
+            return Finalized(summaries, rows)
+        slicing, time_blocks = timeline.of_rows(batch.columns.extras["time"], self.times[0])
+        periods = RowGroups(rows, slicing, self.setup.row_values)
+        return Finalized(
+            replace(summaries, periods=periods, timeline=timeline), replace(rows, time_blocks=time_blocks)
+        )
+
+    def _of_partial(
+        self,
+        whole: PartialSummary,
+        schema: Schema,
+        spilled: Mapping[RankingId, Ranking] | None,
+        again: Pass | None,
+        ask: Callable[[Iterable[Question]], None] | None,
+    ) -> Summaries:
+        setup, timeline = self.setup, self._timeline(schema)
+        arrangement = Arrangement.of(whole, schema, setup, timeline)
+        if again is None and whole.joint_rows is not None:
+            again = through(whole.joint_rows)
+        blocks = None
+        if again is not None and setup.needs_joint_rows:
+            blocks = Reread(JointEncoding.of(whole, arrangement, schema, setup, timeline), again, ask)
+        whole = regrouped(replace(whole, coding=arrangement.coding), [whole], arrangement.groups, setup)
+        rankings = whole.rankings if spilled is None else spilled
+        return replace(arrangement.assemble(whole, rankings, schema, setup, blocks), timeline=timeline)
 
     def arrangement(self) -> Arrangement:
         """How `finalize` arranges the groups and the classes, which spilled rankings must follow."""
@@ -222,11 +231,13 @@ class Accumulator:
         """The same rows in few partial summaries. Merging only those of like size keeps the work low."""
         tiers: dict[int, list[PartialSummary]] = defaultdict(list)
         for partial in partials:
-            while (
-                len(tier := tiers[(partial.batches.bit_length() - 1) // _FAN_IN_BITS]) + 1
-                == 1 << _FAN_IN_BITS
-            ):
+            while len(tier := tiers[_tier_of(partial)]) == (1 << _FAN_IN_BITS) - 1:
                 partial = merge_partials([*tier, partial], self.setup)
                 tier.clear()
             tier.append(partial)
         return tuple(partial for _, tier in sorted(tiers.items(), reverse=True) for partial in tier)
+
+
+def _tier_of(partial: PartialSummary) -> int:
+    """0 for a summary of fewer than 2⁴ batches, 1 for fewer than 2⁸, and so on."""
+    return (partial.batches.bit_length() - 1) // _FAN_IN_BITS

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from steelyard.batches.hashing import lowest_ids
+from steelyard.batches.hashing import lowest_hashes
 from steelyard.batches.joint_rows import merged_joint_rows
 from steelyard.batches.partial import (
     Coding,
@@ -75,10 +75,8 @@ def merge_partials(parts: Sequence[PartialSummary], setup: Setup) -> PartialSumm
         nominal,
         coding,
         batches=sum(part.batches for part in parts),
-        joint_rows=_total(
-            [part.joint_rows for part in parts], lambda each: merged_joint_rows(chain.from_iterable(each))
-        ),
-        cluster_ids=_total([part.cluster_ids for part in parts], lowest_ids),
+        joint_rows=_merged(parts, "joint_rows", lambda each: merged_joint_rows(chain.from_iterable(each))),
+        cluster_hashes=_merged(parts, "cluster_hashes", lowest_hashes),
     )
     return regrouped(head, parts, groups, setup)
 
@@ -124,16 +122,17 @@ def _merge_groups(parts: Sequence[tuple[Array, GroupSummary]], classes: int) -> 
 
 
 def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: int) -> ModelSummary:
+    added = partial(reduce, operator.add)
     return replace(
         models[0],
-        confusion=_total([model.confusion for model in models], partial(_merge_confusions, tables, classes)),
-        probabilities=_total([model.probabilities for model in models], partial(reduce, operator.add)),
-        errors=_total([model.errors for model in models], Errors.merged),
-        scatter=_total([model.scatter for model in models], Scatter.merged),
-        confidence=_total([model.confidence for model in models], partial(reduce, operator.add)),
-        tempering=_total([model.tempering for model in models], partial(reduce, operator.add)),
-        profile=_total([model.profile for model in models], ErrorProfile.merged),
-        kept=_total([model.kept for model in models], KeptRows.merged),
+        confusion=_merged(models, "confusion", partial(_merge_confusions, tables, classes)),
+        probabilities=_merged(models, "probabilities", added),
+        errors=_merged(models, "errors", Errors.merged),
+        scatter=_merged(models, "scatter", Scatter.merged),
+        confidence=_merged(models, "confidence", added),
+        tempering=_merged(models, "tempering", added),
+        profile=_merged(models, "profile", ErrorProfile.merged),
+        kept=_merged(models, "kept", KeptRows.merged),
         means={
             name: Moments.merged(model.means[name] for model in models)
             for name in models[0].means
@@ -147,8 +146,9 @@ def _merge_models(models: list[ModelSummary], tables: Sequence[Array], classes: 
     )
 
 
-def _total(parts: list[Any], merge: Callable[[list[Any]], Any]) -> Any:
-    """The parts merged, or None unless every batch has its part."""
+def _merged(summaries: Sequence[object], field: str, merge: Callable[[list[Any]], Any]) -> Any:
+    """One field of the summaries merged, or None unless they all have it."""
+    parts = [getattr(summary, field) for summary in summaries]
     return None if any(part is None for part in parts) else merge(parts)
 
 

@@ -42,9 +42,8 @@ def concatenated(batches: Iterable[Inputs]) -> list[Inputs]:
     """One long batch for each combination of column types, so that no column is cast to another type."""
     by_types: dict[Hashable, list[Inputs]] = defaultdict(list)
     for batch in batches:
-        by_types[tuple((option, key, _type_of(column)) for option, key, column in batch.items())].append(
-            batch
-        )
+        types = tuple((option, key, _type_of(column)) for option, key, column in batch.items())
+        by_types[types].append(batch)
     return list(map(joined, by_types.values()))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from steelyard.batches.categories import with_used_categories
 from steelyard.jit import kernel
 from steelyard.rows.column import Array, Column, Label
 
@@ -66,9 +67,8 @@ def hashed_ids(column: Column) -> Array:
     if column.categories is None:
         words = _words(column.values)
     else:
-        used = np.bincount(column.values, minlength=len(column.categories)) > 0
-        of_used = _label_words([column.categories[code] for code in np.flatnonzero(used).tolist()])
-        words = of_used.take(np.cumsum(used) - 1, mode="clip").take(column.values)
+        column = with_used_categories(column)
+        words = _label_words(column.categories or []).take(column.values)
     return (_mixed(words) >> np.uint64(64 - _BITS)).view(np.int64)
 
 
@@ -81,14 +81,14 @@ def hashed_rows(columns: Iterable[Array], length: int) -> Array:
     return hashes.view(np.int64)
 
 
-def lowest_ids(parts: Sequence[Array]) -> Array:
-    """The `MOST_COUNTED` lowest of these hashed ids, each once and rising."""
+def lowest_hashes(parts: Sequence[Array]) -> Array:
+    """The `MOST_COUNTED` lowest of these hashes, each once and rising."""
     rising = np.sort(np.concatenate(parts))
     return np.array(rising[np.append(True, rising[1:] != rising[:-1])][:MOST_COUNTED])
 
 
-def count_ids(lowest: Array) -> int:
-    """How many ids there are, from their `lowest_ids` (Beyer and others, 2007)."""
+def count_distinct(lowest: Array) -> int:
+    """How many distinct ids there are. It is an estimate where they are many (Beyer and others, 2007)."""
     if len(lowest) < MOST_COUNTED:
         return len(lowest)
     return max(round((len(lowest) - 1) * 2**_BITS / int(lowest[-1])), len(lowest))

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from steelyard.batches.accumulator import Accumulator
-from steelyard.batches.hashing import lowest_ids
+from steelyard.batches.hashing import lowest_hashes
 from steelyard.batches.partial import GroupId, GroupSummary, PartialSummary, RankingId, SummaryKind
 from steelyard.batches.setup import OwnMetricTraits, Setup
 from steelyard.batches.storage import (
@@ -187,8 +187,8 @@ class _Reader:
             )
         validate_joint_rows(whole, setup)
         if setup.clustered:
-            ids = [joint.extras["cluster"].values for joint in whole.joint_rows or ()]
-            whole = replace(whole, cluster_ids=lowest_ids(ids))
+            hashes = [joint.extras["cluster"].values for joint in whole.joint_rows or ()]
+            whole = replace(whole, cluster_hashes=lowest_hashes(hashes))
         strays = {name: Strays(each.rows, each.value, each.where) for name, each in header.strays.items()}
         return Accumulator(
             setup, observed.rows, dropped, strays, (whole,), whole.coding if setup.proba else ()

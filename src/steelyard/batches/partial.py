@@ -61,7 +61,8 @@ class PartialSummary:
     `nominal` has the `by` columns that are never cut at their quartiles, each with the order of its values
     where one was declared. `batches` is how many were merged to make this one.
 
-    `joint_rows` is None unless every batch kept them. `cluster_ids` are the `lowest_ids`.
+    `joint_rows` is None unless every batch kept them. `cluster_hashes` has the lowest hashes of the
+    clusters' ids, from which the clusters are counted and numbered.
     """
 
     observed: Observed
@@ -71,7 +72,7 @@ class PartialSummary:
     rankings: dict[RankingId, Ranking] = field(default_factory=dict)
     batches: int = 1
     joint_rows: tuple[Inputs, ...] | None = None
-    cluster_ids: Array | None = None
+    cluster_hashes: Array | None = None
 
     @property
     def kinds(self) -> set[SummaryKind]:

@@ -48,9 +48,9 @@ class Setup:
     `row_values` are gathered from every batch. `crossed` names the columns of each `by` that is a crossing.
     `time` is the name of the column of dates, if there is one. With `logits`, `proba` stands for `logits=`.
     `fairness` has the reference group, or None, of each column of `fairness=`.
-    `levels` are those of `quantiles=`, and `has_point` is as in `Inputs`. `costs` has the options, such
-    as `cost_fn`, that were given a column. `given_costs` has each cost that `summarize` was given, as a
-    number or as the name of its column.
+    `levels` are those of `quantiles=`, and `has_point` and `score_columns` are as in `Inputs`. `costs` has
+    the options, such as `cost_fn`, that were given a column. `given_costs` has each cost that `summarize` was
+    given, as a number or as the name of its column.
 
     `earlier` is None for batches that come only once. These must be summarized for every task that they
     might turn out to be, where rows that can be read again are summarized for the likeliest.
@@ -102,8 +102,7 @@ class Setup:
             raise InputError("`bins=` groups scores, so it needs `score=` or `proba=`. Leave it out.")
         if reading.period is not None and not (inputs.by or "time" in inputs.extras):
             raise InputError("`period=` cuts a column of dates. Name that column in `time=`.")
-        names = map(list, (inputs.pred, inputs.score, inputs.proba, inputs.by))
-        pred, score, proba, by = names
+        pred, score, proba, by = map(list, (inputs.pred, inputs.score, inputs.proba, inputs.by))
         return cls(
             pred,
             score,

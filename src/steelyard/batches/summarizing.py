@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steelyard.batches.hashing import hashed_ids, lowest_ids
+from steelyard.batches.categories import with_used_categories
+from steelyard.batches.hashing import hashed_ids, lowest_hashes
 from steelyard.batches.in_memory import summarize_rows
-from steelyard.batches.joint_rows import joint_rows_of, kept_copy
+from steelyard.batches.joint_rows import collapsed_copy, joint_rows_of
 from steelyard.batches.partial import (
     Coding,
     GroupId,
@@ -74,14 +75,15 @@ class EncodedBatch(NamedTuple):
 
     def summarized(self, setup: Setup) -> PartialSummary:
         cluster = self.usable.columns.extras.get("cluster")
+        joint_rows = None
+        if setup.keeps_joint_rows:
+            joint_rows = (collapsed_copy(joint_rows_of(self.usable, self.slices, setup)),)
         partial = PartialSummary(
             self.observed,
             self.nominal,
             self.coding,
-            joint_rows=(kept_copy(joint_rows_of(self.usable, self.slices, setup)),)
-            if setup.keeps_joint_rows
-            else None,
-            cluster_ids=None if cluster is None else lowest_ids([hashed_ids(cluster)]),
+            joint_rows=joint_rows,
+            cluster_hashes=None if cluster is None else lowest_hashes([hashed_ids(cluster)]),
         )
         for kind, rows in self.kinds.items():
             try:
@@ -188,9 +190,8 @@ def _members(by: str, columns: dict[str, Column], setup: Setup) -> dict[SliceVal
 
 def _by_date(time: Column, setup: Setup) -> dict[SliceValue, Array]:
     """The rows of each group of dates, under one of its keys."""
-    keys, used = np.array(time.categories), np.bincount(time.values, minlength=len(time.categories or ())) > 0
-    groups = np.zeros(len(keys), np.int32)
-    groups[used], firsts = group_keys(keys[used], setup.reading.period, time.name, whole=False)
+    time = with_used_categories(time)
+    groups, firsts = group_keys(np.array(time.categories), setup.reading.period, time.name, whole=False)
     members = Slicing(groups.take(time.values), list(map(str, firsts))).members()
     return dict(zip(firsts, members.values(), strict=True))
 

@@ -16,7 +16,7 @@ BlockWork = Callable[[Rows], Any]
 
 
 class Numbering(NamedTuple):
-    """How the blocks number their clusters: from 0 up to `size`. If `hashed`, clusters share numbers."""
+    """The clusters have the codes 0 to `size` - 1. If `hashed`, several clusters may share a code."""
 
     size: int
     hashed: bool = False
@@ -47,7 +47,7 @@ class Blocks(ABC):
 
     @abstractmethod
     def ask(self, questions: Iterable[Question]) -> None:
-        """Say what is about to be asked of the rankings, so that a cluster can answer it in one job."""
+        """Say what is about to be asked of the rankings, so that Dask or Spark can answer it in one job."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""A ranking of bounded size, in which each score is lowered to the nearest of some thousands of quantiles.
+"""A ranking of bounded size, in which each score is lowered to one of some thousands of quantiles.
 
 It stands in for the whole ranking where a block of rows must be placed among all the rows.
 """
@@ -18,7 +18,8 @@ QUANTILES, QUANTILES_OF_A_SLICE = 8192, 512
 _FEWEST_QUANTILES = 64
 # With many classes there are fewer quantiles, so that all of a model's columns have about this many entries.
 _MOST_ENTRIES = 1 << 21
-# No sum of weights lies this far into a step, so rounding cannot decide which score is a quantile.
+# Each quantile is taken this irrational share into its step. No running sum of weights falls exactly there,
+# so rounding cannot decide which score it is.
 _OFFSET = (3 - 5**0.5) / 2
 
 
@@ -31,7 +32,7 @@ class Column(NamedTuple):
 
 
 class AtQuantiles(NamedTuple):
-    """The lowered ranking. It is `exact` if every score is itself one of the quantiles."""
+    """A ranking with each score lowered to a quantile. It is `exact` if no score had to move."""
 
     ranks: Ranks
     exact: bool
@@ -44,7 +45,7 @@ def columns_of(rankings: Sequence[Ranking], quantiles: int) -> list[Column]:
 
 
 def at_quantiles(columns: Sequence[Column], ask: Callable[[Iterable[Question]], None]) -> list[AtQuantiles]:
-    """Lower each ranking. `ask` is told of each round of questions before they are put."""
+    """Lower the scores of each ranking to its quantiles. `ask` is told of each round of questions."""
     searches = [_searches(column) for column in columns]
     ask(question for some in searches for question in some)
     edges = [_edges(column.ranking, some) for column, some in zip(columns, searches, strict=True)]
@@ -69,6 +70,7 @@ def _shares(count: int) -> Floats:
 
 
 def _searches(column: Column) -> list[Question]:
+    """The questions that find the quantiles of the column's own class, and those of the other classes."""
     sums, shares = column.ranking.whole.weight_sum, _shares(column.quantiles)
     sides = [column.code], [code for code in range(len(sums)) if code != column.code]
     return [

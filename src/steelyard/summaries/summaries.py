@@ -46,8 +46,7 @@ class Summaries:
     ignored: int = 0
     banded: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each key of `slices`, its columns whose numbers were cut at their quartiles."""
-
-    outputs: Mapping[str, "GivenOutput"] = field(default_factory=dict)
+    outputs: Mapping[str, GivenOutput] = field(default_factory=dict)
     """How each model that has scores gave them."""
 
     @property

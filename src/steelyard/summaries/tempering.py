@@ -1,6 +1,6 @@
-"""The log loss of a table of probabilities at a fixed ladder of temperatures.
+"""The log loss of a table of probabilities at 15 fixed temperatures.
 
-The ladder is the same in every batch, so the sums add up, and the best temperature can be read from them.
+These are the same in every batch, so the sums add up, and the best temperature can be read from them.
 """
 
 import numpy as np
@@ -52,13 +52,13 @@ def _by_row(truth: Array, logits: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def _moments(logits: Floats, odds: Floats, rungs: int) -> Floats:
+def _moments(logits: Floats, odds: Floats, factors: int) -> Floats:
     """The sums over the classes of the odds times 1, the logit and its square. It uses up `odds`."""
-    sums = np.zeros((3, rungs, logits.shape[1]))
+    sums = np.zeros((3, factors, logits.shape[1]))
     for code in range(len(logits)):
         own, values = odds[code], logits[code]
-        for rung in range(rungs):
-            total, first, second = sums[0, rung], sums[1, rung], sums[2, rung]
+        for factor in range(factors):
+            total, first, second = sums[0, factor], sums[1, factor], sums[2, factor]
             for row in range(len(own)):
                 each = own[row] if own[row] > 1e-100 else 0.0  # Subnormal floats are slow.
                 total[row] += each

@@ -1,9 +1,5 @@
-"""Spark as the engine, through data frames and Arrow batches alone.
+"""Spark as the engine, through data frames and Arrow batches alone."""
 
-Objects travel as pickles in small chunks, one a row, so that no cell strains the JVM's heap.
-"""
-
-import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import groupby
@@ -12,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import TaskContext, cloudpickle
+from pyspark import cloudpickle
 from pyspark.sql import functions
 
 from steelyard.errors import InputError, listing
@@ -29,17 +25,17 @@ from steelyard.sources.large.engine import (
     block_rows,
     located,
 )
-from steelyard.sources.wanted import Wanted
-
-# `source` and `place` order the chunks, and `last` ends a pickle. `tag` is a bucket, or one of those below.
-_SCHEMA = "tag int, source int, place long, last boolean, chunk binary"
-_ARROW = pa.schema(
-    {"tag": pa.int32(), "source": pa.int32(), "place": pa.int64(), "last": pa.bool_(), "chunk": pa.binary()}
+from steelyard.sources.large.spark_pickles import (
+    KEPT,
+    RESULT,
+    SCHEMA,
+    Tagged,
+    mapped,
+    packed,
+    this_partition,
+    unpacked,
 )
-_RESULT, _KEPT = -1, -2
-_CHUNK_BYTES = 1 << 20
-
-Tagged = Iterable[tuple[int, Any]]
+from steelyard.sources.wanted import Wanted
 
 
 class Spark(Engine):
@@ -62,36 +58,36 @@ class Spark(Engine):
 
     def read(self, job: Job, combine: Combine) -> list[Any]:
         self.close()
-        self._hold(self._frame.mapInArrow(partial(_read, job, self._names, self._classes), _SCHEMA))
+        self._hold(self._frame.mapInArrow(partial(_read, job, self._names, self._classes), SCHEMA))
 
         def combined(results: Tagged) -> Tagged:
-            yield _RESULT, combine(result for _, result in results)
+            yield RESULT, combine(result for _, result in results)
 
         # Either way each partition is read by a task of its own, and not by the few that combine results.
-        results = self._held[0].where(f"tag = {_RESULT}")
+        results = self._held[0].where(f"tag = {RESULT}")
         if self._checksum is None:
             self._held[0].count()
             results = results.coalesce(MOST_RESULTS)
         else:
             results = results.repartition(MOST_RESULTS, "source").sortWithinPartitions("source", "place")
-        return [result for _, result in self._collect(_mapped(results, combined))]
+        return [result for _, result in self._collect(mapped(results, combined))]
 
     def shuffle(self, cut: Cut, merge: Merge, buckets: int) -> None:
         def cut_up(kept: Tagged) -> Tagged:
-            return (piece for tag, item in kept if tag == _KEPT for piece in cut(item))
+            return (piece for tag, item in kept if tag == KEPT for piece in cut(item))
 
         def merged(pieces: Tagged) -> Tagged:
             for bucket, some in groupby(pieces, itemgetter(0)):
                 yield bucket, merge([piece for _, piece in some])
 
-        pieces = _one_partition_a_tag(_mapped(self._held[0], cut_up), buckets)
-        self._hold(_mapped(pieces.sortWithinPartitions("tag", "source", "place"), merged))
+        pieces = _one_partition_a_tag(mapped(self._held[0], cut_up), buckets)
+        self._hold(mapped(pieces.sortWithinPartitions("tag", "source", "place"), merged))
 
     def ask(self, works: Mapping[int, Callable[[Any], Any]]) -> dict[int, Any]:
         def answer(buckets: Tagged) -> Tagged:
             return ((bucket, works[bucket](parts)) for bucket, parts in buckets if bucket in works)
 
-        return dict(self._collect(_mapped(self._held[-1], answer)))
+        return dict(self._collect(mapped(self._held[-1], answer)))
 
     def close(self) -> None:
         while self._held:
@@ -110,7 +106,7 @@ class Spark(Engine):
 
     def _collect(self, frame: Any) -> Tagged:
         try:
-            return _unpacked((row["tag"], row["last"], row["chunk"]) for row in frame.collect())
+            return unpacked((row["tag"], row["last"], row["chunk"]) for row in frame.collect())
         finally:  # Rows that changed may also be why the job failed.
             if self._checksum is not None and self._checksum != _checksum(self._frame):
                 raise InputError(
@@ -136,18 +132,12 @@ def _one_partition_a_tag(frame: Any, count: int) -> Any:
     return frame.repartition(count, chosen[functions.col("tag")].cast("long"))
 
 
-def _partition() -> int:
-    context = TaskContext.get()
-    assert context is not None
-    return context.partitionId()
-
-
 def _read(job: Job, names: list[str], classes: list[str] | None, batches: Iterable[Any]) -> Iterator[Any]:
     kept: list[Any] = []
     tables = (dict(zip(names, map(_values, table.columns), strict=True)) for table in _gathered(batches))
-    blocks = (_with_headers(block, classes) for block in located(tables, _partition()))
-    result = job(_partition(), blocks, kept.append)
-    yield from _packed([(_RESULT, result), *((_KEPT, item) for item in kept)])
+    blocks = (_with_headers(block, classes) for block in located(tables, this_partition()))
+    result = job(this_partition(), blocks, kept.append)
+    yield from packed([(RESULT, result), *((KEPT, item) for item in kept)])
 
 
 def _with_headers(block: Block, classes: list[str] | None) -> Block:
@@ -178,7 +168,7 @@ def _gathered(batches: Iterable[Any]) -> Iterator[Any]:
 
 
 def _values(column: Any) -> Any:
-    """An array of probabilities in each row is a matrix."""
+    """A column as a NumPy array where it can be one. An array of probabilities in each row is a matrix."""
     if column.null_count:
         return column
     if pa.types.is_list(column.type) and len(pc.list_value_length(column).unique()) == 1:
@@ -186,36 +176,3 @@ def _values(column: Any) -> Any:
     return (
         column.to_numpy() if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) else column
     )
-
-
-def _packed(items: Tagged) -> Iterator[Any]:
-    place = 0
-    for tag, item in items:
-        data = cloudpickle.dumps(item, 5)  # type: ignore[no-untyped-call]
-        for start in range(0, len(data), _CHUNK_BYTES):
-            end = start + _CHUNK_BYTES
-            yield pa.record_batch(
-                [[tag], [_partition()], [place], [end >= len(data)], [data[start:end]]], _ARROW
-            )
-            place += 1
-
-
-def _unpacked(rows: Iterable[tuple[int, bool, Any]]) -> Iterator[tuple[int, Any]]:
-    data = bytearray()
-    for tag, last, chunk in rows:
-        data += chunk
-        if last:
-            item, data = pickle.loads(data), bytearray()
-            yield tag, item
-
-
-def _mapped(frame: Any, change: Callable[[Tagged], Tagged]) -> Any:
-    def run(batches: Iterable[Any]) -> Iterator[Any]:
-        rows = (
-            (tag.as_py(), last.as_py(), memoryview(chunk.as_buffer()))
-            for batch in batches
-            for tag, last, chunk in zip(batch["tag"], batch["last"], batch["chunk"], strict=True)
-        )
-        return _packed(change(_unpacked(rows)))
-
-    return frame.mapInArrow(run, _SCHEMA)

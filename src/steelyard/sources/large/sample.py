@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from steelyard.batches import buffer
+from steelyard.batches.categories import with_used_categories
 from steelyard.errors import InputError
 from steelyard.rows.column import Array, Column
 from steelyard.rows.dropping import usable_rows
@@ -82,7 +83,4 @@ class Sampler:
 
 def _without_unused(option: str, _key: str, column: Column) -> Column:
     """Let go of the categories of the rows that were not drawn, which an id has one of for each row."""
-    if option != "by" or not column.categories:
-        return column
-    used, codes = np.unique(column.values, return_inverse=True)
-    return replace(column, values=codes, categories=[column.categories[code] for code in used.tolist()])
+    return with_used_categories(column) if option == "by" and column.categories else column

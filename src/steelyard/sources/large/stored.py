@@ -68,7 +68,7 @@ class Stored(Ranking):
 class Store:
     """Shuffles the runs that the engine kept into parts, and then takes questions to them.
 
-    A job on a cluster is slow to start, so `ask` takes many questions in one and remembers the answers.
+    A job on Dask or Spark is slow to start, so `ask` takes many questions in one and remembers the answers.
     """
 
     def __init__(self, engine: Engine, plan: ShufflePlan) -> None:
