@@ -75,12 +75,13 @@ def test_long_and_short_batches_mix(assert_same, table, job, monkeypatch):
     monkeypatch.setattr(rankings, "_FEWEST_UNSORTED", 100)
     monkeypatch.setattr(merging, "_CACHED", 64)
     monkeypatch.setattr(merging, "_DRAW_EVERY", 4)
-    reading = {key: value for key, value in job.items() if key != "threshold"}
+    late = {key: value for key, value in job.items() if key in ("threshold", "champion", "require")}
+    reading = {key: value for key, value in job.items() if key not in late}
     cuts = np.sort(np.random.default_rng(0).integers(len(table), size=70))
     total = sum(
         sy.summarize(data=table.iloc[rows], **reading) for rows in np.split(np.arange(len(table)), cuts)
     )
-    assert_same(total.report(threshold=job.get("threshold")), sy.evaluate(data=table, **job))
+    assert_same(total.report(**late), sy.evaluate(data=table, **job))
 
 
 def test_waiting_batches_keep_their_types():
