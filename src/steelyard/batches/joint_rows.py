@@ -23,6 +23,9 @@ from steelyard.rows.inputs import Inputs
 from steelyard.rows.periods import TIME
 from steelyard.rows.weights import Weights
 
+# Collapsing this few rows costs too little to ask first whether it is worth it.
+_ALWAYS_COLLAPSED = 1024
+
 
 def joint_rows_of(usable: Usable, slices: Mapping[str, Mapping[SliceValue, Array]], setup: Setup) -> Inputs:
     """A batch's joint rows, not yet collapsed.
@@ -80,14 +83,17 @@ def _values(joint: Inputs, rows: Array | slice) -> Iterator[Array]:
             yield from values.reshape(len(values), -1).T
 
 
-def _collapsed(joint: Inputs) -> Inputs:
-    """Collapse equal rows, unless a sample shows that few are equal.
-
-    If each of n rows has a twin, a sample of 4√n rows holds about 8 pairs.
-    """
+def _has_many_equal_rows(joint: Inputs) -> bool:
+    """Judge from a sample. If each of n rows has a twin, 4√n of them hold about 8 pairs."""
     length = len(joint.truth)
-    sample = np.random.default_rng(0).choice(length, min(4 * math.isqrt(length), length), replace=False)
-    if len(sample) - len(np.unique(hashed_rows(_values(joint, sample), len(sample)))) < 8:
+    sample = np.random.default_rng(0).choice(length, 4 * math.isqrt(length), replace=False)
+    return len(sample) - len(np.unique(hashed_rows(_values(joint, sample), len(sample)))) >= 8
+
+
+def _collapsed(joint: Inputs) -> Inputs:
+    """Collapse equal rows, unless the rows are many and few of them are equal."""
+    length = len(joint.truth)
+    if length > _ALWAYS_COLLAPSED and not _has_many_equal_rows(joint):
         return joint
     codes, distinct = hash_codes(hashed_rows(_values(joint, slice(None)), length))
     examples = np.empty(len(distinct), np.intp)
