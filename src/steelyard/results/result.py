@@ -32,7 +32,7 @@ Versus = Literal["champion", "no_drop"]
 Outlook = Literal["more-rows", "falls-short", "champion-rows"]
 ChangeOutcome = Literal["better", "worse", "unclear", "same", "untested"]
 # Why a figure cannot be set against the champion's.
-Incomparable = Literal["absent", "redefined", "quantiles", "unrestated", "mix", "costs", "tuned"]
+Incomparable = Literal["absent", "redefined", "quantiles", "unrestated", "mix", "costs", "amounts", "tuned"]
 Detail = Label | list[Label]
 
 
@@ -198,7 +198,8 @@ class Pricing:
     """The costs that were given, where a text names a column, and what they come to.
 
     `flagging_none` and `flagging_all` are the cost per row of those two policies. The totals are the
-    diagnostics `cost` and `saving` times the number of rows.
+    diagnostics `cost` and `saving` times the number of rows. For each cost that is a column, `column_means`
+    has its mean over the rows of the class that it prices, with the standard error on independent rows.
     """
 
     cost_fp: int | float | str
@@ -207,6 +208,7 @@ class Pricing:
     flagging_all: float = nan
     total_cost: Estimate = field(default_factory=Estimate)
     total_saving: Estimate = field(default_factory=Estimate)
+    column_means: dict[str, Estimate] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

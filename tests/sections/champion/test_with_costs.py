@@ -86,6 +86,56 @@ def test_a_saved_champion_must_have_the_same_costs(week):
     assert priced(week(), ["worse"], last, cost_fn=9).result.champion.left_out["saving"] == "costs"
 
 
+def with_amounts(data, seed, scale=1):
+    return data | {"amount": scale * np.random.default_rng(seed).lognormal(1, 1, len(data["y"]))}
+
+
+@pytest.mark.parametrize("option", ["cost_fp", "cost_fn"])
+@pytest.mark.parametrize("scale", [0.01, 2, 100])
+def test_a_saved_champion_must_have_about_the_same_amounts(week, tmp_path, option, scale):
+    priced(with_amounts(week(1), 1), ["old"], None, **{option: "amount"}).save(last := tmp_path / "last.json")
+    now, given = with_amounts(week(), 2, scale), {option: "amount"}
+    with pytest.raises(sy.InputError, match="grown or shrunk"):
+        priced(now, ["worse"], last, require="saving>=champion", **given)
+    report = priced(now, ["worse"], last, **given)
+    assert report.result.champion.left_out["saving"] == "amounts"
+    assert "saves" not in report.verdict.splitlines()[0]
+    assert "amounts in the column of costs" in report.to_text(full=True)
+    assert not priced(with_amounts(week(), 2), ["worse"], last, require="saving>=champion", **given).passed
+
+
+def test_a_few_positives_are_not_taken_for_a_change_of_amounts(week):
+    given = {"cost_fn": "amount", "metrics": "recall"}
+    weeks = [
+        with_amounts(week(seed, 200), seed) | {"y": (np.arange(200) < 2).astype(int)} for seed in range(30)
+    ]
+    last = priced(weeks[0], ["old"], None, **given)
+    assert not any(priced(each, ["old"], last, **given).result.champion.left_out for each in weeks[1:])
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.05])
+@pytest.mark.parametrize("memory", [None, "100kB"])
+def test_a_column_of_costs_has_the_mean_of_the_class_that_it_prices(week, tmp_path, prevalence, memory):
+    data = with_amounts(week(), 1)
+    pl.DataFrame(data).write_parquet(path := tmp_path / "rows.parquet")
+    report = priced(
+        path, ["old"], None, cost_fp="amount", cost_fn="amount", prevalence=prevalence, memory=memory
+    )
+    means = report.result.models["old"].costs.column_means
+    for option, truth in (("cost_fp", 0), ("cost_fn", 1)):
+        amounts = data["amount"][data["y"] == truth]
+        expected = amounts.mean(), amounts.std() / len(amounts) ** 0.5
+        assert (means[option].value, means[option].se) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("positives", "option"), [(0, "cost_fp"), (1, "cost_fn")])
+def test_a_class_without_rows_has_no_mean_cost(week, positives, option):
+    data = with_amounts(week(positives=positives), 1)
+    report = priced(data, ["old"], None, labels=[0, 1], cost_fp="amount", cost_fn="amount")
+    ((found, mean),) = report.result.models["old"].costs.column_means.items()
+    assert (found, mean.se) == (option, pytest.approx(data["amount"].std() / 2000**0.5))
+
+
 def test_points_where_lower_is_positive_give_the_checks_of_their_negatives(week):
     data, rules = week(), ["roc_auc>=champion", "no_drop(recall)"]
     points = data | {name: 1000 - 1000 * data[name] for name in ("old", "better")}

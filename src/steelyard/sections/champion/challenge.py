@@ -15,7 +15,12 @@ from steelyard.results.estimator import MetricEstimator
 from steelyard.results.result import Incomparable, ModelResult, Result, RowChanges, have_same_costs
 from steelyard.sections.champion.differences import Difference, Identical, Paired, Reported, Unpaired
 from steelyard.sections.champion.rows import changes_request, has_rows, row_changes
-from steelyard.sections.champion.saved import check_same_population, saved_model, why_incomparable
+from steelyard.sections.champion.saved import (
+    check_same_population,
+    has_other_amounts,
+    saved_model,
+    why_incomparable,
+)
 from steelyard.sections.comparisons.paired import paired_requests, paired_tests
 from steelyard.sections.gate.risk import share_of_risk
 from steelyard.sections.gate.tuning import optimism, without_optimism
@@ -91,8 +96,11 @@ class Challenge:
         both = self.result.models[model], self.champion_result.models[self.champion]
         whole = self.whole or self
         priced = whole.result.models[model], whole.champion_result.models[self.champion]
-        if isinstance(figure, DiagnosticMetric) and not have_same_costs(priced):
-            return "costs"
+        if isinstance(figure, DiagnosticMetric):
+            if not have_same_costs(priced):
+                return "costs"
+            if has_other_amounts(whole.champion_result, self.champion, whole.result, model):
+                return "amounts"
         return "tuned" if any(without_optimism(each, figure) is None for each in both) else None
 
     def difference(self, model: str, key: str) -> Difference:

@@ -42,6 +42,12 @@ def incomparable(challenge: Challenge, key: str, reason: Incomparable) -> Messag
             "`cost_fp=` and `cost_fn=`.",
             key=key,
         ),
+        "amounts": Message(
+            "The column of costs has grown or shrunk since the champion's report, which moves {key!r} even "
+            "for the same model. Use a metric that is not in money, or give the champion's predictions as "
+            "one of the models.",
+            key=key,
+        ),
         "tuned": Message(
             "A threshold that was tuned on its own rows flatters {key!r}, so it cannot be set against the "
             "champion's. Fix the threshold with `threshold=`.",

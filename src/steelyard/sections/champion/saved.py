@@ -10,6 +10,7 @@ import numpy as np
 
 from steelyard.errors import InputError, listing
 from steelyard.families.metric import Definition, Metric
+from steelyard.inference.estimate import Estimate
 from steelyard.inference.intervals.critical import student
 from steelyard.messages import Message
 from steelyard.results.champion import GivenChampion
@@ -22,6 +23,8 @@ _CHANCE = 1e-5
 _RARE_CLASSES = 0.05
 # The mix is another where the odds of classes that hold a tenth of the rows moved by half or more.
 _ODDS_RATIO, _MOVED_SHARE = 1.5, 0.1
+# A column of costs holds other amounts where its mean moved beyond chance, and by this factor or more.
+_AMOUNTS_RATIO = 1.1
 # A truth is on another scale where even guessing is this many times as far off, by every measure.
 _SCALE_RATIO = 4.0
 # The method of the only figures that release 0.1.0 restated for a prevalence.
@@ -131,6 +134,36 @@ def has_other_mix(saved: Result, result: Result) -> bool:
     is_clear = abs(now - before) > student(1 - _CHANCE / len(now)) * se
     odds = np.sort([before * (1 - now), now * (1 - before)], axis=0)
     return bool(pooled[is_clear & (odds[1] > _ODDS_RATIO * odds[0])].sum() >= _MOVED_SHARE)
+
+
+def has_other_amounts(saved: Result, champion: str, result: Result, challenger: str) -> bool:
+    """Whether a column of costs has grown or shrunk, which moves the saving even of the same model."""
+    before, now = _log_means(saved, champion), _log_means(result, challenger)
+    for option in before.keys() & now.keys():
+        one, other = before[option], now[option]
+        by_chance = student(1 - _CHANCE) * math.hypot(one.se, other.se)
+        if abs(one.value - other.value) > max(by_chance, math.log(_AMOUNTS_RATIO)):
+            return True
+    return False
+
+
+def _log_means(result: Result, name: str) -> dict[str, Estimate]:
+    """The log of each column's mean, with a cautious standard error.
+
+    It allows for clusters whose rows all cost the same. A few rows often lack the large amounts, so the
+    standard deviation is taken to be at least the mean.
+    """
+    costs, means = result.models[name].costs, {}
+    if costs is None or result.positive is None:
+        return {}
+    units, positives = result.independent_units, _shares(result)[result.labels.index(result.positive)]
+    design_effect = max((result.effective_rows or result.rows) / units, 1)
+    for option, mean in costs.column_means.items():
+        if mean.value > 0:
+            share = positives if option == "cost_fn" else 1 - positives
+            variance = max(design_effect * (mean.se / mean.value) ** 2, 1 / (units * share))
+            means[option] = Estimate(math.log(mean.value), se=math.sqrt(variance))
+    return means
 
 
 def why_incomparable(figure: Definition, saved: Result, name: str, result: Result) -> Incomparable | None:

@@ -79,7 +79,9 @@ class CellCosts(NamedTuple):
         """The variance of `mean` on independent rows. With a given prevalence each class varies alone."""
         within = -1 if self.is_restated else _CELLS
         signed = signs * self.cost_sum
-        centres = signed.sum(within, keepdims=True) / self.weight_sum.sum(within, keepdims=True)
+        centres = np.nan_to_num(
+            ratio(signed.sum(within, keepdims=True), self.weight_sum.sum(within, keepdims=True))
+        )
         crossed = signed * np.nan_to_num(ratio(self.squared_weight_sum, self.weight_sum))
         squares = (
             signs**2 * self.squared_cost_sum - 2 * centres * crossed + centres**2 * self.squared_weight_sum

@@ -1,5 +1,6 @@
 """What costs add to a model's result: its cost and its saving, per row and in all."""
 
+import math
 from dataclasses import replace
 
 from steelyard.inference.estimate import Estimate
@@ -7,7 +8,7 @@ from steelyard.inference.goal import Costs
 from steelyard.results.estimator import MetricEstimator
 from steelyard.results.result import ModelResult, Pricing, Result, have_same_costs
 from steelyard.rows.inputs import own_name
-from steelyard.tasks.binary.costs import cell_costs
+from steelyard.tasks.binary.costs import CellCosts, cell_costs
 from steelyard.tasks.binary.saving import (
     COST,
     FLAGGING_ALL,
@@ -32,10 +33,23 @@ def with_costs(model: ModelResult, estimator: MetricEstimator, costs: Costs) -> 
         cost_fn=stored["cost_fn"],
         flagging_none=cells.mean(FLAGGING_NONE),
         flagging_all=cells.mean(FLAGGING_ALL),
+        column_means=_column_means(costs, cells),
     )
     return replace(
         model, metrics=model.metrics | figures, diagnostics=figures | model.diagnostics, costs=pricing
     )
+
+
+def _column_means(costs: Costs, cells: CellCosts) -> dict[str, Estimate]:
+    """Each column's mean over the class that it prices. A saved champion's must be about the same."""
+    # The classes' shares are held fixed, since they are no part of a mean within one class.
+    within_classes, means = cells._replace(is_restated=True), {}
+    for option, of_class in (("cost_fp", FLAGGING_ALL), ("cost_fn", FLAGGING_NONE)):
+        share = float((of_class * cells.weight_sum).sum() / cells.weight_sum.sum())
+        if option in costs.columns and share > 0:
+            se = math.sqrt(within_classes.variance(of_class))
+            means[option] = Estimate(cells.mean(of_class) / share, se=se / share)
+    return means
 
 
 def allowing_for_tuning(estimator: MetricEstimator, model: ModelResult) -> MetricEstimator:
