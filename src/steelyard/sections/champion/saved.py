@@ -154,9 +154,10 @@ def _log_means(result: Result, name: str) -> dict[str, Estimate]:
     standard deviation is taken to be at least the mean.
     """
     costs, means = result.models[name].costs, {}
-    if costs is None or result.positive is None:
+    if costs is None:
         return {}
-    units, positives = result.independent_units, _shares(result)[result.labels.index(result.positive)]
+    units, shares = result.independent_units, dict(zip(result.labels, _shares(result), strict=True))
+    positives = sum(share for label, share in shares.items() if label == result.positive)
     design_effect = max((result.effective_rows or result.rows) / units, 1)
     for option, mean in costs.column_means.items():
         if mean.value > 0:
