@@ -24,7 +24,7 @@ _quantiles = np.frompyfunc(_quantile, 2, 1)
 
 def student(level: float, degrees_of_freedom: Numbers = math.inf) -> Numbers:
     """The two-sided quantile of Student's t. With infinite degrees of freedom it is the normal one."""
-    return plain_numbers(np.float64(_quantiles(level, degrees_of_freedom)))
+    return plain_numbers(np.asarray(_quantiles(level, degrees_of_freedom), float))
 
 
 def critical(level: float, design: Design = INDEPENDENT, degrees_of_freedom: Numbers = math.inf) -> Numbers:
