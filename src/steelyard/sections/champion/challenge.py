@@ -99,7 +99,9 @@ class Challenge:
         if isinstance(figure, DiagnosticMetric):
             if not have_same_costs(priced):
                 return "costs"
-            if has_other_amounts(whole.champion_result, self.champion, whole.result, model):
+            if not self.is_paired and has_other_amounts(
+                whole.champion_result, self.champion, whole.result, model
+            ):
                 return "amounts"
         return "tuned" if any(without_optimism(each, figure) is None for each in both) else None
 

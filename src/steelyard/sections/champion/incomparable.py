@@ -43,9 +43,9 @@ def incomparable(challenge: Challenge, key: str, reason: Incomparable) -> Messag
             key=key,
         ),
         "amounts": Message(
-            "The column of costs has grown or shrunk since the champion's report, which moves {key!r} even "
-            "for the same model. Use a metric that is not in money, or give the champion's predictions as "
-            "one of the models.",
+            "The amounts in the column of costs have grown or shrunk since the champion's report, which "
+            "moves {key!r} even for the same model. Use a metric that is not in money, or give the "
+            "champion's predictions as one of the models.",
             key=key,
         ),
         "tuned": Message(

@@ -137,7 +137,7 @@ def has_other_mix(saved: Result, result: Result) -> bool:
 
 
 def has_other_amounts(saved: Result, champion: str, result: Result, challenger: str) -> bool:
-    """Whether a column of costs has grown or shrunk, which moves the saving even of the same model."""
+    """Whether the mean of a column of costs has changed, for two models that both have costs."""
     before, now = _log_means(saved, champion), _log_means(result, challenger)
     for option in before.keys() & now.keys():
         one, other = before[option], now[option]
@@ -148,16 +148,15 @@ def has_other_amounts(saved: Result, champion: str, result: Result, challenger: 
 
 
 def _log_means(result: Result, name: str) -> dict[str, Estimate]:
-    """The log of each column's mean, with a cautious standard error.
+    """The log of each cost column's mean, with a conservative standard error by the delta method.
 
-    It allows for clusters whose rows all cost the same. A few rows often lack the large amounts, so the
-    standard deviation is taken to be at least the mean.
+    It allows for clusters whose rows all cost the same. A small sample often lacks the large amounts, so the
+    coefficient of variation is taken to be at least 1.
     """
     costs, means = result.models[name].costs, {}
-    if costs is None:
-        return {}
-    units, shares = result.independent_units, dict(zip(result.labels, _shares(result), strict=True))
-    positives = sum(share for label, share in shares.items() if label == result.positive)
+    assert costs is not None
+    assert result.positive is not None
+    units, positives = result.independent_units, _shares(result)[result.labels.index(result.positive)]
     design_effect = max((result.effective_rows or result.rows) / units, 1)
     for option, mean in costs.column_means.items():
         if mean.value > 0:
