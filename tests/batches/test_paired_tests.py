@@ -7,6 +7,7 @@ from dataclasses import asdict
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -195,6 +196,19 @@ def test_a_summary_of_labels_does_not_grow_with_the_rows(tmp_path, name):
         return max(len(pickle.dumps(total)), (tmp_path / "labels.summary").stat().st_size)
 
     assert size(120_000) < 1.1 * size(40_000)
+
+
+def test_the_order_of_a_batchs_categories_does_not_change_a_summarys_size(tmp_path):
+    words = rows_of(20_000).select("word", "word_a", "word_b").to_pandas()
+
+    def size(*orders):
+        frames = (words.astype(pd.CategoricalDtype(order)) for order in orders)
+        total = sum(sy.summarize("word", pred=["word_a", "word_b"], data=frame) for frame in frames)
+        total.save(path := tmp_path / "words.summary")
+        return path.stat().st_size
+
+    order = ["cat", "dog", "owl"]
+    assert size(order, order[::-1]) == pytest.approx(size(order, order), rel=0.01)
 
 
 def test_a_summary_shares_no_memory_with_its_batch():

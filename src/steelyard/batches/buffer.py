@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from steelyard.rows.codes import code_type
 from steelyard.rows.column import Column
 from steelyard.rows.inputs import Inputs
 from steelyard.rows.numbers import missing_rows
@@ -78,5 +79,8 @@ def _stacked(parts: Sequence[Column]) -> Column:
         return replace(first, values=np.concatenate([part.values for part in parts]))
     labels = list(dict.fromkeys(label for part in parts for label in part.categories or ()))
     code_of = {label: code for code, label in enumerate(labels)}
-    codes = [np.array([code_of[label] for label in part.categories or ()])[part.values] for part in parts]
+    dtype = code_type(len(labels))
+    codes = [
+        np.array([code_of[label] for label in part.categories or ()], dtype)[part.values] for part in parts
+    ]
     return replace(first, values=np.concatenate(codes), categories=labels)
